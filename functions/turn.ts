@@ -1,0 +1,12 @@
+import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import { createApp } from '../lib/app.ts';
+import { anthropicModel } from '../lib/model/anthropic.ts';
+import { openAwsPlatform } from '../lib/platform/aws/aws-platform.ts';
+import { readSettings } from '../lib/runs/settings.ts';
+
+const platform = openAwsPlatform(process.env);
+const worker = createApp(platform, readSettings(process.env)).worker(anthropicModel(platform.secrets));
+
+export function handler(event: SQSEvent, context: Context): Promise<SQSBatchResponse> {
+  return platform.queue.deliver(event.Records, () => context.getRemainingTimeInMillis(), worker);
+}

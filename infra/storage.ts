@@ -1,0 +1,72 @@
+import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
+import type { IGrantable } from 'aws-cdk-lib/aws-iam';
+import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
+import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import { Construct } from 'constructs';
+import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
+
+export const TURN_TIMEOUT = Duration.minutes(15);
+
+/** The bucket, the table and the queue. The first two outlive the stack. */
+export class Storage extends Construct {
+  readonly bucket: Bucket;
+  readonly table: Table;
+  readonly chatQueue: Queue;
+  readonly variables: Record<string, string>;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+
+    this.bucket = new Bucket(this, 'Bucket', {
+      versioned: true,
+      encryption: BucketEncryption.S3_MANAGED,
+      blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
+      enforceSSL: true,
+      removalPolicy: RemovalPolicy.RETAIN,
+    });
+
+    const { partitionKey, sortKey, timeToLive, dueIndex } = TABLE_LAYOUT;
+    this.table = new Table(this, 'Table', {
+      partitionKey: { name: partitionKey, type: AttributeType.STRING },
+      sortKey: { name: sortKey, type: AttributeType.STRING },
+      timeToLiveAttribute: timeToLive,
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
+      removalPolicy: RemovalPolicy.RETAIN,
+    });
+    this.table.addGlobalSecondaryIndex({
+      indexName: dueIndex.name,
+      partitionKey: { name: dueIndex.partitionKey, type: AttributeType.NUMBER },
+      sortKey: { name: dueIndex.sortKey, type: AttributeType.NUMBER },
+      projectionType: ProjectionType.KEYS_ONLY,
+    });
+
+    const fifo = { fifo: true, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
+    const deadLetters = new Queue(this, 'ChatDeadLetters', { ...fifo, retentionPeriod: Duration.days(14) });
+    this.chatQueue = new Queue(this, 'ChatQueue', {
+      ...fifo,
+      // Lambda requires at least the function's timeout. A worker shortens it for the message in hand.
+      visibilityTimeout: TURN_TIMEOUT,
+      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
+    });
+
+    this.variables = {
+      WAKEFUL_BUCKET: this.bucket.bucketName,
+      WAKEFUL_TABLE: this.table.tableName,
+      WAKEFUL_CHAT_QUEUE_URL: this.chatQueue.queueUrl,
+    };
+  }
+
+  /** Includes listing the bucket, without which S3 answers 403 for a missing key. */
+  grantRead(grantee: IGrantable): void {
+    this.bucket.grantRead(grantee);
+    this.table.grantReadData(grantee);
+  }
+
+  grantReadWrite(grantee: IGrantable): void {
+    this.bucket.grantReadWrite(grantee);
+    this.table.grantReadWriteData(grantee);
+    this.chatQueue.grantSendMessages(grantee);
+  }
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { Fault } from '../platform/fault.ts';
+import { put, recordType, type Stored, unchanged } from '../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { seedWorkspace } from '../workspace/templates.ts';
+import { Workspace } from '../workspace/workspace.ts';
+
+export const MAIN_AGENT = 'main';
+const MAX_AGENTS = 100;
+
+/** An id is also a folder's name, on disks that may ignore letter case. */
+export const AgentId = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,63}$/, 'must be 1 to 64 lower-case letters, digits, "-" or "_"');
+
+export const Agent = z.object({
+  id: AgentId,
+  name: z.string(),
+  createdAt: z.number(),
+  /** Its data is being erased. The record goes last, and holds the id until then. */
+  deleting: z.boolean(),
+});
+export type Agent = z.infer<typeof Agent>;
+export const AgentRecord = recordType('agent', Agent);
+
+const agentKey = (id: string) => `agent/${id}`;
+
+/** Records under this prefix are erased with the agent. */
+export const ownedBy = (agent: string) => `of/${agent}/`;
+
+/** The agent, or a `not_found` fault. `main` is made on first use. */
+export async function requireAgent(user: UserScope, id: string): Promise<Stored<Agent>> {
+  const agent = (await findAgent(user, id)) ?? (id === MAIN_AGENT ? await createMain(user) : undefined);
+  if (!agent || agent.value.deleting) throw new Fault('not_found', `There is no agent "${id}".`);
+  return agent;
+}
+
+export function findAgent(user: UserScope, id: string): Promise<Stored<Agent> | undefined> {
+  return user.records.get(AgentRecord, agentKey(id));
+}
+
+export async function listAgents(user: UserScope): Promise<Agent[]> {
+  const list = () => user.records.list(AgentRecord, { prefix: agentKey('') });
+  let agents = await list();
+  if (!agents.some(({ value }) => value.id === MAIN_AGENT)) {
+    await createMain(user);
+    agents = await list();
+  }
+  return agents.map(({ value }) => value).filter(({ deleting }) => !deleting);
+}
+
+export async function createAgent(user: UserScope, id: string, name = id): Promise<Agent> {
+  if ((await listAgents(user)).length >= MAX_AGENTS) {
+    throw new Fault('limit_reached', `A user can have ${MAX_AGENTS} agents. Delete one first.`);
+  }
+  const created = (await findAgent(user, id)) ? undefined : await create(user, id, name);
+  if (!created) throw new Fault('already_exists', `The agent "${id}" exists already.`);
+  return created.value;
+}
+
+export function updateAgent(
+  user: UserScope,
+  id: string,
+  changes: Partial<Pick<Agent, 'name'>>,
+): Promise<Agent> {
+  return untilUncontended(async () => {
+    const stored = await requireAgent(user, id);
+    const agent = { ...stored.value, ...changes };
+    const result = await user.records.commit([
+      put(AgentRecord, stored.key, agent, { expect: unchanged(stored) }),
+    ]);
+    return result.ok ? agent : CONTENDED;
+  });
+}
+
+async function createMain(user: UserScope): Promise<Stored<Agent> | undefined> {
+  return (await create(user, MAIN_AGENT, MAIN_AGENT)) ?? findAgent(user, MAIN_AGENT);
+}
+
+/** The files come first, so an agent that has a record has its workspace. */
+async function create(user: UserScope, id: string, name: string): Promise<Stored<Agent> | undefined> {
+  await seedWorkspace(new Workspace(user, id));
+  const key = agentKey(id);
+  const value = { id, name, createdAt: user.clock.now(), deleting: false };
+  const result = await user.records.commit([put(AgentRecord, key, value, { expect: 'absent' })]);
+  return result.ok ? { key, value, version: result.version } : undefined;
+}

@@ -1,0 +1,44 @@
+import { erasure } from './erasure/delete-agent.ts';
+import { bootstrap } from './files/bootstrap.ts';
+import { fileTools } from './files/file-tools.ts';
+import type { Model } from './model/model.ts';
+import { toolDefinition } from './model/tool-schema.ts';
+import type { Platform, Ring, Shift } from './platform/platform.ts';
+import { sweep, sweepAfterRestart } from './platform/sweep.ts';
+import type { Feature } from './runs/feature.ts';
+import { answerRing } from './runs/loop.ts';
+import { recoverMail } from './runs/mailbox.ts';
+import { ringForRetry } from './runs/retry.ts';
+import type { Settings } from './runs/settings.ts';
+import { gate } from './trust/gate.ts';
+
+export const FEATURES: Feature[] = [fileTools, bootstrap, erasure];
+
+export interface App {
+  platform: Platform;
+  /** Handles what is due. */
+  sweep(): Promise<number>;
+  /** Picks up what the last process on an exclusive platform left unfinished. */
+  resume(): Promise<number>;
+  /** The consumer of the queue. Only a process that runs turns needs a model. */
+  worker(model: Model): (ring: Ring, shift: Shift) => Promise<void>;
+}
+
+/** The one place that wires features to a platform. */
+export function createApp(platform: Platform, settings: Settings, features = FEATURES): App {
+  const due = [recoverMail, ringForRetry, ...features.flatMap((feature) => feature.due ?? [])];
+  return {
+    platform,
+    sweep: () => sweep(platform, due),
+    resume: () => sweepAfterRestart(platform, due),
+    worker(model) {
+      const all = features.flatMap((feature) => feature.tools ?? []);
+      const tools = new Map(all.map((tool) => [tool.name, tool]));
+      const toolDefinitions = all.map(({ name, description, input }) =>
+        toolDefinition(name, description, input),
+      );
+      const runtime = { model, gate, features, tools, toolDefinitions, settings };
+      return (ring, shift) => answerRing(platform, runtime, ring, shift);
+    },
+  };
+}

@@ -1,0 +1,102 @@
+import { createInterface } from 'node:readline';
+import type { RunView } from '../http/run-view.ts';
+import type { Environment } from '../platform/environment.ts';
+import { agentPath, Client, Refused } from './client.ts';
+import { printEvents } from './print-events.ts';
+
+export interface ChatOptions {
+  agent: string;
+  session: string;
+  json: boolean;
+}
+
+const HINT = 'Type a message. /reset starts afresh; Ctrl-C stops a reply, or leaves.';
+
+export async function chat(
+  environment: Environment,
+  message: string | undefined,
+  options: ChatOptions,
+): Promise<void> {
+  const conversation = new Conversation(new Client(environment), options);
+  process.on('SIGINT', () => conversation.interrupt());
+  if (message !== undefined) return conversation.say(message);
+
+  await conversation.check();
+  const { stdin, stdout } = process;
+  const interactive = Boolean(stdin.isTTY && stdout.isTTY) && !options.json;
+  const lines = createInterface({ input: stdin, output: interactive ? stdout : undefined, prompt: '\n> ' });
+  lines.on('SIGINT', () => conversation.interrupt());
+  let open = true;
+  lines.once('close', () => {
+    open = false;
+  });
+  if (interactive) console.log(HINT);
+  if (interactive) lines.prompt();
+  for await (const line of lines) {
+    if (['/exit', '/quit'].includes(line.trim())) break;
+    await conversation.handle(line);
+    if (interactive && open) lines.prompt();
+  }
+  lines.close();
+  if (interactive) process.exitCode = 0;
+}
+
+class Conversation {
+  readonly #client: Client;
+  readonly #options: ChatOptions;
+  #running: string | undefined;
+
+  constructor(client: Client, options: ChatOptions) {
+    this.#client = client;
+    this.#options = options;
+  }
+
+  /** Fails before the user has typed anything, if there is no such server or agent. */
+  async check(): Promise<void> {
+    await this.#client.json(agentPath(this.#options.agent));
+  }
+
+  async handle(line: string): Promise<void> {
+    try {
+      if (line.trim() === '/reset') await this.#reset();
+      else if (line.trim() !== '') await this.say(line);
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      console.error(error.message);
+      process.exitCode = 1;
+    }
+  }
+
+  async say(text: string): Promise<void> {
+    const { agent, session, json } = this.#options;
+    const { id } = await this.#client.send(agent, session, text);
+    this.#running = id;
+    const run = await (json ? this.#printJson(id) : printEvents(this.#client.events(id)));
+    this.#running = undefined;
+    if (run?.status !== 'succeeded') process.exitCode = 1;
+  }
+
+  interrupt(): void {
+    const running = this.#running;
+    if (!running) process.exit(0);
+    this.#running = undefined;
+    this.#client.json(`/v1/runs/${running}/cancel`, { method: 'POST' }).catch(() => process.exit(1));
+  }
+
+  async #printJson(id: string): Promise<RunView | undefined> {
+    for await (const event of this.#client.events(id)) {
+      if (event.type !== 'done') continue;
+      console.log(JSON.stringify(event.run));
+      return event.run;
+    }
+    return undefined;
+  }
+
+  async #reset(): Promise<void> {
+    const { agent, session } = this.#options;
+    await this.#client.json(`${agentPath(agent)}/sessions/${encodeURIComponent(session)}/reset`, {
+      method: 'POST',
+    });
+    console.error('[a new conversation starts]');
+  }
+}

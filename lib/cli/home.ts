@@ -1,0 +1,34 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Environment } from '../platform/environment.ts';
+import { signLocalToken } from '../platform/local/local-identity.ts';
+
+export const DEFAULT_PORT = 4747;
+
+/** Whom the CLI acts as when it is given no token. */
+export const LOCAL_USER = 'me';
+
+export function homeOf(environment: Environment): string {
+  const given = environment.WAKEFUL_HOME || '~/.wakeful';
+  return resolve(given.replace(/^~(?=$|\/)/, () => homedir()));
+}
+
+export function localToken(environment: Environment, user: string, days: number): Promise<string> {
+  return signLocalToken(homeOf(environment), user, days);
+}
+
+const addressFile = (home: string) => join(home, 'server.url');
+
+/** Lets the CLI find the server on whatever port it has. Returns the undoing. */
+export function announce(home: string, url: string): () => void {
+  writeFileSync(addressFile(home), url);
+  return () => rmSync(addressFile(home), { force: true });
+}
+
+export function localUrl(environment: Environment): string {
+  const file = addressFile(homeOf(environment));
+  return existsSync(file)
+    ? readFileSync(file, 'utf8')
+    : `http://127.0.0.1:${environment.PORT || DEFAULT_PORT}`;
+}

@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { z } from 'zod';
+import { createApp } from '../app.ts';
+import { createServer } from '../http/server.ts';
+import { anthropicModel } from '../model/anthropic.ts';
+import { offlineModel } from '../model/offline.ts';
+import { HOUR, realClock, SimulatedClock } from '../platform/clock.ts';
+import { commaList, type Environment, readEnvironment } from '../platform/environment.ts';
+import { Fault, systemCodeOf } from '../platform/fault.ts';
+import { openLocalPlatform } from '../platform/local/local-platform.ts';
+import { clockMover, tick } from '../platform/local/local-timers.ts';
+import type { Log } from '../platform/log.ts';
+import { readSettings, type Settings } from '../runs/settings.ts';
+import { announce, DEFAULT_PORT, homeOf } from './home.ts';
+
+const Variables = z
+  .object({
+    PORT: z.coerce.number().int().min(0).max(65_535).default(DEFAULT_PORT),
+    ANTHROPIC_API_KEY: z.string().optional(),
+    ANTHROPIC_BASE_URL: z.url().optional(),
+    WAKEFUL_DEV_CLOCK: z.iso.datetime({ offset: true }).transform(Date.parse).optional(),
+    WAKEFUL_OIDC_ISSUER: z.url().optional(),
+    WAKEFUL_OIDC_AUDIENCE: commaList.optional(),
+  })
+  .refine(
+    (variables) => !variables.WAKEFUL_OIDC_ISSUER === !variables.WAKEFUL_OIDC_AUDIENCE,
+    'Set both WAKEFUL_OIDC_ISSUER and WAKEFUL_OIDC_AUDIENCE, or neither.',
+  );
+
+export interface LocalServer {
+  url: string;
+  home: string;
+  settings: Settings;
+  offline: boolean;
+  issuer: string | undefined;
+  close(): Promise<void>;
+}
+
+/** The API, the worker and the sweep in one process, on a data folder. */
+export async function startLocalServer(environment: Environment, log: Log): Promise<LocalServer> {
+  const variables = readEnvironment(Variables, environment);
+  const {
+    ANTHROPIC_API_KEY: key,
+    WAKEFUL_OIDC_ISSUER: issuer,
+    WAKEFUL_OIDC_AUDIENCE: audiences = [],
+  } = variables;
+  const settings = readSettings(environment);
+  const home = homeOf(environment);
+  const simulated =
+    variables.WAKEFUL_DEV_CLOCK === undefined ? undefined : new SimulatedClock(variables.WAKEFUL_DEV_CLOCK);
+  const oidc = issuer ? { issuer, audiences } : undefined;
+  const platform = openLocalPlatform({
+    home,
+    clock: simulated ?? realClock,
+    log,
+    anthropicApiKey: key,
+    oidc,
+  });
+  const app = createApp(platform, settings);
+
+  const advanceClock = simulated && clockMover(platform, simulated, app.sweep);
+  const api = createServer(platform, { maxHoldMs: HOUR, advanceClock });
+  const http = createHttpServer(getRequestListener(api.fetch, { overrideGlobalObjects: false }));
+  const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
+    await platform.close();
+    throw error;
+  });
+  const withdraw = announce(home, url);
+
+  platform.queue.consume(
+    app.worker(key ? anthropicModel(platform.secrets, variables.ANTHROPIC_BASE_URL) : offlineModel),
+  );
+  const closing = new AbortController();
+  const ticking = app.resume().then(() => tick(platform, app.sweep, closing.signal));
+  const close = async () => {
+    withdraw();
+    closing.abort();
+    http.close().closeAllConnections();
+    await ticking;
+    await platform.close();
+  };
+  return { url, home, settings, offline: !key, issuer, close };
+}
+
+async function listen(http: ReturnType<typeof createHttpServer>, port: number): Promise<string> {
+  try {
+    await once(http.listen(port, '127.0.0.1'), 'listening');
+  } catch (cause) {
+    if (systemCodeOf(cause) !== 'EADDRINUSE') throw cause;
+    throw new Fault('invalid_settings', `Port ${port} is in use. Set PORT to another.`, { cause });
+  }
+  const address = http.address();
+  return `http://127.0.0.1:${typeof address === 'object' ? address?.port : port}`;
+}

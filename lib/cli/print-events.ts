@@ -1,0 +1,50 @@
+import type { EventView } from '../http/routes/events.ts';
+import type { RunView } from '../http/run-view.ts';
+
+/** A model's text must not be able to drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** Prints a run as it happens: the reply to standard output, and all else to standard error. */
+export async function printEvents(events: AsyncIterable<EventView>): Promise<RunView | undefined> {
+  let streamed = false;
+  let midLine = false;
+  const write = (text: string) => {
+    process.stdout.write(printable(text));
+    midLine = !text.endsWith('\n');
+  };
+  const remark = (text: string) => {
+    if (midLine) write('\n');
+    console.error(`[${printable(text)}]`);
+  };
+  for await (const event of events) {
+    switch (event.type) {
+      case 'text':
+        streamed = true;
+        write(event.text);
+        break;
+      case 'reset':
+        remark('the unfinished text above is withdrawn');
+        break;
+      case 'retry':
+        remark(`trying again in ${Math.ceil(event.waitMs / 1000)} s: ${event.reason.replaceAll('_', ' ')}`);
+        break;
+      case 'tool':
+        remark(`${event.name} ${event.summary}`);
+        break;
+      case 'notice':
+        remark(event.message);
+        break;
+      case 'done': {
+        const { reply, status, error } = event.run;
+        // A message that steered another run has no text of its own.
+        if (!streamed && reply) write(reply);
+        if (midLine) write('\n');
+        if (status !== 'succeeded') remark(error ? `failed: ${error.message}` : status);
+        return event.run;
+      }
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { OFFLINE_NOTICE } from '../model/offline.ts';
+import type { Environment } from '../platform/environment.ts';
+import { jsonLog } from '../platform/log.ts';
+import { userFolder } from '../platform/user-scope.ts';
+import { LOCAL_USER } from './home.ts';
+import { type LocalServer, startLocalServer } from './local-server.ts';
+
+export async function serve(environment: Environment): Promise<void> {
+  const server = await startLocalServer(environment, jsonLog(process.stderr));
+  // A second signal ends the process at once, which is as safe: the next start resumes the work.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
+  console.log(banner(server));
+}
+
+function banner({ url, home, settings, offline, issuer }: LocalServer): string {
+  const unpriced = [settings.model, settings.fallbackModel].filter(
+    (model) => model && !settings.prices[model],
+  );
+  return [
+    `Wakeful is serving on ${url}`,
+    '',
+    '  Chat       npx wakeful chat',
+    issuer
+      ? `  Sign in    with a token from ${issuer}, in WAKEFUL_TOKEN`
+      : `  Sign in    curl -H "Authorization: Bearer $(npx wakeful token ${LOCAL_USER})" ${url}/v1/me`,
+    `  Workspace  ${join(home, userFolder(LOCAL_USER), 'agents/main/workspace')}`,
+    `  Model      ${offline ? OFFLINE_NOTICE : settings.model}`,
+    ...unpriced.map(
+      (model) => `  Warning    ${model} has no price, so its cost counts as 0. Set WAKEFUL_PRICES.`,
+    ),
+    '',
+  ].join('\n');
+}

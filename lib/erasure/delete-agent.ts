@@ -1,0 +1,49 @@
+import pMap from 'p-map';
+import { type Agent, AgentRecord, ownedBy, requireAgent } from '../accounts/agents.ts';
+import { MINUTE } from '../platform/clock.ts';
+import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import { whenDue } from '../platform/sweep.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import type { Feature } from '../runs/feature.ts';
+import { keys } from '../runs/keys.ts';
+import { SaidRecord } from '../runs/sessions.ts';
+import { Workspace } from '../workspace/workspace.ts';
+
+const PAGE = 100;
+
+/** Hides the agent at once and erases all that it has. If that is cut short, the sweep completes it. */
+export async function deleteAgent(user: UserScope, id: string): Promise<void> {
+  const marked = await untilUncontended(async () => {
+    const agent = await requireAgent(user, id);
+    const value = { ...agent.value, deleting: true };
+    const options = { expect: unchanged(agent), dueAt: user.clock.now() + MINUTE };
+    const result = await user.records.commit([put(AgentRecord, agent.key, value, options)]);
+    return result.ok ? { key: agent.key, value, version: result.version } : CONTENDED;
+  });
+  await erase(user, marked);
+}
+
+export const erasure: Feature = { name: 'erasure', due: [whenDue(AgentRecord, erase, { onRestart: true })] };
+
+async function erase(user: UserScope, agent: Stored<Agent>): Promise<void> {
+  const { id } = agent.value;
+  // With no mail a session cannot be claimed, and with no head its present worker cannot write.
+  await user.records.purge(keys.mailboxes(id));
+  await user.records.purge(keys.heads(id));
+  await eraseRuns(user, id);
+  await user.records.purge(ownedBy(id));
+  await new Workspace(user, id).purge('');
+  await user.records.commit([remove(agent.key, unchanged(agent))]);
+}
+
+/** Every run has its message in a history, which is removed as it is read so that a second try gets further. */
+async function eraseRuns(user: UserScope, agent: string): Promise<void> {
+  for (;;) {
+    const page = await user.records.list(SaidRecord, { prefix: keys.histories(agent), limit: PAGE });
+    if (page.length === 0) return;
+    const runs = new Set(page.map(({ value }) => value.runId));
+    await pMap(runs, (runId) => user.records.purge(keys.runFolder(runId)), { concurrency: 8 });
+    await user.records.commit(page.map(({ key }) => remove(key)));
+  }
+}

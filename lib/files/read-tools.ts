@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { defineTool, refusal, type ToolResult } from '../runs/tool.ts';
+import { trustOfLines } from '../workspace/labels.ts';
+import { decodeText, linesOf, shortened } from '../workspace/text.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { resolvePath, ToolPath } from './tool-path.ts';
+
+const MAX_READ_LINES = 2000;
+const MAX_READ_CHARS = 50_000;
+const MAX_LISTED = 1500;
+
+export const read = defineTool({
+  name: 'read',
+  description:
+    'Read a text file in the workspace. A long file comes in parts; the result says how to get the next.',
+  input: z.object({
+    path: ToolPath,
+    offset: z.number().int().min(0).optional().describe('First line, from 1'),
+    limit: z.number().int().min(1).optional().describe('How many lines'),
+  }),
+  effect: 'read',
+  output: 'trusted',
+  run: ({ path, offset, limit }, { workspace }) => readLines(workspace, path, offset, limit),
+});
+
+export async function readLines(
+  workspace: Workspace,
+  given: string,
+  offset = 1,
+  limit = MAX_READ_LINES,
+): Promise<ToolResult> {
+  const path = await resolvePath(workspace, given);
+  const file = await workspace.read(path);
+  if (!file)
+    return {
+      ...refusal(`There is no file ${path}. Use ls to see what there is.`),
+      saw: { path, etag: null },
+    };
+  const decoded = decodeText(file.body);
+  const saw = { path, etag: file.etag };
+  if (!decoded) return { ...refusal(`${path} is not text (${file.body.length} bytes).`), saw };
+
+  const lines = linesOf(decoded.text);
+  const first = Math.max(offset, 1);
+  if (lines.length === 0) return { content: `${path} is empty.`, saw };
+  if (first > lines.length) return refusal(`${path} has only ${lines.length} lines.`);
+  const shown = within(lines.slice(first - 1, first - 1 + Math.min(limit, MAX_READ_LINES)), MAX_READ_CHARS);
+  const last = first + shown.length - 1;
+  const remarks = [
+    last < lines.length
+      ? `\n\n[Lines ${first} to ${last} of ${lines.length}. Read on from line ${last + 1}.]`
+      : '',
+    decoded.damaged ? '\n\n[Some bytes of this file are not UTF-8, and show as \uFFFD.]' : '',
+  ];
+  return {
+    content: shown.join('\n') + remarks.join(''),
+    saw,
+    trust: trustOfLines(file.untrusted, first, last),
+  };
+}
+
+export const ls = defineTool({
+  name: 'ls',
+  description: 'List the files and folders in one folder of the workspace.',
+  input: z.object({ path: ToolPath.optional().describe('The folder; omit it for the root') }),
+  effect: 'read',
+  output: 'trusted',
+  async run({ path = '' }, { workspace }) {
+    const folder = path === '/' ? '' : path;
+    const names: string[] = [];
+    for await (const { key, size } of workspace.list(folder, { shallow: true })) {
+      if (names.push(key.endsWith('/') ? key : `${key} (${size} bytes)`) > MAX_LISTED) break;
+    }
+    if (names.length === 0)
+      return folder ? refusal(`There is no folder ${folder}, or it is empty.`) : { content: '' };
+    const shown = within(names.slice(0, MAX_LISTED), MAX_READ_CHARS);
+    const more = shown.length < names.length ? `\n[Only the first ${shown.length} are shown.]` : '';
+    return { content: shown.join('\n') + more };
+  },
+});
+
+/** The first lines that fit. One line that is too long by itself is cut, and says so. */
+function within(lines: string[], maxChars: number): string[] {
+  let left = maxChars;
+  const over = lines.findIndex((line) => {
+    left -= line.length + 1;
+    return left < 0;
+  });
+  if (over === 0) return [shortened(lines[0] ?? '', maxChars)];
+  return over < 0 ? lines : lines.slice(0, over);
+}

@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import { defineTool, type Effect, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
+import { applyEdits } from '../workspace/edits.ts';
+import { isPromptPath, overBudget } from '../workspace/prompt-budget.ts';
+import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
+import { TEMPLATE_AUTHOR } from '../workspace/templates.ts';
+import { decodeText } from '../workspace/text.ts';
+import { assertWritable, type Change, type WorkspaceFile } from '../workspace/workspace.ts';
+import { resolvePath, ToolPath } from './tool-path.ts';
+
+const MAX_EDITS = 100;
+
+export const write = defineTool({
+  name: 'write',
+  description:
+    'Create a file, with its folders, or replace one that you have read. To change part of a file, use edit.',
+  input: z.object({ path: ToolPath, content: z.string() }),
+  effect: 'write',
+  output: 'trusted',
+  async run({ path: given, content }, context) {
+    const { path, current, seen } = await look(given, context);
+    if (seen !== undefined && seen !== (current?.etag ?? null)) return conflict(path);
+    const hasOwnContent = current && current.body.length > 0 && current.author !== TEMPLATE_AUTHOR;
+    if (seen === undefined && hasOwnContent) {
+      return refusal(
+        `Conflict: ${path} exists and you have not read it, so nothing was written. Read it first.`,
+      );
+    }
+    return replace({ path, body: Buffer.from(content), current, known: true }, context);
+  },
+  recover: ({ path }, context) => recover(path, context, 'Saved'),
+});
+
+export const edit = defineTool({
+  name: 'edit',
+  description:
+    'Replace text in a file. Each oldText must occur exactly once. The edits apply in order, all or none.',
+  input: z.object({
+    path: ToolPath,
+    edits: z
+      .array(z.object({ oldText: z.string().min(1), newText: z.string() }))
+      .min(1)
+      .max(MAX_EDITS),
+  }),
+  effect: 'write',
+  output: 'trusted',
+  // An edit applies to the file as it is now, so it keeps whatever others have changed elsewhere in it.
+  async run({ path: given, edits }, context) {
+    const { path, current, seen } = await look(given, context);
+    if (!current) return refusal(`There is no file ${path}. Use write to create it.`);
+    if (!decodeText(current.body)) return refusal(`${path} is not text.`);
+    const edited = applyEdits(current.body, edits);
+    if (edited.ok)
+      return replace({ path, body: edited.body, current, known: seen === current.etag }, context);
+    return seen !== undefined && seen !== current.etag
+      ? conflict(path)
+      : refusal(`${edited.reason} Nothing was changed.`);
+  },
+  recover: ({ path }, context) => recover(path, context, 'Saved'),
+});
+
+export const deleteFile = defineTool({
+  name: 'delete',
+  description: 'Delete one file from the workspace.',
+  input: z.object({ path: ToolPath }),
+  effect: 'delete',
+  output: 'trusted',
+  async run({ path: given }, context) {
+    const { path, current, seen } = await look(given, context);
+    if (!current) return refusal(`There is no file ${path}. To remove a folder, delete each file in it.`);
+    if (seen !== undefined && seen !== current.etag) return conflict(path);
+    return {
+      async perform() {
+        const { ok } = await context.workspace.delete(current, changeBy(context));
+        return ok ? { content: `Deleted ${path}.`, saw: { path, etag: null } } : conflict(path);
+      },
+    };
+  },
+  recover: ({ path }, context) => recover(path, context, 'Deleted'),
+});
+
+async function look(given: string, context: ToolContext) {
+  const path = await resolvePath(context.workspace, given);
+  return { path, current: await context.workspace.read(path), seen: context.seen(path) };
+}
+
+interface Replacement {
+  path: string;
+  body: Buffer;
+  current: WorkspaceFile | undefined;
+  /** The model will know all that the file then holds. */
+  known: boolean;
+}
+
+async function replace(
+  { path, body, current, known }: Replacement,
+  context: ToolContext,
+): Promise<ToolResult | Effect> {
+  const { workspace, settings } = context;
+  assertWritable(path, body);
+  if (isPromptPath(path)) {
+    const length = decodeText(body)?.text.length ?? body.length;
+    const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
+    if (advice) return refusal(advice);
+  }
+  if (!current && standardName(path) === 'BOOTSTRAP.md') {
+    return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
+  }
+  return {
+    async perform() {
+      const written = await workspace.write(path, body, current, changeBy(context));
+      if (!written.ok) return conflict(path);
+      return { content: `Saved ${path}.`, saw: known ? { path, etag: written.etag } : undefined };
+    },
+  };
+}
+
+async function recover(given: string, context: ToolContext, verb: string): Promise<ToolResult | undefined> {
+  const { workspace, operation } = context;
+  const { path, current, seen } = await look(given, context);
+  if (!(await workspace.hasOperation(path, operation))) return undefined;
+  const content = `${verb} ${path}.`;
+  if (!current) return { content, saw: verb === 'Deleted' ? { path, etag: null } : undefined };
+  // The model knows the file if this was the last write to it, and it knew what that replaced.
+  const previous = current.operation === operation ? await etagBefore(current, context) : undefined;
+  return { content, saw: previous === (seen ?? null) ? { path, etag: current.etag } : undefined };
+}
+
+async function etagBefore(
+  { path, operation }: WorkspaceFile,
+  { workspace }: ToolContext,
+): Promise<string | null> {
+  for await (const version of workspace.versions(path)) {
+    if (version.operation !== operation) return (await workspace.read(path, version.id))?.etag ?? null;
+  }
+  return null;
+}
+
+function changeBy({ runId, operation, trust }: ToolContext): Change {
+  return { author: `run:${runId}`, operation, trust };
+}
+
+function conflict(path: string): ToolResult {
+  return refusal(
+    `Conflict: ${path} has changed since you saw it, so nothing was changed. Read it again first.`,
+  );
+}

@@ -1,0 +1,50 @@
+import { OpenAPIHono, z } from '@hono/zod-openapi';
+import { AgentId } from '../accounts/agents.ts';
+import { describeIssues } from '../platform/environment.ts';
+import { Fault } from '../platform/fault.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { Problem } from './problem.ts';
+
+export interface ApiEnv {
+  /** What Node's server or the Lambda adapter says of the request, before its URL was normalised. */
+  Bindings: { incoming?: { url?: string }; event?: { path?: string } } | undefined;
+  Variables: {
+    /** The only way for a route to reach data. It comes from the verified token. */
+    user: UserScope;
+    /** The longest that this front can hold a request open. */
+    maxHoldMs: number;
+  };
+}
+
+export type Api = OpenAPIHono<ApiEnv>;
+
+export function newApi(): Api {
+  return new OpenAPIHono<ApiEnv>({
+    defaultHook(result) {
+      if (result.success) return;
+      const tooLong =
+        result.target === 'json' &&
+        result.error.issues.some((issue) => issue.code === 'too_big' && issue.origin === 'string');
+      throw new Fault(tooLong ? 'too_large' : 'invalid_request', describeIssues(result.error));
+    },
+  });
+}
+
+export const AgentParams = z.object({ agent: AgentId });
+
+export const Instant = z.iso.datetime();
+
+export function jsonBody<Schema extends z.ZodType>(schema: Schema) {
+  return { required: true, content: { 'application/json': { schema } } };
+}
+
+export function json<Schema extends z.ZodType>(description: string, schema: Schema) {
+  return { description, content: { 'application/json': { schema } } };
+}
+
+export const problems = {
+  default: {
+    description: 'A problem document',
+    content: { 'application/problem+json': { schema: Problem } },
+  },
+};

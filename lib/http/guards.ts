@@ -1,0 +1,35 @@
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { Fault } from '../platform/fault.ts';
+import type { Platform } from '../platform/platform.ts';
+import { userScope } from '../platform/user-scope.ts';
+import { MAX_FILE_BYTES } from '../workspace/workspace.ts';
+import type { ApiEnv } from './api.ts';
+
+export function authenticate(platform: Platform): MiddlewareHandler<ApiEnv> {
+  return async (c, next) => {
+    const token = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+    if (!token) throw new Fault('token_missing', 'Send a token as "Authorization: Bearer TOKEN".');
+    c.set('user', userScope(platform, await platform.identity.verify(token)));
+    await next();
+  };
+}
+
+/** A URL parser resolves dot segments before routing, so `files/../../other` would name another resource. */
+export const refuseDotSegments: MiddlewareHandler<ApiEnv> = async (c, next) => {
+  const [path = ''] = (c.env?.incoming?.url ?? c.env?.event?.path ?? c.req.path).split('?');
+  if (/[/\\](\.|%2e){1,2}([/\\]|$)|\\/i.test(path)) {
+    throw new Fault(
+      'invalid_path',
+      'The path is refused: it has "..", "." or a backslash, and could leave the workspace.',
+    );
+  }
+  await next();
+};
+
+export const limitBody = bodyLimit({
+  maxSize: MAX_FILE_BYTES,
+  onError() {
+    throw new Fault('too_large', `The request body is over the limit of ${MAX_FILE_BYTES} bytes.`);
+  },
+});

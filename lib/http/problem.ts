@@ -1,0 +1,58 @@
+import { STATUS_CODES } from 'node:http';
+import { z } from '@hono/zod-openapi';
+import { HTTPException } from 'hono/http-exception';
+import { Fault, type FaultCode } from '../platform/fault.ts';
+
+const STATUS: Record<FaultCode, number> = {
+  invalid_request: 400,
+  malformed_json: 400,
+  invalid_path: 400,
+  invalid_cursor: 400,
+  token_missing: 401,
+  token_expired: 401,
+  token_invalid: 401,
+  not_found: 404,
+  already_exists: 409,
+  path_conflict: 409,
+  idempotency_key_reused: 409,
+  precondition_failed: 412,
+  too_large: 413,
+  unsupported_media_type: 415,
+  limit_reached: 429,
+  invalid_settings: 500,
+  folder_in_use: 500,
+  file_unreadable: 500,
+  format_too_new: 500,
+  internal: 500,
+  contended: 503,
+  unavailable: 503,
+  storage_full: 507,
+};
+
+export const Problem = z
+  .object({ type: z.string(), title: z.string(), status: z.number(), code: z.string(), detail: z.string() })
+  .openapi('Problem');
+
+export function toFault(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  // Hono's body validator raises these two.
+  if (error instanceof HTTPException && error.status === 400) {
+    return new Fault('malformed_json', 'The request body is not valid JSON.');
+  }
+  if (error instanceof HTTPException && error.status === 415) {
+    return new Fault('unsupported_media_type', 'Send the body with "Content-Type: application/json".');
+  }
+  return new Fault('internal', 'Something went wrong on the server. Its log has the details.', {
+    cause: error,
+  });
+}
+
+/** An RFC 9457 document. Clients branch on `code`. */
+export function problemResponse({ code, message }: Fault): Response {
+  const status = STATUS[code];
+  const headers = new Headers({ 'content-type': 'application/problem+json' });
+  if (status === 401) headers.set('www-authenticate', 'Bearer');
+  if (status === 429 || status === 503) headers.set('retry-after', '1');
+  const problem = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message };
+  return new Response(JSON.stringify(problem), { status, headers });
+}

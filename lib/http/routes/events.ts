@@ -1,0 +1,102 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import type { Context } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import { SECOND, withDeadline } from '../../platform/clock.ts';
+import { errorFields } from '../../platform/log.ts';
+import { followEvents, type NumberedEvent, RunEvent, readEvents } from '../../runs/events.ts';
+import { requireRun } from '../../runs/run.ts';
+import { type Api, type ApiEnv, problems } from '../api.ts';
+import { pageOf } from '../paging.ts';
+import { RunParams, RunView, viewRun } from '../run-view.ts';
+import { holdOpen, WaitQuery } from '../waiting.ts';
+
+/** Proxies close a stream that stays silent. */
+const KEEP_ALIVE_MS = 15 * SECOND;
+
+const EventId = z.coerce.number().int().min(0).max(999_999_999).optional();
+
+export const EventView = z
+  .intersection(
+    z.object({ id: z.number() }),
+    z.union([RunEvent, z.object({ type: z.literal('done'), run: RunView })]),
+  )
+  .openapi('Event');
+export type EventView = z.infer<typeof EventView>;
+
+const events = createRoute({
+  method: 'get',
+  path: '/v1/runs/{id}/events',
+  summary: "Follow a run's events",
+  description: 'Server-sent events, or JSON with `Accept: application/json`. Leaving does not stop the run.',
+  request: {
+    params: RunParams,
+    query: WaitQuery.extend({
+      cursor: EventId,
+      limit: z.coerce.number().int().min(1).max(1000).default(1000),
+    }),
+    headers: z.object({ 'last-event-id': EventId }),
+  },
+  responses: {
+    200: {
+      description: 'The events past the cursor or `Last-Event-ID`. The last is `done`',
+      content: {
+        'text/event-stream': { schema: z.string() },
+        'application/json': { schema: pageOf(EventView) },
+      },
+    },
+    ...problems,
+  },
+});
+
+export function eventRoutes(api: Api): void {
+  api.openapi(events, async (c) => {
+    const { user } = c.var;
+    const { id } = c.req.valid('param');
+    const { cursor, limit, wait } = c.req.valid('query');
+    const after = c.req.valid('header')['last-event-id'] ?? cursor ?? 0;
+    const accept = c.req.header('accept') ?? '';
+    if (accept.includes('text/event-stream') || !accept.includes('application/json')) {
+      await requireRun(user, id);
+      return stream(c, id, after);
+    }
+    if (wait > 0) {
+      await holdOpen(c, wait, async (signal) => {
+        for await (const _ of followEvents(user, id, after, signal)) return;
+      });
+    }
+    const page = await readEvents(user, id, after);
+    const items = page.events.slice(0, limit).map(view);
+    const complete = page.ended && page.events.length <= limit;
+    return c.json({ items, nextCursor: complete ? null : String(items.at(-1)?.id ?? after) }, 200);
+  });
+}
+
+function stream(c: Context<ApiEnv>, runId: string, after: number): Response {
+  const { user, maxHoldMs } = c.var;
+  return streamSSE(c, (sse) =>
+    withDeadline(c.req.raw.signal, maxHoldMs, async (signal, stop) => {
+      sse.onAbort(stop);
+      const keepAlive = setInterval(() => void sse.write(':\n\n'), KEEP_ALIVE_MS);
+      try {
+        for await (const batch of followEvents(user, runId, after, signal)) {
+          for (const event of batch) {
+            await sse.writeSSE({
+              id: String(event.id),
+              event: event.type,
+              data: JSON.stringify(view(event)),
+            });
+          }
+        }
+      } catch (error) {
+        // A stream that ends without `done` is resumed by the client, which then gets any lasting problem.
+        user.log('warn', 'stream.broken', { run: runId, ...errorFields(error) });
+      } finally {
+        clearInterval(keepAlive);
+      }
+    }),
+  );
+}
+
+function view(event: NumberedEvent): EventView {
+  return event.type === 'done' ? { ...event, run: viewRun(event.run) } : event;
+}

@@ -1,0 +1,79 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { requireAgent } from '../../accounts/agents.ts';
+import { iso } from '../../platform/clock.ts';
+import { resetSession } from '../../runs/accept.ts';
+import { keys } from '../../runs/keys.ts';
+import { assertSession, Said, SaidRecord, SessionId, SessionRecord } from '../../runs/sessions.ts';
+import { AgentParams, type Api, Instant, json, problems } from '../api.ts';
+import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+
+const SessionParams = AgentParams.extend({ session: SessionId });
+const SessionView = z.object({ id: z.string(), createdAt: Instant, updatedAt: Instant }).openapi('Session');
+const MessageView = z.object({ ...Said.shape, createdAt: Instant }).openapi('Message');
+
+const list = createRoute({
+  method: 'get',
+  path: '/v1/agents/{agent}/sessions',
+  summary: "List an agent's sessions",
+  request: { params: AgentParams, query: pageQuery() },
+  responses: { 200: json('By id', pageOf(SessionView)), ...problems },
+});
+
+const messages = createRoute({
+  method: 'get',
+  path: '/v1/agents/{agent}/sessions/{session}/messages',
+  summary: "Read a session's conversation",
+  request: {
+    params: SessionParams,
+    query: pageQuery().extend({ order: z.enum(['asc', 'desc']).default('asc') }),
+  },
+  responses: { 200: json('Oldest first, unless `order` is `desc`', pageOf(MessageView)), ...problems },
+});
+
+const reset = createRoute({
+  method: 'post',
+  path: '/v1/agents/{agent}/sessions/{session}/reset',
+  summary: 'Start the conversation afresh, keeping its history',
+  request: { params: SessionParams },
+  responses: {
+    200: json('Later messages start a new conversation', z.object({ id: z.string() })),
+    ...problems,
+  },
+});
+
+export function sessionRoutes(api: Api): void {
+  api.openapi(list, async (c) => {
+    const { agent } = c.req.valid('param');
+    await requireAgent(c.var.user, agent);
+    const page = await pageOfRecords(c.var.user, SessionRecord, keys.sessions(agent), c.req.valid('query'));
+    return c.json(
+      mapPage(page, ({ id, createdAt, updatedAt }) => ({
+        id,
+        createdAt: iso(createdAt),
+        updatedAt: iso(updatedAt),
+      })),
+      200,
+    );
+  });
+
+  api.openapi(messages, async (c) => {
+    const ref = c.req.valid('param');
+    const { order, ...query } = c.req.valid('query');
+    await requireAgent(c.var.user, ref.agent);
+    await assertSession(c.var.user, ref);
+    const page = await pageOfRecords(c.var.user, SaidRecord, keys.history(ref), {
+      ...query,
+      reverse: order === 'desc',
+    });
+    return c.json(
+      mapPage(page, (said) => ({ ...said, createdAt: iso(said.createdAt) })),
+      200,
+    );
+  });
+
+  api.openapi(reset, async (c) => {
+    const ref = c.req.valid('param');
+    await resetSession(c.var.user, ref);
+    return c.json({ id: ref.session }, 200);
+  });
+}

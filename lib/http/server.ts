@@ -1,0 +1,73 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import manifest from '../../package.json' with { type: 'json' };
+import { Fault } from '../platform/fault.ts';
+import { errorFields } from '../platform/log.ts';
+import type { Platform } from '../platform/platform.ts';
+import { type Api, json, newApi } from './api.ts';
+import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
+import { problemResponse, toFault } from './problem.ts';
+import { agentRoutes } from './routes/agents.ts';
+import { devClockRoutes } from './routes/dev-clock.ts';
+import { eventRoutes } from './routes/events.ts';
+import { fileRoutes } from './routes/files.ts';
+import { meRoutes } from './routes/me.ts';
+import { runRoutes } from './routes/runs.ts';
+import { sessionRoutes } from './routes/sessions.ts';
+
+export interface ServerOptions {
+  /** The longest that this front can hold a request open: a `wait`, or a stream. */
+  maxHoldMs: number;
+  /** Moves a simulated clock and returns the new time. */
+  advanceClock?: (ms: number) => Promise<number>;
+}
+
+const WELCOME =
+  'Wakeful is running. Talk to it with `npx wakeful chat`. The API is described at openapi.json.\n';
+
+export function createServer(platform: Platform, { maxHoldMs, advanceClock }: ServerOptions): Api {
+  const api = newApi();
+  api.onError((error, c) => {
+    const fault = toFault(error);
+    const response = problemResponse(fault);
+    if (response.status >= 500)
+      platform.log('error', 'request.failed', { method: c.req.method, ...errorFields(error) });
+    return response;
+  });
+  api.notFound((c) =>
+    problemResponse(new Fault('not_found', `There is no route ${c.req.method} ${c.req.path}.`)),
+  );
+  api.use(refuseDotSegments);
+  publicRoutes(api);
+
+  // Whatever is added below needs a token.
+  api.use(authenticate(platform), limitBody, (c, next) => {
+    c.set('maxHoldMs', maxHoldMs);
+    return next();
+  });
+  for (const add of [meRoutes, agentRoutes, fileRoutes, sessionRoutes, runRoutes, eventRoutes]) add(api);
+  if (advanceClock) devClockRoutes(api, advanceClock);
+  return api;
+}
+
+function publicRoutes(api: Api): void {
+  const health = createRoute({
+    method: 'get',
+    path: '/healthz',
+    summary: 'Check that the server is up',
+    security: [],
+    responses: { 200: json('It is', z.object({ status: z.literal('ok') })) },
+  });
+  api.openapi(health, (c) => c.json({ status: 'ok' as const }, 200));
+  api.get('/', (c) => c.text(WELCOME));
+  api.openAPIRegistry.registerComponent('securitySchemes', 'bearer', {
+    type: 'http',
+    scheme: 'bearer',
+    bearerFormat: 'JWT',
+  });
+  let document: object | undefined;
+  api.get('/openapi.json', (c) => {
+    const info = { title: 'Wakeful', version: manifest.version, description: manifest.description };
+    document ??= api.getOpenAPI31Document({ openapi: '3.1.0', info, security: [{ bearer: [] }] });
+    return c.json(document);
+  });
+}

@@ -1,0 +1,56 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { MINUTE } from '../platform/clock.ts';
+import type { Secrets } from '../platform/platform.ts';
+import { classify } from './anthropic-errors.ts';
+import type { Model, ModelRequest } from './model.ts';
+import { NO_TOKENS, type Tokens } from './usage.ts';
+
+/** The API pings while it thinks, so a stream this quiet is dead. */
+const STREAM_IDLE_MS = 2 * MINUTE;
+
+export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
+  let client: Anthropic | undefined;
+  return async (request, { signal, onText }) => {
+    let tokens = NO_TOKENS;
+    try {
+      const apiKey = await secrets.get('anthropic-api-key');
+      if (!apiKey)
+        return { kind: 'error', error: { kind: 'key_refused', message: 'No key is set.' }, tokens };
+      // The SDK's retries would sleep for any `retry-after`; the run has its own policy.
+      if (client?.apiKey !== apiKey) {
+        client = new Anthropic({ apiKey, baseURL, maxRetries: 0, streamIdleTimeout: STREAM_IDLE_MS });
+      }
+      const stream = client.messages.stream(parameters(request), { signal });
+      stream.on('text', (delta) => onText(delta));
+      stream.on('streamEvent', (_event, { usage }) => {
+        tokens = tokensOf(usage);
+      });
+      const { content, stop_reason, stop_details } = await stream.finalMessage();
+      const refusalCategory = stop_details?.category ?? undefined;
+      return { kind: 'reply', content, stopReason: stop_reason ?? 'missing', refusalCategory, tokens };
+    } catch (error) {
+      return signal.aborted ? { kind: 'aborted', tokens } : { kind: 'error', error: classify(error), tokens };
+    }
+  };
+}
+
+/** Current models reject sampling parameters, a thinking budget and a forced tool, so none is sent. */
+function parameters({ model, maxTokens, effort, system, tools, messages }: ModelRequest) {
+  return {
+    model,
+    max_tokens: maxTokens,
+    system,
+    messages,
+    ...(tools.length > 0 && { tools }),
+    ...(effort && { output_config: { effort } }),
+  };
+}
+
+function tokensOf(usage: Partial<Anthropic.Usage> | undefined): Tokens {
+  return {
+    inputTokens: usage?.input_tokens ?? 0,
+    outputTokens: usage?.output_tokens ?? 0,
+    cacheReadTokens: usage?.cache_read_input_tokens ?? 0,
+    cacheWriteTokens: usage?.cache_creation_input_tokens ?? 0,
+  };
+}

@@ -1,0 +1,60 @@
+import type { ContentBlockParam, TextBlockParam, Tool } from '@anthropic-ai/sdk/resources/messages';
+import type { Tokens } from './usage.ts';
+
+export type Block = ContentBlockParam;
+export type Message = { role: 'user'; content: Block[] } | { role: 'assistant'; content: Block[] };
+export type ToolDefinition = Pick<Tool, 'name' | 'description' | 'input_schema'>;
+export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+
+export interface ModelRequest {
+  model: string;
+  maxTokens: number;
+  effort: Effort | undefined;
+  system: TextBlockParam[];
+  tools: ToolDefinition[];
+  messages: Message[];
+}
+
+export interface ModelError {
+  kind:
+    | 'passing'
+    | 'rate_limited'
+    | 'key_refused'
+    | 'billing'
+    | 'unknown_model'
+    | 'too_long'
+    | 'stale_thinking'
+    | 'rejected';
+  message: string;
+  retryAfterMs?: number;
+}
+
+/** A call never throws, and reports the tokens that it used however it ends. */
+export type ModelResult = { tokens: Tokens } & (
+  | { kind: 'reply'; content: Block[]; stopReason: string; refusalCategory?: string }
+  | { kind: 'error'; error: ModelError }
+  | { kind: 'aborted' }
+);
+
+export interface CallOptions {
+  signal: AbortSignal;
+  onText(text: string): void;
+}
+
+export type Model = (request: ModelRequest, options: CallOptions) => Promise<ModelResult>;
+
+export function textOf(content: Block[]): string {
+  return content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+}
+
+export function toolCallsOf(content: Block[]) {
+  return content.filter((block) => block.type === 'tool_use');
+}
+
+export type ToolCall = ReturnType<typeof toolCallsOf>[number];
+
+export function isThinking(
+  block: Block,
+): block is Extract<Block, { type: 'thinking' | 'redacted_thinking' }> {
+  return block.type === 'thinking' || block.type === 'redacted_thinking';
+}

@@ -1,0 +1,85 @@
+import { randomId } from '../platform/ids.ts';
+import { type Block, type Message, type Model, toolCallsOf } from './model.ts';
+import { NO_TOKENS } from './usage.ts';
+
+export const OFFLINE_NOTICE =
+  'This is the offline stand-in, not a model. For a real conversation, set ANTHROPIC_API_KEY and restart the server.';
+
+const HELP =
+  'I understand only these: "remember that …", "what do you remember?", "list files" and "read PATH".';
+
+const FACTS_HEADING = '## Durable Facts';
+
+interface Outcome {
+  text: string;
+  failed: boolean;
+}
+
+type Move = { say: string } | { tool: string; input: object };
+
+/** Each is a request that the stand-in knows, and its next move given the tool results so far. */
+const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
+  [/^what do you (?:remember|know)/i, (_, [file]) => (file ? { say: file.text } : read('MEMORY.md'))],
+  [/^(?:please )?remember\b(?: that\b)?[:,]?\s+(\S.*)/is, remember],
+  [
+    /^(?:ls|list(?: (?:my|your|the))? files)\b/i,
+    (_, [list]) => (list ? { say: list.text } : { tool: 'ls', input: {} }),
+  ],
+  [/^(?:read|show) (\S.*)/i, (path, [file]) => (file ? { say: file.text } : read(path))],
+];
+
+/** Lets a newcomer try the real tools and storage with no API key. */
+export const offlineModel: Model = async ({ messages }, { onText }) => {
+  const move = nextMove(messages);
+  if ('tool' in move) {
+    const content: Block[] = [
+      { type: 'tool_use', id: `toolu_${randomId()}`, name: move.tool, input: move.input },
+    ];
+    return { kind: 'reply', content, stopReason: 'tool_use', tokens: NO_TOKENS };
+  }
+  const text = `${move.say.trim()}\n\n(${OFFLINE_NOTICE})`;
+  onText(text);
+  return { kind: 'reply', content: [{ type: 'text', text }], stopReason: 'end_turn', tokens: NO_TOKENS };
+};
+
+function nextMove(messages: Message[]): Move {
+  const start = messages.findLastIndex(
+    ({ role, content }) => role === 'assistant' && toolCallsOf(content).length === 0,
+  );
+  const [opening, ...rest] = messages.slice(start + 1);
+  const request = opening?.content.findLast((block) => block.type === 'text')?.text.trim() ?? '';
+  const blocks = rest.flatMap(({ role, content }) => (role === 'user' ? content : []));
+  const results = blocks
+    .filter((block) => block.type === 'tool_result')
+    .map(({ content, is_error }) => ({ text: String(content), failed: is_error ?? false }));
+  const move = moveFor(request, results);
+  const interrupted = blocks.some((block) => block.type === 'text');
+  return interrupted && 'say' in move
+    ? { say: `${move.say}\n\nI take one request at a time; send the other again.` }
+    : move;
+}
+
+function moveFor(request: string, results: Outcome[]): Move {
+  for (const [pattern, script] of SCRIPTS) {
+    const match = pattern.exec(request);
+    if (match) return script(match[1] ?? '', results);
+  }
+  return { say: HELP };
+}
+
+function remember(fact: string, [file, saved]: Outcome[]): Move {
+  const line = `- ${fact.replace(/\s+/g, ' ')}`;
+  if (!file) return read('MEMORY.md');
+  if (saved)
+    return { say: saved.failed ? `I could not save that. ${saved.text}` : `Saved to MEMORY.md:\n${line}` };
+  if (file.text.includes(FACTS_HEADING)) {
+    const edits = [{ oldText: FACTS_HEADING, newText: `${FACTS_HEADING}\n${line}` }];
+    return { tool: 'edit', input: { path: 'MEMORY.md', edits } };
+  }
+  const content = `${file.failed ? '' : `${file.text}\n`}${FACTS_HEADING}\n${line}\n`;
+  return { tool: 'write', input: { path: 'MEMORY.md', content } };
+}
+
+function read(path: string): Move {
+  return { tool: 'read', input: { path } };
+}

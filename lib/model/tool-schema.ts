@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import type { ToolDefinition } from './model.ts';
+
+type Schema = z.core.JSONSchema._JSONSchema;
+
+/** Newer models reject unusual schema keywords, so only plain ones are sent. The zod schema checks the rest. */
+export function toolDefinition(name: string, description: string, input: z.ZodType): ToolDefinition {
+  return {
+    name,
+    description,
+    input_schema: { ...plain(z.toJSONSchema(input, { io: 'input' })), type: 'object' },
+  };
+}
+
+function plain(schema: Schema): Record<string, unknown> {
+  if (typeof schema === 'boolean') return {};
+  const { type, description, required, properties, items, anyOf } = schema;
+  const kept = {
+    type,
+    description,
+    enum: schema.enum,
+    properties:
+      properties && Object.fromEntries(Object.entries(properties).map(([key, of]) => [key, plain(of)])),
+    required,
+    items: items && !Array.isArray(items) ? plain(items) : undefined,
+    anyOf: anyOf?.map(plain),
+  };
+  return Object.fromEntries(Object.entries(kept).filter(([, value]) => value !== undefined));
+}

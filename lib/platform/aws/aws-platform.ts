@@ -1,0 +1,52 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { S3Client } from '@aws-sdk/client-s3';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { z } from 'zod';
+import { realClock, SECOND } from '../clock.ts';
+import { commaList, type Environment, readEnvironment } from '../environment.ts';
+import { randomId } from '../ids.ts';
+import { jsonLog } from '../log.ts';
+import type { Platform } from '../platform.ts';
+import { oidcIdentity } from '../tokens.ts';
+import { DynamoTable } from './dynamo-table.ts';
+import { managedSecrets } from './managed-secrets.ts';
+import { S3Blobs } from './s3-blobs.ts';
+import { S3Bucket } from './s3-bucket.ts';
+import { SqsQueue } from './sqs-queue.ts';
+
+/** What the stack tells its functions. */
+const Variables = z.object({
+  WAKEFUL_TABLE: z.string(),
+  WAKEFUL_BUCKET: z.string(),
+  WAKEFUL_CHAT_QUEUE_URL: z.url(),
+  WAKEFUL_OIDC_ISSUER: z.url(),
+  WAKEFUL_OIDC_AUDIENCE: commaList,
+  WAKEFUL_ANTHROPIC_KEY_SECRET: z.string().optional(),
+});
+
+/** By default the SDK waits for ever on a dead connection. */
+const requestHandler = { connectionTimeout: 3 * SECOND, socketTimeout: 20 * SECOND };
+
+export interface AwsPlatform extends Platform {
+  queue: SqsQueue;
+}
+
+export function openAwsPlatform(environment: Environment): AwsPlatform {
+  const variables = readEnvironment(Variables, environment);
+  const log = jsonLog(process.stdout);
+  const bucket = new S3Bucket(new S3Client({ requestHandler }), variables.WAKEFUL_BUCKET);
+  return {
+    table: new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE),
+    blobs: (root) => new S3Blobs(bucket, root),
+    queue: new SqsQueue(new SQSClient({ requestHandler }), variables.WAKEFUL_CHAT_QUEUE_URL, log),
+    identity: oidcIdentity({
+      issuer: variables.WAKEFUL_OIDC_ISSUER,
+      audiences: variables.WAKEFUL_OIDC_AUDIENCE,
+    }),
+    secrets: managedSecrets(variables.WAKEFUL_ANTHROPIC_KEY_SECRET),
+    clock: realClock,
+    log,
+    newId: randomId,
+    exclusive: false,
+  };
+}

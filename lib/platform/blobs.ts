@@ -1,0 +1,72 @@
+import { Fault } from './fault.ts';
+
+export interface Blob {
+  body: Buffer;
+  /** Tracks the content. Opaque, and without quotes. */
+  etag: string;
+  /** What the writer stored with this version. Absent when it was written from outside, as by an editor. */
+  note?: string;
+}
+
+export interface BlobEntry {
+  /** In a shallow listing, a folder's key ends in a slash. */
+  key: string;
+  size: number;
+  /** Changes whenever the blob does, and perhaps more often. For caches. */
+  stamp: string;
+}
+
+export interface BlobVersion {
+  id: string;
+  deleted: boolean;
+  size: number;
+  /** By the store's own clock. */
+  at: number;
+  note?: string;
+}
+
+export type PutResult = { ok: true; etag: string } | { ok: false };
+
+export interface ListOptions {
+  /** Stop at the next slash. */
+  shallow?: boolean;
+  /** Only keys past this one. Not for shallow listings. */
+  after?: string;
+}
+
+/** One folder of versioned files. Every write is conditional, and nothing reaches outside the folder. */
+export interface Blobs {
+  get(key: string, versionId?: string): Promise<Blob | undefined>;
+  exists(key: string): Promise<boolean>;
+  put(
+    key: string,
+    body: Buffer,
+    options: { expect: 'absent' | { etag: string }; note: string },
+  ): Promise<PutResult>;
+  delete(key: string, options: { expect: { etag: string }; note: string }): Promise<{ ok: boolean }>;
+  /** In byte order. `folder` is empty or ends in a slash. */
+  list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry>;
+  /** Newest first. */
+  versions(key: string): AsyncIterable<BlobVersion>;
+  /** Erases a key, or all under a folder (empty, or ending in a slash), with every version. */
+  purge(keyOrFolder: string): Promise<void>;
+}
+
+/** A blob is held in memory whole, so a larger one that was put there from outside is not read. */
+const MAX_BLOB_BYTES = 32 * 1024 * 1024;
+
+/** S3 keeps a note in a header: ASCII, and 2 KB for all of an object's metadata. */
+const NOTE = /^[ -~]{0,1800}$/;
+
+export function isFolder(keyOrFolder: string): boolean {
+  return keyOrFolder === '' || keyOrFolder.endsWith('/');
+}
+
+export function assertNote(note: string): void {
+  if (!NOTE.test(note)) throw new RangeError('A note takes at most 1,800 printable ASCII characters.');
+}
+
+export function assertReadableSize(key: string, size: number): void {
+  if (size <= MAX_BLOB_BYTES) return;
+  throw new Fault('too_large', `${key} is ${size} bytes; files over ${MAX_BLOB_BYTES} bytes cannot be read.`);
+}

@@ -1,0 +1,60 @@
+import { setTimeout } from 'node:timers/promises';
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export interface Clock {
+  /** Epoch milliseconds. */
+  now(): number;
+}
+
+export const realClock: Clock = { now: () => Date.now() };
+
+/** Stands still until it is moved, and never goes back. */
+export class SimulatedClock implements Clock {
+  #now: number;
+
+  constructor(start: number) {
+    this.#now = start;
+  }
+
+  now(): number {
+    return this.#now;
+  }
+
+  moveTo(instant: number): void {
+    this.#now = Math.max(this.#now, instant);
+  }
+}
+
+export function iso(instant: number): string {
+  return new Date(instant).toISOString();
+}
+
+/** Waits in real time, whatever the clock. An abort ends the wait early and is no error. */
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  await setTimeout(ms, undefined, { signal }).catch(() => undefined);
+}
+
+/** Runs `work` with a signal that aborts with `parent`, after `ms`, or when the work ends. */
+export async function withDeadline<T>(
+  parent: AbortSignal,
+  ms: number,
+  work: (signal: AbortSignal, abort: () => void) => Promise<T>,
+): Promise<T> {
+  // Not AbortSignal.any: on Node 20 it leaks into a long-lived parent and can lose a timeout to the collector.
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const timer = Number.isFinite(ms) ? globalThis.setTimeout(abort, ms) : undefined;
+  parent.addEventListener('abort', abort);
+  if (parent.aborted) abort();
+  try {
+    return await work(controller.signal, abort);
+  } finally {
+    clearTimeout(timer);
+    parent.removeEventListener('abort', abort);
+    abort();
+  }
+}

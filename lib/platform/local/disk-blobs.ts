@@ -1,0 +1,133 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import {
+  assertNote,
+  type Blob,
+  type BlobEntry,
+  type Blobs,
+  type BlobVersion,
+  type ListOptions,
+  type PutResult,
+} from '../blobs.ts';
+import type { Clock } from '../clock.ts';
+import { DiskFolder } from './disk-folder.ts';
+import type { Version, VersionLog } from './version-log.ts';
+
+const VERSION_PAGE = 100;
+
+export interface DiskStore {
+  home: string;
+  versions: VersionLog;
+  clock: Clock;
+}
+
+interface Content {
+  body: Buffer;
+  etag: string;
+}
+
+/** Real files, which a person may also edit. Each method is synchronous inside, and so atomic. */
+export class DiskBlobs implements Blobs {
+  readonly #store: DiskStore;
+  readonly #root: string;
+  readonly #folder: DiskFolder;
+
+  constructor(store: DiskStore, root: string) {
+    this.#store = store;
+    this.#root = root;
+    this.#folder = new DiskFolder(join(store.home, root));
+  }
+
+  /** Resolves the writes that a crash left between the version log and the disk. */
+  static settleAll(store: DiskStore): void {
+    for (const { id, root, key } of store.versions.unsettled()) new DiskBlobs(store, root).#settle(key, id);
+  }
+
+  async get(key: string, versionId?: string): Promise<Blob | undefined> {
+    if (versionId !== undefined) {
+      const old = this.#store.versions.content(this.#root, key, versionId);
+      return old && { ...old, note: old.note ?? undefined };
+    }
+    const current = this.#read(key);
+    if (!current) return undefined;
+    const latest = this.#latest(key);
+    return { ...current, note: latest?.etag === current.etag ? (latest.note ?? undefined) : undefined };
+  }
+
+  async exists(key: string): Promise<boolean> {
+    return this.#folder.isFile(key);
+  }
+
+  async put(key: string, body: Buffer, { expect, note }: Parameters<Blobs['put']>[2]): Promise<PutResult> {
+    const content = contentOf(body);
+    const ok = this.#replace(key, expect === 'absent' ? undefined : expect.etag, content, note);
+    return ok ? { ok, etag: content.etag } : { ok };
+  }
+
+  async delete(key: string, { expect, note }: Parameters<Blobs['delete']>[1]): Promise<{ ok: boolean }> {
+    return { ok: this.#replace(key, expect.etag, undefined, note) };
+  }
+
+  async *list(folder: string, options: ListOptions = {}): AsyncIterable<BlobEntry> {
+    yield* this.#folder.list(folder, options);
+  }
+
+  async *versions(key: string): AsyncIterable<BlobVersion> {
+    this.#keepOutsideEdit(key, this.#read(key));
+    let before: number | undefined;
+    do {
+      const page = this.#store.versions.newestFirst(this.#root, key, VERSION_PAGE, before);
+      for (const { id, etag, size, at, note } of page) {
+        yield { id: String(id), deleted: etag === null, size, at, note: note ?? undefined };
+      }
+      before = page[VERSION_PAGE - 1]?.id;
+    } while (before !== undefined);
+  }
+
+  async purge(keyOrFolder: string): Promise<void> {
+    this.#folder.remove(keyOrFolder);
+    this.#store.versions.purge(this.#root, keyOrFolder);
+  }
+
+  #replace(key: string, expected: string | undefined, content: Content | undefined, note: string): boolean {
+    assertNote(note);
+    const current = this.#read(key);
+    if (current?.etag !== expected) return false;
+    this.#keepOutsideEdit(key, current);
+    const { versions, clock } = this.#store;
+    const id = versions.addUnsettled(this.#root, key, { content, note, at: clock.now() });
+    try {
+      if (content) this.#folder.write(key, content.body);
+      else this.#folder.remove(key);
+    } catch (error) {
+      this.#settle(key, id);
+      throw error;
+    }
+    versions.settle(id, true);
+    return true;
+  }
+
+  /** A write did not happen if the file is still as the version before it left it. */
+  #settle(key: string, id: number): void {
+    const [previous] = this.#store.versions.newestFirst(this.#root, key, 1, id);
+    this.#store.versions.settle(id, (this.#read(key)?.etag ?? null) !== (previous?.etag ?? null));
+  }
+
+  #keepOutsideEdit(key: string, content: Content | undefined): void {
+    if ((content?.etag ?? null) === (this.#latest(key)?.etag ?? null)) return;
+    this.#store.versions.add(this.#root, key, { content, note: null, at: this.#store.clock.now() });
+  }
+
+  #latest(key: string): Version | undefined {
+    return this.#store.versions.newestFirst(this.#root, key, 1)[0];
+  }
+
+  #read(key: string): Content | undefined {
+    const body = this.#folder.read(key);
+    return body && contentOf(body);
+  }
+}
+
+function contentOf(body: Buffer): Content {
+  return { body, etag: createHash('sha256').update(body).digest('hex').slice(0, 32) };
+}

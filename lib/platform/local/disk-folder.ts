@@ -1,0 +1,168 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
+import { assertReadableSize, type BlobEntry, type ListOptions } from '../blobs.ts';
+import { Fault, systemCodeOf } from '../fault.ts';
+import { randomId } from '../ids.ts';
+
+/** Writes are synchronous and one process owns the folder, so one name is enough. */
+const STAGING_NAME = '.wakeful-staged';
+
+/** File times are coarse: a file changed this recently could change again with no change of time. */
+const UNSTEADY_MS = 2000;
+
+/** A folder on disk. Links are followed only while they stay inside it. */
+export class DiskFolder {
+  readonly #root: string;
+
+  constructor(root: string) {
+    this.#root = join(root, '.');
+  }
+
+  read(key: string): Buffer | undefined {
+    return translated(key, () => {
+      const path = this.#locate(key);
+      const stats = statOf(path);
+      if (!stats?.isFile()) return undefined;
+      assertReadableSize(key, Number(stats.size));
+      return fs.readFileSync(path);
+    });
+  }
+
+  isFile(key: string): boolean {
+    return translated(key, () => statOf(this.#locate(key))?.isFile() ?? false);
+  }
+
+  /** Replaces the file in one step, durably. */
+  write(key: string, body: Buffer): void {
+    translated(key, () => {
+      const path = this.#locate(key);
+      const staged = join(dirname(path), STAGING_NAME);
+      const firstMade = fs.mkdirSync(dirname(path), { recursive: true });
+      fs.rmSync(staged, { force: true });
+      try {
+        fs.writeFileSync(staged, body, {
+          flag: 'wx',
+          flush: true,
+          mode: Number(statOf(path)?.mode ?? 0o666),
+        });
+        fs.renameSync(staged, path);
+      } finally {
+        fs.rmSync(staged, { force: true });
+      }
+      syncFolders(dirname(path), dirname(firstMade ?? path));
+    });
+  }
+
+  /** Removes a file or a whole folder (a link itself, not its target), and the folders left empty. */
+  remove(key: string): void {
+    translated(key, () => {
+      if (key === '') return fs.rmSync(this.#root, { recursive: true, force: true });
+      let folder = this.#locate(dirname(key));
+      if (!statOf(folder)?.isDirectory()) return;
+      fs.rmSync(join(folder, basename(key)), { recursive: true, force: true });
+      for (const root = this.#locate(''); folder !== root && fs.readdirSync(folder).length === 0; ) {
+        fs.rmdirSync(folder);
+        folder = dirname(folder);
+      }
+      syncFolders(folder, folder);
+    });
+  }
+
+  *list(folder: string, options: ListOptions): Iterable<BlobEntry> {
+    const path = translated(folder, () => this.#locate(folder));
+    const after = Buffer.from(options.after ?? '');
+    for (const { key, order, entry } of translated(folder, () => childrenOf(path, folder))) {
+      const isPast = order.compare(after) > 0;
+      if (!entry.isDirectory()) {
+        if (isPast) yield* this.#describe(key, join(path, entry.name), entry.isSymbolicLink());
+      } else if (options.shallow) yield { key, size: 0, stamp: '' };
+      else if (isPast || options.after?.startsWith(key)) yield* this.list(key, options);
+    }
+  }
+
+  *#describe(key: string, path: string, isLink: boolean): Iterable<BlobEntry> {
+    // A link that cannot be followed is still listed, so that whoever reads it learns why.
+    if (isLink && !this.#leadsInside(key)) return yield { key, size: 0, stamp: randomId() };
+    const stats = statOf(path);
+    if (!stats?.isFile()) return;
+    const steady = Date.now() - Number(stats.ctimeMs) > UNSTEADY_MS;
+    yield { key, size: Number(stats.size), stamp: steady ? `${stats.ino}-${stats.ctimeNs}` : randomId() };
+  }
+
+  #leadsInside(key: string): boolean {
+    try {
+      return Boolean(this.#locate(key));
+    } catch {
+      return false;
+    }
+  }
+
+  #locate(key: string): string {
+    const root = resolveLinks(this.#root, key);
+    const path = resolveLinks(join(root, key, '.'), key);
+    if (path === root || path.startsWith(root + sep)) return path;
+    throw new Fault('invalid_path', `${key} leads outside the workspace through a symbolic link.`);
+  }
+}
+
+/** The real path of something that need not exist yet. */
+function resolveLinks(path: string, key: string): string {
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  const parent = resolveLinks(dirname(path), key);
+  const child = join(parent, basename(path));
+  if (statOf(parent)?.isDirectory() && fs.lstatSync(child, { throwIfNoEntry: false })) {
+    throw new Fault('invalid_path', `${key} goes through a symbolic link that leads nowhere.`);
+  }
+  return child;
+}
+
+function statOf(path: string): fs.BigIntStats | undefined {
+  return fs.existsSync(path) ? fs.statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined;
+}
+
+function childrenOf(path: string, folder: string): { key: string; order: Buffer; entry: fs.Dirent }[] {
+  if (!statOf(path)?.isDirectory()) return [];
+  return fs
+    .readdirSync(path, { withFileTypes: true })
+    .filter((entry) => entry.name !== STAGING_NAME)
+    .map((entry) => {
+      const key = folder + entry.name + (entry.isDirectory() ? '/' : '');
+      return { key, order: Buffer.from(key), entry };
+    })
+    .sort((a, b) => a.order.compare(b.order));
+}
+
+/** A new name is durable only once its folder is flushed. Windows cannot flush a folder. */
+function syncFolders(innermost: string, outermost: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = fs.openSync(innermost, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  if (innermost !== outermost) syncFolders(dirname(innermost), outermost);
+}
+
+function translated<T>(key: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    switch (systemCodeOf(cause)) {
+      case 'ENOSPC':
+      case 'EDQUOT':
+        throw new Fault('storage_full', `The disk is full; ${key} was not changed.`, { cause });
+      case 'EEXIST':
+      case 'EISDIR':
+      case 'ENOTDIR':
+        throw new Fault('path_conflict', `${key} would be both a file and a folder.`, { cause });
+      case 'EACCES':
+      case 'EPERM':
+        throw new Fault('file_unreadable', `The server has no permission for ${key || 'the folder'}.`, {
+          cause,
+        });
+      default:
+        throw cause;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import {
+  assertWithinLimits,
+  keyOf,
+  LAST_CHARACTER,
+  type Range,
+  type Row,
+  type RowKey,
+  type Table,
+  type TableWrite,
+  type TransactionResult,
+} from '../table.ts';
+import type { Sqlite } from './database.ts';
+import { Watchers } from './watchers.ts';
+
+const optionalTime = z
+  .number()
+  .nullable()
+  .transform((time) => time ?? undefined);
+const SqlRow = z.object({
+  key: z.string(),
+  version: z.string(),
+  data: z.string(),
+  dueAt: optionalTime,
+  expiresAt: optionalTime,
+});
+const VersionOnly = SqlRow.pick({ version: true });
+const DueRow = z.object({ part: z.string(), key: z.string(), dueAt: z.number() });
+
+const DUE_PAGE = 500;
+
+export class SqliteTable implements Table {
+  readonly #db: Sqlite;
+  readonly #watchers = new Watchers();
+
+  constructor(db: Sqlite) {
+    this.#db = db;
+  }
+
+  async get(partition: string, key: string): Promise<Row | undefined> {
+    return this.#db.all(SqlRow, 'SELECT * FROM rows WHERE part = ? AND key = ?', partition, key)[0];
+  }
+
+  async range(partition: string, { prefix, after, reverse, limit = -1 }: Range): Promise<Row[]> {
+    const end = prefix + LAST_CHARACTER;
+    const [low, high] = reverse ? [prefix, after ?? end] : [after ?? prefix, end];
+    const sql = `SELECT * FROM rows WHERE part = ? AND key BETWEEN ? AND ? AND key IS NOT ?
+      ORDER BY key ${reverse ? 'DESC' : 'ASC'} LIMIT ?`;
+    return this.#db.all(SqlRow, sql, partition, low, high, after ?? null, limit);
+  }
+
+  async transact(partition: string, writes: TableWrite[]): Promise<TransactionResult> {
+    assertWithinLimits(writes);
+    const failedKeys = writes.filter((write) => !this.#holds(partition, write)).map(keyOf);
+    if (failedKeys.length > 0) return { ok: false, failedKeys };
+    this.#db.transaction(() => {
+      for (const write of writes) this.#apply(partition, write);
+    });
+    this.#watchers.notify(partition, writes.map(keyOf));
+    return { ok: true };
+  }
+
+  async *due(until: number): AsyncIterable<RowKey> {
+    const sql = `SELECT part, key, dueAt FROM rows WHERE dueAt <= ? AND (dueAt, part, key) > (?, ?, ?)
+      ORDER BY dueAt, part, key LIMIT ${DUE_PAGE}`;
+    let last: z.infer<typeof DueRow> | undefined = { dueAt: Number.MIN_SAFE_INTEGER, part: '', key: '' };
+    while (last) {
+      const page: z.infer<typeof DueRow>[] = this.#db.all(
+        DueRow,
+        sql,
+        until,
+        last.dueAt,
+        last.part,
+        last.key,
+      );
+      for (const { part, key } of page) yield { partition: part, key };
+      last = page[DUE_PAGE - 1];
+    }
+  }
+
+  watch(partition: string, prefix: string, signal: AbortSignal): AsyncIterable<void> {
+    return this.#watchers.watch(partition, prefix, signal);
+  }
+
+  earliestDue(): number | undefined {
+    const sql = 'SELECT part, key, dueAt FROM rows WHERE dueAt IS NOT NULL ORDER BY dueAt LIMIT 1';
+    return this.#db.all(DueRow, sql)[0]?.dueAt;
+  }
+
+  removeExpired(now: number): void {
+    this.#db.run('DELETE FROM rows WHERE expiresAt < ?', now);
+  }
+
+  #holds(partition: string, write: TableWrite): boolean {
+    if (!write.expect) return true;
+    const sql = 'SELECT version FROM rows WHERE part = ? AND key = ?';
+    const [row] = this.#db.all(VersionOnly, sql, partition, keyOf(write));
+    return write.expect === 'absent' ? !row : row?.version === write.expect.version;
+  }
+
+  #apply(partition: string, write: TableWrite): void {
+    if (write.kind === 'delete')
+      this.#db.run('DELETE FROM rows WHERE part = ? AND key = ?', partition, write.key);
+    if (write.kind !== 'put') return;
+    const { key, version, data, dueAt = null, expiresAt = null } = write.row;
+    this.#db.run(
+      'REPLACE INTO rows VALUES (?, ?, ?, ?, ?, ?)',
+      partition,
+      key,
+      version,
+      data,
+      dueAt,
+      expiresAt,
+    );
+  }
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { isFolder } from '../blobs.ts';
+import { LAST_CHARACTER } from '../table.ts';
+import type { Sqlite } from './database.ts';
+
+const Version = z.object({
+  id: z.number(),
+  root: z.string(),
+  key: z.string(),
+  at: z.number(),
+  /** Null for a deletion. */
+  etag: z.string().nullable(),
+  note: z.string().nullable(),
+  size: z.number(),
+});
+export type Version = z.infer<typeof Version>;
+
+const WithBody = z.object({
+  etag: z.string(),
+  note: z.string().nullable(),
+  body: z.instanceof(ArrayBuffer).transform((bytes) => Buffer.from(bytes)),
+});
+
+const COLUMNS = 'id, root, key, at, etag, note, size';
+
+export interface NewVersion {
+  content: { body: Buffer; etag: string } | undefined;
+  note: string | null;
+  at: number;
+}
+
+/**
+ * The history of local files. A version is recorded as unsettled before the disk changes and settled
+ * after, so that a crash in between can be resolved by looking at the file.
+ */
+export class VersionLog {
+  readonly #db: Sqlite;
+
+  constructor(db: Sqlite) {
+    this.#db = db;
+  }
+
+  newestFirst(root: string, key: string, limit: number, before = Number.MAX_SAFE_INTEGER): Version[] {
+    const sql = `SELECT ${COLUMNS} FROM versions WHERE root = ? AND key = ? AND id < ? ORDER BY id DESC LIMIT ?`;
+    return this.#db.all(Version, sql, root, key, before, limit);
+  }
+
+  content(root: string, key: string, id: string): z.infer<typeof WithBody> | undefined {
+    const sql =
+      'SELECT etag, note, body FROM versions WHERE root = ? AND key = ? AND id = ? AND etag IS NOT NULL';
+    return this.#db.all(WithBody, sql, root, key, id)[0];
+  }
+
+  add(root: string, key: string, { content, note, at }: NewVersion): number {
+    const sql = 'INSERT INTO versions (root, key, at, etag, note, size, body) VALUES (?, ?, ?, ?, ?, ?, ?)';
+    const body = content?.body ?? null;
+    const added = this.#db.run(sql, root, key, at, content?.etag ?? null, note, body?.length ?? 0, body);
+    return Number(added.lastInsertRowid);
+  }
+
+  addUnsettled(root: string, key: string, version: NewVersion): number {
+    return this.#db.transaction(() => {
+      const id = this.add(root, key, version);
+      this.#db.run('INSERT INTO unsettled VALUES (?)', id);
+      return id;
+    });
+  }
+
+  settle(id: number, happened: boolean): void {
+    this.#db.transaction(() => {
+      if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
+      this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
+    });
+  }
+
+  unsettled(): Version[] {
+    return this.#db.all(Version, `SELECT ${COLUMNS} FROM unsettled JOIN versions USING (id)`);
+  }
+
+  purge(root: string, keyOrFolder: string): void {
+    const last = isFolder(keyOrFolder) ? keyOrFolder + LAST_CHARACTER : keyOrFolder;
+    const sql = 'DELETE FROM versions WHERE root = ? AND key BETWEEN ? AND ?';
+    if (this.#db.run(sql, root, keyOrFolder, last).changes > 0) this.#db.checkpoint();
+  }
+}

@@ -1,0 +1,101 @@
+import type { Blobs } from './blobs.ts';
+import { pause } from './clock.ts';
+import { Fault } from './fault.ts';
+import { derivedId } from './ids.ts';
+import type { Platform } from './platform.ts';
+import { Envelope, openEnvelope, type RecordType, type Stored, type Write } from './record-type.ts';
+import { MAX_TRANSACTION_WRITES, type Range, type Row, type TableWrite } from './table.ts';
+
+/** A larger value goes to a blob, so that a full transaction stays under the table's 4 MB. */
+const MAX_INLINE_BYTES = 38_000;
+const MAX_CONTENDED_ATTEMPTS = 40;
+
+export type CommitResult = { ok: true; version: string } | { ok: false; failedKeys: string[] };
+
+/** Typed records in one partition. */
+export class Records {
+  readonly #platform: Platform;
+  readonly #partition: string;
+  readonly #bodies: Blobs;
+
+  constructor(platform: Platform, partition: string, bodies: Blobs) {
+    this.#platform = platform;
+    this.#partition = partition;
+    this.#bodies = bodies;
+  }
+
+  async get<T>(type: RecordType<T>, key: string): Promise<Stored<T> | undefined> {
+    const row = await this.#platform.table.get(this.#partition, key);
+    return row && this.decode(type, row);
+  }
+
+  async list<T>(type: RecordType<T>, range: Range): Promise<Stored<T>[]> {
+    const rows = await this.#platform.table.range(this.#partition, range);
+    return Promise.all(rows.map((row) => this.decode(type, row)));
+  }
+
+  async commit(writes: Write[]): Promise<CommitResult> {
+    const version = this.#platform.newId();
+    const encoded = await Promise.all(writes.map((write) => this.#encode(write, version)));
+    const result = await this.#platform.table.transact(this.#partition, encoded);
+    return result.ok ? { ok: true, version } : result;
+  }
+
+  watch(prefix: string, signal: AbortSignal): AsyncIterable<void> {
+    return this.#platform.table.watch(this.#partition, prefix, signal);
+  }
+
+  /** Erases the records under a prefix that ends in a slash, with their blobs. */
+  async purge(prefix: string): Promise<void> {
+    const { table } = this.#platform;
+    for (;;) {
+      const rows = await table.range(this.#partition, { prefix, limit: MAX_TRANSACTION_WRITES });
+      if (rows.length === 0) break;
+      await table.transact(
+        this.#partition,
+        rows.map(({ key }) => ({ kind: 'delete', key })),
+      );
+    }
+    await this.#bodies.purge(bodyPath(prefix));
+  }
+
+  async decode<T>(type: RecordType<T>, { key, version, data, dueAt }: Row): Promise<Stored<T>> {
+    const envelope = Envelope.parse(JSON.parse(data));
+    if (envelope.blob) {
+      const blob = await this.#bodies.get(envelope.blob);
+      if (!blob) throw new Fault('internal', `The stored body of ${key} is missing.`);
+      envelope.value = JSON.parse(blob.body.toString());
+    }
+    return { key, version, dueAt, value: openEnvelope(type, envelope) };
+  }
+
+  async #encode(write: Write, version: string): Promise<TableWrite> {
+    if (write.kind !== 'put') return write;
+    const { key, envelope, expect, dueAt, expiresAt } = write;
+    let data = JSON.stringify(envelope);
+    if (Buffer.byteLength(data) > MAX_INLINE_BYTES) {
+      const body = JSON.stringify(envelope.value);
+      const blob = `${bodyPath(key)}.${derivedId(body)}.json`;
+      // The name comes from the content, so a blob that is there already is the right one.
+      await this.#bodies.put(blob, Buffer.from(body), { expect: 'absent', note: '' });
+      data = JSON.stringify({ type: envelope.type, format: envelope.format, blob });
+    }
+    return { kind: 'put', row: { key, version, data, dueAt, expiresAt }, expect };
+  }
+}
+
+function bodyPath(key: string): string {
+  return key.split('/').map(encodeURIComponent).join('/');
+}
+
+export const CONTENDED = Symbol('contended');
+
+/** Repeats a read-then-write until no other writer gets in between. */
+export async function untilUncontended<T>(attempt: () => Promise<T | typeof CONTENDED>): Promise<T> {
+  for (let tries = 1; tries <= MAX_CONTENDED_ATTEMPTS; tries++) {
+    const result = await attempt();
+    if (result !== CONTENDED) return result;
+    await pause(Math.random() * tries * 5);
+  }
+  throw new Fault('contended', 'Too many writers are changing this at once. Nothing was changed; try again.');
+}

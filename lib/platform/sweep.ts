@@ -1,0 +1,91 @@
+import pMap from 'p-map';
+import { MINUTE } from './clock.ts';
+import { errorFields } from './log.ts';
+import type { Platform } from './platform.ts';
+import { Envelope, type RecordType, type Stored } from './record-type.ts';
+import type { Row, RowKey } from './table.ts';
+import { scopeOfPartition, type UserScope } from './user-scope.ts';
+
+/** How long a claim hides a due row. If its handler dies, the row falls due again after this. */
+const CLAIM_MS = MINUTE;
+const CONCURRENCY = 16;
+
+export interface DueHandler {
+  type: string;
+  /** Also run when an exclusive platform starts, however far off the row's time is. */
+  onRestart: boolean;
+  handle(user: UserScope, row: Row): Promise<void>;
+}
+
+/** The handler may run more than once for a row. The row keeps falling due until a commit removes it. */
+export function whenDue<T>(
+  type: RecordType<T>,
+  handle: (user: UserScope, record: Stored<T>) => Promise<void>,
+  { onRestart = false } = {},
+): DueHandler {
+  return {
+    type: type.name,
+    onRestart,
+    handle: async (user, row) => handle(user, await user.records.decode(type, row)),
+  };
+}
+
+/** Claims each due row and runs its handler. Returns how many it claimed. */
+export function sweep(platform: Platform, handlers: DueHandler[]): Promise<number> {
+  const now = platform.clock.now();
+  return forEachDue(platform, now, async (partition, row) => {
+    if (row.dueAt === undefined || row.dueAt > now) return false;
+    const claimed = { ...row, version: platform.newId(), dueAt: now + CLAIM_MS };
+    const expect = { version: row.version };
+    const { ok } = await platform.table.transact(partition, [{ kind: 'put', row: claimed, expect }]);
+    if (ok) await dispatch(platform, handlers, partition, claimed);
+    return ok;
+  });
+}
+
+/** Picks up the work of the process that last held an exclusive platform. */
+export function sweepAfterRestart(platform: Platform, handlers: DueHandler[]): Promise<number> {
+  return forEachDue(platform, Number.MAX_SAFE_INTEGER, async (partition, row) => {
+    if (!handlerOf(handlers, row)?.onRestart) return false;
+    await dispatch(platform, handlers, partition, row);
+    return true;
+  });
+}
+
+/** One row's failure holds up no other. It falls due again when its claim runs out. */
+async function dispatch(
+  platform: Platform,
+  handlers: DueHandler[],
+  partition: string,
+  row: Row,
+): Promise<void> {
+  const user = scopeOfPartition(platform, partition);
+  try {
+    const handler = handlerOf(handlers, row);
+    if (!handler) throw new Error('Nothing handles this kind of due row.');
+    await handler.handle(user, row);
+  } catch (error) {
+    user.log('error', 'sweep.row_failed', { key: row.key, ...errorFields(error) });
+  }
+}
+
+function handlerOf(handlers: DueHandler[], row: Row): DueHandler | undefined {
+  const { type } = Envelope.parse(JSON.parse(row.data));
+  return handlers.find((handler) => handler.type === type);
+}
+
+async function forEachDue(
+  platform: Platform,
+  until: number,
+  visit: (partition: string, row: Row) => Promise<boolean>,
+): Promise<number> {
+  const read = async ({ partition, key }: RowKey) => {
+    const row = await platform.table.get(partition, key);
+    return row !== undefined && visit(partition, row);
+  };
+  const visited = await pMap(platform.table.due(until), read, {
+    concurrency: CONCURRENCY,
+    stopOnError: false,
+  });
+  return visited.filter(Boolean).length;
+}

@@ -1,0 +1,65 @@
+import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { z } from 'zod';
+import { SECOND } from './clock.ts';
+import { Fault } from './fault.ts';
+import type { Identity } from './platform.ts';
+
+/** OpenID Connect's limit on `sub`. */
+export const UserId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 printable characters');
+
+const Discovery = z.object({ jwks_uri: z.url() });
+const ASYMMETRIC = ['RS256', 'RS384', 'RS512', 'PS256', 'ES256', 'ES384', 'EdDSA'];
+
+export interface OidcSettings {
+  issuer: string;
+  /** The ids of the app clients, or the API audiences, whose tokens are accepted. */
+  audiences: string[];
+}
+
+export function oidcIdentity({ issuer, audiences }: OidcSettings): Identity {
+  let issuerKeys: JWTVerifyGetKey | undefined;
+  const keys: JWTVerifyGetKey = async (header, token) => {
+    try {
+      issuerKeys ??= await discoverKeys(issuer);
+      return await issuerKeys(header, token);
+    } catch (cause) {
+      if (cause instanceof errors.JWKSNoMatchingKey || cause instanceof errors.JWKSMultipleMatchingKeys)
+        throw cause;
+      throw new Fault('unavailable', "The identity provider's keys could not be fetched.", { cause });
+    }
+  };
+  return {
+    async verify(token) {
+      const claims = await verifyToken(token, keys, { issuer, algorithms: ASYMMETRIC });
+      // Cognito's access tokens have `client_id` and no `aud`.
+      const named = [claims.aud ?? claims.client_id].flat();
+      if (audiences.some((audience) => named.includes(audience))) return claims.sub;
+      throw new Fault('token_invalid', 'The token was issued for another application.');
+    },
+  };
+}
+
+async function discoverKeys(issuer: string): Promise<JWTVerifyGetKey> {
+  const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
+  const response = await fetch(url, { signal: AbortSignal.timeout(5 * SECOND) });
+  return createRemoteJWKSet(new URL(Discovery.parse(await response.json()).jwks_uri));
+}
+
+/** Expiry is judged in real time, so moving a simulated clock signs nobody out. */
+export async function verifyToken(
+  token: string,
+  keys: JWTVerifyGetKey,
+  expected: { issuer: string; algorithms: string[] },
+): Promise<JWTPayload & { sub: string }> {
+  try {
+    const { payload } = await jwtVerify(token, keys, { ...expected, requiredClaims: ['exp', 'sub'] });
+    const user = UserId.safeParse(payload.sub);
+    if (!user.success) throw new Fault('token_invalid', 'The token names no valid user.');
+    return { ...payload, sub: user.data };
+  } catch (cause) {
+    if (cause instanceof errors.JWTExpired)
+      throw new Fault('token_expired', 'The token has expired.', { cause });
+    if (!(cause instanceof errors.JOSEError)) throw cause;
+    throw new Fault('token_invalid', `The token is not valid: ${cause.message}.`, { cause });
+  }
+}

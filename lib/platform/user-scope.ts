@@ -1,0 +1,47 @@
+import type { Blobs } from './blobs.ts';
+import type { Clock } from './clock.ts';
+import { derivedId } from './ids.ts';
+import type { Log } from './log.ts';
+import type { Platform, Ring } from './platform.ts';
+import { Records } from './records.ts';
+
+const PARTITION_PREFIX = 'user/';
+
+/** Safe as a folder name on any disk, including one that ignores letter case. */
+const PLAIN_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+
+/** The one handle on a user's data. Nothing that is reached through it belongs to anyone else. */
+export interface UserScope {
+  id: string;
+  records: Records;
+  blobs(root: string): Blobs;
+  ring(ring: Omit<Ring, 'user'>): Promise<void>;
+  /** A key for a cache that users share. */
+  cacheKey(...parts: string[]): string;
+  clock: Clock;
+  log: Log;
+  newId(): string;
+}
+
+/** `id` must come from a verified credential or from a record that we stored. */
+export function userScope(platform: Platform, id: string): UserScope {
+  const blobs = (root: string) => platform.blobs(userFolder(id) + root);
+  return {
+    id,
+    records: new Records(platform, PARTITION_PREFIX + id, blobs('bodies/')),
+    blobs,
+    ring: (ring) => platform.queue.ring({ ...ring, user: id }),
+    cacheKey: (...parts) => JSON.stringify([id, ...parts]),
+    clock: platform.clock,
+    log: (level, event, fields) => platform.log(level, event, { user: id, ...fields }),
+    newId: platform.newId,
+  };
+}
+
+export function scopeOfPartition(platform: Platform, partition: string): UserScope {
+  return userScope(platform, partition.slice(PARTITION_PREFIX.length));
+}
+
+export function userFolder(id: string): string {
+  return `users/${PLAIN_ID.test(id) ? id : `_${derivedId(id)}`}/`;
+}

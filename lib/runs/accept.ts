@@ -1,0 +1,76 @@
+import { NO_USAGE } from '../model/usage.ts';
+import { Fault } from '../platform/fault.ts';
+import { derivedId } from '../platform/ids.ts';
+import { put } from '../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { keys, type SessionRef } from './keys.ts';
+import { nextSlot, ringIfPossible } from './mailbox.ts';
+import { type Run, RunRecord } from './run.ts';
+import { assertSession, SaidRecord } from './sessions.ts';
+
+export interface NewMessage extends SessionRef {
+  text: string;
+  steers: boolean;
+  idempotencyKey?: string;
+}
+
+/** Stores a message durably and rings its session. The same key and message give the same run. */
+export async function acceptMessage(user: UserScope, message: NewMessage): Promise<Run> {
+  const { agent, session, text, steers, idempotencyKey } = message;
+  const id = `run_${idempotencyKey === undefined ? user.newId() : derivedId(user.id, agent, idempotencyKey)}`;
+  const run = await untilUncontended(async () => {
+    const [earlier, slot] = await Promise.all([
+      user.records.get(RunRecord, keys.run(id)),
+      nextSlot(user, message),
+    ]);
+    if (earlier) return replayOf(earlier.value, message);
+    const { position } = slot.address;
+    const createdAt = user.clock.now();
+    const queued: Run = { ...UNSTARTED, id, agent, session, position, text, createdAt };
+    const result = await user.records.commit([
+      ...slot.take({ ...slot.address, kind: 'message', runId: id, steers, cancelRequested: false }),
+      put(RunRecord, keys.run(id), queued, { expect: 'absent' }),
+      put(SaidRecord, keys.said(message, position, 'user'), {
+        role: 'user',
+        text,
+        runId: id,
+        trust: 'trusted',
+        createdAt,
+      }),
+    ]);
+    return result.ok ? queued : CONTENDED;
+  });
+  if (run.status === 'queued') await ringIfPossible(user, message);
+  return run;
+}
+
+/** Messages sent before the reset are answered in the old conversation, and those after it in a new one. */
+export async function resetSession(user: UserScope, ref: SessionRef): Promise<void> {
+  await assertSession(user, ref);
+  await untilUncontended(async () => {
+    const slot = await nextSlot(user, ref);
+    const result = await user.records.commit(slot.take({ ...slot.address, kind: 'reset' }));
+    return result.ok || CONTENDED;
+  });
+  await ringIfPossible(user, ref);
+}
+
+const UNSTARTED = {
+  status: 'queued',
+  joined: null,
+  reply: null,
+  trust: 'trusted',
+  error: null,
+  notices: [],
+  usage: NO_USAGE,
+  model: null,
+  eventCount: 0,
+  startedAt: null,
+  endedAt: null,
+} satisfies Partial<Run>;
+
+function replayOf(earlier: Run, { text, session }: NewMessage): Run {
+  if (earlier.text === text && earlier.session === session) return earlier;
+  throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different message.');
+}

@@ -1,0 +1,78 @@
+import type { Write } from '../platform/record-type.ts';
+import type { DueHandler } from '../platform/sweep.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import type { Trust } from '../workspace/labels.ts';
+import type { PromptFile } from '../workspace/prompt-files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Journal } from './journal.ts';
+import type { SessionRef } from './keys.ts';
+import type { Notice, Outcome } from './run.ts';
+import type { Settings } from './settings.ts';
+import type { Tool, ToolContext, ToolResult } from './tool.ts';
+
+export interface RunContext extends SessionRef {
+  user: UserScope;
+  workspace: Workspace;
+  settings: Settings;
+  runId: string;
+  /** The epoch so far. */
+  journal: Journal;
+  /** Of everything in the model's context. */
+  trust: Trust;
+  /** Aborts when the worker must stop. */
+  signal: AbortSignal;
+}
+
+export interface WakeContext extends RunContext {
+  /** The user's message. */
+  text: string;
+  timezone: string;
+  promptFiles: PromptFile[];
+  /** This turn starts an epoch; `journal` is still that of the last one. */
+  opensEpoch: boolean;
+  /** Undefined when this turn starts a conversation. */
+  conversation: string | undefined;
+}
+
+export interface Contribution {
+  /** For the model, ahead of the user's message. */
+  notes?: { text: string; trust: Trust }[];
+  /** For the user. */
+  notices?: Notice[];
+  /** Committed with the step. If a condition fails, the hooks are run again. */
+  writes?: Write[];
+  /** The hook changed a prompt file, so they are read again. */
+  changedPromptFiles?: boolean;
+}
+
+export interface EndContext extends RunContext {
+  outcome: Outcome;
+  reply: string;
+  conversation: string | undefined;
+}
+
+export interface CheckedCall {
+  tool: Tool;
+  /** Valid for the tool. */
+  input: unknown;
+}
+
+/**
+ * How behaviour is added: the loop knows no feature by name. A hook can run again after a crash. What
+ * must happen once belongs in its `writes`.
+ */
+export interface Feature {
+  name: string;
+  tools?: Tool[];
+  due?: DueHandler[];
+  onWake?(context: WakeContext): Promise<Contribution | undefined>;
+  /** Runs after the gate has allowed the call. A result stands in for the tool's, and the tool is not run. */
+  beforeTool?(call: CheckedCall, context: ToolContext): Promise<ToolResult | undefined>;
+  afterTool?(call: CheckedCall, result: ToolResult, context: ToolContext): Promise<ToolResult | undefined>;
+  afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
+}
+
+export type GateDecision = { allow: true } | { allow: false; result: ToolResult };
+
+/** Every tool call passes this, and nothing else lets one run. */
+export type Gate = (call: CheckedCall, context: ToolContext) => Promise<GateDecision>;

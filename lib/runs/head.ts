@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { NO_USAGE, Usage } from '../model/usage.ts';
+import { recordType } from '../platform/record-type.ts';
+import { Notice, Outcome } from './run.ts';
+
+const RunRef = z.object({ id: z.string(), position: z.number() });
+
+/** The work on one message, and on those that steer it. Its counts outlive any one worker. */
+export const Turn = z.object({
+  /** The first is the run that began the turn. */
+  runs: z.tuple([RunRef], RunRef),
+  startedAt: z.number(),
+  /** Model replies that were kept. */
+  steps: z.number(),
+  /** All the text that those replies hold. */
+  reply: z.string(),
+  /** Model calls in a row that gave nothing to keep. */
+  failures: z.number(),
+  /** No model call before this time. */
+  retryAt: z.number().nullable(),
+  /** Each remedy is tried once in a turn, and stays in force for the rest of it. */
+  remedies: z.array(z.enum(['fallback', 'more_room', 'drop_thinking', 'shrink'])),
+  /** Set when a model call has decided how the turn ends. */
+  outcome: Outcome.nullable(),
+  notices: z.array(Notice),
+  usage: Usage,
+  model: z.string().nullable(),
+});
+export type Turn = z.infer<typeof Turn>;
+export type Remedy = Turn['remedies'][number];
+
+export function newTurn(run: Turn['runs'][0], startedAt: number, notices: Notice[]): Turn {
+  const progress = { steps: 0, reply: '', failures: 0, retryAt: null, remedies: [], outcome: null };
+  return { runs: [run], startedAt, ...progress, notices, usage: NO_USAGE, model: null };
+}
+
+export const Epoch = z.object({
+  id: z.string(),
+  /** Stays the same through a series of epochs, until the session is reset. */
+  conversation: z.string(),
+  /** Journal entries. */
+  length: z.number(),
+  activeAt: z.number(),
+  /** Its messages cannot be sent again, so the next turn starts another. */
+  spoiled: z.boolean(),
+});
+export type Epoch = z.infer<typeof Epoch>;
+
+/**
+ * A session's working state. Every write that the lease holder makes replaces this record on condition
+ * of its version, and so does a claim: once a session is claimed, no write of an earlier holder can land.
+ */
+export const Head = z.object({
+  leaseUntil: z.number().nullable(),
+  /** Claims since a step was last saved. It tells a run that kills its worker from bad luck. */
+  fruitlessClaims: z.number(),
+  epoch: Epoch.nullable(),
+  turn: Turn.nullable(),
+  /** Of the turn. */
+  eventCount: z.number(),
+  /** Text has been streamed for a step that is not saved. */
+  streamed: z.boolean(),
+});
+export type Head = z.infer<typeof Head>;
+export const HeadRecord = recordType('head', Head);
+
+export const NEW_HEAD: Head = {
+  leaseUntil: null,
+  fruitlessClaims: 0,
+  epoch: null,
+  turn: null,
+  eventCount: 0,
+  streamed: false,
+};

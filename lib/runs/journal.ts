@@ -1,0 +1,131 @@
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { Block, ToolDefinition } from '../model/model.ts';
+import { Fault } from '../platform/fault.ts';
+import { recordType } from '../platform/record-type.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { leastTrusted, Trust } from '../workspace/labels.ts';
+import type { Epoch } from './head.ts';
+import { keys, type SessionRef } from './keys.ts';
+
+/** A prompt file as the model was shown it. */
+export const ShownFile = z.object({
+  path: z.string(),
+  etag: z.string(),
+  text: z.string(),
+  truncated: z.boolean(),
+});
+export type ShownFile = z.infer<typeof ShownFile>;
+
+export const Utterance = z.object({ role: z.enum(['user', 'assistant']), text: z.string(), trust: Trust });
+export type Utterance = z.infer<typeof Utterance>;
+
+/** The first entry of an epoch: the part of the request that never changes. */
+const Opening = z.object({
+  kind: z.literal('opening'),
+  system: z.array(z.string()),
+  // The API's own objects are kept as they are, key order and all: signatures and the cache depend on it.
+  tools: z.array(z.custom<ToolDefinition>()),
+  files: z.array(ShownFile),
+  /** The end of the conversation before this epoch. */
+  carried: z.array(Utterance),
+  /** For an epoch that opens in mid-turn: the work done so far. */
+  recap: z.string().optional(),
+  trust: Trust,
+});
+export type Opening = z.infer<typeof Opening>;
+
+const Message = z.object({
+  kind: z.literal('message'),
+  runId: z.string(),
+  /** What Wakeful tells the model ahead of the user's words: the time, changed files, a hook's notes. */
+  notes: z.array(z.string()),
+  text: z.string(),
+  changedFiles: z.array(ShownFile),
+  removedFiles: z.array(z.string()),
+  trust: Trust,
+});
+export type MessageEntry = z.infer<typeof Message>;
+
+const Reply = z.object({ kind: z.literal('reply'), content: z.array(z.custom<Block>()), trust: Trust });
+
+/** Saved before a tool has its effect. One with no result after it means that the effect may have happened. */
+const Intent = z.object({ kind: z.literal('intent'), callId: z.string(), trust: Trust });
+
+const Result = z.object({
+  kind: z.literal('result'),
+  callId: z.string(),
+  content: z.string(),
+  isError: z.boolean(),
+  /** The state of a file that the model knows from this result; a null etag means that it is gone. */
+  saw: z.object({ path: z.string(), etag: z.string().nullable() }).optional(),
+  trust: Trust,
+});
+export type ResultEntry = z.infer<typeof Result>;
+
+/** Tells the model that a turn ended without its reply. */
+const Interruption = z.object({
+  kind: z.literal('interruption'),
+  note: z.string(),
+  /** These runs' messages were the trouble, and are not carried to another epoch. */
+  withdrawn: z.array(z.string()),
+  trust: Trust,
+});
+
+/** The thinking blocks before this entry are never sent again. */
+const ThinkingDropped = z.object({ kind: z.literal('thinking_dropped'), trust: Trust });
+
+export const Entry = z.discriminatedUnion('kind', [
+  Opening,
+  Message,
+  Reply,
+  Intent,
+  Result,
+  Interruption,
+  ThinkingDropped,
+]);
+export type Entry = z.infer<typeof Entry>;
+export const EntryRecord = recordType('entry', Entry);
+
+/** An epoch's entries, from its opening. */
+export type Journal = readonly Entry[];
+
+export function openingOf([first]: Journal): Opening {
+  if (first?.kind !== 'opening') throw new Fault('internal', 'The journal has no opening.');
+  return first;
+}
+
+export function trustOf(journal: Journal): Trust {
+  return leastTrusted(journal.map(({ trust }) => trust));
+}
+
+/** Entries never change, so a process that has an epoch's start reads only what has been added. */
+const cache = new LRUCache<string, { journal: Journal; chars: number }>({
+  maxSize: 16_000_000,
+  sizeCalculation: ({ chars }) => chars + 1,
+});
+
+export async function readJournal(user: UserScope, ref: SessionRef, epoch: Epoch | null): Promise<Journal> {
+  if (!epoch) return [];
+  const known = cache.get(user.cacheKey(epoch.id))?.journal.slice(0, epoch.length) ?? [];
+  if (known.length === epoch.length) return known;
+  const added = await user.records.list(EntryRecord, {
+    prefix: keys.journal(ref, epoch.id),
+    after: known.length > 0 ? keys.entry(ref, epoch.id, known.length - 1) : undefined,
+    limit: epoch.length - known.length,
+  });
+  const journal = [...known, ...added.map(({ value }) => value)];
+  rememberJournal(user, epoch, journal);
+  return journal;
+}
+
+/** Only for entries that are stored. */
+export function rememberJournal(user: UserScope, epoch: Epoch, journal: Journal): void {
+  const key = user.cacheKey(epoch.id);
+  const known = cache.get(key) ?? { journal: [], chars: 0 };
+  if (journal.length <= known.journal.length) return;
+  cache.set(key, {
+    journal,
+    chars: known.chars + JSON.stringify(journal.slice(known.journal.length)).length,
+  });
+}

@@ -1,0 +1,126 @@
+import { MINUTE, pause, withDeadline } from '../platform/clock.ts';
+import { isOutage } from '../platform/fault.ts';
+import type { Platform, Ring, Shift } from '../platform/platform.ts';
+import { check, type Stored, unchanged } from '../platform/record-type.ts';
+import { type UserScope, userScope } from '../platform/user-scope.ts';
+import { HeadRecord } from './head.ts';
+import { keys, type SessionRef } from './keys.ts';
+import { Lease, LeaseLost, RENEWAL_MS } from './lease.ts';
+import { type Mail, readMailbox } from './mailbox.ts';
+import { keepsCrashing, nextStep, type Step } from './next-step.ts';
+import { ask } from './steps/ask.ts';
+import { begin, steer } from './steps/begin.ts';
+import { abandon, finish, reset } from './steps/finish.ts';
+import { runTool } from './steps/run-tool.ts';
+import type { Runtime, Work } from './work.ts';
+
+/** A step that starts has at least this long, which is the SDK's limit for one request. */
+const STEP_RESERVE_MS = 10 * MINUTE;
+
+/** Lambda stops a chain of invocations at 16. Past this, the due sweep starts a new one. */
+const MAX_HOPS = 10;
+
+/** Answers a ring: claims the session and works until it has nothing to do or the shift is over. */
+export async function answerRing(
+  platform: Platform,
+  runtime: Runtime,
+  ring: Ring,
+  shift: Shift,
+): Promise<void> {
+  const user = userScope(platform, ring.user);
+  const ref = { agent: ring.agent, session: ring.session };
+  const claimed = await claim(user, ref, platform.exclusive);
+  if (!claimed) return;
+  const left = await holding(claimed.lease, shift, (signal) =>
+    takeSteps({ ...runtime, lease: claimed.lease, signal }, claimed.mailbox, shift),
+  );
+  if (!left) return;
+  // A ring that came during the lease was turned away, so its mail is looked for once the lease is over.
+  const versions = (mailbox: Stored<Mail>[]) => mailbox.map(({ version }) => version).join();
+  const more = left === 'unfinished' || versions(await readMailbox(user, ref)) !== versions(left);
+  if (more && ring.hops < MAX_HOPS) await user.ring({ ...ref, hops: ring.hops + 1 });
+}
+
+/** The loop. Returns the mailbox as it stood when nothing more could be done. */
+async function takeSteps(
+  work: Work,
+  first: Stored<Mail>[],
+  shift: Shift,
+): Promise<Stored<Mail>[] | 'unfinished'> {
+  const { lease, settings, signal } = work;
+  if (!keepsCrashing(lease.head)) await lease.loadJournal();
+  let mailbox = first;
+  for (let taken = 0; ; taken++) {
+    const state = { head: lease.head, journal: lease.journal, mailbox: mailbox.map(({ value }) => value) };
+    const step = nextStep(state, settings, lease.user.clock.now());
+    if (step.kind === 'rest') return mailbox;
+    const short = taken > 0 && step.kind !== 'finish' && shift.timeLeftMs() < STEP_RESERVE_MS;
+    if (signal.aborted || short) return 'unfinished';
+    await take(step, work);
+    // The model is asked straight after a turn begins, and that step watches the mailbox itself.
+    if (step.kind !== 'begin' || !lease.head.turn) mailbox = await readMailbox(lease.user, lease.ref);
+  }
+}
+
+function take(step: Exclude<Step, { kind: 'rest' }>, work: Work): Promise<void> {
+  switch (step.kind) {
+    case 'begin':
+      return begin(work, step.mail);
+    case 'steer':
+      return steer(work, step.turn, step.mail);
+    case 'ask':
+      return ask(work, step.turn);
+    case 'tool':
+      return runTool(work, step);
+    case 'finish':
+      return finish(work, step.turn, step.outcome);
+    case 'reset':
+      return reset(work, step.mail);
+    case 'abandon':
+      return abandon(work, step.mail);
+  }
+}
+
+async function claim(user: UserScope, ref: SessionRef, exclusive: boolean) {
+  for (;;) {
+    const [head, mailbox] = await Promise.all([
+      user.records.get(HeadRecord, keys.head(ref)),
+      readMailbox(user, ref),
+    ]);
+    const held = !exclusive && (head?.value.leaseUntil ?? 0) > user.clock.now();
+    if (!mailbox[0] || held) return undefined;
+    // The two reads are not one snapshot. This condition shows that the mail was not finished in between.
+    const lease = await Lease.claim(user, ref, head, [check(mailbox[0].key, unchanged(mailbox[0]))]);
+    if (lease) return { lease, mailbox };
+  }
+}
+
+/** Renews the lease while `work` runs, and releases it after. Undefined if the lease was lost. */
+async function holding<T>(
+  lease: Lease,
+  shift: Shift,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    const result = await withDeadline(shift.signal, Number.POSITIVE_INFINITY, async (signal, stop) => {
+      const renewing = renew(lease, signal).catch(stop);
+      try {
+        return await work(signal);
+      } finally {
+        stop();
+        await renewing;
+      }
+    });
+    await lease.release({ clean: true });
+    return result;
+  } catch (error) {
+    if (error instanceof LeaseLost) return undefined;
+    await lease.release({ clean: isOutage(error) }).catch(() => undefined);
+    throw error;
+  }
+}
+
+async function renew(lease: Lease, signal: AbortSignal): Promise<void> {
+  for (await pause(RENEWAL_MS, signal); !signal.aborted; await pause(RENEWAL_MS, signal))
+    await lease.publish([]);
+}

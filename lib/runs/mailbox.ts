@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { requireAgent } from '../accounts/agents.ts';
+import { MINUTE } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
+import { errorFields } from '../platform/log.ts';
+import { check, put, recordType, type Stored, unchanged, type Write } from '../platform/record-type.ts';
+import { type DueHandler, whenDue } from '../platform/sweep.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { keys, type SessionRef } from './keys.ts';
+import { SessionRecord } from './sessions.ts';
+
+const MAX_WAITING = 100;
+
+/** Mail that is still there after this is rung for again, in case its ring was lost or its worker died. */
+const RECOVERY_MS = MINUTE;
+
+const Address = z.object({ agent: z.string(), session: z.string(), position: z.number() });
+
+const MessageMail = Address.extend({
+  kind: z.literal('message'),
+  runId: z.string(),
+  /** May enter a turn that is under way. */
+  steers: z.boolean(),
+  cancelRequested: z.boolean(),
+});
+export type MessageMail = z.infer<typeof MessageMail>;
+
+/** Work for a session's lease holder. It stays in the mailbox, and in the due index, until it is finished. */
+export const Mail = z.discriminatedUnion('kind', [MessageMail, Address.extend({ kind: z.literal('reset') })]);
+export type Mail = z.infer<typeof Mail>;
+export const MailRecord = recordType('mail', Mail);
+
+/** Oldest first. */
+export function readMailbox(user: UserScope, ref: SessionRef): Promise<Stored<Mail>[]> {
+  return user.records.list(MailRecord, { prefix: keys.mailbox(ref) });
+}
+
+/** The next place in a mailbox. The writes that take it fail if another sender got there first. */
+export interface Slot {
+  address: z.infer<typeof Address>;
+  take(mail: Mail): Write[];
+}
+
+export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> {
+  const [agent, session, waiting] = await Promise.all([
+    requireAgent(user, ref.agent),
+    user.records.get(SessionRecord, keys.session(ref)),
+    readMailbox(user, ref),
+  ]);
+  const now = user.clock.now();
+  const position = (session?.value.position ?? 0) + 1;
+  const updated = { id: ref.session, position, createdAt: session?.value.createdAt ?? now, updatedAt: now };
+  return {
+    address: { agent: ref.agent, session: ref.session, position },
+    take(mail) {
+      if (waiting.length >= MAX_WAITING) {
+        throw new Fault(
+          'limit_reached',
+          `${MAX_WAITING} messages are waiting in this session. Let it catch up.`,
+        );
+      }
+      return [
+        check(agent.key, unchanged(agent)),
+        put(SessionRecord, keys.session(ref), updated, { expect: unchanged(session) }),
+        put(MailRecord, keys.mail(ref, position), mail, { dueAt: now + RECOVERY_MS }),
+      ];
+    },
+  };
+}
+
+/** For mail that is stored already: a ring that fails only delays it until the sweep. */
+export async function ringIfPossible(user: UserScope, { agent, session }: SessionRef): Promise<void> {
+  try {
+    await user.ring({ agent, session, hops: 0 });
+  } catch (error) {
+    user.log('warn', 'ring.lost', { agent, session, ...errorFields(error) });
+  }
+}
+
+export const recoverMail: DueHandler = whenDue(
+  MailRecord,
+  (user, { value: { agent, session } }) => user.ring({ agent, session, hops: 0 }),
+  { onRestart: true },
+);

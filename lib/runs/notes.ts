@@ -1,0 +1,32 @@
+import { localTime } from '../accounts/local-time.ts';
+import type { Outcome } from './run.ts';
+
+/** The short things that Wakeful itself says to the model. */
+export const notes = {
+  wrap: (note: string) => `<wakeful>\n${note}\n</wakeful>`,
+
+  file: (path: string, text: string) => `<file path="${path}">\n${text.trimEnd()}\n</file>`,
+
+  time(now: number, timezone: string) {
+    const { weekday, date, time } = localTime(now, timezone);
+    return `It is ${weekday} ${date} ${time} (${timezone}).`;
+  },
+
+  fileReplaced: (path: string, text: string) => `${path} now reads:\n${notes.file(path, text)}`,
+  filePatched: (path: string, diff: string) => `${path} has changed:\n<diff>\n${diff}\n</diff>`,
+  fileRemoved: (path: string) => `${path} is gone. Disregard what it said.`,
+
+  steering: 'The user sent this while you were working.',
+  earlierOmitted: 'The earlier part of this conversation is no longer shown.',
+  shrunk: (work: string) =>
+    `The context was full, so it has been cut down. Go on with the request below.${work && ` Your work on it so far, which you need not repeat:\n${work}`}`,
+
+  interrupted: (outcome: Outcome) =>
+    outcome.status === 'failed'
+      ? `The turn above failed (${outcome.error.code}), and the user was told so.`
+      : 'The user cancelled the turn above. Do not go on with it unless they ask.',
+
+  notRun: 'Not run: the turn was stopped first.',
+  outcomeUnknown:
+    'Outcome unknown: the system stopped while this call was under way, and it may or may not have taken effect. Do not repeat it; tell the user.',
+};

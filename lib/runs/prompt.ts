@@ -1,0 +1,87 @@
+import { structuredPatch } from 'diff';
+import type { ToolDefinition } from '../model/model.ts';
+import { leastTrusted } from '../workspace/labels.ts';
+import type { FittedFile } from '../workspace/prompt-budget.ts';
+import { PROMPT_FILE_NAMES, standardName } from '../workspace/prompt-files.ts';
+import type { Journal, MessageEntry, Opening, ShownFile, Utterance } from './journal.ts';
+import { notes } from './notes.ts';
+import rules from './prompts/rules.md';
+
+/** Beyond this many changed lines a diff is slow to make and hard to read, and the whole file is sent. */
+const MAX_DIFF_LINES = 200;
+
+/** Renders the fixed part of an epoch. Nothing in it depends on the time, the session or the process. */
+export function renderOpening(files: FittedFile[], tools: ToolDefinition[], carried: Utterance[]): Opening {
+  const trust = leastTrusted([...files, ...carried].map((part) => part.trust));
+  return { kind: 'opening', ...withFiles(files.map(toShown)), tools, carried, trust };
+}
+
+export function withFiles(files: ShownFile[]): Pick<Opening, 'system' | 'files'> {
+  const order = ({ path }: ShownFile) => PROMPT_FILE_NAMES.indexOf(standardName(path) ?? '');
+  const workspace = files
+    .toSorted((a, b) => order(a) - order(b))
+    .map(({ path, text }) => notes.file(path, text));
+  return { system: [rules, workspace.join('\n\n')].filter(Boolean), files };
+}
+
+export type FileNews = Pick<MessageEntry, 'notes' | 'changedFiles' | 'removedFiles' | 'trust'>;
+
+/** What has changed in the prompt files since the model was last shown them. */
+export function fileNews(journal: Journal, files: FittedFile[]): FileNews {
+  const shown = shownFiles(journal);
+  const changed = files.filter((file) => {
+    const before = shown.get(file.path);
+    return before?.etag !== file.etag || before.text !== toShown(file).text;
+  });
+  const changedFiles = changed.map(toShown);
+  const removedFiles = [...shown.keys()].filter((path) => !files.some((file) => file.path === path));
+  return {
+    notes: [
+      ...removedFiles.map(notes.fileRemoved),
+      ...changedFiles.flatMap((file) => describeChange(shown.get(file.path), file)),
+    ],
+    changedFiles,
+    removedFiles,
+    trust: leastTrusted(changed.map(({ trust }) => trust)),
+  };
+}
+
+/** The prompt files as the model has been shown them, by path. */
+export function shownFiles(journal: Journal): Map<string, ShownFile> {
+  const shown = new Map<string, ShownFile>();
+  for (const entry of journal) {
+    if (entry.kind === 'opening') for (const file of entry.files) shown.set(file.path, file);
+    if (entry.kind !== 'message') continue;
+    for (const file of entry.changedFiles) shown.set(file.path, file);
+    for (const path of entry.removedFiles) shown.delete(path);
+  }
+  return shown;
+}
+
+/** The etag of a file as the model last saw it. It has not seen a file that was truncated. */
+export function lastSeen(journal: Journal, path: string): string | null | undefined {
+  for (const entry of journal.toReversed()) {
+    if (entry.kind === 'result' && entry.saw?.path === path) return entry.saw.etag;
+    if (entry.kind === 'message' && entry.removedFiles.includes(path)) return null;
+    const files = entry.kind === 'opening' ? entry.files : entry.kind === 'message' ? entry.changedFiles : [];
+    const file = files.find((shown) => shown.path === path);
+    if (file) return file.truncated ? undefined : file.etag;
+  }
+  return undefined;
+}
+
+function toShown({ path, etag, text, truncated, problem }: FittedFile): ShownFile {
+  return { path, etag, truncated, text: text === '' && problem ? `[${problem}]` : text };
+}
+
+function describeChange(before: ShownFile | undefined, { path, text }: ShownFile): string[] {
+  if (before?.text === text) return [];
+  const options = { context: 2, maxEditLength: MAX_DIFF_LINES };
+  const patch = before && structuredPatch(path, path, before.text, text, '', '', options);
+  const diff = patch?.hunks
+    .map(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines].join('\n'))
+    .join('\n');
+  return [
+    diff && diff.length < text.length / 2 ? notes.filePatched(path, diff) : notes.fileReplaced(path, text),
+  ];
+}

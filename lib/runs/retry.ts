@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { put, recordType, remove, unchanged, type Write } from '../platform/record-type.ts';
+import { type DueHandler, whenDue } from '../platform/sweep.ts';
+import { keys, type SessionRef } from './keys.ts';
+
+/** Rings a session when its turn has waited long enough to call the model again. */
+const RetryRecord = recordType('retry', z.object({ agent: z.string(), session: z.string() }));
+
+export function putRetry(ref: SessionRef, dueAt: number): Write {
+  return put(RetryRecord, keys.retry(ref), ref, { dueAt });
+}
+
+export const ringForRetry: DueHandler = whenDue(RetryRecord, async (user, retry) => {
+  await user.ring({ ...retry.value, hops: 0 });
+  await user.records.commit([remove(retry.key, unchanged(retry))]);
+});

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { DEFAULT_PRICES, Price } from '../model/prices.ts';
+import { type Environment, readEnvironment } from '../platform/environment.ts';
+
+const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
+
+const json = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue('must be JSON');
+    return z.NEVER;
+  }
+});
+
+const unless = <T extends string>(value: T | 'off') => (value === 'off' ? undefined : value);
+
+const Variables = z
+  .object({
+    WAKEFUL_MODEL: z.string().default('claude-sonnet-5-6'),
+    WAKEFUL_FALLBACK_MODEL: z.string().default('claude-sonnet-5-5'),
+    WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
+    WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
+    WAKEFUL_MAX_TOKENS: count(16_000),
+    WAKEFUL_MAX_STEPS: count(50),
+    WAKEFUL_MAX_RUN_USD: z.coerce.number().positive().default(5),
+    WAKEFUL_RETRY_BASE_MS: count(500),
+    WAKEFUL_PROMPT_FILE_CHARS: count(20_000, 100),
+    WAKEFUL_PROMPT_TOTAL_CHARS: count(150_000, 1000),
+  })
+  .transform((variables) => ({
+    model: variables.WAKEFUL_MODEL,
+    fallbackModel: unless(variables.WAKEFUL_FALLBACK_MODEL),
+    effort: unless(variables.WAKEFUL_EFFORT),
+    prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },
+    maxTokens: variables.WAKEFUL_MAX_TOKENS,
+    maxSteps: variables.WAKEFUL_MAX_STEPS,
+    maxRunUsd: variables.WAKEFUL_MAX_RUN_USD,
+    retryBaseMs: variables.WAKEFUL_RETRY_BASE_MS,
+    promptBudget: {
+      fileChars: variables.WAKEFUL_PROMPT_FILE_CHARS,
+      totalChars: variables.WAKEFUL_PROMPT_TOTAL_CHARS,
+    },
+  }));
+
+export type Settings = z.infer<typeof Variables>;
+
+export function readSettings(environment: Environment): Settings {
+  return readEnvironment(Variables, environment);
+}

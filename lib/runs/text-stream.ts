@@ -1,0 +1,59 @@
+import type { RunEvent } from './events.ts';
+import type { Lease } from './lease.ts';
+
+/** Each batch is a table write. The first comes sooner, as the user is waiting for it. */
+const FIRST_BATCH_MS = 40;
+const BATCH_MS = 200;
+
+/** Publishes one step's text in batches, as it arrives. */
+export class TextStream {
+  /** Parts this step's text from that of the steps before. */
+  readonly prefix: string;
+  readonly #lease: Lease;
+  readonly #step: number;
+  #unsent = '';
+  #begun = false;
+  #timer: NodeJS.Timeout | undefined;
+  #sending: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  constructor(lease: Lease, step: number, prefix: string) {
+    this.#lease = lease;
+    this.#step = step;
+    this.prefix = prefix;
+  }
+
+  add(text: string): void {
+    this.#unsent += text;
+    this.#timer ??= setTimeout(() => this.#send(), this.#begun ? BATCH_MS : FIRST_BATCH_MS);
+  }
+
+  /** Returns the text that is still unpublished, to be saved with the step or dropped with it. */
+  async close(): Promise<RunEvent[]> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#sending;
+    return this.#take();
+  }
+
+  #send(): void {
+    const events = this.#take();
+    this.#sending = events.length > 0 ? this.#lease.publish(events) : Promise.resolve();
+    // After a failure nothing more is sent, and `close` throws it.
+    this.#sending.then(
+      () => {
+        this.#timer = undefined;
+        if (!this.#closed && events.length > 0 && this.#unsent !== '') this.add('');
+      },
+      () => undefined,
+    );
+  }
+
+  #take(): RunEvent[] {
+    if (this.#unsent === '' || (!this.#begun && this.#unsent.trim() === '')) return [];
+    const text = (this.#begun ? '' : this.prefix) + this.#unsent;
+    this.#begun = true;
+    this.#unsent = '';
+    return [{ type: 'text', step: this.#step, text }];
+  }
+}

@@ -1,0 +1,52 @@
+import type { z } from 'zod';
+import type { Write } from '../platform/record-type.ts';
+import type { Trust } from '../workspace/labels.ts';
+import type { RunContext } from './feature.ts';
+import type { ResultEntry } from './journal.ts';
+
+export interface ToolContext extends RunContext {
+  /** The same on every attempt at this call. Name effects with it. */
+  operation: string;
+  /** The etag of a file as the model last saw it; null if it saw that there was none. */
+  seen(path: string): string | null | undefined;
+}
+
+export interface ToolResult {
+  content: string;
+  isError?: boolean;
+  /** When only some results of the tool are untrusted. */
+  trust?: Trust;
+  saw?: ResultEntry['saw'];
+  /** Committed with the result, so they happen once. If a condition fails, the tool is run again. */
+  writes?: Write[];
+}
+
+/** An effect outside the table. The loop journals its intent before performing it. */
+export interface Effect {
+  perform(): Promise<ToolResult>;
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** For the gate. */
+  effect: 'read' | 'write' | 'delete' | 'send';
+  output: Trust;
+  /** May be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
+  run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
+  /**
+   * After a crash during its Effect: the result if that happened, and undefined if it can be performed
+   * again. Without this, the outcome is reported as unknown and the effect is never repeated.
+   */
+  recover?(input: Input, context: ToolContext): Promise<ToolResult | undefined>;
+}
+
+/** Infers the input's type from its schema. */
+export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
+  return tool;
+}
+
+export function refusal(content: string): ToolResult {
+  return { content, isError: true };
+}

@@ -1,0 +1,74 @@
+import { type Block, isThinking, type Message, type ToolCall, toolCallsOf } from '../model/model.ts';
+import type { Entry, Journal } from './journal.ts';
+import { notes } from './notes.ts';
+
+/** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
+export function toMessages(journal: Journal): Message[] {
+  const droppedBefore = journal.findLastIndex(({ kind }) => kind === 'thinking_dropped');
+  const messages: Message[] = [];
+  for (const [index, entry] of journal.entries()) {
+    for (const { role, content } of partsOf(entry)) {
+      const kept = index < droppedBefore ? content.filter((block) => !isThinking(block)) : content;
+      const last = messages.at(-1);
+      if (last?.role === role) last.content.push(...kept);
+      else if (kept.length > 0) messages.push({ role, content: [...kept] });
+    }
+  }
+  return messages;
+}
+
+function partsOf(entry: Entry): Message[] {
+  const text = (words: string): Block => ({ type: 'text', text: words });
+  switch (entry.kind) {
+    case 'opening': {
+      const recap = entry.recap ? [{ role: 'user' as const, text: notes.wrap(entry.recap) }] : [];
+      return [...entry.carried, ...recap].map(({ role, text: words }) => ({ role, content: [text(words)] }));
+    }
+    case 'message':
+      return [{ role: 'user', content: [text(notes.wrap(entry.notes.join('\n\n'))), text(entry.text)] }];
+    case 'reply':
+      return [{ role: 'assistant', content: entry.content }];
+    case 'result': {
+      const { callId, content, isError } = entry;
+      const result: Block = {
+        type: 'tool_result',
+        tool_use_id: callId,
+        content,
+        ...(isError && { is_error: true }),
+      };
+      return [{ role: 'user', content: [result] }];
+    }
+    case 'interruption':
+      return [{ role: 'user', content: [text(notes.wrap(entry.note))] }];
+    case 'intent':
+    case 'thinking_dropped':
+      return [];
+  }
+}
+
+export interface OpenCall {
+  call: ToolCall;
+  /** Its intent was saved, so its effect may have happened. */
+  started: boolean;
+}
+
+/** The first call of the latest reply that has no result. Nothing else may be appended while there is one. */
+export function openCall(journal: Journal): OpenCall | undefined {
+  const index = journal.findLastIndex(({ kind }) => kind === 'reply');
+  const reply = journal[index];
+  if (reply?.kind !== 'reply') return undefined;
+  const since = journal.slice(index + 1);
+  const has = (kind: 'intent' | 'result', id: string) =>
+    since.some((entry) => entry.kind === kind && entry.callId === id);
+  const call = toolCallsOf(reply.content).find(({ id }) => !has('result', id));
+  return call && { call, started: has('intent', call.id) };
+}
+
+/** Steps in a row, since the user last spoke, in which every tool call failed. */
+export function failedStepsInARow(journal: Journal): number {
+  const lastGood = journal.findLastIndex(
+    (entry) => entry.kind === 'message' || (entry.kind === 'result' && !entry.isError),
+  );
+  const since = journal.slice(lastGood + 1);
+  return since.filter((entry) => entry.kind === 'reply' && toolCallsOf(entry.content).length > 0).length;
+}

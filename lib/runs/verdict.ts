@@ -1,0 +1,150 @@
+import {
+  type Block,
+  isThinking,
+  type ModelError,
+  type ModelResult,
+  textOf,
+  toolCallsOf,
+} from '../model/model.ts';
+import { MINUTE } from '../platform/clock.ts';
+import type { Remedy, Turn } from './head.ts';
+import type { Notice, RunError } from './run.ts';
+import type { Settings } from './settings.ts';
+
+const MAX_FAILURES = 8;
+const FAILURES_BEFORE_FALLBACK = 2;
+const MAX_WAIT_MS = 15 * MINUTE;
+
+export type Verdict =
+  | { kind: 'keep'; content: Block[]; final: boolean; notice?: Notice }
+  | { kind: 'retry'; reason: string; waitMs: number; remedy?: Remedy }
+  | { kind: 'fail'; error: RunError };
+
+type Reply = Extract<ModelResult, { kind: 'reply' }>;
+
+/** What to do about a model call. `jitter` is between 0 and 1. */
+export function judge(
+  result: Exclude<ModelResult, { kind: 'aborted' }>,
+  turn: Turn,
+  settings: Settings,
+  jitter: number,
+): Verdict {
+  return result.kind === 'reply'
+    ? judgeReply(result, turn)
+    : judgeError(result.error, turn, settings, jitter);
+}
+
+function judgeReply({ content, stopReason, refusalCategory }: Reply, turn: Turn): Verdict {
+  const ids = toolCallsOf(content).map(({ id }) => id);
+  const cutShort = (code: string, message: string): Verdict =>
+    ids.length === 0 && textOf(content).trim() !== ''
+      ? { kind: 'keep', content: sendable(content), final: true, notice: { code, message } }
+      : fail(code, message);
+  switch (stopReason) {
+    case 'end_turn':
+    case 'stop_sequence':
+    case 'tool_use':
+      if (new Set(ids).size < ids.length) return retryMalformed(turn);
+      return { kind: 'keep', content: sendable(content), final: ids.length === 0 };
+    case 'pause_turn':
+      return { kind: 'keep', content: sendable(content), final: false };
+    case 'max_tokens':
+      return (
+        attempt('more_room', turn, stopReason) ??
+        cutShort('output_too_long', 'The reply hit its length limit.')
+      );
+    case 'model_context_window_exceeded':
+      return makeRoom(turn);
+    case 'schema_enforcement_failed':
+      return retryMalformed(turn);
+    case 'refusal':
+      return fail(
+        'model_refused',
+        `The model declined this request${refusalCategory ? ` (${refusalCategory})` : ''}.`,
+      );
+    default:
+      return cutShort(
+        'unknown_stop_reason',
+        `The model stopped for a reason that is not known here: ${stopReason}.`,
+      );
+  }
+}
+
+function judgeError(error: ModelError, turn: Turn, settings: Settings, jitter: number): Verdict {
+  const { kind, message } = error;
+  const fallback = settings.fallbackModel ? attempt('fallback', turn, kind) : undefined;
+  switch (kind) {
+    case 'key_refused':
+      return fail(
+        'api_key_refused',
+        `Anthropic refused the API key. Check the server's ANTHROPIC_API_KEY. (${message})`,
+      );
+    case 'billing':
+      return fail(
+        'model_billing',
+        `The Anthropic account cannot be charged, or has reached its limit. (${message})`,
+      );
+    case 'unknown_model':
+      return (
+        fallback ?? fail('model_not_found', `The model was not found. Check WAKEFUL_MODEL. (${message})`)
+      );
+    case 'too_long':
+      return makeRoom(turn);
+    case 'stale_thinking':
+      return attempt('drop_thinking', turn, kind) ?? rejected(message);
+    case 'rejected':
+      return rejected(message);
+    case 'passing':
+    case 'rate_limited': {
+      const failures = turn.failures + 1;
+      const waitMs =
+        error.retryAfterMs ?? Math.round(settings.retryBaseMs * 2 ** turn.failures * (0.75 + jitter / 2));
+      if (failures >= MAX_FAILURES || waitMs > MAX_WAIT_MS) {
+        const code = kind === 'passing' ? 'model_unavailable' : 'model_rate_limited';
+        return fail(code, `The model is not available. Try again later. (${message})`);
+      }
+      const remedy = failures >= FAILURES_BEFORE_FALLBACK ? fallback?.remedy : undefined;
+      return { kind: 'retry', reason: kind, waitMs, remedy };
+    }
+  }
+}
+
+/** After these, the epoch's messages would fail the same way again. */
+export function spoilsEpoch({ code }: RunError): boolean {
+  return ['model_refused', 'model_rejected_request', 'context_full', 'crashed'].includes(code);
+}
+
+function attempt(
+  remedy: Remedy,
+  turn: Turn,
+  reason: string,
+): Extract<Verdict, { kind: 'retry' }> | undefined {
+  return turn.remedies.includes(remedy) ? undefined : { kind: 'retry', reason, waitMs: 0, remedy };
+}
+
+function makeRoom(turn: Turn): Verdict {
+  return (
+    attempt('shrink', turn, 'context_full') ??
+    fail('context_full', "The request does not fit in the model's context.")
+  );
+}
+
+function retryMalformed(turn: Turn): Verdict {
+  if (turn.failures < FAILURES_BEFORE_FALLBACK)
+    return { kind: 'retry', reason: 'malformed_reply', waitMs: 0 };
+  return fail('model_malformed_reply', 'The model kept making malformed tool calls. None of them was run.');
+}
+
+function rejected(message: string): Verdict {
+  return fail('model_rejected_request', `Anthropic rejected the request. (${message})`);
+}
+
+function fail(code: string, message: string): Verdict {
+  return { kind: 'fail', error: { code, message } };
+}
+
+/** The API writes blank text and closing thoughts, but takes neither back. The newest thinking may be left out. */
+function sendable(content: Block[]): Block[] {
+  const blocks = content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+  return blocks.slice(0, blocks.findLastIndex((block) => !isThinking(block)) + 1);
+}

@@ -1,0 +1,97 @@
+import { LRUCache } from 'lru-cache';
+import type { BlobEntry } from '../platform/blobs.ts';
+import { isFault } from '../platform/fault.ts';
+import { type Trust, trustOfLines } from './labels.ts';
+import { decodeText } from './text.ts';
+import type { Workspace } from './workspace.ts';
+
+/** In the order of the prompt. */
+export const PROMPT_FILE_NAMES = [
+  'SOUL.md',
+  'IDENTITY.md',
+  'USER.md',
+  'AGENTS.md',
+  'TOOLS.md',
+  'MEMORY.md',
+  'BOOTSTRAP.md',
+];
+
+/** The files at the root that are matched in any letter case. */
+const STANDARD_NAMES = [...PROMPT_FILE_NAMES, 'HEARTBEAT.md'];
+
+export interface PromptFile {
+  /** The standard name. `path` may differ from it in letter case. */
+  name: string;
+  path: string;
+  etag: string;
+  text: string;
+  trust: Trust;
+  /** Why the text is missing or imperfect. */
+  problem?: string;
+}
+
+const cache = new LRUCache<string, PromptFile>({
+  maxSize: 8_000_000,
+  sizeCalculation: ({ text }) => text.length + 200,
+});
+
+export function standardName(path: string): string | undefined {
+  return STANDARD_NAMES.find((name) => name.toLowerCase() === path.toLowerCase());
+}
+
+/** The standard files that exist, by standard name. The exact name wins over another letter case. */
+export async function findStandardFiles(workspace: Workspace): Promise<Map<string, BlobEntry>> {
+  const found = new Map<string, BlobEntry>();
+  for await (const entry of workspace.list('', { shallow: true })) {
+    const name = standardName(entry.key);
+    if (name && (entry.key === name || !found.has(name))) found.set(name, entry);
+  }
+  return found;
+}
+
+/** The prompt files as they are now, whole and in order. When none has changed, this is one listing. */
+export async function readPromptFiles(workspace: Workspace): Promise<PromptFile[]> {
+  const found = await findStandardFiles(workspace);
+  const files = PROMPT_FILE_NAMES.map(async (name) => {
+    const entry = found.get(name);
+    if (!entry) return undefined;
+    const key = workspace.user.cacheKey(workspace.agent, entry.key, entry.stamp);
+    const file = cache.get(key) ?? (await readPromptFile(workspace, name, entry.key));
+    cache.set(key, file);
+    return file;
+  });
+  return (await Promise.all(files)).filter((file) => file !== undefined);
+}
+
+async function readPromptFile(
+  workspace: Workspace,
+  name: string,
+  path: string,
+): Promise<PromptFile | undefined> {
+  try {
+    const file = await workspace.read(path);
+    if (!file) return undefined;
+    const decoded = decodeText(file.body);
+    const read = {
+      name,
+      path,
+      etag: file.etag,
+      text: decoded?.text ?? '',
+      trust: trustOfLines(file.untrusted),
+    };
+    if (!decoded) return { ...read, problem: `${path} is not text, so it is left out. Save it as UTF-8.` };
+    return decoded.damaged
+      ? { ...read, problem: `${path} has bytes that are not UTF-8. Save it as UTF-8.` }
+      : read;
+  } catch (error) {
+    if (!isFault(error, 'invalid_path', 'too_large', 'file_unreadable')) throw error;
+    return {
+      name,
+      path,
+      etag: '',
+      text: '',
+      trust: 'trusted',
+      problem: `${path} is left out. ${error.message}`,
+    };
+  }
+}

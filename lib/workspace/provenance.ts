@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { LineRange } from './labels.ts';
+
+/** What is stored with every version of a file. */
+export const Provenance = z.object({
+  /** `user`, `template`, `system` or `run:ID`; `outside` for a change that did not come through Wakeful. */
+  author: z.string(),
+  /** Names the write, so that after a crash we can tell whether it happened. */
+  operation: z.string().optional(),
+  at: z.number().optional(),
+  untrusted: z.array(LineRange),
+});
+export type Provenance = z.infer<typeof Provenance>;
+
+const Note = Provenance.extend({ format: z.literal(1) });
+
+export function toNote(provenance: Provenance): string {
+  return JSON.stringify({ format: 1, ...provenance });
+}
+
+export function fromNote(note: string | undefined): Provenance {
+  return note ? Provenance.parse(Note.parse(JSON.parse(note))) : { author: 'outside', untrusted: [] };
+}

@@ -1,0 +1,38 @@
+import { findStandardFiles } from './prompt-files.ts';
+import agents from './templates/AGENTS.md';
+import bootstrap from './templates/BOOTSTRAP.md';
+import heartbeat from './templates/HEARTBEAT.md';
+import identity from './templates/IDENTITY.md';
+import memory from './templates/MEMORY.md';
+import soul from './templates/SOUL.md';
+import tools from './templates/TOOLS.md';
+import user from './templates/USER.md';
+import type { Change, Workspace } from './workspace.ts';
+
+const TEMPLATES = {
+  'SOUL.md': soul,
+  'IDENTITY.md': identity,
+  'USER.md': user,
+  'AGENTS.md': agents,
+  'TOOLS.md': tools,
+  'MEMORY.md': memory,
+  'HEARTBEAT.md': heartbeat,
+};
+
+export const TEMPLATE_AUTHOR = 'template';
+
+const SEEDING: Change = { author: TEMPLATE_AUTHOR, operation: 'seed', trust: 'trusted' };
+
+/**
+ * Adds the standard files that a new workspace lacks. It can be run again after a crash, or twice at once.
+ * A folder that someone has filled already has had its first conversation, and gets no BOOTSTRAP.md.
+ */
+export async function seedWorkspace(workspace: Workspace): Promise<void> {
+  const found = await findStandardFiles(workspace);
+  // Written first, while it can still be told that the folder was empty.
+  if (found.size === 0) await workspace.write('BOOTSTRAP.md', Buffer.from(bootstrap), undefined, SEEDING);
+  const missing = Object.entries(TEMPLATES).filter(([name]) => !found.has(name));
+  await Promise.all(
+    missing.map(([name, text]) => workspace.write(name, Buffer.from(text), undefined, SEEDING)),
+  );
+}

@@ -1,0 +1,54 @@
+import { isUtf8 } from 'node:buffer';
+
+type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
+
+/** A file is binary if over this share of its start is control or undecodable characters, with a NUL among them. */
+const BINARY_SHARE = 0.1;
+const SAMPLE_CHARS = 8000;
+
+export interface DecodedText {
+  /** With no byte-order mark or NUL, and with LF line ends. */
+  text: string;
+  /** Some bytes were not valid in the file's encoding, and read as U+FFFD. */
+  damaged: boolean;
+}
+
+/** Reads a file as people save it. Undefined for a binary file. */
+export function decodeText(bytes: Buffer): DecodedText | undefined {
+  const encoding = encodingOf(bytes);
+  const raw = new TextDecoder(encoding).decode(bytes);
+  if (looksBinary(raw)) return undefined;
+  return { text: withLineFeeds(raw.replaceAll('\0', '')), damaged: encoding === 'utf-8' && !isUtf8(bytes) };
+}
+
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}
+
+export function encodingOf(bytes: Buffer): Encoding {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+  return 'utf-8';
+}
+
+function looksBinary(raw: string): boolean {
+  // A crash can pad a text file with a run of NULs, so a run counts once.
+  const sample = raw.slice(0, SAMPLE_CHARS).replace(/\0+/g, '\0');
+  const odd = sample.match(/[^\P{Cc}\t\n\r\f]|\uFFFD/gu)?.length ?? 0;
+  return sample.includes('\0') && odd > 2 && odd > sample.length * BINARY_SHARE;
+}
+
+/** A final line end does not start another line. */
+export function linesOf(text: string): string[] {
+  return text === '' ? [] : text.replace(/\n$/, '').split('\n');
+}
+
+/** Cuts text without leaving half of a surrogate pair, which the model's API rejects. */
+export function slice(text: string, start: number, end?: number): string {
+  return text.slice(start, end).replace(/^\p{Cs}|\p{Cs}$/gu, '');
+}
+
+export function shortened(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  return `${slice(text, 0, maxChars)}… [${text.length - maxChars} more characters]`;
+}

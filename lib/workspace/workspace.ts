@@ -1,0 +1,139 @@
+import type { Blob, BlobEntry, Blobs, ListOptions } from '../platform/blobs.ts';
+import { Fault } from '../platform/fault.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { carryLabels, type Trust } from './labels.ts';
+import { ancestorsOf, assertPath } from './paths.ts';
+import { fromNote, type Provenance, toNote } from './provenance.ts';
+import { decodeText } from './text.ts';
+
+/** In base64 this still fits Lambda's 6 MB payload. */
+export const MAX_FILE_BYTES = 4 * 1024 * 1024;
+
+export interface WorkspaceFile extends Provenance {
+  path: string;
+  body: Buffer;
+  etag: string;
+}
+
+export interface FileVersion extends Provenance {
+  id: string;
+  deleted: boolean;
+  size: number;
+  at: number;
+}
+
+export interface Change {
+  author: string;
+  operation: string;
+  trust: Trust;
+}
+
+export type WriteResult = { ok: true; etag: string } | { ok: false };
+
+/** An agent's folder. A change names the file that it replaces, and fails if that is no longer current. */
+export class Workspace {
+  readonly user: UserScope;
+  readonly agent: string;
+  readonly #blobs: Blobs;
+
+  constructor(user: UserScope, agent: string) {
+    this.user = user;
+    this.agent = agent;
+    this.#blobs = user.blobs(`agents/${agent}/workspace/`);
+  }
+
+  async read(path: string, versionId?: string): Promise<WorkspaceFile | undefined> {
+    assertPath(path);
+    const blob = await this.#blobs.get(path, versionId);
+    return blob && toFile(path, blob);
+  }
+
+  /** `base` is the file as the writer read it, or undefined to create one. */
+  async write(
+    path: string,
+    body: Buffer,
+    base: WorkspaceFile | undefined,
+    change: Change,
+  ): Promise<WriteResult> {
+    assertWritable(path, body);
+    if (!base) await this.#assertVacant(path);
+    const untrusted = labelsAfter(base, body, change.trust);
+    const note = this.#note(change, untrusted);
+    const result = await this.#blobs.put(path, body, { expect: base ? { etag: base.etag } : 'absent', note });
+    if (result.ok) return result;
+    // A client that retries after a lost answer is refused because of its own write.
+    const current = await this.read(path);
+    return current?.operation === change.operation ? { ok: true, etag: current.etag } : result;
+  }
+
+  async delete(base: WorkspaceFile, change: Change): Promise<{ ok: boolean }> {
+    const result = await this.#blobs.delete(base.path, {
+      expect: { etag: base.etag },
+      note: this.#note(change, []),
+    });
+    return { ok: result.ok || !(await this.#blobs.exists(base.path)) };
+  }
+
+  /** `folder` is empty for the root, and has no trailing slash. */
+  list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry> {
+    if (folder !== '') assertPath(folder);
+    return this.#blobs.list(folder === '' ? '' : `${folder}/`, options);
+  }
+
+  /** Newest first. */
+  async *versions(path: string): AsyncIterable<FileVersion> {
+    assertPath(path);
+    for await (const { note, ...version } of this.#blobs.versions(path)) {
+      const provenance = fromNote(note);
+      yield { ...provenance, ...version, at: provenance.at ?? version.at };
+    }
+  }
+
+  async hasOperation(path: string, operation: string): Promise<boolean> {
+    for await (const version of this.versions(path)) {
+      if (version.operation === operation) return true;
+    }
+    return false;
+  }
+
+  /** Erases a file, or with an empty path the whole workspace, with every version. */
+  async purge(path: string): Promise<void> {
+    if (path !== '') assertPath(path);
+    await this.#blobs.purge(path);
+  }
+
+  #note({ author, operation }: Change, untrusted: Provenance['untrusted']): string {
+    return toNote({ author, operation, at: this.user.clock.now(), untrusted });
+  }
+
+  /** S3 would allow both `a` and `a/b`, but such a workspace could never be put on a disk. */
+  async #assertVacant(path: string): Promise<void> {
+    const holdsFiles = async () => {
+      for await (const _ of this.#blobs.list(`${path}/`)) return true;
+      return false;
+    };
+    const clashes = await Promise.all([
+      holdsFiles(),
+      ...ancestorsOf(path).map((name) => this.#blobs.exists(name)),
+    ]);
+    if (clashes.includes(true))
+      throw new Fault('path_conflict', `${path} would be both a file and a folder.`);
+  }
+}
+
+export function assertWritable(path: string, body: Buffer): void {
+  assertPath(path);
+  if (body.length <= MAX_FILE_BYTES) return;
+  throw new Fault('too_large', `${path} would be ${body.length} bytes; the limit is ${MAX_FILE_BYTES}.`);
+}
+
+function toFile(path: string, { body, etag, note }: Blob): WorkspaceFile {
+  return { ...fromNote(note), path, body, etag };
+}
+
+function labelsAfter(base: WorkspaceFile | undefined, body: Buffer, writer: Trust): Provenance['untrusted'] {
+  if (writer === 'trusted' && !base?.untrusted.length) return [];
+  const before = { text: (base && decodeText(base.body)?.text) ?? '', untrusted: base?.untrusted ?? [] };
+  const after = decodeText(body);
+  return after ? carryLabels(before, after.text, writer) : writer === 'untrusted' ? [[1, 1]] : [];
+}
