@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
-import { getRequestListener } from '@hono/node-server';
+import { getRequestListener, RequestError } from '@hono/node-server';
 import { z } from 'zod';
 import { createApp } from '../app.ts';
+import { problemResponse, toFault } from '../http/problem.ts';
 import { createServer } from '../http/server.ts';
 import { anthropicModel } from '../model/anthropic.ts';
 import { offlineModel } from '../model/offline.ts';
@@ -62,7 +63,9 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
 
   const advanceClock = simulated && clockMover(platform, simulated, app.sweep);
   const api = createServer(platform, { maxHoldMs: HOUR, advanceClock });
-  const http = createHttpServer(getRequestListener(api.fetch, { overrideGlobalObjects: false }));
+  const http = createHttpServer(
+    getRequestListener(api.fetch, { overrideGlobalObjects: false, errorHandler: unreadableRequest }),
+  );
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
     await platform.close();
     throw error;
@@ -82,6 +85,12 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     await platform.close();
   };
   return { url, home, settings, offline: !key, issuer, close };
+}
+
+/** For a request that Node's server cannot even hand to the API. */
+function unreadableRequest(error: unknown): Response {
+  const detail = 'The path or the Host header is refused: it is not valid in a URL.';
+  return problemResponse(error instanceof RequestError ? new Fault('invalid_path', detail) : toFault(error));
 }
 
 async function listen(http: ReturnType<typeof createHttpServer>, port: number): Promise<string> {

@@ -17,7 +17,7 @@ export function authenticate(platform: Platform): MiddlewareHandler<ApiEnv> {
 
 /** A URL parser resolves dot segments before routing, so `files/../../other` would name another resource. */
 export const refuseDotSegments: MiddlewareHandler<ApiEnv> = async (c, next) => {
-  const [path = ''] = (c.env?.incoming?.url ?? c.env?.event?.path ?? c.req.path).split('?');
+  const [path = ''] = (c.env?.incoming?.url ?? c.env?.event?.path ?? new URL(c.req.url).pathname).split('?');
   if (/[/\\](\.|%2e){1,2}([/\\]|$)|\\/i.test(path)) {
     throw new Fault(
       'invalid_path',

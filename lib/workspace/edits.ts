@@ -37,7 +37,9 @@ function locate(source: string, wanted: string): { start: number; end: number } 
   if (at < 0) return 'is not in the file. Read the file and copy the text exactly';
   if (readable.includes(wanted, at + 1))
     return 'is in the file more than once. Include more of the text around it';
-  return { start: offsetIn(source, at), end: offsetIn(source, at + wanted.length) };
+  let start = offsetIn(source, at);
+  while (source[start] === '\0') start++;
+  return { start, end: offsetIn(source, at + wanted.length) };
 }
 
 /** Where a position in the readable text lies in the source. */

@@ -84,7 +84,7 @@ export function fileRoutes(api: Api): void {
   /** OpenAPI cannot say that a parameter holds slashes, so the router is given a pattern of its own. */
   function deep<Route extends RouteConfig>(route: Route): Route {
     api.openAPIRegistry.registerPath(route);
-    return { ...route, path: route.path.replace('{path}', ':path{.+}'), hide: true };
+    return { ...route, path: route.path.replace('{path}', ':path{[\\s\\S]+}'), hide: true };
   }
 
   api.openapi(list, async (c) => {

@@ -15,12 +15,9 @@ const NewMessage = z.strictObject({
     .max(MAX_MESSAGE_CHARS, `must be at most ${MAX_MESSAGE_CHARS} characters`)
     .regex(/\S/, 'must not be empty'),
   session: SessionId.default(MAIN_SESSION),
-  whenBusy: z
-    .enum(['steer', 'follow'])
-    .default('steer')
-    .openapi({
-      description: 'Whether it may enter a turn that is under way, or must wait for one of its own',
-    }),
+  whenBusy: z.enum(['steer', 'follow']).default('steer').openapi({
+    description: 'Whether it may enter a turn that is under way, or must wait for one of its own',
+  }),
 });
 
 const send = createRoute({

@@ -31,9 +31,8 @@ export interface AwsPlatform extends Platform {
   queue: SqsQueue;
 }
 
-export function openAwsPlatform(environment: Environment): AwsPlatform {
+export function openAwsPlatform(environment: Environment, log = jsonLog(process.stdout)): AwsPlatform {
   const variables = readEnvironment(Variables, environment);
-  const log = jsonLog(process.stdout);
   const bucket = new S3Bucket(new S3Client({ requestHandler }), variables.WAKEFUL_BUCKET);
   return {
     table: new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE),

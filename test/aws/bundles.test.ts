@@ -1,0 +1,81 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DynamoDBClient, ScanCommand, UpdateItemCommand } from '@aws-sdk/client-dynamodb';
+import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { A, parseSse, shownText } from '../support/client.ts';
+import { deploy } from '../support/deployment.ts';
+import { synthesize } from '../support/synth.ts';
+import { tellWorkspaceStory } from '../support/workspace-story.ts';
+
+// Outside the project, so that no bundle can find a node_modules.
+const folder = mkdtempSync(join(tmpdir(), 'wakeful-synth-'));
+let stack;
+beforeAll(async () => {
+  stack = await synthesize(folder);
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test('through the bundles, each turn in a cold process: a note is read, MEMORY.md is edited, later turns see it', async () => {
+  const { model, lambdas, poller, user } = await deploy(stack);
+  const alice = await user('0a1b2c3d-0000-4000-8000-000000000001');
+  const ask = async (text, more) => {
+    lambdas.turn.recycle();
+    const run = await alice.send(text, more);
+    await poller.idle();
+    return alice.ended(run);
+  };
+
+  const run = await tellWorkspaceStory({ user: alice, model, ask });
+
+  const stream = await alice.request('GET', `/v1/runs/${run.id}/events`, {
+    headers: { Accept: 'text/event-stream' },
+  });
+  expect(stream.headers.get('content-type')).toBe('text/event-stream');
+  expect(parseSse(stream.text)).toEqual(await alice.events(run));
+  expect(shownText(parseSse(stream.text))).toBe('Noted.');
+  const stranger = await user('someone-else');
+  expect((await stranger.request('GET', `/v1/runs/${run.id}/events`)).status).toBe(404);
+});
+
+test('the api bundle keeps bytes whole and refuses bad input as the local server does', async () => {
+  const { user, fetcher } = await deploy(stack);
+  const alice = await user('alice');
+  const bytes = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
+
+  await alice.write('photos/50% #1?.bin', bytes);
+
+  expect(await alice.bytes('photos/50% #1?.bin')).toEqual(bytes);
+  expect((await alice.request('DELETE', `${A}/files/../../main`)).body.code).toBe('invalid_path');
+  expect(await (await fetcher('/v1/me')).json()).toMatchObject({ code: 'token_missing' });
+});
+
+test('the heartbeat bundle rings again for a message whose ring was lost', async () => {
+  const { lambdas, poller, user, variables } = await deploy(stack);
+  const alice = await user('alice');
+  const run = await alice.send('Hello');
+  await new SQSClient().send(new PurgeQueueCommand({ QueueUrl: variables.WAKEFUL_CHAT_QUEUE_URL }));
+  await lambdas.heartbeat.invoke({});
+  await poller.idle();
+  expect(await alice.get(`/v1/runs/${run.id}`)).toMatchObject({ status: 'queued' });
+
+  await makeEverythingDue(variables.WAKEFUL_TABLE);
+  await lambdas.heartbeat.invoke({});
+  await poller.idle();
+
+  expect(await alice.get(`/v1/runs/${run.id}`)).toMatchObject({ status: 'succeeded' });
+});
+
+/** The bundles run on the real clock, so the rows are aged instead. */
+async function makeEverythingDue(TableName) {
+  const dynamo = new DynamoDBClient();
+  const { Items } = await dynamo.send(new ScanCommand({ TableName, IndexName: 'due' }));
+  for (const { pk, sk } of Items) {
+    const update = {
+      UpdateExpression: 'SET dueAt = :past',
+      ExpressionAttributeValues: { ':past': { N: '1' } },
+    };
+    await dynamo.send(new UpdateItemCommand({ TableName, Key: { pk, sk }, ...update }));
+  }
+}

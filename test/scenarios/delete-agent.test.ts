@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { MINUTE } from '../../lib/platform/clock.ts';
+import { A } from '../support/client.ts';
+import { collect } from '../support/collect.ts';
+import { Fuse } from '../support/faults.ts';
+import { allOf, latch, use } from '../support/scripts.ts';
+import { newWorld } from '../support/world.ts';
+
+async function remainsOf({ platform }) {
+  const rows = await platform.table.range('user/alice', { prefix: '' });
+  const blobs = await collect(platform.blobs('users/alice/').list(''));
+  const versions = await collect(platform.blobs('users/alice/agents/main/workspace/').versions('MEMORY.md'));
+  return [...rows, ...blobs, ...versions].map(({ key, id }) => key ?? id);
+}
+
+test('deleting an agent in mid-turn stops the turn and leaves nothing, and main comes back new', async () => {
+  const world = await newWorld();
+  const { alice, model } = world;
+  const run = await alice.ask(`A long secret. ${'x'.repeat(90_000)}`);
+  const slow = latch();
+  model.will(use('write', { path: 'late.md', content: 'late' }, { hold: slow.opened }));
+  await alice.send('Still going');
+  await expect.poll(() => model.requests).toHaveLength(2);
+
+  expect((await alice.request('DELETE', A)).status).toBe(204);
+  slow.open();
+  await world.idle();
+
+  expect(await remainsOf(world)).toEqual([]);
+  expect((await alice.request('GET', `/v1/runs/${run.id}`)).status).toBe(404);
+  await alice.ask('Hello');
+  expect(allOf(model.requests.at(-1))).not.toContain('secret.');
+});
+
+test('a deletion that is cut short is completed', async () => {
+  const fuse = new Fuse();
+  const world = await newWorld({ around: fuse.around });
+  await world.alice.ask('Hello');
+  await world.idle();
+
+  fuse.blowAfter(3);
+  expect((await world.alice.request('DELETE', A)).status).toBe(503);
+  await world.restart({ beforeStart: () => fuse.mend() });
+  await world.pass(MINUTE);
+
+  expect(await remainsOf(world)).toEqual([]);
+});

@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest';
+import { A } from '../support/client.ts';
+import { allOf, say } from '../support/scripts.ts';
+import { newWorld } from '../support/world.ts';
+
+const SECRET = 'zanzibar';
+
+/** Gives the owner one of everything, each holding the secret. Returns the ids by path parameter. */
+async function furnish({ alice, model }, agent) {
+  if (agent !== 'main') await alice.post('/v1/agents', { id: agent });
+  await alice.patch(`/v1/agents/${agent}`, { name: SECRET });
+  await alice.write('notes/private.md', SECRET, agent);
+  await alice.write('MEMORY.md', SECRET, agent);
+  model.will(say(SECRET));
+  const run = await alice.ask(SECRET, { agent, session: 'private' });
+  return { agent, session: 'private', path: 'notes/private.md', runs: run.id };
+}
+
+/** Every operation in the document that needs a token, with the least input that its schemas allow. */
+function operationsOf(document, ids) {
+  const sample = (schema) => {
+    if (schema.$ref) return sample(document.components.schemas[schema.$ref.split('/').at(-1)]);
+    if (schema.enum || schema.anyOf || schema.oneOf)
+      return schema.enum?.[0] ?? sample((schema.anyOf ?? schema.oneOf)[0]);
+    if (schema.type === 'object')
+      return Object.fromEntries((schema.required ?? []).map((key) => [key, sample(schema.properties[key])]));
+    return { string: 'sample', number: 1, integer: 1, boolean: true, array: [] }[schema.type];
+  };
+  const operations = Object.entries(document.paths).flatMap(([template, methods]) =>
+    Object.entries(methods).map(([method, { security, requestBody, parameters = [] }]) => {
+      // A parameter called `id` is known by the collection before it.
+      const path = template.replace(/(\w+)\/\{(\w+)\}/g, (_, collection, name) => {
+        const id = ids[name === 'id' ? collection : name];
+        if (!id) throw new Error(`Make one for {${name}} of ${template} in furnish().`);
+        return `${collection}/${id}`;
+      });
+      const query = parameters
+        .filter((given) => given.in === 'query' && given.required)
+        .map(({ name }) => `${name}=${SECRET}`);
+      const schema = requestBody?.content['application/json']?.schema;
+      const input = schema ? { json: sample(schema) } : { body: requestBody && 'sample' };
+      return {
+        method: method.toUpperCase(),
+        template,
+        path: [path, query.join('&')].filter(Boolean).join('?'),
+        input,
+        security,
+      };
+    }),
+  );
+  // Deletions go last, the innermost first, so that each id still works when its turn comes.
+  const order = ({ method, template }) =>
+    method === 'DELETE' ? 1000 - template.length : Number(method !== 'GET');
+  return operations.filter(({ security }) => security?.length !== 0).sort((a, b) => order(a) - order(b));
+}
+
+async function everythingOf(user, operations) {
+  const reads = operations.filter(({ method }) => method === 'GET');
+  return Promise.all(reads.map(async ({ path }) => [path, (await user.request('GET', path)).text]));
+}
+
+test.each(['private-agent', 'main'])(
+  "a second user reaches nothing of the first's %s by any route",
+  async (agent) => {
+    const world = await newWorld();
+    const { alice, model } = world;
+    const mallory = await world.user('mallory');
+    await alice.patch('/v1/me', { timezone: 'Africa/Nairobi' });
+    const ids = await furnish(world, agent);
+    const operations = operationsOf(await alice.get('/openapi.json'), ids);
+    await world.idle();
+    const before = await everythingOf(alice, operations);
+    const requestsBefore = model.requests.length;
+
+    for (const { method, path, template, input } of operations) {
+      const response = await mallory.request(method, path, input);
+      await world.idle();
+      expect(response.text, `${method} ${path}`).not.toMatch(new RegExp(`${SECRET}|Nairobi|alice`));
+      // Everyone has an agent called main, so there the routes work, on their own data.
+      const mustBeMissing = agent === 'main' ? template.includes('{id}') : template.includes('{');
+      if (mustBeMissing) expect(response.status, `${method} ${path}`).toBe(404);
+      expect((await world.fetch(path, { method })).status, `${method} ${path} with no token`).toBe(401);
+    }
+
+    expect(await everythingOf(alice, operations)).toEqual(before);
+    for (const request of model.requests.slice(requestsBefore)) expect(allOf(request)).not.toContain(SECRET);
+    for (const { method, path, input } of operations) {
+      const response = await alice.request(method, path, input);
+      await world.idle();
+      expect(response.status, `${method} ${path} for its owner: ${response.text}`).toBeLessThan(300);
+    }
+  },
+);
+
+test('the OpenAPI document has every route that the server has', async () => {
+  const { api, alice } = await newWorld();
+  const { paths } = await alice.get('/openapi.json');
+  const documented = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+  );
+  const served = api.routes
+    .filter(({ method }) => method !== 'ALL')
+    .map(({ method, path }) => `${method} ${path.replace(/:(\w+)(\{.*\})?/g, '{$1}')}`);
+
+  expect(new Set(served)).toEqual(new Set([...documented, 'GET /', 'GET /openapi.json']));
+});
+
+test("one user's idempotency key is not another's", async () => {
+  const world = await newWorld();
+  const send = async (id) =>
+    (await world.user(id)).post(
+      `${A}/messages?wait=50`,
+      { text: `From ${id}` },
+      { 'idempotency-key': 'same' },
+    );
+
+  expect((await send('alice')).id).not.toBe((await send('bob')).id);
+  expect(allOf(world.model.requests[1])).not.toContain('From alice');
+});

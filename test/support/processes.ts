@@ -1,0 +1,39 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished } from 'vitest';
+import { signLocalToken } from '../../lib/platform/local/local-identity.ts';
+import { clientOf } from './client.ts';
+import { API_KEY } from './model-server.ts';
+
+/** Runs the built `wakeful` command, with no variable but those given. */
+export function wakeful(args, env, input = '') {
+  const child = spawn(process.execPath, ['bin/wakeful.js', ...args], { env });
+  const run = { child, stdout: '', stderr: '' };
+  child.stdout.on('data', (data) => {
+    run.stdout += data;
+  });
+  child.stderr.on('data', (data) => {
+    run.stderr += data;
+  });
+  child.stdin.end(input);
+  run.ended = once(child, 'close').then(([code]) => ({ code, stdout: run.stdout, stderr: run.stderr }));
+  run.kill = (signal = 'SIGKILL') => {
+    child.kill(signal);
+    return run.ended;
+  };
+  onTestFinished(async () => void (await run.kill()));
+  return run;
+}
+
+export const usingModel = (model) => ({ ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url });
+
+export async function startServer(env) {
+  const server = wakeful(['serve'], { PORT: '0', ...env });
+  await expect.poll(() => server.stdout + server.stderr).toContain('Model');
+  const [url] = server.stdout.match(/http:\S+/);
+  const me = clientOf(
+    (path, init) => fetch(url + path, init),
+    await signLocalToken(env.WAKEFUL_HOME, 'me', 1),
+  );
+  return Object.assign(server, { url, me });
+}

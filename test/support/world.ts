@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { createApp, FEATURES } from '../../lib/app.ts';
+import { createServer } from '../../lib/http/server.ts';
+import { anthropicModel } from '../../lib/model/anthropic.ts';
+import { signLocalToken } from '../../lib/platform/local/local-identity.ts';
+import { userScope } from '../../lib/platform/user-scope.ts';
+import { readSettings } from '../../lib/runs/settings.ts';
+import { clientOf } from './client.ts';
+import { intercepted } from './faults.ts';
+import { startModel } from './scripts.ts';
+import { newStorage } from './storage.ts';
+
+/**
+ * The whole product in this process, on the platform under test, with a scripted model and a simulated clock.
+ * `around` intercepts storage calls, and `shift` changes what each worker is given.
+ */
+export async function newWorld({
+  env = {},
+  features = [],
+  around,
+  shift = (given) => given,
+  working = true,
+} = {}) {
+  const model = await startModel();
+  const storage = await newStorage();
+  const { home, clock, logs } = storage;
+  const world = {
+    model,
+    home,
+    clock,
+    logs,
+    features: [...FEATURES, ...features],
+    workspaceFolder: join(home, 'users/alice/agents/main/workspace'),
+    fetch: (path, init) => world.api.request(path, init),
+    user: async (id) => clientOf(world.fetch, await signLocalToken(home, id, 1)),
+    scope: (id = 'alice') => userScope(world.platform, id),
+
+    /** A new process on the same storage. */
+    async restart({ working: startWorking = true, beforeStart } = {}) {
+      const running = await storage.open(beforeStart);
+      world.platform = around ? intercepted(running.platform, around) : running.platform;
+      world.app = createApp(
+        world.platform,
+        readSettings({ WAKEFUL_RETRY_BASE_MS: '1', ...env }),
+        world.features,
+      );
+      world.api = createServer(world.platform, { maxHoldMs: 50_000 });
+      world.worker = world.app.worker(
+        anthropicModel({ get: (name) => world.key ?? running.platform.secrets.get(name) }, model.url),
+      );
+      world.idle = running.idle;
+      world.startWorking = () => running.consume((ring, given) => world.worker(ring, shift(given)));
+      if (startWorking) world.startWorking();
+      if (world.platform.exclusive) await world.app.resume();
+    },
+
+    /** Lets time pass, then does all that has fallen due. */
+    async pass(ms) {
+      await world.idle();
+      clock.moveTo(clock.now() + ms);
+      await world.app.sweep();
+      await world.idle();
+    },
+  };
+  await world.restart({ working });
+  world.alice = await world.user('alice');
+  return world;
+}
