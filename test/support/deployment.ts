@@ -23,7 +23,7 @@ export async function deploy({ resources, functions }) {
   };
   const loopback = {
     ...Object.fromEntries(
-      Object.entries(process.env).filter(([name]) => /^AWS_(ACCESS|SECRET|REGION|EC2)/.test(name)),
+      Object.entries(process.env).filter(([name]) => /^AWS_(ACCESS|SECRET|REGION|EC2|SDK)/.test(name)),
     ),
     AWS_ENDPOINT_URL: inject('moto'),
     ANTHROPIC_BASE_URL: model.url,
