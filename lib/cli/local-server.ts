@@ -63,9 +63,7 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
 
   const advanceClock = simulated && clockMover(platform, simulated, app.sweep);
   const api = createServer(platform, { maxHoldMs: HOUR, advanceClock });
-  const http = createHttpServer(
-    getRequestListener(api.fetch, { overrideGlobalObjects: false, errorHandler: unreadableRequest }),
-  );
+  const http = createHttpServer(getRequestListener(api.fetch, { errorHandler: unreadableRequest }));
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
     await platform.close();
     throw error;

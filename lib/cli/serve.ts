@@ -24,7 +24,7 @@ function banner({ url, home, settings, offline, issuer }: LocalServer): string {
     issuer
       ? `  Sign in    with a token from ${issuer}, in WAKEFUL_TOKEN`
       : `  Sign in    curl -H "Authorization: Bearer $(npx wakeful token ${LOCAL_USER})" ${url}/v1/me`,
-    `  Workspace  ${join(home, userFolder(LOCAL_USER), 'agents/main/workspace')}`,
+    `  Workspace  ${join(home, userFolder(LOCAL_USER), 'agents/main/workspace')} (made on first use)`,
     `  Model      ${offline ? OFFLINE_NOTICE : settings.model}`,
     ...unpriced.map(
       (model) => `  Warning    ${model} has no price, so its cost counts as 0. Set WAKEFUL_PRICES.`,

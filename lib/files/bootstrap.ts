@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ownedBy } from '../accounts/agents.ts';
+import { STAND_IN } from '../model/model.ts';
 import { put, recordType, remove, unchanged } from '../platform/record-type.ts';
 import type { Feature, RunContext } from '../runs/feature.ts';
 import { shownFiles } from '../runs/prompt.ts';
@@ -33,7 +34,9 @@ export const bootstrap: Feature = {
   },
 
   async afterRun(context) {
-    const { user, agent, workspace, journal, outcome, conversation } = context;
+    const { user, agent, workspace, journal, outcome, conversation, answeredBy } = context;
+    // The first conversation is kept for a real model.
+    if (answeredBy === STAND_IN) return undefined;
     const shown = [...shownFiles(journal).values()];
     const shownAs = (name: string) => shown.find(({ path }) => standardName(path) === name);
     if (!shownAs('BOOTSTRAP.md') || outcome.status !== 'succeeded' || !conversation) return undefined;

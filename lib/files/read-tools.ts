@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineTool, refusal, type ToolResult } from '../runs/tool.ts';
+import { defineTool, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
 import { trustOfLines } from '../workspace/labels.ts';
 import { decodeText, linesOf, shortened } from '../workspace/text.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_READ_LINES = 2000;
@@ -20,11 +19,11 @@ export const read = defineTool({
   }),
   effect: 'read',
   output: 'trusted',
-  run: ({ path, offset, limit }, { workspace }) => readLines(workspace, path, offset, limit),
+  run: ({ path, offset, limit }, context) => readLines(context, path, offset, limit),
 });
 
 export async function readLines(
-  workspace: Workspace,
+  { workspace, seen }: ToolContext,
   given: string,
   offset = 1,
   limit = MAX_READ_LINES,
@@ -46,6 +45,8 @@ export async function readLines(
   if (first > lines.length) return refusal(`${path} has only ${lines.length} lines.`);
   const shown = within(lines.slice(first - 1, first - 1 + Math.min(limit, MAX_READ_LINES)), MAX_READ_CHARS);
   const last = first + shown.length - 1;
+  // Reading on to the end completes an earlier part.
+  const partly = last < lines.length || (first > 1 && seen(path)?.etag !== file.etag);
   const remarks = [
     last < lines.length
       ? `\n\n[Lines ${first} to ${last} of ${lines.length}. Read on from line ${last + 1}.]`
@@ -54,7 +55,7 @@ export async function readLines(
   ];
   return {
     content: shown.join('\n') + remarks.join(''),
-    saw,
+    saw: { ...saw, partly },
     trust: trustOfLines(file.untrusted, first, last),
   };
 }

@@ -18,12 +18,12 @@ export const write = defineTool({
   effect: 'write',
   output: 'trusted',
   async run({ path: given, content }, context) {
-    const { path, current, seen } = await look(given, context);
-    if (seen !== undefined && seen !== (current?.etag ?? null)) return conflict(path);
+    const { path, current, stale, known } = await look(given, context);
+    if (stale) return conflict(path);
     const hasOwnContent = current && current.body.length > 0 && current.author !== TEMPLATE_AUTHOR;
-    if (seen === undefined && hasOwnContent) {
+    if (!known && hasOwnContent) {
       return refusal(
-        `Conflict: ${path} exists and you have not read it, so nothing was written. Read it first.`,
+        `Conflict: ${path} exists and you have not read it all, so nothing was written. Read it first.`,
       );
     }
     return replace({ path, body: Buffer.from(content), current, known: true }, context);
@@ -46,15 +46,12 @@ export const edit = defineTool({
   output: 'trusted',
   // An edit applies to the file as it is now, so it keeps whatever others have changed elsewhere in it.
   async run({ path: given, edits }, context) {
-    const { path, current, seen } = await look(given, context);
+    const { path, current, stale, known } = await look(given, context);
     if (!current) return refusal(`There is no file ${path}. Use write to create it.`);
     if (!decodeText(current.body)) return refusal(`${path} is not text.`);
     const edited = applyEdits(current.body, edits);
-    if (edited.ok)
-      return replace({ path, body: edited.body, current, known: seen === current.etag }, context);
-    return seen !== undefined && seen !== current.etag
-      ? conflict(path)
-      : refusal(`${edited.reason} Nothing was changed.`);
+    if (edited.ok) return replace({ path, body: edited.body, current, known }, context);
+    return stale ? conflict(path) : refusal(`${edited.reason} Nothing was changed.`);
   },
   recover: ({ path }, context) => recover(path, context, 'Saved'),
 });
@@ -66,13 +63,15 @@ export const deleteFile = defineTool({
   effect: 'delete',
   output: 'trusted',
   async run({ path: given }, context) {
-    const { path, current, seen } = await look(given, context);
+    const { path, current, stale } = await look(given, context);
     if (!current) return refusal(`There is no file ${path}. To remove a folder, delete each file in it.`);
-    if (seen !== undefined && seen !== current.etag) return conflict(path);
+    if (stale) return conflict(path);
     return {
       async perform() {
         const { ok } = await context.workspace.delete(current, changeBy(context));
-        return ok ? { content: `Deleted ${path}.`, saw: { path, etag: null } } : conflict(path);
+        return ok
+          ? { content: `Deleted ${path}.`, changed: path, saw: { path, etag: null } }
+          : conflict(path);
       },
     };
   },
@@ -81,7 +80,10 @@ export const deleteFile = defineTool({
 
 async function look(given: string, context: ToolContext) {
   const path = await resolvePath(context.workspace, given);
-  return { path, current: await context.workspace.read(path), seen: context.seen(path) };
+  const current = await context.workspace.read(path);
+  const seen = context.seen(path);
+  const stale = seen !== undefined && seen.etag !== (current?.etag ?? null);
+  return { path, current, seen, stale, known: seen !== undefined && !stale && !seen.partly };
 }
 
 interface Replacement {
@@ -110,7 +112,11 @@ async function replace(
     async perform() {
       const written = await workspace.write(path, body, current, changeBy(context));
       if (!written.ok) return conflict(path);
-      return { content: `Saved ${path}.`, saw: known ? { path, etag: written.etag } : undefined };
+      return {
+        content: `Saved ${path}.`,
+        changed: path,
+        saw: known ? { path, etag: written.etag } : undefined,
+      };
     },
   };
 }
@@ -119,11 +125,13 @@ async function recover(given: string, context: ToolContext, verb: string): Promi
   const { workspace, operation } = context;
   const { path, current, seen } = await look(given, context);
   if (!(await workspace.hasOperation(path, operation))) return undefined;
-  const content = `${verb} ${path}.`;
-  if (!current) return { content, saw: verb === 'Deleted' ? { path, etag: null } : undefined };
+  const result = { content: `${verb} ${path}.`, changed: path };
+  if (!current) return { ...result, saw: verb === 'Deleted' ? { path, etag: null } : undefined };
   // The model knows the file if this was the last write to it, and it knew what that replaced.
   const previous = current.operation === operation ? await etagBefore(current, context) : undefined;
-  return { content, saw: previous === (seen ?? null) ? { path, etag: current.etag } : undefined };
+  return previous === (seen?.etag ?? null) && !seen?.partly
+    ? { ...result, saw: { path, etag: current.etag } }
+    : result;
 }
 
 async function etagBefore(

@@ -17,6 +17,9 @@ const STATUS_OF_TYPE: Record<string, number> = {
 };
 
 export function classify(error: unknown): ModelError {
+  // The SDK parses a tool call's input as it streams, and throws if that is not JSON.
+  if (error instanceof Error && error.cause instanceof SyntaxError)
+    return { kind: 'malformed', message: 'Invalid JSON.' };
   if (!(error instanceof APIError)) return { kind: 'passing', message: messageOf(error) };
   const message = (error.apiMessage ?? error.message).slice(0, MAX_MESSAGE_CHARS);
   return { kind: kindOf(error), message, retryAfterMs: retryAfter(error.headers) };

@@ -14,8 +14,10 @@ export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
     let tokens = NO_TOKENS;
     try {
       const apiKey = await secrets.get('anthropic-api-key');
-      if (!apiKey)
-        return { kind: 'error', error: { kind: 'key_refused', message: 'No key is set.' }, tokens };
+      if (!apiKey || !/^[!-~]+$/.test(apiKey)) {
+        const message = 'It is missing, or has a character that no key has.';
+        return { kind: 'error', error: { kind: 'key_refused', message }, tokens };
+      }
       // The SDK's retries would sleep for any `retry-after`; the run has its own policy.
       if (client?.apiKey !== apiKey) {
         client = new Anthropic({ apiKey, baseURL, maxRetries: 0, streamIdleTimeout: STREAM_IDLE_MS });

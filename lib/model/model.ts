@@ -6,6 +6,9 @@ export type Message = { role: 'user'; content: Block[] } | { role: 'assistant'; 
 export type ToolDefinition = Pick<Tool, 'name' | 'description' | 'input_schema'>;
 export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
 
+/** What a run names as its model when the offline stand-in answered. */
+export const STAND_IN = 'offline-stand-in';
+
 export interface ModelRequest {
   model: string;
   maxTokens: number;
@@ -24,13 +27,14 @@ export interface ModelError {
     | 'unknown_model'
     | 'too_long'
     | 'stale_thinking'
+    | 'malformed'
     | 'rejected';
   message: string;
   retryAfterMs?: number;
 }
 
 /** A call never throws, and reports the tokens that it used however it ends. */
-export type ModelResult = { tokens: Tokens } & (
+export type ModelResult = { tokens: Tokens /** When it is not the one asked for. */; answeredBy?: string } & (
   | { kind: 'reply'; content: Block[]; stopReason: string; refusalCategory?: string }
   | { kind: 'error'; error: ModelError }
   | { kind: 'aborted' }

@@ -1,5 +1,5 @@
 import { randomId } from '../platform/ids.ts';
-import { type Block, type Message, type Model, toolCallsOf } from './model.ts';
+import { type Block, type Message, type Model, STAND_IN, toolCallsOf } from './model.ts';
 import { NO_TOKENS } from './usage.ts';
 
 export const OFFLINE_NOTICE =
@@ -30,16 +30,17 @@ const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
 
 /** Lets a newcomer try the real tools and storage with no API key. */
 export const offlineModel: Model = async ({ messages }, { onText }) => {
+  const reply = { kind: 'reply', tokens: NO_TOKENS, answeredBy: STAND_IN } as const;
   const move = nextMove(messages);
   if ('tool' in move) {
     const content: Block[] = [
       { type: 'tool_use', id: `toolu_${randomId()}`, name: move.tool, input: move.input },
     ];
-    return { kind: 'reply', content, stopReason: 'tool_use', tokens: NO_TOKENS };
+    return { ...reply, content, stopReason: 'tool_use' };
   }
   const text = `${move.say.trim()}\n\n(${OFFLINE_NOTICE})`;
   onText(text);
-  return { kind: 'reply', content: [{ type: 'text', text }], stopReason: 'end_turn', tokens: NO_TOKENS };
+  return { ...reply, content: [{ type: 'text', text }], stopReason: 'end_turn' };
 };
 
 function nextMove(messages: Message[]): Move {

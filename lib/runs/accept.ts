@@ -35,6 +35,7 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
         role: 'user',
         text,
         runId: id,
+        position,
         trust: 'trusted',
         createdAt,
       }),

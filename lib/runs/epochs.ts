@@ -1,20 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ToolDefinition, textOf, toolCallsOf } from '../model/model.ts';
+import type { ToolDefinition } from '../model/model.ts';
 import { HOUR } from '../platform/clock.ts';
-import { shortened } from '../workspace/text.ts';
-import type { Epoch, Turn } from './head.ts';
-import { type Entry, type Journal, type Opening, openingOf, trustOf, type Utterance } from './journal.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import type { Epoch } from './head.ts';
+import { type Journal, type Opening, openingOf, type Utterance } from './journal.ts';
+import { keys, type SessionRef } from './keys.ts';
 import { notes } from './notes.ts';
-import { shownFiles, withFiles } from './prompt.ts';
+import type { Notice } from './run.ts';
+import { type Said, SaidRecord } from './sessions.ts';
 
 const IDLE_MS = 4 * HOUR;
 
-/** How much of the conversation a new epoch starts with. */
-const CARRIED_CHARS = 60_000;
-const CARRIED_CHARS_WHEN_FULL = 8000;
-const UTTERANCE_CHARS = 8000;
-const RESULT_CHARS = 2000;
-const WORK_CHARS = 16_000;
+/** What an epoch knows of the conversation before it. */
+export type Past = Pick<Opening, 'summary' | 'carried' | 'since'>;
 
 export function epochIsOver(
   epoch: Epoch | null,
@@ -26,62 +24,52 @@ export function epochIsOver(
   return !isDeepStrictEqual(openingOf(journal).tools, tools);
 }
 
-/** The end of the conversation as plain words. Thinking, tool calls and old notes stay behind. */
-export function carryOver(journal: Journal, maxChars = CARRIED_CHARS): Utterance[] {
-  const withdrawn = journal.flatMap((entry) => (entry.kind === 'interruption' ? entry.withdrawn : []));
-  let speaking = true;
-  const all = journal.flatMap((entry) => {
-    if (entry.kind === 'message') speaking = !withdrawn.includes(entry.runId);
-    return speaking ? utterancesOf(entry) : [];
-  });
-  const kept = newestWithin(all, maxChars, ({ text }) => text.length);
-  if (kept.length === all.length) return kept;
-  return [{ role: 'user', text: notes.wrap(notes.earlierOmitted), trust: 'trusted' }, ...kept];
-}
-
-function utterancesOf(entry: Entry): Utterance[] {
-  const say = (role: Utterance['role'], text: string) =>
-    text.trim() === '' ? [] : [{ role, text: shortened(text, UTTERANCE_CHARS), trust: entry.trust }];
-  if (entry.kind === 'opening') return entry.carried;
-  if (entry.kind === 'message') return say('user', entry.text);
-  if (entry.kind === 'interruption') return say('user', notes.wrap(entry.note));
-  return entry.kind === 'reply' ? say('assistant', textOf(entry.content)) : [];
+/** The history from one position up to, and not including, another. */
+export async function saidBetween(
+  user: UserScope,
+  ref: SessionRef,
+  since: number,
+  before: number,
+): Promise<Said[]> {
+  if (since >= before) return [];
+  const range = {
+    prefix: keys.history(ref),
+    after: keys.said(ref, since - 1, 'assistant'),
+    limit: 2 * (before - since),
+  };
+  const records = await user.records.list(SaidRecord, range);
+  return records.map(({ value }) => value).filter(({ position }) => position < before);
 }
 
 /**
- * A new epoch for a turn that has filled the context: the same prompt, a little of the conversation, the
- * turn's latest work as text, and its messages word for word. Every tool call must have its result.
+ * The past for an epoch that opens at a message: the last summary, and all that was said since, as plain
+ * words. Thinking, tool calls and old notes stay behind.
  */
-export function shrink(journal: Journal, turn: Turn): Entry[] {
-  const isOurs = (entry: Entry) => entry.kind === 'message' && turn.runs.some(({ id }) => id === entry.runId);
-  const start = journal.findIndex(isOurs);
-  const work = newestWithin(journal.slice(start).flatMap(describeWork), WORK_CHARS, (line) => line.length);
-  const opening: Opening = {
-    ...withFiles([...shownFiles(journal).values()]),
-    kind: 'opening',
-    tools: openingOf(journal).tools,
-    carried: carryOver(journal.slice(0, start), CARRIED_CHARS_WHEN_FULL),
-    recap: notes.shrunk(work.join('\n')),
-    trust: trustOf(journal),
-  };
-  return [opening, ...journal.filter(isOurs)];
-}
-
-function describeWork(entry: Entry): string[] {
-  if (entry.kind === 'result') return [`Result: ${shortened(entry.content, RESULT_CHARS)}`];
-  if (entry.kind !== 'reply') return [];
-  const said = textOf(entry.content);
-  const calls = toolCallsOf(entry.content).map(
-    ({ name, input }) => `You called ${name} ${JSON.stringify(input)}`,
+export async function pastBefore(
+  {
+    user,
+    ref,
+    head,
+    journal,
+  }: { user: UserScope; ref: SessionRef; head: { epoch: Epoch | null }; journal: Journal },
+  position: number,
+): Promise<{ past: Past; notices: Notice[] }> {
+  const since = head.epoch?.since ?? position;
+  const said = await saidBetween(user, ref, since, position);
+  // Two turns in a row were refused, so the trouble is in what came before them.
+  const failedTurns = new Set(
+    said.slice(said.findLastIndex(({ withdrawn }) => !withdrawn) + 1).map(({ turn }) => turn),
   );
-  return [...(said ? [`You said: ${said}`] : []), ...calls].map((line) => shortened(line, RESULT_CHARS));
+  if (failedTurns.size >= 2 && head.epoch?.spoiled) {
+    const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
+    return { past: { carried: [], since: position }, notices: [{ code: 'conversation_restarted', message }] };
+  }
+  const summary = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
+  return { past: { summary, carried: said.flatMap(utterancesOf), since }, notices: [] };
 }
 
-function newestWithin<T>(items: T[], budget: number, sizeOf: (item: T) => number): T[] {
-  let left = budget;
-  const firstDropped = items.findLastIndex((item) => {
-    left -= sizeOf(item);
-    return left < 0;
-  });
-  return items.slice(firstDropped + 1);
+export function utterancesOf({ role, text, trust, withdrawn, interruption }: Said): Utterance[] {
+  const words: Utterance[] =
+    withdrawn || text.trim() === '' ? [] : [{ role, text: text.toWellFormed(), trust }];
+  return interruption ? [...words, { role: 'user', text: notes.wrap(interruption), trust }] : words;
 }

@@ -1,9 +1,11 @@
+import type { Model } from '../model/model.ts';
 import type { Write } from '../platform/record-type.ts';
 import type { DueHandler } from '../platform/sweep.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { PromptFile } from '../workspace/prompt-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Past } from './epochs.ts';
 import type { Journal } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import type { Notice, Outcome } from './run.ts';
@@ -14,6 +16,7 @@ export interface RunContext extends SessionRef {
   user: UserScope;
   workspace: Workspace;
   settings: Settings;
+  model: Model;
   runId: string;
   /** The epoch so far. */
   journal: Journal;
@@ -30,6 +33,10 @@ export interface WakeContext extends RunContext {
   promptFiles: PromptFile[];
   /** This turn starts an epoch; `journal` is still that of the last one. */
   opensEpoch: boolean;
+  /** What that epoch will know of the conversation so far. */
+  past: Past | undefined;
+  /** Of the message in its session. */
+  position: number;
   /** Undefined when this turn starts a conversation. */
   conversation: string | undefined;
 }
@@ -43,12 +50,27 @@ export interface Contribution {
   writes?: Write[];
   /** The hook changed a prompt file, so they are read again. */
   changedPromptFiles?: boolean;
+  /** From `onCompact`. */
+  summary?: string;
 }
 
 export interface EndContext extends RunContext {
   outcome: Outcome;
   reply: string;
   conversation: string | undefined;
+  /** The turn's messages, oldest first. None is given if they are never to be shown to a model again. */
+  messages: { text: string; position: number; createdAt: number }[];
+  /** The one that answered last. */
+  answeredBy: string | null;
+}
+
+export interface CompactContext extends RunContext {
+  /** The last summary, which the new one replaces. */
+  earlier: string | undefined;
+  /** All that has happened since, as text. */
+  passages: string[];
+  /** The position of the last message before this turn. */
+  through: number;
 }
 
 export interface CheckedCall {
@@ -69,6 +91,10 @@ export interface Feature {
   /** Runs after the gate has allowed the call. A result stands in for the tool's, and the tool is not run. */
   beforeTool?(call: CheckedCall, context: ToolContext): Promise<ToolResult | undefined>;
   afterTool?(call: CheckedCall, result: ToolResult, context: ToolContext): Promise<ToolResult | undefined>;
+  /** Runs when the context must shrink. It gives the summary that takes the place of the older messages. */
+  onCompact?(
+    context: CompactContext,
+  ): Promise<Pick<Contribution, 'summary' | 'notices' | 'writes'> | undefined>;
   afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
 }
 

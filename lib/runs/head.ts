@@ -12,14 +12,14 @@ export const Turn = z.object({
   startedAt: z.number(),
   /** Model replies that were kept. */
   steps: z.number(),
-  /** All the text that those replies hold. */
-  reply: z.string(),
   /** Model calls in a row that gave nothing to keep. */
   failures: z.number(),
   /** No model call before this time. */
   retryAt: z.number().nullable(),
   /** Each remedy is tried once in a turn, and stays in force for the rest of it. */
-  remedies: z.array(z.enum(['fallback', 'more_room', 'drop_thinking', 'shrink'])),
+  remedies: z.array(z.enum(['fallback', 'no_fallback', 'more_room', 'drop_thinking', 'make_room'])),
+  /** `forced` when the model can take no more. `done` holds until the next reply, and `failed` for the turn. */
+  compaction: z.enum(['forced', 'done', 'failed']).nullable(),
   /** Set when a model call has decided how the turn ends. */
   outcome: Outcome.nullable(),
   notices: z.array(Notice),
@@ -30,7 +30,7 @@ export type Turn = z.infer<typeof Turn>;
 export type Remedy = Turn['remedies'][number];
 
 export function newTurn(run: Turn['runs'][0], startedAt: number, notices: Notice[]): Turn {
-  const progress = { steps: 0, reply: '', failures: 0, retryAt: null, remedies: [], outcome: null };
+  const progress = { steps: 0, compaction: null, failures: 0, retryAt: null, remedies: [], outcome: null };
   return { runs: [run], startedAt, ...progress, notices, usage: NO_USAGE, model: null };
 }
 
@@ -38,6 +38,8 @@ export const Epoch = z.object({
   id: z.string(),
   /** Stays the same through a series of epochs, until the session is reset. */
   conversation: z.string(),
+  /** The position of the first message that is not in a summary. */
+  since: z.number(),
   /** Journal entries. */
   length: z.number(),
   activeAt: z.number(),

@@ -11,7 +11,7 @@ export async function gather(
   user: UserScope,
   features: Feature[],
   hook: (feature: Feature) => Promise<Contribution | undefined> | undefined,
-): Promise<Required<Contribution>> {
+): Promise<Required<Omit<Contribution, 'summary'>> & Contribution> {
   const all = await Promise.all(
     features.map(async (feature): Promise<Contribution | undefined> => {
       try {
@@ -29,6 +29,7 @@ export async function gather(
     notes: all.flatMap((one) => one?.notes ?? []),
     notices: all.flatMap((one) => one?.notices ?? []),
     writes: all.flatMap((one) => one?.writes ?? []),
+    summary: all.find((one) => one?.summary)?.summary,
     changedPromptFiles: all.some((one) => one?.changedPromptFiles),
   };
 }

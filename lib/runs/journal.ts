@@ -13,7 +13,7 @@ export const ShownFile = z.object({
   path: z.string(),
   etag: z.string(),
   text: z.string(),
-  truncated: z.boolean(),
+  whole: z.boolean(),
 });
 export type ShownFile = z.infer<typeof ShownFile>;
 
@@ -27,10 +27,14 @@ const Opening = z.object({
   // The API's own objects are kept as they are, key order and all: signatures and the cache depend on it.
   tools: z.array(z.custom<ToolDefinition>()),
   files: z.array(ShownFile),
-  /** The end of the conversation before this epoch. */
+  /** Of the conversation before what is carried. */
+  summary: z.object({ text: z.string(), trust: Trust }).optional(),
+  /** What was said before this epoch, from the position `since`. */
   carried: z.array(Utterance),
-  /** For an epoch that opens in mid-turn: the work done so far. */
+  since: z.number(),
+  /** For an epoch that opens in mid-turn: the turn's latest work, and its reply so far. */
   recap: z.string().optional(),
+  saidSoFar: z.string().optional(),
   trust: Trust,
 });
 export type Opening = z.infer<typeof Opening>;
@@ -47,7 +51,13 @@ const Message = z.object({
 });
 export type MessageEntry = z.infer<typeof Message>;
 
-const Reply = z.object({ kind: z.literal('reply'), content: z.array(z.custom<Block>()), trust: Trust });
+const Reply = z.object({
+  kind: z.literal('reply'),
+  content: z.array(z.custom<Block>()),
+  /** The prompt and this reply together, as the model counted them. */
+  contextTokens: z.number(),
+  trust: Trust,
+});
 
 /** Saved before a tool has its effect. One with no result after it means that the effect may have happened. */
 const Intent = z.object({ kind: z.literal('intent'), callId: z.string(), trust: Trust });
@@ -58,7 +68,9 @@ const Result = z.object({
   content: z.string(),
   isError: z.boolean(),
   /** The state of a file that the model knows from this result; a null etag means that it is gone. */
-  saw: z.object({ path: z.string(), etag: z.string().nullable() }).optional(),
+  saw: z.object({ path: z.string(), etag: z.string().nullable(), partly: z.boolean().optional() }).optional(),
+  /** A file that the call wrote or deleted. */
+  changed: z.string().optional(),
   trust: Trust,
 });
 export type ResultEntry = z.infer<typeof Result>;
@@ -67,8 +79,6 @@ export type ResultEntry = z.infer<typeof Result>;
 const Interruption = z.object({
   kind: z.literal('interruption'),
   note: z.string(),
-  /** These runs' messages were the trouble, and are not carried to another epoch. */
-  withdrawn: z.array(z.string()),
   trust: Trust,
 });
 

@@ -112,6 +112,7 @@ export class Lease {
       return {
         id,
         conversation: current?.conversation ?? id,
+        since: entries[0].since,
         length: entries.length,
         activeAt,
         spoiled: false,

@@ -10,6 +10,7 @@ import { type Mail, readMailbox } from './mailbox.ts';
 import { keepsCrashing, nextStep, type Step } from './next-step.ts';
 import { ask } from './steps/ask.ts';
 import { begin, steer } from './steps/begin.ts';
+import { compact } from './steps/compact.ts';
 import { abandon, finish, reset } from './steps/finish.ts';
 import { runTool } from './steps/run-tool.ts';
 import type { Runtime, Work } from './work.ts';
@@ -68,6 +69,8 @@ function take(step: Exclude<Step, { kind: 'rest' }>, work: Work): Promise<void> 
       return begin(work, step.mail);
     case 'steer':
       return steer(work, step.turn, step.mail);
+    case 'compact':
+      return compact(work, step.turn);
     case 'ask':
       return ask(work, step.turn);
     case 'tool':

@@ -1,4 +1,5 @@
 import { DAY } from '../platform/clock.ts';
+import { needsCompaction } from './compaction.ts';
 import type { Head, Turn } from './head.ts';
 import type { Journal } from './journal.ts';
 import type { Mail, MessageMail } from './mailbox.ts';
@@ -27,6 +28,7 @@ export type Step =
   | { kind: 'reset'; mail: Mail }
   | { kind: 'begin'; mail: MessageMail }
   | { kind: 'steer'; turn: Turn; mail: MessageMail }
+  | { kind: 'compact'; turn: Turn }
   | { kind: 'ask'; turn: Turn }
   | { kind: 'tool'; turn: Turn; open: OpenCall; stopping: boolean }
   | { kind: 'finish'; turn: Turn; outcome: Outcome }
@@ -60,7 +62,8 @@ export function nextStep(state: SessionState, settings: Settings, now: number): 
   ) {
     return { kind: 'steer', turn, mail: waiting };
   }
-  return { kind: 'ask', turn };
+  const crowded = turn.compaction === null && needsCompaction(journal, turn, settings.contextTokens);
+  return { kind: turn.compaction === 'forced' || crowded ? 'compact' : 'ask', turn };
 }
 
 export function keepsCrashing(head: Head): boolean {

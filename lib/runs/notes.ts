@@ -17,14 +17,16 @@ export const notes = {
   fileRemoved: (path: string) => `${path} is gone. Disregard what it said.`,
 
   steering: 'The user sent this while you were working.',
-  earlierOmitted: 'The earlier part of this conversation is no longer shown.',
-  shrunk: (work: string) =>
-    `The context was full, so it has been cut down. Go on with the request below.${work && ` Your work on it so far, which you need not repeat:\n${work}`}`,
+  summary: (text: string) => `A summary of the earlier conversation:\n${text}`,
+  unsummarised: 'No summary could be made of the part that followed. In it, the user wrote:',
+  workSoFar: (work: string) => `Your latest work on the request below, which you need not repeat:\n${work}`,
 
-  interrupted: (outcome: Outcome) =>
-    outcome.status === 'failed'
-      ? `The turn above failed (${outcome.error.code}), and the user was told so.`
-      : 'The user cancelled the turn above. Do not go on with it unless they ask.',
+  interrupted(outcome: Outcome, changedFiles: string[]) {
+    const effects = changedFiles.length > 0 ? ` It had changed ${changedFiles.join(', ')}.` : '';
+    return outcome.status === 'failed'
+      ? `A turn failed here (${outcome.error.code}), and the user was told so.${effects}`
+      : `The user cancelled the turn above. Do not go on with it unless they ask.${effects}`;
+  },
 
   notRun: 'Not run: the turn was stopped first.',
   outcomeUnknown:

@@ -3,7 +3,8 @@ import type { ToolDefinition } from '../model/model.ts';
 import { leastTrusted } from '../workspace/labels.ts';
 import type { FittedFile } from '../workspace/prompt-budget.ts';
 import { PROMPT_FILE_NAMES, standardName } from '../workspace/prompt-files.ts';
-import type { Journal, MessageEntry, Opening, ShownFile, Utterance } from './journal.ts';
+import type { Past } from './epochs.ts';
+import type { Journal, MessageEntry, Opening, ShownFile } from './journal.ts';
 import { notes } from './notes.ts';
 import rules from './prompts/rules.md';
 
@@ -11,9 +12,11 @@ import rules from './prompts/rules.md';
 const MAX_DIFF_LINES = 200;
 
 /** Renders the fixed part of an epoch. Nothing in it depends on the time, the session or the process. */
-export function renderOpening(files: FittedFile[], tools: ToolDefinition[], carried: Utterance[]): Opening {
-  const trust = leastTrusted([...files, ...carried].map((part) => part.trust));
-  return { kind: 'opening', ...withFiles(files.map(toShown)), tools, carried, trust };
+export function renderOpening(files: FittedFile[], tools: ToolDefinition[], past: Past): Opening {
+  const trust = leastTrusted(
+    [...files, ...past.carried, past.summary].map((part) => part?.trust ?? 'trusted'),
+  );
+  return { kind: 'opening', ...withFiles(files.map(toShown)), tools, ...past, trust };
 }
 
 export function withFiles(files: ShownFile[]): Pick<Opening, 'system' | 'files'> {
@@ -29,16 +32,20 @@ export type FileNews = Pick<MessageEntry, 'notes' | 'changedFiles' | 'removedFil
 /** What has changed in the prompt files since the model was last shown them. */
 export function fileNews(journal: Journal, files: FittedFile[]): FileNews {
   const shown = shownFiles(journal);
+  const touched = touchedSinceShown(journal);
   const changed = files.filter((file) => {
     const before = shown.get(file.path);
-    return before?.etag !== file.etag || before.text !== toShown(file).text;
+    return touched.has(file.path) || before?.etag !== file.etag || before.text !== toShown(file).text;
   });
+  // The model believes its own change, so it must be told when someone has put the file back as it was.
+  const baseOf = ({ path, etag }: ShownFile) =>
+    touched.has(path) && shown.get(path)?.etag === etag ? undefined : shown.get(path);
   const changedFiles = changed.map(toShown);
   const removedFiles = [...shown.keys()].filter((path) => !files.some((file) => file.path === path));
   return {
     notes: [
       ...removedFiles.map(notes.fileRemoved),
-      ...changedFiles.flatMap((file) => describeChange(shown.get(file.path), file)),
+      ...changedFiles.flatMap((file) => describeChange(baseOf(file), file)),
     ],
     changedFiles,
     removedFiles,
@@ -58,20 +65,14 @@ export function shownFiles(journal: Journal): Map<string, ShownFile> {
   return shown;
 }
 
-/** The etag of a file as the model last saw it. It has not seen a file that was truncated. */
-export function lastSeen(journal: Journal, path: string): string | null | undefined {
-  for (const entry of journal.toReversed()) {
-    if (entry.kind === 'result' && entry.saw?.path === path) return entry.saw.etag;
-    if (entry.kind === 'message' && entry.removedFiles.includes(path)) return null;
-    const files = entry.kind === 'opening' ? entry.files : entry.kind === 'message' ? entry.changedFiles : [];
-    const file = files.find((shown) => shown.path === path);
-    if (file) return file.truncated ? undefined : file.etag;
-  }
-  return undefined;
+function touchedSinceShown(journal: Journal): Set<string> {
+  const since = journal.slice(journal.findLastIndex(({ kind }) => kind === 'message') + 1);
+  return new Set(since.flatMap((entry) => (entry.kind === 'result' && entry.changed ? [entry.changed] : [])));
 }
 
 function toShown({ path, etag, text, truncated, problem }: FittedFile): ShownFile {
-  return { path, etag, truncated, text: text === '' && problem ? `[${problem}]` : text };
+  const leftOut = text === '' && problem !== undefined;
+  return { path, etag, whole: !truncated && !leftOut, text: leftOut ? `[${problem}]` : text };
 }
 
 function describeChange(before: ShownFile | undefined, { path, text }: ShownFile): string[] {

@@ -26,6 +26,14 @@ export const Said = z.object({
   role: z.enum(['user', 'assistant']),
   text: z.string(),
   runId: z.string(),
+  /** Of the message in its session, or for a reply, of the last message that it answers. */
+  position: z.number(),
+  /** It made the model refuse the request, so it is never shown to a model again. */
+  withdrawn: z.boolean().optional(),
+  /** For a withdrawn message: the run that began its turn. */
+  turn: z.string().optional(),
+  /** What the model is told of a turn that ended here without its reply. */
+  interruption: z.string().optional(),
   trust: Trust,
   createdAt: z.number(),
 });

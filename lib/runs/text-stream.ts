@@ -8,7 +8,7 @@ const BATCH_MS = 200;
 /** Publishes one step's text in batches, as it arrives. */
 export class TextStream {
   /** Parts this step's text from that of the steps before. */
-  readonly prefix: string;
+  readonly #prefix: string;
   readonly #lease: Lease;
   readonly #step: number;
   #unsent = '';
@@ -20,7 +20,7 @@ export class TextStream {
   constructor(lease: Lease, step: number, prefix: string) {
     this.#lease = lease;
     this.#step = step;
-    this.prefix = prefix;
+    this.#prefix = prefix;
   }
 
   add(text: string): void {
@@ -51,7 +51,7 @@ export class TextStream {
 
   #take(): RunEvent[] {
     if (this.#unsent === '' || (!this.#begun && this.#unsent.trim() === '')) return [];
-    const text = (this.#begun ? '' : this.prefix) + this.#unsent;
+    const text = (this.#begun ? '' : this.#prefix) + this.#unsent;
     this.#begun = true;
     this.#unsent = '';
     return [{ type: 'text', step: this.#step, text }];

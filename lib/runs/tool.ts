@@ -7,8 +7,8 @@ import type { ResultEntry } from './journal.ts';
 export interface ToolContext extends RunContext {
   /** The same on every attempt at this call. Name effects with it. */
   operation: string;
-  /** The etag of a file as the model last saw it; null if it saw that there was none. */
-  seen(path: string): string | null | undefined;
+  /** A file as the model last saw it, if it has. */
+  seen(path: string): ResultEntry['saw'];
 }
 
 export interface ToolResult {
@@ -17,6 +17,8 @@ export interface ToolResult {
   /** When only some results of the tool are untrusted. */
   trust?: Trust;
   saw?: ResultEntry['saw'];
+  /** The file that the call wrote or deleted. */
+  changed?: string;
   /** Committed with the result, so they happen once. If a condition fails, the tool is run again. */
   writes?: Write[];
 }

@@ -1,4 +1,5 @@
-import { type Block, isThinking, type Message, type ToolCall, toolCallsOf } from '../model/model.ts';
+import { type Block, isThinking, type Message, type ToolCall, textOf, toolCallsOf } from '../model/model.ts';
+import type { Turn } from './head.ts';
 import type { Entry, Journal } from './journal.ts';
 import { notes } from './notes.ts';
 
@@ -21,8 +22,10 @@ function partsOf(entry: Entry): Message[] {
   const text = (words: string): Block => ({ type: 'text', text: words });
   switch (entry.kind) {
     case 'opening': {
-      const recap = entry.recap ? [{ role: 'user' as const, text: notes.wrap(entry.recap) }] : [];
-      return [...entry.carried, ...recap].map(({ role, text: words }) => ({ role, content: [text(words)] }));
+      const note = (words?: string): Message[] =>
+        words ? [{ role: 'user', content: [text(notes.wrap(words))] }] : [];
+      const carried = entry.carried.map(({ role, text: words }) => ({ role, content: [text(words)] }));
+      return [...note(entry.summary && notes.summary(entry.summary.text)), ...carried, ...note(entry.recap)];
     }
     case 'message':
       return [{ role: 'user', content: [text(notes.wrap(entry.notes.join('\n\n'))), text(entry.text)] }];
@@ -71,4 +74,18 @@ export function failedStepsInARow(journal: Journal): number {
   );
   const since = journal.slice(lastGood + 1);
   return since.filter((entry) => entry.kind === 'reply' && toolCallsOf(entry.content).length > 0).length;
+}
+
+/** Where a turn's first message is. Past the end if the journal has been erased. */
+export function startOf(journal: Journal, turn: Turn): number {
+  const index = journal.findLastIndex((entry) => entry.kind === 'message' && entry.runId === turn.runs[0].id);
+  return index < 0 ? journal.length : index;
+}
+
+/** All that the model has said in a turn, with a blank line between steps. */
+export function replyOf(journal: Journal, turn: Turn): string {
+  const start = startOf(journal, turn);
+  const before = start === 1 && journal[0]?.kind === 'opening' ? journal[0].saidSoFar : undefined;
+  const texts = journal.slice(start).map((entry) => (entry.kind === 'reply' ? textOf(entry.content) : ''));
+  return [before, ...texts].filter(Boolean).join('\n\n');
 }

@@ -8,8 +8,11 @@ import {
 } from '../model/model.ts';
 import { MINUTE } from '../platform/clock.ts';
 import type { Remedy, Turn } from './head.ts';
-import type { Notice, RunError } from './run.ts';
+import type { Notice, Outcome, RunError } from './run.ts';
 import type { Settings } from './settings.ts';
+
+/** For a reply that ran out of room. Every current model can write this much. */
+export const ROOMY_TOKENS = 64_000;
 
 const MAX_FAILURES = 8;
 const FAILURES_BEFORE_FALLBACK = 2;
@@ -30,11 +33,15 @@ export function judge(
   jitter: number,
 ): Verdict {
   return result.kind === 'reply'
-    ? judgeReply(result, turn)
+    ? judgeReply(result, turn, settings)
     : judgeError(result.error, turn, settings, jitter);
 }
 
-function judgeReply({ content, stopReason, refusalCategory }: Reply, turn: Turn): Verdict {
+function judgeReply(
+  { content, stopReason, refusalCategory }: Reply,
+  turn: Turn,
+  settings: Settings,
+): Verdict {
   const ids = toolCallsOf(content).map(({ id }) => id);
   const cutShort = (code: string, message: string): Verdict =>
     ids.length === 0 && textOf(content).trim() !== ''
@@ -48,11 +55,10 @@ function judgeReply({ content, stopReason, refusalCategory }: Reply, turn: Turn)
       return { kind: 'keep', content: sendable(content), final: ids.length === 0 };
     case 'pause_turn':
       return { kind: 'keep', content: sendable(content), final: false };
-    case 'max_tokens':
-      return (
-        attempt('more_room', turn, stopReason) ??
-        cutShort('output_too_long', 'The reply hit its length limit.')
-      );
+    case 'max_tokens': {
+      const again = settings.maxTokens < ROOMY_TOKENS ? attempt('more_room', turn, stopReason) : undefined;
+      return again ?? cutShort('output_too_long', 'The reply hit its length limit.');
+    }
     case 'model_context_window_exceeded':
       return makeRoom(turn);
     case 'schema_enforcement_failed':
@@ -86,8 +92,12 @@ function judgeError(error: ModelError, turn: Turn, settings: Settings, jitter: n
       );
     case 'unknown_model':
       return (
-        fallback ?? fail('model_not_found', `The model was not found. Check WAKEFUL_MODEL. (${message})`)
+        fallback ??
+        (settings.fallbackModel ? attempt('no_fallback', turn, kind) : undefined) ??
+        fail('model_not_found', `The model was not found. Check WAKEFUL_MODEL. (${message})`)
       );
+    case 'malformed':
+      return retryMalformed(turn);
     case 'too_long':
       return makeRoom(turn);
     case 'stale_thinking':
@@ -110,8 +120,9 @@ function judgeError(error: ModelError, turn: Turn, settings: Settings, jitter: n
 }
 
 /** After these, the epoch's messages would fail the same way again. */
-export function spoilsEpoch({ code }: RunError): boolean {
-  return ['model_refused', 'model_rejected_request', 'context_full', 'crashed'].includes(code);
+export function spoilsEpoch(outcome: Outcome): boolean {
+  const codes = ['model_refused', 'model_rejected_request', 'context_full', 'crashed'];
+  return outcome.status === 'failed' && codes.includes(outcome.error.code);
 }
 
 function attempt(
@@ -124,7 +135,7 @@ function attempt(
 
 function makeRoom(turn: Turn): Verdict {
   return (
-    attempt('shrink', turn, 'context_full') ??
+    attempt('make_room', turn, 'context_full') ??
     fail('context_full', "The request does not fit in the model's context.")
   );
 }

@@ -23,8 +23,8 @@ export interface Work extends Runtime {
   signal: AbortSignal;
 }
 
-export function runContext({ lease, settings, signal }: Work, runId: string): RunContext {
+export function runContext({ lease, settings, model, signal }: Work, runId: string): RunContext {
   const { user, ref, journal } = lease;
   const workspace = new Workspace(user, ref.agent);
-  return { ...ref, user, workspace, settings, runId, journal, trust: trustOf(journal), signal };
+  return { ...ref, user, workspace, settings, model, runId, journal, trust: trustOf(journal), signal };
 }

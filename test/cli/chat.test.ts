@@ -24,6 +24,7 @@ test('with no API key, the stand-in says what it is and remembers through the re
   expect(server.stdout).toMatch(/not a model.*ANTHROPIC_API_KEY/);
   expect(stdout.match(/not a model.*ANTHROPIC_API_KEY/g)).toHaveLength(3);
   expect(stdout).toContain('## Durable Facts\n- I like $& tea');
+  expect(await server.me.read('BOOTSTRAP.md')).toBeDefined();
   expect(await server.me.versions('MEMORY.md')).toMatchObject([
     { author: expect.stringMatching(/^run:/) },
     {},

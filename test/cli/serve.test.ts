@@ -112,3 +112,20 @@ test('with an OIDC issuer, its tokens are accepted and local ones are not', asyn
   ).toMatchObject({ id: 'u1' });
   expect((await me.request('GET', '/v1/me')).status).toBe(401);
 });
+
+test('requests with no body, or a chunked one, work over a real connection', async () => {
+  const { url, me } = await startServer({ WAKEFUL_HOME: tempFolder() });
+  const send = async (method, path, ...chunks) => {
+    const sent = request(url + path, { method, headers: { authorization: `Bearer ${me.token}` } });
+    if (chunks.length === 0) sent.useChunkedEncodingByDefault = false;
+    for (const chunk of chunks) sent.write(chunk);
+    const [response] = await once(sent.end(), 'response');
+    return response.resume().statusCode;
+  };
+
+  expect(await send('PUT', `${A}/files/a.md`, 'one ', 'two')).toBe(200);
+  expect(await me.read('a.md')).toBe('one two');
+  expect([await send('DELETE', `${A}/files/a.md`), await send('POST', `${A}/sessions/main/reset`)]).toEqual([
+    204, 200,
+  ]);
+});

@@ -218,3 +218,28 @@ test('no tool leaves the workspace', async () => {
   }
   expect(readFileSync(outside, 'utf8')).toBe('Outside');
 });
+
+test('reading part of a file does not allow replacing it, until the rest is read', async () => {
+  const world = await newWorld();
+  await world.alice.write('a.md', 'one\ntwo\n');
+
+  const results = await turn(
+    world,
+    read('a.md', { limit: 1 }),
+    write('a.md', 'x'),
+    read('a.md', { offset: 2 }),
+    write('a.md', 'x'),
+  );
+
+  expect([results[1], results[3]]).toEqual([refused('have not read it all'), 'Saved a.md.']);
+});
+
+test('a read in the same step does not clear a conflict, as the write was composed without it', async () => {
+  const { alice, model } = await newWorld();
+  model.will(async () => {
+    await alice.write('USER.md', 'theirs');
+    return { tools: [read('USER.md'), write('USER.md', 'mine')] };
+  });
+  await alice.ask('Go');
+  expect(await alice.read('USER.md')).toBe('theirs');
+});

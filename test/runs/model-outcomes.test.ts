@@ -44,6 +44,12 @@ describe('stop reasons', () => {
     expect(await alice.ask('Write')).toMatchObject(failedWith('output_too_long'));
   });
 
+  test('max_tokens is not tried again when there is no more room to give', async () => {
+    const { alice, model } = await newWorld({ env: { WAKEFUL_MAX_TOKENS: '64000' } });
+    model.will(say('Long', { stop: 'max_tokens' }));
+    expect(await alice.ask('Talk')).toMatchObject({ reply: 'Long', usage: { modelCalls: 1 } });
+  });
+
   test('pause_turn is sent back unchanged, and the turn goes on', async () => {
     const { alice, model } = await newWorld();
     model.will(say('One.', { stop: 'pause_turn' }), say('Two.'));
@@ -78,6 +84,7 @@ describe('stop reasons', () => {
 
   test.each([
     ['schema_enforcement_failed', use('write', WRITE, { stop: 'schema_enforcement_failed' })],
+    ['input that is not JSON', use('write', '{"path" "a.md" "b"}', { stop: 'schema_enforcement_failed' })],
     ['two calls with one id', { tools: [1, 2].map(() => ({ name: 'write', input: WRITE, id: 'same' })) }],
   ])('%s runs none of its calls; it is tried again, but not for ever', async (_, broken) => {
     const { alice, model } = await newWorld();
@@ -103,7 +110,7 @@ describe('stop reasons', () => {
     ],
   ])('%s goes on in a smaller epoch, with the request word for word and the work so far', async (_, full) => {
     const { alice, model } = await newWorld();
-    for (const topic of ['ancient', 'old']) await alice.ask(`${topic} ${'padding '.repeat(900)}`);
+    for (const topic of ['ancient', 'old']) await alice.ask(`${'padding '.repeat(1500)} ${topic}`);
     model.will(use('write', WRITE), full, say('Finished.'));
 
     const run = await alice.ask('Write it, exactly so.');
@@ -178,7 +185,7 @@ describe('errors', () => {
     ['model_rate_limited', 1, httpError(429, 'rate_limit_error', { retryAfter: '86400' })],
     ['model_billing', 1, httpError(429, 'rate_limit_error', { code: 'enforced_spend_limit_reached' })],
     ['model_billing', 1, httpError(402, 'billing_error')],
-    ['model_not_found', 2, httpError(404, 'not_found_error')],
+    ['model_not_found', 3, httpError(404, 'not_found_error')],
     ['model_rejected_request', 1, httpError(400, 'invalid_request_error')],
   ])('%s ends the run after %i calls, and the session stays usable', async (code, calls, error) => {
     const { alice, model } = await newWorld();
@@ -203,6 +210,41 @@ describe('errors', () => {
     world.key = undefined;
     expect(await world.alice.ask('Who am I?')).toMatchObject({ status: 'succeeded' });
     expect(messagesOf(world.model.requests[0])).toContain('My name is Alice');
+  });
+
+  test('a key that cannot be one is refused with no call', async () => {
+    const world = await newWorld();
+    world.key = 'sk-ant-…';
+    expect(await world.alice.ask('Hi')).toMatchObject({
+      ...failedWith('api_key_refused'),
+      usage: { modelCalls: 1 },
+    });
+  });
+
+  test('a fallback model that does not exist gives way to the first again', async () => {
+    const { alice, model } = await newWorld();
+    model.will(OVERLOADED, OVERLOADED, httpError(404, 'not_found_error'));
+    expect(await alice.ask('Hi')).toMatchObject({ status: 'succeeded', model: 'claude-sonnet-5-6' });
+  });
+
+  test('after a rejected turn, the model still learns what that turn changed', async () => {
+    const { alice, model } = await newWorld();
+    model.will(use('write', WRITE), httpError(400, 'invalid_request_error'));
+    await alice.ask('Write it');
+    await alice.ask('Did you?');
+    expect(messagesOf(model.requests.at(-1))).toMatch(/A turn failed here.*changed a\.md/);
+  });
+
+  test('a conversation that is refused twice in a row goes on without its past', async () => {
+    const { alice, model } = await newWorld();
+    await alice.ask('Borderline');
+    model.otherwise = (request) =>
+      say('Hm', messagesOf(request).includes('Borderline') ? { stop: 'refusal' } : {});
+
+    const runs = [await alice.ask('One'), await alice.ask('Two'), await alice.ask('Three')];
+
+    expect(runs.map(({ status }) => status)).toEqual(['failed', 'failed', 'succeeded']);
+    expect(runs[2].notices).toMatchObject([{ code: 'conversation_restarted' }]);
   });
 
   test('rejected thinking is dropped once, and stays dropped', async () => {

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { HOUR } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { SAVED_FORMS } from '../support/saved-forms.ts';
-import { allOf, lastMessageOf, messagesOf, systemOf, thinkingOf } from '../support/scripts.ts';
+import { allOf, editOf, lastMessageOf, messagesOf, systemOf, thinkingOf } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
 const filesIn = (request) => [...systemOf(request).matchAll(/<file path="(.*)">/g)].map(([, path]) => path);
@@ -184,4 +184,26 @@ test('agents keep their own files and sessions', async () => {
   expect(allOf(model.requests[0])).toContain('Work memory');
   expect(allOf(model.requests[1])).not.toMatch(/Work (memory|talk)/);
   expect((await alice.get(`${A}/sessions`)).items).toMatchObject([{ id: 'main' }]);
+});
+
+test("when the user undoes the agent's edit, the next turn sees that", async () => {
+  const { alice, model } = await newWorld();
+  const original = await alice.read('MEMORY.md');
+  model.will({ tools: [editOf('MEMORY.md', '## Constraints', '- A wrong fact\n## Constraints')] });
+  await alice.ask('Remember');
+  await alice.write('MEMORY.md', original);
+
+  await alice.ask('Now?');
+
+  expect(lastMessageOf(model.requests.at(-1))).toContain(
+    `MEMORY.md now reads:\n<file path="MEMORY.md">\n${original}`,
+  );
+});
+
+test('a long message is carried whole into the next epoch', async () => {
+  const world = await newWorld();
+  await world.alice.ask(`${'A long paste. '.repeat(2000)}The end.`);
+  await world.pass(5 * HOUR);
+  await world.alice.ask('And?');
+  expect(messagesOf(world.model.requests.at(-1))).toContain('The end.');
 });

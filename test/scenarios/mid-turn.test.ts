@@ -23,7 +23,7 @@ async function inMidTurn(first, options) {
   return { ...world, run, resume: held.open };
 }
 
-const cancel = (user, run) => user.post(`/v1/runs/${run.id}/cancel?wait=20`);
+const cancel = (user, run) => user.post(`/v1/runs/${run.id}/cancel?wait=8`);
 
 test('a message steers the turn after its tool results, and shares its reply', async () => {
   const { alice, model, run, resume } = await inMidTurn(use('ls', {}));
@@ -141,14 +141,17 @@ test('a queued message that is cancelled never reaches the model, and an ended r
   expect(await cancel(alice, run)).toMatchObject({ status: 'succeeded' });
 });
 
-test('a run that is waiting to retry can be cancelled at once', async () => {
-  const { alice, model, idle } = await newWorld();
-  model.will(httpError(429, 'rate_limit_error', { retryAfter: '300' }));
-  const run = await alice.send('Hello');
-  await idle();
+test.each(['9', '300'])(
+  'a run that is waiting %s s to retry is cancelled without the wait',
+  async (retryAfter) => {
+    const { alice, model } = await newWorld();
+    model.will(httpError(429, 'rate_limit_error', { retryAfter }));
+    const run = await alice.send('Hello');
+    await expect.poll(async () => (await alice.events(run)).at(-1)?.type).toBe('retry');
 
-  expect(await cancel(alice, run)).toMatchObject({ status: 'cancelled' });
-});
+    expect(await cancel(alice, run)).toMatchObject({ status: 'cancelled' });
+  },
+);
 
 test('a busy session holds up no other', async () => {
   const { alice } = await inMidTurn(say('…', { hold: NEVER }));

@@ -11,6 +11,7 @@ const LOOKBACK_BLOCKS = 20;
 
 export interface Answer {
   text?: string;
+  /** An input that is a string is sent as it is, JSON or not. */
   tools?: { name: string; input: unknown; id?: string }[];
   stop?: string;
   /** Awaited after the text is streamed. */
@@ -121,7 +122,7 @@ export class ModelServer {
       return void response.end();
     }
     for (const { name, input, id: callId = `toolu_${randomUUID()}` } of tools) {
-      const deltas = halves(JSON.stringify(input)).map((half) => ({
+      const deltas = halves(typeof input === 'string' ? input : JSON.stringify(input)).map((half) => ({
         type: 'input_json_delta',
         partial_json: half,
       }));

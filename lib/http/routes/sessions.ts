@@ -9,7 +9,9 @@ import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const SessionParams = AgentParams.extend({ session: SessionId });
 const SessionView = z.object({ id: z.string(), createdAt: Instant, updatedAt: Instant }).openapi('Session');
-const MessageView = z.object({ ...Said.shape, createdAt: Instant }).openapi('Message');
+const MessageView = z
+  .object({ ...Said.pick({ role: true, text: true, runId: true, trust: true }).shape, createdAt: Instant })
+  .openapi('Message');
 
 const list = createRoute({
   method: 'get',
@@ -66,7 +68,13 @@ export function sessionRoutes(api: Api): void {
       reverse: order === 'desc',
     });
     return c.json(
-      mapPage(page, (said) => ({ ...said, createdAt: iso(said.createdAt) })),
+      mapPage(page, ({ role, text, runId, trust, createdAt }) => ({
+        role,
+        text,
+        runId,
+        trust,
+        createdAt: iso(createdAt),
+      })),
       200,
     );
   });

@@ -1,10 +1,10 @@
 import { withBreakpoints } from '../../model/cache.ts';
 import { type ModelRequest, type ModelResult, textOf, toolCallsOf } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
-import { addCall } from '../../model/usage.ts';
+import { addCall, promptTokens } from '../../model/usage.ts';
 import { MINUTE, pause, SECOND, withDeadline } from '../../platform/clock.ts';
+import { isOutage } from '../../platform/fault.ts';
 import { shortened } from '../../workspace/text.ts';
-import { shrink } from '../epochs.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import type { Turn } from '../head.ts';
 import { type Entry, type Journal, openingOf, trustOf } from '../journal.ts';
@@ -16,8 +16,8 @@ import { putRetry } from '../retry.ts';
 import type { Notice } from '../run.ts';
 import type { Settings } from '../settings.ts';
 import { TextStream } from '../text-stream.ts';
-import { toMessages } from '../transcript.ts';
-import { judge, type Verdict } from '../verdict.ts';
+import { replyOf, toMessages } from '../transcript.ts';
+import { judge, ROOMY_TOKENS, type Verdict } from '../verdict.ts';
 import type { Work } from '../work.ts';
 
 const MAX_CALL_MS = 10 * MINUTE;
@@ -25,39 +25,58 @@ const MAX_CALL_MS = 10 * MINUTE;
 /** A longer wait is stored, and the worker leaves. */
 const MAX_SLEEP_MS = 10 * SECOND;
 
-/** How much `max_tokens` grows when a reply ran out of room. */
-const MORE_ROOM = 4;
 const SUMMARY_CHARS = 200;
 
 /** Calls the model once, streaming its text, and saves what came of it. */
 export async function ask(work: Work, before: Turn): Promise<void> {
-  const { lease, settings, signal } = work;
+  const { lease, settings } = work;
   const step = before.steps + 1;
   if (lease.head.streamed) await lease.publish([{ type: 'reset', step }]);
 
   const request = requestFor(lease.journal, before, settings);
-  const stream = new TextStream(lease, step, before.reply === '' ? '' : '\n\n');
+  const spoken = replyOf(lease.journal, before) !== '';
+  const stream = new TextStream(lease, step, spoken ? '\n\n' : '');
   const result = await call(work, before, request, stream);
-  const unsent = await stream.close();
-  const withdrawal: RunEvent[] = lease.head.streamed ? [{ type: 'reset', step }] : [];
+  const verdict = await record(work, before, { request, result, stream, spoken }).catch((cause: unknown) => {
+    // The call was paid for. However the saving failed, it counts as a crash, so that it cannot repeat for ever.
+    throw isOutage(cause) ? new Error('A model call could not be saved.', { cause }) : cause;
+  });
+  if (verdict?.kind === 'retry' && verdict.waitMs <= MAX_SLEEP_MS) {
+    await untilCancelled(work, before, verdict.waitMs, (signal) => pause(verdict.waitMs, signal));
+  }
+}
 
+interface Call {
+  request: ModelRequest;
+  result: ModelResult;
+  stream: TextStream;
+  /** An earlier step of the turn had text. */
+  spoken: boolean;
+}
+
+async function record(work: Work, before: Turn, made: Call): Promise<Verdict | undefined> {
+  const { lease, settings } = work;
+  const { request, result, stream } = made;
+  const unsent = await stream.close();
+  const withdrawal: RunEvent[] = lease.head.streamed ? [{ type: 'reset', step: before.steps + 1 }] : [];
   const usage = addCall(before.usage, result.tokens, costOf(result.tokens, settings.prices[request.model]));
-  const turn = { ...before, usage, model: request.model, retryAt: null };
+  const turn = { ...before, usage, model: result.answeredBy ?? request.model, retryAt: null };
   if (result.kind === 'aborted') return void (await lease.save({ turn, events: withdrawal }));
 
   const verdict = judge(result, turn, settings, Math.random());
-  const progress =
-    verdict.kind === 'keep' ? keep(lease, turn, verdict, stream.prefix) : discard(work, turn, verdict);
+  const progress = verdict.kind === 'keep' ? keep(lease, turn, verdict, made) : discard(work, turn, verdict);
   const events = [...(verdict.kind === 'keep' ? unsent : withdrawal), ...(progress.events ?? [])];
   await lease.save({ ...progress, events });
-  if (verdict.kind === 'retry' && verdict.waitMs <= MAX_SLEEP_MS) await pause(verdict.waitMs, signal);
+  return verdict;
 }
 
 function requestFor(journal: Journal, { remedies }: Turn, settings: Settings): ModelRequest {
   const { system, tools } = openingOf(journal);
   return withBreakpoints({
-    model: (remedies.includes('fallback') && settings.fallbackModel) || settings.model,
-    maxTokens: settings.maxTokens * (remedies.includes('more_room') ? MORE_ROOM : 1),
+    model:
+      (remedies.includes('fallback') && !remedies.includes('no_fallback') && settings.fallbackModel) ||
+      settings.model,
+    maxTokens: remedies.includes('more_room') ? ROOMY_TOKENS : settings.maxTokens,
     effort: settings.effort,
     system: system.map((text) => ({ type: 'text', text })),
     tools,
@@ -65,14 +84,23 @@ function requestFor(journal: Journal, { remedies }: Turn, settings: Settings): M
   });
 }
 
-/** The call ends early if the user cancels, the worker must stop, or it takes too long. */
-function call(
-  { model, lease, signal: shift }: Work,
+async function call(work: Work, turn: Turn, request: ModelRequest, stream: TextStream): Promise<ModelResult> {
+  const onText = (text: string) => stream.add(text);
+  const { result, cancelled } = await untilCancelled(work, turn, MAX_CALL_MS, (signal) =>
+    work.model(request, { signal, onText }),
+  );
+  if (result.kind !== 'aborted' || cancelled || work.signal.aborted) return result;
+  return { ...result, kind: 'error', error: { kind: 'passing', message: 'The call timed out.' } };
+}
+
+/** Runs `task` with a signal that aborts if the user cancels, the worker must stop, or the time is up. */
+function untilCancelled<T>(
+  { lease, signal: shift }: Work,
   turn: Turn,
-  request: ModelRequest,
-  stream: TextStream,
-): Promise<ModelResult> {
-  return withDeadline(shift, MAX_CALL_MS, async (signal, stop) => {
+  ms: number,
+  task: (signal: AbortSignal) => Promise<T>,
+) {
+  return withDeadline(shift, ms, async (signal, stop) => {
     let cancelled = false;
     const watch = async () => {
       for await (const _ of lease.user.records.watch(keys.mailbox(lease.ref), signal)) {
@@ -83,11 +111,10 @@ function call(
     };
     // If watching fails, a cancellation is still seen before the next step.
     const watching = watch().catch(() => undefined);
-    const result = await model(request, { signal, onText: (text) => stream.add(text) });
+    const result = await task(signal);
     stop();
     await watching;
-    if (result.kind !== 'aborted' || cancelled || shift.aborted) return result;
-    return { ...result, kind: 'error', error: { kind: 'passing', message: 'The call timed out.' } };
+    return { result, cancelled };
   });
 }
 
@@ -95,25 +122,26 @@ function keep(
   lease: Lease,
   turn: Turn,
   { content, final, notice }: Extract<Verdict, { kind: 'keep' }>,
-  prefix: string,
+  { result, spoken }: Call,
 ): Progress {
-  const text = textOf(content);
-  const reply = text === '' ? turn.reply : turn.reply + prefix + text;
+  const contextTokens = promptTokens(result.tokens) + result.tokens.outputTokens;
   const silence =
-    final && reply === '' ? { code: 'empty_reply', message: 'The model ended without a reply.' } : undefined;
+    final && !spoken && textOf(content) === ''
+      ? { code: 'empty_reply', message: 'The model ended without a reply.' }
+      : undefined;
   const notices = [notice, silence].filter((found) => found !== undefined);
   const calls = toolCallsOf(content).map(({ id, name, input }): RunEvent => {
     return { type: 'tool', callId: id, name, summary: shortened(JSON.stringify(input) ?? '', SUMMARY_CHARS) };
   });
   return {
-    entries: [{ kind: 'reply', content, trust: trustOf(lease.journal) }],
+    entries: [{ kind: 'reply', content, contextTokens, trust: trustOf(lease.journal) }],
     turn: {
       ...turn,
       steps: turn.steps + 1,
-      reply,
       failures: 0,
       // Having got further, the turn may fill the context again.
-      remedies: turn.remedies.filter((remedy) => remedy !== 'shrink'),
+      remedies: turn.remedies.filter((remedy) => remedy !== 'make_room'),
+      compaction: turn.compaction === 'failed' ? 'failed' : null,
       outcome: final ? { status: 'succeeded' } : null,
       notices: [...turn.notices, ...notices],
     },
@@ -133,13 +161,6 @@ function discard(
   const entries: Entry[] = [];
   const notices: Notice[] = [];
   if (remedy === 'drop_thinking') entries.push({ kind: 'thinking_dropped', trust: 'trusted' });
-  if (remedy === 'shrink') {
-    entries.push(...shrink(lease.journal, turn));
-    notices.push({
-      code: 'context_shrunk',
-      message: 'The conversation outgrew the context; its older part was left out.',
-    });
-  }
   if (remedy === 'fallback') {
     notices.push({
       code: 'fallback_model',
@@ -149,7 +170,14 @@ function discard(
   const remedies = remedy ? [...turn.remedies, remedy] : turn.remedies;
   return {
     entries,
-    turn: { ...turn, failures: turn.failures + 1, retryAt, remedies, notices: [...turn.notices, ...notices] },
+    turn: {
+      ...turn,
+      failures: turn.failures + 1,
+      retryAt,
+      remedies,
+      compaction: remedy === 'make_room' ? 'forced' : turn.compaction,
+      notices: [...turn.notices, ...notices],
+    },
     events: [{ type: 'retry', reason, waitMs }, ...notices.map(noticeEvent)],
     writes: retryAt === null ? [] : [putRetry(lease.ref, retryAt)],
   };

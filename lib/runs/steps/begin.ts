@@ -3,7 +3,7 @@ import { put, type Stored, unchanged, type Write } from '../../platform/record-t
 import { leastTrusted } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget } from '../../workspace/prompt-budget.ts';
 import { readPromptFiles } from '../../workspace/prompt-files.ts';
-import { carryOver, epochIsOver } from '../epochs.ts';
+import { epochIsOver, pastBefore } from '../epochs.ts';
 import { noticeEvent, putEvents } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
@@ -59,28 +59,38 @@ export async function steer(work: Work, turn: Turn, mail: MessageMail): Promise<
 /** Puts a message together with all that travels with it. */
 async function admit(
   work: Work,
-  { runId }: MessageMail,
+  { runId, position }: MessageMail,
   { opensEpoch, steering }: { opensEpoch: boolean; steering: boolean },
 ) {
   const context = runContext(work, runId);
   const { user, workspace, journal, settings } = context;
-  const [run, { timezone }, promptFiles] = await Promise.all([
+  const [run, { timezone }, promptFiles, before] = await Promise.all([
     requireRun(user, runId),
     readProfile(user),
     readPromptFiles(workspace),
+    opensEpoch ? pastBefore(work.lease, position) : undefined,
   ]);
   if (run.value.status !== 'queued') return undefined;
 
   const { text } = run.value;
   const conversation = work.lease.head.epoch?.conversation;
-  const wake = { ...context, text, timezone, promptFiles, opensEpoch, conversation };
+  const wake = {
+    ...context,
+    text,
+    timezone,
+    promptFiles,
+    opensEpoch,
+    conversation,
+    position,
+    past: before?.past,
+  };
   const added = await gather(user, work.features, (feature) => feature.onWake?.(wake));
   const files = fitToBudget(
     added.changedPromptFiles ? await readPromptFiles(workspace) : promptFiles,
     settings.promptBudget,
   );
 
-  const opening = opensEpoch ? [renderOpening(files, work.toolDefinitions, carryOver(journal))] : [];
+  const opening = before ? [renderOpening(files, work.toolDefinitions, before.past)] : [];
   const news = fileNews(opensEpoch ? opening : journal, files);
   const message: Entry = {
     ...news,
@@ -98,7 +108,7 @@ async function admit(
   return {
     run,
     entries: [...opening, message],
-    notices: [...fileNotices(files), ...added.notices],
+    notices: [...fileNotices(files), ...(before?.notices ?? []), ...added.notices],
     writes: added.writes,
   };
 }

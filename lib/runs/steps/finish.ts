@@ -1,26 +1,42 @@
-import { NO_USAGE } from '../../model/usage.ts';
 import { put, remove, type Write } from '../../platform/record-type.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
-import { type Entry, trustOf } from '../journal.ts';
+import { trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
 import type { Lease } from '../lease.ts';
 import type { Mail, MessageMail } from '../mailbox.ts';
 import { notes } from '../notes.ts';
+import type { Notice } from '../run.ts';
 import { failure, type Outcome, type Run, RunRecord, requireRun } from '../run.ts';
+import type { Said } from '../sessions.ts';
 import { SaidRecord } from '../sessions.ts';
+import { replyOf, startOf } from '../transcript.ts';
 import { spoilsEpoch } from '../verdict.ts';
 import { runContext, type Work } from '../work.ts';
+
+interface Ending {
+  turn: Turn;
+  runs: Run[];
+  outcome: Outcome;
+  reply: string;
+}
 
 /** Ends a turn: its runs, its reply and the hooks' writes are committed together, and its mail is removed. */
 export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<void> {
   const { lease, features } = work;
-  const conversation = lease.head.epoch?.conversation;
-  const context = { ...runContext(work, turn.runs[0].id), outcome, reply: turn.reply, conversation };
-  const { notices, writes } = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
-  const events = notices.map(noticeEvent);
-  await end(lease, { ...turn, notices: [...turn.notices, ...notices] }, outcome, events, writes);
+  const runs = await runsOf(lease, turn);
+  const reply = replyOf(lease.journal, turn);
+  const context = {
+    ...runContext(work, turn.runs[0].id),
+    outcome,
+    reply,
+    conversation: lease.head.epoch?.conversation,
+    messages: spoilsEpoch(outcome) ? [] : runs,
+    answeredBy: turn.model,
+  };
+  const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
+  await end(lease, { turn, runs, outcome, reply }, added);
 }
 
 /** Fails a run that keeps killing its worker, touching as little as it can: no hook, no journal. */
@@ -28,7 +44,8 @@ export async function abandon({ lease }: Work, { runId, position }: MessageMail)
   const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), []);
   const message =
     'The run crashed again and again, and was given up. Its last tool call may have taken effect.';
-  await end(lease, turn, failure('crashed', message), [], []);
+  const ending = { turn, runs: await runsOf(lease, turn), outcome: failure('crashed', message), reply: '' };
+  await end(lease, ending, { notices: [], writes: [] });
   await lease.loadJournal();
 }
 
@@ -36,68 +53,78 @@ export async function reset({ lease }: Work, mail: Mail): Promise<void> {
   await lease.save({ epoch: 'ended', writes: [remove(keys.mail(lease.ref, mail.position))] });
 }
 
+function runsOf({ user }: Lease, turn: Turn): Promise<Run[]> {
+  return Promise.all(turn.runs.map(async ({ id }) => (await requireRun(user, id)).value));
+}
+
 async function end(
   lease: Lease,
-  turn: Turn,
-  outcome: Outcome,
-  told: RunEvent[],
-  writes: Write[],
+  ending: Ending,
+  added: { notices: Notice[]; writes: Write[] },
 ): Promise<void> {
-  const { user, ref, head } = lease;
-  const events: RunEvent[] = [
-    ...(head.streamed ? [{ type: 'reset' as const, step: turn.steps + 1 }] : []),
-    ...told,
-  ];
-  const error = outcome.status === 'failed' ? outcome.error : null;
-  const spoiled = error !== null && spoilsEpoch(error);
-  const ending = {
+  const { user, ref, head, journal } = lease;
+  const { turn, outcome, reply } = ending;
+  const withdrawal: RunEvent[] = head.streamed ? [{ type: 'reset', step: turn.steps + 1 }] : [];
+  const events = [...withdrawal, ...added.notices.map(noticeEvent)];
+  const shared = {
     status: outcome.status,
-    error,
-    reply: outcome.status === 'succeeded' || turn.reply !== '' ? turn.reply : null,
-    trust: trustOf(lease.journal),
-    notices: turn.notices,
+    error: outcome.status === 'failed' ? outcome.error : null,
+    reply: outcome.status === 'succeeded' || reply !== '' ? reply : null,
+    trust: trustOf(journal),
+    notices: [...turn.notices, ...added.notices],
     model: turn.model,
     endedAt: user.clock.now(),
   };
-  const stored = await Promise.all(turn.runs.map(({ id }) => requireRun(user, id)));
-  const runs = stored.map(({ value }, index): Run => {
-    const own =
-      index === 0
-        ? { usage: turn.usage, eventCount: head.eventCount + events.length }
-        : { usage: NO_USAGE, eventCount: 1 };
-    return { ...value, ...ending, ...own };
-  });
-  const withdrawn = spoiled ? runs.map(({ id }) => id) : [];
-  const interruption: Entry = {
-    kind: 'interruption',
-    note: notes.interrupted(outcome),
-    withdrawn,
-    trust: 'trusted',
-  };
+  const leader = { usage: turn.usage, eventCount: head.eventCount + events.length };
+  const runs = ending.runs.map(
+    (run, index): Run => ({ ...run, ...shared, ...(index === 0 ? leader : { eventCount: 1 }) }),
+  );
+  const changed = journal
+    .slice(startOf(journal, turn))
+    .flatMap((entry) => (entry.kind === 'result' && entry.changed) || []);
+  const note = outcome.status === 'succeeded' ? undefined : notes.interrupted(outcome, [...new Set(changed)]);
   const saved = await lease.save({
-    entries: outcome.status === 'succeeded' ? [] : [interruption],
+    entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],
     turn: null,
-    epoch: spoiled ? 'spoiled' : undefined,
+    epoch: spoilsEpoch(outcome) ? 'spoiled' : undefined,
     events,
     writes: [
       ...runs.flatMap((run) => [put(RunRecord, keys.run(run.id), run), remove(keys.mail(ref, run.position))]),
-      ...runs.slice(-1).flatMap(replyInHistory),
-      ...writes,
+      ...historyOf(runs, note, spoilsEpoch(outcome)),
+      ...added.writes,
     ],
   });
-  const { status, endedAt } = ending;
-  const figures = { ...turn.usage, steps: turn.steps, ms: endedAt - turn.startedAt };
-  if (saved)
-    user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, status, code: error?.code, ...figures });
+  const figures = { ...turn.usage, steps: turn.steps, ms: shared.endedAt - turn.startedAt };
+  const result = { status: shared.status, code: shared.error?.code };
+  if (saved) user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, ...result, ...figures });
 }
 
-function replyInHistory(run: Run): Write[] {
-  if (!run.reply) return [];
-  const said = {
-    text: run.reply,
-    runId: run.joined ?? run.id,
-    trust: run.trust,
-    createdAt: run.endedAt ?? run.createdAt,
-  };
-  return [put(SaidRecord, keys.said(run, run.position, 'assistant'), { role: 'assistant', ...said })];
+/** The reply, and for a turn that ended badly, its messages marked for the epochs that will carry them. */
+function historyOf(runs: Run[], interruption: string | undefined, withdrawn: boolean): Write[] {
+  const last = runs.at(-1);
+  if (!last) return [];
+  const turn = last.joined ?? last.id;
+  const marks = withdrawn ? { withdrawn, turn } : {};
+  const said: Said[] = runs.map(({ id, text, position, createdAt }) => {
+    return { role: 'user', text, runId: id, position, trust: 'trusted', createdAt, ...marks };
+  });
+  const { reply, position, trust, endedAt, createdAt } = last;
+  if (reply)
+    said.push({
+      role: 'assistant',
+      text: reply,
+      runId: turn,
+      position,
+      trust,
+      createdAt: endedAt ?? createdAt,
+      ...marks,
+    });
+  const rewritten = withdrawn ? said : said.slice(reply || interruption ? -1 : said.length);
+  return rewritten.map((one) =>
+    put(
+      SaidRecord,
+      keys.said(last, one.position, one.role),
+      one === said.at(-1) ? { ...one, interruption } : one,
+    ),
+  );
 }

@@ -10,7 +10,7 @@ import type { CheckedCall } from '../feature.ts';
 import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
-import { lastSeen } from '../prompt.ts';
+import { lastSeen } from '../sightings.ts';
 import { refusal, type ToolContext, type ToolResult } from '../tool.ts';
 import { runContext, type Work } from '../work.ts';
 
@@ -33,7 +33,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
 
-  const { content, isError = false, saw, writes } = result;
+  const { content, isError = false, saw, changed, writes } = result;
   const trust = leastTrusted([result.trust ?? 'trusted', work.tools.get(name)?.output ?? 'trusted']);
   const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
@@ -41,7 +41,15 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
   const events: RunEvent[] = [{ type: 'tool_result', callId, name, isError }, ...notices.map(noticeEvent)];
   await work.lease.save({
     entries: [
-      { kind: 'result', callId, content: text.trim() === '' ? '(no output)' : text, isError, saw, trust },
+      {
+        kind: 'result',
+        callId,
+        content: text.trim() === '' ? '(no output)' : text,
+        isError,
+        saw,
+        changed,
+        trust,
+      },
     ],
     turn: { ...turn, notices: [...turn.notices, ...notices] },
     events,

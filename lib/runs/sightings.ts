@@ -1,0 +1,27 @@
+import type { Entry, Journal, ResultEntry } from './journal.ts';
+
+export type Sighting = NonNullable<ResultEntry['saw']>;
+
+/**
+ * A file as the model knew it when it made its latest calls. A read among those calls counts only if the
+ * file was unknown before: the calls beside it were composed without its result.
+ */
+export function lastSeen(journal: Journal, path: string): Sighting | undefined {
+  const step = journal.findLastIndex(({ kind }) => kind === 'reply');
+  let readInThisStep: Sighting | undefined;
+  for (const [index, entry] of [...journal.entries()].reverse()) {
+    const sighting = sightingIn(entry, path);
+    if (!sighting) continue;
+    if (index > step && entry.kind === 'result' && !entry.changed) readInThisStep ??= sighting;
+    else return readInThisStep?.etag === sighting.etag && sighting.partly ? readInThisStep : sighting;
+  }
+  return readInThisStep;
+}
+
+function sightingIn(entry: Entry, path: string): Sighting | undefined {
+  if (entry.kind === 'result') return entry.saw?.path === path ? entry.saw : undefined;
+  if (entry.kind === 'message' && entry.removedFiles.includes(path)) return { path, etag: null };
+  const files = entry.kind === 'opening' ? entry.files : entry.kind === 'message' ? entry.changedFiles : [];
+  const file = files.find((shown) => shown.path === path);
+  return file && { path, etag: file.etag, partly: !file.whole };
+}
