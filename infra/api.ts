@@ -5,7 +5,7 @@ import { type Backend, bundledFunction } from './bundled-function.ts';
 
 const STREAM_TIMEOUT = Duration.minutes(3);
 
-/** The REST API. A run's events are streamed by a function of their own; every other route is buffered. */
+/** The REST API. A run's events and memory search each have a function of their own, and `api` serves the rest. */
 export class Api extends Construct {
   readonly url: string;
 
@@ -38,22 +38,42 @@ export class Api extends Construct {
       deployOptions: { stageName: 'api', throttlingRateLimit: 500, throttlingBurstLimit: 1000 },
     });
 
-    // Each resource on the way to the streamed one is given the buffered routes too, so that none is hidden.
-    let resource = gateway.root;
-    for (const part of ['v1', 'runs', '{id}']) {
-      // API Gateway allows one variable part among siblings.
-      if (!part.startsWith('{')) resource.addResource('{proxy+}').addMethod('ANY', buffered);
-      resource.addMethod('ANY', buffered);
-      resource = resource.addResource(part);
-    }
-    resource.addMethod('ANY', buffered);
-    resource.addResource('{proxy+}').addMethod('ANY', buffered);
+    const search = bundledFunction(this, 'Search', {
+      entry: 'search',
+      timeout: Duration.seconds(29),
+      memoryMb: 1536,
+      searches: true,
+      variables,
+    });
+    storage.grantReadWrite(search);
+
     const streaming = {
       responseTransferMode: ResponseTransferMode.STREAM,
       timeout: STREAM_TIMEOUT,
       allowTestInvoke: false,
     };
-    resource.addResource('events').addMethod('GET', new LambdaIntegration(stream, streaming));
+    gateway.root
+      .resourceForPath('v1/runs/{id}/events')
+      .addMethod('GET', new LambdaIntegration(stream, streaming));
+    for (const path of ['search', 'status']) {
+      const integration = new LambdaIntegration(search, { allowTestInvoke: false });
+      gateway.root.resourceForPath(`v1/agents/{agent}/memory/${path}`).addMethod('GET', integration);
+    }
+    // Each resource on the way to those is given the other routes too, so that none is hidden.
+    for (const path of [
+      '',
+      'v1',
+      'v1/runs',
+      'v1/runs/{id}',
+      'v1/agents',
+      'v1/agents/{agent}',
+      'v1/agents/{agent}/memory',
+    ]) {
+      const resource = gateway.root.resourceForPath(path);
+      resource.addMethod('ANY', buffered);
+      // API Gateway allows one variable part among siblings.
+      if (!/^v1\/(runs|agents)$/.test(path)) resource.addResource('{proxy+}').addMethod('ANY', buffered);
+    }
 
     this.url = gateway.url;
   }

@@ -8,11 +8,15 @@ import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
 
 export const TURN_TIMEOUT = Duration.minutes(15);
 
-/** The bucket, the table and the queue. The first two outlive the stack. */
+/** Under the indexer's lease of six minutes. */
+export const JOB_TIMEOUT = Duration.minutes(5);
+
+/** The bucket, the table and the queues. The first two outlive the stack. */
 export class Storage extends Construct {
   readonly bucket: Bucket;
   readonly table: Table;
   readonly chatQueue: Queue;
+  readonly backgroundQueue: Queue;
   readonly variables: Record<string, string>;
 
   constructor(scope: Construct, id: string) {
@@ -42,19 +46,14 @@ export class Storage extends Construct {
       projectionType: ProjectionType.KEYS_ONLY,
     });
 
-    const fifo = { fifo: true, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
-    const deadLetters = new Queue(this, 'ChatDeadLetters', { ...fifo, retentionPeriod: Duration.days(14) });
-    this.chatQueue = new Queue(this, 'ChatQueue', {
-      ...fifo,
-      // Lambda requires at least the function's timeout. A worker shortens it for the message in hand.
-      visibilityTimeout: TURN_TIMEOUT,
-      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
-    });
+    this.chatQueue = this.#queue('Chat', TURN_TIMEOUT);
+    this.backgroundQueue = this.#queue('Background', JOB_TIMEOUT);
 
     this.variables = {
       WAKEFUL_BUCKET: this.bucket.bucketName,
       WAKEFUL_TABLE: this.table.tableName,
       WAKEFUL_CHAT_QUEUE_URL: this.chatQueue.queueUrl,
+      WAKEFUL_BACKGROUND_QUEUE_URL: this.backgroundQueue.queueUrl,
     };
   }
 
@@ -68,5 +67,20 @@ export class Storage extends Construct {
     this.bucket.grantReadWrite(grantee);
     this.table.grantReadWriteData(grantee);
     this.chatQueue.grantSendMessages(grantee);
+    this.backgroundQueue.grantSendMessages(grantee);
+  }
+
+  #queue(name: string, workerTimeout: Duration): Queue {
+    const fifo = { fifo: true, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
+    const deadLetters = new Queue(this, `${name}DeadLetters`, {
+      ...fifo,
+      retentionPeriod: Duration.days(14),
+    });
+    return new Queue(this, `${name}Queue`, {
+      ...fifo,
+      // Lambda requires at least the function's timeout. A worker shortens it for the message in hand.
+      visibilityTimeout: workerTimeout,
+      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
+    });
   }
 }

@@ -4,7 +4,7 @@ import { Api } from './api.ts';
 import { Heartbeat } from './heartbeat.ts';
 import { SignIn } from './sign-in.ts';
 import { Storage } from './storage.ts';
-import { Turns } from './turns.ts';
+import { Workers } from './workers.ts';
 
 export interface TenantStackProps extends StackProps {
   tenant: string;
@@ -22,12 +22,12 @@ export class TenantStack extends Stack {
     const signIn = new SignIn(this, 'SignIn');
     const backend = { storage, variables: { ...variables, ...storage.variables, ...signIn.variables } };
     const api = new Api(this, 'Api', backend);
-    const turns = new Turns(this, 'Turns', backend);
+    const workers = new Workers(this, 'Workers', backend);
     new Heartbeat(this, 'Heartbeat', backend);
 
     new CfnOutput(this, 'ApiUrl', { value: api.url });
     new CfnOutput(this, 'UserPoolId', { value: signIn.pool.userPoolId });
     new CfnOutput(this, 'UserPoolClientId', { value: signIn.client.userPoolClientId });
-    new CfnOutput(this, 'AnthropicKeySecret', { value: turns.anthropicKey.secretArn });
+    new CfnOutput(this, 'AnthropicKeySecret', { value: workers.anthropicKey.secretArn });
   }
 }

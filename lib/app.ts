@@ -1,18 +1,20 @@
 import { erasure } from './erasure/delete-agent.ts';
 import { bootstrap } from './files/bootstrap.ts';
 import { fileTools } from './files/file-tools.ts';
+import { memory } from './memory/memory.ts';
 import type { Model } from './model/model.ts';
 import { toolDefinition } from './model/tool-schema.ts';
-import type { Platform, Ring, Shift } from './platform/platform.ts';
+import type { Consumer, Platform } from './platform/platform.ts';
 import { sweep, sweepAfterRestart } from './platform/sweep.ts';
 import type { Feature } from './runs/feature.ts';
+import { runJob } from './runs/job.ts';
 import { answerRing } from './runs/loop.ts';
 import { recoverMail } from './runs/mailbox.ts';
 import { ringForRetry } from './runs/retry.ts';
 import type { Settings } from './runs/settings.ts';
 import { gate } from './trust/gate.ts';
 
-export const FEATURES: Feature[] = [fileTools, bootstrap, erasure];
+export const FEATURES: Feature[] = [fileTools, bootstrap, memory, erasure];
 
 export interface App {
   platform: Platform;
@@ -21,12 +23,18 @@ export interface App {
   /** Picks up what the last process on an exclusive platform left unfinished. */
   resume(): Promise<number>;
   /** The consumer of the queue. Only a process that runs turns needs a model. */
-  worker(model: Model): (ring: Ring, shift: Shift) => Promise<void>;
+  worker(model: Model): Consumer;
 }
 
 /** The one place that wires features to a platform. */
 export function createApp(platform: Platform, settings: Settings, features = FEATURES): App {
-  const due = [recoverMail, ringForRetry, ...features.flatMap((feature) => feature.due ?? [])];
+  const jobs = features.flatMap((feature) => feature.jobs ?? []);
+  const due = [
+    recoverMail,
+    ringForRetry,
+    ...jobs.map((job) => job.due),
+    ...features.flatMap((feature) => feature.due ?? []),
+  ];
   return {
     platform,
     sweep: () => sweep(platform, due),
@@ -38,7 +46,10 @@ export function createApp(platform: Platform, settings: Settings, features = FEA
         toolDefinition(name, description, input),
       );
       const runtime = { model, gate, features, tools, toolDefinitions, settings };
-      return (ring, shift) => answerRing(platform, runtime, ring, shift);
+      return (ring, shift) =>
+        'session' in ring
+          ? answerRing(platform, runtime, ring, shift)
+          : runJob(platform, { jobs, model, settings }, ring, shift);
     },
   };
 }

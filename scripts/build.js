@@ -9,7 +9,7 @@ const dist = join(root, 'dist');
 
 const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: ['lib/cli/main.ts'],
+  entryPoints: { main: 'lib/cli/main.ts', 'onnx-worker': 'lib/platform/local/onnx-worker.js' },
   outdir: dist,
   bundle: true,
   splitting: true,

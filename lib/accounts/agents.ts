@@ -20,14 +20,22 @@ export const Agent = z.object({
   createdAt: z.number(),
   /** Its data is being erased. The record goes last, and holds the id until then. */
   deleting: z.boolean(),
+  /** The id of the tombstone that is being carried out. */
+  forgetting: z.string().nullable(),
+  /** New when the agent is made and after each forget, so that no cache outlives either. */
+  generation: z.string(),
+  /** The parts of features that the owner has switched on or off, by name. */
+  switches: z.record(z.string(), z.boolean()),
 });
 export type Agent = z.infer<typeof Agent>;
 export const AgentRecord = recordType('agent', Agent);
 
 const agentKey = (id: string) => `agent/${id}`;
 
-/** Records under this prefix are erased with the agent. */
-export const ownedBy = (agent: string) => `of/${agent}/`;
+/** While this holds, no turn or background job may touch the agent's data. Messages wait. */
+export function isHeld({ deleting, forgetting }: Agent): boolean {
+  return deleting || forgetting !== null;
+}
 
 /** The agent, or a `not_found` fault. `main` is made on first use. */
 export async function requireAgent(user: UserScope, id: string): Promise<Stored<Agent>> {
@@ -62,11 +70,15 @@ export async function createAgent(user: UserScope, id: string, name = id): Promi
 export function updateAgent(
   user: UserScope,
   id: string,
-  changes: Partial<Pick<Agent, 'name'>>,
+  changes: Partial<Pick<Agent, 'name' | 'switches'>>,
 ): Promise<Agent> {
   return untilUncontended(async () => {
     const stored = await requireAgent(user, id);
-    const agent = { ...stored.value, ...changes };
+    const agent = {
+      ...stored.value,
+      name: changes.name ?? stored.value.name,
+      switches: { ...stored.value.switches, ...changes.switches },
+    };
     const result = await user.records.commit([
       put(AgentRecord, stored.key, agent, { expect: unchanged(stored) }),
     ]);
@@ -82,7 +94,15 @@ async function createMain(user: UserScope): Promise<Stored<Agent> | undefined> {
 async function create(user: UserScope, id: string, name: string): Promise<Stored<Agent> | undefined> {
   await seedWorkspace(new Workspace(user, id));
   const key = agentKey(id);
-  const value = { id, name, createdAt: user.clock.now(), deleting: false };
+  const value = {
+    id,
+    name,
+    createdAt: user.clock.now(),
+    deleting: false,
+    forgetting: null,
+    generation: user.newId(),
+    switches: {},
+  };
   const result = await user.records.commit([put(AgentRecord, key, value, { expect: 'absent' })]);
   return result.ok ? { key, value, version: result.version } : undefined;
 }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { MINUTE } from '../platform/clock.ts';
 
 export interface LocalTime {
   /** YYYY-MM-DD */
@@ -48,4 +49,13 @@ export function localTime(instant: number, timeZone: string): LocalTime {
     time: `${part('hour')}:${part('minute')}`,
     weekday: part('weekday'),
   };
+}
+
+/** The first moment after `now` at which a local day reaches this time. In a missing hour, the end of the gap. */
+export function nextLocalTime(now: number, timeZone: string, time: string): number {
+  const step = 15 * MINUTE;
+  const reached = (instant: number) => localTime(instant, timeZone).time >= time;
+  let instant = (Math.floor(now / step) + 1) * step;
+  while (!reached(instant) || reached(instant - step)) instant += step;
+  return instant;
 }

@@ -56,7 +56,8 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     home,
     clock: simulated ?? realClock,
     log,
-    anthropicApiKey: key,
+    environment,
+    report: console.error,
     oidc,
   });
   const app = createApp(platform, settings);

@@ -33,6 +33,9 @@ export async function printEvents(events: AsyncIterable<EventView>): Promise<Run
       case 'tool':
         remark(`${event.name} ${event.summary}`);
         break;
+      case 'recalled':
+        remark(`recalled ${event.path}:${event.startLine}`);
+        break;
       case 'notice':
         remark(event.message);
         break;

@@ -14,7 +14,7 @@ export async function serve(environment: Environment): Promise<void> {
 }
 
 function banner({ url, home, settings, offline, issuer }: LocalServer): string {
-  const unpriced = [settings.model, settings.fallbackModel].filter(
+  const unpriced = [settings.model, settings.fallbackModel, settings.smallModel].filter(
     (model) => model && !settings.prices[model],
   );
   return [

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import { type Agent, AgentRecord, ownedBy, requireAgent } from '../accounts/agents.ts';
+import { type Agent, AgentRecord, requireAgent } from '../accounts/agents.ts';
+import { eraseIndex } from '../memory/index/open-index.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
@@ -8,7 +9,9 @@ import type { UserScope } from '../platform/user-scope.ts';
 import type { Feature } from '../runs/feature.ts';
 import { keys } from '../runs/keys.ts';
 import { SaidRecord } from '../runs/sessions.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { forgetJob } from './forget.ts';
 
 const PAGE = 100;
 
@@ -24,7 +27,11 @@ export async function deleteAgent(user: UserScope, id: string): Promise<void> {
   await erase(user, marked);
 }
 
-export const erasure: Feature = { name: 'erasure', due: [whenDue(AgentRecord, erase, { onRestart: true })] };
+export const erasure: Feature = {
+  name: 'erasure',
+  jobs: [forgetJob],
+  due: [whenDue(AgentRecord, erase, { onRestart: true })],
+};
 
 async function erase(user: UserScope, agent: Stored<Agent>): Promise<void> {
   const { id } = agent.value;
@@ -34,6 +41,8 @@ async function erase(user: UserScope, agent: Stored<Agent>): Promise<void> {
   await eraseRuns(user, id);
   await user.records.purge(ownedBy(id));
   await new Workspace(user, id).purge('');
+  await eraseIndex(user, id);
+  await user.records.shredTable();
   await user.records.commit([remove(agent.key, unchanged(agent))]);
 }
 

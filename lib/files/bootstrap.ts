@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { ownedBy } from '../accounts/agents.ts';
 import { STAND_IN } from '../model/model.ts';
 import { put, recordType, remove, unchanged } from '../platform/record-type.ts';
 import type { Feature, RunContext } from '../runs/feature.ts';
 import { shownFiles } from '../runs/prompt.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
 import { findStandardFiles, standardName } from '../workspace/prompt-files.ts';
 
 /** A model that never gets round to it does not keep the file for ever. */

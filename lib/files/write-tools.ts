@@ -3,7 +3,7 @@ import { defineTool, type Effect, refusal, type ToolContext, type ToolResult } f
 import { applyEdits } from '../workspace/edits.ts';
 import { isPromptPath, overBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
-import { TEMPLATE_AUTHOR } from '../workspace/templates.ts';
+import { TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
 import { decodeText } from '../workspace/text.ts';
 import { assertWritable, type Change, type WorkspaceFile } from '../workspace/workspace.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';

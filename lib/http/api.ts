@@ -1,8 +1,10 @@
 import { OpenAPIHono, z } from '@hono/zod-openapi';
-import { AgentId } from '../accounts/agents.ts';
+import { AgentId, requireAgent } from '../accounts/agents.ts';
 import { describeIssues } from '../platform/environment.ts';
 import { Fault } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { assertPath } from '../workspace/paths.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { Problem } from './problem.ts';
 
 export interface ApiEnv {
@@ -48,3 +50,13 @@ export const problems = {
     content: { 'application/problem+json': { schema: Problem } },
   },
 };
+
+/** The workspace of the agent that a route names, or a 404. */
+export async function openWorkspace(
+  user: UserScope,
+  { agent, path }: { agent: string; path?: string },
+): Promise<Workspace> {
+  if (path !== undefined) assertPath(path);
+  await requireAgent(user, agent);
+  return new Workspace(user, agent);
+}

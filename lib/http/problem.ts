@@ -13,6 +13,8 @@ const STATUS: Record<FaultCode, number> = {
   token_invalid: 401,
   not_found: 404,
   already_exists: 409,
+  switched_off: 409,
+  forgetting: 503,
   path_conflict: 409,
   idempotency_key_reused: 409,
   precondition_failed: 412,

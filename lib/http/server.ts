@@ -8,9 +8,12 @@ import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
 import { problemResponse, toFault } from './problem.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
+import { dreamRoutes } from './routes/dreams.ts';
 import { eventRoutes } from './routes/events.ts';
 import { fileRoutes } from './routes/files.ts';
+import { forgetRoutes } from './routes/forget.ts';
 import { meRoutes } from './routes/me.ts';
+import { memoryRoutes } from './routes/memory.ts';
 import { runRoutes } from './routes/runs.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 
@@ -44,7 +47,18 @@ export function createServer(platform: Platform, { maxHoldMs, advanceClock }: Se
     c.set('maxHoldMs', maxHoldMs);
     return next();
   });
-  for (const add of [meRoutes, agentRoutes, fileRoutes, sessionRoutes, runRoutes, eventRoutes]) add(api);
+  for (const add of [
+    meRoutes,
+    agentRoutes,
+    fileRoutes,
+    sessionRoutes,
+    runRoutes,
+    eventRoutes,
+    memoryRoutes,
+    dreamRoutes,
+    forgetRoutes,
+  ])
+    add(api);
   if (advanceClock) devClockRoutes(api, advanceClock);
   return api;
 }

@@ -37,14 +37,15 @@ export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
 }
 
 /** Current models reject sampling parameters, a thinking budget and a forced tool, so none is sent. */
-function parameters({ model, maxTokens, effort, system, tools, messages }: ModelRequest) {
+function parameters({ model, maxTokens, effort, system, tools, messages, schema }: ModelRequest) {
+  const format = schema && { type: 'json_schema' as const, schema };
   return {
     model,
     max_tokens: maxTokens,
     system,
     messages,
     ...(tools.length > 0 && { tools }),
-    ...(effort && { output_config: { effort } }),
+    ...((effort || format) && { output_config: { effort, format } }),
   };
 }
 

@@ -16,6 +16,8 @@ export interface ModelRequest {
   system: TextBlockParam[];
   tools: ToolDefinition[];
   messages: Message[];
+  /** The reply must be JSON of this shape. */
+  schema?: Record<string, unknown>;
 }
 
 export interface ModelError {

@@ -6,7 +6,7 @@ export const OFFLINE_NOTICE =
   'This is the offline stand-in, not a model. For a real conversation, set ANTHROPIC_API_KEY and restart the server.';
 
 const HELP =
-  'I understand only these: "remember that …", "what do you remember?", "list files" and "read PATH".';
+  'I understand only these: "remember that …", "what do you remember?", "search WORDS", "list files" and "read PATH".';
 
 const FACTS_HEADING = '## Durable Facts';
 
@@ -25,11 +25,17 @@ const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
     /^(?:ls|list(?: (?:my|your|the))? files)\b/i,
     (_, [list]) => (list ? { say: list.text } : { tool: 'ls', input: {} }),
   ],
+  [
+    /^(?:search|find|recall)(?: for)? (\S.*)/is,
+    (query, [found]) => (found ? { say: found.text } : { tool: 'memory_search', input: { query } }),
+  ],
   [/^(?:read|show) (\S.*)/i, (path, [file]) => (file ? { say: file.text } : read(path))],
 ];
 
 /** Lets a newcomer try the real tools and storage with no API key. */
-export const offlineModel: Model = async ({ messages }, { onText }) => {
+export const offlineModel: Model = async ({ messages, schema }, { onText }) => {
+  if (schema)
+    return { kind: 'error', error: { kind: 'key_refused', message: OFFLINE_NOTICE }, tokens: NO_TOKENS };
   const reply = { kind: 'reply', tokens: NO_TOKENS, answeredBy: STAND_IN } as const;
   const move = nextMove(messages);
   if ('tool' in move) {

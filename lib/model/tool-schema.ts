@@ -12,6 +12,11 @@ export function toolDefinition(name: string, description: string, input: z.ZodTy
   };
 }
 
+/** For a JSON reply, whose objects the API requires to be closed. */
+export function replySchema(shape: z.ZodType): Record<string, unknown> {
+  return plain(z.toJSONSchema(shape));
+}
+
 function plain(schema: Schema): Record<string, unknown> {
   if (typeof schema === 'boolean') return {};
   const { type, description, required, properties, items, anyOf } = schema;
@@ -22,6 +27,7 @@ function plain(schema: Schema): Record<string, unknown> {
     properties:
       properties && Object.fromEntries(Object.entries(properties).map(([key, of]) => [key, plain(of)])),
     required,
+    additionalProperties: schema.additionalProperties === false ? false : undefined,
     items: items && !Array.isArray(items) ? plain(items) : undefined,
     anyOf: anyOf?.map(plain),
   };

@@ -48,6 +48,10 @@ export interface Blobs {
   list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry>;
   /** Newest first. */
   versions(key: string): AsyncIterable<BlobVersion>;
+  /** Every key that has a version, deleted ones too, in byte order. */
+  versionedKeys(): AsyncIterable<string>;
+  /** Erases one old version. */
+  purgeVersion(key: string, versionId: string): Promise<void>;
   /** Erases a key, or all under a folder (empty, or ending in a slash), with every version. */
   purge(keyOrFolder: string): Promise<void>;
 }

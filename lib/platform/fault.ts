@@ -10,6 +10,8 @@ export type FaultCode =
   | 'token_invalid'
   | 'not_found'
   | 'already_exists'
+  | 'switched_off'
+  | 'forgetting'
   | 'path_conflict'
   | 'idempotency_key_reused'
   | 'precondition_failed'

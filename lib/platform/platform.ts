@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Blobs } from './blobs.ts';
 import type { Clock } from './clock.ts';
+import type { Embedder } from './embedder.ts';
+import type { IndexFolder } from './index-folder.ts';
 import type { Log } from './log.ts';
 import type { Table } from './table.ts';
 
@@ -14,10 +16,31 @@ export const Ring = z.object({
 });
 export type Ring = z.infer<typeof Ring>;
 
-export interface Queue {
-  /** One session's rings are delivered one at a time. */
-  ring(ring: Ring): Promise<void>;
+/** Says that the record at `key` may have background work. An agent's jobs run one at a time. */
+export const JobRing = z.object({
+  user: z.string(),
+  agent: z.string(),
+  key: z.string(),
+  hops: z.number().int(),
+});
+export type JobRing = z.infer<typeof JobRing>;
+
+export const AnyRing = z.union([Ring, JobRing]);
+export type AnyRing = z.infer<typeof AnyRing>;
+
+/** Rings of one group are delivered one at a time. */
+export function groupOf(ring: AnyRing): string {
+  return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : null]);
 }
+
+export interface Queue {
+  ring(ring: AnyRing): Promise<void>;
+}
+
+export type Consumer = (ring: AnyRing, shift: Shift) => Promise<void>;
+
+/** Lambda stops a chain of invocations at 16. Past this, the due sweep starts a new one. */
+export const MAX_HOPS = 10;
 
 /** What a worker may spend on one ring. */
 export interface Shift {
@@ -31,8 +54,10 @@ export interface Identity {
   verify(token: string): Promise<string>;
 }
 
+export type SecretName = 'anthropic-api-key' | 'embeddings-api-key';
+
 export interface Secrets {
-  get(name: 'anthropic-api-key'): Promise<string | undefined>;
+  get(name: SecretName): Promise<string | undefined>;
 }
 
 /** All that differs between AWS and a laptop. */
@@ -40,6 +65,10 @@ export interface Platform {
   table: Table;
   /** `root` ends in a slash. */
   blobs(root: string): Blobs;
+  /** `root` ends in a slash. */
+  indexFolder(root: string): IndexFolder;
+  /** Undefined when embeddings are off. */
+  embedder: Embedder | undefined;
   queue: Queue;
   identity: Identity;
   secrets: Secrets;
@@ -48,4 +77,6 @@ export interface Platform {
   newId(): string;
   /** No other process uses this storage, so a lease that a worker finds belongs to a dead one. */
   exclusive: boolean;
+  /** A person may change the blobs with no word to us. */
+  editable: boolean;
 }

@@ -8,6 +8,7 @@ import { MAX_TRANSACTION_WRITES, type Range, type Row, type TableWrite } from '.
 
 /** A larger value goes to a blob, so that a full transaction stays under the table's 4 MB. */
 const MAX_INLINE_BYTES = 38_000;
+const PAGE = 200;
 const MAX_CONTENDED_ATTEMPTS = 40;
 
 export type CommitResult = { ok: true; version: string } | { ok: false; failedKeys: string[] };
@@ -27,6 +28,12 @@ export class Records {
   async get<T>(type: RecordType<T>, key: string): Promise<Stored<T> | undefined> {
     const row = await this.#platform.table.get(this.#partition, key);
     return row && this.decode(type, row);
+  }
+
+  /** The name of a record's type, for a caller that has only its key. */
+  async typeAt(key: string): Promise<string | undefined> {
+    const row = await this.#platform.table.get(this.#partition, key);
+    return row && Envelope.parse(JSON.parse(row.data)).type;
   }
 
   async list<T>(type: RecordType<T>, range: Range): Promise<Stored<T>[]> {
@@ -59,6 +66,29 @@ export class Records {
     await this.#bodies.purge(bodyPath(prefix));
   }
 
+  /** Every record under a prefix, read a page at a time. */
+  async *each<T>(type: RecordType<T>, prefix: string): AsyncIterable<Stored<T>> {
+    let after: string | undefined;
+    do {
+      const page = await this.list(type, { prefix, after, limit: PAGE });
+      yield* page;
+      after = page[PAGE - 1]?.key;
+    } while (after);
+  }
+
+  /** Erases the blobs that earlier values of a record left behind. */
+  async shred(key: string): Promise<void> {
+    const row = await this.#platform.table.get(this.#partition, key);
+    const current = row && Envelope.parse(JSON.parse(row.data)).blob;
+    for await (const blob of this.#bodies.list(bodyPath(`${key}/`))) {
+      if (blob.key !== current) await this.#bodies.purge(blob.key);
+    }
+  }
+
+  shredTable(): Promise<void> {
+    return this.#platform.table.shred();
+  }
+
   async decode<T>(type: RecordType<T>, { key, version, data, dueAt }: Row): Promise<Stored<T>> {
     const envelope = Envelope.parse(JSON.parse(data));
     if (envelope.blob) {
@@ -75,7 +105,7 @@ export class Records {
     let data = JSON.stringify(envelope);
     if (Buffer.byteLength(data) > MAX_INLINE_BYTES) {
       const body = JSON.stringify(envelope.value);
-      const blob = `${bodyPath(key)}.${derivedId(body)}.json`;
+      const blob = `${bodyPath(key)}/${derivedId(body)}.json`;
       // The name comes from the content, so a blob that is there already is the right one.
       await this.#bodies.put(blob, Buffer.from(body), { expect: 'absent', note: '' });
       data = JSON.stringify({ type: envelope.type, format: envelope.format, blob });

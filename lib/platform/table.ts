@@ -40,6 +40,8 @@ export interface Table {
   transact(partition: string, writes: TableWrite[]): Promise<TransactionResult>;
   /** Rows of any partition that are due by `until`. It may lag: read the row before acting on it. */
   due(until: number): AsyncIterable<RowKey>;
+  /** Drops whatever the store itself still keeps of rows that were replaced or deleted, as far as it can. */
+  shred(): Promise<void>;
   /** Yields at once, then whenever rows under the prefix may have changed, until the signal aborts. */
   watch(partition: string, prefix: string, signal: AbortSignal): AsyncIterable<void>;
 }

@@ -1,8 +1,10 @@
 import type { Blobs } from './blobs.ts';
 import type { Clock } from './clock.ts';
+import type { Embedder } from './embedder.ts';
 import { derivedId } from './ids.ts';
+import type { IndexFolder } from './index-folder.ts';
 import type { Log } from './log.ts';
-import type { Platform, Ring } from './platform.ts';
+import type { JobRing, Platform, Ring } from './platform.ts';
 import { Records } from './records.ts';
 
 const PARTITION_PREFIX = 'user/';
@@ -15,7 +17,13 @@ export interface UserScope {
   id: string;
   records: Records;
   blobs(root: string): Blobs;
-  ring(ring: Omit<Ring, 'user'>): Promise<void>;
+  indexFolder(root: string): IndexFolder;
+  embedder: Embedder | undefined;
+  /** A person may change the blobs with no word to us. */
+  editable: boolean;
+  /** No other process uses this storage. */
+  exclusive: boolean;
+  ring(ring: Omit<Ring, 'user'> | Omit<JobRing, 'user'>): Promise<void>;
   /** A key for a cache that users share. */
   cacheKey(...parts: string[]): string;
   clock: Clock;
@@ -30,6 +38,10 @@ export function userScope(platform: Platform, id: string): UserScope {
     id,
     records: new Records(platform, PARTITION_PREFIX + id, blobs('bodies/')),
     blobs,
+    indexFolder: (root) => platform.indexFolder(userFolder(id) + root),
+    embedder: platform.embedder,
+    editable: platform.editable,
+    exclusive: platform.exclusive,
     ring: (ring) => platform.queue.ring({ ...ring, user: id }),
     cacheKey: (...parts) => JSON.stringify([id, ...parts]),
     clock: platform.clock,

@@ -13,6 +13,7 @@ const BATCHES_PER_READ = 100;
 export const RunEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('started') }),
   z.object({ type: z.literal('compacted') }),
+  z.object({ type: z.literal('recalled'), path: z.string(), startLine: z.number(), endLine: z.number() }),
   z.object({ type: z.literal('joined'), runId: z.string() }),
   z.object({ type: z.literal('text'), step: z.number(), text: z.string() }),
   z.object({ type: z.literal('reset'), step: z.number() }),

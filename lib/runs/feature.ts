@@ -1,3 +1,4 @@
+import type { Agent } from '../accounts/agents.ts';
 import type { Model } from '../model/model.ts';
 import type { Write } from '../platform/record-type.ts';
 import type { DueHandler } from '../platform/sweep.ts';
@@ -6,6 +7,8 @@ import type { Trust } from '../workspace/labels.ts';
 import type { PromptFile } from '../workspace/prompt-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Past } from './epochs.ts';
+import type { RunEvent } from './events.ts';
+import type { Job } from './job.ts';
 import type { Journal } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import type { Notice, Outcome } from './run.ts';
@@ -30,6 +33,7 @@ export interface WakeContext extends RunContext {
   /** The user's message. */
   text: string;
   timezone: string;
+  agentRecord: Agent | undefined;
   promptFiles: PromptFile[];
   /** This turn starts an epoch; `journal` is still that of the last one. */
   opensEpoch: boolean;
@@ -50,6 +54,8 @@ export interface Contribution {
   writes?: Write[];
   /** The hook changed a prompt file, so they are read again. */
   changedPromptFiles?: boolean;
+  /** For the client. */
+  events?: RunEvent[];
   /** From `onCompact`. */
   summary?: string;
 }
@@ -87,6 +93,7 @@ export interface Feature {
   name: string;
   tools?: Tool[];
   due?: DueHandler[];
+  jobs?: Job[];
   onWake?(context: WakeContext): Promise<Contribution | undefined>;
   /** Runs after the gate has allowed the call. A result stands in for the tool's, and the tool is not run. */
   beforeTool?(call: CheckedCall, context: ToolContext): Promise<ToolResult | undefined>;
@@ -96,6 +103,8 @@ export interface Feature {
     context: CompactContext,
   ): Promise<Pick<Contribution, 'summary' | 'notices' | 'writes'> | undefined>;
   afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
+  /** Runs when a session is reset. */
+  onReset?(context: SessionRef & { user: UserScope }): Promise<Pick<Contribution, 'writes'> | undefined>;
 }
 
 export type GateDecision = { allow: true } | { allow: false; result: ToolResult };

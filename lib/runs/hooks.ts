@@ -28,6 +28,7 @@ export async function gather(
   return {
     notes: all.flatMap((one) => one?.notes ?? []),
     notices: all.flatMap((one) => one?.notices ?? []),
+    events: all.flatMap((one) => one?.events ?? []),
     writes: all.flatMap((one) => one?.writes ?? []),
     summary: all.find((one) => one?.summary)?.summary,
     changedPromptFiles: all.some((one) => one?.changedPromptFiles),

@@ -1,5 +1,5 @@
-import { ownedBy } from '../accounts/agents.ts';
 import { sortable } from '../platform/ids.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
 
 export interface SessionRef {
   agent: string;
@@ -20,6 +20,7 @@ export const keys = {
   /** Written only by the lease holder. */
   heads: (agent: string) => `${ownedBy(agent)}head/`,
   head: (ref: SessionRef) => keys.heads(ref.agent) + ref.session,
+  journals: (ref: SessionRef) => of('journal', ref),
   journal: (ref: SessionRef, epoch: string) => `${of('journal', ref)}${epoch}/`,
   entry: (ref: SessionRef, epoch: string, index: number) => keys.journal(ref, epoch) + sortable(index),
   retry: (ref: SessionRef) => `${ownedBy(ref.agent)}retry/${ref.session}`,

@@ -1,6 +1,8 @@
+import { findAgent, isHeld } from '../accounts/agents.ts';
 import { MINUTE, pause, withDeadline } from '../platform/clock.ts';
 import { isOutage } from '../platform/fault.ts';
 import type { Platform, Ring, Shift } from '../platform/platform.ts';
+import { MAX_HOPS } from '../platform/platform.ts';
 import { check, type Stored, unchanged } from '../platform/record-type.ts';
 import { type UserScope, userScope } from '../platform/user-scope.ts';
 import { HeadRecord } from './head.ts';
@@ -17,9 +19,6 @@ import type { Runtime, Work } from './work.ts';
 
 /** A step that starts has at least this long, which is the SDK's limit for one request. */
 const STEP_RESERVE_MS = 10 * MINUTE;
-
-/** Lambda stops a chain of invocations at 16. Past this, the due sweep starts a new one. */
-const MAX_HOPS = 10;
 
 /** Answers a ring: claims the session and works until it has nothing to do or the shift is over. */
 export async function answerRing(
@@ -86,14 +85,16 @@ function take(step: Exclude<Step, { kind: 'rest' }>, work: Work): Promise<void> 
 
 async function claim(user: UserScope, ref: SessionRef, exclusive: boolean) {
   for (;;) {
-    const [head, mailbox] = await Promise.all([
+    const [head, mailbox, agent] = await Promise.all([
       user.records.get(HeadRecord, keys.head(ref)),
       readMailbox(user, ref),
+      findAgent(user, ref.agent),
     ]);
     const held = !exclusive && (head?.value.leaseUntil ?? 0) > user.clock.now();
-    if (!mailbox[0] || held) return undefined;
-    // The two reads are not one snapshot. This condition shows that the mail was not finished in between.
-    const lease = await Lease.claim(user, ref, head, [check(mailbox[0].key, unchanged(mailbox[0]))]);
+    if (!mailbox[0] || held || !agent || isHeld(agent.value)) return undefined;
+    // The reads are not one snapshot. These conditions show that nothing changed in between.
+    const conditions = [mailbox[0], agent].map((record) => check(record.key, unchanged(record)));
+    const lease = await Lease.claim(user, ref, head, conditions);
     if (lease) return { lease, mailbox };
   }
 }

@@ -14,7 +14,7 @@ const MAX_FRUITLESS_CLAIMS = 8;
 const MAX_TURN_MS = DAY;
 
 /** Finishing takes a few writes for each run, all in one transaction. */
-const MAX_RUNS_IN_A_TURN = 20;
+const MAX_RUNS_IN_A_TURN = 15;
 
 export interface SessionState {
   head: Head;

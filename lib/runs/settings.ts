@@ -19,6 +19,8 @@ const Variables = z
   .object({
     WAKEFUL_MODEL: z.string().default('claude-sonnet-5-6'),
     WAKEFUL_FALLBACK_MODEL: z.string().default('claude-sonnet-5-5'),
+    WAKEFUL_SMALL_MODEL: z.string().default('claude-haiku-5-5'),
+    WAKEFUL_RECALL_MS: count(1500),
     WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
     WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
     WAKEFUL_MAX_TOKENS: count(16_000),
@@ -32,6 +34,8 @@ const Variables = z
   .transform((variables) => ({
     model: variables.WAKEFUL_MODEL,
     fallbackModel: unless(variables.WAKEFUL_FALLBACK_MODEL),
+    smallModel: variables.WAKEFUL_SMALL_MODEL,
+    recallMs: variables.WAKEFUL_RECALL_MS,
     effort: unless(variables.WAKEFUL_EFFORT),
     prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },
     maxTokens: variables.WAKEFUL_MAX_TOKENS,

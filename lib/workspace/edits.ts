@@ -1,4 +1,4 @@
-import { encodingOf, withLineFeeds } from './text.ts';
+import { decodeText, encodingOf, withLineFeeds } from './text.ts';
 
 export interface Edit {
   oldText: string;
@@ -29,6 +29,19 @@ export function applyEdits(bytes: Buffer, edits: Edit[]): EditResult {
     source = source.slice(0, found.start) + replacement + source.slice(found.end);
   }
   return { ok: true, body: file.toBytes(source) };
+}
+
+/** The file with new text, in its own encoding. A line that is kept keeps its bytes. */
+export function withText(bytes: Buffer, text: string): Buffer {
+  const file = lossless(bytes);
+  const mark = file.source.startsWith(file.from('\ufeff')) ? file.from('\ufeff') : '';
+  const lineEnd = /\r\n?|\n/.exec(file.source)?.[0] ?? '\n';
+  const raw = file.source.slice(mark.length).split(/\r\0*\n|\r|\n/);
+  const kept = new Map(
+    (decodeText(bytes)?.text ?? '').split('\n').map((line, index) => [line, line && raw[index]]),
+  );
+  const lines = text.split('\n').map((line) => kept.get(line) ?? file.from(line));
+  return file.toBytes(mark + lines.join(lineEnd));
 }
 
 function locate(source: string, wanted: string): { start: number; end: number } | string {

@@ -1,4 +1,5 @@
 import { findStandardFiles } from './prompt-files.ts';
+import { TEMPLATE_AUTHOR } from './provenance.ts';
 import agents from './templates/AGENTS.md';
 import bootstrap from './templates/BOOTSTRAP.md';
 import heartbeat from './templates/HEARTBEAT.md';
@@ -18,8 +19,6 @@ const TEMPLATES = {
   'MEMORY.md': memory,
   'HEARTBEAT.md': heartbeat,
 };
-
-export const TEMPLATE_AUTHOR = 'template';
 
 const SEEDING: Change = { author: TEMPLATE_AUTHOR, operation: 'seed', trust: 'trusted' };
 

@@ -1,6 +1,7 @@
 import type { Blob, BlobEntry, Blobs, ListOptions } from '../platform/blobs.ts';
 import { Fault } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { logged } from './change-log.ts';
 import { carryLabels, type Trust } from './labels.ts';
 import { ancestorsOf, assertPath } from './paths.ts';
 import { fromNote, type Provenance, toNote } from './provenance.ts';
@@ -59,7 +60,8 @@ export class Workspace {
     if (!base) await this.#assertVacant(path);
     const untrusted = labelsAfter(base, body, change.trust);
     const note = this.#note(change, untrusted);
-    const result = await this.#blobs.put(path, body, { expect: base ? { etag: base.etag } : 'absent', note });
+    const expect = base ? { etag: base.etag } : 'absent';
+    const result = await logged(this, path, change, () => this.#blobs.put(path, body, { expect, note }));
     if (result.ok) return result;
     // A client that retries after a lost answer is refused because of its own write.
     const current = await this.read(path);
@@ -67,10 +69,8 @@ export class Workspace {
   }
 
   async delete(base: WorkspaceFile, change: Change): Promise<{ ok: boolean }> {
-    const result = await this.#blobs.delete(base.path, {
-      expect: { etag: base.etag },
-      note: this.#note(change, []),
-    });
+    const options = { expect: { etag: base.etag }, note: this.#note(change, []) };
+    const result = await logged(this, base.path, change, () => this.#blobs.delete(base.path, options));
     return { ok: result.ok || !(await this.#blobs.exists(base.path)) };
   }
 
@@ -94,6 +94,18 @@ export class Workspace {
       if (version.operation === operation) return true;
     }
     return false;
+  }
+
+  /** Every path that has a version or a file. */
+  async everyPath(): Promise<Set<string>> {
+    const paths = new Set<string>();
+    for await (const path of this.#blobs.versionedKeys()) paths.add(path);
+    for await (const { key } of this.#blobs.list('')) paths.add(key);
+    return paths;
+  }
+
+  purgeVersion(path: string, versionId: string): Promise<void> {
+    return this.#blobs.purgeVersion(path, versionId);
   }
 
   /** Erases a file, or with an empty path the whole workspace, with every version. */

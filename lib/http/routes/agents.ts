@@ -8,14 +8,22 @@ import {
   updateAgent,
 } from '../../accounts/agents.ts';
 import { deleteAgent } from '../../erasure/delete-agent.ts';
+import { MemorySwitches, switchesOf, toAgentSwitches } from '../../memory/switches.ts';
 import { iso } from '../../platform/clock.ts';
 import { AgentParams, type Api, Instant, json, jsonBody, problems } from '../api.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 
 const Name = z.string().trim().min(1).max(200);
-const AgentView = z.object({ id: z.string(), name: z.string(), createdAt: Instant }).openapi('Agent');
+const AgentView = z
+  .object({ id: z.string(), name: z.string(), memory: MemorySwitches, createdAt: Instant })
+  .openapi('Agent');
 
-const view = ({ id, name, createdAt }: Agent) => ({ id, name, createdAt: iso(createdAt) });
+const view = (agent: Agent) => ({
+  id: agent.id,
+  name: agent.name,
+  memory: switchesOf(agent),
+  createdAt: iso(agent.createdAt),
+});
 
 const list = createRoute({
   method: 'get',
@@ -45,7 +53,10 @@ const patch = createRoute({
   method: 'patch',
   path: '/v1/agents/{agent}',
   summary: 'Change an agent',
-  request: { params: AgentParams, body: jsonBody(z.strictObject({ name: Name }).partial()) },
+  request: {
+    params: AgentParams,
+    body: jsonBody(z.strictObject({ name: Name, memory: MemorySwitches.partial() }).partial()),
+  },
   responses: { 200: json('The agent', AgentView), ...problems },
 });
 
@@ -75,7 +86,9 @@ export function agentRoutes(api: Api): void {
   );
 
   api.openapi(patch, async (c) => {
-    return c.json(view(await updateAgent(c.var.user, c.req.valid('param').agent, c.req.valid('json'))), 200);
+    const { name, memory } = c.req.valid('json');
+    const changes = { name, switches: toAgentSwitches(memory) };
+    return c.json(view(await updateAgent(c.var.user, c.req.valid('param').agent, changes)), 200);
   });
 
   api.openapi(remove, async (c) => {

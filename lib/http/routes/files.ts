@@ -1,13 +1,10 @@
 import { createRoute, type RouteConfig, z } from '@hono/zod-openapi';
-import { requireAgent } from '../../accounts/agents.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import type { UserScope } from '../../platform/user-scope.ts';
 import { LineRange } from '../../workspace/labels.ts';
 import { deleteAsOwner, missingFile, putAsOwner } from '../../workspace/owner-changes.ts';
-import { assertPath } from '../../workspace/paths.ts';
-import { type FileVersion, Workspace } from '../../workspace/workspace.ts';
-import { AgentParams, type Api, Instant, json, problems } from '../api.ts';
+import type { FileVersion } from '../../workspace/workspace.ts';
+import { AgentParams, type Api, Instant, json, openWorkspace, problems } from '../api.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 
 const FileParams = AgentParams.extend({ path: z.string().openapi({ description: 'May hold slashes' }) });
@@ -89,7 +86,7 @@ export function fileRoutes(api: Api): void {
 
   api.openapi(list, async (c) => {
     const { limit, cursor } = c.req.valid('query');
-    const workspace = await open(c.var.user, c.req.valid('param'));
+    const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
     const page = await takePage(workspace.list('', { after: positionOf(cursor) }), limit, ({ key }) => key);
     return c.json(
       mapPage(page, ({ key, size }) => ({ path: key, size })),
@@ -99,7 +96,10 @@ export function fileRoutes(api: Api): void {
 
   api.openapi(deep(get), async (c) => {
     const params = c.req.valid('param');
-    const file = await (await open(c.var.user, params)).read(params.path, c.req.valid('query').version);
+    const file = await (await openWorkspace(c.var.user, params)).read(
+      params.path,
+      c.req.valid('query').version,
+    );
     if (!file) throw missingFile(params.path);
     return c.body(new Uint8Array(file.body), 200, { ...INERT, etag: `"${file.etag}"` });
   });
@@ -108,7 +108,7 @@ export function fileRoutes(api: Api): void {
     const params = c.req.valid('param');
     const body = Buffer.from(await c.req.arrayBuffer());
     const etag = await putAsOwner(
-      await open(c.var.user, params),
+      await openWorkspace(c.var.user, params),
       params.path,
       body,
       expectation(c.req.valid('header')),
@@ -118,24 +118,22 @@ export function fileRoutes(api: Api): void {
 
   api.openapi(deep(remove), async (c) => {
     const params = c.req.valid('param');
-    await deleteAsOwner(await open(c.var.user, params), params.path, expectation(c.req.valid('header')));
+    await deleteAsOwner(
+      await openWorkspace(c.var.user, params),
+      params.path,
+      expectation(c.req.valid('header')),
+    );
     return c.body(null, 204);
   });
 
   api.openapi(deep(versions), async (c) => {
     const params = c.req.valid('param');
     const { limit, cursor } = c.req.valid('query');
-    const all = (await open(c.var.user, params)).versions(params.path);
+    const all = (await openWorkspace(c.var.user, params)).versions(params.path);
     const page = await takePage(olderThan(positionOf(cursor), all), limit, ({ id }) => id);
     if (page.items.length === 0 && !cursor) throw missingFile(params.path);
     return c.json(mapPage(page, viewVersion), 200);
   });
-}
-
-async function open(user: UserScope, { agent, path }: { agent: string; path?: string }): Promise<Workspace> {
-  if (path !== undefined) assertPath(path);
-  await requireAgent(user, agent);
-  return new Workspace(user, agent);
 }
 
 function expectation(headers: z.infer<typeof Conditions>): (etag: string | undefined) => boolean {

@@ -2,13 +2,16 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { z } from 'zod';
+import { chooseEmbedder } from '../choose-embedder.ts';
 import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import { jsonLog } from '../log.ts';
 import type { Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
+import { bedrockEmbedder } from './bedrock-embedder.ts';
 import { DynamoTable } from './dynamo-table.ts';
+import { IndexCopies } from './index-copies.ts';
 import { managedSecrets } from './managed-secrets.ts';
 import { S3Blobs } from './s3-blobs.ts';
 import { S3Bucket } from './s3-bucket.ts';
@@ -19,6 +22,8 @@ const Variables = z.object({
   WAKEFUL_TABLE: z.string(),
   WAKEFUL_BUCKET: z.string(),
   WAKEFUL_CHAT_QUEUE_URL: z.url(),
+  WAKEFUL_BACKGROUND_QUEUE_URL: z.url(),
+  WAKEFUL_EMBEDDINGS_KEY_SECRET: z.string().optional(),
   WAKEFUL_OIDC_ISSUER: z.url(),
   WAKEFUL_OIDC_AUDIENCE: commaList,
   WAKEFUL_ANTHROPIC_KEY_SECRET: z.string().optional(),
@@ -34,15 +39,27 @@ export interface AwsPlatform extends Platform {
 export function openAwsPlatform(environment: Environment, log = jsonLog(process.stdout)): AwsPlatform {
   const variables = readEnvironment(Variables, environment);
   const bucket = new S3Bucket(new S3Client({ requestHandler }), variables.WAKEFUL_BUCKET);
+  const queues = {
+    chat: variables.WAKEFUL_CHAT_QUEUE_URL,
+    background: variables.WAKEFUL_BACKGROUND_QUEUE_URL,
+  };
+  const secrets = managedSecrets({
+    'anthropic-api-key': variables.WAKEFUL_ANTHROPIC_KEY_SECRET,
+    'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,
+  });
+  const copies = new IndexCopies(bucket);
   return {
+    indexFolder: (root) => copies.folder(root),
+    embedder: chooseEmbedder(environment, secrets, 'bedrock', bedrockEmbedder),
+    editable: false,
     table: new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE),
     blobs: (root) => new S3Blobs(bucket, root),
-    queue: new SqsQueue(new SQSClient({ requestHandler }), variables.WAKEFUL_CHAT_QUEUE_URL, log),
+    queue: new SqsQueue(new SQSClient({ requestHandler }), queues, log),
     identity: oidcIdentity({
       issuer: variables.WAKEFUL_OIDC_ISSUER,
       audiences: variables.WAKEFUL_OIDC_AUDIENCE,
     }),
-    secrets: managedSecrets(variables.WAKEFUL_ANTHROPIC_KEY_SECRET),
+    secrets,
     clock: realClock,
     log,
     newId: randomId,

@@ -1,25 +1,25 @@
 import { MINUTE } from '../clock.ts';
-import type { Secrets } from '../platform.ts';
+import type { SecretName, Secrets } from '../platform.ts';
 import { calling } from './aws-errors.ts';
 
 /** A rotated key is in use within this time. */
 const CACHE_MS = MINUTE;
 
-export function managedSecrets(anthropicKeyId: string | undefined): Secrets {
-  let cached: { value: string | undefined; until: number } | undefined;
+export function managedSecrets(ids: Record<SecretName, string | undefined>): Secrets {
+  const cache = new Map<SecretName, { value: string | undefined; until: number }>();
   return {
-    async get() {
-      if (!anthropicKeyId) return undefined;
-      if (!cached || cached.until < Date.now()) {
-        cached = { value: await fetchSecret(anthropicKeyId), until: Date.now() + CACHE_MS };
+    async get(name) {
+      const id = ids[name];
+      if (id && (cache.get(name)?.until ?? 0) < Date.now()) {
+        cache.set(name, { value: await fetchSecret(id), until: Date.now() + CACHE_MS });
       }
-      return cached.value;
+      return cache.get(name)?.value;
     },
   };
 }
 
 async function fetchSecret(SecretId: string): Promise<string | undefined> {
-  // Only the turn function reads a secret; the others need not load this client.
+  // Most functions read no secret, and need not load this client.
   const { GetSecretValueCommand, SecretsManagerClient } = await import('@aws-sdk/client-secrets-manager');
   const client = new SecretsManagerClient();
   try {

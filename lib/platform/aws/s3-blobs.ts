@@ -84,6 +84,20 @@ export class S3Blobs implements Blobs {
     }
   }
 
+  async *versionedKeys(): AsyncIterable<string> {
+    let last: string | undefined;
+    for await (const { Versions = [] } of this.#bucket.versionPages(this.#root, false)) {
+      for (const { Key = '' } of Versions) {
+        if (Key !== last) yield Key.slice(this.#root.length);
+        last = Key;
+      }
+    }
+  }
+
+  purgeVersion(key: string, VersionId: string): Promise<void> {
+    return this.#bucket.erase([{ Key: this.#root + key, VersionId }]);
+  }
+
   async purge(keyOrFolder: string): Promise<void> {
     const prefix = this.#root + keyOrFolder;
     const folder = isFolder(keyOrFolder);

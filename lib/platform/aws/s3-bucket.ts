@@ -1,3 +1,5 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import type { ObjectIdentifier } from '@aws-sdk/client-s3';
 import {
   DeleteObjectCommand,
   DeleteObjectsCommand,
@@ -16,6 +18,7 @@ import { pause } from '../clock.ts';
 import { calling, outage, statusOf } from './aws-errors.ts';
 
 const MAX_RACES = 5;
+const MAX_BATCH = 1000;
 
 export interface ObjectWrite {
   body: Buffer;
@@ -111,24 +114,44 @@ export class S3Bucket {
     }
   }
 
-  async eraseVersions(prefix: string, exact: boolean): Promise<void> {
-    // Each round lists afresh, as the marker of a page would name a version that is gone.
-    for (let more = true; more; ) {
-      more = false;
-      for await (const { Versions = [], DeleteMarkers = [], IsTruncated } of this.versionPages(
-        prefix,
-        exact,
-      )) {
-        const Objects = [...Versions, ...DeleteMarkers].map(({ Key, VersionId }) => ({ Key, VersionId }));
-        if (Objects.length === 0) break;
-        const command = new DeleteObjectsCommand({ Bucket: this.#name, Delete: { Objects, Quiet: true } });
-        // A batch answers 200 even when some of its deletions fail.
-        const { Errors } = await calling('S3', this.#client.send(command));
-        if (Errors?.length) throw outage('S3', new Error(Errors[0]?.Message));
-        more = IsTruncated ?? false;
-        break;
+  async eraseVersions(
+    prefix: string,
+    exact: boolean,
+    keep: (key: string) => boolean = () => false,
+  ): Promise<void> {
+    // All is listed first, as the marker of a page must name a version that still exists.
+    const doomed: ObjectIdentifier[] = [];
+    for await (const { Versions = [], DeleteMarkers = [] } of this.versionPages(prefix, exact)) {
+      for (const { Key = '', VersionId, IsLatest } of [...Versions, ...DeleteMarkers]) {
+        if (!(IsLatest && keep(Key))) doomed.push({ Key, VersionId });
       }
     }
+    while (doomed.length > 0) await this.erase(doomed.splice(0, MAX_BATCH));
+  }
+
+  async erase(Objects: ObjectIdentifier[]): Promise<void> {
+    const command = new DeleteObjectsCommand({ Bucket: this.#name, Delete: { Objects, Quiet: true } });
+    // A batch answers 200 even when some of its deletions fail.
+    const { Errors } = await calling('S3', this.#client.send(command));
+    if (Errors?.length) throw outage('S3', new Error(Errors[0]?.Message));
+  }
+
+  /** Streams an object to a file. False if there is no such object. */
+  async download(Key: string, file: string): Promise<boolean> {
+    try {
+      const { Body } = await this.#client.send(new GetObjectCommand({ Bucket: this.#name, Key }));
+      await writeFile(file, Body?.transformToWebStream() ?? '');
+      return true;
+    } catch (error) {
+      if (statusOf(error) === 404) return false;
+      throw outage('S3', error);
+    }
+  }
+
+  /** The body is a buffer because the SDK cannot retry a stream. */
+  async upload(Key: string, file: string): Promise<void> {
+    const command = new PutObjectCommand({ Bucket: this.#name, Key, Body: await readFile(file) });
+    await calling('S3', this.#client.send(command));
   }
 }
 

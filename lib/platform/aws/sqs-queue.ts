@@ -3,7 +3,7 @@ import type { SQSBatchResponse, SQSRecord } from 'aws-lambda';
 import { pause, SECOND, withDeadline } from '../clock.ts';
 import { derivedId, randomId } from '../ids.ts';
 import { errorFields, type Log } from '../log.ts';
-import { type Queue, Ring, type Shift } from '../platform.ts';
+import { AnyRing, type Consumer, groupOf, type Queue } from '../platform.ts';
 import { calling } from './aws-errors.ts';
 
 /** The queue's own timeout must cover the function's. This shorter one frees a crashed session in a minute. */
@@ -13,22 +13,28 @@ const RENEWAL_MS = 20 * SECOND;
 /** Kept back from Lambda's deadline, to save the work and release the session. */
 const WIND_DOWN_MS = 15 * SECOND;
 
+/** Background work has a queue of its own, so that it never delays a chat. */
+export interface QueueUrls {
+  chat: string;
+  background: string;
+}
+
 export class SqsQueue implements Queue {
   readonly #client: SQSClient;
-  readonly #url: string;
+  readonly #urls: QueueUrls;
   readonly #log: Log;
 
-  constructor(client: SQSClient, url: string, log: Log) {
+  constructor(client: SQSClient, urls: QueueUrls, log: Log) {
     this.#client = client;
-    this.#url = url;
+    this.#urls = urls;
     this.#log = log;
   }
 
-  async ring(ring: Ring): Promise<void> {
+  async ring(ring: AnyRing): Promise<void> {
     const command = new SendMessageCommand({
-      QueueUrl: this.#url,
+      QueueUrl: this.#urlOf(ring),
       MessageBody: JSON.stringify(ring),
-      MessageGroupId: derivedId(ring.user, ring.agent, ring.session),
+      MessageGroupId: derivedId(groupOf(ring)),
       // SQS drops a repeated id for five minutes, and every ring must arrive.
       MessageDeduplicationId: randomId(),
     });
@@ -39,15 +45,16 @@ export class SqsQueue implements Queue {
   async deliver(
     records: SQSRecord[],
     remainingMs: () => number,
-    consumer: (ring: Ring, shift: Shift) => Promise<void>,
+    consumer: Consumer,
   ): Promise<SQSBatchResponse> {
     const timeLeftMs = () => remainingMs() - WIND_DOWN_MS;
     for (const [index, record] of records.entries()) {
       try {
         await withDeadline(new AbortController().signal, timeLeftMs(), async (signal, stop) => {
-          const hidden = this.#keepHidden(record, signal);
+          const ring = AnyRing.parse(JSON.parse(record.body));
+          const hidden = this.#keepHidden(this.#urlOf(ring), record, signal);
           try {
-            await consumer(Ring.parse(JSON.parse(record.body)), { signal, timeLeftMs });
+            await consumer(ring, { signal, timeLeftMs });
           } finally {
             stop();
             await hidden;
@@ -63,9 +70,13 @@ export class SqsQueue implements Queue {
     return { batchItemFailures: [] };
   }
 
-  async #keepHidden({ receiptHandle }: SQSRecord, signal: AbortSignal): Promise<void> {
+  #urlOf(ring: AnyRing): string {
+    return 'session' in ring ? this.#urls.chat : this.#urls.background;
+  }
+
+  async #keepHidden(QueueUrl: string, { receiptHandle }: SQSRecord, signal: AbortSignal): Promise<void> {
     const input = {
-      QueueUrl: this.#url,
+      QueueUrl,
       ReceiptHandle: receiptHandle,
       VisibilityTimeout: VISIBILITY_SECONDS,
     };

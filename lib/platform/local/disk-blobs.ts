@@ -84,6 +84,14 @@ export class DiskBlobs implements Blobs {
     } while (before !== undefined);
   }
 
+  async *versionedKeys(): AsyncIterable<string> {
+    yield* this.#store.versions.keys(this.#root);
+  }
+
+  async purgeVersion(key: string, versionId: string): Promise<void> {
+    this.#store.versions.purgeVersion(this.#root, key, versionId);
+  }
+
   async purge(keyOrFolder: string): Promise<void> {
     this.#folder.remove(keyOrFolder);
     this.#store.versions.purge(this.#root, keyOrFolder);

@@ -1,23 +1,35 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { chooseEmbedder } from '../choose-embedder.ts';
 import type { Clock } from '../clock.ts';
+import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import type { Log } from '../log.ts';
-import type { Platform } from '../platform.ts';
+import type { Platform, Secrets } from '../platform.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
 import { Sqlite } from './database.ts';
 import { DiskBlobs } from './disk-blobs.ts';
+import { diskIndexFolder } from './disk-index-folder.ts';
 import { lockFolder } from './folder-lock.ts';
 import { localIdentity } from './local-identity.ts';
+import { onnxEmbedder } from './onnx-embedder.ts';
 import { ProcessQueue } from './process-queue.ts';
 import { SqliteTable } from './sqlite-table.ts';
 import { VersionLog } from './version-log.ts';
+
+const SECRET_VARIABLES = {
+  'anthropic-api-key': 'ANTHROPIC_API_KEY',
+  'embeddings-api-key': 'WAKEFUL_EMBEDDINGS_API_KEY',
+};
 
 export interface LocalOptions {
   home: string;
   clock: Clock;
   log: Log;
-  anthropicApiKey?: string;
+  /** Holds the secrets and the choice of embedder. */
+  environment: Environment;
+  /** For the person at the terminal: a download's progress. */
+  report?(line: string): void;
   /** Accept this issuer's tokens instead of local ones. */
   oidc?: OidcSettings;
 }
@@ -28,7 +40,18 @@ export interface LocalPlatform extends Platform {
   close(): Promise<void>;
 }
 
-export function openLocalPlatform({ home, clock, log, anthropicApiKey, oidc }: LocalOptions): LocalPlatform {
+export function openLocalPlatform({
+  home,
+  clock,
+  log,
+  environment,
+  report,
+  oidc,
+}: LocalOptions): LocalPlatform {
+  const secrets: Secrets = { get: async (name) => environment[SECRET_VARIABLES[name]]?.trim() || undefined };
+  const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
+    onnxEmbedder(model, environment, report),
+  );
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const unlock = lockFolder(home);
   const db = new Sqlite(join(home, 'wakeful.db'));
@@ -40,13 +63,17 @@ export function openLocalPlatform({ home, clock, log, anthropicApiKey, oidc }: L
     blobs: (root) => new DiskBlobs(store, root),
     queue,
     identity: oidc ? oidcIdentity(oidc) : localIdentity(home),
-    secrets: { get: async () => anthropicApiKey },
+    secrets,
+    indexFolder: (root) => diskIndexFolder(join(home, root)),
+    embedder,
+    editable: true,
     clock,
     log,
     newId: randomId,
     exclusive: true,
     async close() {
       await queue.close();
+      await embedder?.close?.();
       db.close();
       unlock();
     },

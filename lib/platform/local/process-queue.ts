@@ -2,17 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { pause, SECOND } from '../clock.ts';
 import { errorFields, type Log } from '../log.ts';
-import type { Queue, Ring, Shift } from '../platform.ts';
+import { type AnyRing, type Consumer, groupOf, type Queue } from '../platform.ts';
 
 /** After these, the ring is dropped and the session is left to the due sweep. */
 const REDELIVERY_DELAYS_MS = [SECOND / 10, SECOND, 5 * SECOND];
 
-export type Consumer = (ring: Ring, shift: Shift) => Promise<void>;
-
-/** Delivers one session's rings one at a time, and different sessions' at once. */
+/** Delivers one group's rings one at a time, and different groups' at once. Rings that are alike merge. */
 export class ProcessQueue implements Queue {
   readonly #log: Log;
-  readonly #waiting = new Map<string, Ring>();
+  readonly #waiting = new Map<string, Map<string, AnyRing>>();
   readonly #working = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
   #consumer: Consumer | undefined;
@@ -22,15 +20,16 @@ export class ProcessQueue implements Queue {
     setMaxListeners(0, this.#closing.signal);
   }
 
-  async ring(ring: Ring): Promise<void> {
-    const session = JSON.stringify([ring.user, ring.agent, ring.session]);
-    this.#waiting.set(session, ring);
-    this.#start(session);
+  async ring(ring: AnyRing): Promise<void> {
+    const group = groupOf(ring);
+    const waiting = this.#waiting.get(group) ?? new Map<string, AnyRing>();
+    this.#waiting.set(group, waiting.set('key' in ring ? ring.key : '', ring));
+    this.#start(group);
   }
 
   consume(consumer: Consumer): void {
     this.#consumer = consumer;
-    for (const session of this.#waiting.keys()) this.#start(session);
+    for (const group of this.#waiting.keys()) this.#start(group);
   }
 
   async idle(): Promise<void> {
@@ -43,22 +42,25 @@ export class ProcessQueue implements Queue {
     await this.idle();
   }
 
-  #start(session: string): void {
-    if (!this.#consumer || this.#working.has(session)) return;
-    this.#working.set(session, this.#drain(session, this.#consumer));
+  #start(group: string): void {
+    if (!this.#consumer || this.#working.has(group)) return;
+    this.#working.set(group, this.#drain(group, this.#consumer));
   }
 
-  async #drain(session: string, consumer: Consumer): Promise<void> {
+  async #drain(group: string, consumer: Consumer): Promise<void> {
     // Whoever rang gets to answer their request first.
     await setImmediate();
-    for (let ring = this.#waiting.get(session); ring; ring = this.#waiting.get(session)) {
-      this.#waiting.delete(session);
+    const waiting = this.#waiting.get(group) ?? new Map<string, AnyRing>();
+    // A Map's iterator also reaches what is added meanwhile.
+    for (const [key, ring] of waiting) {
+      waiting.delete(key);
       await this.#deliver(ring, consumer);
     }
-    this.#working.delete(session);
+    this.#waiting.delete(group);
+    this.#working.delete(group);
   }
 
-  async #deliver(ring: Ring, consumer: Consumer): Promise<void> {
+  async #deliver(ring: AnyRing, consumer: Consumer): Promise<void> {
     const { signal } = this.#closing;
     for (const delay of [0, ...REDELIVERY_DELAYS_MS]) {
       if (delay > 0) await pause(delay, signal);

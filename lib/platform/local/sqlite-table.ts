@@ -82,6 +82,10 @@ export class SqliteTable implements Table {
     return this.#watchers.watch(partition, prefix, signal);
   }
 
+  async shred(): Promise<void> {
+    this.#db.checkpoint();
+  }
+
   earliestDue(): number | undefined {
     const sql = 'SELECT part, key, dueAt FROM rows WHERE dueAt IS NOT NULL ORDER BY dueAt LIMIT 1';
     return this.#db.all(DueRow, sql)[0]?.dueAt;

@@ -21,6 +21,8 @@ const WithBody = z.object({
   body: z.instanceof(ArrayBuffer).transform((bytes) => Buffer.from(bytes)),
 });
 
+const Key = Version.pick({ key: true });
+
 const COLUMNS = 'id, root, key, at, etag, note, size';
 
 export interface NewVersion {
@@ -75,6 +77,16 @@ export class VersionLog {
 
   unsettled(): Version[] {
     return this.#db.all(Version, `SELECT ${COLUMNS} FROM unsettled JOIN versions USING (id)`);
+  }
+
+  keys(root: string): string[] {
+    const sql = 'SELECT DISTINCT key FROM versions WHERE root = ? ORDER BY key';
+    return this.#db.all(Key, sql, root).map(({ key }) => key);
+  }
+
+  purgeVersion(root: string, key: string, id: string): void {
+    this.#db.run('DELETE FROM versions WHERE root = ? AND key = ? AND id = ?', root, key, id);
+    this.#db.checkpoint();
   }
 
   purge(root: string, keyOrFolder: string): void {

@@ -1,3 +1,4 @@
+import { findAgent } from '../../accounts/agents.ts';
 import { readProfile } from '../../accounts/profile.ts';
 import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { leastTrusted } from '../../workspace/labels.ts';
@@ -25,7 +26,7 @@ export async function begin(work: Work, mail: MessageMail): Promise<void> {
   await lease.save({
     entries,
     turn: newTurn({ id: mail.runId, position: mail.position }, now, notices),
-    events: [{ type: 'started' }, ...notices.map(noticeEvent)],
+    events: [{ type: 'started' }, ...admitted.events, ...notices.map(noticeEvent)],
     writes: [markRunning(run, now, null), ...writes],
   });
 }
@@ -47,7 +48,7 @@ export async function steer(work: Work, turn: Turn, mail: MessageMail): Promise<
       runs: [...turn.runs, { id: mail.runId, position: mail.position }],
       notices: [...turn.notices, ...notices],
     },
-    events: notices.map(noticeEvent),
+    events: [...admitted.events, ...notices.map(noticeEvent)],
     writes: [
       markRunning(run, now, leader),
       putEvents(mail.runId, 0, [{ type: 'joined', runId: leader }], now),
@@ -64,11 +65,12 @@ async function admit(
 ) {
   const context = runContext(work, runId);
   const { user, workspace, journal, settings } = context;
-  const [run, { timezone }, promptFiles, before] = await Promise.all([
+  const [run, { timezone }, promptFiles, before, agent] = await Promise.all([
     requireRun(user, runId),
     readProfile(user),
     readPromptFiles(workspace),
     opensEpoch ? pastBefore(work.lease, position) : undefined,
+    findAgent(user, context.agent),
   ]);
   if (run.value.status !== 'queued') return undefined;
 
@@ -83,6 +85,7 @@ async function admit(
     conversation,
     position,
     past: before?.past,
+    agentRecord: agent?.value,
   };
   const added = await gather(user, work.features, (feature) => feature.onWake?.(wake));
   const files = fitToBudget(
@@ -109,6 +112,7 @@ async function admit(
     run,
     entries: [...opening, message],
     notices: [...fileNotices(files), ...(before?.notices ?? []), ...added.notices],
+    events: added.events,
     writes: added.writes,
   };
 }

@@ -49,8 +49,10 @@ export async function abandon({ lease }: Work, { runId, position }: MessageMail)
   await lease.loadJournal();
 }
 
-export async function reset({ lease }: Work, mail: Mail): Promise<void> {
-  await lease.save({ epoch: 'ended', writes: [remove(keys.mail(lease.ref, mail.position))] });
+export async function reset({ lease, features }: Work, mail: Mail): Promise<void> {
+  const { user, ref } = lease;
+  const { writes } = await gather(user, features, (feature) => feature.onReset?.({ ...ref, user }));
+  await lease.save({ epoch: 'ended', writes: [remove(keys.mail(ref, mail.position)), ...writes] });
 }
 
 function runsOf({ user }: Lease, turn: Turn): Promise<Run[]> {

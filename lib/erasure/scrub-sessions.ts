@@ -1,0 +1,120 @@
+import { FlushedRecord, flushedKey, flushKey } from '../memory/flush.ts';
+import { DAY } from '../platform/clock.ts';
+import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { type Head, HeadRecord } from '../runs/head.ts';
+import { keys, type SessionRef } from '../runs/keys.ts';
+import { readMailbox } from '../runs/mailbox.ts';
+import { failure, RunRecord } from '../runs/run.ts';
+import { type Said, SaidRecord, SessionRecord } from '../runs/sessions.ts';
+
+/** Events last seven days, and DynamoDB may take a few more to remove them. */
+const EVENTS_LINGER_MS = 14 * DAY;
+
+const INTERRUPTED = failure(
+  'interrupted',
+  'The run was stopped because something was being forgotten. Send it again.',
+);
+
+export async function sessionsOf(user: UserScope, agent: string): Promise<SessionRef[]> {
+  const refs: SessionRef[] = [];
+  for await (const { value } of user.records.each(SessionRecord, keys.sessions(agent)))
+    refs.push({ agent, session: value.id });
+  return refs;
+}
+
+/**
+ * Ends a session's epoch, fails its turn, and erases its journals. Any epoch may hold the text in other words,
+ * in a summary or in thinking, so none is spared. The next one is built from the history.
+ */
+export async function endEpoch(user: UserScope, ref: SessionRef): Promise<void> {
+  await untilUncontended(async () => {
+    const stored = await user.records.get(HeadRecord, keys.head(ref));
+    if (!stored) return undefined;
+    const { epoch, turn } = stored.value;
+    const head: Head = {
+      ...stored.value,
+      leaseUntil: null,
+      epoch: epoch && { ...epoch, id: user.newId(), length: 0, spoiled: true },
+      turn: turn && { ...turn, outcome: INTERRUPTED },
+    };
+    // A new version of the head fences out whoever holds the lease.
+    return (
+      (await user.records.commit([put(HeadRecord, stored.key, head, { expect: unchanged(stored) })])).ok ||
+      CONTENDED
+    );
+  });
+  await user.records.purge(keys.journals(ref));
+  const flushed = await user.records.get(FlushedRecord, flushedKey(ref));
+  if (flushed?.value.drawn)
+    await user.records.commit([put(FlushedRecord, flushed.key, { ...flushed.value, drawn: null })]);
+  await user.records.shred(flushedKey(ref));
+}
+
+/** Erases a session up to a position. A message accepted since then stays, and starts it again. */
+export async function eraseSession(user: UserScope, ref: SessionRef, upTo: number): Promise<number> {
+  const head = await user.records.get(HeadRecord, keys.head(ref));
+  const through = Math.max(upTo, ...(head?.value.turn?.runs.map(({ position }) => position) ?? []));
+  for (const mail of await readMailbox(user, ref)) {
+    if (mail.value.position <= through) await user.records.commit([remove(mail.key)]);
+  }
+  let messages = 0;
+  for await (const { key, value } of user.records.each(SaidRecord, keys.history(ref))) {
+    if (value.position > through) break;
+    await user.records.purge(keys.runFolder(value.runId));
+    await user.records.commit([remove(key)]);
+    await user.records.shred(key);
+    messages++;
+  }
+  await user.records.commit(
+    [keys.head(ref), keys.retry(ref), flushKey(ref), flushedKey(ref)].map((key) => remove(key)),
+  );
+  const session = await user.records.get(SessionRecord, keys.session(ref));
+  if (session && session.value.position <= through)
+    await user.records.commit([remove(session.key, unchanged(session))]);
+  return messages;
+}
+
+export type MessageScrub = (text: string, role: Said['role']) => string;
+
+/** Scrubs a session's history and its runs. Returns how many messages changed. */
+export async function scrubHistory(user: UserScope, ref: SessionRef, scrub: MessageScrub): Promise<number> {
+  let changed = 0;
+  // Messages that steered a turn share its reply, so each of their runs holds a copy of it.
+  let unanswered: string[] = [];
+  for await (const said of user.records.each(SaidRecord, keys.history(ref))) {
+    const { role, runId, createdAt, text } = said.value;
+    if (role === 'user') unanswered.push(runId);
+    const differs = scrub(text, role) !== text;
+    // Events hold tool inputs, and text in pieces that no search would find.
+    if (differs || (role === 'user' && user.clock.now() - createdAt < EVENTS_LINGER_MS))
+      await user.records.purge(keys.events(runId));
+    if (differs) {
+      for (const id of role === 'user' ? [runId] : unanswered) await scrubRun(user, id, scrub);
+      await rewrite(user, said, scrub(text, role));
+      changed++;
+    }
+    if (role === 'assistant') unanswered = [];
+  }
+  return changed;
+}
+
+async function rewrite(user: UserScope, { key, value }: Stored<Said>, text: string): Promise<void> {
+  await user.records.commit([put(SaidRecord, key, { ...value, text })]);
+  await user.records.shred(key);
+}
+
+async function scrubRun(user: UserScope, id: string, scrub: MessageScrub): Promise<void> {
+  await untilUncontended(async () => {
+    const run = await user.records.get(RunRecord, keys.run(id));
+    if (!run) return undefined;
+    const { text, reply } = run.value;
+    const value = { ...run.value, text: scrub(text, 'user'), reply: reply && scrub(reply, 'assistant') };
+    return (
+      (await user.records.commit([put(RunRecord, run.key, value, { expect: unchanged(run) })])).ok ||
+      CONTENDED
+    );
+  });
+  await user.records.shred(keys.run(id));
+}

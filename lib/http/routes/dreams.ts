@@ -1,0 +1,63 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { Dream, DreamRecord, dreamsOf } from '../../memory/dreaming/diary.ts';
+import { undoDream } from '../../memory/dreaming/dream.ts';
+import { dreamNow } from '../../memory/dreaming/schedule.ts';
+import { iso } from '../../platform/clock.ts';
+import { AgentParams, type Api, Instant, json, openWorkspace, problems } from '../api.ts';
+import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+
+const DreamView = z.object({ ...Dream.shape, createdAt: Instant }).openapi('Dream');
+export type DreamView = z.infer<typeof DreamView>;
+
+const view = (dream: Dream) => ({ ...dream, createdAt: iso(dream.createdAt) });
+
+const list = createRoute({
+  method: 'get',
+  path: '/v1/agents/{agent}/memory/dreams',
+  summary: 'See what each dream changed',
+  request: { params: AgentParams, query: pageQuery(20) },
+  responses: { 200: json('Newest first', pageOf(DreamView)), ...problems },
+});
+
+const start = createRoute({
+  method: 'post',
+  path: '/v1/agents/{agent}/memory/dreams',
+  summary: 'Dream now, instead of at 03:00',
+  request: { params: AgentParams },
+  responses: {
+    202: json('Begun. It joins the list if it finds anything to weigh', z.object({})),
+    ...problems,
+  },
+});
+
+const undo = createRoute({
+  method: 'post',
+  path: '/v1/agents/{agent}/memory/dreams/{id}/undo',
+  summary: "Take back a dream's changes to MEMORY.md",
+  request: { params: AgentParams.extend({ id: z.string().regex(/^\d{1,9}$/, "is not a dream's number") }) },
+  responses: { 200: json('The dream', DreamView), ...problems },
+});
+
+export function dreamRoutes(api: Api): void {
+  api.openapi(list, async (c) => {
+    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
+    return c.json(
+      mapPage(
+        await pageOfRecords(user, DreamRecord, dreamsOf(agent), { ...c.req.valid('query'), reverse: true }),
+        view,
+      ),
+      200,
+    );
+  });
+
+  api.openapi(start, async (c) => {
+    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
+    await dreamNow(user, agent);
+    return c.json({}, 202);
+  });
+
+  api.openapi(undo, async (c) => {
+    const params = c.req.valid('param');
+    return c.json(view(await undoDream(await openWorkspace(c.var.user, params), Number(params.id))), 200);
+  });
+}

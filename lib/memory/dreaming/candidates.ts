@@ -1,0 +1,109 @@
+import { derivedId } from '../../platform/ids.ts';
+import type { Line } from '../../workspace/revise.ts';
+import { LASTING } from '../facts.ts';
+import { type NoteLine, parseLine } from '../note-lines.ts';
+import { lineHash } from '../recalled.ts';
+import { keyTermsOf, wordingOf } from '../terms.ts';
+
+export const PROMOTE_FROM = 0.6;
+const SCORES = { any: 0.2, lasting: 0.8, correction: 0.9, cue: 0.6, perOtherDay: 0.2, perRecall: 0.15 };
+const MAX_CHARS = 400;
+
+/** How people state lasting facts in their own words, and the subject of those that have only one true value. */
+const CUES: [RegExp, string?][] = [
+  [
+    /^(?:(?:I|we|(?:the )?user) )?(?:now |have |has |just )*(?:lives? in|moved to)\b|^我(?:现在)?(?:住在|搬到)/i,
+    'home',
+  ],
+  [/^(?:(?:I|(?:the )?user) )?(?:now )?works? (?:at|for|as)\b/i, 'work'],
+  [/^(?:my|(?:the )?user's) birthday is\b|^我的生日/i, 'birthday'],
+  [
+    /^(?:I|(?:the )?user)(?:'m| am| is)? (?:prefers?|always|never|allergic|vegetarian|vegan)\b|^(?:prefers|allergic to)\b/i,
+  ],
+  [/^(?:from now on|remember(?: that|:))|^(?:记住|以后)|^我.{0,12}(?:过敏|不吃)|アレルギー/i],
+];
+
+/** Commands, code, tables, open boxes, questions, secrets, and what a dream wrote. */
+const JUNK =
+  /^[$#>|[{<]|`|&&|\|\||\$\(|https?:\/\/|\b(?:sudo|npm|npx|curl|git|docker|rm -)\s?\S|[?？]$|\b(?:password|passcode|api[ _-]?key|secret|token)\b|密码|\bsk-\w|\b(?:promoted|superseded|dreaming)\b|HEARTBEAT_OK|more characters\]$/i;
+
+export interface Note {
+  path: string;
+  date: string;
+  lines: Line[];
+}
+
+export interface Candidate extends NoteLine {
+  /** Names this line of this note, so that it is decided only once. */
+  id: string;
+  date: string;
+  score: number;
+  why: string;
+}
+
+/** The lines of notes that are worth keeping for good, oldest first. `recalls` counts searches by a line's hash. */
+export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candidate[] {
+  const byWording = new Map<string, { note: Note; line: NoteLine; dates: Set<string>; recalled: number }>();
+  for (const note of notes.toSorted((a, b) => a.date.localeCompare(b.date))) {
+    for (const raw of prose(note.lines)) {
+      const line = parseLine(raw);
+      if (line.text.length > MAX_CHARS || keyTermsOf(line.text).size < 2 || JUNK.test(line.text)) continue;
+      const wording = wordingOf(line.text);
+      const { dates = [], recalled = 0 } = byWording.get(wording) ?? {};
+      // Set again, so that a repeated line takes the place of its latest telling.
+      byWording.delete(wording);
+      const counted = recalls.get(lineHash(raw)) ?? 0;
+      byWording.set(wording, {
+        note,
+        line,
+        dates: new Set([...dates, note.date]),
+        recalled: Math.max(recalled, counted),
+      });
+    }
+  }
+  const all = [...byWording].map(([wording, { note, line, dates, recalled }]) => ({
+    ...line,
+    ...scoreOf(line, dates.size, recalled),
+    id: derivedId(note.path, wording),
+    date: note.date,
+    sources: [note.path, ...line.sources.filter((source) => source.startsWith('session '))],
+  }));
+  return all.filter(({ score }) => score >= PROMOTE_FROM);
+}
+
+function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: number) {
+  // A request is not made lasting by coming up often.
+  if (kind === 'task') return { score: 0, why: '', subject };
+  const cue =
+    kind === undefined || kind === 'said' ? CUES.find(([pattern]) => pattern.test(text)) : undefined;
+  const base =
+    kind === 'correction'
+      ? SCORES.correction
+      : LASTING.includes(kind)
+        ? SCORES.lasting
+        : cue
+          ? SCORES.cue
+          : SCORES.any;
+  const repeated =
+    kind === 'said' && !cue ? 0 : (days - 1) * SCORES.perOtherDay + recalled * SCORES.perRecall;
+  const reasons = [
+    kind === 'correction' ? 'a correction' : base > SCORES.any && 'a lasting fact',
+    days > 1 && `noted on ${days} days`,
+    recalled > 0 && `recalled by ${recalled} searches`,
+  ];
+  return {
+    score: Math.min(1, Number((base + repeated).toFixed(2))),
+    why: reasons.filter(Boolean).join(', '),
+    subject: subject ?? cue?.[1],
+  };
+}
+
+/** Trusted lines outside code fences, and outside any section that another agent's dreaming left in the note. */
+function prose(lines: Line[]): string[] {
+  let [fenced, dreamt] = [false, false];
+  return lines.flatMap(({ text, trust }) => {
+    if (/^\s*(```|~~~)/.test(text)) fenced = !fenced;
+    if (!fenced && /^#{1,6}\s/.test(text)) dreamt = /dream|\bsleep\b/i.test(text);
+    return fenced || dreamt || trust === 'untrusted' ? [] : [text];
+  });
+}

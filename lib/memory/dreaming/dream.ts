@@ -1,0 +1,150 @@
+import pMap from 'p-map';
+import { z } from 'zod';
+import { localTime } from '../../accounts/local-time.ts';
+import { readProfile } from '../../accounts/profile.ts';
+import { Fault, isFault } from '../../platform/fault.ts';
+import { sortable } from '../../platform/ids.ts';
+import { check, put, recordType, remove, type Stored, unchanged } from '../../platform/record-type.ts';
+import { defineJob, type JobContext } from '../../runs/job.ts';
+import { askSmallModel } from '../../runs/small-model.ts';
+import { ownedBy } from '../../workspace/owned-by.ts';
+import { overBudget } from '../../workspace/prompt-budget.ts';
+import { findStandardFiles, readPromptFiles } from '../../workspace/prompt-files.ts';
+import { labelledLines, revise } from '../../workspace/revise.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { dateInPath, dayOf } from '../dates.ts';
+import { formatLine } from '../note-lines.ts';
+import { datedNotes } from '../opening-notes.ts';
+import instructions from '../prompts/dream.md';
+import { RECALLS_KEPT_MS, RecalledRecord, recallsOf } from '../recalled.ts';
+import { switchesOf } from '../switches.ts';
+import { type Candidate, candidatesIn } from './candidates.ts';
+import { type Dream, DreamRecord, dreamsOf, writeDiary } from './diary.ts';
+import { Advice, applied, isKnown, planDream, replaceable, undone } from './plan.ts';
+import { DreamingRecord, dreamTonight, feedsDreams } from './schedule.ts';
+
+const WINDOW_DAYS = 30;
+const MAX_CANDIDATES = 30;
+
+/** A candidate that a dream has dealt with. It is never weighed again, even after an undo. */
+const DecidedRecord = recordType('decided', z.null());
+const decidedKey = (agent: string, id: string) => `${ownedBy(agent)}decided/${id}`;
+
+export const dreamJob = defineJob(DreamingRecord, async (context, job) => {
+  const { user, agent, record } = context;
+  const { timezone } = await readProfile(user);
+  if (job.value.timezone !== null && job.value.timezone !== timezone) {
+    return void (await user.records.commit([dreamTonight(user, agent, timezone)]));
+  }
+  if (job.value.timezone === null || switchesOf(record.value).dreaming) {
+    const [last] = await user.records.list(DreamRecord, { prefix: dreamsOf(agent), reverse: true, limit: 1 });
+    const dream =
+      last?.value.status === 'planned'
+        ? last
+        : await plan(context, timezone, Number(last?.value.id ?? 0) + 1);
+    if (dream === 'interrupted') return undefined;
+    if (dream) await carryOut(context.workspace, dream, 'applied');
+  }
+  await user.records.commit([remove(job.key, unchanged(job))]);
+  return undefined;
+});
+
+async function plan(
+  context: JobContext,
+  timezone: string,
+  number: number,
+): Promise<Stored<Dream> | 'interrupted' | undefined> {
+  const { user, agent, record, workspace, settings } = context;
+  const { date } = localTime(user.clock.now(), timezone);
+  const files = await readPromptFiles(workspace);
+  const memory = files.find(({ name }) => name === 'MEMORY.md');
+  if (memory?.problem && memory.text === '') return undefined;
+  const candidates = await undecided(
+    context,
+    dayOf(date),
+    files.map(({ text }) => text),
+  );
+  if (candidates.length === 0) return undefined;
+
+  const text = memory?.text ?? '';
+  const advice = await advise(context, replaceable(text), candidates);
+  if (context.signal.aborted) return 'interrupted';
+  const fits = (after: string) => !overBudget(files, 'MEMORY.md', after.length, settings.promptBudget);
+  const changes = planDream(text, candidates, advice, fits);
+  const key = dreamsOf(agent) + sortable(number);
+  const value: Dream = { id: String(number), date, status: 'planned', changes, createdAt: user.clock.now() };
+  const saved = await user.records.commit([
+    check(record.key, unchanged(record)),
+    put(DreamRecord, key, value, { expect: 'absent' }),
+    ...candidates.map(({ id }) => put(DecidedRecord, decidedKey(agent, id), null)),
+  ]);
+  return saved.ok ? { key, value, version: saved.version } : 'interrupted';
+}
+
+/** The best candidates from recent notes, and from older ones that searches have brought up. Oldest first. */
+async function undecided(
+  { user, agent, workspace }: JobContext,
+  today: number,
+  promptTexts: string[],
+): Promise<Candidate[]> {
+  const paths = new Set(await datedNotes(workspace, today - WINDOW_DAYS, today));
+  const recalls = new Map<string, number>();
+  for await (const { value } of user.records.each(RecalledRecord, recallsOf(agent))) {
+    for (const { path, hash } of user.clock.now() - value.at < RECALLS_KEPT_MS ? value.lines : []) {
+      paths.add(path);
+      recalls.set(hash, (recalls.get(hash) ?? 0) + 1);
+    }
+  }
+  const read = async (path: string) => {
+    const file = await workspace.read(path).catch((error: unknown) => {
+      // The index's status reports such a file.
+      return isFault(error, 'invalid_path', 'too_large', 'file_unreadable')
+        ? undefined
+        : Promise.reject(error);
+    });
+    return { path, date: dateInPath(path) ?? '', lines: labelledLines(file) };
+  };
+  const all = candidatesIn(await pMap([...paths].filter(feedsDreams), read, { concurrency: 16 }), recalls);
+  const isOpen = async ({ id, text }: Candidate) =>
+    !(await user.records.get(DecidedRecord, decidedKey(agent, id))) && !isKnown(text, promptTexts);
+  const open = await pMap(all, isOpen, { concurrency: 16 });
+  const candidates = all.filter((_, index) => open[index]);
+  const best = new Set(candidates.toSorted((a, b) => b.score - a.score).slice(0, MAX_CANDIDATES));
+  return candidates.filter((candidate) => best.has(candidate));
+}
+
+/** If the model fails, there is no advice, and code decides alone. */
+async function advise(context: JobContext, lines: string[], candidates: Candidate[]): Promise<Advice[]> {
+  const numbered = (items: string[]) =>
+    items.map((line, index) => `${index + 1}. ${line.slice(2)}`).join('\n');
+  const input = `<lines>\n${numbered(lines)}\n</lines>\n\n<candidates>\n${numbered(candidates.map(formatLine))}\n</candidates>`;
+  const answer = await askSmallModel(context, {
+    purpose: 'dream',
+    instructions,
+    input,
+    answer: z.object({ actions: z.array(Advice) }),
+  });
+  return answer.ok ? answer.value.actions : [];
+}
+
+async function carryOut(
+  workspace: Workspace,
+  dream: Stored<Dream>,
+  status: 'applied' | 'undone',
+): Promise<Dream> {
+  const path = (await findStandardFiles(workspace)).get('MEMORY.md')?.key ?? 'MEMORY.md';
+  const change = status === 'applied' ? applied : undone;
+  const value = { ...dream.value, status };
+  await revise(workspace, path, { author: status === 'applied' ? 'dream' : 'user' }, (text) =>
+    change(text, value.changes),
+  );
+  await writeDiary(workspace, value);
+  await workspace.user.records.commit([put(DreamRecord, dream.key, value, { expect: unchanged(dream) })]);
+  return value;
+}
+
+export async function undoDream(workspace: Workspace, id: number): Promise<Dream> {
+  const dream = await workspace.user.records.get(DreamRecord, dreamsOf(workspace.agent) + sortable(id));
+  if (!dream) throw new Fault('not_found', `There is no dream ${id}.`);
+  return dream.value.status === 'undone' ? dream.value : carryOut(workspace, dream, 'undone');
+}

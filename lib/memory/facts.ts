@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { Said } from '../runs/sessions.ts';
+import type { Settings } from '../runs/settings.ts';
+import { overBudget } from '../workspace/prompt-budget.ts';
+import { readPromptFiles } from '../workspace/prompt-files.ts';
+import { revise } from '../workspace/revise.ts';
+import { withSection } from '../workspace/sections.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { dailyNote } from './dates.ts';
+import { FactKind, type LineKind, type NoteLine, sessionSource, withNewLines } from './note-lines.ts';
+import pointer from './prompts/pointer.md';
+import { keyTermsOf } from './terms.ts';
+
+const MAX_FACTS = 40;
+
+/** Of a lasting fact's words, the share that must be the user's own. */
+const GROUNDED_SHARE = 0.3;
+
+export const Fact = z.object({ kind: FactKind, subject: z.string(), text: z.string() });
+export const NotedFact = Fact.extend({ kind: z.union([FactKind, z.literal('said')]) });
+export type NotedFact = z.infer<typeof NotedFact>;
+
+export const LASTING: (LineKind | undefined)[] = ['fact', 'preference', 'correction', 'decision'];
+
+/**
+ * Drops what the conversation does not support. What only the agent said is kept as an event: otherwise a
+ * memory that the agent repeated would come back as news, and be promoted again.
+ */
+export function grounded(facts: NotedFact[], said: Said[]): NotedFact[] {
+  const termsBy = (role: Said['role']) =>
+    keyTermsOf(said.flatMap((one) => (one.role === role ? one.text : [])).join('\n'));
+  const [user, agent] = [termsBy('user'), termsBy('assistant')];
+  return facts.slice(0, MAX_FACTS).flatMap((fact) => {
+    const terms = [...keyTermsOf(fact.text)].filter((term) => term !== 'user');
+    if (!terms.some((term) => user.has(term) || agent.has(term))) return [];
+    const fromUser = terms.filter((term) => user.has(term)).length >= terms.length * GROUNDED_SHARE;
+    return [fromUser || !LASTING.includes(fact.kind) ? fact : { ...fact, kind: 'event' }];
+  });
+}
+
+export interface Filing {
+  facts: NotedFact[];
+  session: string;
+  date: string;
+  typed: boolean;
+  /** Throws if writing must stop. */
+  assertFree(): Promise<void>;
+}
+
+/** Appends facts to the day's note and the typed files. Doing it again adds nothing. */
+export async function fileFacts(
+  workspace: Workspace,
+  settings: Settings,
+  { facts, session, date, typed, assertFree }: Filing,
+): Promise<void> {
+  const note = dailyNote(date);
+  const append = async (path: string, title: string, lines: NoteLine[]) => {
+    if (lines.length === 0) return;
+    await revise(workspace, path, { author: 'flush' }, async (text) => {
+      await assertFree();
+      return withNewLines(text, title, lines);
+    });
+  };
+  await append(
+    note,
+    date,
+    facts.map((fact) => ({ ...fact, sources: [sessionSource(session)] })),
+  );
+  if (!typed) return;
+
+  const files: [LineKind, string, string][] = [
+    ['decision', `.memory/decisions/${date}.md`, `Decisions of ${date}`],
+    ['correction', '.memory/feedback.md', 'Feedback'],
+    ['entity', '.memory/entities.md', 'Entities'],
+  ];
+  for (const [kind, path, title] of files) {
+    const lines = facts
+      .filter((fact) => fact.kind === kind)
+      .map((fact) => ({ ...fact, sources: [note, sessionSource(session)] }));
+    await append(path, title, lines);
+  }
+  if (facts.some((fact) => files.some(([kind]) => kind === fact.kind)))
+    await pointToTypedFiles(workspace, settings);
+}
+
+/** The template has this pointer already. A MEMORY.md from elsewhere gains it, if there is room. */
+async function pointToTypedFiles(workspace: Workspace, { promptBudget }: Settings): Promise<void> {
+  const files = await readPromptFiles(workspace);
+  const memory = files.find(({ name }) => name === 'MEMORY.md');
+  if (memory?.problem) return;
+  const path = memory?.path ?? 'MEMORY.md';
+  await revise(workspace, path, { author: 'flush' }, (text) => {
+    const pointing = text.includes('.memory/') ? text : withSection(text, 'Typed memory', [pointer.trim()]);
+    return overBudget(files, path, pointing.length, promptBudget) ? text : pointing;
+  });
+}

@@ -1,0 +1,40 @@
+import type { Query, Table, VectorQuery } from '@lancedb/lancedb';
+import type { z } from 'zod';
+
+/** LanceDB takes a while to load, and only some functions carry it. */
+export async function loadLance() {
+  // Its own warnings would bypass our log.
+  process.env.LANCEDB_LOG ??= 'error';
+  const [lancedb, arrow] = await Promise.all([import('@lancedb/lancedb'), import('apache-arrow')]);
+  return { lancedb, arrow };
+}
+
+export type Lance = Awaited<ReturnType<typeof loadLance>>;
+
+/** An SQL string. A quote is the only character that means anything inside one. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+export function among(column: string, values: Iterable<string>): string {
+  const list = [...values].map(quoted).join(', ');
+  return list === '' ? 'false' : `${column} IN (${list})`;
+}
+
+/** Reads by column, which is several times faster than Arrow's row objects. */
+export async function select<Shape extends z.ZodObject>(
+  query: Query | VectorQuery,
+  shape: Shape,
+): Promise<z.infer<Shape>[]> {
+  const names = Object.keys(shape.shape);
+  const table = await query.select(names).toArrow();
+  const columns = names.map((name) => [...(table.getChild(name) ?? [])]);
+  return Array.from({ length: table.numRows }, (_, row) =>
+    shape.parse(Object.fromEntries(names.map((name, column) => [name, columns[column]?.[row]]))),
+  );
+}
+
+/** Merges small files, and erases old versions. Only one process ever has this folder open. */
+export async function tidy(table: Table): Promise<void> {
+  await table.optimize({ cleanupOlderThan: new Date(Date.now() + 1000), deleteUnverified: true });
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { derivedId } from '../../platform/ids.ts';
+import type { Line } from '../../workspace/revise.ts';
+import { slice } from '../../workspace/text.ts';
+import { termsOf } from '../terms.ts';
+
+/** A longer line is indexed in pieces, so that a result is never much longer than its match. */
+const PIECE_CHARS = 1000;
+
+/** Lines are also scored in chunks of about this size, which reach a little into their neighbours. */
+const CHUNK_CHARS = 1200;
+const CHUNK_OVERLAP_LINES = 2;
+
+/** A file, or one exchange of a conversation. */
+export interface Source {
+  /** A file's path, or `session:ID/POSITION`. */
+  name: string;
+  /** Changes with the text or its labels. */
+  etag: string;
+  day: number | undefined;
+  lines: Line[];
+  /** Why a file that exists has no lines here. */
+  problem?: string;
+}
+
+/** One line that is not blank, or a piece of a long one. */
+export const Unit = z.object({
+  id: z.string(),
+  source: z.string(),
+  /** Among its source's units. */
+  place: z.number(),
+  line: z.number(),
+  text: z.string(),
+  /** Of the text. It names the unit's vector. */
+  hash: z.string(),
+  chunk: z.string(),
+  day: z.number().nullable(),
+  untrusted: z.boolean(),
+});
+export type Unit = z.infer<typeof Unit>;
+
+/** The table holds units, chunks, and for each source a header with its etag in `hash`, its unit count in `place` and any problem in `text`. */
+export interface Row extends Omit<Unit, 'chunk'> {
+  kind: 'header' | 'unit' | 'chunk';
+  chunk: string;
+  /** For a conversation, as columns that a search can filter by. */
+  session: string;
+  position: number;
+  terms: string | null;
+  context: string | null;
+}
+
+export const conversationSource = (session: string, position: number) => `session:${session}/${position}`;
+
+export function conversationOf(source: string): { session: string; position: number } | undefined {
+  const [, session, position] = /^session:([^/]+)\/(\d+)$/.exec(source) ?? [];
+  return session ? { session, position: Number(position) } : undefined;
+}
+
+export const sourceId = (source: string) => derivedId(source).slice(0, 16);
+
+/** The unit so many places from another. It need not exist. */
+export function neighbourId({ id, place }: Unit, offset: number): string {
+  return `${id.slice(0, id.indexOf(':'))}:${place + offset}`;
+}
+
+export function rowsOf({ name, etag, day, lines, problem = '' }: Source): Row[] {
+  const id = sourceId(name);
+  const where = { source: name, day: day ?? null, session: '', position: 0, ...conversationOf(name) };
+  const blank = {
+    ...where,
+    place: 0,
+    line: 0,
+    text: '',
+    hash: '',
+    chunk: '',
+    untrusted: false,
+    terms: null,
+    context: null,
+  };
+  let chars = 0;
+  const units = lines
+    .flatMap((line) => piecesOf(line.text).map((text) => ({ ...line, text })))
+    .map(({ number, text, trust }, place): Row => {
+      const chunk = `${id}#${Math.floor(chars / CHUNK_CHARS)}`;
+      chars += text.length;
+      const content = {
+        text,
+        hash: derivedId(text).slice(0, 20),
+        terms: termsOf(text).join(' '),
+        untrusted: trust === 'untrusted',
+      };
+      return { ...blank, ...content, kind: 'unit', id: `${id}:${place}`, place, line: number, chunk };
+    });
+  // A file's name often says what its lines leave out.
+  const title = where.session ? [] : termsOf(name.replace(/^\.?memory\/|\.\w+$|\d+/g, ' '));
+  const starts = units.flatMap(({ chunk }, place) =>
+    chunk === units[place - 1]?.chunk ? [] : [{ chunk, place }],
+  );
+  const chunks = starts.map(({ chunk, place }, index): Row => {
+    const end = (starts[index + 1]?.place ?? units.length) + CHUNK_OVERLAP_LINES;
+    const terms = units.slice(Math.max(0, place - CHUNK_OVERLAP_LINES), end).map((unit) => unit.terms);
+    return { ...blank, kind: 'chunk', id: chunk, chunk, context: [...title, ...terms].join(' ') };
+  });
+  return [
+    { ...blank, kind: 'header', id, hash: etag, place: units.length, text: problem },
+    ...units,
+    ...chunks,
+  ];
+}
+
+/** The pieces join up to the line. Each ends at a sentence or a space, if there is one in its second half. */
+function piecesOf(line: string): string[] {
+  const pieces: string[] = [];
+  for (let start = 0; start < line.length; ) {
+    const most = slice(line, start, start + PIECE_CHARS) || line.slice(start, start + 1);
+    const isLast = start + PIECE_CHARS >= line.length;
+    const piece = isLast
+      ? line.slice(start)
+      : ((/^.{500,}(?:[.!?] |[。！？])/s.exec(most) ?? /^.{500,}[\s，,]/s.exec(most))?.[0] ?? most);
+    pieces.push(piece);
+    start += piece.length;
+  }
+  return pieces.filter((piece) => piece.trim() !== '');
+}

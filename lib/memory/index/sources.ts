@@ -1,0 +1,75 @@
+import { localTime } from '../../accounts/local-time.ts';
+import { isFault } from '../../platform/fault.ts';
+import { derivedId } from '../../platform/ids.ts';
+import { saidBetween } from '../../runs/epochs.ts';
+import { keys } from '../../runs/keys.ts';
+import { SaidRecord } from '../../runs/sessions.ts';
+import { isIndexed } from '../../workspace/change-log.ts';
+import { TEMPLATE_AUTHOR } from '../../workspace/provenance.ts';
+import { type Line, labelledLines } from '../../workspace/revise.ts';
+import { linesOf, withLineFeeds } from '../../workspace/text.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { dateInPath, dayOf } from '../dates.ts';
+import { conversationOf, conversationSource, type Source } from './rows.ts';
+
+/** Undefined if the source is gone. */
+export async function readSource(
+  workspace: Workspace,
+  name: string,
+  timezone: string,
+): Promise<Source | undefined> {
+  const exchange = conversationOf(name);
+  if (exchange) return readExchange(workspace, exchange, timezone);
+  const date = dateInPath(name);
+  const day = date === undefined ? undefined : dayOf(date);
+  try {
+    const file = await workspace.read(name);
+    // An untouched template holds instructions, and no memory.
+    if (!file || file.author === TEMPLATE_AUTHOR) return undefined;
+    const lines = labelledLines(file);
+    const problem =
+      lines.length === 0 && file.body.length > 3 ? `${name} is not text, and is not indexed.` : undefined;
+    return { name, day, lines, problem, etag: derivedId(file.etag, ...file.untrusted.flat()) };
+  } catch (error) {
+    if (!isFault(error, 'invalid_path', 'too_large', 'file_unreadable')) throw error;
+    return { name, day, lines: [], etag: 'unreadable', problem: `${name} is not indexed. ${error.message}` };
+  }
+}
+
+/** A message and its reply, with each speaker named on their first line. */
+export async function readExchange(
+  { user, agent }: Workspace,
+  { session, position }: { session: string; position: number },
+  timezone: string,
+): Promise<Source | undefined> {
+  const said = (await saidBetween(user, { agent, session }, position, position + 1)).filter(
+    ({ withdrawn }) => !withdrawn,
+  );
+  if (!said[0]) return undefined;
+  const lines = said
+    .flatMap(({ role, text, trust }) => {
+      const spoken = `${role === 'user' ? 'User' : 'Agent'}: ${withLineFeeds(text.toWellFormed().replaceAll('\0', ''))}`;
+      return linesOf(spoken).map((line) => ({ text: line, trust }));
+    })
+    .map((line, index): Line => ({ ...line, number: index + 1 }));
+  const day = dayOf(localTime(said[0].createdAt, timezone).date);
+  return { name: conversationSource(session, position), day, lines, etag: derivedId(JSON.stringify(lines)) };
+}
+
+/** Each indexed file's stamp, by path. */
+export async function listFiles(workspace: Workspace): Promise<Map<string, string>> {
+  const stamps = new Map<string, string>();
+  for await (const { key, stamp } of workspace.list('')) {
+    if (isIndexed(key)) stamps.set(key, stamp);
+  }
+  return stamps;
+}
+
+export async function listExchanges({ user, agent }: Workspace): Promise<Set<string>> {
+  const prefix = keys.histories(agent);
+  const names = new Set<string>();
+  for await (const { key, value } of user.records.each(SaidRecord, prefix)) {
+    names.add(conversationSource(key.slice(prefix.length, key.lastIndexOf('/')), value.position));
+  }
+  return names;
+}

@@ -1,0 +1,88 @@
+import { findAgent, isHeld } from '../accounts/agents.ts';
+import { readProfile } from '../accounts/profile.ts';
+import { isFault, isOutage } from '../platform/fault.ts';
+import { errorFields } from '../platform/log.ts';
+import type { CompactContext, Feature } from '../runs/feature.ts';
+import { askForIndexing, putChange } from '../workspace/change-log.ts';
+import { dreamJob } from './dreaming/dream.ts';
+import { flush, flushJob, flushNow, flushWhenIdle, skipFlush } from './flush.ts';
+import { recordRequests } from './handoff.ts';
+import { indexer } from './index/indexer.ts';
+import { conversationSource } from './index/rows.ts';
+import { openingNotes } from './opening-notes.ts';
+import { recall } from './recall.ts';
+import { summarise } from './summary.ts';
+import { switchesOf } from './switches.ts';
+import { memoryGet, memorySearch, sessionsSearch } from './tools.ts';
+
+/** More than this is left to the flush job, so that the user is not kept waiting. */
+const MAX_FLUSHES_IN_A_TURN = 5;
+
+/** Remembering, done by code around each turn, whatever the model does in it. */
+export const memory: Feature = {
+  name: 'memory',
+  tools: [memorySearch, memoryGet, sessionsSearch],
+  jobs: [indexer, flushJob, dreamJob],
+
+  async onWake(context) {
+    const on = switchesOf(context.agentRecord);
+    const opening = context.opensEpoch ? openingNotes(context, on) : Promise.resolve([]);
+    const [texts, recalled] = await Promise.all([
+      opening,
+      on.index && on.recall ? recall(context, opening) : undefined,
+    ]);
+    return {
+      ...recalled,
+      notes: [...texts.map((text) => ({ text, trust: 'trusted' as const })), ...(recalled?.notes ?? [])],
+    };
+  },
+
+  async afterRun(context) {
+    const { user, agent, session, runId, messages } = context;
+    const last = messages.at(-1);
+    const [record, { timezone }] = await Promise.all([findAgent(user, agent), readProfile(user)]);
+    if (!last || !record) return undefined;
+    const on = switchesOf(record.value);
+    const writes = [
+      ...messages.map(({ position }) =>
+        putChange(user, agent, conversationSource(session, position), runId, true),
+      ),
+      askForIndexing(user, agent),
+      on.flush ? flushWhenIdle(user, context, last.position) : skipFlush(context, last.position),
+    ];
+    try {
+      if (on.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
+      return { writes };
+    } catch (error) {
+      if (!isFault(error, 'file_unreadable', 'invalid_path', 'path_conflict', 'too_large')) throw error;
+      return {
+        writes,
+        notices: [{ code: 'handoff_failed', message: `The handoff was not updated. ${error.message}` }],
+      };
+    }
+  },
+
+  async onCompact(context) {
+    const on = switchesOf((await findAgent(context.user, context.agent))?.value);
+    if (on.flush) await flushFirst(context);
+    if (!on.compaction) return undefined;
+    const summary = await summarise(context);
+    const message =
+      'The conversation is long and could not be summarised. That will be tried again on the next turn.';
+    return summary ? { summary } : { notices: [{ code: 'summary_failed', message }] };
+  },
+
+  onReset: async ({ user, ...ref }) => ({ writes: await flushNow(user, ref) }),
+};
+
+/** The history is kept whatever happens here, and the flush job makes up for a failure. */
+async function flushFirst(context: CompactContext): Promise<void> {
+  try {
+    for (let batch = 0; batch < MAX_FLUSHES_IN_A_TURN; batch++) {
+      if ((await flush(context, context.through, false)) !== 'more') return;
+    }
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    context.user.log('error', 'flush.failed', { agent: context.agent, ...errorFields(error) });
+  }
+}

@@ -1,0 +1,167 @@
+import { localTime } from '../../accounts/local-time.ts';
+import { SECOND, unlessAborted, withDeadline } from '../../platform/clock.ts';
+import type { Embedder } from '../../platform/embedder.ts';
+import { Fault, messageOf } from '../../platform/fault.ts';
+import { slice } from '../../workspace/text.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { dayOf } from '../dates.ts';
+import { type IndexView, wakeIndexer } from '../index/index-state.ts';
+import { withIndex } from '../index/open-index.ts';
+import { switchesOf } from '../switches.ts';
+import { isMostlyLatin, keyTermsOf, termsOf } from '../terms.ts';
+import { findCandidates } from './candidates.ts';
+import { namedDays } from './named-days.ts';
+import { type Evidence, WEIGHTS, type Weights } from './ranking.ts';
+
+export const MAX_QUERY_CHARS = 2000;
+const MAX_TERMS = 64;
+
+/** What the words around a query count for, beside its own. */
+const BACKGROUND_BOOST = 0.25;
+const EMBED_MS = 3 * SECOND;
+
+export interface Search {
+  query: string;
+  /** Words from around the query, such as the last exchange. */
+  background?: string;
+  timezone: string;
+  /** SQL on the lines table, and the same as a test of a source's name. */
+  scope?: { filter: string; includes(source: string): boolean };
+  /** How long the query's vector may take, the loading of a model included. */
+  embedMs?: number;
+  signal: AbortSignal;
+}
+
+export interface Found {
+  mode: 'hybrid' | 'keyword';
+  evidence: Evidence;
+  terms: Set<string>;
+  weights: Weights;
+  /** Each way in which this search was less than it could be. */
+  notices: string[];
+  /** Of those, the ones that someone should mend. */
+  faults: string[];
+}
+
+const NOTHING: Evidence = {
+  units: [],
+  keyword: new Map(),
+  chunks: new Map(),
+  similarity: new Map(),
+  days: [],
+};
+
+/** Gathers the evidence for a query. Recent changes are read into the index first, so they are found at once. */
+export async function search(workspace: Workspace, view: IndexView, request: Search): Promise<Found> {
+  const { user, agent } = workspace;
+  assertSearchable(view);
+  const query = slice(request.query, 0, MAX_QUERY_CHARS);
+  const background = slice(request.background ?? '', 0, MAX_QUERY_CHARS);
+  const keyTerms = keyTermsOf(query);
+  const terms = keyTerms.size > 0 || background !== '' ? keyTerms : new Set(termsOf(query));
+  const groups = [
+    { terms: [...terms].slice(0, MAX_TERMS), boost: 1 },
+    {
+      terms: [...keyTermsOf(background)].filter((term) => !terms.has(term)).slice(0, MAX_TERMS / 2),
+      boost: BACKGROUND_BOOST,
+    },
+  ].filter((group) => group.terms.length > 0);
+  const days = await namedDays(query, dayOf(localTime(user.clock.now(), request.timezone).date));
+
+  const ready = await withIndex(user, view, async ({ index, repaired }) => {
+    await index.notice(workspace, view.changes);
+    await index.catchUp(workspace, request.scope?.includes);
+    const inScope = (source: string) => request.scope?.includes(source) ?? true;
+    const empty = ![...index.sources.keys()].some(inScope);
+    const unlogged = repaired || (index.changed.size > 0 && view.changes.length === 0);
+    return {
+      empty,
+      repaired,
+      unlogged,
+      stale: [...index.stale].filter(inScope).length,
+      hasVectors: index.vectors?.isEmpty === false,
+    };
+  });
+  const meaning = terms.size < 3 && background !== '' ? `${background}\n${query}` : query;
+  const { vector, ...embedding } = await embedQuery(
+    view,
+    ready.hasVectors && !ready.empty ? meaning : undefined,
+    request,
+  );
+  const wanted = { terms: groups, vector, days, filter: request.scope?.filter };
+  const { evidence, repaired } = ready.empty
+    ? { evidence: NOTHING, repaired: false }
+    : await withIndex(user, view, async ({ index, repaired }) => {
+        if (repaired) await index.notice(workspace, view.changes).then(() => index.catchUp(workspace));
+        return { evidence: await findCandidates(index, wanted), repaired };
+      });
+
+  const embedderChanged =
+    view.state !== undefined && view.state.value.embedder !== (view.embedder?.id ?? null);
+  if (ready.unlogged || repaired || ready.stale > 0 || embedderChanged) await wakeIndexer(user, agent);
+  const faults = [
+    ...embedding.faults,
+    ...(ready.repaired || repaired ? ['The search index was damaged, and is being rebuilt.'] : []),
+  ];
+  const behind = ready.stale > 0 ? [`${ready.stale} notes or messages are not indexed yet.`] : [];
+  const weights = { ...WEIGHTS, vector: view.embedder?.profile.weight ?? 0 };
+  return {
+    mode: embedding.mode,
+    evidence,
+    terms,
+    weights,
+    faults,
+    notices: [...faults, ...embedding.notices, ...behind],
+  };
+}
+
+export function assertSearchable({ agent }: IndexView): void {
+  if (agent.forgetting)
+    throw new Fault('forgetting', 'Something is being forgotten. Search again in a moment.');
+  if (!switchesOf(agent).index)
+    throw new Fault('switched_off', "The index is switched off in this agent's settings.");
+}
+
+type Embedding = Pick<Found, 'mode' | 'notices' | 'faults'> & { vector?: Float32Array };
+
+/** `text` is undefined when there are no vectors to compare it with. */
+async function embedQuery(
+  { embedder, state }: IndexView,
+  text: string | undefined,
+  request: Search,
+): Promise<Embedding> {
+  const keywordOnly = (notices: string[], faults: string[] = []): Embedding => ({
+    mode: 'keyword',
+    notices,
+    faults,
+  });
+  if (!embedder) return keywordOnly(['Embeddings are off, so this search used keywords only.']);
+  const { problem, unembedded = 0 } = state?.value ?? {};
+  const faults = problem ? [`${problem} Some notes can be found by keyword only.`] : [];
+  if (text === undefined && (problem || unembedded > 0 || state?.value.embedder !== embedder.id)) {
+    return keywordOnly(['Nothing is embedded yet, so this search used keywords only.'], faults);
+  }
+  if (text === undefined || (embedder.profile.latinOnly && !isMostlyLatin(text))) {
+    return {
+      mode: 'hybrid',
+      faults,
+      notices: ['The embedder has nothing for this query, so it was matched by keyword.'],
+    };
+  }
+  try {
+    const vector = await vectorWithin(embedder, text, request);
+    return vector
+      ? { mode: 'hybrid', vector, notices: [], faults }
+      : keywordOnly(['The embedder was not ready in time, so this search used keywords only.']);
+  } catch (error) {
+    return keywordOnly([], [`${messageOf(error)} This search used keywords only.`]);
+  }
+}
+
+function vectorWithin(embedder: Embedder, text: string, { signal: parent, embedMs = EMBED_MS }: Search) {
+  return withDeadline(
+    parent,
+    embedMs,
+    async (signal) => (await unlessAborted(signal, embedder.embed([text], 'query', signal)))?.[0],
+  );
+}

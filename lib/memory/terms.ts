@@ -1,0 +1,85 @@
+import { stemmer } from 'stemmer';
+
+/** Scripts that are written without spaces, or whose words carry their particles. */
+const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}';
+const RUN = new RegExp(
+  `((?:(?=[\\p{L}\\p{M}\\p{N}])[${UNSPACED}])+)|((?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+)`,
+  'gu',
+);
+const MAX_WORD_CHARS = 40;
+const MAX_STEMS_KEPT = 50_000;
+
+const STOP_WORDS = new Set(
+  `a about after again all also am an and any anything are as at be because been before being both but by can could d
+  did didn do does doesn doing don each for from had has have having he hello her here hers herself hey hi him himself
+  his how i if in into is isn it its itself just ll m many may me might more most much my myself no nor not of off oh ok
+  okay on once only or other our ours out over own please re s same she should so some such t than thank thanks that the
+  their theirs them then there these they this those through to too under until up us ve very was wasn we were what when
+  where which while who whom whose why will with would yeah yes you your yours
+  什么 怎么 么样 哪些 哪个 哪里 多少 是什 为什 我们 你们 他们 这个 那个 一下 可以 请问 你好 谢谢 好的 有什 没有
+  です ます した して ません ですか すか から まで こと これ それ ください`.split(/\s+/),
+);
+
+const stems = new Map<string, string>();
+
+function stem(word: string): string {
+  if (stems.size > MAX_STEMS_KEPT) stems.clear();
+  const known = stems.get(word) ?? stemmer(word.slice(0, MAX_WORD_CHARS));
+  stems.set(word, known);
+  return known;
+}
+
+/** In lower case, with accents off Latin letters and full-width forms made plain. */
+function folded(text: string): string {
+  const lower = text.toLowerCase();
+  return /^[ -~]*$/.test(lower)
+    ? lower
+    : lower
+        .normalize('NFKD')
+        .replace(/(?<=\p{sc=Latin})\p{M}+/gu, '')
+        .normalize('NFC')
+        .toLowerCase();
+}
+
+function pairsOf(characters: string[]): string[] {
+  return characters.slice(1).map((character, index) => characters[index] + character);
+}
+
+/**
+ * The one tokeniser, for the index, queries and comparisons alike. Words are stemmed. Unspaced text gives
+ * each character and each pair, so that a word is found wherever it starts.
+ */
+export function termsOf(text: string): string[] {
+  return [...folded(text).matchAll(RUN)].flatMap(([, unspaced, word = '']) =>
+    unspaced ? [...unspaced, ...pairsOf([...unspaced])] : [stem(word)],
+  );
+}
+
+/** The terms that say what a text is about: no stop words, and no single characters out of a longer run. */
+export function keyTermsOf(text: string): Set<string> {
+  const terms = [...folded(text).matchAll(RUN)].flatMap(([, unspaced, word = '']) => {
+    if (!unspaced) return STOP_WORDS.has(word) ? [] : [stem(word)];
+    const characters = [...unspaced];
+    return characters.length === 1 ? characters : pairsOf(characters).filter((pair) => !STOP_WORDS.has(pair));
+  });
+  return new Set(terms);
+}
+
+/** From 0, for nothing in common, to 1. */
+export function overlap(a: Set<string>, b: Set<string>): number {
+  let shared = 0;
+  for (const term of a) if (b.has(term)) shared++;
+  return shared === 0 ? 0 : shared / (a.size + b.size - shared);
+}
+
+/** Texts that differ only in letter case, punctuation, spacing or word endings have the same wording. */
+export function wordingOf(text: string): string {
+  return termsOf(text).join(' ');
+}
+
+export function isMostlyLatin(text: string): boolean {
+  const letters = text.match(/\p{L}/gu)?.length ?? 0;
+  // One character of an unspaced script says about as much as a short word.
+  const others = (text.match(/[^\P{L}\p{sc=Latin}]/gu)?.length ?? 0) * 3;
+  return letters > 0 && others <= letters;
+}

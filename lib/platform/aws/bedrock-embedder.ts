@@ -1,0 +1,48 @@
+import type { BedrockRuntimeClient } from '@aws-sdk/client-bedrock-runtime';
+import pMap from 'p-map';
+import { z } from 'zod';
+import { type Embedder, remoteEmbedder } from '../embedder.ts';
+
+export const DEFAULT_BEDROCK_MODEL = 'amazon.titan-embed-text-v2:0';
+
+/** Half of the largest size, which halves the copy that a cold function fetches. */
+const DIMENSIONS = 512;
+const TITAN_CONCURRENCY = 8;
+
+const Vectors = z.array(z.array(z.number()));
+const TitanAnswer = z.object({ embedding: z.array(z.number()) });
+const CohereAnswer = z.object({
+  embeddings: z.union([Vectors, z.object({ float: Vectors }).transform(({ float }) => float)]),
+});
+
+/** Titan Text Embeddings V2, or Cohere Embed v4. */
+export function bedrockEmbedder(modelId = DEFAULT_BEDROCK_MODEL): Embedder {
+  let client: BedrockRuntimeClient | undefined;
+  const invoke = async (body: object, abortSignal: AbortSignal): Promise<unknown> => {
+    const { BedrockRuntimeClient, InvokeModelCommand } = await import('@aws-sdk/client-bedrock-runtime');
+    client ??= new BedrockRuntimeClient();
+    const command = new InvokeModelCommand({
+      modelId,
+      contentType: 'application/json',
+      accept: 'application/json',
+      body: JSON.stringify(body),
+    });
+    const answer = await client.send(command, { abortSignal }).catch((cause: unknown) => {
+      throw new Error(`Bedrock failed to embed (${cause instanceof Error ? cause.name : 'no answer'}).`, {
+        cause,
+      });
+    });
+    return JSON.parse(answer.body.transformToString());
+  };
+  return remoteEmbedder(`bedrock:${modelId}`, modelId, async (texts, use, signal) => {
+    if (modelId.includes('cohere')) {
+      const input_type = use === 'query' ? 'search_query' : 'search_document';
+      const body = { texts, input_type, embedding_types: ['float'], output_dimension: DIMENSIONS };
+      return CohereAnswer.parse(await invoke(body, signal)).embeddings;
+    }
+    // Titan takes one text a call.
+    const embed = async (inputText: string) =>
+      TitanAnswer.parse(await invoke({ inputText, dimensions: DIMENSIONS }, signal)).embedding;
+    return pMap(texts, embed, { concurrency: TITAN_CONCURRENCY });
+  });
+}

@@ -1,0 +1,83 @@
+export type EmbedderState =
+  | { state: 'idle' | 'ready' }
+  | { state: 'loading' /** From 0 to 1, while downloading. */; progress?: number }
+  | { state: 'failed'; problem: string };
+
+export interface Embedder {
+  /** Vectors made under another id cannot be compared with these. */
+  id: string;
+  profile: ModelProfile;
+  state(): EmbedderState;
+  /** Resolves when `embed` can answer promptly. It starts a download if one is needed. */
+  ready(): Promise<void>;
+  /** Unit vectors, in order. Throws an error whose message the user may see. */
+  embed(texts: string[], use: 'query' | 'passage', signal: AbortSignal): Promise<Float32Array[]>;
+  close?(): Promise<void>;
+}
+
+export interface ModelProfile {
+  /** Text in another script is not embedded: its vectors would be noise. */
+  latinOnly: boolean;
+  /** The share of a line's score that comes from its vector. */
+  weight: number;
+  /** A line at least this similar to a message is relevant to it. */
+  relevant: number;
+  pooling: 'mean' | 'first';
+  prefix: { query: string; passage: string };
+}
+
+/** Without a measurement, no similarity short of a paraphrase is taken for relevance. */
+const UNMEASURED: ModelProfile = {
+  latinOnly: false,
+  weight: 0.7,
+  relevant: 0.8,
+  pooling: 'mean',
+  prefix: { query: '', passage: '' },
+};
+
+const KNOWN: [RegExp, Partial<ModelProfile>][] = [
+  [/all-minilm|all-mpnet|multi-qa-minilm/i, { latinOnly: true, weight: 0.4, relevant: 0.45 }],
+  [/-en\b|nomic-embed-text|mxbai|(^|\/)e5-/i, { latinOnly: true }],
+  [/bge-/i, { pooling: 'first' }],
+  [/e5-/i, { prefix: { query: 'query: ', passage: 'passage: ' }, relevant: 0.9 }],
+];
+
+export function profileOf(model: string): ModelProfile {
+  return Object.assign(
+    {},
+    UNMEASURED,
+    ...KNOWN.filter(([name]) => name.test(model)).map(([, known]) => known),
+  );
+}
+
+export function toUnitVector(values: ArrayLike<number>): Float32Array {
+  const vector = Float32Array.from(values);
+  const length = Math.hypot(...vector);
+  if (!Number.isFinite(length) || vector.length === 0)
+    throw new Error('The embedder gave a vector that is not numbers.');
+  return length === 0 ? vector : vector.map((value) => value / length);
+}
+
+/** An embedder behind a network call, which has nothing to load. */
+export function remoteEmbedder(
+  id: string,
+  model: string,
+  request: (texts: string[], use: 'query' | 'passage', signal: AbortSignal) => Promise<number[][]>,
+): Embedder {
+  const profile = profileOf(model);
+  return {
+    id,
+    profile,
+    state: () => ({ state: 'ready' }),
+    ready: async () => undefined,
+    async embed(texts, use, signal) {
+      const vectors = await request(
+        texts.map((text) => profile.prefix[use] + text),
+        use,
+        signal,
+      );
+      if (vectors.length === texts.length) return vectors.map(toUnitVector);
+      throw new Error(`The embedder gave ${vectors.length} vectors for ${texts.length} texts.`);
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { SECOND } from '../platform/clock.ts';
+import { derivedId } from '../platform/ids.ts';
+import { put, recordType, type Write } from '../platform/record-type.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { ownedBy } from './owned-by.ts';
+import { TEMPLATE_AUTHOR } from './provenance.ts';
+
+/** A burst of changes is indexed together. A search does not wait for this. */
+const INDEX_AFTER_MS = 5 * SECOND;
+
+/** Something that the index has yet to read. */
+export const ChangeRecord = recordType(
+  'change',
+  z.object({
+    source: z.string(),
+    /** False while the write may still be under way, so that reading the source proves nothing yet. */
+    landed: z.boolean(),
+    at: z.number(),
+  }),
+);
+
+/** Falls due while an agent has changes. */
+export const IndexingRecord = recordType('indexing', z.object({ agent: z.string(), failures: z.number() }));
+
+export const changesOf = (agent: string) => `${ownedBy(agent)}change/`;
+export const indexingKey = (agent: string) => `${ownedBy(agent)}indexing`;
+
+/** Markdown is indexed, but for the handoff, which only repeats what is elsewhere. */
+export function isIndexed(path: string): boolean {
+  return (
+    /\.(md|markdown)$/i.test(path) &&
+    path.toLowerCase() !== 'handoff.md' &&
+    !/(^|\/)(node_modules|\.git)\//.test(path)
+  );
+}
+
+export function askForIndexing(user: UserScope, agent: string, afterMs = INDEX_AFTER_MS): Write {
+  return put(
+    IndexingRecord,
+    indexingKey(agent),
+    { agent, failures: 0 },
+    { dueAt: user.clock.now() + afterMs },
+  );
+}
+
+export function putChange(
+  user: UserScope,
+  agent: string,
+  source: string,
+  operation: string,
+  landed: boolean,
+): Write {
+  const key = changesOf(agent) + derivedId(source, operation);
+  return put(ChangeRecord, key, { source, landed, at: user.clock.now() });
+}
+
+/** Records a change before making it, so that no crash can leave it unindexed. */
+export async function logged<T>(
+  { user, agent }: { user: UserScope; agent: string },
+  path: string,
+  { author, operation }: { author: string; operation: string },
+  change: () => Promise<T>,
+): Promise<T> {
+  if (!isIndexed(path) || author === TEMPLATE_AUTHOR) return change();
+  const record = (landed: boolean) =>
+    user.records.commit([putChange(user, agent, path, operation, landed), askForIndexing(user, agent)]);
+  await record(false);
+  const result = await change();
+  // The change stands either way: without this, the indexer only waits a while before trusting what it reads.
+  await record(true).catch(() => undefined);
+  return result;
+}
