@@ -25,6 +25,7 @@ export const memory: Feature = {
   jobs: [indexer, flushJob, dreamJob],
 
   async onWake(context) {
+    if (context.bare) return undefined;
     const on = switchesOf(context.agentRecord);
     const opening = context.opensEpoch ? openingNotes(context, on) : Promise.resolve([]);
     const [texts, recalled] = await Promise.all([
@@ -69,7 +70,7 @@ export const memory: Feature = {
     const summary = await summarise(context);
     const message =
       'The conversation is long and could not be summarised. That will be tried again on the next turn.';
-    return summary ? { summary } : { notices: [{ code: 'summary_failed', message }] };
+    return summary || context.full ? { summary } : { notices: [{ code: 'summary_failed', message }] };
   },
 
   onReset: async ({ user, ...ref }) => ({ writes: await flushNow(user, ref) }),

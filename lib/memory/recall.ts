@@ -7,7 +7,7 @@ import { slice } from '../workspace/text.ts';
 import { DREAMS } from './dreaming/diary.ts';
 import { type IndexView, viewIndex } from './index/index-state.ts';
 import { among, quoted } from './index/lance.ts';
-import { conversationOf } from './index/rows.ts';
+import { conversationOf, nearbyExchanges } from './index/rows.ts';
 import { recordRecall } from './recalled.ts';
 import { relevanceTo } from './relevance.ts';
 import { cite, toPassages } from './search/passages.ts';
@@ -15,15 +15,12 @@ import { type Ranked, rank } from './search/ranking.ts';
 import { MAX_QUERY_CHARS, type Search, search } from './search/search.ts';
 import { keyTermsOf } from './terms.ts';
 
-const BUDGET = { limit: 5, maxChars: 2400 };
+const BUDGET = { limit: 8, maxChars: 2400 };
 const LINES_CONSIDERED = 40;
 const BACKGROUND_CHARS = 300;
 
 /** Of the deadline, what the query's vector may take. After that, keywords alone still have time. */
 const EMBED_SHARE = 0.4;
-
-/** The details of a request often follow it in the next few messages. */
-const NEARBY_EXCHANGES = 2;
 
 const degraded = (message: string): Contribution => ({ notices: [{ code: 'search_degraded', message }] });
 
@@ -87,15 +84,10 @@ function worthRecalling(ranked: Iterable<Ranked>, bears: (line: Ranked) => boole
   const lines: Ranked[] = [];
   for (const line of ranked) if (lines.push(line) === LINES_CONSIDERED) break;
   const relevant = lines.filter(bears);
-  const isBeside = (line: Ranked, other: Ranked) => {
-    const [here, there] = [conversationOf(line.source), conversationOf(other.source)];
-    if (!here || !there) return line.source === other.source && Math.abs(line.place - other.place) <= 1;
-    return (
-      here.session === there.session &&
-      Math.abs(here.position - there.position) <= NEARBY_EXCHANGES &&
-      line.day === other.day
-    );
-  };
+  const isBeside = (line: Ranked, other: Ranked) =>
+    line.source === other.source
+      ? Math.abs(line.place - other.place) <= 1
+      : nearbyExchanges(other.source).includes(line.source);
   return lines.filter((line) => relevant.some((other) => isBeside(line, other)));
 }
 

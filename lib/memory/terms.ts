@@ -2,10 +2,9 @@ import { stemmer } from 'stemmer';
 
 /** Scripts that are written without spaces, or whose words carry their particles. */
 const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}';
-const RUN = new RegExp(
-  `((?:(?=[\\p{L}\\p{M}\\p{N}])[${UNSPACED}])+)|((?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+)`,
-  'gu',
-);
+const LETTER = '[\\p{L}\\p{M}\\p{N}]';
+const RUN = new RegExp(`(?:(?=${LETTER})[${UNSPACED}])+|(?:(?![${UNSPACED}])${LETTER})+`, 'gu');
+const UNSPACED_START = new RegExp(`^[${UNSPACED}]`, 'u');
 const MAX_WORD_CHARS = 40;
 const MAX_STEMS_KEPT = 50_000;
 
@@ -23,22 +22,24 @@ const STOP_WORDS = new Set(
 const stems = new Map<string, string>();
 
 function stem(word: string): string {
+  const known = stems.get(word);
+  if (known !== undefined) return known;
   if (stems.size > MAX_STEMS_KEPT) stems.clear();
-  const known = stems.get(word) ?? stemmer(word.slice(0, MAX_WORD_CHARS));
-  stems.set(word, known);
-  return known;
+  const made = stemmer(word.slice(0, MAX_WORD_CHARS));
+  stems.set(word, made);
+  return made;
 }
 
-/** In lower case, with accents off Latin letters and full-width forms made plain. */
-function folded(text: string): string {
+/** Words, and runs of unspaced text, in lower case, with accents off Latin letters and full-width forms made plain. */
+function runsOf(text: string): string[] {
   const lower = text.toLowerCase();
-  return /^[ -~]*$/.test(lower)
-    ? lower
-    : lower
-        .normalize('NFKD')
-        .replace(/(?<=\p{sc=Latin})\p{M}+/gu, '')
-        .normalize('NFC')
-        .toLowerCase();
+  if (/^[\t\n -~]*$/.test(lower)) return lower.match(/[a-z0-9]+/g) ?? [];
+  const plain = lower.normalize('NFKD').replace(/(?<=\p{sc=Latin})\p{M}+/gu, '');
+  return plain.normalize('NFC').toLowerCase().match(RUN) ?? [];
+}
+
+function isUnspaced(run: string): boolean {
+  return run.charCodeAt(0) > 0x7f && UNSPACED_START.test(run);
 }
 
 function pairsOf(characters: string[]): string[] {
@@ -50,19 +51,19 @@ function pairsOf(characters: string[]): string[] {
  * each character and each pair, so that a word is found wherever it starts.
  */
 export function termsOf(text: string): string[] {
-  return [...folded(text).matchAll(RUN)].flatMap(([, unspaced, word = '']) =>
-    unspaced ? [...unspaced, ...pairsOf([...unspaced])] : [stem(word)],
-  );
+  return runsOf(text).flatMap((run) => (isUnspaced(run) ? [...run, ...pairsOf([...run])] : stem(run)));
 }
 
 /** The terms that say what a text is about: no stop words, and no single characters out of a longer run. */
 export function keyTermsOf(text: string): Set<string> {
-  const terms = [...folded(text).matchAll(RUN)].flatMap(([, unspaced, word = '']) => {
-    if (!unspaced) return STOP_WORDS.has(word) ? [] : [stem(word)];
-    const characters = [...unspaced];
-    return characters.length === 1 ? characters : pairsOf(characters).filter((pair) => !STOP_WORDS.has(pair));
-  });
-  return new Set(terms);
+  const terms = new Set<string>();
+  for (const run of runsOf(text)) {
+    const characters = isUnspaced(run) ? [...run] : [];
+    for (const word of characters.length > 1 ? pairsOf(characters) : [run]) {
+      if (!STOP_WORDS.has(word)) terms.add(characters.length > 0 ? word : stem(word));
+    }
+  }
+  return terms;
 }
 
 /** From 0, for nothing in common, to 1. */

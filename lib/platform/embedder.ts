@@ -52,7 +52,7 @@ export function profileOf(model: string): ModelProfile {
 
 export function toUnitVector(values: ArrayLike<number>): Float32Array {
   const vector = Float32Array.from(values);
-  const length = Math.hypot(...vector);
+  const length = Math.sqrt(vector.reduce((sum, value) => sum + value * value, 0));
   if (!Number.isFinite(length) || vector.length === 0)
     throw new Error('The embedder gave a vector that is not numbers.');
   return length === 0 ? vector : vector.map((value) => value / length);

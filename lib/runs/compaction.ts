@@ -29,16 +29,19 @@ export function needsCompaction(journal: Journal, turn: Turn, limitTokens: numbe
   return tokens - tokensIn([opening, ...messagesOf(journal, turn)]) > limitTokens * WORTHWHILE_SHARE;
 }
 
-function tokensIn(entries: Journal): number {
+export function tokensIn(entries: Journal): number {
   const sent = (entry: Entry) =>
     entry.kind === 'opening' ? { ...entry, files: [] } : { ...entry, changedFiles: [] };
   return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN;
 }
 
 /** The epoch as text for a summariser, oldest first. Being text, it has no tool pair to split. */
-export function passagesOf(journal: Journal): string[] {
-  return journal.flatMap((entry) => {
-    if (entry.kind === 'message') return [`User: ${entry.text}`];
+export function passagesOf(journal: Journal, turn: Turn): string[] {
+  const start = startOf(journal, turn);
+  return journal.flatMap((entry, index) => {
+    // The turn's own messages are kept whole, so the summariser needs only their gist.
+    if (entry.kind === 'message')
+      return [`User: ${index < start ? entry.text : shortened(entry.text, RESULT_CHARS)}`];
     if (entry.kind === 'interruption') return [entry.note];
     if (entry.kind !== 'opening') return describeWork(entry);
     const carried = entry.carried.map(({ role, text }) => `${role === 'user' ? 'User' : 'Agent'}: ${text}`);

@@ -53,7 +53,7 @@ export async function pastBefore(
     journal,
   }: { user: UserScope; ref: SessionRef; head: { epoch: Epoch | null }; journal: Journal },
   position: number,
-): Promise<{ past: Past; notices: Notice[] }> {
+): Promise<{ past: Past; restarted?: Notice }> {
   const since = head.epoch?.since ?? position;
   const said = await saidBetween(user, ref, since, position);
   // Two turns in a row were refused, so the trouble is in what came before them.
@@ -62,10 +62,10 @@ export async function pastBefore(
   );
   if (failedTurns.size >= 2 && head.epoch?.spoiled) {
     const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
-    return { past: { carried: [], since: position }, notices: [{ code: 'conversation_restarted', message }] };
+    return { past: { carried: [], since: position }, restarted: { code: 'conversation_restarted', message } };
   }
   const summary = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
-  return { past: { summary, carried: said.flatMap(utterancesOf), since }, notices: [] };
+  return { past: { summary, carried: said.flatMap(utterancesOf), since } };
 }
 
 export function utterancesOf({ role, text, trust, withdrawn, interruption }: Said): Utterance[] {

@@ -39,6 +39,8 @@ export interface WakeContext extends RunContext {
   opensEpoch: boolean;
   /** What that epoch will know of the conversation so far. */
   past: Past | undefined;
+  /** The model has been refusing this conversation. Add nothing from the past, which may be the cause. */
+  bare: boolean;
   /** Of the message in its session. */
   position: number;
   /** Undefined when this turn starts a conversation. */
@@ -75,6 +77,8 @@ export interface CompactContext extends RunContext {
   earlier: string | undefined;
   /** All that has happened since, as text. */
   passages: string[];
+  /** The model can take no more, so the context shrinks even with no summary. */
+  full: boolean;
   /** The position of the last message before this turn. */
   through: number;
 }

@@ -1,24 +1,15 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { DynamoDBClient, ScanCommand, UpdateItemCommand } from '@aws-sdk/client-dynamodb';
 import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { makeEverythingDue } from '../support/aws-resources.ts';
 import { A, parseSse, shownText } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
-import { synthesize } from '../support/synth.ts';
+import { synthesizedOnce } from '../support/synth.ts';
 import { tellWorkspaceStory } from '../support/workspace-story.ts';
 
-// Outside the project, so that no bundle can find a node_modules.
-const folder = mkdtempSync(join(tmpdir(), 'wakeful-synth-'));
-let stack;
-beforeAll(async () => {
-  stack = await synthesize(folder);
-});
-afterAll(() => rmSync(folder, { recursive: true }));
+const stack = synthesizedOnce();
 
 test('through the bundles, each turn in a cold process: a note is read, MEMORY.md is edited, later turns see it', async () => {
-  const { model, lambdas, poller, user } = await deploy(stack);
+  const { model, lambdas, poller, user } = await deploy(stack());
   const alice = await user('0a1b2c3d-0000-4000-8000-000000000001');
   const ask = async (text, more) => {
     lambdas.turn.recycle();
@@ -40,7 +31,7 @@ test('through the bundles, each turn in a cold process: a note is read, MEMORY.m
 });
 
 test('the api bundle keeps bytes whole and refuses bad input as the local server does', async () => {
-  const { user, fetcher } = await deploy(stack);
+  const { user, fetcher } = await deploy(stack());
   const alice = await user('alice');
   const bytes = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
 
@@ -52,7 +43,7 @@ test('the api bundle keeps bytes whole and refuses bad input as the local server
 });
 
 test('the heartbeat bundle rings again for a message whose ring was lost', async () => {
-  const { lambdas, poller, user, variables } = await deploy(stack);
+  const { lambdas, poller, user, variables } = await deploy(stack());
   const alice = await user('alice');
   const run = await alice.send('Hello');
   await new SQSClient().send(new PurgeQueueCommand({ QueueUrl: variables.WAKEFUL_CHAT_QUEUE_URL }));
@@ -66,16 +57,3 @@ test('the heartbeat bundle rings again for a message whose ring was lost', async
 
   expect(await alice.get(`/v1/runs/${run.id}`)).toMatchObject({ status: 'succeeded' });
 });
-
-/** The bundles run on the real clock, so the rows are aged instead. */
-async function makeEverythingDue(TableName) {
-  const dynamo = new DynamoDBClient();
-  const { Items } = await dynamo.send(new ScanCommand({ TableName, IndexName: 'due' }));
-  for (const { pk, sk } of Items) {
-    const update = {
-      UpdateExpression: 'SET dueAt = :past',
-      ExpressionAttributeValues: { ':past': { N: '1' } },
-    };
-    await dynamo.send(new UpdateItemCommand({ TableName, Key: { pk, sk }, ...update }));
-  }
-}

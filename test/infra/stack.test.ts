@@ -1,51 +1,56 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { INDEX_LEASE_MS } from '../../lib/memory/index/indexer.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
-import { synthesize } from '../support/synth.ts';
+import { synthesizedOnce } from '../support/synth.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'wakeful-synth-'));
-let stack;
-beforeAll(async () => {
-  stack = await synthesize(folder);
-}, 150_000);
-afterAll(() => rmSync(folder, { recursive: true }));
+const stack = synthesizedOnce();
 
-const propertiesOf = (type) => stack.resources(type).map(({ Properties }) => Properties);
+const propertiesOf = (type) =>
+  stack()
+    .resources(type)
+    .map(({ Properties }) => Properties);
 
 test('the stack synthesizes with no account or Docker, and CDK finds nothing wrong with it', () => {
-  expect(Object.keys(stack.functions).sort()).toEqual(['api', 'heartbeat', 'stream', 'turn']);
-  expect(stack.validation.pluginReports).toEqual([]);
+  expect(Object.keys(stack().functions).sort()).toEqual([
+    'api',
+    'heartbeat',
+    'indexer',
+    'search',
+    'stream',
+    'turn',
+  ]);
+  expect(stack().validation.pluginReports).toEqual([]);
 });
 
-test('no bundle holds the offline stand-in or SQLite, and only turn calls the model', () => {
-  for (const [name, { file }] of Object.entries(stack.functions)) {
+test('no bundle holds the offline stand-in or SQLite, and only the workers call the model', () => {
+  for (const [name, { file }] of Object.entries(stack().functions)) {
     const code = readFileSync(file, 'utf8').replaceAll('\\\n', '');
     expect([name, code.includes(OFFLINE_NOTICE), code.includes('journal_mode')]).toEqual([
       name,
       false,
       false,
     ]);
-    expect([name, code.includes('anthropic-version')]).toEqual([name, name === 'turn']);
+    expect([name, code.includes('anthropic-version')]).toEqual([name, ['turn', 'indexer'].includes(name)]);
   }
 });
 
 test('files are versioned, and the data outlives the stack', () => {
   expect(propertiesOf('S3::Bucket')).toMatchObject([{ VersioningConfiguration: { Status: 'Enabled' } }]);
   for (const type of ['S3::Bucket', 'DynamoDB::Table', 'Cognito::UserPool']) {
-    expect(stack.resources(type)).toMatchObject([{ DeletionPolicy: 'Retain' }]);
+    expect(stack().resources(type)).toMatchObject([{ DeletionPolicy: 'Retain' }]);
   }
 });
 
 test('turns come from a FIFO queue one at a time, and the heartbeat ticks every minute', () => {
   expect(propertiesOf('SQS::Queue').find((queue) => queue.RedrivePolicy)).toMatchObject({
     FifoQueue: true,
-    VisibilityTimeout: stack.functions.turn.Timeout,
+    VisibilityTimeout: stack().functions.turn.Timeout,
   });
-  expect(propertiesOf('Lambda::EventSourceMapping')).toMatchObject([
-    { BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] },
-  ]);
+  expect(propertiesOf('Lambda::EventSourceMapping')).toMatchObject(
+    Array(2).fill({ BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] }),
+  );
   expect(propertiesOf('Scheduler::Schedule')).toMatchObject([{ ScheduleExpression: 'rate(1 minute)' }]);
 });
 
@@ -61,4 +66,19 @@ test('one route is streamed, by the stream function, from a regional endpoint', 
   expect(propertiesOf('ApiGateway::RestApi')).toMatchObject([
     { EndpointConfiguration: { Types: ['REGIONAL'] } },
   ]);
+});
+
+test("only the functions that search carry LanceDB, and they are under Lambda's limit", () => {
+  for (const [name, { file }] of Object.entries(stack().functions)) {
+    const files = readdirSync(dirname(file)).map((one) => join(dirname(file), one));
+    expect([name, files.some((one) => one.endsWith('.node'))]).toEqual([
+      name,
+      ['turn', 'indexer', 'search'].includes(name),
+    ]);
+    expect(files.reduce((sum, one) => sum + statSync(one).size, 0)).toBeLessThan(262_144_000);
+  }
+});
+
+test('the indexer function cannot outlive its lease on an index', () => {
+  expect(stack().functions.indexer.Timeout * 1000).toBeLessThan(INDEX_LEASE_MS);
 });

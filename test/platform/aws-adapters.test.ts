@@ -72,7 +72,7 @@ test('S3: a race is tried again, and a refusal is never taken for a missing file
 
 test('SQS: a message in hand gets a short visibility, and a failure is reported with all that follow it', async () => {
   const { config, bodies } = await answering();
-  const queue = new SqsQueue(new SQSClient(config), `${config.endpoint}/1/chat.fifo`, () => {});
+  const queue = new SqsQueue(new SQSClient(config), { chat: `${config.endpoint}/1/chat.fifo` }, () => {});
   const records = ['good', 'bad', 'later'].map((session) => ({
     messageId: session,
     receiptHandle: session,

@@ -6,14 +6,26 @@ import { newWorld } from '../support/world.ts';
 const SECRET = 'zanzibar';
 
 /** Gives the owner one of everything, each holding the secret. Returns the ids by path parameter. */
-async function furnish({ alice, model }, agent) {
+async function furnish({ alice, model, idle }, agent) {
   if (agent !== 'main') await alice.post('/v1/agents', { id: agent });
   await alice.patch(`/v1/agents/${agent}`, { name: SECRET });
+  const memory = `/v1/agents/${agent}/memory`;
+  const forget = await alice.post(`${memory}/forget`, { text: 'nothing whatever' });
+  await alice.write('memory/2026-03-02.md', `- Fact (home): Lives in ${SECRET}.`, agent);
+  await alice.post(`${memory}/dreams`);
+  await idle();
   await alice.write('notes/private.md', SECRET, agent);
   await alice.write('MEMORY.md', SECRET, agent);
   model.will(say(SECRET));
   const run = await alice.ask(SECRET, { agent, session: 'private' });
-  return { agent, session: 'private', path: 'notes/private.md', runs: run.id };
+  return {
+    agent,
+    session: 'private',
+    path: 'notes/private.md',
+    runs: run.id,
+    dreams: '1',
+    forget: forget.id,
+  };
 }
 
 /** Every operation in the document that needs a token, with the least input that its schemas allow. */
@@ -38,7 +50,9 @@ function operationsOf(document, ids) {
         .filter((given) => given.in === 'query' && given.required)
         .map(({ name }) => `${name}=${SECRET}`);
       const schema = requestBody?.content['application/json']?.schema;
-      const input = schema ? { json: sample(schema) } : { body: requestBody && 'sample' };
+      const input = schema
+        ? { json: template.endsWith('/forget') ? { text: 'sample' } : sample(schema) }
+        : { body: requestBody && 'sample' };
       return {
         method: method.toUpperCase(),
         template,
@@ -68,7 +82,7 @@ test.each(['private-agent', 'main'])(
     await alice.patch('/v1/me', { timezone: 'Africa/Nairobi' });
     const ids = await furnish(world, agent);
     const operations = operationsOf(await alice.get('/openapi.json'), ids);
-    await world.idle();
+    await world.indexed(alice, agent);
     const before = await everythingOf(alice, operations);
     const requestsBefore = model.requests.length;
 

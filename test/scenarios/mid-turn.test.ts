@@ -88,7 +88,9 @@ test('a reset falls between the messages around it, and keeps the history', asyn
   await alice.ended(after);
 
   expect(model.requests.at(-1).messages).toHaveLength(1);
-  expect(messagesOf(model.requests.at(-1))).not.toContain('Plan the trip');
+  expect(messagesOf(model.requests.at(-1)).replace(/<wakeful>.*<\/wakeful>/s, '')).not.toContain(
+    'Plan the trip',
+  );
   expect(await alice.history()).toEqual([
     'user: Plan the trip',
     'assistant: OK',

@@ -1,6 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { CreateTableCommand, DeleteTableCommand, DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { CreateBucketCommand, PutBucketVersioningCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  CreateTableCommand,
+  DeleteTableCommand,
+  DynamoDBClient,
+  paginateScan,
+  ScanCommand,
+  UpdateItemCommand,
+} from '@aws-sdk/client-dynamodb';
+import {
+  CreateBucketCommand,
+  GetObjectCommand,
+  ListObjectVersionsCommand,
+  PutBucketVersioningCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import {
   ChangeMessageVisibilityCommand,
   CreateQueueCommand,
@@ -49,10 +62,15 @@ export async function createResources({ KeySchema, AttributeDefinitions, GlobalS
     new PutBucketVersioningCommand({ Bucket: name, VersioningConfiguration: { Status: 'Enabled' } }),
   );
   const Attributes = { FifoQueue: 'true', VisibilityTimeout: '900' };
-  const { QueueUrl } = await new SQSClient().send(
-    new CreateQueueCommand({ QueueName: `${name}.fifo`, Attributes }),
-  );
-  return { WAKEFUL_TABLE: name, WAKEFUL_BUCKET: name, WAKEFUL_CHAT_QUEUE_URL: QueueUrl };
+  const queue = async (lane) =>
+    (await new SQSClient().send(new CreateQueueCommand({ QueueName: `${name}-${lane}.fifo`, Attributes })))
+      .QueueUrl;
+  return {
+    WAKEFUL_TABLE: name,
+    WAKEFUL_BUCKET: name,
+    WAKEFUL_CHAT_QUEUE_URL: await queue('chat'),
+    WAKEFUL_BACKGROUND_QUEUE_URL: await queue('background'),
+  };
 }
 
 /** Does what Lambda's event source does, when it is told to look. */
@@ -60,17 +78,20 @@ export class SqsPoller {
   #sqs = new SQSClient();
   #busy = new Set();
   #failed = [];
-  #url;
-  #handler;
+  #handlers;
 
-  constructor(url, handler) {
-    this.#url = url;
-    this.#handler = handler;
+  constructor(variables, onChat, onBackground = onChat) {
+    this.#handlers = new Map([
+      [variables.WAKEFUL_CHAT_QUEUE_URL, onChat],
+      [variables.WAKEFUL_BACKGROUND_QUEUE_URL, onBackground],
+    ]);
   }
 
   look() {
-    const looking = this.#receive().finally(() => this.#busy.delete(looking));
-    this.#busy.add(looking);
+    for (const url of this.#handlers.keys()) {
+      const looking = this.#receive(url).finally(() => this.#busy.delete(looking));
+      this.#busy.add(looking);
+    }
   }
 
   async idle() {
@@ -80,23 +101,22 @@ export class SqsPoller {
 
   /** As if the visibility timeout of each failed message had run out. */
   async releaseFailed() {
-    for (const ReceiptHandle of this.#failed.splice(0)) {
-      await this.#sqs.send(
-        new ChangeMessageVisibilityCommand({ QueueUrl: this.#url, ReceiptHandle, VisibilityTimeout: 0 }),
-      );
+    for (const message of this.#failed.splice(0)) {
+      await this.#sqs.send(new ChangeMessageVisibilityCommand({ ...message, VisibilityTimeout: 0 }));
     }
   }
 
-  async #receive() {
-    const input = { QueueUrl: this.#url, MaxNumberOfMessages: 1, MessageSystemAttributeNames: ['All'] };
+  async #receive(QueueUrl) {
+    const input = { QueueUrl, MaxNumberOfMessages: 1, MessageSystemAttributeNames: ['All'] };
     const { Messages: [message] = [] } = await this.#sqs.send(new ReceiveMessageCommand(input));
     if (!message) return;
     this.look();
-    const { batchItemFailures } = await this.#handler({ Records: [toRecord(message, this.#url)] });
-    if (batchItemFailures.length > 0) return void this.#failed.push(message.ReceiptHandle);
-    await this.#sqs.send(
-      new DeleteMessageCommand({ QueueUrl: this.#url, ReceiptHandle: message.ReceiptHandle }),
-    );
+    const held = { QueueUrl, ReceiptHandle: message.ReceiptHandle };
+    const { batchItemFailures } = await this.#handlers.get(QueueUrl)({
+      Records: [toRecord(message, QueueUrl)],
+    });
+    if (batchItemFailures.length > 0) return void this.#failed.push(held);
+    await this.#sqs.send(new DeleteMessageCommand(held));
     this.look();
   }
 }
@@ -113,4 +133,32 @@ function toRecord({ MessageId, ReceiptHandle, Body, Attributes, MD5OfBody }, url
     eventSourceARN: `arn:aws:sqs:us-east-1:123456789012:${url.split('/').at(-1)}`,
     awsRegion: 'us-east-1',
   };
+}
+
+/** The rows, and the versions of objects, that hold a word. */
+export async function holdersOnAws({ WAKEFUL_TABLE: TableName, WAKEFUL_BUCKET: Bucket }, word) {
+  const holders = [];
+  for await (const { Items } of paginateScan({ client: new DynamoDBClient() }, { TableName })) {
+    holders.push(...Items.filter((item) => JSON.stringify(item).includes(word)).map(({ sk }) => sk.S));
+  }
+  const s3 = new S3Client();
+  const { Versions = [] } = await s3.send(new ListObjectVersionsCommand({ Bucket }));
+  for (const { Key, VersionId } of Versions) {
+    const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key, VersionId }));
+    if (Buffer.from(await Body.transformToByteArray()).includes(word)) holders.push(Key);
+  }
+  return holders;
+}
+
+/** The bundles run on the real clock, so the rows are aged instead. */
+export async function makeEverythingDue(TableName) {
+  const dynamo = new DynamoDBClient();
+  const { Items } = await dynamo.send(new ScanCommand({ TableName, IndexName: 'due' }));
+  for (const { pk, sk } of Items) {
+    const update = {
+      UpdateExpression: 'SET dueAt = :past',
+      ExpressionAttributeValues: { ':past': { N: '1' } },
+    };
+    await dynamo.send(new UpdateItemCommand({ TableName, Key: { pk, sk }, ...update }));
+  }
 }

@@ -55,6 +55,7 @@ export function clientOf(fetcher, token) {
       const response = await request('GET', filePath(path, agent));
       return response.status === 404 ? undefined : response.text;
     },
+    search: (q, more = {}) => get(`${A}/memory/search?${new URLSearchParams({ q, ...more })}`),
     versions: async (path) => (await get(`${A}/versions/${path}`)).items,
   };
 }

@@ -4,13 +4,17 @@ import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secre
 import { inject, onTestFinished } from 'vitest';
 import { createResources, SqsPoller } from './aws-resources.ts';
 import { clientOf } from './client.ts';
+import { startBedrock } from './embedders.ts';
+import { tempFolder } from './folders.ts';
 import { startIssuer } from './issuer.ts';
+import { countingProxy } from './loopback.ts';
 import { API_KEY } from './model-server.ts';
 import { startModel } from './scripts.ts';
 
 /** The synthesized bundles on moto, each in a process of its own with the variables that the template gives it. */
-export async function deploy({ resources, functions }) {
+export async function deploy({ resources, functions }, settings = {}) {
   const [model, issuer] = [await startModel(), await startIssuer()];
+  const [bedrock, s3] = [await startBedrock(), await countingProxy(inject('moto'))];
   const made = await createResources(resources('DynamoDB::Table')[0].Properties);
   const secret = await new SecretsManagerClient().send(
     new CreateSecretCommand({ Name: randomUUID(), SecretString: API_KEY }),
@@ -25,7 +29,10 @@ export async function deploy({ resources, functions }) {
     ...Object.fromEntries(
       Object.entries(process.env).filter(([name]) => /^AWS_(ACCESS|SECRET|REGION|EC2|SDK)/.test(name)),
     ),
+    TMPDIR: tempFolder(),
     AWS_ENDPOINT_URL: inject('moto'),
+    AWS_ENDPOINT_URL_S3: s3.url,
+    AWS_ENDPOINT_URL_BEDROCK_RUNTIME: bedrock.url,
     ANTHROPIC_BASE_URL: model.url,
   };
   const lambdas = {};
@@ -34,12 +41,12 @@ export async function deploy({ resources, functions }) {
       key,
       values[key] ?? value,
     ]);
-    lambdas[name] = host(file, Timeout, { ...Object.fromEntries(variables), ...loopback });
+    lambdas[name] = host(file, Timeout, { ...Object.fromEntries(variables), ...settings, ...loopback });
   }
-  const poller = new SqsPoller(made.WAKEFUL_CHAT_QUEUE_URL, lambdas.turn.invoke);
+  const poller = new SqsPoller(made, lambdas.turn.invoke, lambdas.indexer.invoke);
   const fetcher = (path, init) => throughGateway(lambdas, path, init);
   const user = async (sub) => clientOf(fetcher, await issuer.token({ sub }));
-  return { model, lambdas, poller, user, fetcher, variables: made };
+  return { model, bedrock, s3, lambdas, poller, user, fetcher, variables: made };
 }
 
 function host(file, timeoutSeconds, env) {
@@ -72,7 +79,7 @@ function host(file, timeoutSeconds, env) {
   return { invoke, recycle };
 }
 
-async function throughGateway({ api, stream }, target, init) {
+async function throughGateway({ api, stream, search }, target, init) {
   const event = restEvent(target, init);
   if (event.httpMethod === 'GET' && /^\/v1\/runs\/[^/]+\/events$/.test(event.path)) {
     const output = Buffer.from(await stream.invoke(event), 'base64');
@@ -80,7 +87,8 @@ async function throughGateway({ api, stream }, target, init) {
     const { statusCode, headers } = JSON.parse(output.subarray(0, split).toString());
     return new Response(output.subarray(split + 8), { status: statusCode, headers });
   }
-  const { statusCode, multiValueHeaders, body, isBase64Encoded } = await api.invoke(event);
+  const buffered = /\/memory\/(search|status)$/.test(event.path) ? search : api;
+  const { statusCode, multiValueHeaders, body, isBase64Encoded } = await buffered.invoke(event);
   const bytes = statusCode === 204 ? null : Buffer.from(body, isBase64Encoded ? 'base64' : 'utf8');
   return new Response(bytes, { status: statusCode, headers: multiValueHeaders });
 }

@@ -28,6 +28,9 @@ export type Script = Answer | ((request: Request) => Answer | Promise<Answer>);
 export class ModelServer {
   /** Those that passed the rules. */
   readonly requests: Request[] = [];
+  /** Calls for JSON, which are those to the small model. They have a script of their own. */
+  readonly smallRequests: Request[] = [];
+  small: Script = { error: { status: 500, type: 'api_error' } };
   readonly rejections: string[] = [];
   /** Used once the script has run out. */
   otherwise: Script = { text: 'OK' };
@@ -64,8 +67,9 @@ export class ModelServer {
       this.rejections.push(request);
       return refuse(response, { status: 400, type: 'invalid_request_error', message: request });
     }
-    this.requests.push(request);
-    const script = this.#script.shift() ?? this.otherwise;
+    const isSmall = request.output_config?.format !== undefined;
+    (isSmall ? this.smallRequests : this.requests).push(request);
+    const script = isSmall ? this.small : (this.#script.shift() ?? this.otherwise);
     const answer = typeof script === 'function' ? await script(request) : script;
     return answer.error ? refuse(response, answer.error) : this.#stream(response, request, answer);
   }

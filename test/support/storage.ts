@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 import { SimulatedClock } from '../../lib/platform/clock.ts';
 import { localIdentity } from '../../lib/platform/local/local-identity.ts';
@@ -11,17 +13,19 @@ export const MONDAY = Date.parse('2026-03-02T09:00:00Z');
  * Empty storage on the platform under test: moto in `npm run test:aws`, and a folder otherwise.
  * `open` stands for starting a process on it, and ends the one before.
  */
-export async function newStorage() {
+export async function newStorage(environment = {}) {
   const home = tempFolder();
   const clock = new SimulatedClock(MONDAY);
   const logs = [];
   const log = (level, event, fields) => logs.push({ level, event, ...fields });
-  const start = inject('moto') ? await onAws({ home, clock, log }) : onDisk({ home, clock, log });
+  const start = inject('moto')
+    ? await onAws({ home, clock, log, environment })
+    : onDisk({ home, clock, log, environment });
   let running;
   onTestFinished(() => running?.close());
   const open = async (between = () => {}) => {
     await running?.close();
-    between();
+    await between();
     running = await start();
     return running;
   };
@@ -34,7 +38,10 @@ export async function newPlatform() {
 
 function onDisk(options) {
   return () => {
-    const platform = openLocalPlatform({ ...options, anthropicApiKey: API_KEY });
+    const platform = openLocalPlatform({
+      ...options,
+      environment: { ANTHROPIC_API_KEY: API_KEY, WAKEFUL_EMBEDDINGS: 'off', ...options.environment },
+    });
     const { queue } = platform;
     return {
       platform,
@@ -45,13 +52,24 @@ function onDisk(options) {
   };
 }
 
-async function onAws({ home, clock, log }) {
+async function onAws({ home, clock, log, environment }) {
   const { createResources, SqsPoller } = await import('./aws-resources.ts');
   const { openAwsPlatform } = await import('../../lib/platform/aws/aws-platform.ts');
   const variables = await createResources();
+  const copies = new Set();
+  const tracked = (folder) => copies.add(dirname(folder.path)) && folder;
+  onTestFinished(() => {
+    for (const folder of copies) rmSync(folder, { recursive: true, force: true });
+  });
   return () => {
     const aws = openAwsPlatform(
-      { ...variables, WAKEFUL_OIDC_ISSUER: 'http://127.0.0.1', WAKEFUL_OIDC_AUDIENCE: 'app' },
+      {
+        WAKEFUL_EMBEDDINGS: 'off',
+        ...environment,
+        ...variables,
+        WAKEFUL_OIDC_ISSUER: 'http://127.0.0.1',
+        WAKEFUL_OIDC_AUDIENCE: 'app',
+      },
       log,
     );
     const closing = new AbortController();
@@ -62,18 +80,26 @@ async function onAws({ home, clock, log }) {
     };
     const secrets = { get: async () => API_KEY };
     return {
-      platform: { ...aws, clock, secrets, identity: localIdentity(home), queue: { ring } },
+      platform: {
+        ...aws,
+        clock,
+        indexFolder: (root) => tracked(aws.indexFolder(root)),
+        secrets,
+        identity: localIdentity(home),
+        queue: { ring },
+      },
       consume(consumer) {
         const deliver = async (message, shift) => {
           closing.signal.throwIfAborted();
           await consumer(message, { ...shift, signal: AbortSignal.any([shift.signal, closing.signal]) });
         };
-        poller = new SqsPoller(variables.WAKEFUL_CHAT_QUEUE_URL, ({ Records }) =>
+        poller = new SqsPoller(variables, ({ Records }) =>
           aws.queue.deliver(Records, () => 900_000, deliver),
         );
         poller.look();
       },
-      idle: () => poller?.idle(),
+      variables,
+      idle: async () => poller?.idle(),
       async close() {
         closing.abort();
         await poller?.idle();

@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { afterAll, beforeAll } from 'vitest';
 
 /** Runs `cdk synth` with no arguments but an output folder, no credentials and no Docker. */
-export async function synthesize(folder) {
+async function synthesize(folder) {
   const env = {
     PATH: process.env.PATH,
     HOME: folder,
@@ -24,4 +26,15 @@ export async function synthesize(folder) {
     }),
   );
   return { resources, functions, validation: read('validation-report.json') };
+}
+
+/** Synthesizes once for a test file, outside the project so that no bundle can find a node_modules. */
+export function synthesizedOnce() {
+  const folder = mkdtempSync(join(tmpdir(), 'wakeful-synth-'));
+  let stack;
+  beforeAll(async () => {
+    stack = await synthesize(folder);
+  }, 170_000);
+  afterAll(() => rmSync(folder, { recursive: true }));
+  return () => stack;
 }

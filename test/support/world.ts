@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { createApp, FEATURES } from '../../lib/app.ts';
 import { createServer } from '../../lib/http/server.ts';
 import { anthropicModel } from '../../lib/model/anthropic.ts';
+import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { signLocalToken } from '../../lib/platform/local/local-identity.ts';
 import { userScope } from '../../lib/platform/user-scope.ts';
 import { readSettings } from '../../lib/runs/settings.ts';
@@ -22,7 +24,7 @@ export async function newWorld({
   working = true,
 } = {}) {
   const model = await startModel();
-  const storage = await newStorage();
+  const storage = await newStorage(env);
   const { home, clock, logs } = storage;
   const world = {
     model,
@@ -41,7 +43,7 @@ export async function newWorld({
       world.platform = around ? intercepted(running.platform, around) : running.platform;
       world.app = createApp(
         world.platform,
-        readSettings({ WAKEFUL_RETRY_BASE_MS: '1', ...env }),
+        readSettings({ WAKEFUL_RETRY_BASE_MS: '1', WAKEFUL_RECALL_MS: '30000', ...env }),
         world.features,
       );
       world.api = createServer(world.platform, { maxHoldMs: 50_000 });
@@ -49,9 +51,27 @@ export async function newWorld({
         anthropicModel({ get: (name) => world.key ?? running.platform.secrets.get(name) }, model.url),
       );
       world.idle = running.idle;
+      world.variables = running.variables;
       world.startWorking = () => running.consume((ring, given) => world.worker(ring, shift(given)));
       if (startWorking) world.startWorking();
       if (world.platform.exclusive) await world.app.resume();
+    },
+
+    /** Lets time pass in steps, doing at each what has fallen due. */
+    async passHours(hours) {
+      for (const minutes of [1, 10, 5, 30, 14]) await world.pass(minutes * MINUTE);
+      for (let hour = 1; hour < hours; hour++) await world.pass(HOUR);
+    },
+
+    /** Waits until every write is indexed, and returns the status. */
+    async indexed(user = world.alice, agent = 'main') {
+      await expect
+        .poll(() =>
+          world.idle().then(async () => (await user.get(`/v1/agents/${agent}/memory/status`)).pending),
+        )
+        .toBe(0);
+      await world.idle();
+      return user.get(`/v1/agents/${agent}/memory/status`);
     },
 
     /** Lets time pass, then does all that has fallen due. */

@@ -25,7 +25,11 @@ const start = createRoute({
   path: '/v1/agents/{agent}/memory/forget',
   summary: 'Erase a note, a fact or a session from every copy',
   description: 'This cannot be undone. It fails any turn that the agent is in.',
-  request: { params: AgentParams, body: jsonBody(Target) },
+  request: {
+    params: AgentParams,
+    query: z.object({ wait: WaitQuery.shape.wait.unwrap().default(WAIT_SECONDS) }),
+    body: jsonBody(Target),
+  },
   responses: { 200: json('Done', ForgetView), 202: json('Still under way', ForgetView), ...problems },
 });
 
@@ -44,7 +48,7 @@ export function forgetRoutes(api: Api): void {
   api.openapi(start, async (c) => {
     const { agent } = c.req.valid('param');
     const begun = await forget(c.var.user, agent, c.req.valid('json'));
-    const now = await holdOpen(c, WAIT_SECONDS, (signal) =>
+    const now = await holdOpen(c, c.req.valid('query').wait, (signal) =>
       awaitForget(c.var.user, agent, begun.id, signal),
     ).catch(() => begun);
     return now.removed ? c.json(view(now), 200) : c.json(view(now), 202);

@@ -100,7 +100,7 @@ export class LinesTable {
   }
 
   units(filter: string, limit: number): Promise<Unit[]> {
-    return select(this.#table.query().where(`kind = 'unit' AND ${filter}`).limit(limit), Unit);
+    return select(this.#table.query().where(`line > 0 AND ${filter}`).limit(limit), Unit);
   }
 
   /** Each distinct text, by its hash. */

@@ -20,7 +20,7 @@ const READ_CONCURRENCY = 25;
 
 /** Looking for an editor's changes may take this share of the time, so a small workspace is looked at on every search. */
 const SCAN_SHARE = 0.05;
-const FREE_SCAN_MS = 20;
+const FREE_SCAN_MS = 4;
 
 /** For the index of each cache, in bytes. LanceDB's defaults are gigabytes. */
 const CACHE_BYTES = 64n * 1024n * 1024n;

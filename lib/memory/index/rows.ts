@@ -57,6 +57,14 @@ export function conversationOf(source: string): { session: string; position: num
   return session ? { session, position: Number(position) } : undefined;
 }
 
+/** The details of a request often come in the messages just around it. None for a file. */
+export function nearbyExchanges(source: string): string[] {
+  const exchange = conversationOf(source);
+  return exchange
+    ? [-2, -1, 1, 2].map((offset) => conversationSource(exchange.session, exchange.position + offset))
+    : [];
+}
+
 export const sourceId = (source: string) => derivedId(source).slice(0, 16);
 
 /** The unit so many places from another. It need not exist. */

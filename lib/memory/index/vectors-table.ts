@@ -7,7 +7,7 @@ import { type Lance, select, tidy } from './lance.ts';
 const INDEX_FROM_ROWS = 2000;
 
 /** The index keeps one bit a dimension, so this many times the wanted rows are compared in full. */
-const REFINE_FACTOR = 4;
+const REFINE_FACTOR = 3;
 
 const Hash = z.object({ hash: z.string() });
 const Near = Hash.extend({ _distance: z.number() });

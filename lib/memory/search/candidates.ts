@@ -1,18 +1,19 @@
 import { among } from '../index/lance.ts';
 import type { WeightedTerms } from '../index/lines-table.ts';
 import type { MemoryIndex } from '../index/memory-index.ts';
-import { neighbourId, type Unit } from '../index/rows.ts';
+import { conversationOf, nearbyExchanges, neighbourId, type Unit } from '../index/rows.ts';
 import type { DayRange } from './named-days.ts';
 import { DAYS_AFTER, DAYS_BEFORE, type Evidence } from './ranking.ts';
 
-const BY_KEYWORD = 120;
-const BY_VECTOR = 120;
+const BY_KEYWORD = 100;
+const BY_VECTOR = 100;
 const BY_DATE = 60;
 const CHUNKS_SCORED = 40;
 const CHUNKS_READ = 3;
 
 /** The lines around this many of the best hits are read too. */
 const WITH_NEIGHBOURS = 20;
+const WITH_EXCHANGES = 5;
 const MAX_UNITS = 1000;
 
 export interface Wanted {
@@ -48,25 +49,33 @@ export async function findCandidates(
   const units = new Map<string, Unit>(
     [...onDays, ...matched, ...matchedOnDays].map((unit) => [unit.id, unit]),
   );
-  const read = async (condition: string) => {
-    for (const unit of await lines.units(within(filter, condition), MAX_UNITS)) units.set(unit.id, unit);
-  };
-  const around = (hits: Unit[]) =>
-    hits
-      .flatMap((hit) => [-2, -1, 1, 2].map((offset) => neighbourId(hit, offset)))
-      .filter((id) => !units.has(id));
-
   const best = [...matched.slice(0, WITH_NEIGHBOURS), ...matchedOnDays.slice(0, WITH_NEIGHBOURS / 2)];
-  const bestChunks = [...chunks.keys()].slice(0, CHUNKS_READ);
-  if (chunks.size + similarity.size + best.length > 0) {
-    await read(
-      [among('id', around(best)), among('chunk', bestChunks), among('hash', similarity.keys())].join(' OR '),
-    );
-  }
-  const nearest = new Set([...similarity.keys()].slice(0, WITH_NEIGHBOURS / 2));
-  const beside = around([...units.values()].filter(({ hash }) => nearest.has(hash)));
-  if (beside.length > 0) await read(among('id', beside));
+  const around = best.flatMap((hit) => [-2, -1, 1, 2].map((offset) => neighbourId(hit, offset)));
+  const known = new Set([...units.values()].map(({ hash }) => hash));
+  const more = [
+    among(
+      'id',
+      around.filter((id) => !units.has(id)),
+    ),
+    ...matched
+      .filter(({ source }) => conversationOf(source))
+      .slice(0, WITH_EXCHANGES)
+      .map(exchangesAround),
+    among('chunk', [...chunks.keys()].slice(0, CHUNKS_READ)),
+    among(
+      'hash',
+      [...similarity.keys()].filter((hash) => !known.has(hash)),
+    ),
+  ];
+  // This one reads through the table, so there is only one.
+  for (const unit of await lines.units(within(filter, more.join(' OR ')), MAX_UNITS))
+    units.set(unit.id, unit);
 
   const keyword = new Map([...matched, ...matchedOnDays].map(({ id, score }) => [id, score]));
   return { units: [...units.values()], keyword, chunks, similarity, days };
+}
+
+/** The first lines of the exchanges around a hit, on the same day. */
+function exchangesAround({ source, day }: Unit): string {
+  return `(${among('source', nearbyExchanges(source))} AND day = ${day} AND place < 2)`;
 }

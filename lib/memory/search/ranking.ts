@@ -1,4 +1,4 @@
-import { neighbourId, type Unit } from '../index/rows.ts';
+import { nearbyExchanges, neighbourId, type Unit } from '../index/rows.ts';
 import { keyTermsOf, overlap } from '../terms.ts';
 import type { DayRange } from './named-days.ts';
 
@@ -19,7 +19,11 @@ export interface Weights {
   vector: number;
   /** Of a line's score, what goes to the lines at -2, -1, +1 and +2. An answer tends to follow its question. */
   lent: [number, number, number, number];
+  /** The same, from an exchange of a conversation to the start of those around it. */
+  exchange: number;
   chunk: number;
+  /** What a line gains, as a share, when the query names its label: the `Dentist` of `Dentist: Tuesday`. */
+  label: number;
   namedDay: number;
   /** What the oldest note keeps of its score. Any lower, and an old answer is buried under recent chatter. */
   decayFloor: number;
@@ -30,7 +34,9 @@ export interface Weights {
 export const WEIGHTS: Weights = {
   vector: 0,
   lent: [0.2, 0.3, 0.5, 0.3],
-  chunk: 0.8,
+  exchange: 0.5,
+  chunk: 1,
+  label: 0.3,
   namedDay: 1,
   decayFloor: 0.95,
   diversity: 0.3,
@@ -54,7 +60,7 @@ export interface Ranked extends Unit {
 
 /** The candidates, best first. It is lazy: MMR costs more with each line that is taken. */
 export function* rank(evidence: Evidence, queryTerms: Set<string>, weights: Weights): Iterable<Ranked> {
-  const lines = diversified(scored(evidence, weights), weights.diversity);
+  const lines = diversified(scored(evidence, queryTerms, weights), weights.diversity);
   const first: Ranked[] = [];
   for (let next = lines.next(); !next.done; next = lines.next()) {
     if (first.push(next.value) === NEAR_EQUAL_PLACES) break;
@@ -65,6 +71,7 @@ export function* rank(evidence: Evidence, queryTerms: Set<string>, weights: Weig
 
 function scored(
   { units, keyword, chunks, similarity, days }: Evidence,
+  queryTerms: Set<string>,
   weights: Weights,
 ): Omit<Ranked, 'terms'>[] {
   const share = similarity.size > 0 ? (keyword.size > 0 ? weights.vector : 1) : 0;
@@ -72,6 +79,13 @@ function scored(
   // Cosines have no natural zero, so they are measured from the least of the nearest.
   const meaning = scaled(similarity, similarity.size > 20 ? Math.min(...similarity.values()) : 0);
   const own = new Map(units.map(({ id, hash }) => [id, (1 - share) * words(id) + share * meaning(hash)]));
+  const bestOfSource = new Map<string, number>();
+  for (const { id, source, day } of units) {
+    bestOfSource.set(
+      `${day} ${source}`,
+      Math.max(own.get(id) ?? 0, bestOfSource.get(`${day} ${source}`) ?? 0),
+    );
+  }
   const newest = Math.max(...units.map(({ day }) => day ?? Number.NEGATIVE_INFINITY));
 
   const all = units.map((unit) => {
@@ -81,18 +95,28 @@ function scored(
         (offset, at) => (weights.lent[at] ?? 0) * (own.get(neighbourId(unit, offset)) ?? 0),
       ),
     );
+    const besides =
+      unit.place === 0
+        ? nearbyExchanges(unit.source).map((source) => bestOfSource.get(`${day} ${source}`) ?? 0)
+        : [];
     const relevance =
       (own.get(id) ?? 0) +
-      borrowed +
+      Math.max(borrowed, weights.exchange * Math.max(0, ...besides)) +
       weights.chunk * (1 - share / 2) * context(chunk) +
       weights.namedDay * nearness(day, days);
     const freshness = day === null || days.length > 0 ? 1 : 0.5 ** ((newest - day) / HALF_LIFE_DAYS);
-    const score = relevance * (weights.decayFloor + (1 - weights.decayFloor) * freshness);
+    const labelled = namesLabel(queryTerms, unit.text) ? 1 + weights.label : 1;
+    const score = relevance * labelled * (weights.decayFloor + (1 - weights.decayFloor) * freshness);
     return { ...unit, score, similarity: similarity.get(hash) ?? 0 };
   });
   return all
     .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score || a.id.localeCompare(b.id, 'en', { numeric: true }));
+    .sort((a, b) => b.score - a.score || a.place - b.place || (a.id < b.id ? -1 : 1));
+}
+
+function namesLabel(queryTerms: Set<string>, text: string): boolean {
+  const [, label = ''] = /^([^:：]{1,40})(?::\**\s|：)/.exec(text) ?? [];
+  return [...keyTermsOf(label)].some((term) => queryTerms.has(term));
 }
 
 /** Scores from 0 at the floor to 1 at the best. */

@@ -117,7 +117,12 @@ function resolveLinks(path: string, key: string): string {
 }
 
 function statOf(path: string): fs.BigIntStats | undefined {
-  return fs.existsSync(path) ? fs.statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined;
+  try {
+    return fs.statSync(path, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
 }
 
 function childrenOf(path: string, folder: string): { key: string; order: Buffer; entry: fs.Dirent }[] {

@@ -85,6 +85,7 @@ async function admit(
     conversation,
     position,
     past: before?.past,
+    bare: before?.restarted !== undefined,
     agentRecord: agent?.value,
   };
   const added = await gather(user, work.features, (feature) => feature.onWake?.(wake));
@@ -111,7 +112,7 @@ async function admit(
   return {
     run,
     entries: [...opening, message],
-    notices: [...fileNotices(files), ...(before?.notices ?? []), ...added.notices],
+    notices: [...fileNotices(files), ...(before?.restarted ? [before.restarted] : []), ...added.notices],
     events: added.events,
     writes: added.writes,
   };

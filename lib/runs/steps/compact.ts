@@ -1,4 +1,4 @@
-import { compacted, digest, passagesOf } from '../compaction.ts';
+import { compacted, digest, passagesOf, tokensIn } from '../compaction.ts';
 import { saidBetween } from '../epochs.ts';
 import { noticeEvent } from '../events.ts';
 import type { Turn } from '../head.ts';
@@ -20,12 +20,18 @@ export async function compact(work: Work, before: Turn): Promise<void> {
   const { lease, settings, features, signal } = work;
   const { user, ref, journal } = lease;
   const { id, position } = before.runs[0];
+  const full = before.compaction === 'forced';
   const earlier = openingOf(journal).summary?.text;
-  const context = { ...runContext(work, id), earlier, passages: passagesOf(journal), through: position - 1 };
+  const context = {
+    ...runContext(work, id),
+    earlier,
+    passages: passagesOf(journal, before),
+    full,
+    through: position - 1,
+  };
   const made = await gather(user, features, (feature) => feature.onCompact?.(context));
   if (signal.aborted) return;
 
-  const full = before.compaction === 'forced';
   const notices = [...made.notices, ...(full && !made.summary ? [SHRUNK] : [])];
   const turn: Turn = {
     ...before,
@@ -35,7 +41,8 @@ export async function compact(work: Work, before: Turn): Promise<void> {
   const events = notices.map(noticeEvent);
   if (turn.compaction === 'failed') return void (await lease.save({ turn, events, writes: made.writes }));
 
-  const limitTokens = settings.contextTokens;
+  // The model's real window may be smaller than the setting.
+  const limitTokens = Math.min(settings.contextTokens, tokensIn(journal));
   const said = await saidBetween(user, ref, openingOf(journal).since, position);
   const summary = made.summary ?? digest(earlier, said, limitTokens);
   const entries = compacted({ journal, turn, said, summary, limitTokens });

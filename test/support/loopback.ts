@@ -1,0 +1,30 @@
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { onTestFinished } from 'vitest';
+
+/** Serves a handler on a free loopback port until the test ends. Returns its URL. */
+export async function serve(handler, create = createServer) {
+  const server = create(handler);
+  const sockets = new Set();
+  server.on('connection', (socket) => sockets.add(socket));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** Passes requests on to another loopback server, and lists them. */
+export async function countingProxy(target) {
+  const requests = [];
+  const url = await serve((incoming, response) => {
+    requests.push(`${incoming.method} ${incoming.url}`);
+    const { expect: _, ...headers } = incoming.headers;
+    const onward = request(target + incoming.url, { method: incoming.method, headers }, (answer) => {
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    });
+    incoming.pipe(onward.on('error', () => response.destroy()));
+  });
+  return { url, requests };
+}

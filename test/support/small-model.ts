@@ -1,0 +1,26 @@
+import { httpError, lastMessageOf } from './scripts.ts';
+
+export const fact = (kind, subject, text) => ({ kind, subject, text });
+
+const NO_HANDOFF = { done: '', status: '', blocked: '', next: '' };
+
+/** Which background call this is, by the shape that it asks for. */
+export function purposeOf(request) {
+  const { facts, summary } = request.output_config.format.schema.properties;
+  return facts ? 'flush' : summary ? 'summary' : 'dream';
+}
+
+/** A script for the small model. Each entry is a value, or a function of the input. A purpose with none fails. */
+export function smallModel({ facts, handoff = NO_HANDOFF, summary, actions }) {
+  return async (request) => {
+    const purpose = purposeOf(request);
+    const entry = { flush: facts, summary, dream: actions }[purpose];
+    const value = typeof entry === 'function' ? await entry(lastMessageOf(request)) : entry;
+    if (value === undefined) return httpError(500, 'api_error');
+    return {
+      text: JSON.stringify(
+        { flush: { facts: value, handoff }, summary: { summary: value }, dream: { actions: value } }[purpose],
+      ),
+    };
+  };
+}
