@@ -11,10 +11,8 @@ import { defineJob, type JobContext } from '../runs/job.ts';
 import { readMailbox, ringIfPossible } from '../runs/mailbox.ts';
 import { scrubber, sentencePrints, type Unwanted } from './scrub.ts';
 import { isMemoryFile, linesWrittenBy, scrubFiles, textsOf } from './scrub-files.ts';
-import { endEpoch, eraseSession, scrubHistory, sessionsOf } from './scrub-sessions.ts';
+import { endEpoch, eraseSession, MARK, scrubHistory, sessionsOf } from './scrub-sessions.ts';
 import { type Target, type Tombstone, TombstoneRecord } from './tombstones.ts';
-
-const MARK = '[forgotten]';
 
 type Prints = NonNullable<Tombstone['prints']>;
 

@@ -12,6 +12,9 @@ import { type Said, SaidRecord, SessionRecord } from '../runs/sessions.ts';
 /** Events last seven days, and DynamoDB may take a few more to remove them. */
 const EVENTS_LINGER_MS = 14 * DAY;
 
+/** What is left in a message in place of what was forgotten. */
+export const MARK = '[forgotten]';
+
 const INTERRUPTED = failure(
   'interrupted',
   'The run was stopped because something was being forgotten. Send it again.',
@@ -63,8 +66,9 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
   for await (const { key, value } of user.records.each(SaidRecord, keys.history(ref))) {
     if (value.position > through) break;
     await user.records.purge(keys.runFolder(value.runId));
+    // Emptied first: once the record is gone, a second try could not find its blob.
+    await rewrite(user, { key, value }, '');
     await user.records.commit([remove(key)]);
-    await user.records.shred(key);
     messages++;
   }
   await user.records.commit(
@@ -94,13 +98,17 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, scrub: Mess
       for (const id of role === 'user' ? [runId] : unanswered) await scrubRun(user, id, scrub);
       await rewrite(user, said, scrub(text, role));
       changed++;
-    }
+    } else if (text.includes(MARK)) await user.records.shred(said.key);
     if (role === 'assistant') unanswered = [];
   }
   return changed;
 }
 
-async function rewrite(user: UserScope, { key, value }: Stored<Said>, text: string): Promise<void> {
+async function rewrite(
+  user: UserScope,
+  { key, value }: Pick<Stored<Said>, 'key' | 'value'>,
+  text: string,
+): Promise<void> {
   await user.records.commit([put(SaidRecord, key, { ...value, text })]);
   await user.records.shred(key);
 }

@@ -1,7 +1,7 @@
 import { Fault } from '../../lib/platform/fault.ts';
 
-const WRITES = new Set(['transact', 'put', 'delete', 'purge', 'ring']);
-const STREAMS = new Set(['due', 'watch', 'list', 'versions']);
+const WRITES = new Set(['transact', 'put', 'delete', 'purge', 'purgeVersion', 'ring']);
+const STREAMS = new Set(['due', 'watch', 'list', 'versions', 'versionedKeys']);
 
 /** Sends every storage call through `around(name, call, args)`. */
 export function intercepted(platform, around) {
