@@ -8,7 +8,8 @@ import { type Product, rememberingQueries, startProduct } from './product.ts';
 const { values } = parseArgs({
   options: {
     data: { type: 'string', default: process.env.WAKEFUL_RECALL_DATA ?? '../shared/recall' },
-    quick: { type: 'boolean', default: false },
+    // The data sets on which each part of the ranking is also measured.
+    parts: { type: 'string', default: 'locomo' },
   },
 });
 
@@ -60,7 +61,7 @@ for (const [embeddings, variants] of MODES) {
   const product = await startProduct({ ...process.env, WAKEFUL_EMBEDDINGS: embeddings }, rememberingQueries);
   for (const [name, sets] of data) {
     for (const [index, { files }] of sets.entries()) await product.load(`${name}-${index}`, files);
-    for (const [variant, weights] of values.quick ? variants.slice(0, 1) : variants) {
+    for (const [variant, weights] of values.parts.split(',').includes(name) ? variants : variants.slice(0, 1)) {
       console.log(`${name.padEnd(10)} ${variant.padEnd(22)} ${await score(product, name, sets, weights)}`);
     }
   }
