@@ -61,7 +61,9 @@ for (const [embeddings, variants] of MODES) {
   const product = await startProduct({ ...process.env, WAKEFUL_EMBEDDINGS: embeddings }, rememberingQueries);
   for (const [name, sets] of data) {
     for (const [index, { files }] of sets.entries()) await product.load(`${name}-${index}`, files);
-    for (const [variant, weights] of values.parts.split(',').includes(name) ? variants : variants.slice(0, 1)) {
+    for (const [variant, weights] of values.parts.split(',').includes(name)
+      ? variants
+      : variants.slice(0, 1)) {
       console.log(`${name.padEnd(10)} ${variant.padEnd(22)} ${await score(product, name, sets, weights)}`);
     }
   }

@@ -54,7 +54,7 @@ export const forgetJob = defineJob(
     }
     return undefined;
   },
-  { whileHeld: true, onRestart: true },
+  { whileHeld: true, onRestart: true, afterFailureMs: MINUTE },
 );
 
 async function printsOf(

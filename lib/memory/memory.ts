@@ -7,6 +7,7 @@ import { askForIndexing, putChange } from '../workspace/change-log.ts';
 import { dreamJob } from './dreaming/dream.ts';
 import { flush, flushJob, flushNow, flushWhenIdle, skipFlush } from './flush.ts';
 import { recordRequests } from './handoff.ts';
+import { wakeIndexer } from './index/index-state.ts';
 import { indexer } from './index/indexer.ts';
 import { conversationSource } from './index/rows.ts';
 import { openingNotes } from './opening-notes.ts';
@@ -17,6 +18,9 @@ import { memoryGet, memorySearch, sessionsSearch } from './tools.ts';
 
 /** More than this is left to the flush job, so that the user is not kept waiting. */
 const MAX_FLUSHES_IN_A_TURN = 5;
+
+/** Each turn puts the indexer off, so in an unbroken run of them it is woken. */
+const INDEX_EVERY = 50;
 
 /** Remembering, done by code around each turn, whatever the model does in it. */
 export const memory: Feature = {
@@ -51,6 +55,7 @@ export const memory: Feature = {
       askForIndexing(user, agent),
       on.flush ? flushWhenIdle(user, context, last.position) : skipFlush(context, last.position),
     ];
+    if (last.position % INDEX_EVERY === 0) await wakeIndexer(user, agent);
     try {
       if (on.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
       return { writes };

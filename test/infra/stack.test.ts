@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { INDEX_LEASE_MS } from '../../lib/memory/index/indexer.ts';
+import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
 import { synthesizedOnce } from '../support/synth.ts';
 

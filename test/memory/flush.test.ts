@@ -168,3 +168,19 @@ test('the handoff has the last requests at once, the summary later, and keeps wh
     /Keep this\.[\s\S]*Draft the[\s\S]*## Done\n\n- Drafted it\.[\s\S]*## Blocked by\n\n- ## Her answer\n\n## Next/,
   );
 });
+
+test('a flush that cannot write its note is put off, asks the model no more, and succeeds once it can', async () => {
+  const world = await withFacts([TEA]);
+  await world.alice.write(`${NOTE}/in-the-way.txt`, 'x');
+  await world.alice.ask('I like green tea');
+
+  await world.passHours(2);
+  expect(world.logs.filter(({ event }) => event === 'job.failed')).toHaveLength(1);
+  await world.alice.remove(`${NOTE}/in-the-way.txt`);
+  await world.pass(DAY);
+
+  expect([await world.alice.read(NOTE), world.model.smallRequests.length]).toEqual([
+    expect.stringContaining(TEA_LINE),
+    1,
+  ]);
+});

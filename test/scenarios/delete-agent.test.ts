@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { collect } from '../support/collect.ts';
+import { startEmbeddings } from '../support/embedders.ts';
 import { Fuse } from '../support/faults.ts';
 import { allOf, latch, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
@@ -42,6 +43,21 @@ test('a deletion that is cut short is completed', async () => {
   expect((await world.alice.request('DELETE', A)).status).toBe(503);
   await world.restart({ beforeStart: () => fuse.mend() });
   await world.pass(MINUTE);
+
+  expect(await remainsOf(world)).toEqual([]);
+});
+
+test('an index that is being written when its agent is deleted does not stay', async () => {
+  const [embeddings, slow] = [await startEmbeddings(), latch()];
+  const world = await newWorld({ env: embeddings.env });
+  embeddings.hold = slow.opened;
+  await world.alice.write('memory/2026-03-02.md', 'A secret');
+  const indexing = world.pass(MINUTE);
+  await expect.poll(() => embeddings.asked).toBe(true);
+
+  await world.alice.request('DELETE', A);
+  slow.open();
+  await indexing;
 
   expect(await remainsOf(world)).toEqual([]);
 });

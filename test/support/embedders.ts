@@ -18,6 +18,7 @@ export async function startEmbeddings() {
   const endpoint = { texts: [], failing: false, hold: undefined };
   const url = await serve(async (request, response) => {
     const { input, model } = await json(request);
+    endpoint.asked = true;
     await endpoint.hold;
     if (endpoint.failing || request.url !== '/v1/embeddings') return response.writeHead(503).end('Down');
     endpoint.texts.push(...input);

@@ -1,7 +1,4 @@
-import { findAgent, isHeld } from '../../accounts/agents.ts';
-import { MINUTE, SECOND, unlessAborted, withDeadline } from '../../platform/clock.ts';
-import type { Embedder } from '../../platform/embedder.ts';
-import { messageOf } from '../../platform/fault.ts';
+import { MINUTE, SECOND, withDeadline } from '../../platform/clock.ts';
 import { put, remove, type Stored, unchanged } from '../../platform/record-type.ts';
 import { MAX_TRANSACTION_WRITES } from '../../platform/table.ts';
 import { defineJob, type JobContext } from '../../runs/job.ts';
@@ -9,31 +6,17 @@ import { IndexingRecord, putChange } from '../../workspace/change-log.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { armDream } from '../dreaming/schedule.ts';
 import { switchesOf } from '../switches.ts';
-import { isMostlyLatin } from '../terms.ts';
-import {
-  type IndexState,
-  IndexStateRecord,
-  type IndexView,
-  indexStateKey,
-  MAX_CHANGES,
-  NEW_INDEX,
-  viewIndex,
-  wakeIndexer,
-} from './index-state.ts';
+import { embedMissing } from './embed-lines.ts';
+import { leased, type Round } from './index-lease.ts';
+import { type IndexView, indexStateKey, MAX_CHANGES, viewIndex, wakeIndexer } from './index-state.ts';
 import type { MemoryIndex } from './memory-index.ts';
 import { eraseIndex, withIndex } from './open-index.ts';
 
 /** One round's work. The agent's other jobs get their turn between rounds. */
 const ROUND_MS = 20 * SECOND;
 
-/** Longer than the indexer function can live, so that two never write one index. */
-export const INDEX_LEASE_MS = 6 * MINUTE;
-
 /** A write that has not landed by now never will. */
 const LANDING_MS = MINUTE;
-
-const EMBED_BATCH = 32;
-const EMBED_BATCH_MS = MINUTE;
 
 /** After these, a failing embedder is left alone until something changes or someone searches. */
 const RETRY_DELAYS_MS = [MINUTE, 10 * MINUTE, 60 * MINUTE];
@@ -84,51 +67,6 @@ async function runIndexer(context: JobContext, job: Indexing): Promise<'more' | 
   });
 }
 
-export type Round = Pick<IndexState, 'unembedded' | 'problem'> & { behind: boolean };
-
-/** Runs `work` as the index's one writer, and publishes what it leaves. Undefined if another has the lease. */
-export async function leased(
-  context: JobContext,
-  view: IndexView,
-  work: () => Promise<Round>,
-): Promise<Round | undefined> {
-  const { user, agent } = context;
-  const key = indexStateKey(agent);
-  const before = view.state?.value ?? NEW_INDEX;
-  if (!user.exclusive && (before.leaseUntil ?? 0) > user.clock.now()) return undefined;
-  const leaseUntil = user.clock.now() + INDEX_LEASE_MS;
-  const lease = await user.records.commit([
-    put(IndexStateRecord, key, { ...before, leaseUntil }, { expect: unchanged(view.state) }),
-  ]);
-  if (!lease.ok) return undefined;
-  const release = (state: IndexState) =>
-    user.records.commit([
-      put(IndexStateRecord, key, { ...state, leaseUntil: null }, { expect: unchanged(lease) }),
-    ]);
-  try {
-    const round = await work();
-    return await withIndex(user, view, async ({ index, folder, publishedAs }) => {
-      const files = await folder.publish(before.files);
-      const { unembedded, problem } = round;
-      const state = {
-        ...before,
-        revision: user.newId(),
-        files,
-        embedder: view.embedder?.id ?? null,
-        unembedded,
-        problem,
-      };
-      if (!(await release({ ...state, updatedAt: user.clock.now() })).ok) return undefined;
-      publishedAs(state.revision);
-      await folder.prune(files);
-      return { ...round, behind: round.behind || !index.isBuilt };
-    });
-  } catch (error) {
-    await release(before).catch(() => undefined);
-    throw error;
-  }
-}
-
 function indexRound(context: JobContext, view: IndexView): Promise<Round> {
   const { user, workspace } = context;
   return withDeadline(context.signal, ROUND_MS, async (signal) => {
@@ -152,43 +90,6 @@ function indexRound(context: JobContext, view: IndexView): Promise<Round> {
     });
     return { ...embedded, behind };
   });
-}
-
-/** The index is free for searches while the embedder works. */
-async function embedMissing(context: JobContext, view: IndexView, embedder: Embedder, round: AbortSignal) {
-  const { user } = context;
-  const missing = await withIndex(user, view, async ({ index }) => {
-    const [texts, known] = [await index.lines.texts(), await index.vectors?.hashes()];
-    // Vectors of lines that are gone would crowd the nearest neighbours.
-    const orphans = [...(known ?? [])].filter((hash) => !texts.has(hash)).length;
-    if (orphans > texts.size / 4) await index.vectors?.keepOnly(new Set(texts.keys()));
-    return [...texts].filter(
-      ([hash, text]) => !known?.has(hash) && (!embedder.profile.latinOnly || isMostlyLatin(text)),
-    );
-  });
-  const vectors: Float32Array[] = [];
-  let problem: string | null = null;
-  try {
-    if (missing.length > 0) await unlessAborted(round, embedder.ready());
-    while (vectors.length < missing.length && !round.aborted && !(await isForgetting(context))) {
-      const texts = missing.slice(vectors.length, vectors.length + EMBED_BATCH).map(([, text]) => text);
-      vectors.push(
-        ...(await withDeadline(context.signal, EMBED_BATCH_MS, (signal) =>
-          embedder.embed(texts, 'passage', signal),
-        )),
-      );
-    }
-  } catch (error) {
-    problem = context.signal.aborted ? null : messageOf(error);
-  }
-  const hashes = missing.slice(0, vectors.length).map(([hash]) => hash);
-  await withIndex(user, view, async ({ index }) => index.vectors?.add(hashes, vectors));
-  return { unembedded: missing.length - vectors.length, problem };
-}
-
-async function isForgetting({ user, agent }: JobContext): Promise<boolean> {
-  const record = await findAgent(user, agent);
-  return !record || isHeld(record.value);
 }
 
 export async function compactIfNeeded(index: MemoryIndex): Promise<void> {

@@ -2,8 +2,9 @@ import { remove } from '../../platform/record-type.ts';
 import type { JobContext } from '../../runs/job.ts';
 import { askForIndexing } from '../../workspace/change-log.ts';
 import { switchesOf } from '../switches.ts';
+import { leased } from './index-lease.ts';
 import { indexStateKey, viewIndex } from './index-state.ts';
-import { compactIfNeeded, leased } from './indexer.ts';
+import { compactIfNeeded } from './indexer.ts';
 import { eraseIndex, withIndex } from './open-index.ts';
 
 /**

@@ -5,7 +5,8 @@ import { Fault, messageOf } from '../../platform/fault.ts';
 import { slice } from '../../workspace/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { dayOf } from '../dates.ts';
-import { type IndexView, wakeIndexer } from '../index/index-state.ts';
+import { type IndexView, MAX_CHANGES, wakeIndexer } from '../index/index-state.ts';
+import type { Opened } from '../index/open-index.ts';
 import { withIndex } from '../index/open-index.ts';
 import { switchesOf } from '../switches.ts';
 import { isMostlyLatin, keyTermsOf, termsOf } from '../terms.ts';
@@ -55,63 +56,70 @@ const NOTHING: Evidence = {
 export async function search(workspace: Workspace, view: IndexView, request: Search): Promise<Found> {
   const { user, agent } = workspace;
   assertSearchable(view);
-  const query = slice(request.query, 0, MAX_QUERY_CHARS);
-  const background = slice(request.background ?? '', 0, MAX_QUERY_CHARS);
-  const keyTerms = keyTermsOf(query);
-  const terms = keyTerms.size > 0 || background !== '' ? keyTerms : new Set(termsOf(query));
-  const groups = [
-    { terms: [...terms].slice(0, MAX_TERMS), boost: 1 },
-    {
-      terms: [...keyTermsOf(background)].filter((term) => !terms.has(term)).slice(0, MAX_TERMS / 2),
-      boost: BACKGROUND_BOOST,
-    },
-  ].filter((group) => group.terms.length > 0);
-  const days = await namedDays(query, dayOf(localTime(user.clock.now(), request.timezone).date));
-
-  const ready = await withIndex(user, view, async ({ index, repaired }) => {
-    await index.notice(workspace, view.changes);
-    await index.catchUp(workspace, request.scope?.includes);
-    const inScope = (source: string) => request.scope?.includes(source) ?? true;
-    const empty = ![...index.sources.keys()].some(inScope);
-    const unlogged = repaired || (index.changed.size > 0 && view.changes.length === 0);
-    return {
-      empty,
-      repaired,
-      unlogged,
-      stale: [...index.stale].filter(inScope).length,
-      hasVectors: index.vectors?.isEmpty === false,
-    };
-  });
-  const meaning = terms.size < 3 && background !== '' ? `${background}\n${query}` : query;
+  const { terms, groups, meaning } = readQuery(request);
+  const days = await namedDays(request.query, dayOf(localTime(user.clock.now(), request.timezone).date));
+  const ready = await withIndex(user, view, (opened) => catchUp(opened, workspace, view, request));
   const { vector, ...embedding } = await embedQuery(
     view,
     ready.hasVectors && !ready.empty ? meaning : undefined,
     request,
   );
-  const wanted = { terms: groups, vector, days, filter: request.scope?.filter };
-  const { evidence, repaired } = ready.empty
-    ? { evidence: NOTHING, repaired: false }
-    : await withIndex(user, view, async ({ index, repaired }) => {
-        if (repaired) await index.notice(workspace, view.changes).then(() => index.catchUp(workspace));
-        return { evidence: await findCandidates(index, wanted), repaired };
-      });
+
+  let { repaired } = ready;
+  const find = async (opened: Opened) => {
+    repaired ||= opened.repaired;
+    if (opened.repaired) await catchUp(opened, workspace, view, request);
+    return findCandidates(opened.index, { terms: groups, vector, days, filter: request.scope?.filter });
+  };
+  const evidence = ready.empty ? NOTHING : await withIndex(user, view, find);
 
   const embedderChanged =
     view.state !== undefined && view.state.value.embedder !== (view.embedder?.id ?? null);
-  if (ready.unlogged || repaired || ready.stale > 0 || embedderChanged) await wakeIndexer(user, agent);
+  if (ready.unlogged || ready.behind || repaired || embedderChanged) await wakeIndexer(user, agent);
   const faults = [
     ...embedding.faults,
-    ...(ready.repaired || repaired ? ['The search index was damaged, and is being rebuilt.'] : []),
+    ...(repaired ? ['The search index was damaged, and is being rebuilt.'] : []),
   ];
-  const behind = ready.stale > 0 ? [`${ready.stale} notes or messages are not indexed yet.`] : [];
+  const notices = [
+    ...faults,
+    ...embedding.notices,
+    ...(ready.behind ? ['Some notes or messages are not indexed yet.'] : []),
+  ];
   const weights = { ...WEIGHTS, vector: view.embedder?.profile.weight ?? 0 };
+  return { mode: embedding.mode, evidence, terms, weights, faults, notices };
+}
+
+function readQuery(request: Search) {
+  const query = slice(request.query, 0, MAX_QUERY_CHARS);
+  const background = slice(request.background ?? '', 0, MAX_QUERY_CHARS);
+  const keyTerms = keyTermsOf(query);
+  // A query of nothing but common words is taken as it stands.
+  const terms = keyTerms.size > 0 || background !== '' ? keyTerms : new Set(termsOf(query));
+  const others = [...keyTermsOf(background)].filter((term) => !terms.has(term));
+  const groups = [
+    { terms: [...terms].slice(0, MAX_TERMS), boost: 1 },
+    { terms: others.slice(0, MAX_TERMS / 2), boost: BACKGROUND_BOOST },
+  ];
+  const meaning = terms.size < 3 && background !== '' ? `${background}\n${query}` : query;
+  return { terms, groups: groups.filter((group) => group.terms.length > 0), meaning };
+}
+
+async function catchUp(
+  { index, repaired }: Opened,
+  workspace: Workspace,
+  { changes }: IndexView,
+  { scope }: Search,
+) {
+  const inScope = (source: string) => scope?.includes(source) ?? true;
+  await index.notice(workspace, changes);
+  await index.catchUp(workspace, inScope);
   return {
-    mode: embedding.mode,
-    evidence,
-    terms,
-    weights,
-    faults,
-    notices: [...faults, ...embedding.notices, ...behind],
+    repaired,
+    empty: ![...index.sources.keys()].some(inScope),
+    behind: [...index.stale].some(inScope) || changes.length === MAX_CHANGES,
+    /** An editor has changed something, so the indexer is not due. */
+    unlogged: index.changed.size > 0 && changes.length === 0,
+    hasVectors: index.vectors?.isEmpty === false,
   };
 }
 
