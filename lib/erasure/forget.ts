@@ -1,5 +1,4 @@
 import { AgentRecord, findAgent } from '../accounts/agents.ts';
-import { DreamRecord, dreamsOf } from '../memory/dreaming/diary.ts';
 import { scrubIndex } from '../memory/index/scrub-index.ts';
 import { sessionSource } from '../memory/note-lines.ts';
 import { recallsOf } from '../memory/recalled.ts';
@@ -9,7 +8,8 @@ import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import { saidBetween } from '../runs/epochs.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
 import { readMailbox, ringIfPossible } from '../runs/mailbox.ts';
-import { scrubber, sentencePrints, type Unwanted } from './scrub.ts';
+import { phraseScrubber, scrubber, sentencePrints, type Unwanted } from './scrub.ts';
+import { scrubDreams } from './scrub-dreams.ts';
 import { isMemoryFile, linesWrittenBy, scrubFiles, textsOf } from './scrub-files.ts';
 import { endEpoch, eraseSession, MARK, scrubHistory, sessionsOf } from './scrub-sessions.ts';
 import { type Target, type Tombstone, TombstoneRecord } from './tombstones.ts';
@@ -64,10 +64,11 @@ async function printsOf(
 ): Promise<Prints> {
   if ('text' in target) return { files: [], replies: [] };
   if ('path' in target) {
-    const prints = [
-      ...new Set((await textsOf(workspace, target.path)).flatMap(({ text }) => sentencePrints(text))),
-    ];
-    return { files: prints, replies: prints };
+    // A fact that has been moved from the note to another file is no longer the note's.
+    const versions = (await textsOf(workspace, target.path))
+      .filter(({ deleted }) => !deleted)
+      .map(({ text }) => sentencePrints(text));
+    return { files: versions[0] ?? [], replies: [...new Set(versions.flat())] };
   }
   // A reply may have quoted a file, so the session's sentences are not looked for in files.
   const said = await saidBetween(user, { agent, ...target }, 1, through + 1);
@@ -98,28 +99,13 @@ async function erase(
     messages += await scrubHistory(user, ref, (text, role) => byRole[role](text));
 
   if ('path' in target) await workspace.purge(target.path);
-  const [inMemory, elsewhere] = [scrubber(derived), scrubber({ phrase })];
-  const scrubFor = (path: string) => (isMemoryFile(path) ? inMemory : elsewhere);
+  const [inMemory, inProse, inData] = [scrubber(derived), scrubber({ phrase }), phraseScrubber(phrase)];
+  const scrubFor = (path: string) => {
+    if (!/\.(md|markdown|txt)$/i.test(path)) return inData;
+    return isMemoryFile(path) ? inMemory : inProse;
+  };
+  await scrubDreams(workspace, inMemory);
   const { files, skipped } = await scrubFiles(workspace, scrubFor);
-  await scrubDreams(context, inMemory);
   await user.records.purge(recallsOf(agent));
   return { files: files + Number('path' in target), messages, skipped };
-}
-
-/** An undo must not bring a forgotten line back. */
-async function scrubDreams({ user, agent }: JobContext, scrub: (text: string) => string): Promise<void> {
-  const kept = (line: string | null) => (line && scrub(line)) || null;
-  for await (const { key, value } of user.records.each(DreamRecord, dreamsOf(agent))) {
-    const changes = value.changes
-      .map((change) => ({
-        ...change,
-        candidate: scrub(change.candidate),
-        added: kept(change.added),
-        removed: kept(change.removed),
-      }))
-      .filter(({ candidate }) => candidate !== '');
-    if (JSON.stringify(changes) === JSON.stringify(value.changes)) continue;
-    await user.records.commit([put(DreamRecord, key, { ...value, changes })]);
-    await user.records.shred(key);
-  }
 }

@@ -6,7 +6,7 @@ import { standardName } from '../workspace/prompt-files.ts';
 import { revise } from '../workspace/revise.ts';
 import { decodeText } from '../workspace/text.ts';
 import type { FileVersion, Workspace } from '../workspace/workspace.ts';
-import { linePrint } from './scrub.ts';
+import { linePrint, sentencePrints } from './scrub.ts';
 
 const CONCURRENCY = 8;
 
@@ -33,14 +33,15 @@ export async function textsOf(
 export async function linesWrittenBy(workspace: Workspace, runs: Set<string>): Promise<string[]> {
   const paths = [...(await workspace.everyPath())].filter((path) => isMemoryFile(path) && path !== HANDOFF);
   const added = await eachReadable(paths, async (path) => {
-    const versions = await textsOf(workspace, path);
-    return versions.flatMap(({ author, text }, index) => {
-      if (!runs.has(author.replace(/^run:/, ''))) return [];
-      const before = new Set(versions[index + 1]?.text.split('\n'));
-      return text
-        .split('\n')
-        .filter((line) => !before.has(line) && !line.startsWith('#'))
-        .map(linePrint);
+    // A line that the file has ever held is not new, however a run then reformatted it.
+    const known = new Set<string>();
+    return (await textsOf(workspace, path)).toReversed().flatMap(({ author, text }) => {
+      const lines = text.split('\n').filter((line) => !line.startsWith('#'));
+      const fresh = lines
+        .flatMap((line) => [linePrint(line), ...sentencePrints(line)])
+        .filter((print) => !known.has(print));
+      for (const print of fresh) known.add(print);
+      return runs.has(author.replace(/^run:/, '')) ? fresh : [];
     });
   });
   return added.results.flat();

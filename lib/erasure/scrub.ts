@@ -1,5 +1,5 @@
 import { parseLine } from '../memory/note-lines.ts';
-import { keyTermsOf, wordingOf } from '../memory/terms.ts';
+import { gistOf, keyTermsOf, sentencesOf, wordingOf } from '../memory/terms.ts';
 import { derivedId } from '../platform/ids.ts';
 
 /** A shorter sentence, such as "Sounds good", is too common to be a copy of anything. */
@@ -15,8 +15,6 @@ export interface Unwanted {
   prints?: ReadonlySet<string>;
 }
 
-const SENTENCE = /.+?(?:[.!?]+(?:\s+|$)|[。！？]+\s*|$)/gs;
-
 export function linePrint(line: string): string {
   return derivedId(wordingOf(parseLine(line).text)).slice(0, 16);
 }
@@ -24,25 +22,27 @@ export function linePrint(line: string): string {
 /** Fingerprints of a text's sentences. They let a tombstone know a copy without holding the words. */
 export function sentencePrints(text: string): string[] {
   const lines = text.split('\n').filter((line) => !line.startsWith('#'));
-  const sentences = lines.flatMap((line) => parseLine(line).text.match(SENTENCE) ?? []);
+  const sentences = lines.flatMap((line) => sentencesOf(parseLine(line).text));
   return sentences.filter((sentence) => keyTermsOf(sentence).size >= LEAST_TERMS).map(linePrint);
 }
 
 /** Returns the function that takes what is unwanted out of a text, leaving `mark` in its place. */
 export function scrubber({ phrase, source, prints }: Unwanted, mark = ''): (text: string) => string {
-  const terms = [...keyTermsOf(phrase ?? '')];
+  const terms = gistOf(phrase ?? '')
+    .split(' ')
+    .filter(Boolean);
   const exact = phrase && patternOf(phrase);
   const isCopy = (text: string) =>
     Boolean(prints?.size) && /[\p{L}\p{N}]/u.test(text) && prints?.has(linePrint(text));
   const isUnwanted = (sentence: string) => {
-    const has = terms.length > 0 ? keyTermsOf(sentence) : undefined;
+    const has = terms.length > 0 ? new Set(gistOf(sentence).split(' ')) : undefined;
     return (has && terms.every((term) => has.has(term))) || isCopy(sentence);
   };
   const scrubLine = (line: string): string[] => {
     const { text, sources } = parseLine(line);
     const gone = mark === '' ? [] : [mark];
     if ((source !== undefined && sources.includes(source)) || isCopy(line)) return gone;
-    const sentences = text.match(SENTENCE) ?? [];
+    const sentences = sentencesOf(text);
     const kept = sentences
       .map((sentence) => (isUnwanted(sentence) ? mark && `${mark} ` : sentence))
       .join('')
@@ -56,6 +56,11 @@ export function scrubber({ phrase, source, prints }: Unwanted, mark = ''): (text
     const scrubbed = text.split('\n').flatMap(scrubLine).join('\n');
     return exact ? scrubbed.replace(exact, () => mark) : scrubbed;
   };
+}
+
+/** For data and code, which have no sentences: only the phrase itself goes. */
+export function phraseScrubber(phrase: string | undefined): (text: string) => string {
+  return (text) => (phrase ? text.replace(patternOf(phrase), '') : text);
 }
 
 /** In any letter case and spacing, across lines too, but not inside a longer word. */

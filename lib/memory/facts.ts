@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isFault } from '../platform/fault.ts';
 import type { Said } from '../runs/sessions.ts';
 import type { Settings } from '../runs/settings.ts';
 import { overBudget } from '../workspace/prompt-budget.ts';
@@ -77,10 +78,23 @@ export async function fileFacts(
     const lines = facts
       .filter((fact) => fact.kind === kind)
       .map((fact) => ({ ...fact, sources: [note, sessionSource(session)] }));
-    await append(path, title, lines);
+    await unlessUnwritable(workspace, () => append(path, title, lines));
   }
   if (facts.some((fact) => files.some(([kind]) => kind === fact.kind)))
-    await pointToTypedFiles(workspace, settings);
+    await unlessUnwritable(workspace, () => pointToTypedFiles(workspace, settings));
+}
+
+/** For a file that only repeats the day's note: if it cannot be written, that must not hold up the notes. */
+export async function unlessUnwritable(
+  { user, agent }: Workspace,
+  write: () => Promise<void>,
+): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!isFault(error, 'file_unreadable', 'invalid_path', 'path_conflict', 'too_large')) throw error;
+    user.log('warn', 'flush.file_skipped', { agent, code: error.code });
+  }
 }
 
 /** The template has this pointer already. A MEMORY.md from elsewhere gains it, if there is room. */

@@ -22,7 +22,7 @@ import { askSmallModel, type Caller } from '../runs/small-model.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { shortened } from '../workspace/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { Fact, fileFacts, grounded, NotedFact } from './facts.ts';
+import { Fact, fileFacts, grounded, NotedFact, unlessUnwritable } from './facts.ts';
 import { readStanding, Standing, writeStanding } from './handoff.ts';
 import instructions from './prompts/flush.md';
 import { switchesOf } from './switches.ts';
@@ -126,7 +126,8 @@ export async function flush(
   const on = switchesOf(record.value);
   await fileFacts(workspace, settings, { ...drawn, session, typed: on.typed, assertFree });
   await assertFree();
-  if (on.handoff && drawn.standing) await writeStanding(workspace, drawn.standing);
+  const { standing } = drawn;
+  if (on.handoff && standing) await unlessUnwritable(workspace, () => writeStanding(workspace, standing));
   const filed = await save({ through: drawn.through, drawn: null }, saved);
   return filed.ok && drawn.through >= through ? 'done' : 'more';
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shortened } from '../workspace/text.ts';
-import { keyTermsOf } from './terms.ts';
+import { gistOf, sentencesOf } from './terms.ts';
 
 const MAX_TEXT_CHARS = 600;
 
@@ -23,7 +23,8 @@ const LINE = new RegExp(
   `^\\s*(?:[-*+] +|\\d+\\. +)?(?:(${KINDS.join('|')})(?: \\(([^()]*)\\))?: )?(.*)$`,
   'is',
 );
-const SOURCES = / \(((?:session [\w.:-]+|[^()]{1,600}\.md)(?:, session [\w.:-]+)?)\)\s*$/;
+const BRACKETED = / \(([^()]{1,2000})\)\s*$/;
+const SOURCE = /^session [\w.:-]+$|\.md$/i;
 
 export const sessionSource = (session: string) => `session ${session}`;
 
@@ -39,30 +40,41 @@ export function formatLine({ kind, subject, text, sources }: NoteLine): string {
 
 /** Any line parses. One that a person wrote has only its text. */
 export function parseLine(line: string): NoteLine {
-  const cited = SOURCES.exec(line);
-  const [, label, subject, text = ''] = LINE.exec(line.slice(0, cited?.index)) ?? [];
-  const kind = KINDS.find((known) => known === label?.toLowerCase());
-  return { kind, subject, text: text.trim(), sources: cited?.[1]?.split(/, (?=session )/) ?? [] };
+  const bracketed = BRACKETED.exec(line);
+  const items = bracketed?.[1]?.split(', ') ?? [];
+  const sources = items.every((item) => SOURCE.test(item)) ? items : [];
+  const [, label, subject, text = ''] =
+    LINE.exec(sources.length > 0 ? line.slice(0, bracketed?.index) : line) ?? [];
+  return { kind: KINDS.find((known) => known === label?.toLowerCase()), subject, text: text.trim(), sources };
 }
 
-const NEGATION = /\b(no|not|never|without)\b|n['’]t\b|[不没沒别別无無]|ない|ません/gi;
+/**
+ * Lines that say the same thing have the same claim. It errs towards different: a near repeat costs a line,
+ * and a dropped correction costs the truth. A subject counts if it is a name that the text leaves out.
+ */
+export function claimOf({ subject = '', text }: Pick<NoteLine, 'subject' | 'text'>): string {
+  const isName = /^\p{Lu}/u.test(subject) && !text.toLowerCase().includes(subject.toLowerCase());
+  return gistOf(isName ? `${subject} ${text}` : text);
+}
 
-/** Whether a text adds nothing to another. One new word, or a "not", makes it a different fact. */
-export function repeats(text: string, known: string): boolean {
-  const [terms, knownTerms] = [keyTermsOf(text), keyTermsOf(known)];
-  const negations = (words: string) => words.match(NEGATION)?.length ?? 0;
-  return [...terms].every((term) => knownTerms.has(term)) && negations(text) === negations(known);
+/** The claims of a file's lines, and of each of their sentences. */
+export function claimsIn(file: string): Set<string> {
+  const lines = file.split('\n').map(parseLine);
+  return new Set(
+    lines.flatMap(({ subject, text }) =>
+      [text, ...sentencesOf(text)].map((part) => claimOf({ subject, text: part })),
+    ),
+  );
 }
 
 /** Appends those lines that are new, to the text and to each other. `title` starts an empty file. */
 export function withNewLines(text: string, title: string, lines: NoteLine[]): string {
-  const known = text.split('\n').map((line) => parseLine(line).text);
+  const known = claimsIn(text);
   const added: string[] = [];
-  for (const line of lines) {
-    const words = oneLine(line.text);
-    if (known.some((earlier) => repeats(words, earlier))) continue;
-    known.push(words);
-    added.push(formatLine(line));
+  for (const line of lines.map(formatLine)) {
+    const claim = claimOf(parseLine(line));
+    if (!known.has(claim)) added.push(line);
+    known.add(claim);
   }
   if (added.length === 0) return text;
   const start = text.trim() === '' ? `# ${title}\n\n` : text.endsWith('\n') ? text : `${text}\n`;

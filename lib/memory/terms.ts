@@ -78,6 +78,19 @@ export function wordingOf(text: string): string {
   return termsOf(text).join(' ');
 }
 
+/** Words that can come or go with no change to a fact about the user. "On", "off", "before" and "not" are not among them. */
+const FILLER = /\b(?:(?:the )?user(?:['’]s)?|a|an|the|i|my|am|is|are)\b|[我的]/gi;
+
+/** The wording of a statement, without its filler. */
+export function gistOf(text: string): string {
+  return wordingOf(text.replace(FILLER, ''));
+}
+
+/** The sentences join up to the text. */
+export function sentencesOf(text: string): string[] {
+  return text === '' ? [] : text.split(/(?<=[.!?]\s|[。！？])/);
+}
+
 export function isMostlyLatin(text: string): boolean {
   const letters = text.match(/\p{L}/gu)?.length ?? 0;
   // One character of an unspaced script says about as much as a short word.

@@ -1,7 +1,7 @@
 /** Where the lines under a `##` heading start and end. The heading matches in any letter case. */
 function locate(lines: string[], heading: string): { start: number; end: number } | undefined {
   const at = lines.findIndex(
-    (line) => /^#{1,3}\s+(.*?)\s*$/.exec(line)?.[1]?.toLowerCase() === heading.toLowerCase(),
+    (line) => /^#{1,3}\s(.*)/.exec(line)?.[1]?.trim().toLowerCase() === heading.toLowerCase(),
   );
   if (at < 0) return undefined;
   const next = lines.findIndex((line, index) => index > at && /^#{1,2}\s/.test(line));

@@ -137,3 +137,24 @@ test('a note that S3 could not hold is refused', async () => {
   await expect(create(blobs, 'a', 'a', 'x'.repeat(2000))).rejects.toThrow(RangeError);
   await expect(create(blobs, 'a', 'a', '杭')).rejects.toThrow(RangeError);
 });
+
+test('purging a deleted key leaves a folder that has taken its name', async () => {
+  const blobs = await newBlobs();
+  await blobs.delete('x', { expect: await create(blobs, 'x'), note: '' });
+  await create(blobs, 'x/y');
+
+  await blobs.purge('x');
+
+  expect([await listed(blobs, ''), await collect(blobs.versionedKeys())]).toEqual([['x/y'], ['x/y']]);
+});
+
+test('one old version can be erased, and deleted keys are still listed for that', async () => {
+  const blobs = await newBlobs();
+  await replace(blobs, 'a', 'two', await create(blobs, 'a', 'one', 'first'), 'second');
+  await blobs.delete('gone', { expect: await create(blobs, 'gone'), note: '' });
+
+  await blobs.purgeVersion('a', (await collect(blobs.versions('a')))[1].id);
+
+  expect((await collect(blobs.versions('a'))).map(({ note }) => note)).toEqual(['second']);
+  expect(await collect(blobs.versionedKeys())).toEqual(['a', 'gone']);
+});

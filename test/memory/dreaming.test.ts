@@ -187,3 +187,22 @@ test('an undo restores what was replaced, keeps later edits, and is not dreamt a
   expect(await world.dream()).toBe(`${MEMORY}- Added later.\n`);
   expect(await alice.read('DREAMS.md')).toContain('Dream 1 was undone');
 });
+
+test("one person's fact does not take the place of another's, but a fuller telling does", async () => {
+  const memory = '## Durable Facts\n\n- Allergic to peanuts.\n- Plays the cello.\n';
+  const world = await dreamer({
+    'MEMORY.md': memory,
+    [NOTE]: '- Fact (son): Son Leo is allergic to peanuts.\n- Fact (music): Plays the cello on Sundays.',
+  });
+
+  expect(await world.dream()).toMatch(/- Allergic to peanuts\.\n- .*cello on Sundays.*\n- .*Son Leo/);
+});
+
+test('more candidates than one dream weighs are all dealt with in the same night', async () => {
+  const facts = Array.from(
+    { length: 40 },
+    (_, index) => `- Fact (n${index}): Lasting thing number n${index}.`,
+  );
+  const world = await dreamer({ [NOTE]: facts.join('\n') });
+  expect((await world.dream()).match(/Lasting thing/g)).toHaveLength(40);
+});

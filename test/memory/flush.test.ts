@@ -184,3 +184,15 @@ test('a flush that cannot write its note is put off, asks the model no more, and
     1,
   ]);
 });
+
+test('a typed file that cannot be written does not hold up the notes', async () => {
+  const world = await withFacts((talk) => [
+    talk.includes('tea') ? TEA : fact('entity', 'Ingrid', 'Ingrid is the landlord.'),
+  ]);
+  await world.alice.write('.memory', 'A file, not a folder');
+  for (const text of ['Ingrid is the landlord', 'I like green tea']) {
+    await world.alice.ask(text);
+    await world.pass(10 * MINUTE);
+  }
+  expect(await world.alice.read(NOTE)).toMatch(/Ingrid[\s\S]*tea/);
+});

@@ -1,9 +1,9 @@
 import { derivedId } from '../../platform/ids.ts';
 import type { Line } from '../../workspace/revise.ts';
 import { LASTING } from '../facts.ts';
-import { type NoteLine, parseLine } from '../note-lines.ts';
+import { claimOf, type NoteLine, parseLine } from '../note-lines.ts';
 import { lineHash } from '../recalled.ts';
-import { keyTermsOf, wordingOf } from '../terms.ts';
+import { keyTermsOf } from '../terms.ts';
 
 export const PROMOTE_FROM = 0.6;
 const SCORES = { any: 0.2, lasting: 0.8, correction: 0.9, cue: 0.6, perOtherDay: 0.2, perRecall: 0.15 };
@@ -48,7 +48,7 @@ export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candi
     for (const raw of prose(note.lines)) {
       const line = parseLine(raw);
       if (line.text.length > MAX_CHARS || keyTermsOf(line.text).size < 2 || JUNK.test(line.text)) continue;
-      const wording = wordingOf(line.text);
+      const wording = claimOf(line);
       const { dates = [], recalled = 0 } = byWording.get(wording) ?? {};
       // Set again, so that a repeated line takes the place of its latest telling.
       byWording.delete(wording);

@@ -13,14 +13,14 @@ import { findStandardFiles, readPromptFiles } from '../../workspace/prompt-files
 import { labelledLines, revise } from '../../workspace/revise.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { dateInPath, dayOf } from '../dates.ts';
-import { formatLine } from '../note-lines.ts';
+import { claimOf, claimsIn, formatLine } from '../note-lines.ts';
 import { datedNotes } from '../opening-notes.ts';
 import instructions from '../prompts/dream.md';
 import { RECALLS_KEPT_MS, RecalledRecord, recallsOf } from '../recalled.ts';
 import { switchesOf } from '../switches.ts';
 import { type Candidate, candidatesIn } from './candidates.ts';
 import { type Dream, DreamRecord, dreamsOf, writeDiary } from './diary.ts';
-import { Advice, applied, isKnown, planDream, replaceable, undone } from './plan.ts';
+import { Advice, applied, planDream, replaceable, undone } from './plan.ts';
 import { DreamingRecord, dreamTonight, feedsDreams } from './schedule.ts';
 
 const WINDOW_DAYS = 30;
@@ -43,7 +43,8 @@ export const dreamJob = defineJob(DreamingRecord, async (context, job) => {
         ? last
         : await plan(context, timezone, Number(last?.value.id ?? 0) + 1);
     if (dream === 'interrupted') return undefined;
-    if (dream) await carryOut(context.workspace, dream, 'applied');
+    // One dream weighs only so many lines, so it goes on until none is left.
+    if (dream) return carryOut(context.workspace, dream, 'applied').then(() => 'more' as const);
   }
   await user.records.commit([remove(job.key, unchanged(job))]);
   return undefined;
@@ -105,8 +106,10 @@ async function undecided(
     return { path, date: dateInPath(path) ?? '', lines: labelledLines(file) };
   };
   const all = candidatesIn(await pMap([...paths].filter(feedsDreams), read, { concurrency: 16 }), recalls);
-  const isOpen = async ({ id, text }: Candidate) =>
-    !(await user.records.get(DecidedRecord, decidedKey(agent, id))) && !isKnown(text, promptTexts);
+  const known = claimsIn(promptTexts.join('\n'));
+  const isOpen = async (candidate: Candidate) =>
+    !known.has(claimOf(candidate)) &&
+    !(await user.records.get(DecidedRecord, decidedKey(agent, candidate.id)));
   const open = await pMap(all, isOpen, { concurrency: 16 });
   const candidates = all.filter((_, index) => open[index]);
   const best = new Set(candidates.toSorted((a, b) => b.score - a.score).slice(0, MAX_CANDIDATES));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { sectionOf, withSection } from '../../workspace/sections.ts';
 import { dateInPath } from '../dates.ts';
-import { formatLine, type NoteLine, parseLine, repeats } from '../note-lines.ts';
+import { claimOf, claimsIn, formatLine, type NoteLine, parseLine } from '../note-lines.ts';
 import { keyTermsOf, wordingOf } from '../terms.ts';
 import type { Candidate } from './candidates.ts';
 
@@ -55,17 +55,13 @@ export function planDream(
   });
 }
 
-export function isKnown(text: string, files: string[]): boolean {
-  return files.some((file) => file.split('\n').some((line) => repeats(text, parseLine(line).text)));
-}
-
 function decide(
   memory: string,
   candidate: Candidate,
   advice: Advice | undefined,
   advisedLine: string | undefined,
 ): DreamChange | undefined {
-  if (isKnown(candidate.text, [memory])) return undefined;
+  if (claimsIn(memory).has(claimOf(candidate))) return undefined;
   const lines = replaceable(memory);
   const line = formatLine({
     ...candidate,
@@ -86,6 +82,16 @@ function decide(
       ? { ...skipped, why: 'MEMORY.md has a newer fact' }
       : { ...change, action: 'superseded', removed: old };
   };
+  const merge = (old: string, text: string): DreamChange => {
+    // Both lines' sources stay, so that forgetting either finds it.
+    const sources = [...new Set([...candidate.sources, ...parseLine(old).sources])];
+    return {
+      ...change,
+      action: 'merged',
+      added: formatLine({ ...parseLine(line), text, sources }),
+      removed: old,
+    };
+  };
   const target = advisedLine !== undefined && lines.includes(advisedLine) ? advisedLine : undefined;
   if (advice?.action === 'skip') return { ...skipped, why: 'judged not to last' };
   if (advice?.action === 'supersede' && target) return supersede(target);
@@ -94,17 +100,13 @@ function decide(
     target &&
     isFaithful(advice.text, [parseLine(target).text, candidate.text])
   ) {
-    return {
-      ...change,
-      action: 'merged',
-      added: formatLine({ ...parseLine(line), text: advice.text }),
-      removed: target,
-    };
+    return merge(target, advice.text);
   }
+  const claim = claimOf(candidate);
   const extended = lines.find(
-    (old) => keyTermsOf(parseLine(old).text).size > 1 && repeats(parseLine(old).text, candidate.text),
+    (old) => keyTermsOf(parseLine(old).text).size > 1 && claim.startsWith(`${claimOf(parseLine(old))} `),
   );
-  if (extended) return { ...change, action: 'merged', removed: extended };
+  if (extended && !advice) return merge(extended, candidate.text);
   const rivals = lines.filter((old) => isSameFact(parseLine(old), parseLine(line)));
   return rivals[0] && !advice ? supersede(rivals[0]) : { ...change, action: 'promoted' };
 }
@@ -155,6 +157,21 @@ export function applied(
     if (at >= 0) return lines.toSpliced(at, 1, ...adds).join('\n');
     return adds.length > 0 ? withSection(text, section, [...sectionOf(text, section), ...adds]) : text;
   }, memory);
+}
+
+/** For a change whose new line must go: the lines that it took the place of, as far as they may stay. */
+export function unpicked(
+  memory: string,
+  { action, candidate, added, removed }: DreamChange,
+  mayStay: (line: string) => boolean,
+): string {
+  const parts = [removed, action === 'merged' ? candidate : null]
+    .filter((line) => line !== null)
+    .filter(mayStay);
+  return memory
+    .split('\n')
+    .flatMap((line) => (line === added ? parts : line))
+    .join('\n');
 }
 
 /** Takes back the changes whose lines are still there. Later edits stay. */

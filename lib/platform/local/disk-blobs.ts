@@ -6,6 +6,7 @@ import {
   type BlobEntry,
   type Blobs,
   type BlobVersion,
+  isFolder,
   type ListOptions,
   type PutResult,
 } from '../blobs.ts';
@@ -93,7 +94,8 @@ export class DiskBlobs implements Blobs {
   }
 
   async purge(keyOrFolder: string): Promise<void> {
-    this.#folder.remove(keyOrFolder);
+    // A folder may have taken the name of a file that was deleted.
+    if (isFolder(keyOrFolder) || this.#folder.isFile(keyOrFolder)) this.#folder.remove(keyOrFolder);
     this.#store.versions.purge(this.#root, keyOrFolder);
   }
 
