@@ -99,7 +99,7 @@ async function onAws({ home, clock, log, environment }) {
         poller.look();
       },
       variables,
-      idle: async () => poller?.idle(),
+      idle: async () => closing.signal.aborted || poller?.idle(),
       async close() {
         closing.abort();
         await poller?.idle();
