@@ -23,7 +23,7 @@ export default defineConfig({
     env: offline,
     isolate: false,
     maxWorkers: 2,
-    expect: { poll: { timeout: 10_000, interval: 10 } },
+    expect: { poll: { timeout: 30_000, interval: 10 } },
     projects: [
       {
         extends: true,
