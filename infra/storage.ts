@@ -8,8 +8,8 @@ import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
 
 export const TURN_TIMEOUT = Duration.minutes(15);
 
-/** Under the indexer's lease of six minutes. */
-export const JOB_TIMEOUT = Duration.minutes(5);
+/** The background function runs sub-agents' turns too. A job stops itself sooner. */
+export const JOB_TIMEOUT = Duration.minutes(15);
 
 /** The bucket, the table and the queues. The first two outlive the stack. */
 export class Storage extends Construct {

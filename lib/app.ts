@@ -1,20 +1,36 @@
 import { erasure } from './erasure/delete-agent.ts';
 import { bootstrap } from './files/bootstrap.ts';
 import { fileTools } from './files/file-tools.ts';
+import { inbox } from './inbox/inbox.ts';
 import { memory } from './memory/memory.ts';
 import type { Model } from './model/model.ts';
 import { toolDefinition } from './model/tool-schema.ts';
 import type { Consumer, Platform } from './platform/platform.ts';
 import { sweep, sweepAfterRestart } from './platform/sweep.ts';
+import { stopJob } from './runs/cancel.ts';
+import { changeJob } from './runs/changes.ts';
 import type { Feature } from './runs/feature.ts';
 import { runJob } from './runs/job.ts';
+import { WAKE } from './runs/kinds.ts';
 import { answerRing } from './runs/loop.ts';
 import { recoverMail } from './runs/mailbox.ts';
 import { ringForRetry } from './runs/retry.ts';
 import type { Settings } from './runs/settings.ts';
+import { tasks } from './tasks/tasks.ts';
+import { approvals } from './trust/asking.ts';
 import { gate } from './trust/gate.ts';
+import { precedents } from './trust/precedents.ts';
 
-export const FEATURES: Feature[] = [fileTools, bootstrap, memory, erasure];
+export const FEATURES: Feature[] = [
+  fileTools,
+  bootstrap,
+  memory,
+  tasks,
+  inbox,
+  precedents,
+  approvals,
+  erasure,
+];
 
 export interface App {
   platform: Platform;
@@ -28,7 +44,7 @@ export interface App {
 
 /** The one place that wires features to a platform. */
 export function createApp(platform: Platform, settings: Settings, features = FEATURES): App {
-  const jobs = features.flatMap((feature) => feature.jobs ?? []);
+  const jobs = [stopJob, changeJob, ...features.flatMap((feature) => feature.jobs ?? [])];
   const due = [
     recoverMail,
     ringForRetry,
@@ -45,11 +61,12 @@ export function createApp(platform: Platform, settings: Settings, features = FEA
       const toolDefinitions = all.map(({ name, description, input }) =>
         toolDefinition(name, description, input),
       );
-      const runtime = { model, gate, features, tools, toolDefinitions, settings };
+      const kinds = [WAKE, ...features.flatMap((feature) => feature.kinds ?? [])];
+      const runtime = { model, gate, features, kinds, tools, toolDefinitions, settings, jobs };
       return (ring, shift) =>
         'session' in ring
           ? answerRing(platform, runtime, ring, shift)
-          : runJob(platform, { jobs, model, settings }, ring, shift);
+          : runJob(platform, runtime, ring, shift);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Fault } from '../platform/fault.ts';
-import { put, recordType, type Stored, unchanged } from '../platform/record-type.ts';
+import { check, put, recordType, type Stored, unchanged, type Write } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { seedWorkspace } from '../workspace/templates.ts';
@@ -42,6 +42,14 @@ export async function requireAgent(user: UserScope, id: string): Promise<Stored<
   const agent = (await findAgent(user, id)) ?? (id === MAIN_AGENT ? await createMain(user) : undefined);
   if (!agent || agent.value.deleting) throw new Fault('not_found', `There is no agent "${id}".`);
   return agent;
+}
+
+/** The condition for a write that must not cross a forget or a deletion. */
+export async function whileFree(user: UserScope, id: string): Promise<Write> {
+  const agent = await requireAgent(user, id);
+  if (isHeld(agent.value))
+    throw new Fault('forgetting', 'Something is being forgotten. Try again in a moment.');
+  return check(agent.key, unchanged(agent));
 }
 
 export function findAgent(user: UserScope, id: string): Promise<Stored<Agent> | undefined> {

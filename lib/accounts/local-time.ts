@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { MINUTE } from '../platform/clock.ts';
+import { DAY, MINUTE } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
 
 export interface LocalTime {
   /** YYYY-MM-DD */
@@ -51,11 +52,57 @@ export function localTime(instant: number, timeZone: string): LocalTime {
   };
 }
 
-/** The first moment after `now` at which a local day reaches this time. In a missing hour, the end of the gap. */
-export function nextLocalTime(now: number, timeZone: string, time: string): number {
-  const step = 15 * MINUTE;
-  const reached = (instant: number) => localTime(instant, timeZone).time >= time;
-  let instant = (Math.floor(now / step) + 1) * step;
-  while (!reached(instant) || reached(instant - step)) instant += step;
+/** What a clock in the zone shows, as the instant at which a clock in UTC shows the same. To the minute. */
+export function wallTime(instant: number, timeZone: string): number {
+  const { date, time } = localTime(instant, timeZone);
+  return Date.parse(`${date.padStart(10, '0')}T${time}Z`);
+}
+
+/** When a clock in the zone first shows this wall time. For one that it skips, the moment after the gap. */
+export function instantOf(wall: number, timeZone: string): number {
+  const minute = Math.floor(wall / MINUTE) * MINUTE;
+  // The offsets of a day before and a day after lie on either side of any change.
+  const [early = 0, late = 0] = [minute - DAY, minute + DAY]
+    .map((near) => minute - (wallTime(near, timeZone) - near))
+    .sort((a, b) => a - b);
+  const exact = [early, late].find((instant) => wallTime(instant, timeZone) === minute);
+  if (exact !== undefined) return exact + wall - minute;
+  let instant = early;
+  while (instant < late && wallTime(instant, timeZone) < minute) instant += MINUTE;
   return instant;
+}
+
+/** The first moment after `now` at which a local day reaches this time, given as HH:MM. */
+export function nextLocalTime(now: number, timeZone: string, time: string): number {
+  const today = Date.parse(`${localTime(now, timeZone).date}T${time}Z`);
+  const first = instantOf(today, timeZone);
+  return first > now ? first : instantOf(today + DAY, timeZone);
+}
+
+/** As in "Monday 2026-03-02 09:00". */
+export function describeTime(instant: number, timeZone: string): string {
+  const { weekday, date, time } = localTime(instant, timeZone);
+  return `${weekday} ${date} ${time}`;
+}
+
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
+
+/** Reads an ISO 8601 time. One with no offset is in the zone, and a date alone takes `timeOfDay`. */
+export function parseTime(text: string, timeZone: string, timeOfDay: string): number | undefined {
+  const [, date = '', time = timeOfDay, offset] = ISO_TIME.exec(text.trim()) ?? [];
+  const instant = Date.parse(`${date}T${time}${offset?.toUpperCase() ?? 'Z'}`);
+  // Date.parse would take 30 February for a day in March.
+  if (!(instant >= 0 && date < '9999' && z.iso.date().safeParse(date).success)) return undefined;
+  return offset ? instant : instantOf(instant, timeZone);
+}
+
+/** The same, or a fault that names the field. */
+export function readTime(field: string, text: string, timeZone: string, timeOfDay: string): number {
+  const instant = parseTime(text, timeZone, timeOfDay);
+  if (instant !== undefined) return instant;
+  const given = JSON.stringify(text.slice(0, 100));
+  throw new Fault(
+    'invalid_request',
+    `${field}: ${given} is not a real date or time in ISO 8601, such as 2026-03-06 or 2026-03-06T17:00.`,
+  );
 }

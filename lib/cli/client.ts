@@ -1,4 +1,5 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Page } from '../http/paging.ts';
 import type { EventView } from '../http/routes/events.ts';
 import type { RunView } from '../http/run-view.ts';
 import { pause, SECOND } from '../platform/clock.ts';
@@ -6,6 +7,7 @@ import type { Environment } from '../platform/environment.ts';
 import { randomId } from '../platform/ids.ts';
 import { LOCAL_USER, localToken, localUrl } from './home.ts';
 
+const MAX_PAGE = 1000;
 const RETRY_DELAYS_MS = [SECOND / 4, SECOND, 2 * SECOND];
 
 /** A run outlives its server, so a stream waits this many rounds of retries for one to come back. */
@@ -30,6 +32,23 @@ export class Client {
 
   async json<T>(path: string, call?: Call): Promise<T> {
     return JSON.parse(await (await this.#request(path, call)).text());
+  }
+
+  /** Up to `limit` items, from as many pages as that takes. */
+  async list<T>(path: string, query: Record<string, string>, limit: number): Promise<Page<T>> {
+    const all: Page<T> = { items: [], nextCursor: null };
+    do {
+      const page = {
+        limit: String(Math.min(MAX_PAGE, limit - all.items.length)),
+        cursor: all.nextCursor ?? '',
+      };
+      const { items, nextCursor } = await this.json<Page<T>>(
+        `${path}?${new URLSearchParams({ ...query, ...page })}`,
+      );
+      all.items.push(...items);
+      all.nextCursor = nextCursor;
+    } while (all.nextCursor && all.items.length < limit);
+    return all;
   }
 
   send(agent: string, session: string, text: string): Promise<RunView> {

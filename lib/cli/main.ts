@@ -37,12 +37,16 @@ program
     await chat(process.env, words.length > 0 ? words.join(' ') : undefined, options);
   });
 
-const memory = program
-  .command('memory')
-  .description("search and tend an agent's memory")
-  .option('--agent <id>', 'the agent', 'main')
-  .option('--json', 'print JSON', false)
-  .configureHelp({ showGlobalOptions: true });
+/** A command with subcommands that act on one agent. */
+const group = (name: string, description: string) =>
+  program
+    .command(name)
+    .description(description)
+    .option('--agent <id>', 'the agent', 'main')
+    .option('--json', 'print JSON', false)
+    .configureHelp({ showGlobalOptions: true });
+
+const memory = group('memory', "search and tend an agent's memory");
 
 const memoryCommands = async () =>
   new (await import('./memory.ts')).MemoryCommands(process.env, memory.opts());
@@ -85,6 +89,57 @@ memory
   .description("take back a dream's changes")
   .argument('<dream>', 'its number')
   .action(async (id: string) => (await memoryCommands()).undo(id));
+
+const tasks = group('tasks', "see and steer an agent's tasks");
+const taskCommands = async () => new (await import('./tasks.ts')).TaskCommands(process.env, tasks.opts());
+
+tasks
+  .command('list', { isDefault: true })
+  .description('list the open tasks, and then those that have ended')
+  .option('--status <status>', 'open, ready, running, blocked, reviewing, succeeded, failed or cancelled')
+  .option('--limit <count>', 'how many', positive, 100)
+  .action(async (options) => (await taskCommands()).list(options));
+
+tasks
+  .command('show')
+  .description('show a card, with its verdicts and history')
+  .argument('<task>', 'its id or name')
+  .action(async (task: string) => (await taskCommands()).show(task));
+
+tasks
+  .command('cancel')
+  .description('cancel a task, and the sub-agents under it')
+  .argument('<task>', 'its id or name')
+  .action(async (task: string) => (await taskCommands()).cancel(task));
+
+const inboxCommands = async (options: { json: boolean }) =>
+  new (await import('./inbox.ts')).InboxCommands(process.env, options);
+
+program
+  .command('inbox')
+  .description('show what your agents have sent unasked')
+  .option('--limit <count>', 'how many of the latest', positive, 20)
+  .option('--json', 'print JSON', false)
+  .action(async (options) => (await inboxCommands(options)).inbox(options.limit));
+
+const approvals = program
+  .command('approvals')
+  .description('see and decide the calls that wait for you')
+  .option('--json', 'print JSON', false)
+  .configureHelp({ showGlobalOptions: true });
+
+approvals
+  .command('list', { isDefault: true })
+  .description('list those that are pending')
+  .action(async () => (await inboxCommands(approvals.opts())).approvals());
+
+for (const decision of ['approve', 'deny'] as const) {
+  approvals
+    .command(decision)
+    .description(`${decision} a call`)
+    .argument('<id>')
+    .action(async (id: string) => (await inboxCommands(approvals.opts())).decide(id, decision));
+}
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(`wakeful: ${messageOf(error)}`);

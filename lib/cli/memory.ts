@@ -4,19 +4,14 @@ import type { SearchView, StatusView } from '../http/routes/memory.ts';
 import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
 import { agentPath, type Call, Client, Refused } from './client.ts';
-import { printable } from './print-events.ts';
-
-export interface MemoryOptions {
-  agent: string;
-  json: boolean;
-}
+import { type AgentOptions, print } from './print.ts';
 
 /** The `wakeful memory` commands. */
 export class MemoryCommands {
   readonly #client: Client;
-  readonly #options: MemoryOptions;
+  readonly #options: AgentOptions;
 
-  constructor(environment: Environment, options: MemoryOptions) {
+  constructor(environment: Environment, options: AgentOptions) {
     this.#client = new Client(environment);
     this.#options = options;
   }
@@ -84,7 +79,7 @@ export class MemoryCommands {
   }
 
   #print(value: unknown, lines: string[]): void {
-    console.log(this.#options.json ? JSON.stringify(value) : printable(lines.join('\n')));
+    print(this.#options, value, lines);
   }
 }
 

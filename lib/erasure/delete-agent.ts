@@ -51,7 +51,7 @@ async function eraseRuns(user: UserScope, agent: string): Promise<void> {
   for (;;) {
     const page = await user.records.list(SaidRecord, { prefix: keys.histories(agent), limit: PAGE });
     if (page.length === 0) return;
-    const runs = new Set(page.map(({ value }) => value.runId));
+    const runs = new Set(page.flatMap(({ value }) => (value.unasked ? [] : value.runId)));
     await pMap(runs, (runId) => user.records.purge(keys.runFolder(runId)), { concurrency: 8 });
     await user.records.commit(page.map(({ key }) => remove(key)));
   }

@@ -11,7 +11,7 @@ import { readMailbox, ringIfPossible } from '../runs/mailbox.ts';
 import { phraseScrubber, scrubber, sentencePrints, type Unwanted } from './scrub.ts';
 import { scrubDreams } from './scrub-dreams.ts';
 import { isMemoryFile, linesWrittenBy, scrubFiles, textsOf } from './scrub-files.ts';
-import { endEpoch, eraseSession, MARK, scrubHistory, sessionsOf } from './scrub-sessions.ts';
+import { endEpoch, eraseIfDone, eraseSession, MARK, scrubHistory, sessionsOf } from './scrub-sessions.ts';
 import { type Target, type Tombstone, TombstoneRecord } from './tombstones.ts';
 
 type Prints = NonNullable<Tombstone['prints']>;
@@ -25,6 +25,7 @@ export const forgetJob = defineJob(
     if (!target) return undefined;
     const sessions = await sessionsOf(user, agent);
     for (const ref of sessions) await endEpoch(user, ref);
+    for (const ref of sessions) await eraseIfDone(user, ref);
 
     const prints = tombstone.prints ?? (await printsOf(context, target, through));
     await user.records.commit([
@@ -97,6 +98,10 @@ async function erase(
   };
   for (const ref of await sessionsOf(user, agent))
     messages += await scrubHistory(user, ref, (text, role) => byRole[role](text));
+
+  const session = 'session' in target ? target.session : undefined;
+  for (const feature of context.features)
+    await feature.onForget?.({ ...context, scrub: byRole.assistant, session });
 
   if ('path' in target) await workspace.purge(target.path);
   const [inMemory, inProse, inData] = [scrubber(derived), scrubber({ phrase }), phraseScrubber(phrase)];

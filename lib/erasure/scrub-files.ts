@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { DREAMS } from '../memory/dreaming/diary.ts';
 import { HANDOFF, NO_STANDING, withStanding } from '../memory/handoff.ts';
-import { isFault } from '../platform/fault.ts';
+import { isFileFault } from '../platform/fault.ts';
 import { standardName } from '../workspace/prompt-files.ts';
 import { revise } from '../workspace/revise.ts';
 import { decodeText } from '../workspace/text.ts';
@@ -78,7 +78,7 @@ async function eachReadable<T>(paths: string[], visit: (path: string) => Promise
     try {
       results.push(await visit(path));
     } catch (error) {
-      if (!isFault(error, 'invalid_path', 'too_large', 'file_unreadable')) throw error;
+      if (!isFileFault(error)) throw error;
       skipped.push(path);
     }
   };

@@ -1,5 +1,6 @@
 import { FlushedRecord, flushedKey, flushKey } from '../memory/flush.ts';
 import { DAY } from '../platform/clock.ts';
+import { isBackground } from '../platform/platform.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
@@ -7,7 +8,7 @@ import { type Head, HeadRecord } from '../runs/head.ts';
 import { keys, type SessionRef } from '../runs/keys.ts';
 import { readMailbox } from '../runs/mailbox.ts';
 import { failure, RunRecord } from '../runs/run.ts';
-import { type Said, SaidRecord, SessionRecord } from '../runs/sessions.ts';
+import { lastPosition, type Said, SaidRecord, SessionRecord } from '../runs/sessions.ts';
 
 /** Events last seven days, and DynamoDB may take a few more to remove them. */
 const EVENTS_LINGER_MS = 14 * DAY;
@@ -22,9 +23,19 @@ const INTERRUPTED = failure(
 
 export async function sessionsOf(user: UserScope, agent: string): Promise<SessionRef[]> {
   const refs: SessionRef[] = [];
-  for await (const { value } of user.records.each(SessionRecord, keys.sessions(agent)))
-    refs.push({ agent, session: value.id });
+  for (const prefix of [keys.sessions(agent), keys.backgroundSessions(agent)]) {
+    for await (const { value } of user.records.each(SessionRecord, prefix))
+      refs.push({ agent, session: value.id });
+  }
   return refs;
+}
+
+/** Nothing reads a background session that is at rest, and it may hold the text in any words. */
+export async function eraseIfDone(user: UserScope, ref: SessionRef): Promise<void> {
+  if (!isBackground(ref.session)) return;
+  // Read first, so that a run which starts meanwhile lies past it.
+  const through = await lastPosition(user, ref);
+  if ((await readMailbox(user, ref)).length === 0) await eraseSession(user, ref, through);
 }
 
 /**
@@ -65,7 +76,7 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
   let messages = 0;
   for await (const { key, value } of user.records.each(SaidRecord, keys.history(ref))) {
     if (value.position > through) break;
-    await user.records.purge(keys.runFolder(value.runId));
+    if (!value.unasked) await user.records.purge(keys.runFolder(value.runId));
     // Emptied first: once the record is gone, a second try could not find its blob.
     await rewrite(user, { key, value }, '');
     await user.records.commit([remove(key)]);
@@ -88,18 +99,18 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, scrub: Mess
   // Messages that steered a turn share its reply, so each of their runs holds a copy of it.
   let unanswered: string[] = [];
   for await (const said of user.records.each(SaidRecord, keys.history(ref))) {
-    const { role, runId, createdAt, text } = said.value;
+    const { role, runId, createdAt, text, unasked } = said.value;
     if (role === 'user') unanswered.push(runId);
     const differs = scrub(text, role) !== text;
     // Events hold tool inputs, and text in pieces that no search would find.
     if (differs || (role === 'user' && user.clock.now() - createdAt < EVENTS_LINGER_MS))
       await user.records.purge(keys.events(runId));
     if (differs) {
-      for (const id of role === 'user' ? [runId] : unanswered) await scrubRun(user, id, scrub);
+      for (const id of role === 'user' || unasked ? [runId] : unanswered) await scrubRun(user, id, scrub);
       await rewrite(user, said, scrub(text, role));
       changed++;
     } else if (text.includes(MARK)) await user.records.shred(said.key);
-    if (role === 'assistant') unanswered = [];
+    if (role === 'assistant' && !unasked) unanswered = [];
   }
   return changed;
 }

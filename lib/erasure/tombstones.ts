@@ -7,8 +7,7 @@ import { errorFields } from '../platform/log.ts';
 import { put, recordType, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import { keys } from '../runs/keys.ts';
-import { assertSession, SessionId, SessionRecord } from '../runs/sessions.ts';
+import { assertSession, lastPosition, SessionId } from '../runs/sessions.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { missingFile } from '../workspace/owner-changes.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -62,7 +61,7 @@ export async function forget(user: UserScope, agent: string, target: Target): Pr
     return result.ok ? value : CONTENDED;
   });
   await user
-    .ring({ agent, key, hops: 0 })
+    .ring({ agent, key })
     .catch((error: unknown) => user.log('warn', 'ring.lost', errorFields(error)));
   return tombstone;
 }
@@ -86,7 +85,7 @@ export async function awaitForget(
 async function assertTarget(user: UserScope, agent: string, target: Target): Promise<number> {
   if ('session' in target) {
     await assertSession(user, { agent, ...target });
-    return (await user.records.get(SessionRecord, keys.session({ agent, ...target })))?.value.position ?? 0;
+    return lastPosition(user, { agent, ...target });
   }
   if ('path' in target) {
     for await (const _ of new Workspace(user, agent).versions(target.path)) return 0;

@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { defineTool, type Effect, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
+import {
+  defineTool,
+  type Effect,
+  type FileChange,
+  refusal,
+  type ToolContext,
+  type ToolResult,
+} from '../runs/tool.ts';
 import { applyEdits } from '../workspace/edits.ts';
 import { isPromptPath, overBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
@@ -17,6 +24,7 @@ export const write = defineTool({
   input: z.object({ path: ToolPath, content: z.string() }),
   effect: 'write',
   output: 'trusted',
+  preview: ({ path, content }, context) => preview(path, context, () => Buffer.from(content)),
   async run({ path: given, content }, context) {
     const { path, current, stale, known } = await look(given, context);
     if (stale) return conflict(path);
@@ -44,6 +52,11 @@ export const edit = defineTool({
   }),
   effect: 'write',
   output: 'trusted',
+  preview: ({ path, edits }, context) =>
+    preview(path, context, (body) => {
+      const edited = body && applyEdits(body, edits);
+      return edited?.ok ? edited.body : undefined;
+    }),
   // An edit applies to the file as it is now, so it keeps whatever others have changed elsewhere in it.
   async run({ path: given, edits }, context) {
     const { path, current, stale, known } = await look(given, context);
@@ -62,6 +75,10 @@ export const deleteFile = defineTool({
   input: z.object({ path: ToolPath }),
   effect: 'delete',
   output: 'trusted',
+  async preview({ path: given }, context) {
+    const { path, current } = await look(given, context);
+    return { path, before: current && textOf(current.body), after: undefined };
+  },
   async run({ path: given }, context) {
     const { path, current, stale } = await look(given, context);
     if (!current) return refusal(`There is no file ${path}. To remove a folder, delete each file in it.`);
@@ -84,6 +101,18 @@ async function look(given: string, context: ToolContext) {
   const seen = context.seen(path);
   const stale = seen !== undefined && seen.etag !== (current?.etag ?? null);
   return { path, current, seen, stale, known: seen !== undefined && !stale && !seen.partly };
+}
+
+const textOf = (body: Buffer) => decodeText(body)?.text ?? `[${body.length} bytes that are not text]`;
+
+async function preview(
+  given: string,
+  context: ToolContext,
+  change: (body: Buffer | undefined) => Buffer | undefined,
+): Promise<FileChange | undefined> {
+  const { path, current } = await look(given, context);
+  const after = change(current?.body);
+  return after && { path, before: current && textOf(current.body), after: textOf(after) };
 }
 
 interface Replacement {

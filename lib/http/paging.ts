@@ -55,16 +55,23 @@ export async function takePage<T>(
   return { items, nextCursor: null };
 }
 
+/** Under several prefixes, they come as one list, in the order of what follows the prefix. */
 export async function pageOfRecords<T>(
   user: UserScope,
   type: RecordType<T>,
-  prefix: string,
+  under: string | string[],
   { limit, cursor, reverse }: PageQuery & { reverse?: boolean },
 ): Promise<Page<T>> {
-  const position = positionOf(cursor);
-  const after = position === undefined ? undefined : prefix + position;
-  const records = await user.records.list(type, { prefix, after, reverse, limit: limit + 1 });
-  return mapPage(await takePage(records, limit, ({ key }) => key.slice(prefix.length)), ({ value }) => value);
+  const prefixes = [under].flat();
+  const from = positionOf(cursor);
+  const lists = prefixes.map(async (prefix) => {
+    const after = from === undefined ? undefined : prefix + from;
+    const records = await user.records.list(type, { prefix, after, reverse, limit: limit + 1 });
+    return records.map(({ key, value }) => ({ position: key.slice(prefix.length), value }));
+  });
+  const all = (await Promise.all(lists)).flat();
+  if (prefixes.length > 1) all.sort((a, b) => (a.position < b.position === !reverse ? -1 : 1));
+  return mapPage(await takePage(all, limit, ({ position }) => position), ({ value }) => value);
 }
 
 export function mapPage<T, U>({ items, nextCursor }: Page<T>, view: (item: T) => U): Page<U> {

@@ -1,5 +1,5 @@
 import { z } from '@hono/zod-openapi';
-import { iso } from '../platform/clock.ts';
+import { iso, isoOrNull } from '../platform/clock.ts';
 import { Run } from '../runs/run.ts';
 import { Instant } from './api.ts';
 
@@ -19,7 +19,7 @@ export function viewRun({ position: _position, text: _text, eventCount: _count, 
   return {
     ...run,
     createdAt: iso(run.createdAt),
-    startedAt: run.startedAt === null ? null : iso(run.startedAt),
-    endedAt: run.endedAt === null ? null : iso(run.endedAt),
+    startedAt: isoOrNull(run.startedAt),
+    endedAt: isoOrNull(run.endedAt),
   };
 }

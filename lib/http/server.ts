@@ -7,15 +7,19 @@ import { type Api, json, newApi } from './api.ts';
 import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
 import { problemResponse, toFault } from './problem.ts';
 import { agentRoutes } from './routes/agents.ts';
+import { approvalRoutes } from './routes/approvals.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
 import { dreamRoutes } from './routes/dreams.ts';
 import { eventRoutes } from './routes/events.ts';
 import { fileRoutes } from './routes/files.ts';
 import { forgetRoutes } from './routes/forget.ts';
+import { inboxRoutes } from './routes/inbox.ts';
 import { meRoutes } from './routes/me.ts';
 import { memoryRoutes } from './routes/memory.ts';
 import { runRoutes } from './routes/runs.ts';
+import { sentinelRoutes } from './routes/sentinels.ts';
 import { sessionRoutes } from './routes/sessions.ts';
+import { taskRoutes } from './routes/tasks.ts';
 
 export interface ServerOptions {
   /** The longest that this front can hold a request open: a `wait`, or a stream. */
@@ -57,6 +61,10 @@ export function createServer(platform: Platform, { maxHoldMs, advanceClock }: Se
     memoryRoutes,
     dreamRoutes,
     forgetRoutes,
+    taskRoutes,
+    sentinelRoutes,
+    inboxRoutes,
+    approvalRoutes,
   ])
     add(api);
   if (advanceClock) devClockRoutes(api, advanceClock);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isFault } from '../platform/fault.ts';
+import { isFileFault } from '../platform/fault.ts';
 import type { Said } from '../runs/sessions.ts';
 import type { Settings } from '../runs/settings.ts';
 import { overBudget } from '../workspace/prompt-budget.ts';
@@ -92,7 +92,7 @@ export async function unlessUnwritable(
   try {
     await write();
   } catch (error) {
-    if (!isFault(error, 'file_unreadable', 'invalid_path', 'path_conflict', 'too_large')) throw error;
+    if (!isFileFault(error)) throw error;
     user.log('warn', 'flush.file_skipped', { agent, code: error.code });
   }
 }

@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { localTime } from '../accounts/local-time.ts';
-import type { EndContext } from '../runs/feature.ts';
+import { describeTime } from '../accounts/local-time.ts';
+import { isFileFault } from '../platform/fault.ts';
+import type { BriefingSection } from '../runs/briefing.ts';
+import type { EndContext, WakeContext } from '../runs/feature.ts';
 import { labelledLines, revise } from '../workspace/revise.ts';
 import { sectionOf, withSection } from '../workspace/sections.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -43,10 +46,43 @@ export function withStanding(text: string, standing: Standing): string {
   );
 }
 
-export async function readStanding(workspace: Workspace): Promise<string> {
+async function standingLines(workspace: Workspace): Promise<[keyof Standing, string, string][]> {
   const lines = labelledLines(await workspace.read(HANDOFF)).filter(({ trust }) => trust === 'trusted');
   const text = lines.map((line) => line.text).join('\n');
-  return HEADINGS.map(([field, heading]) => `${field}: ${sectionOf(text, heading).join(' ')}`).join('\n');
+  return HEADINGS.map(([field, heading]) => [field, heading, sectionOf(text, heading).join(' ')]);
+}
+
+export async function readStanding(workspace: Workspace): Promise<string> {
+  return (await standingLines(workspace)).map(([field, , text]) => `${field}: ${text}`).join('\n');
+}
+
+/** An epoch opens with the whole file. After that, the briefing carries what changes in it. */
+export async function standingBriefing({ workspace, opensEpoch }: WakeContext): Promise<BriefingSection[]> {
+  const standing = await standingLines(workspace).catch((error: unknown) =>
+    isFileFault(error) ? [] : Promise.reject(error),
+  );
+  const lines = standing.filter(([, , text]) => text !== '');
+  return [
+    {
+      title: 'Handoff',
+      lines: lines.map(([, heading, text]) => [heading, oneLine(text.replace(/^- /, ''))]),
+      shown: opensEpoch,
+    },
+  ];
+}
+
+/** Replaces a section that another feature keeps. `assertFree` throws if writing must stop. */
+export async function writeHandoffSection(
+  workspace: Workspace,
+  heading: string,
+  lines: string[],
+  assertFree: () => Promise<unknown>,
+): Promise<void> {
+  await revise(workspace, HANDOFF, { author: 'system' }, async (text) => {
+    if (isDeepStrictEqual(sectionOf(text, heading), lines)) return text;
+    await assertFree();
+    return withSection(text || BLANK, heading, lines);
+  });
 }
 
 export async function writeStanding(workspace: Workspace, standing: Standing): Promise<void> {
@@ -60,10 +96,10 @@ export async function recordRequests(context: EndContext, timezone: string): Pro
   const added = messages
     // "Thanks" and "ok" would push out what matters.
     .filter(({ text }) => keyTermsOf(text.slice(0, REQUEST_CHARS)).size > 0)
-    .map(({ text, createdAt }) => {
-      const { weekday, date, time } = localTime(createdAt, timezone);
-      return `- ${weekday} ${date} ${time}: ${oneLine(text, REQUEST_CHARS)}${ending} (${sessionSource(session)})`;
-    });
+    .map(
+      ({ text, createdAt }) =>
+        `- ${describeTime(createdAt, timezone)}: ${oneLine(text, REQUEST_CHARS)}${ending} (${sessionSource(session)})`,
+    );
   if (added.length === 0) return;
   await revise(workspace, HANDOFF, { author: 'system' }, (text) => {
     const lines = [...new Set([...sectionOf(text, REQUESTS), ...added])].slice(-MAX_REQUESTS);

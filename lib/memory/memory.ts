@@ -1,12 +1,13 @@
 import { findAgent, isHeld } from '../accounts/agents.ts';
 import { readProfile } from '../accounts/profile.ts';
-import { isFault, isOutage } from '../platform/fault.ts';
+import { isFileFault, isOutage } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
 import type { CompactContext, Feature } from '../runs/feature.ts';
 import { askForIndexing, putChange } from '../workspace/change-log.ts';
 import { dreamJob } from './dreaming/dream.ts';
 import { flush, flushJob, flushNow, flushWhenIdle, skipFlush } from './flush.ts';
-import { recordRequests } from './handoff.ts';
+import { recordRequests, standingBriefing } from './handoff.ts';
+import { indexHealth } from './index/health.ts';
 import { wakeIndexer } from './index/index-state.ts';
 import { indexer } from './index/indexer.ts';
 import { conversationSource } from './index/rows.ts';
@@ -27,23 +28,28 @@ export const memory: Feature = {
   name: 'memory',
   tools: [memorySearch, memoryGet, sessionsSearch],
   jobs: [indexer, flushJob, dreamJob],
+  checks: [indexHealth],
 
   async onWake(context) {
-    if (context.bare) return undefined;
+    if (context.bare || !context.kind.briefed) return undefined;
     const on = switchesOf(context.agentRecord);
     const opening = context.opensEpoch ? openingNotes(context, on) : Promise.resolve([]);
-    const [texts, recalled] = await Promise.all([
+    const [texts, recalled, standing] = await Promise.all([
       opening,
       on.index && on.recall ? recall(context, opening) : undefined,
+      on.handoff ? standingBriefing(context) : [],
     ]);
     return {
       ...recalled,
+      briefing: standing,
       notes: [...texts.map((text) => ({ text, trust: 'trusted' as const })), ...(recalled?.notes ?? [])],
     };
   },
 
   async afterRun(context) {
     const { user, agent, session, runId, messages } = context;
+    // What nobody said to the agent is not the user's to remember.
+    if (context.kind.background) return undefined;
     const last = messages.at(-1);
     const [record, { timezone }] = await Promise.all([findAgent(user, agent), readProfile(user)]);
     if (!last || !record) return undefined;
@@ -60,7 +66,7 @@ export const memory: Feature = {
       if (on.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
       return { writes };
     } catch (error) {
-      if (!isFault(error, 'file_unreadable', 'invalid_path', 'path_conflict', 'too_large')) throw error;
+      if (!isFileFault(error)) throw error;
       return {
         writes,
         notices: [{ code: 'handoff_failed', message: `The handoff was not updated. ${error.message}` }],
@@ -70,7 +76,7 @@ export const memory: Feature = {
 
   async onCompact(context) {
     const on = switchesOf((await findAgent(context.user, context.agent))?.value);
-    if (on.flush) await flushFirst(context);
+    if (on.flush && !context.kind.background) await flushFirst(context);
     if (!on.compaction) return undefined;
     const summary = await summarise(context);
     const message =

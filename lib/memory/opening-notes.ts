@@ -1,5 +1,5 @@
 import { localTime } from '../accounts/local-time.ts';
-import { isFault } from '../platform/fault.ts';
+import { isFileFault } from '../platform/fault.ts';
 import type { WakeContext } from '../runs/feature.ts';
 import { notes } from '../runs/notes.ts';
 import { isIndexed } from '../workspace/change-log.ts';
@@ -57,7 +57,7 @@ async function show(workspace: Workspace, path: string, maxChars: number): Promi
       text.length > maxChars ? `[Its start is left out.]\n${slice(text, -maxChars)}` : text,
     );
   } catch (error) {
-    if (!isFault(error, 'invalid_path', 'too_large', 'file_unreadable')) throw error;
+    if (!isFileFault(error)) throw error;
     return notes.file(path, `[${error.message}]`);
   }
 }

@@ -75,7 +75,7 @@ async function recallFrom(
     notes: passages.length > 0 ? [{ text, trust: 'trusted' }] : [],
     notices: found.faults.map((message) => ({ code: 'search_degraded', message })),
     events: passages.map(({ path, startLine, endLine }) => ({ type: 'recalled', path, startLine, endLine })),
-    writes: recordRecall(context, query, passages),
+    writes: context.kind.background ? [] : recordRecall(context, query, passages),
   };
 }
 

@@ -6,7 +6,7 @@ export const OFFLINE_NOTICE =
   'This is the offline stand-in, not a model. For a real conversation, set ANTHROPIC_API_KEY and restart the server.';
 
 const HELP =
-  'I understand only these: "remember that …", "what do you remember?", "search WORDS", "list files" and "read PATH".';
+  'I understand only these: "remember that …", "what do you remember?", "search WORDS", "list files", "read PATH", "add task …", "tasks" and "in the background: …".';
 
 const FACTS_HEADING = '## Durable Facts';
 
@@ -28,6 +28,18 @@ const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
   [
     /^(?:search|find|recall)(?: for)? (\S.*)/is,
     (query, [found]) => (found ? { say: found.text } : { tool: 'memory_search', input: { query } }),
+  ],
+  [
+    /^(?:in the background|spawn)[:,]?\s+(\S.*)/is,
+    (task, [card]) => (card ? { say: card.text } : { tool: 'sessions_spawn', input: { task } }),
+  ],
+  [
+    /^(?:add (?:a )?task|to ?do)[:,]?\s+(\S.*)/is,
+    (title, [card]) => (card ? { say: card.text } : { tool: 'task', input: { action: 'create', title } }),
+  ],
+  [
+    /^(?:list (?:my )?)?tasks\b/i,
+    (_, [list]) => (list ? { say: list.text } : { tool: 'task', input: { action: 'list' } }),
   ],
   [/^(?:read|show) (\S.*)/i, (path, [file]) => (file ? { say: file.text } : read(path))],
 ];

@@ -33,6 +33,10 @@ export function iso(instant: number): string {
   return new Date(instant).toISOString();
 }
 
+export function isoOrNull(instant: number | null): string | null {
+  return instant === null ? null : iso(instant);
+}
+
 /** Waits in real time, whatever the clock. An abort ends the wait early and is no error. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => undefined);

@@ -10,6 +10,10 @@ export type FaultCode =
   | 'token_invalid'
   | 'not_found'
   | 'already_exists'
+  | 'ambiguous_name'
+  | 'illegal_transition'
+  | 'dependency_cycle'
+  | 'already_decided'
   | 'switched_off'
   | 'forgetting'
   | 'path_conflict'
@@ -44,6 +48,11 @@ export function isFault(error: unknown, ...codes: FaultCode[]): error is Fault {
 /** The platform failed, not the request: the same work can succeed later. */
 export function isOutage(error: unknown): boolean {
   return isFault(error, 'unavailable', 'storage_full', 'contended');
+}
+
+/** One file cannot be read or written as it stands. Work on other files can go on. */
+export function isFileFault(error: unknown): error is Fault {
+  return isFault(error, 'invalid_path', 'too_large', 'file_unreadable', 'path_conflict');
 }
 
 export function messageOf(error: unknown): string {

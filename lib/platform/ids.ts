@@ -13,3 +13,11 @@ export function derivedId(...parts: (string | number)[]): string {
 export function sortable(position: number): string {
   return String(position).padStart(10, '0');
 }
+
+let made = 0;
+
+/** Sorts by time, and within one process by the order of making, even while the clock stands still. */
+export function timeOrderedId(now: number): string {
+  made = (made + 1) % 36 ** 5;
+  return now.toString(36).padStart(9, '0') + made.toString(36).padStart(5, '0') + randomId().slice(0, 10);
+}

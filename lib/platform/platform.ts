@@ -11,7 +11,7 @@ export const Ring = z.object({
   user: z.string(),
   agent: z.string(),
   session: z.string(),
-  /** How many workers in a row have rung for themselves. */
+  /** How many workers in a row have rung for the next. */
   hops: z.number().int(),
 });
 export type Ring = z.infer<typeof Ring>;
@@ -21,6 +21,8 @@ export const JobRing = z.object({
   user: z.string(),
   agent: z.string(),
   key: z.string(),
+  /** Quick jobs take their turn apart from the rest, so that no slow one holds them up. */
+  quick: z.boolean().optional(),
   hops: z.number().int(),
 });
 export type JobRing = z.infer<typeof JobRing>;
@@ -28,9 +30,19 @@ export type JobRing = z.infer<typeof JobRing>;
 export const AnyRing = z.union([Ring, JobRing]);
 export type AnyRing = z.infer<typeof AnyRing>;
 
+/** What to ring, within one user's data. */
+export type Bell = Omit<Ring, 'user' | 'hops'> | Omit<JobRing, 'user' | 'hops'>;
+
+/** Starts the id of a session in which nobody is chatting. No client can give such an id. */
+export const BACKGROUND = '~';
+
+export function isBackground(session: string): boolean {
+  return session.startsWith(BACKGROUND);
+}
+
 /** Rings of one group are delivered one at a time. */
 export function groupOf(ring: AnyRing): string {
-  return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : null]);
+  return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : (ring.quick ?? false)]);
 }
 
 export interface Queue {

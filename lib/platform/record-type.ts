@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Fault } from './fault.ts';
+import type { Bell } from './platform.ts';
 import type { Condition } from './table.ts';
 
 /** A kind of stored record. To change its shape, add an upgrade: that raises its format by one. */
@@ -48,6 +50,8 @@ export interface PutOptions {
   expect?: Condition;
   dueAt?: number;
   expiresAt?: number;
+  /** Rung once the write is committed. If that ring is lost, `dueAt` makes up for it. */
+  ring?: Bell;
 }
 
 export type Write =
@@ -75,4 +79,23 @@ export function check(key: string, expect: Condition): Write {
 /** The condition that a record is still as it was read, or still missing. */
 export function unchanged(stored: { version: string } | undefined): Condition {
   return stored ? { version: stored.version } : 'absent';
+}
+
+/**
+ * Several authors may add to one transaction, which can name a record only once. The last of their writes
+ * stands. Undefined if they read different versions of it, so that one of them must be out of date.
+ */
+export function combined(writes: Write[]): Write[] | undefined {
+  const byKey = new Map<string, Write>();
+  for (const write of writes) {
+    const earlier = byKey.get(write.key);
+    if (!earlier) byKey.set(write.key, write);
+    else if (!earlier.expect !== !write.expect)
+      throw new RangeError(`Only one write to ${write.key} has a condition.`);
+    else if (!isDeepStrictEqual(earlier.expect, write.expect)) return undefined;
+    else if (write.kind === 'check') continue;
+    else if (earlier.kind === 'check' || !write.expect) byKey.set(write.key, write);
+    else throw new RangeError(`Two writes would each replace the same version of ${write.key}.`);
+  }
+  return [...byKey.values()];
 }

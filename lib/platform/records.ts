@@ -2,8 +2,8 @@ import type { Blobs } from './blobs.ts';
 import { pause } from './clock.ts';
 import { Fault } from './fault.ts';
 import { derivedId } from './ids.ts';
-import type { Platform } from './platform.ts';
-import { Envelope, openEnvelope, type RecordType, type Stored, type Write } from './record-type.ts';
+import type { Bell, Platform } from './platform.ts';
+import { combined, Envelope, openEnvelope, type RecordType, type Stored, type Write } from './record-type.ts';
 import { MAX_TRANSACTION_WRITES, type Range, type Row, type TableWrite } from './table.ts';
 
 /** A larger value goes to a blob, so that a full transaction stays under the table's 4 MB. */
@@ -18,8 +18,10 @@ export class Records {
   readonly #platform: Platform;
   readonly #partition: string;
   readonly #bodies: Blobs;
+  readonly #ring: (bell: Bell) => Promise<void>;
 
-  constructor(platform: Platform, partition: string, bodies: Blobs) {
+  constructor(platform: Platform, partition: string, bodies: Blobs, ring: (bell: Bell) => Promise<void>) {
+    this.#ring = ring;
     this.#platform = platform;
     this.#partition = partition;
     this.#bodies = bodies;
@@ -41,11 +43,15 @@ export class Records {
     return Promise.all(rows.map((row) => this.decode(type, row)));
   }
 
-  async commit(writes: Write[]): Promise<CommitResult> {
+  async commit(given: Write[]): Promise<CommitResult> {
+    const writes = combined(given);
+    if (!writes) return { ok: false, failedKeys: [] };
     const version = this.#platform.newId();
     const encoded = await Promise.all(writes.map((write) => this.#encode(write, version)));
     const result = await this.#platform.table.transact(this.#partition, encoded);
-    return result.ok ? { ok: true, version } : result;
+    if (!result.ok) return result;
+    await Promise.all(writes.map((write) => write.kind === 'put' && write.ring && this.#ring(write.ring)));
+    return { ok: true, version };
   }
 
   watch(prefix: string, signal: AbortSignal): AsyncIterable<void> {
@@ -83,6 +89,14 @@ export class Records {
     for await (const blob of this.#bodies.list(bodyPath(`${key}/`))) {
       if (blob.key !== current) await this.#bodies.purge(blob.key);
     }
+  }
+
+  /** The same for every record under a prefix that ends in a slash, and for those that are gone. */
+  async shredUnder(prefix: string): Promise<void> {
+    const keys = new Set<string>();
+    for await (const { key } of this.#bodies.list(bodyPath(prefix)))
+      keys.add(decodeURIComponent(key.slice(0, key.lastIndexOf('/'))));
+    for (const key of keys) await this.shred(key);
   }
 
   shredTable(): Promise<void> {

@@ -3,8 +3,8 @@ import type { Clock } from './clock.ts';
 import type { Embedder } from './embedder.ts';
 import { derivedId } from './ids.ts';
 import type { IndexFolder } from './index-folder.ts';
-import type { Log } from './log.ts';
-import type { JobRing, Platform, Ring } from './platform.ts';
+import { errorFields, type Log } from './log.ts';
+import { type Bell, MAX_HOPS, type Platform } from './platform.ts';
 import { Records } from './records.ts';
 
 const PARTITION_PREFIX = 'user/';
@@ -23,7 +23,8 @@ export interface UserScope {
   editable: boolean;
   /** No other process uses this storage. */
   exclusive: boolean;
-  ring(ring: Omit<Ring, 'user'> | Omit<JobRing, 'user'>): Promise<void>;
+  /** Only for work that is in the due index too: at the end of a long chain, it is left to the sweep. */
+  ring(bell: Bell): Promise<void>;
   /** A key for a cache that users share. */
   cacheKey(...parts: string[]): string;
   clock: Clock;
@@ -31,21 +32,28 @@ export interface UserScope {
   newId(): string;
 }
 
-/** `id` must come from a verified credential or from a record that we stored. */
-export function userScope(platform: Platform, id: string): UserScope {
+/** `id` must come from a verified credential or from a record that we stored. `hops` is that of its rings. */
+export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   const blobs = (root: string) => platform.blobs(userFolder(id) + root);
+  const log: Log = (level, event, fields) => platform.log(level, event, { user: id, ...fields });
+  const ring = async (bell: Bell) => {
+    // Only Lambda counts hops, and a single process has no other worker to leave the work to.
+    if (hops <= MAX_HOPS || platform.exclusive) await platform.queue.ring({ ...bell, user: id, hops });
+  };
+  const ringIfPossible = (bell: Bell) =>
+    ring(bell).catch((error: unknown) => log('warn', 'ring.lost', { ...bell, ...errorFields(error) }));
   return {
     id,
-    records: new Records(platform, PARTITION_PREFIX + id, blobs('bodies/')),
+    records: new Records(platform, PARTITION_PREFIX + id, blobs('bodies/'), ringIfPossible),
     blobs,
     indexFolder: (root) => platform.indexFolder(userFolder(id) + root),
     embedder: platform.embedder,
     editable: platform.editable,
     exclusive: platform.exclusive,
-    ring: (ring) => platform.queue.ring({ ...ring, user: id }),
+    ring,
     cacheKey: (...parts) => JSON.stringify([id, ...parts]),
     clock: platform.clock,
-    log: (level, event, fields) => platform.log(level, event, { user: id, ...fields }),
+    log,
     newId: platform.newId,
   };
 }

@@ -19,12 +19,12 @@ export interface NewMessage extends SessionRef {
 export async function acceptMessage(user: UserScope, message: NewMessage): Promise<Run> {
   const { agent, session, text, steers, idempotencyKey } = message;
   const id = `run_${idempotencyKey === undefined ? user.newId() : derivedId(user.id, agent, idempotencyKey)}`;
-  const run = await untilUncontended(async () => {
+  return untilUncontended(async () => {
     const [earlier, slot] = await Promise.all([
       user.records.get(RunRecord, keys.run(id)),
       nextSlot(user, message),
     ]);
-    if (earlier) return replayOf(earlier.value, message);
+    if (earlier) return replayOf(user, earlier.value, message);
     const { position } = slot.address;
     const createdAt = user.clock.now();
     const queued: Run = { ...UNSTARTED, id, agent, session, position, text, createdAt };
@@ -42,8 +42,6 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
     ]);
     return result.ok ? queued : CONTENDED;
   });
-  if (run.status === 'queued') await ringIfPossible(user, message);
-  return run;
 }
 
 /** Messages sent before the reset are answered in the old conversation, and those after it in a new one. */
@@ -54,10 +52,9 @@ export async function resetSession(user: UserScope, ref: SessionRef): Promise<vo
     const result = await user.records.commit(slot.take({ ...slot.address, kind: 'reset' }));
     return result.ok || CONTENDED;
   });
-  await ringIfPossible(user, ref);
 }
 
-const UNSTARTED = {
+export const UNSTARTED = {
   status: 'queued',
   joined: null,
   reply: null,
@@ -71,7 +68,10 @@ const UNSTARTED = {
   endedAt: null,
 } satisfies Partial<Run>;
 
-function replayOf(earlier: Run, { text, session }: NewMessage): Run {
-  if (earlier.text === text && earlier.session === session) return earlier;
-  throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different message.');
+async function replayOf(user: UserScope, earlier: Run, { text, session }: NewMessage): Promise<Run> {
+  if (earlier.text !== text || earlier.session !== session)
+    throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different message.');
+  // The first attempt may have died before it rang.
+  if (earlier.status === 'queued') await ringIfPossible(user, earlier);
+  return earlier;
 }

@@ -1,8 +1,12 @@
-import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
+import { z } from 'zod';
+import { put, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import { expiryIn } from './errand.ts';
+import { defineJob, putJob, quickJobType } from './job.ts';
 import { keys } from './keys.ts';
-import { MailRecord, ringIfPossible } from './mailbox.ts';
+import { MailRecord, putMail } from './mailbox.ts';
 import { hasEnded, type Run, RunRecord, requireRun } from './run.ts';
 
 /** A queued run ends at once. A running one is ended by its worker, which first closes its open tool calls. */
@@ -17,7 +21,7 @@ export function cancelRun(user: UserScope, id: string): Promise<Run> {
 async function withdraw(user: UserScope, run: Stored<Run>): Promise<Run | typeof CONTENDED> {
   const cancelled: Run = { ...run.value, status: 'cancelled', endedAt: user.clock.now() };
   const result = await user.records.commit([
-    put(RunRecord, run.key, cancelled, { expect: unchanged(run) }),
+    put(RunRecord, run.key, cancelled, { expect: unchanged(run), expiresAt: expiryIn(cancelled, user) }),
     remove(keys.mail(cancelled, cancelled.position)),
   ]);
   return result.ok ? cancelled : CONTENDED;
@@ -26,16 +30,25 @@ async function withdraw(user: UserScope, run: Stored<Run>): Promise<Run | typeof
 async function askToStop(user: UserScope, run: Run): Promise<Run | typeof CONTENDED> {
   const mail = await user.records.get(MailRecord, keys.mail(run, run.position));
   if (mail?.value.kind !== 'message') return CONTENDED;
+  // This also rings, as the turn may be waiting to retry, with no worker.
   const result = await user.records.commit([
-    put(
-      MailRecord,
-      mail.key,
-      { ...mail.value, cancelRequested: true },
-      { expect: unchanged(mail), dueAt: mail.dueAt },
-    ),
+    putMail(user, { ...mail.value, cancelRequested: true }, unchanged(mail)),
   ]);
-  if (!result.ok) return CONTENDED;
-  // The turn may be waiting to retry, with no worker.
-  await ringIfPossible(user, run);
-  return run;
+  return result.ok ? run : CONTENDED;
 }
+
+const StopRecord = quickJobType('stop', z.object({ agent: z.string(), runId: z.string() }));
+
+/** Cancels a run once this write is committed. */
+export function putStop(user: UserScope, agent: string, runId: string): Write {
+  return putJob(user, StopRecord, `${ownedBy(agent)}stop/${runId}`, { agent, runId });
+}
+
+export const stopJob = defineJob(
+  StopRecord,
+  async ({ user }, { key, value: { runId } }) => {
+    if (await user.records.get(RunRecord, keys.run(runId))) await cancelRun(user, runId);
+    return void (await user.records.commit([remove(key)]));
+  },
+  { onRestart: true },
+);

@@ -1,6 +1,7 @@
 import { textOf, toolCallsOf } from '../model/model.ts';
 import { shortened } from '../workspace/text.ts';
-import { utterancesOf } from './epochs.ts';
+import { briefingIn } from './briefing.ts';
+import { carriedFrom } from './epochs.ts';
 import type { Turn } from './head.ts';
 import { type Entry, type Journal, type Opening, openingOf, trustOf } from './journal.ts';
 import { notes } from './notes.ts';
@@ -31,7 +32,7 @@ export function needsCompaction(journal: Journal, turn: Turn, limitTokens: numbe
 
 export function tokensIn(entries: Journal): number {
   const sent = (entry: Entry) =>
-    entry.kind === 'opening' ? { ...entry, files: [] } : { ...entry, changedFiles: [] };
+    entry.kind === 'opening' ? { ...entry, files: [] } : { ...entry, changedFiles: [], briefed: undefined };
   return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN;
 }
 
@@ -65,16 +66,17 @@ export interface Compaction {
 export function compacted({ journal, turn, said, summary, limitTokens }: Compaction): Entry[] {
   const room = Math.min(limitTokens * CHARS_PER_TOKEN * KEPT_SHARE, MAX_KEPT_CHARS);
   const newest = newestWithin(said, room, ({ text }) => text.length);
-  const kept = newest.slice(newest[0]?.role === 'assistant' ? 1 : 0);
+  const kept = newest.slice(newest[0]?.role === 'assistant' && !newest[0].unasked ? 1 : 0);
   const lines = journal.slice(startOf(journal, turn)).flatMap(describeWork);
   const work = newestWithin(lines, Math.max(room, 2 * RESULT_CHARS), (line) => line.length);
   const trust = trustOf(journal);
   const opening: Opening = {
-    ...withFiles([...shownFiles(journal).values()]),
+    ...withFiles(openingOf(journal).system[0] ?? '', [...shownFiles(journal).values()]),
+    briefed: briefingIn(journal),
     kind: 'opening',
     tools: openingOf(journal).tools,
     summary: { text: summary, trust },
-    carried: kept.flatMap(utterancesOf),
+    carried: carriedFrom(kept, turn.runs[0].position),
     since: kept[0]?.position ?? turn.runs[0].position,
     recap: work.length > 0 ? notes.workSoFar(work.join('\n')) : undefined,
     saidSoFar: replyOf(journal, turn),

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ToolDefinition } from '../model/model.ts';
 import { HOUR } from '../platform/clock.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import type { Epoch } from './head.ts';
+import type { Trust } from '../workspace/labels.ts';
+import type { Epoch, Head } from './head.ts';
 import { type Journal, type Opening, openingOf, type Utterance } from './journal.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { notes } from './notes.ts';
@@ -10,6 +11,7 @@ import type { Notice } from './run.ts';
 import { type Said, SaidRecord } from './sessions.ts';
 
 const IDLE_MS = 4 * HOUR;
+const MAX_DELIVERIES_SHOWN = 10;
 
 /** What an epoch knows of the conversation before it. */
 export type Past = Pick<Opening, 'summary' | 'carried' | 'since'>;
@@ -51,11 +53,12 @@ export async function pastBefore(
     ref,
     head,
     journal,
-  }: { user: UserScope; ref: SessionRef; head: { epoch: Epoch | null }; journal: Journal },
+  }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'epoch' | 'heard'>; journal: Journal },
   position: number,
 ): Promise<{ past: Past; restarted?: Notice }> {
   const since = head.epoch?.since ?? position;
-  const said = await saidBetween(user, ref, since, position);
+  const all = await saidBetween(user, ref, since, position);
+  const said = all.filter(({ unasked }) => !unasked);
   // Two turns in a row were refused, so the trouble is in what came before them.
   const failedTurns = new Set(
     said.slice(said.findLastIndex(({ withdrawn }) => !withdrawn) + 1).map(({ turn }) => turn),
@@ -65,11 +68,33 @@ export async function pastBefore(
     return { past: { carried: [], since: position }, restarted: { code: 'conversation_restarted', message } };
   }
   const summary = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
-  return { past: { summary, carried: said.flatMap(utterancesOf), since } };
+  return { past: { summary, carried: carriedFrom(all, head.heard), since } };
 }
 
-export function utterancesOf({ role, text, trust, withdrawn, interruption }: Said): Utterance[] {
+/** What was delivered since the last message is left out here: it travels with the next one. */
+export function carriedFrom(said: Said[], heard: number): Utterance[] {
+  const latest = said
+    .filter(({ unasked, position }) => unasked && position < heard)
+    .slice(-MAX_DELIVERIES_SHOWN);
+  return said.filter((one) => !one.unasked || latest.includes(one)).flatMap(utterancesOf);
+}
+
+function utterancesOf({ role, text, trust, withdrawn, interruption, unasked }: Said): Utterance[] {
+  if (unasked) return [{ role: 'user', text: notes.wrap(notes.delivered(text)), trust }];
   const words: Utterance[] =
     withdrawn || text.trim() === '' ? [] : [{ role, text: text.toWellFormed(), trust }];
   return interruption ? [...words, { role: 'user', text: notes.wrap(interruption), trust }] : words;
+}
+
+/** Notes on what background runs have put in the conversation since the model last heard from the user. */
+export async function deliveriesBefore(
+  { user, ref, head }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'heard'> },
+  position: number,
+): Promise<{ text: string; trust: Trust }[]> {
+  const since = Math.max(head.heard + 1, position - MAX_DELIVERIES_SHOWN);
+  const delivered = (await saidBetween(user, ref, since, position)).filter(({ unasked }) => unasked);
+  const shown = delivered.map(({ text, trust }) => ({ text: notes.delivered(text), trust }));
+  return since > head.heard + 1 && shown.length > 0
+    ? [{ text: notes.moreDelivered, trust: 'trusted' }, ...shown]
+    : shown;
 }

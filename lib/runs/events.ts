@@ -3,12 +3,14 @@ import { DAY } from '../platform/clock.ts';
 import { sortable } from '../platform/ids.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { shortened } from '../workspace/text.ts';
 import { keys } from './keys.ts';
 import { hasEnded, Notice, type Run, requireRun } from './run.ts';
 
 /** Events are for following a run. Its result is kept for good, in the run itself. */
 const KEPT_MS = 7 * DAY;
 const BATCHES_PER_READ = 100;
+const SUMMARY_CHARS = 200;
 
 export const RunEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('started') }),
@@ -26,6 +28,10 @@ export type RunEvent = z.infer<typeof RunEvent>;
 
 export function noticeEvent(notice: Notice): RunEvent {
   return { type: 'notice', ...notice };
+}
+
+export function toolEvent(callId: string, name: string, input: unknown): RunEvent {
+  return { type: 'tool', callId, name, summary: shortened(JSON.stringify(input) ?? '', SUMMARY_CHARS) };
 }
 
 /** `done` is not stored: it is the run itself, once that has ended. */

@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import type { Agent } from '../accounts/agents.ts';
 import type { Model } from '../model/model.ts';
 import type { Write } from '../platform/record-type.ts';
@@ -6,12 +7,16 @@ import type { UserScope } from '../platform/user-scope.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { PromptFile } from '../workspace/prompt-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { BriefingSection } from './briefing.ts';
 import type { Past } from './epochs.ts';
+import type { Errand } from './errand.ts';
 import type { RunEvent } from './events.ts';
-import type { Job } from './job.ts';
-import type { Journal } from './journal.ts';
+import type { Job, JobContext } from './job.ts';
+import type { Journal, Sighting } from './journal.ts';
 import type { SessionRef } from './keys.ts';
+import type { RunKind } from './kinds.ts';
 import type { Notice, Outcome } from './run.ts';
+import type { Said } from './sessions.ts';
 import type { Settings } from './settings.ts';
 import type { Tool, ToolContext, ToolResult } from './tool.ts';
 
@@ -20,6 +25,9 @@ export interface RunContext extends SessionRef {
   workspace: Workspace;
   settings: Settings;
   model: Model;
+  features: Feature[];
+  kind: RunKind;
+  errand: Errand;
   runId: string;
   /** The epoch so far. */
   journal: Journal;
@@ -30,11 +38,15 @@ export interface RunContext extends SessionRef {
 }
 
 export interface WakeContext extends RunContext {
-  /** The user's message. */
+  /** The user's message, or what a background run is to do. */
   text: string;
+  /** The message enters a turn that is under way. */
+  steering: boolean;
   timezone: string;
   agentRecord: Agent | undefined;
   promptFiles: PromptFile[];
+  /** HEARTBEAT.md. */
+  checklist: PromptFile | undefined;
   /** This turn starts an epoch; `journal` is still that of the last one. */
   opensEpoch: boolean;
   /** What that epoch will know of the conversation so far. */
@@ -47,9 +59,21 @@ export interface WakeContext extends RunContext {
   conversation: string | undefined;
 }
 
+export interface ApprovedCall {
+  id: string;
+  tool: string;
+  input: unknown;
+  /** Its file, as the model knew that when it made the call. */
+  saw?: Sighting;
+}
+
 export interface Contribution {
   /** For the model, ahead of the user's message. */
   notes?: { text: string; trust: Trust }[];
+  /** What is so now. Within an epoch, the model is sent only what has changed. */
+  briefing?: BriefingSection[];
+  /** They are made before the model is asked. */
+  approvedCalls?: ApprovedCall[];
   /** For the user. */
   notices?: Notice[];
   /** Committed with the step. If a condition fails, the hooks are run again. */
@@ -65,6 +89,8 @@ export interface Contribution {
 export interface EndContext extends RunContext {
   outcome: Outcome;
   reply: string;
+  /** The files that the turn wrote or deleted. */
+  changed: string[];
   conversation: string | undefined;
   /** The turn's messages, oldest first. None is given if they are never to be shown to a model again. */
   messages: { text: string; position: number; createdAt: number }[];
@@ -83,6 +109,37 @@ export interface CompactContext extends RunContext {
   through: number;
 }
 
+/** Something more for the flush's model call to draw from a conversation. */
+export interface Extractor<T = unknown> {
+  /** Its field in the model's answer. */
+  field: string;
+  instructions: string;
+  item: z.ZodType<T>;
+  /** What is on file already, for the model to leave out. */
+  known(context: AgentContext): Promise<string>;
+  /** The writes are committed once, with the flush's own. */
+  file(items: T[], context: AgentContext & SessionRef & { said: Said[] }): Promise<Write[]>;
+}
+
+export interface AgentContext {
+  user: UserScope;
+  agent: string;
+}
+
+/** For the environment sentinel. It makes no paid call. */
+export interface HealthCheck {
+  name: string;
+  /** What is wrong, if anything is. */
+  problem(context: JobContext): Promise<string | undefined>;
+}
+
+export interface ForgetContext extends JobContext {
+  /** Takes what is being forgotten out of a text. */
+  scrub(text: string): string;
+  /** Set if a whole session is being forgotten. */
+  session: string | undefined;
+}
+
 export interface CheckedCall {
   tool: Tool;
   /** Valid for the tool. */
@@ -98,6 +155,9 @@ export interface Feature {
   tools?: Tool[];
   due?: DueHandler[];
   jobs?: Job[];
+  kinds?: RunKind[];
+  extractors?: Extractor[];
+  checks?: HealthCheck[];
   onWake?(context: WakeContext): Promise<Contribution | undefined>;
   /** Runs after the gate has allowed the call. A result stands in for the tool's, and the tool is not run. */
   beforeTool?(call: CheckedCall, context: ToolContext): Promise<ToolResult | undefined>;
@@ -109,6 +169,10 @@ export interface Feature {
   afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
   /** Runs when a session is reset. */
   onReset?(context: SessionRef & { user: UserScope }): Promise<Pick<Contribution, 'writes'> | undefined>;
+  /** Runs soon after a change to the agent's files, or to anything else that it may be waiting on. */
+  onChange?(context: JobContext): Promise<void>;
+  /** Takes what is being forgotten out of the feature's own records. The agent is held meanwhile. */
+  onForget?(context: ForgetContext): Promise<void>;
 }
 
 export type GateDecision = { allow: true } | { allow: false; result: ToolResult };

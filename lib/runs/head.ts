@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NO_USAGE, Usage } from '../model/usage.ts';
 import { recordType } from '../platform/record-type.ts';
+import { Errand } from './errand.ts';
 import { Notice, Outcome } from './run.ts';
 
 const RunRef = z.object({ id: z.string(), position: z.number() });
@@ -25,6 +26,8 @@ export const Turn = z.object({
   notices: z.array(Notice),
   usage: Usage,
   model: z.string().nullable(),
+  /** For a background run, and for a chat turn that has started one. */
+  errand: Errand.optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 export type Remedy = Turn['remedies'][number];
@@ -62,6 +65,8 @@ export const Head = z.object({
   eventCount: z.number(),
   /** Text has been streamed for a step that is not saved. */
   streamed: z.boolean(),
+  /** The position of the last message that the model was given. */
+  heard: z.number().default(0),
 });
 export type Head = z.infer<typeof Head>;
 export const HeadRecord = recordType('head', Head);
@@ -73,4 +78,5 @@ export const NEW_HEAD: Head = {
   turn: null,
   eventCount: 0,
   streamed: false,
+  heard: 0,
 };

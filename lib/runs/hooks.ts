@@ -27,6 +27,8 @@ export async function gather(
   );
   return {
     notes: all.flatMap((one) => one?.notes ?? []),
+    briefing: all.flatMap((one) => one?.briefing ?? []),
+    approvedCalls: all.flatMap((one) => one?.approvedCalls ?? []),
     notices: all.flatMap((one) => one?.notices ?? []),
     events: all.flatMap((one) => one?.events ?? []),
     writes: all.flatMap((one) => one?.writes ?? []),

@@ -1,17 +1,24 @@
+import type { z } from 'zod';
 import { type Agent, findAgent, isHeld } from '../accounts/agents.ts';
 import type { Model } from '../model/model.ts';
-import { HOUR } from '../platform/clock.ts';
+import { HOUR, MINUTE, withDeadline } from '../platform/clock.ts';
 import { isFault, isOutage } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
-import { type JobRing, MAX_HOPS, type Platform, type Shift } from '../platform/platform.ts';
+import type { JobRing, Platform, Shift } from '../platform/platform.ts';
 import type { RecordType, Stored } from '../platform/record-type.ts';
-import { put, remove, unchanged } from '../platform/record-type.ts';
+import { put, recordType, remove, unchanged, type Write } from '../platform/record-type.ts';
 import { type DueHandler, whenDue } from '../platform/sweep.ts';
 import { type UserScope, userScope } from '../platform/user-scope.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import type { Feature } from './feature.ts';
 import type { Settings } from './settings.ts';
 
-export interface JobContext extends Shift {
+/** Under the indexer's lease. A job with more to do is run again. */
+export const MAX_JOB_MS = 5 * MINUTE;
+
+export interface JobContext {
+  /** Aborts when the job must stop. */
+  signal: AbortSignal;
   user: UserScope;
   agent: string;
   /** As it was when the job began. A commit that must not cross a forget checks that it is unchanged. */
@@ -19,6 +26,27 @@ export interface JobContext extends Shift {
   workspace: Workspace;
   settings: Settings;
   model: Model;
+  features: Feature[];
+}
+
+/** A quick job calls no model, and runs beside the slow ones. So each of its commits must check the agent. */
+export interface JobType<T> extends RecordType<T> {
+  quick?: boolean;
+}
+
+export function quickJobType<T>(name: string, schema: z.ZodType<T>): JobType<T> {
+  return { ...recordType(name, schema), quick: true };
+}
+
+/** Has a job run as soon as this write is committed. */
+export function putJob<T extends { agent: string }>(
+  user: UserScope,
+  type: JobType<T>,
+  key: string,
+  value: T,
+): Write {
+  const ring = { agent: value.agent, key, quick: type.quick };
+  return put(type, key, value, { dueAt: user.clock.now() + MINUTE, ring });
 }
 
 /** Work that is too slow for the sweep. When its record falls due, the sweep rings a background worker. */
@@ -32,12 +60,12 @@ export interface Job {
  * record keeps falling due until it removes that. It returns `more` to be rung again at once.
  */
 export function defineJob<T extends { agent: string }>(
-  type: RecordType<T>,
+  type: JobType<T>,
   run: (context: JobContext, record: Stored<T>) => Promise<'more' | undefined>,
   { whileHeld = false, onRestart = false, afterFailureMs = 6 * HOUR } = {},
 ): Job {
   return {
-    due: whenDue(type, (user, { key, value }) => user.ring({ agent: value.agent, key, hops: 0 }), {
+    due: whenDue(type, (user, { key, value }) => user.ring({ agent: value.agent, key, quick: type.quick }), {
       onRestart,
     }),
     async run(context, key) {
@@ -60,18 +88,18 @@ export function defineJob<T extends { agent: string }>(
 
 export async function runJob(
   platform: Platform,
-  { jobs, model, settings }: { jobs: Job[]; model: Model; settings: Settings },
-  { user: id, agent, key, hops }: JobRing,
+  runtime: Pick<JobContext, 'features' | 'model' | 'settings'> & { jobs: Job[] },
+  { user: id, hops, ...bell }: JobRing,
   shift: Shift,
 ): Promise<void> {
-  const user = userScope(platform, id);
+  const { agent, key } = bell;
+  const user = userScope(platform, id, hops + 1);
   const [record, type] = await Promise.all([findAgent(user, agent), user.records.typeAt(key)]);
-  const job = jobs.find(({ due }) => due.type === type);
+  const job = runtime.jobs.find(({ due }) => due.type === type);
   // A job that was under way when its agent was deleted may have left this behind.
   if (job && !record) await user.records.commit([remove(key)]);
   if (!job || !record || record.value.deleting) return;
-  const context = { ...shift, user, agent, record, workspace: new Workspace(user, agent), settings, model };
-  if ((await job.run(context, key)) !== 'more') return;
-  // Only Lambda counts hops, and a single process has no other worker to leave the work to.
-  if (hops < MAX_HOPS || platform.exclusive) await user.ring({ agent, key, hops: hops + 1 });
+  const context = { ...runtime, user, agent, record, workspace: new Workspace(user, agent) };
+  const more = await withDeadline(shift.signal, MAX_JOB_MS, (signal) => job.run({ ...context, signal }, key));
+  if (more) await user.ring(bell);
 }

@@ -20,6 +20,18 @@ export type ShownFile = z.infer<typeof ShownFile>;
 export const Utterance = z.object({ role: z.enum(['user', 'assistant']), text: z.string(), trust: Trust });
 export type Utterance = z.infer<typeof Utterance>;
 
+/** Lines by section and key. Among changes, null stands for a line that has gone. */
+export const Briefed = z.record(z.string(), z.record(z.string(), z.string().nullable()));
+export type Briefed = z.infer<typeof Briefed>;
+
+/** The state of a file that the model knows; a null etag means that it is gone. */
+export const Sighting = z.object({
+  path: z.string(),
+  etag: z.string().nullable(),
+  partly: z.boolean().optional(),
+});
+export type Sighting = z.infer<typeof Sighting>;
+
 /** The first entry of an epoch: the part of the request that never changes. */
 const Opening = z.object({
   kind: z.literal('opening'),
@@ -32,7 +44,8 @@ const Opening = z.object({
   /** What was said before this epoch, from the position `since`. */
   carried: z.array(Utterance),
   since: z.number(),
-  /** For an epoch that opens in mid-turn: the turn's latest work, and its reply so far. */
+  /** For an epoch that opens in mid-turn: the briefing, the turn's latest work, and its reply so far. */
+  briefed: Briefed.optional(),
   recap: z.string().optional(),
   saidSoFar: z.string().optional(),
   trust: Trust,
@@ -47,6 +60,8 @@ const Message = z.object({
   text: z.string(),
   changedFiles: z.array(ShownFile),
   removedFiles: z.array(z.string()),
+  /** How this message changed the briefing. */
+  briefed: Briefed.optional(),
   trust: Trust,
 });
 export type MessageEntry = z.infer<typeof Message>;
@@ -56,6 +71,8 @@ const Reply = z.object({
   content: z.array(z.custom<Block>()),
   /** The prompt and this reply together, as the model counted them. */
   contextTokens: z.number(),
+  /** Set if no model wrote this: it makes calls that the owner approved, knowing these files. */
+  approved: z.array(Sighting).optional(),
   trust: Trust,
 });
 
@@ -67,8 +84,7 @@ const Result = z.object({
   callId: z.string(),
   content: z.string(),
   isError: z.boolean(),
-  /** The state of a file that the model knows from this result; a null etag means that it is gone. */
-  saw: z.object({ path: z.string(), etag: z.string().nullable(), partly: z.boolean().optional() }).optional(),
+  saw: Sighting.optional(),
   /** A file that the call wrote or deleted. */
   changed: z.string().optional(),
   trust: Trust,

@@ -1,4 +1,5 @@
 import { sortable } from '../platform/ids.ts';
+import { isBackground } from '../platform/platform.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 
 export interface SessionRef {
@@ -12,7 +13,9 @@ const of = (kind: string, { agent, session }: SessionRef) => `${ownedBy(agent)}$
 export const keys = {
   /** Written by whoever posts to the session. */
   sessions: (agent: string) => `${ownedBy(agent)}session/`,
-  session: (ref: SessionRef) => keys.sessions(ref.agent) + ref.session,
+  backgroundSessions: (agent: string) => `${ownedBy(agent)}background/`,
+  session: ({ agent, session }: SessionRef) =>
+    (isBackground(session) ? keys.backgroundSessions(agent) : keys.sessions(agent)) + session,
   mailboxes: (agent: string) => `${ownedBy(agent)}mail/`,
   mailbox: (ref: SessionRef) => of('mail', ref),
   mail: (ref: SessionRef, position: number) => keys.mailbox(ref) + sortable(position),

@@ -2,6 +2,7 @@ import { SECOND } from '../platform/clock.ts';
 import { oneAtATime } from '../platform/one-at-a-time.ts';
 import { put, type Stored, unchanged, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { expiryIn } from './errand.ts';
 import { putEvents, type RunEvent } from './events.ts';
 import { type Epoch, type Head, HeadRecord, NEW_HEAD, type Turn } from './head.ts';
 import { type Entry, EntryRecord, type Journal, readJournal, rememberJournal } from './journal.ts';
@@ -23,6 +24,7 @@ export interface Progress {
   /** Null ends the turn. */
   turn?: Turn | null;
   epoch?: 'spoiled' | 'ended';
+  heard?: number;
   events?: RunEvent[];
   writes?: Write[];
 }
@@ -74,17 +76,23 @@ export class Lease {
   }
 
   /** False, with nothing saved, if a condition of the step's own writes failed. */
-  save({ entries = [], turn, epoch: fate, events = [], writes = [] }: Progress): Promise<boolean> {
+  save({ entries = [], turn, epoch: fate, heard, events = [], writes = [] }: Progress): Promise<boolean> {
     return this.#inTurn(async () => {
       const epoch = this.#epochAfter(entries, fate);
       const journal = epoch ? [...(epoch.id === this.#head.epoch?.id ? this.#journal : []), ...entries] : [];
       const appended = epoch
         ? entries.map((entry, index) => {
             const key = keys.entry(this.ref, epoch.id, epoch.length - entries.length + index);
-            return put(EntryRecord, key, entry);
+            return put(EntryRecord, key, entry, { expiresAt: expiryIn(this.ref, this.user) });
           })
         : [];
-      const changes = { epoch, fruitlessClaims: 0, streamed: false, ...(turn !== undefined && { turn }) };
+      const changes = {
+        epoch,
+        fruitlessClaims: 0,
+        streamed: false,
+        ...(turn !== undefined && { turn }),
+        ...(heard && { heard }),
+      };
       if (!(await this.#write(changes, events, [...appended, ...writes]))) return false;
       this.#journal = journal;
       if (epoch?.length === journal.length) rememberJournal(this.user, epoch, journal);
@@ -130,7 +138,10 @@ export class Lease {
     const runId = (head.turn ?? this.#head.turn)?.runs[0].id;
     const batch = runId && events.length > 0 ? [putEvents(runId, head.eventCount, events, now)] : [];
     head.eventCount = head.turn ? head.eventCount + events.length : 0;
-    const fenced = put(HeadRecord, key, head, { expect: { version: this.#version } });
+    const fenced = put(HeadRecord, key, head, {
+      expect: { version: this.#version },
+      expiresAt: expiryIn(this.ref, this.user),
+    });
     const result = await this.user.records.commit([fenced, ...batch, ...writes]);
     if (!result.ok && result.failedKeys.includes(key)) throw new LeaseLost();
     if (!result.ok) return false;

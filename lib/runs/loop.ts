@@ -2,7 +2,6 @@ import { findAgent, isHeld } from '../accounts/agents.ts';
 import { MINUTE, pause, withDeadline } from '../platform/clock.ts';
 import { isOutage } from '../platform/fault.ts';
 import type { Platform, Ring, Shift } from '../platform/platform.ts';
-import { MAX_HOPS } from '../platform/platform.ts';
 import { check, type Stored, unchanged } from '../platform/record-type.ts';
 import { type UserScope, userScope } from '../platform/user-scope.ts';
 import { HeadRecord } from './head.ts';
@@ -15,7 +14,7 @@ import { begin, steer } from './steps/begin.ts';
 import { compact } from './steps/compact.ts';
 import { abandon, finish, reset } from './steps/finish.ts';
 import { runTool } from './steps/run-tool.ts';
-import type { Runtime, Work } from './work.ts';
+import { type Runtime, type Work, workOn } from './work.ts';
 
 /** A step that starts has at least this long, which is the SDK's limit for one request. */
 const STEP_RESERVE_MS = 10 * MINUTE;
@@ -27,18 +26,18 @@ export async function answerRing(
   ring: Ring,
   shift: Shift,
 ): Promise<void> {
-  const user = userScope(platform, ring.user);
+  const user = userScope(platform, ring.user, ring.hops + 1);
   const ref = { agent: ring.agent, session: ring.session };
   const claimed = await claim(user, ref, platform.exclusive);
   if (!claimed) return;
   const left = await holding(claimed.lease, shift, (signal) =>
-    takeSteps({ ...runtime, lease: claimed.lease, signal }, claimed.mailbox, shift),
+    takeSteps(workOn(runtime, claimed.lease, signal), claimed.mailbox, shift),
   );
   if (!left) return;
   // A ring that came during the lease was turned away, so its mail is looked for once the lease is over.
   const versions = (mailbox: Stored<Mail>[]) => mailbox.map(({ version }) => version).join();
   const more = left === 'unfinished' || versions(await readMailbox(user, ref)) !== versions(left);
-  if (more && ring.hops < MAX_HOPS) await user.ring({ ...ref, hops: ring.hops + 1 });
+  if (more) await user.ring(ref);
 }
 
 /** The loop. Returns the mailbox as it stood when nothing more could be done. */

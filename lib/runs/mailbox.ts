@@ -1,11 +1,21 @@
 import { z } from 'zod';
-import { requireAgent } from '../accounts/agents.ts';
+import { findAgent, requireAgent } from '../accounts/agents.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { Fault } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
-import { check, put, recordType, type Stored, unchanged, type Write } from '../platform/record-type.ts';
+import {
+  check,
+  put,
+  recordType,
+  remove,
+  type Stored,
+  unchanged,
+  type Write,
+} from '../platform/record-type.ts';
 import { type DueHandler, whenDue } from '../platform/sweep.ts';
+import type { Condition } from '../platform/table.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { Errand } from './errand.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { SessionRecord } from './sessions.ts';
 
@@ -22,6 +32,8 @@ const MessageMail = Address.extend({
   /** May enter a turn that is under way. */
   steers: z.boolean(),
   cancelRequested: z.boolean(),
+  /** For a background run. */
+  errand: Errand.optional(),
 });
 export type MessageMail = z.infer<typeof MessageMail>;
 
@@ -35,10 +47,19 @@ export function readMailbox(user: UserScope, ref: SessionRef): Promise<Stored<Ma
   return user.records.list(MailRecord, { prefix: keys.mailbox(ref) });
 }
 
-/** The next place in a mailbox. The writes that take it fail if another sender got there first. */
+export function putMail(user: UserScope, mail: Mail, expect?: Condition): Write {
+  const ring = { agent: mail.agent, session: mail.session };
+  return put(MailRecord, keys.mail(mail, mail.position), mail, {
+    expect,
+    dueAt: user.clock.now() + RECOVERY_MS,
+    ring,
+  });
+}
+
+/** The next position in a session. The writes that take it fail if another sender got there first. */
 export interface Slot {
   address: z.infer<typeof Address>;
-  take(mail: Mail): Write[];
+  take(mail?: Mail): Write[];
 }
 
 export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> {
@@ -53,7 +74,7 @@ export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> 
   return {
     address: { agent: ref.agent, session: ref.session, position },
     take(mail) {
-      if (waiting.length >= MAX_WAITING) {
+      if (mail && waiting.length >= MAX_WAITING) {
         throw new Fault(
           'limit_reached',
           `${MAX_WAITING} messages are waiting in this session. Let it catch up.`,
@@ -62,7 +83,7 @@ export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> 
       return [
         check(agent.key, unchanged(agent)),
         put(SessionRecord, keys.session(ref), updated, { expect: unchanged(session) }),
-        put(MailRecord, keys.mail(ref, position), mail, { dueAt: now + RECOVERY_MS }),
+        ...(mail ? [putMail(user, mail)] : []),
       ];
     },
   };
@@ -71,7 +92,7 @@ export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> 
 /** For mail that is stored already: a ring that fails only delays it until the sweep. */
 export async function ringIfPossible(user: UserScope, { agent, session }: SessionRef): Promise<void> {
   try {
-    await user.ring({ agent, session, hops: 0 });
+    await user.ring({ agent, session });
   } catch (error) {
     user.log('warn', 'ring.lost', { agent, session, ...errorFields(error) });
   }
@@ -79,6 +100,14 @@ export async function ringIfPossible(user: UserScope, { agent, session }: Sessio
 
 export const recoverMail: DueHandler = whenDue(
   MailRecord,
-  (user, { value: { agent, session } }) => user.ring({ agent, session, hops: 0 }),
+  async (user, { key, value: mail }) => {
+    const { agent, session } = mail;
+    if (await findAgent(user, agent)) return user.ring({ agent, session });
+    // Another agent handed this one a task just as it was deleted.
+    if (mail.kind === 'message') await user.records.purge(keys.runFolder(mail.runId));
+    await user.records.commit(
+      [key, keys.said(mail, mail.position, 'user'), keys.session(mail)].map((gone) => remove(gone)),
+    );
+  },
   { onRestart: true },
 );

@@ -1,5 +1,8 @@
-import { localTime } from '../accounts/local-time.ts';
+import { describeTime } from '../accounts/local-time.ts';
+import { shortened } from '../workspace/text.ts';
 import type { Outcome } from './run.ts';
+
+const MAX_DELIVERY_CHARS = 8000;
 
 /** The short things that Wakeful itself says to the model. */
 export const notes = {
@@ -7,14 +10,15 @@ export const notes = {
 
   file: (path: string, text: string) => `<file path="${path}">\n${text.trimEnd()}\n</file>`,
 
-  time(now: number, timezone: string) {
-    const { weekday, date, time } = localTime(now, timezone);
-    return `It is ${weekday} ${date} ${time} (${timezone}).`;
-  },
+  time: (now: number, timezone: string) => `It is ${describeTime(now, timezone)} (${timezone}).`,
 
   fileReplaced: (path: string, text: string) => `${path} now reads:\n${notes.file(path, text)}`,
   filePatched: (path: string, diff: string) => `${path} has changed:\n<diff>\n${diff}\n</diff>`,
   fileRemoved: (path: string) => `${path} is gone. Disregard what it said.`,
+
+  delivered: (text: string) =>
+    `While working in the background, you sent the user this:\n${shortened(text, MAX_DELIVERY_CHARS).toWellFormed()}`,
+  moreDelivered: 'You sent more before these. sessions_search finds them.',
 
   steering: 'The user sent this while you were working.',
   summary: (text: string) => `A summary of the earlier conversation:\n${text}`,

@@ -6,20 +6,24 @@ import { PROMPT_FILE_NAMES, standardName } from '../workspace/prompt-files.ts';
 import type { Past } from './epochs.ts';
 import type { Journal, MessageEntry, Opening, ShownFile } from './journal.ts';
 import { notes } from './notes.ts';
-import rules from './prompts/rules.md';
 
 /** Beyond this many changed lines a diff is slow to make and hard to read, and the whole file is sent. */
 const MAX_DIFF_LINES = 200;
 
 /** Renders the fixed part of an epoch. Nothing in it depends on the time, the session or the process. */
-export function renderOpening(files: FittedFile[], tools: ToolDefinition[], past: Past): Opening {
+export function renderOpening(
+  rules: string,
+  files: FittedFile[],
+  tools: ToolDefinition[],
+  past: Past,
+): Opening {
   const trust = leastTrusted(
     [...files, ...past.carried, past.summary].map((part) => part?.trust ?? 'trusted'),
   );
-  return { kind: 'opening', ...withFiles(files.map(toShown)), tools, ...past, trust };
+  return { kind: 'opening', ...withFiles(rules, files.map(toShown)), tools, ...past, trust };
 }
 
-export function withFiles(files: ShownFile[]): Pick<Opening, 'system' | 'files'> {
+export function withFiles(rules: string, files: ShownFile[]): Pick<Opening, 'system' | 'files'> {
   const order = ({ path }: ShownFile) => PROMPT_FILE_NAMES.indexOf(standardName(path) ?? '');
   const workspace = files
     .toSorted((a, b) => order(a) - order(b))
@@ -70,9 +74,9 @@ function touchedSinceShown(journal: Journal): Set<string> {
   return new Set(since.flatMap((entry) => (entry.kind === 'result' && entry.changed ? [entry.changed] : [])));
 }
 
-function toShown({ path, etag, text, truncated, problem }: FittedFile): ShownFile {
+function toShown({ path, etag, text, truncated, excerpt, problem }: FittedFile): ShownFile {
   const leftOut = text === '' && problem !== undefined;
-  return { path, etag, whole: !truncated && !leftOut, text: leftOut ? `[${problem}]` : text };
+  return { path, etag, whole: !truncated && !excerpt && !leftOut, text: leftOut ? `[${problem}]` : text };
 }
 
 function describeChange(before: ShownFile | undefined, { path, text }: ShownFile): string[] {

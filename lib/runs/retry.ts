@@ -11,6 +11,6 @@ export function putRetry(ref: SessionRef, dueAt: number): Write {
 }
 
 export const ringForRetry: DueHandler = whenDue(RetryRecord, async (user, retry) => {
-  await user.ring({ ...retry.value, hops: 0 });
+  await user.ring(retry.value);
   await user.records.commit([remove(retry.key, unchanged(retry))]);
 });

@@ -38,7 +38,7 @@ export const Run = z.object({
   /** The run whose turn this message steered. It shares that run's outcome and reply. */
   joined: z.string().nullable(),
   reply: z.string().nullable(),
-  /** Of the reply. */
+  /** Of the text until the run ends, and then of the reply. */
   trust: Trust,
   error: RunError.nullable(),
   notices: z.array(Notice),

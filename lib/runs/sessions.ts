@@ -12,7 +12,7 @@ export const SessionId = z
   .regex(/^[A-Za-z0-9][\w.:-]{0,127}$/, 'must be 1 to 128 letters, digits, ".", ":", "-" or "_"');
 
 export const Session = z.object({
-  id: SessionId,
+  id: z.string(),
   /** Of the latest mail. Taking the next one in a transaction is what puts messages in order. */
   position: z.number(),
   createdAt: z.number(),
@@ -28,6 +28,8 @@ export const Said = z.object({
   runId: z.string(),
   /** Of the message in its session, or for a reply, of the last message that it answers. */
   position: z.number(),
+  /** A background run sent it. It answers no message. */
+  unasked: z.boolean().optional(),
   /** It made the model refuse the request, so it is never shown to a model again. */
   withdrawn: z.boolean().optional(),
   /** For a withdrawn message: the run that began its turn. */
@@ -44,4 +46,9 @@ export const SaidRecord = recordType('said', Said);
 export async function assertSession(user: UserScope, ref: SessionRef): Promise<void> {
   if (ref.session === MAIN_SESSION || (await user.records.get(SessionRecord, keys.session(ref)))) return;
   throw new Fault('not_found', `The agent "${ref.agent}" has no session "${ref.session}".`);
+}
+
+/** The position of the latest message. Whatever the user sends from now on has a higher one. */
+export async function lastPosition(user: UserScope, ref: SessionRef): Promise<number> {
+  return (await user.records.get(SessionRecord, keys.session(ref)))?.value.position ?? 0;
 }

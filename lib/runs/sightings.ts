@@ -1,6 +1,4 @@
-import type { Entry, Journal, ResultEntry } from './journal.ts';
-
-export type Sighting = NonNullable<ResultEntry['saw']>;
+import type { Entry, Journal, Sighting } from './journal.ts';
 
 /**
  * A file as the model knew it when it made its latest calls. A read among those calls counts only if the
@@ -19,6 +17,7 @@ export function lastSeen(journal: Journal, path: string): Sighting | undefined {
 }
 
 function sightingIn(entry: Entry, path: string): Sighting | undefined {
+  if (entry.kind === 'reply') return entry.approved?.find((saw) => saw.path === path);
   if (entry.kind === 'result') return entry.saw?.path === path ? entry.saw : undefined;
   if (entry.kind === 'message' && entry.removedFiles.includes(path)) return { path, etag: null };
   const files = entry.kind === 'opening' ? entry.files : entry.kind === 'message' ? entry.changedFiles : [];

@@ -2,13 +2,16 @@ import type { z } from 'zod';
 import type { Write } from '../platform/record-type.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { RunContext } from './feature.ts';
-import type { ResultEntry } from './journal.ts';
+import type { Sighting } from './journal.ts';
 
 export interface ToolContext extends RunContext {
+  callId: string;
   /** The same on every attempt at this call. Name effects with it. */
   operation: string;
   /** A file as the model last saw it, if it has. */
-  seen(path: string): ResultEntry['saw'];
+  seen(path: string): Sighting | undefined;
+  /** The owner has approved this very call. */
+  approved: boolean;
 }
 
 export interface ToolResult {
@@ -16,9 +19,11 @@ export interface ToolResult {
   isError?: boolean;
   /** When only some results of the tool are untrusted. */
   trust?: Trust;
-  saw?: ResultEntry['saw'];
+  saw?: Sighting;
   /** The file that the call wrote or deleted. */
   changed?: string;
+  /** The call started background work, which shares this run's spending cap from now on. */
+  delegated?: boolean;
   /** Committed with the result, so they happen once. If a condition fails, the tool is run again. */
   writes?: Write[];
 }
@@ -28,6 +33,13 @@ export interface Effect {
   perform(): Promise<ToolResult>;
 }
 
+/** A file's text before and after a call. Undefined stands for no file. */
+export interface FileChange {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -35,6 +47,8 @@ export interface Tool<Input = unknown> {
   /** For the gate. */
   effect: 'read' | 'write' | 'delete' | 'send';
   output: Trust;
+  /** What the call would do to a file, for whoever must judge it first. Undefined if it would fail. */
+  preview?(input: Input, context: ToolContext): Promise<FileChange | undefined>;
   /** May be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
   run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
   /**

@@ -1,4 +1,5 @@
 import { type Block, isThinking, type Message, type ToolCall, textOf, toolCallsOf } from '../model/model.ts';
+import { describeBriefing } from './briefing.ts';
 import type { Turn } from './head.ts';
 import type { Entry, Journal } from './journal.ts';
 import { notes } from './notes.ts';
@@ -25,7 +26,12 @@ function partsOf(entry: Entry): Message[] {
       const note = (words?: string): Message[] =>
         words ? [{ role: 'user', content: [text(notes.wrap(words))] }] : [];
       const carried = entry.carried.map(({ role, text: words }) => ({ role, content: [text(words)] }));
-      return [...note(entry.summary && notes.summary(entry.summary.text)), ...carried, ...note(entry.recap)];
+      return [
+        ...note(entry.summary && notes.summary(entry.summary.text)),
+        ...carried,
+        ...note(describeBriefing(entry.briefed ?? {}, true)),
+        ...note(entry.recap),
+      ];
     }
     case 'message':
       return [{ role: 'user', content: [text(notes.wrap(entry.notes.join('\n\n'))), text(entry.text)] }];
@@ -53,6 +59,7 @@ export interface OpenCall {
   call: ToolCall;
   /** Its intent was saved, so its effect may have happened. */
   started: boolean;
+  approved: boolean;
 }
 
 /** The first call of the latest reply that has no result. Nothing else may be appended while there is one. */
@@ -64,7 +71,7 @@ export function openCall(journal: Journal): OpenCall | undefined {
   const has = (kind: 'intent' | 'result', id: string) =>
     since.some((entry) => entry.kind === kind && entry.callId === id);
   const call = toolCallsOf(reply.content).find(({ id }) => !has('result', id));
-  return call && { call, started: has('intent', call.id) };
+  return call && { call, started: has('intent', call.id), approved: reply.approved !== undefined };
 }
 
 /** Steps in a row, since the user last spoke, in which every tool call failed. */
@@ -88,4 +95,17 @@ export function replyOf(journal: Journal, turn: Turn): string {
   const before = start === 1 && journal[0]?.kind === 'opening' ? journal[0].saidSoFar : undefined;
   const texts = journal.slice(start).map((entry) => (entry.kind === 'reply' ? textOf(entry.content) : ''));
   return [before, ...texts].filter(Boolean).join('\n\n');
+}
+
+/** The calls of a turn that succeeded, oldest first. Those before a compaction are not among them. */
+export function callsMade(journal: Journal, runId: string): ToolCall[] {
+  const turn = journal.slice(
+    journal.findLastIndex((entry) => entry.kind === 'message' && entry.runId === runId) + 1,
+  );
+  const done = new Set(
+    turn.flatMap((entry) => (entry.kind === 'result' && !entry.isError ? entry.callId : [])),
+  );
+  return turn
+    .flatMap((entry) => (entry.kind === 'reply' ? toolCallsOf(entry.content) : []))
+    .filter(({ id }) => done.has(id));
 }

@@ -2,6 +2,7 @@ import type { Model, ToolDefinition } from '../model/model.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Feature, Gate, RunContext } from './feature.ts';
 import { trustOf } from './journal.ts';
+import { CHAT, kindOf, type RunKind } from './kinds.ts';
 import type { Lease } from './lease.ts';
 import type { Settings } from './settings.ts';
 import type { Tool } from './tool.ts';
@@ -11,20 +12,36 @@ export interface Runtime {
   model: Model;
   gate: Gate;
   features: Feature[];
+  kinds: RunKind[];
   tools: Map<string, Tool>;
   toolDefinitions: ToolDefinition[];
   settings: Settings;
 }
 
-/** What a step works with. */
+/** What a step works with. Its tools and settings are those of the session's kind. */
 export interface Work extends Runtime {
+  kind: RunKind;
   lease: Lease;
   /** Aborts when the worker must stop or has lost its lease. */
   signal: AbortSignal;
 }
 
-export function runContext({ lease, settings, model, signal }: Work, runId: string): RunContext {
+export function workOn(runtime: Runtime, lease: Lease, signal: AbortSignal): Work {
+  const kind = runtime.kinds.find(({ name }) => name === kindOf(lease.ref.session)) ?? CHAT;
+  const tools = new Map([...runtime.tools].filter(([, tool]) => kind.offers?.(tool) ?? true));
+  const toolDefinitions = runtime.toolDefinitions.filter(({ name }) => tools.has(name));
+  const settings = kind.settings?.(runtime.settings) ?? runtime.settings;
+  return { ...runtime, kind, tools, toolDefinitions, settings, lease, signal };
+}
+
+export function runContext(
+  { lease, settings, model, features, kind, signal }: Work,
+  runId: string,
+  given = lease.head.turn?.errand,
+): RunContext {
   const { user, ref, journal } = lease;
   const workspace = new Workspace(user, ref.agent);
-  return { ...ref, user, workspace, settings, model, runId, journal, trust: trustOf(journal), signal };
+  const errand = given ?? { replyTo: ref, purse: runId, agents: [ref.agent] };
+  const shared = { user, workspace, settings, model, features, kind, signal };
+  return { ...ref, ...shared, errand, runId, journal, trust: trustOf(journal) };
 }

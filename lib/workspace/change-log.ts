@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SECOND } from '../platform/clock.ts';
+import { MINUTE, SECOND } from '../platform/clock.ts';
 import { derivedId } from '../platform/ids.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
@@ -26,13 +26,11 @@ export const IndexingRecord = recordType('indexing', z.object({ agent: z.string(
 export const changesOf = (agent: string) => `${ownedBy(agent)}change/`;
 export const indexingKey = (agent: string) => `${ownedBy(agent)}indexing`;
 
+const isHandoff = (path: string) => path.toLowerCase() === 'handoff.md';
+
 /** Markdown is indexed, but for the handoff, which only repeats what is elsewhere. */
 export function isIndexed(path: string): boolean {
-  return (
-    /\.(md|markdown)$/i.test(path) &&
-    path.toLowerCase() !== 'handoff.md' &&
-    !/(^|\/)(node_modules|\.git)\//.test(path)
-  );
+  return /\.(md|markdown)$/i.test(path) && !isHandoff(path) && !/(^|\/)(node_modules|\.git)\//.test(path);
 }
 
 export function askForIndexing(user: UserScope, agent: string, afterMs = INDEX_AFTER_MS): Write {
@@ -55,19 +53,28 @@ export function putChange(
   return put(ChangeRecord, key, { source, landed, at: user.clock.now() });
 }
 
-/** Records a change before making it, so that no crash can leave it unindexed. */
+/** Falls due when something has changed that the agent may be waiting on. */
+export const ChangedRecord = recordType('changed', z.object({ agent: z.string() }));
+export const changedKey = (agent: string) => `${ownedBy(agent)}changed`;
+
+/** Records a change before making it, so that no crash can leave it unindexed or unnoticed. */
 export async function logged<T>(
   { user, agent }: { user: UserScope; agent: string },
   path: string,
   { author, operation }: { author: string; operation: string },
   change: () => Promise<T>,
 ): Promise<T> {
-  if (!isIndexed(path) || author === TEMPLATE_AUTHOR) return change();
+  if (author === TEMPLATE_AUTHOR || isHandoff(path)) return change();
   const record = (landed: boolean) =>
-    user.records.commit([putChange(user, agent, path, operation, landed), askForIndexing(user, agent)]);
+    user.records.commit([
+      put(ChangedRecord, changedKey(agent), { agent }, { dueAt: user.clock.now() + (landed ? 0 : MINUTE) }),
+      ...(isIndexed(path)
+        ? [putChange(user, agent, path, operation, landed), askForIndexing(user, agent)]
+        : []),
+    ]);
   await record(false);
   const result = await change();
-  // The change stands either way: without this, the indexer only waits a while before trusting what it reads.
+  // The change stands either way: without this, its readers only wait a while before trusting what they read.
   await record(true).catch(() => undefined);
   return result;
 }

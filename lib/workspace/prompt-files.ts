@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { BlobEntry } from '../platform/blobs.ts';
-import { isFault } from '../platform/fault.ts';
-import { type Trust, trustOfLines } from './labels.ts';
+import { isFileFault } from '../platform/fault.ts';
+import { type LineRange, type Trust, trustOfLines } from './labels.ts';
 import { decodeText } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -26,6 +26,9 @@ export interface PromptFile {
   etag: string;
   text: string;
   trust: Trust;
+  untrusted: LineRange[];
+  /** The text is only a part of the file. */
+  excerpt?: boolean;
   /** Why the text is missing or imperfect. */
   problem?: string;
 }
@@ -50,9 +53,13 @@ export async function findStandardFiles(workspace: Workspace): Promise<Map<strin
 }
 
 /** The prompt files as they are now, whole and in order. When none has changed, this is one listing. */
-export async function readPromptFiles(workspace: Workspace): Promise<PromptFile[]> {
+export function readPromptFiles(workspace: Workspace): Promise<PromptFile[]> {
+  return readStandardFiles(workspace, PROMPT_FILE_NAMES);
+}
+
+export async function readStandardFiles(workspace: Workspace, names = STANDARD_NAMES): Promise<PromptFile[]> {
   const found = await findStandardFiles(workspace);
-  const files = PROMPT_FILE_NAMES.map(async (name) => {
+  const files = names.map(async (name) => {
     const entry = found.get(name);
     if (!entry) return undefined;
     const key = workspace.user.cacheKey(workspace.agent, entry.key, entry.stamp);
@@ -61,6 +68,15 @@ export async function readPromptFiles(workspace: Workspace): Promise<PromptFile[
     return file;
   });
   return (await Promise.all(files)).filter((file) => file !== undefined);
+}
+
+/** The text with each untrusted line left blank, so that the rest can be shown unasked. */
+export function trustedText({ text, untrusted }: PromptFile): string {
+  if (untrusted.length === 0) return text;
+  const lines = text.split('\n');
+  return lines
+    .map((line, index) => (trustOfLines(untrusted, index + 1, index + 1) === 'trusted' ? line : ''))
+    .join('\n');
 }
 
 async function readPromptFile(
@@ -78,19 +94,21 @@ async function readPromptFile(
       etag: file.etag,
       text: decoded?.text ?? '',
       trust: trustOfLines(file.untrusted),
+      untrusted: file.untrusted,
     };
     if (!decoded) return { ...read, problem: `${path} is not text, so it is left out. Save it as UTF-8.` };
     return decoded.damaged
       ? { ...read, problem: `${path} has bytes that are not UTF-8. Save it as UTF-8.` }
       : read;
   } catch (error) {
-    if (!isFault(error, 'invalid_path', 'too_large', 'file_unreadable')) throw error;
+    if (!isFileFault(error)) throw error;
     return {
       name,
       path,
       etag: '',
       text: '',
       trust: 'trusted',
+      untrusted: [],
       problem: `${path} is left out. ${error.message}`,
     };
   }

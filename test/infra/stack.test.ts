@@ -1,8 +1,9 @@
+import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
+import { MAX_JOB_MS } from '../../lib/runs/job.ts';
 import { synthesizedOnce } from '../support/synth.ts';
 
 const stack = synthesizedOnce();
@@ -79,6 +80,6 @@ test("only the functions that search carry LanceDB, and they are under Lambda's 
   }
 });
 
-test('the indexer function cannot outlive its lease on an index', () => {
-  expect(stack().functions.indexer.Timeout * 1000).toBeLessThan(INDEX_LEASE_MS);
+test('a job stops before its lease on an index runs out', () => {
+  expect(MAX_JOB_MS).toBeLessThan(INDEX_LEASE_MS);
 });

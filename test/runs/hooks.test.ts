@@ -50,6 +50,7 @@ test('a call that the gate refuses is not run', async () => {
     model: anthropicModel(platform.secrets, model.url),
     gate: async () => ({ allow: false, result: { content: 'Not allowed.', isError: true } }),
     features: [],
+    kinds: [],
     tools: new Map([['risky', risky]]),
     toolDefinitions: [],
     settings: readSettings({}),

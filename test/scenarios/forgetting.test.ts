@@ -5,7 +5,7 @@ import { DAY, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { startEmbeddings } from '../support/embedders.ts';
 import { Fuse } from '../support/faults.ts';
-import { allOf, editOf, latch, messagesOf, NEVER, say, use } from '../support/scripts.ts';
+import { allOf, byKind, editOf, latch, messagesOf, NEVER, say, use } from '../support/scripts.ts';
 import { fact, smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -160,3 +160,31 @@ test.each([2, 14, 40])('a forget that crashes after %i writes is completed', asy
 
   await expectForgotten(world);
 });
+
+test.each([[{ text: 'zanzibar' }], [{ session: 'secret' }]])(
+  'forgetting %o reaches cards, their history, sub-agents, the inbox and approvals',
+  async (target) => {
+    const world = await newWorld();
+    const { alice, model } = world;
+    await alice.write('.memory/feedback.md', '- Never delete lockers.');
+    await alice.addTask({ title: 'Water the ferns' });
+    model.otherwise = byKind({ task: say(`Found. ${SECRET} ${'Padding, to spill to a blob. '.repeat(600)}`) });
+    model.will({
+      tools: [
+        { name: 'task', input: { action: 'create', title: 'Change the zanzibar lock', blockedBy: [{ question: 'Is zanzibar safe?' }] } },
+        { name: 'delete', input: { path: 'lockers/zanzibar' } },
+        { name: 'sessions_spawn', input: { task: `Check zanzibar. ${'More padding here. '.repeat(1000)}` } },
+      ],
+    });
+    await alice.ask(SECRET, { session: 'secret' });
+    await world.idle();
+    expect(await alice.inbox()).toHaveLength(3);
+
+    await forget(alice, target);
+    await world.pass(MINUTE);
+
+    expect(await holdersOf('zanzibar', world)).toEqual([]);
+    expect(await alice.tasks()).toHaveLength(3);
+    expect(await alice.task('water-the-ferns')).toMatchObject({ status: 'ready' });
+  },
+);

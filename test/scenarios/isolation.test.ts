@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { A } from '../support/client.ts';
-import { allOf, say } from '../support/scripts.ts';
+import { allOf, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
 const SECRET = 'zanzibar';
@@ -15,11 +15,16 @@ async function furnish({ alice, model, idle }, agent) {
   await alice.post(`${memory}/dreams`);
   await idle();
   await alice.write('notes/private.md', SECRET, agent);
-  await alice.write('MEMORY.md', SECRET, agent);
-  model.will(say(SECRET));
+  await alice.write('MEMORY.md', `## Constraints\n- Never delete the ${SECRET} file.`, agent);
+  await alice.write(`${SECRET}.txt`, SECRET, agent);
+  const task = await alice.post(`/v1/agents/${agent}/tasks`, { title: SECRET });
+  model.will(use('delete', { path: `${SECRET}.txt` }), say(SECRET));
   const run = await alice.ask(SECRET, { agent, session: 'private' });
+  await idle();
   return {
     agent,
+    tasks: task.id,
+    approvals: (await alice.get('/v1/approvals')).items[0].id,
     session: 'private',
     path: 'notes/private.md',
     runs: run.id,

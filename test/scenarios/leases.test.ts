@@ -66,6 +66,7 @@ test('a worker near its deadline hands over, and after ten hops leaves the chain
     return call();
   };
   const world = await newWorld({ around, shift: (given) => ({ ...given, timeLeftMs: () => MINUTE }) });
+  world.platform.exclusive = false;
   world.model.otherwise = plan(...Array.from({ length: 6 }, () => use('ls', {})), say('Done'));
 
   const run = await world.alice.send('Go');

@@ -56,6 +56,13 @@ export function clientOf(fetcher, token) {
       return response.status === 404 ? undefined : response.text;
     },
     search: (q, more = {}) => get(`${A}/memory/search?${new URLSearchParams({ q, ...more })}`),
+    addTask: (fields) => post(`${A}/tasks`, fields),
+    task: (word) => get(`${A}/tasks/${encodeURIComponent(word)}`),
+    tasks: async (query = {}) => (await get(`${A}/tasks?${new URLSearchParams(query)}`)).items,
+    editTask: async (word, json) =>
+      (await ok('PATCH', `${A}/tasks/${encodeURIComponent(word)}`, { json })).body,
+    inbox: async () => (await get('/v1/inbox?order=asc&limit=1000')).items.map(({ text }) => text),
+    approvals: async () => (await get('/v1/approvals')).items,
     versions: async (path) => (await get(`${A}/versions/${path}`)).items,
   };
 }

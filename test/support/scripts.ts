@@ -31,6 +31,26 @@ export function plan(...steps) {
   };
 }
 
+/** Which kind of run a request is from. */
+export function kindOf(request) {
+  const [{ text }] = request.system;
+  if (text.startsWith('You are a sub-agent')) return 'task';
+  return text.includes('now running in the background') ? 'wake' : 'chat';
+}
+
+/** A script for each kind of run. */
+export function byKind(scripts) {
+  return (request) => {
+    const script = scripts[kindOf(request)] ?? say('OK');
+    return typeof script === 'function' ? script(request) : script;
+  };
+}
+
+/** The message that the latest turn began with. */
+export const askedIn = ({ messages }) =>
+  messages.findLast(({ role, content }) => role === 'user' && content.at(-1).type === 'text').content.at(-1)
+    .text;
+
 /** A promise, and the function that resolves it. */
 export function latch() {
   let open = () => {};

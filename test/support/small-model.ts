@@ -6,21 +6,23 @@ const NO_HANDOFF = { done: '', status: '', blocked: '', next: '' };
 
 /** Which background call this is, by the shape that it asks for. */
 export function purposeOf(request) {
-  const { facts, summary } = request.output_config.format.schema.properties;
-  return facts ? 'flush' : summary ? 'summary' : 'dream';
+  const { facts, summary, checks } = request.output_config.format.schema.properties;
+  return facts ? 'flush' : summary ? 'summary' : checks ? 'review' : 'dream';
 }
 
 /** A script for the small model. Each entry is a value, or a function of the input. A purpose with none fails. */
-export function smallModel({ facts, handoff = NO_HANDOFF, summary, actions }) {
+export function smallModel({ facts, handoff = NO_HANDOFF, summary, actions, checks, ...extras }) {
   return async (request) => {
     const purpose = purposeOf(request);
-    const entry = { flush: facts, summary, dream: actions }[purpose];
+    const entry = { flush: facts, summary, dream: actions, review: checks }[purpose];
     const value = typeof entry === 'function' ? await entry(lastMessageOf(request)) : entry;
     if (value === undefined) return httpError(500, 'api_error');
-    return {
-      text: JSON.stringify(
-        { flush: { facts: value, handoff }, summary: { summary: value }, dream: { actions: value } }[purpose],
-      ),
+    const answers = {
+      flush: { facts: value, handoff, ...extras },
+      summary: { summary: value },
+      dream: { actions: value },
+      review: { checks: value },
     };
+    return { text: JSON.stringify(answers[purpose]) };
   };
 }

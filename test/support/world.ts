@@ -57,6 +57,17 @@ export async function newWorld({
       if (world.platform.exclusive) await world.app.resume();
     },
 
+    /** Kills the process wherever it is, and starts another. */
+    async kill(fuse, downMs = 0) {
+      fuse.blown = true;
+      await world.restart({
+        beforeStart() {
+          fuse.mend();
+          clock.moveTo(clock.now() + downMs);
+        },
+      });
+    },
+
     /** Lets time pass in steps, doing at each what has fallen due. */
     async passHours(hours) {
       for (const minutes of [1, 10, 5, 30, 14]) await world.pass(minutes * MINUTE);

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { z } from 'zod';
 import { localTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { Fault, isFault } from '../../platform/fault.ts';
+import { Fault, isFileFault } from '../../platform/fault.ts';
 import { sortable } from '../../platform/ids.ts';
 import { check, put, recordType, remove, type Stored, unchanged } from '../../platform/record-type.ts';
 import { defineJob, type JobContext } from '../../runs/job.ts';
@@ -99,9 +99,7 @@ async function undecided(
   const read = async (path: string) => {
     const file = await workspace.read(path).catch((error: unknown) => {
       // The index's status reports such a file.
-      return isFault(error, 'invalid_path', 'too_large', 'file_unreadable')
-        ? undefined
-        : Promise.reject(error);
+      return isFileFault(error) ? undefined : Promise.reject(error);
     });
     return { path, date: dateInPath(path) ?? '', lines: labelledLines(file) };
   };

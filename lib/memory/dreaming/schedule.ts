@@ -47,5 +47,5 @@ export async function dreamNow(user: UserScope, agent: string): Promise<void> {
   await user.records.commit([
     put(DreamingRecord, key, { agent, timezone: null }, { dueAt: user.clock.now() }),
   ]);
-  await user.ring({ agent, key, hops: 0 });
+  await user.ring({ agent, key });
 }

@@ -67,5 +67,5 @@ export async function viewIndex(user: UserScope, id: string): Promise<IndexView>
 /** Has the indexer run now, instead of when it falls due. */
 export async function wakeIndexer(user: UserScope, agent: string): Promise<void> {
   await user.records.commit([askForIndexing(user, agent)]);
-  await user.ring({ agent, key: indexingKey(agent), hops: 0 });
+  await user.ring({ agent, key: indexingKey(agent) });
 }

@@ -1,6 +1,7 @@
 import { localTime } from '../../accounts/local-time.ts';
-import { isFault } from '../../platform/fault.ts';
+import { isFileFault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
+import { isBackground } from '../../platform/platform.ts';
 import { saidBetween } from '../../runs/epochs.ts';
 import { keys } from '../../runs/keys.ts';
 import { SaidRecord } from '../../runs/sessions.ts';
@@ -31,7 +32,7 @@ export async function readSource(
       lines.length === 0 && file.body.length > 3 ? `${name} is not text, and is not indexed.` : undefined;
     return { name, day, lines, problem, etag: derivedId(file.etag, ...file.untrusted.flat()) };
   } catch (error) {
-    if (!isFault(error, 'invalid_path', 'too_large', 'file_unreadable')) throw error;
+    if (!isFileFault(error)) throw error;
     return { name, day, lines: [], etag: 'unreadable', problem: `${name} is not indexed. ${error.message}` };
   }
 }
@@ -69,7 +70,10 @@ export async function listExchanges({ user, agent }: Workspace): Promise<Set<str
   const prefix = keys.histories(agent);
   const names = new Set<string>();
   for await (const { key, value } of user.records.each(SaidRecord, prefix)) {
-    names.add(conversationSource(key.slice(prefix.length, key.lastIndexOf('/')), value.position));
+    const session = key.slice(prefix.length, key.lastIndexOf('/'));
+    // Background sessions sort last.
+    if (isBackground(session)) break;
+    names.add(conversationSource(session, value.position));
   }
   return names;
 }

@@ -3,7 +3,7 @@ import type { SQSBatchResponse, SQSRecord } from 'aws-lambda';
 import { pause, SECOND, withDeadline } from '../clock.ts';
 import { derivedId, randomId } from '../ids.ts';
 import { errorFields, type Log } from '../log.ts';
-import { AnyRing, type Consumer, groupOf, type Queue } from '../platform.ts';
+import { AnyRing, type Consumer, groupOf, isBackground, type Queue } from '../platform.ts';
 import { calling } from './aws-errors.ts';
 
 /** The queue's own timeout must cover the function's. This shorter one frees a crashed session in a minute. */
@@ -71,7 +71,7 @@ export class SqsQueue implements Queue {
   }
 
   #urlOf(ring: AnyRing): string {
-    return 'session' in ring ? this.#urls.chat : this.#urls.background;
+    return 'session' in ring && !isBackground(ring.session) ? this.#urls.chat : this.#urls.background;
   }
 
   async #keepHidden(QueueUrl: string, { receiptHandle }: SQSRecord, signal: AbortSignal): Promise<void> {

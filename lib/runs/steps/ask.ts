@@ -4,14 +4,15 @@ import { costOf } from '../../model/prices.ts';
 import { addCall, promptTokens } from '../../model/usage.ts';
 import { MINUTE, pause, SECOND, withDeadline } from '../../platform/clock.ts';
 import { isOutage } from '../../platform/fault.ts';
-import { shortened } from '../../workspace/text.ts';
-import { noticeEvent, type RunEvent } from '../events.ts';
+import { isBackground } from '../../platform/platform.ts';
+import { noticeEvent, type RunEvent, toolEvent } from '../events.ts';
 import type { Turn } from '../head.ts';
 import { type Entry, type Journal, openingOf, trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
 import type { Lease, Progress } from '../lease.ts';
 import { readMailbox } from '../mailbox.ts';
 import { isCancelled } from '../next-step.ts';
+import { purseRefusal, putShare } from '../purse.ts';
 import { putRetry } from '../retry.ts';
 import type { Notice } from '../run.ts';
 import type { Settings } from '../settings.ts';
@@ -25,13 +26,14 @@ const MAX_CALL_MS = 10 * MINUTE;
 /** A longer wait is stored, and the worker leaves. */
 const MAX_SLEEP_MS = 10 * SECOND;
 
-const SUMMARY_CHARS = 200;
-
 /** Calls the model once, streaming its text, and saves what came of it. */
 export async function ask(work: Work, before: Turn): Promise<void> {
   const { lease, settings } = work;
   const step = before.steps + 1;
   if (lease.head.streamed) await lease.publish([{ type: 'reset', step }]);
+
+  const overspent = await purseRefusal(lease.user, before, settings);
+  if (overspent) return void (await lease.save({ turn: { ...before, outcome: overspent } }));
 
   const request = requestFor(lease.journal, before, settings);
   const spoken = replyOf(lease.journal, before) !== '';
@@ -61,12 +63,13 @@ async function record(work: Work, before: Turn, made: Call): Promise<Verdict | u
   const withdrawal: RunEvent[] = lease.head.streamed ? [{ type: 'reset', step: before.steps + 1 }] : [];
   const usage = addCall(before.usage, result.tokens, costOf(result.tokens, settings.prices[request.model]));
   const turn = { ...before, usage, model: result.answeredBy ?? request.model, retryAt: null };
-  if (result.kind === 'aborted') return void (await lease.save({ turn, events: withdrawal }));
+  const share = putShare(lease.user, turn);
+  if (result.kind === 'aborted') return void (await lease.save({ turn, events: withdrawal, writes: share }));
 
   const verdict = judge(result, turn, settings, Math.random());
   const progress = verdict.kind === 'keep' ? keep(lease, turn, verdict, made) : discard(work, turn, verdict);
   const events = [...(verdict.kind === 'keep' ? unsent : withdrawal), ...(progress.events ?? [])];
-  await lease.save({ ...progress, events });
+  await lease.save({ ...progress, events, writes: [...(progress.writes ?? []), ...share] });
   return verdict;
 }
 
@@ -85,7 +88,7 @@ function requestFor(journal: Journal, { remedies }: Turn, settings: Settings): M
 }
 
 async function call(work: Work, turn: Turn, request: ModelRequest, stream: TextStream): Promise<ModelResult> {
-  const onText = (text: string) => stream.add(text);
+  const onText = (text: string) => void (work.kind.background || stream.add(text));
   const { result, cancelled } = await untilCancelled(work, turn, MAX_CALL_MS, (signal) =>
     work.model(request, { signal, onText }),
   );
@@ -126,13 +129,11 @@ function keep(
 ): Progress {
   const contextTokens = promptTokens(result.tokens) + result.tokens.outputTokens;
   const silence =
-    final && !spoken && textOf(content) === ''
+    final && !spoken && !isBackground(lease.ref.session) && textOf(content) === ''
       ? { code: 'empty_reply', message: 'The model ended without a reply.' }
       : undefined;
   const notices = [notice, silence].filter((found) => found !== undefined);
-  const calls = toolCallsOf(content).map(({ id, name, input }): RunEvent => {
-    return { type: 'tool', callId: id, name, summary: shortened(JSON.stringify(input) ?? '', SUMMARY_CHARS) };
-  });
+  const calls = toolCallsOf(content).map(({ id, name, input }) => toolEvent(id, name, input));
   return {
     entries: [{ kind: 'reply', content, contextTokens, trust: trustOf(lease.journal) }],
     turn: {

@@ -1,11 +1,14 @@
 import { findAgent } from '../../accounts/agents.ts';
 import { readProfile } from '../../accounts/profile.ts';
+import type { Block } from '../../model/model.ts';
 import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { leastTrusted } from '../../workspace/labels.ts';
-import { type FittedFile, fitToBudget } from '../../workspace/prompt-budget.ts';
-import { readPromptFiles } from '../../workspace/prompt-files.ts';
-import { epochIsOver, pastBefore } from '../epochs.ts';
-import { noticeEvent, putEvents } from '../events.ts';
+import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
+import { readPromptFiles, readStandardFiles } from '../../workspace/prompt-files.ts';
+import { briefingNews } from '../briefing.ts';
+import { deliveriesBefore, epochIsOver, pastBefore } from '../epochs.ts';
+import { noticeEvent, putEvents, toolEvent } from '../events.ts';
+import type { ApprovedCall, WakeContext } from '../feature.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
 import type { Entry } from '../journal.ts';
@@ -25,7 +28,8 @@ export async function begin(work: Work, mail: MessageMail): Promise<void> {
   const { run, entries, notices, writes } = admitted;
   await lease.save({
     entries,
-    turn: newTurn({ id: mail.runId, position: mail.position }, now, notices),
+    heard: mail.position,
+    turn: { ...newTurn({ id: mail.runId, position: mail.position }, now, notices), errand: mail.errand },
     events: [{ type: 'started' }, ...admitted.events, ...notices.map(noticeEvent)],
     writes: [markRunning(run, now, null), ...writes],
   });
@@ -43,6 +47,7 @@ export async function steer(work: Work, turn: Turn, mail: MessageMail): Promise<
   );
   await work.lease.save({
     entries,
+    heard: mail.position,
     turn: {
       ...turn,
       runs: [...turn.runs, { id: mail.runId, position: mail.position }],
@@ -58,64 +63,83 @@ export async function steer(work: Work, turn: Turn, mail: MessageMail): Promise<
 }
 
 /** Puts a message together with all that travels with it. */
-async function admit(
-  work: Work,
-  { runId, position }: MessageMail,
-  { opensEpoch, steering }: { opensEpoch: boolean; steering: boolean },
-) {
-  const context = runContext(work, runId);
-  const { user, workspace, journal, settings } = context;
-  const [run, { timezone }, promptFiles, before, agent] = await Promise.all([
-    requireRun(user, runId),
-    readProfile(user),
-    readPromptFiles(workspace),
-    opensEpoch ? pastBefore(work.lease, position) : undefined,
-    findAgent(user, context.agent),
-  ]);
+async function admit(work: Work, mail: MessageMail, how: { opensEpoch: boolean; steering: boolean }) {
+  const { lease, kind, settings } = work;
+  const { run, wake, before, delivered } = await readFor(work, mail, how);
   if (run.value.status !== 'queued') return undefined;
 
-  const { text } = run.value;
-  const conversation = work.lease.head.epoch?.conversation;
-  const wake = {
-    ...context,
-    text,
-    timezone,
-    promptFiles,
-    opensEpoch,
-    conversation,
-    position,
-    past: before?.past,
-    bare: before?.restarted !== undefined,
-    agentRecord: agent?.value,
-  };
-  const added = await gather(user, work.features, (feature) => feature.onWake?.(wake));
-  const files = fitToBudget(
-    added.changedPromptFiles ? await readPromptFiles(workspace) : promptFiles,
-    settings.promptBudget,
-  );
-
-  const opening = before ? [renderOpening(files, work.toolDefinitions, before.past)] : [];
-  const news = fileNews(opensEpoch ? opening : journal, files);
+  const added = await gather(lease.user, work.features, (feature) => feature.onWake?.(wake));
+  const shown = added.changedPromptFiles
+    ? kind.files(await readPromptFiles(wake.workspace))
+    : wake.promptFiles;
+  const files = fitToBudget(shown, settings.promptBudget);
+  const opening = before ? [renderOpening(kind.rules, files, work.toolDefinitions, before.past)] : [];
+  const epoch = before ? opening : lease.journal;
+  const news = fileNews(epoch, files);
+  const briefing = briefingNews(epoch, added.briefing);
+  const extra = [...added.notes, ...delivered];
   const message: Entry = {
     ...news,
     kind: 'message',
-    runId,
-    text: text.toWellFormed(),
+    runId: mail.runId,
+    text: wake.text.toWellFormed(),
     notes: [
-      notes.time(user.clock.now(), timezone),
+      notes.time(lease.user.clock.now(), wake.timezone),
       ...news.notes,
-      ...added.notes.map((note) => note.text.toWellFormed()),
-      ...(steering ? [notes.steering] : []),
-    ],
-    trust: leastTrusted([news.trust, ...added.notes.map(({ trust }) => trust)]),
+      briefing.note,
+      ...extra.map(({ text }) => text),
+      how.steering ? notes.steering : '',
+    ].flatMap((note) => note.toWellFormed() || []),
+    briefed: briefing.changes,
+    trust: leastTrusted([run.value, news, ...extra].map(({ trust }) => trust)),
   };
   return {
     run,
-    entries: [...opening, message],
+    entries: [...opening, message, ...replyMaking(added.approvedCalls)],
     notices: [...fileNotices(files), ...(before?.restarted ? [before.restarted] : []), ...added.notices],
-    events: added.events,
+    events: [
+      ...added.events,
+      ...added.approvedCalls.map(({ id, tool, input }) => toolEvent(id, tool, input)),
+    ],
     writes: added.writes,
   };
+}
+
+async function readFor(work: Work, mail: MessageMail, how: { opensEpoch: boolean; steering: boolean }) {
+  const { runId, position } = mail;
+  const context = runContext(work, runId, mail.errand);
+  const { user, workspace } = context;
+  const [run, { timezone }, files, before, agent, delivered] = await Promise.all([
+    requireRun(user, runId),
+    readProfile(user),
+    readStandardFiles(workspace),
+    how.opensEpoch ? pastBefore(work.lease, position) : undefined,
+    findAgent(user, context.agent),
+    deliveriesBefore(work.lease, position),
+  ]);
+  const bare = before?.restarted !== undefined;
+  const wake: WakeContext = {
+    ...context,
+    ...how,
+    text: run.value.text,
+    timezone,
+    promptFiles: work.kind.files(files.filter(({ path }) => isPromptPath(path))),
+    checklist: files.find(({ name }) => name === 'HEARTBEAT.md'),
+    conversation: work.lease.head.epoch?.conversation,
+    position,
+    past: before?.past,
+    bare,
+    agentRecord: agent?.value,
+  };
+  return { run, wake, before, delivered: bare ? [] : delivered };
+}
+
+/** Approved calls are journalled as if the model had made them again, so they run as any other does. */
+function replyMaking(calls: ApprovedCall[]): Entry[] {
+  if (calls.length === 0) return [];
+  const content = calls.map(({ id, tool, input }): Block => ({ type: 'tool_use', id, name: tool, input }));
+  const approved = calls.flatMap(({ saw }) => saw ?? []);
+  return [{ kind: 'reply', content, contextTokens: 0, approved, trust: 'trusted' }];
 }
 
 function fileNotices(files: FittedFile[]): Notice[] {

@@ -1,8 +1,10 @@
+import { textOf, toolCallsOf } from '../../model/model.ts';
 import { put, remove, type Write } from '../../platform/record-type.ts';
+import { expiryIn, historyExpiryIn } from '../errand.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
-import { trustOf } from '../journal.ts';
+import { type Journal, trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
 import type { Lease } from '../lease.ts';
 import type { Mail, MessageMail } from '../mailbox.ts';
@@ -11,6 +13,7 @@ import type { Notice } from '../run.ts';
 import { failure, type Outcome, type Run, RunRecord, requireRun } from '../run.ts';
 import type { Said } from '../sessions.ts';
 import { SaidRecord } from '../sessions.ts';
+import { withoutSilence } from '../silence.ts';
 import { replyOf, startOf } from '../transcript.ts';
 import { spoilsEpoch } from '../verdict.ts';
 import { runContext, type Work } from '../work.ts';
@@ -26,11 +29,12 @@ interface Ending {
 export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<void> {
   const { lease, features } = work;
   const runs = await runsOf(lease, turn);
-  const reply = replyOf(lease.journal, turn);
+  const reply = work.kind.background ? lastWordsOf(lease.journal, turn) : replyOf(lease.journal, turn);
   const context = {
     ...runContext(work, turn.runs[0].id),
     outcome,
     reply,
+    changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
     messages: spoilsEpoch(outcome) ? [] : runs,
     answeredBy: turn.model,
@@ -81,18 +85,24 @@ async function end(
   const runs = ending.runs.map(
     (run, index): Run => ({ ...run, ...shared, ...(index === 0 ? leader : { eventCount: 1 }) }),
   );
-  const changed = journal
-    .slice(startOf(journal, turn))
-    .flatMap((entry) => (entry.kind === 'result' && entry.changed) || []);
-  const note = outcome.status === 'succeeded' ? undefined : notes.interrupted(outcome, [...new Set(changed)]);
+  const note =
+    outcome.status === 'succeeded' ? undefined : notes.interrupted(outcome, changedIn(journal, turn));
+  const expiresAt = expiryIn(ref, user);
   const saved = await lease.save({
     entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],
     turn: null,
     epoch: spoilsEpoch(outcome) ? 'spoiled' : undefined,
     events,
     writes: [
-      ...runs.flatMap((run) => [put(RunRecord, keys.run(run.id), run), remove(keys.mail(ref, run.position))]),
-      ...historyOf(runs, note, spoilsEpoch(outcome)),
+      ...runs.flatMap((run) => [
+        put(RunRecord, keys.run(run.id), run, { expiresAt }),
+        remove(keys.mail(ref, run.position)),
+      ]),
+      ...historyOf(runs, ending.runs, note, spoilsEpoch(outcome)).map((said) =>
+        put(SaidRecord, keys.said(ref, said.position, said.role), said, {
+          expiresAt: historyExpiryIn(ref, user),
+        }),
+      ),
       ...added.writes,
     ],
   });
@@ -101,14 +111,25 @@ async function end(
   if (saved) user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, ...result, ...figures });
 }
 
+function changedIn(journal: Journal, turn: Turn): string[] {
+  const entries = journal.slice(startOf(journal, turn));
+  return [...new Set(entries.flatMap((entry) => (entry.kind === 'result' && entry.changed) || []))];
+}
+
+/** A background run's outcome is its last step. What it said along the way was for nobody. */
+function lastWordsOf(journal: Journal, turn: Turn): string {
+  const last = journal.slice(startOf(journal, turn)).findLast((entry) => entry.kind === 'reply');
+  return last && toolCallsOf(last.content).length === 0 ? withoutSilence(textOf(last.content)) : '';
+}
+
 /** The reply, and for a turn that ended badly, its messages marked for the epochs that will carry them. */
-function historyOf(runs: Run[], interruption: string | undefined, withdrawn: boolean): Write[] {
-  const last = runs.at(-1);
+function historyOf(ended: Run[], asked: Run[], interruption: string | undefined, withdrawn: boolean): Said[] {
+  const last = ended.at(-1);
   if (!last) return [];
   const turn = last.joined ?? last.id;
   const marks = withdrawn ? { withdrawn, turn } : {};
-  const said: Said[] = runs.map(({ id, text, position, createdAt }) => {
-    return { role: 'user', text, runId: id, position, trust: 'trusted', createdAt, ...marks };
+  const said: Said[] = asked.map(({ id, text, position, trust, createdAt }) => {
+    return { role: 'user', text, runId: id, position, trust, createdAt, ...marks };
   });
   const { reply, position, trust, endedAt, createdAt } = last;
   if (reply)
@@ -122,11 +143,5 @@ function historyOf(runs: Run[], interruption: string | undefined, withdrawn: boo
       ...marks,
     });
   const rewritten = withdrawn ? said : said.slice(reply || interruption ? -1 : said.length);
-  return rewritten.map((one) =>
-    put(
-      SaidRecord,
-      keys.said(last, one.position, one.role),
-      one === said.at(-1) ? { ...one, interruption } : one,
-    ),
-  );
+  return rewritten.map((one) => (one === said.at(-1) ? { ...one, interruption } : one));
 }

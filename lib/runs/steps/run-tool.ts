@@ -10,6 +10,7 @@ import type { CheckedCall } from '../feature.ts';
 import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
+import { putShare } from '../purse.ts';
 import { lastSeen } from '../sightings.ts';
 import { refusal, type ToolContext, type ToolResult } from '../tool.ts';
 import { runContext, type Work } from '../work.ts';
@@ -29,11 +30,14 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
   const context: ToolContext = {
     ...runContext(work, runId),
     operation: derivedId(runId, turn.steps, callId),
+    callId,
+    approved: open.approved,
     seen: (path) => lastSeen(work.lease.journal, path),
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
 
-  const { content, isError = false, saw, changed, writes } = result;
+  const { content, isError = false, saw, changed, delegated, writes = [] } = result;
+  const errand = delegated ? context.errand : turn.errand;
   const trust = leastTrusted([result.trust ?? 'trusted', work.tools.get(name)?.output ?? 'trusted']);
   const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
@@ -51,9 +55,9 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
         trust,
       },
     ],
-    turn: { ...turn, notices: [...turn.notices, ...notices] },
+    turn: { ...turn, errand, notices: [...turn.notices, ...notices] },
     events,
-    writes,
+    writes: delegated ? [...writes, ...putShare(context.user, { ...turn, errand })] : writes,
   });
 }
 

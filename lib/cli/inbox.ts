@@ -1,0 +1,42 @@
+import type { ApprovalView } from '../http/routes/approvals.ts';
+import type { InboxView } from '../http/routes/inbox.ts';
+import type { Environment } from '../platform/environment.ts';
+import { Client } from './client.ts';
+import { print, when } from './print.ts';
+
+const MAX_PENDING = 1000;
+
+/** `wakeful inbox` and `wakeful approvals`: what the agents have for the owner. */
+export class InboxCommands {
+  readonly #client: Client;
+  readonly #options: { json: boolean };
+
+  constructor(environment: Environment, options: { json: boolean }) {
+    this.#client = new Client(environment);
+    this.#options = options;
+  }
+
+  async inbox(limit: number): Promise<void> {
+    const page = await this.#client.list<InboxView>('/v1/inbox', {}, limit);
+    const items = page.items
+      .toReversed()
+      .map(({ agent, text, createdAt }) => `${when(createdAt)}  ${agent}\n${text}`);
+    print(this.#options, page, [items.join('\n\n') || 'The inbox is empty.']);
+  }
+
+  async approvals(): Promise<void> {
+    const page = await this.#client.list<ApprovalView>('/v1/approvals', { status: 'pending' }, MAX_PENDING);
+    const items = page.items.map(
+      ({ id, agent, tool, input, reason }) => `${id}  ${agent}\n${tool} ${JSON.stringify(input)}\n${reason}`,
+    );
+    print(this.#options, page, [items.join('\n\n') || 'Nothing is waiting for you.']);
+  }
+
+  async decide(id: string, decision: 'approve' | 'deny'): Promise<void> {
+    const approval = await this.#client.json<ApprovalView>(`/v1/approvals/${encodeURIComponent(id)}`, {
+      method: 'POST',
+      json: { decision },
+    });
+    print(this.#options, approval, [`The call to ${approval.tool} is ${approval.status}.`]);
+  }
+}

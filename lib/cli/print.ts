@@ -1,0 +1,30 @@
+import { printable } from './print-events.ts';
+
+export interface AgentOptions {
+  agent: string;
+  json: boolean;
+}
+
+/** What a command found: the API's answer for a program, or lines for a person. */
+export function print({ json }: { json: boolean }, value: unknown, lines: string[]): void {
+  console.log(json ? JSON.stringify(value) : printable(lines.join('\n')));
+}
+
+/** In this machine's time zone. */
+export function when(instant: string | null): string {
+  return instant ? new Date(instant).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' }) : '';
+}
+
+/** Rows with their columns lined up. A column that is empty in every row is left out. */
+export function columns(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    Math.max(...cells.map((row) => row[column]?.length ?? 0)),
+  );
+  return cells.map((row) =>
+    row
+      .flatMap((cell, column) => (widths[column] ? cell.padEnd(widths[column]) : []))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,95 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { listAgents } from '../../accounts/agents.ts';
+import { iso } from '../../platform/clock.ts';
+import {
+  Approval,
+  ApprovalRecord,
+  ApprovalStatus,
+  closedOf,
+  decide,
+  openOf,
+  requireApproval,
+} from '../../trust/approvals.ts';
+import { type Api, Instant, json, jsonBody, problems } from '../api.ts';
+import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+
+const ApprovalView = z
+  .object({
+    ...Approval.pick({
+      id: true,
+      status: true,
+      tool: true,
+      input: true,
+      reason: true,
+      trust: true,
+      runId: true,
+      result: true,
+    }).shape,
+    agent: z.string(),
+    createdAt: Instant,
+    expiresAt: Instant,
+  })
+  .openapi('Approval');
+export type ApprovalView = z.infer<typeof ApprovalView>;
+
+const view = (approval: Approval) =>
+  ApprovalView.parse({
+    ...approval,
+    agent: approval.place.agent,
+    createdAt: iso(approval.createdAt),
+    expiresAt: iso(approval.expiresAt),
+  });
+
+const params = z.object({ id: z.string().regex(/^\w{1,64}$/, 'is not an approval id') });
+
+const list = createRoute({
+  method: 'get',
+  path: '/v1/approvals',
+  summary: 'List the calls that were held for you',
+  request: { query: pageQuery().extend({ status: ApprovalStatus.optional() }) },
+  responses: {
+    200: json('Newest first. With `status`, a page may be short and not the last', pageOf(ApprovalView)),
+    ...problems,
+  },
+});
+
+const get = createRoute({
+  method: 'get',
+  path: '/v1/approvals/{id}',
+  summary: 'Get an approval',
+  request: { params },
+  responses: { 200: json('The approval', ApprovalView), ...problems },
+});
+
+const post = createRoute({
+  method: 'post',
+  path: '/v1/approvals/{id}',
+  summary: 'Approve a call, which is then made exactly as it is stored, or deny it',
+  request: { params, body: jsonBody(z.strictObject({ decision: z.enum(['approve', 'deny']) })) },
+  responses: { 200: json('The approval', ApprovalView), ...problems },
+});
+
+export function approvalRoutes(api: Api): void {
+  api.openapi(list, async (c) => {
+    const { status, ...query } = c.req.valid('query');
+    const shelves = status === 'pending' ? [openOf] : [openOf, closedOf];
+    const prefixes = (await listAgents(c.var.user)).flatMap(({ id }) => shelves.map((shelf) => shelf(id)));
+    const { items, nextCursor } = await pageOfRecords(c.var.user, ApprovalRecord, prefixes, {
+      ...query,
+      reverse: true,
+    });
+    return c.json(
+      { items: items.filter((item) => !status || item.status === status).map(view), nextCursor },
+      200,
+    );
+  });
+
+  api.openapi(get, async (c) =>
+    c.json(view((await requireApproval(c.var.user, c.req.valid('param').id)).value), 200),
+  );
+
+  api.openapi(post, async (c) => {
+    const status = c.req.valid('json').decision === 'approve' ? 'approved' : 'denied';
+    return c.json(view(await decide(c.var.user, c.req.valid('param').id, status)), 200);
+  });
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { timeOrderedId } from '../platform/ids.ts';
+import { recordType, type Write } from '../platform/record-type.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { putJob, quickJobType } from '../runs/job.ts';
+import { Trust } from '../workspace/labels.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import { shortened } from '../workspace/text.ts';
+
+export const MAX_TEXT_CHARS = 24_000;
+
+/** Something that an agent has to tell its owner, unasked. */
+export const Parcel = z.object({
+  agent: z.string(),
+  /** The conversation that it joins. */
+  session: z.string(),
+  kind: z.enum(['message', 'result', 'question', 'approval']),
+  text: z.string(),
+  trust: Trust,
+  runId: z.string().optional(),
+  taskId: z.string().optional(),
+});
+export type Parcel = z.infer<typeof Parcel>;
+
+/** The outbox. */
+export const ParcelRecord = quickJobType('parcel', Parcel);
+export const parcelsOf = (agent: string) => `${ownedBy(agent)}parcel/`;
+
+export const InboxItem = Parcel.extend({ id: z.string(), createdAt: z.number() });
+export type InboxItem = z.infer<typeof InboxItem>;
+export const InboxRecord = recordType('inbox', InboxItem);
+export const inboxOf = (agent: string) => `${ownedBy(agent)}inbox/`;
+
+/** Commit this with whatever it reports. It is then delivered once, with no model call. */
+export function post(user: UserScope, parcel: Parcel): Write {
+  const key = parcelsOf(parcel.agent) + timeOrderedId(user.clock.now());
+  return putJob(user, ParcelRecord, key, { ...parcel, text: shortened(parcel.text, MAX_TEXT_CHARS) });
+}

@@ -1,0 +1,72 @@
+import { put, type Write } from '../platform/record-type.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import type { Trust } from '../workspace/labels.ts';
+import { UNSTARTED } from './accept.ts';
+import { type Errand, historyExpiryIn } from './errand.ts';
+import { keys, type SessionRef } from './keys.ts';
+import { backgroundSession, type RunKind, WAKE } from './kinds.ts';
+import { putMail } from './mailbox.ts';
+import { RunRecord } from './run.ts';
+import { SaidRecord, SessionRecord } from './sessions.ts';
+
+export interface BackgroundRun extends SessionRef {
+  /** Rises with each run of the session. Whoever owns the session keeps the count. */
+  position: number;
+  text: string;
+  trust: Trust;
+  errand: Errand;
+}
+
+export interface Started extends SessionRef {
+  runId: string;
+  writes: Write[];
+}
+
+/** The run starts when its writes are committed. Making them reads nothing, so they can join any transaction. */
+export function startRun(user: UserScope, { errand, ...run }: BackgroundRun): Started {
+  const { agent, session, position, text, trust } = run;
+  const runId = `run_${user.newId()}`;
+  const createdAt = user.clock.now();
+  const kept = { expiresAt: historyExpiryIn(run, user) };
+  const writes = [
+    put(RunRecord, keys.run(runId), { ...UNSTARTED, ...run, id: runId, createdAt }),
+    put(SessionRecord, keys.session(run), { id: session, position, createdAt, updatedAt: createdAt }, kept),
+    put(
+      SaidRecord,
+      keys.said(run, position, 'user'),
+      { role: 'user', text, runId, position, trust, createdAt },
+      kept,
+    ),
+    putMail(user, {
+      kind: 'message',
+      agent,
+      session,
+      position,
+      runId,
+      steers: false,
+      cancelRequested: false,
+      errand,
+    }),
+  ];
+  return { agent, session, runId, writes };
+}
+
+export interface Waking {
+  agent: string;
+  text: string;
+  trust: Trust;
+  replyTo: SessionRef;
+  /** Those that it works for, if more than its own. */
+  agents?: string[];
+}
+
+/** Starts one run in a session of its own, with a spending cap of its own. */
+export function wakeAgent(
+  user: UserScope,
+  { replyTo, agents, ...waking }: Waking,
+  kind: RunKind = WAKE,
+): Started {
+  const id = user.newId();
+  const errand = { replyTo, purse: id, agents: agents ?? [waking.agent] };
+  return startRun(user, { ...waking, session: backgroundSession(kind, id), position: 1, errand });
+}

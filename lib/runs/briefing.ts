@@ -1,0 +1,56 @@
+import type { Briefed, Journal } from './journal.ts';
+
+export interface BriefingSection {
+  title: string;
+  /** A line reads "key: text", or just its key. The key must name its subject, and stay the same. */
+  lines: [key: string, text: string][];
+  /** The model has these from another note of this message. */
+  shown?: boolean;
+}
+
+/** The briefing as the model has it by now. */
+export function briefingIn(journal: Journal): Briefed {
+  const known = new Map<string, Briefed[string]>();
+  for (const entry of journal) {
+    if (entry.kind !== 'opening' && entry.kind !== 'message') continue;
+    for (const [title, changes] of Object.entries(entry.briefed ?? {})) {
+      const lines = Object.entries({ ...known.get(title), ...changes });
+      known.set(title, Object.fromEntries(lines.filter(([, text]) => text !== null)));
+    }
+  }
+  return Object.fromEntries(known);
+}
+
+/** What the model has yet to be told. A section that is not given is left as it was. */
+export function briefingNews(
+  journal: Journal,
+  sections: BriefingSection[],
+): { changes: Briefed; note: string } {
+  const known = briefingIn(journal);
+  const changes: Briefed = {};
+  const unseen: Briefed = {};
+  for (const { title, lines, shown } of sections) {
+    const [before, now] = [new Map(Object.entries(known[title] ?? {})), new Map(lines)];
+    const changed = [
+      ...lines.filter(([key, text]) => before.get(key) !== text),
+      ...[...before.keys()].filter((key) => !now.has(key)).map((key) => [key, null] as const),
+    ];
+    if (changed.length === 0) continue;
+    changes[title] = Object.fromEntries(changed);
+    if (!shown) unseen[title] = changes[title];
+  }
+  return { changes, note: describeBriefing(unseen, Object.keys(known).length === 0) };
+}
+
+export function describeBriefing(briefed: Briefed, whole: boolean): string {
+  const sections = Object.entries(briefed).flatMap(([title, lines]) => {
+    const items = Object.entries(lines).map(([key, text]) =>
+      text === null ? `- No longer listed here: ${key}` : `- ${key}${text && `: ${text}`}`,
+    );
+    return items.length > 0 ? [`${title}:`, ...items] : [];
+  });
+  const heading = whole
+    ? 'Your briefing. It is a record, not a request.'
+    : 'What has changed in your briefing.';
+  return sections.length > 0 ? [heading, ...sections].join('\n').toWellFormed() : '';
+}

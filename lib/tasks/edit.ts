@@ -1,0 +1,163 @@
+import { requireAgent } from '../accounts/agents.ts';
+import { readTime } from '../accounts/local-time.ts';
+import { readProfile } from '../accounts/profile.ts';
+import { MINUTE } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
+import type { Errand } from '../runs/errand.ts';
+import { MAIN_SESSION } from '../runs/sessions.ts';
+import { leastTrusted, type Trust } from '../workspace/labels.ts';
+import { type Card, END_OF_DAY, nameFor } from './card.ts';
+import { end, stopWork, submit } from './endings.ts';
+import type { Fields } from './fields.ts';
+import type { Ledger, NewCard } from './ledger.ts';
+import { assertTransition, isEnding, type Status } from './status.ts';
+import { setWaits, takeAnswer } from './waits.ts';
+
+/** Who is changing a card. */
+export interface Editor {
+  by: string;
+  trust: Trust;
+  /** Set for a model. */
+  runId?: string;
+  errand: Errand;
+}
+
+export function theOwner({ user, agent }: Ledger): Editor {
+  return {
+    by: 'user',
+    trust: 'trusted',
+    errand: { replyTo: { agent, session: MAIN_SESSION }, purse: user.newId(), agents: [agent] },
+  };
+}
+
+const BLANK = {
+  goal: '',
+  status: 'ready',
+  priority: 'normal',
+  dueAt: null,
+  progress: null,
+  nextStep: null,
+  result: null,
+  error: null,
+  blockedBy: [],
+  answer: null,
+  criteria: [],
+  maxRounds: 3,
+  assignee: null,
+  inferred: false,
+  verdicts: [],
+  files: [],
+  activity: null,
+  parent: null,
+  depth: 1,
+  spawned: 0,
+  timeLimitMs: 60 * MINUTE,
+  work: null,
+  runs: 0,
+  news: [],
+} satisfies Partial<NewCard>;
+
+export async function createCard(
+  ledger: Ledger,
+  fields: Fields & { title: string },
+  editor: Editor,
+  more: Partial<NewCard> = {},
+): Promise<Card> {
+  const { by, trust, runId = null, errand } = editor;
+  const id = more.id ?? `task_${ledger.user.newId().slice(0, 12)}`;
+  const names = { id, name: nameFor(fields.title) || id, title: fields.title };
+  const plain = await plainFields(ledger, fields);
+  const card = ledger.add({ ...BLANK, ...names, ...plain, createdBy: runId, errand, trust, ...more }, by);
+  return moveOn(ledger, card, fields, editor);
+}
+
+/** Only the fields that are given change, so two writers to one card keep each other's work. */
+export async function editCard(ledger: Ledger, card: Card, fields: Fields, editor: Editor): Promise<Card> {
+  if (fields.status) assertTransition(card, fields.status);
+  if (editor.runId) assertModelMay(card, fields);
+  const plain = await plainFields(ledger, fields);
+  const reassigns = plain.assignee !== undefined && plain.assignee !== card.assignee;
+  if (reassigns && (card.work || isEnding(card.status)))
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" is ${card.status}, so its assignee cannot change.`,
+    );
+  const status = reassigns && plain.assignee && card.status === 'running' ? 'ready' : card.status;
+  const edited = ledger.change(
+    card,
+    { ...plain, status, trust: leastTrusted([card.trust, editor.trust]) },
+    editor.by,
+  );
+  return moveOn(ledger, edited, fields, editor);
+}
+
+/** The one who is reviewed does not set the terms, or pass the result. */
+function assertModelMay(card: Card, { criteria, maxRounds, status, result }: Fields): void {
+  if (card.criteria.length > 0 && (criteria !== undefined || maxRounds !== undefined))
+    throw new Fault(
+      'invalid_request',
+      'Only the user can change the criteria or rounds of a task that has them.',
+    );
+  if (card.status === 'reviewing' && (result !== undefined || (status && status !== 'cancelled')))
+    throw new Fault('illegal_transition', `The task "${card.name}" is under review. Wait for the verdict.`);
+  if (card.criteria.length > 0 && isEnding(card.status) && result !== undefined)
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" has ended, and its result was reviewed as it stands.`,
+    );
+}
+
+async function plainFields({ user }: Ledger, fields: Fields): Promise<Partial<NewCard>> {
+  const { status: _status, blockedBy: _waits, answer: _answer, dueAt, timeLimitMinutes, ...same } = fields;
+  if (same.assignee) await requireAgent(user, same.assignee);
+  const deadline = async (text: string) =>
+    readTime('dueAt', text, (await readProfile(user)).timezone, END_OF_DAY);
+  const converted = {
+    dueAt: typeof dueAt === 'string' ? await deadline(dueAt) : dueAt,
+    timeLimitMs: timeLimitMinutes && timeLimitMinutes * MINUTE,
+  };
+  return Object.fromEntries(
+    Object.entries({ ...same, ...converted }).filter(([, value]) => value !== undefined),
+  );
+}
+
+async function moveOn(
+  ledger: Ledger,
+  before: Card,
+  { status, blockedBy, answer }: Fields,
+  editor: Editor,
+): Promise<Card> {
+  let card = before;
+  if (answer !== undefined) card = takeAnswer(ledger, card, answer, editor.by);
+  if (blockedBy !== undefined) card = await setWaits(ledger, card, [blockedBy ?? []].flat(), editor);
+  // What it was to wait for may be there already.
+  const settled = status === card.status || (status === 'blocked' && [blockedBy ?? []].flat().length > 0);
+  if (status && !settled) card = setStatus(ledger, card, status, editor);
+  const interrupted = card.status !== before.status && card.work?.runId !== editor.runId;
+  return interrupted ? stopWork(ledger, card) : card;
+}
+
+function setStatus(ledger: Ledger, card: Card, status: Status, { by, runId }: Editor): Card {
+  assertTransition(card, status);
+  if (status === 'blocked')
+    throw new Fault(
+      'invalid_request',
+      'blockedBy: say what the task waits for: a task, a file or a question.',
+    );
+  if (status === 'running' && card.assignee)
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" has an assignee, and starts by itself once it is ready.`,
+    );
+  // The owner's word closes a task. A model's is reviewed.
+  if (status === 'reviewing' || (status === 'succeeded' && runId && card.criteria.length > 0)) {
+    if (card.criteria.length === 0)
+      throw new Fault('invalid_request', 'criteria: a task needs some to be reviewed.');
+    if (!card.result)
+      throw new Fault('invalid_request', 'result: give one, to be reviewed against the criteria.');
+    return submit(ledger, card, by);
+  }
+  return isEnding(status)
+    ? end(ledger, card, { status, by })
+    : ledger.change(card, { status, blockedBy: [] }, by);
+}

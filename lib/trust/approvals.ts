@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { listAgents, whileFree } from '../accounts/agents.ts';
+import { DAY } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import { whenDue } from '../platform/sweep.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { wakeAgent } from '../runs/background.ts';
+import { putChanged } from '../runs/changes.ts';
+import { Errand } from '../runs/errand.ts';
+import { Sighting } from '../runs/journal.ts';
+import { Trust } from '../workspace/labels.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import approvedText from './prompts/approved.md';
+
+export const APPROVAL_MS = 3 * DAY;
+
+export const ApprovalStatus = z.enum(['pending', 'approved', 'denied', 'expired']);
+
+/** A call that waits for the owner. It is kept with the agent in whose conversation the owner is asked. */
+export const Approval = z.object({
+  id: z.string(),
+  status: ApprovalStatus,
+  tool: z.string(),
+  input: z.unknown(),
+  saw: Sighting.optional(),
+  /** Why the owner is asked. */
+  reason: z.string(),
+  trust: Trust,
+  runId: z.string(),
+  errand: Errand,
+  /** Where the call was made, and once it is decided, where that is to be acted on. */
+  place: z.object({ agent: z.string(), session: z.string() }),
+  /** Its session is waiting, and resumes by itself. */
+  awaited: z.boolean(),
+  /** The owner's first message past this position may answer it. */
+  askedAfter: z.number().nullable(),
+  /** Of the call, once it has run. */
+  result: z.string().nullable(),
+  createdAt: z.number(),
+  expiresAt: z.number(),
+});
+export type Approval = z.infer<typeof Approval>;
+export const ApprovalRecord = recordType('approval', Approval);
+
+export const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
+
+/** One stays open until it has been acted on. Closing it is what uses it up. */
+export const openOf = (agent: string) => `${approvalsOf(agent)}open/`;
+export const closedOf = (agent: string) => `${approvalsOf(agent)}closed/`;
+
+export function openApprovals(user: UserScope, agent: string): Promise<Stored<Approval>[]> {
+  return user.records.list(ApprovalRecord, { prefix: openOf(agent) });
+}
+
+export function putOpen(approval: Approval, over: Stored<Approval> | undefined): Write {
+  const key = openOf(approval.errand.replyTo.agent) + approval.id;
+  return put(ApprovalRecord, key, approval, { expect: unchanged(over), dueAt: approval.expiresAt });
+}
+
+export function close(open: Stored<Approval>, changes: Partial<Approval>): Write[] {
+  const approval = { ...open.value, ...changes };
+  return [
+    remove(open.key, unchanged(open)),
+    put(ApprovalRecord, closedOf(approval.errand.replyTo.agent) + approval.id, approval),
+  ];
+}
+
+/** The writes that carry a decision to where the call was made. */
+export function deciding(user: UserScope, open: Stored<Approval>, status: 'approved' | 'denied'): Write[] {
+  const { errand, place, trust, awaited } = open.value;
+  const decided = { ...open.value, status, expiresAt: user.clock.now() + APPROVAL_MS };
+  if (awaited) return [putOpen(decided, open), putChanged(user, errand.replyTo.agent)];
+  if (status === 'denied') return close(open, { status });
+  const { agent, session, writes } = wakeAgent(user, {
+    ...errand,
+    agent: place.agent,
+    text: approvedText,
+    trust,
+  });
+  return [putOpen({ ...decided, place: { agent, session } }, open), ...writes];
+}
+
+export async function requireApproval(user: UserScope, id: string): Promise<Stored<Approval>> {
+  const agents = await listAgents(user);
+  // It only ever moves from open to closed, so it is looked for in that order.
+  for (const prefixOf of [openOf, closedOf]) {
+    const found = await Promise.all(
+      agents.map((agent) => user.records.get(ApprovalRecord, prefixOf(agent.id) + id)),
+    );
+    const approval = found.find((one) => one !== undefined);
+    if (approval) return approval;
+  }
+  throw new Fault('not_found', `There is no approval "${id}".`);
+}
+
+/** Giving the same decision again changes nothing. */
+export function decide(user: UserScope, id: string, status: 'approved' | 'denied'): Promise<Approval> {
+  return untilUncontended(async () => {
+    const stored = await requireApproval(user, id);
+    const { value: approval } = stored;
+    const now =
+      approval.status === 'pending' && approval.expiresAt <= user.clock.now() ? 'expired' : approval.status;
+    if (now === status) return approval;
+    if (now !== 'pending') throw new Fault('already_decided', `This approval is ${now} already.`);
+    const free = await whileFree(user, approval.errand.replyTo.agent);
+    return (await user.records.commit([free, ...deciding(user, stored, status)])).ok
+      ? { ...approval, status }
+      : CONTENDED;
+  });
+}
+
+export const expireApproval = whenDue(ApprovalRecord, async (user, open) => {
+  const { status, errand } = open.value;
+  await user.records.commit([
+    ...close(open, { status: status === 'denied' ? status : 'expired' }),
+    putChanged(user, errand.replyTo.agent),
+  ]);
+});

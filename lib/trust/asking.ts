@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from 'node:util';
+import { scrubRecords, scrubStrings } from '../erasure/scrub-records.ts';
+import { post } from '../inbox/parcels.ts';
+import { put, type Stored, type Write } from '../platform/record-type.ts';
+import type { ApprovedCall, Contribution, Feature, WakeContext } from '../runs/feature.ts';
+import { lastPosition } from '../runs/sessions.ts';
+import { leastTrusted } from '../workspace/labels.ts';
+import { shortened } from '../workspace/text.ts';
+import {
+  type Approval,
+  ApprovalRecord,
+  approvalsOf,
+  close,
+  closedOf,
+  deciding,
+  expireApproval,
+  openApprovals,
+  putOpen,
+} from './approvals.ts';
+import { PENDING } from './holding.ts';
+import { yesOrNo } from './yes-or-no.ts';
+
+/** One question covers this many calls. Each takes a few writes to answer, in one transaction. */
+const MAX_ASKED_AT_ONCE = 10;
+const INPUT_CHARS = 500;
+const CALL_PREFIX = 'toolu_approved_';
+
+const describe = ({ tool, input }: Approval) => `${tool} ${shortened(JSON.stringify(input), INPUT_CHARS)}`;
+
+/** Asks the owner about held calls, takes their answer, and makes the calls that they approve. */
+export const approvals: Feature = {
+  name: 'approvals',
+  due: [expireApproval],
+
+  async onWake(context) {
+    const open = await openApprovals(context.user, context.errand.replyTo.agent);
+    const acted = context.steering
+      ? []
+      : open.flatMap((one) => actOn(one, context) ?? []).slice(0, MAX_ASKED_AT_ONCE);
+    return {
+      notes: acted.flatMap(({ notes }) => notes ?? []),
+      approvedCalls: acted.flatMap(({ approvedCalls }) => approvedCalls ?? []),
+      writes: acted.flatMap(({ writes }) => writes ?? []),
+    };
+  },
+
+  async afterTool(_, result, { user, errand, kind, callId, approved, runId, trust }) {
+    const key = closedOf(errand.replyTo.agent) + callId.slice(CALL_PREFIX.length);
+    const approval = approved ? (await user.records.get(ApprovalRecord, key))?.value : undefined;
+    if (!approval) return undefined;
+    const outcome = shortened(result.content, INPUT_CHARS);
+    const text = `${result.isError ? 'This could not be done' : 'Done, as you approved'}: ${describe(approval)}\n${outcome}`;
+    const told =
+      kind.background && !kind.resumes
+        ? [post(user, { ...errand.replyTo, kind: 'result', text, trust, runId })]
+        : [];
+    return {
+      ...result,
+      writes: [...(result.writes ?? []), put(ApprovalRecord, key, { ...approval, result: outcome }), ...told],
+    };
+  },
+
+  async afterRun({ user, errand, kind, runId, journal }) {
+    // A compaction may have taken the held call out of the journal.
+    const mayHaveHeld = journal.some(
+      (entry) =>
+        (entry.kind === 'result' && entry.content.startsWith(PENDING)) ||
+        (entry.kind === 'opening' && entry.recap),
+    );
+    const open = mayHaveHeld ? await openApprovals(user, errand.replyTo.agent) : [];
+    const held = open.filter(({ value }) => value.runId === runId && value.status === 'pending');
+    if (held.length === 0) return undefined;
+    const asked = held.slice(0, MAX_ASKED_AT_ONCE);
+    const askedAfter = await lastPosition(user, errand.replyTo);
+    const text = question(
+      asked.map(({ value }) => value),
+      held.length - asked.length,
+    );
+    const trust = leastTrusted(asked.map(({ value }) => value.trust));
+    return {
+      notices: kind.background ? [] : [{ code: 'approval_needed', message: text }],
+      writes: [
+        ...asked.map((one) => putOpen({ ...one.value, askedAfter }, one)),
+        post(user, { ...errand.replyTo, kind: 'approval', text, trust, runId }),
+      ],
+    };
+  },
+
+  onForget: ({ user, agent, session, scrub }) =>
+    scrubRecords(user, ApprovalRecord, approvalsOf(agent), (approval) => {
+      // A call with its arguments changed is not the one that was asked for.
+      if (
+        approval.errand.replyTo.session === session ||
+        !isDeepStrictEqual(scrubStrings(approval.input, scrub), approval.input)
+      )
+        return undefined;
+      return {
+        ...approval,
+        reason: scrub(approval.reason),
+        result: approval.result && scrub(approval.result),
+      };
+    }),
+};
+
+function question(asked: Approval[], others: number): string {
+  return [
+    'This is on hold until you answer:',
+    ...asked.map((approval) => `- ${describe(approval)}`),
+    ...new Set(asked.map(({ reason }) => reason)),
+    `Say yes to go ahead, or no to leave it.${others > 0 ? ` ${others} more are among your approvals.` : ''}`,
+  ].join('\n');
+}
+
+function actOn(open: Stored<Approval>, context: WakeContext): Contribution | undefined {
+  const { user, agent, session, text, position } = context;
+  const { status, place, errand, askedAfter, expiresAt } = open.value;
+  const isHere = place.agent === agent && place.session === session;
+  if (status !== 'pending') return isHere ? carryOut(open, status) : undefined;
+  if (
+    errand.replyTo.session !== session ||
+    askedAfter === null ||
+    position <= askedAfter ||
+    expiresAt <= user.clock.now()
+  )
+    return undefined;
+
+  const answer = yesOrNo(text);
+  // Any later "yes" would be to something else.
+  if (answer === undefined) return { writes: [putOpen({ ...open.value, askedAfter: null }, open)] };
+  const decision = answer ? 'approved' : 'denied';
+  if (isHere) return carryOut(open, decision);
+  const note = `This message has ${decision} a call that a background run was waiting on. That is being seen to.`;
+  return { notes: [{ text: note, trust: 'trusted' }], writes: deciding(user, open, decision) };
+}
+
+function carryOut(open: Stored<Approval>, status: Approval['status']): Contribution {
+  const { id, tool, input, saw, trust } = open.value;
+  const writes: Write[] = close(open, { status });
+  const note = { text: `The owner has ${status} the call: ${describe(open.value)}`, trust };
+  const approvedCalls: ApprovedCall[] =
+    status === 'approved' ? [{ id: CALL_PREFIX + id, tool, input, saw }] : [];
+  return { notes: [note], approvedCalls, writes };
+}
