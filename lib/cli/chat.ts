@@ -1,8 +1,10 @@
 import { createInterface } from 'node:readline';
+import type { InboxView } from '../http/routes/inbox.ts';
 import type { RunView } from '../http/run-view.ts';
+import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
 import { agentPath, Client, Refused } from './client.ts';
-import { printEvents } from './print-events.ts';
+import { printable, printEvents } from './print-events.ts';
 
 export interface ChatOptions {
   agent: string;
@@ -10,6 +12,7 @@ export interface ChatOptions {
   json: boolean;
 }
 
+const LISTEN_MS = 2 * SECOND;
 const HINT = 'Type a message. /reset starts afresh; Ctrl-C stops a reply, or leaves.';
 
 export async function chat(
@@ -32,11 +35,18 @@ export async function chat(
   });
   if (interactive) console.log(HINT);
   if (interactive) lines.prompt();
+  const leaving = new AbortController();
+  const show = (text: string) => {
+    stdout.write(`\r\x1b[K${printable(text)}\n`);
+    if (open) lines.prompt(true);
+  };
+  if (interactive) void conversation.listen(show, leaving.signal);
   for await (const line of lines) {
     if (['/exit', '/quit'].includes(line.trim())) break;
     await conversation.handle(line);
     if (interactive && open) lines.prompt();
   }
+  leaving.abort();
   lines.close();
   if (interactive) process.exitCode = 0;
 }
@@ -44,6 +54,7 @@ export async function chat(
 class Conversation {
   readonly #client: Client;
   readonly #options: ChatOptions;
+  readonly #own = new Set<string>();
   #running: string | undefined;
 
   constructor(client: Client, options: ChatOptions) {
@@ -71,9 +82,27 @@ class Conversation {
     const { agent, session, json } = this.#options;
     const { id } = await this.#client.send(agent, session, text);
     this.#running = id;
+    this.#own.add(id);
     const run = await (json ? this.#printJson(id) : printEvents(this.#client.events(id)));
     this.#running = undefined;
     if (run?.status !== 'succeeded') process.exitCode = 1;
+  }
+
+  /** Shows what the agent sends unasked, between replies. The inbox keeps whatever this misses. */
+  async listen(show: (text: string) => void, signal: AbortSignal): Promise<void> {
+    const { agent, session } = this.#options;
+    let last: string | undefined;
+    for (; !signal.aborted; await pause(LISTEN_MS, signal)) {
+      const page = await this.#client.list<InboxView>('/v1/inbox', { agent }, 10).catch(() => undefined);
+      if (!page || this.#running || signal.aborted) continue;
+      const fresh = page.items.filter(
+        (item) => last !== undefined && item.id > last && item.session === session,
+      );
+      // A turn's own question about a held call has been printed as a notice.
+      for (const { kind, text, runId = '' } of fresh.reverse())
+        if (kind !== 'approval' || !this.#own.has(runId)) show(text);
+      last = page.items[0]?.id ?? '';
+    }
   }
 
   interrupt(): void {

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { FlushedRecord, flushedKey, flushKey } from '../memory/flush.ts';
 import { DAY } from '../platform/clock.ts';
 import { isBackground } from '../platform/platform.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { expiryIn } from '../runs/errand.ts';
 import { type Head, HeadRecord } from '../runs/head.ts';
 import { keys, type SessionRef } from '../runs/keys.ts';
 import { readMailbox } from '../runs/mailbox.ts';
@@ -105,8 +107,10 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, scrub: Mess
     // Events hold tool inputs, and text in pieces that no search would find.
     if (differs || (role === 'user' && user.clock.now() - createdAt < EVENTS_LINGER_MS))
       await user.records.purge(keys.events(runId));
+    // A run's notices may quote what neither of its messages does.
+    if (role === 'user' || (differs && unasked)) await scrubRun(user, runId, scrub);
     if (differs) {
-      for (const id of role === 'user' || unasked ? [runId] : unanswered) await scrubRun(user, id, scrub);
+      for (const id of role === 'assistant' && !unasked ? unanswered : []) await scrubRun(user, id, scrub);
       await rewrite(user, said, scrub(text, role));
       changed++;
     } else if (text.includes(MARK)) await user.records.shred(said.key);
@@ -125,15 +129,19 @@ async function rewrite(
 }
 
 async function scrubRun(user: UserScope, id: string, scrub: MessageScrub): Promise<void> {
-  await untilUncontended(async () => {
+  const marked = await untilUncontended(async () => {
     const run = await user.records.get(RunRecord, keys.run(id));
-    if (!run) return undefined;
-    const { text, reply } = run.value;
-    const value = { ...run.value, text: scrub(text, 'user'), reply: reply && scrub(reply, 'assistant') };
-    return (
-      (await user.records.commit([put(RunRecord, run.key, value, { expect: unchanged(run) })])).ok ||
-      CONTENDED
-    );
+    if (!run) return false;
+    const { text, reply, notices } = run.value;
+    const value = {
+      ...run.value,
+      text: scrub(text, 'user'),
+      reply: reply && scrub(reply, 'assistant'),
+      notices: notices.map(({ code, message }) => ({ code, message: scrub(message, 'assistant') })),
+    };
+    if (isDeepStrictEqual(value, run.value)) return JSON.stringify(value).includes(MARK);
+    const options = { expect: unchanged(run), expiresAt: expiryIn(value, user) };
+    return (await user.records.commit([put(RunRecord, run.key, value, options)])).ok || CONTENDED;
   });
-  await user.records.shred(keys.run(id));
+  if (marked) await user.records.shred(keys.run(id));
 }

@@ -126,3 +126,8 @@ export function nameFor(title: string): string {
 export function byPriority(a: Card, b: Card): number {
   return Priority.options.indexOf(b.priority) - Priority.options.indexOf(a.priority);
 }
+
+/** The session whose conversation the card came out of. One that the owner made by hand has none. */
+export function sourceOf({ errand, createdBy, inferred }: Card): string | undefined {
+  return createdBy !== null || inferred ? errand.replyTo.session : undefined;
+}

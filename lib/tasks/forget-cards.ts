@@ -2,7 +2,7 @@ import { scrubRecords } from '../erasure/scrub-records.ts';
 import { MARK } from '../erasure/scrub-sessions.ts';
 import { put, unchanged } from '../platform/record-type.ts';
 import type { ForgetContext } from '../runs/feature.ts';
-import type { Card, Change } from './card.ts';
+import { type Card, type Change, sourceOf } from './card.ts';
 import { end } from './endings.ts';
 import { Ledger } from './ledger.ts';
 import { callSentinel } from './sentinel-report.ts';
@@ -14,8 +14,7 @@ type Scrub = (text: string) => string;
 export async function forgetCards({ user, agent, session, scrub }: ForgetContext): Promise<void> {
   const head = await user.records.get(HeadRecord, taskKeys.head(agent));
   if (!head) return;
-  const isFromSession = ({ errand, createdBy, inferred }: Card) =>
-    errand.replyTo.session === session && (createdBy !== null || inferred);
+  const isFromSession = (card: Card) => session !== undefined && sourceOf(card) === session;
   for (const { id } of (await Ledger.read(user, agent)).open.filter(isFromSession)) {
     const ledger = await Ledger.read(user, agent);
     const card = ledger.peek(id);

@@ -1,13 +1,13 @@
 import { whileFree } from '../accounts/agents.ts';
 import { unlessUnwritable } from '../memory/facts.ts';
 import { writeHandoffSection } from '../memory/handoff.ts';
-import { oneLine } from '../memory/note-lines.ts';
+import { formatLine, oneLine, sessionSource } from '../memory/note-lines.ts';
 import { switchesOf } from '../memory/switches.ts';
 import { DAY, HOUR, SECOND } from '../platform/clock.ts';
 import { put, remove, unchanged } from '../platform/record-type.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
 import { advance } from './advance.ts';
-import type { Card } from './card.ts';
+import { type Card, sourceOf } from './card.ts';
 import { byUrgency, findingsOf } from './findings.ts';
 import { checkHealth } from './health.ts';
 import { Ledger } from './ledger.ts';
@@ -82,8 +82,11 @@ function nextRound({ open, user }: Ledger, { checks }: Report, now: number): num
 }
 
 async function updateHandoff({ user, agent, workspace }: JobContext, ledger: Ledger): Promise<void> {
-  const line = ({ id, title, status, trust }: Card) =>
-    `- ${status}: ${trust === 'trusted' ? oneLine(title, 100) : id}`;
+  const line = (card: Card) => {
+    const session = sourceOf(card);
+    const text = `${card.status}: ${card.trust === 'trusted' ? oneLine(card.title, 100) : card.id}`;
+    return formatLine({ text, sources: session ? [sessionSource(session)] : [] });
+  };
   const cards = [...byUrgency(ledger.open, user.clock.now()).slice(0, 5), ...ledger.recent.slice(0, 3)];
   await unlessUnwritable(workspace, () =>
     writeHandoffSection(workspace, 'Tasks', cards.map(line), () => whileFree(user, agent)),

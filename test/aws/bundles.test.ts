@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { makeEverythingDue } from '../support/aws-resources.ts';
 import { A, parseSse, shownText } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
+import { byKind, plan, say, use } from '../support/scripts.ts';
+import { smallModel } from '../support/small-model.ts';
 import { synthesizedOnce } from '../support/synth.ts';
 import { tellWorkspaceStory } from '../support/workspace-story.ts';
 
@@ -56,4 +58,23 @@ test('the heartbeat bundle rings again for a message whose ring was lost', async
   await poller.idle();
 
   expect(await alice.get(`/v1/runs/${run.id}`)).toMatchObject({ status: 'succeeded' });
+});
+
+test('through the bundles, a spawned task runs in the background function, is reviewed, and is delivered', async () => {
+  const { model, poller, user } = await deploy(stack());
+  const alice = await user('alice');
+  const spawn = use('sessions_spawn', {
+    task: 'Count the birds',
+    taskName: '数鸟',
+    criteria: ['Gives a number'],
+  });
+  model.otherwise = byKind({ chat: plan(spawn, say('Started.')), task: say('Nine.') });
+  model.small = smallModel({ checks: [{ criterion: 1, met: true, reason: 'It does.' }] });
+
+  await alice.send('Go');
+  await poller.idle();
+
+  expect(await alice.task('数鸟')).toMatchObject({ status: 'succeeded', verdicts: [{ passed: true }] });
+  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNine.']);
+  expect((await alice.get(`${A}/sentinels`)).checkedAt).not.toBeNull();
 });

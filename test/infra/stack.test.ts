@@ -1,7 +1,7 @@
-import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
 import { MAX_JOB_MS } from '../../lib/runs/job.ts';
 import { synthesizedOnce } from '../support/synth.ts';

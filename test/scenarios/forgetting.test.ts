@@ -168,11 +168,20 @@ test.each([[{ text: 'zanzibar' }], [{ session: 'secret' }]])(
     const { alice, model } = world;
     await alice.write('.memory/feedback.md', '- Never delete lockers.');
     await alice.addTask({ title: 'Water the ferns' });
-    model.otherwise = byKind({ task: say(`Found. ${SECRET} ${'Padding, to spill to a blob. '.repeat(600)}`) });
+    model.otherwise = byKind({
+      task: say(`Found. ${SECRET} ${'Padding, to spill to a blob. '.repeat(600)}`),
+    });
     model.will({
       tools: [
-        { name: 'task', input: { action: 'create', title: 'Change the zanzibar lock', blockedBy: [{ question: 'Is zanzibar safe?' }] } },
-        { name: 'delete', input: { path: 'lockers/zanzibar' } },
+        {
+          name: 'task',
+          input: {
+            action: 'create',
+            title: 'Change the zanzibar lock',
+            blockedBy: [{ question: 'Is zanzibar safe?' }],
+          },
+        },
+        editOf('.memory/feedback.md', 'Never', 'For zanzibar,'),
         { name: 'sessions_spawn', input: { task: `Check zanzibar. ${'More padding here. '.repeat(1000)}` } },
       ],
     });
