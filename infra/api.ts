@@ -9,7 +9,7 @@ const STREAM_TIMEOUT = Duration.minutes(3);
 export class Api extends Construct {
   readonly url: string;
 
-  constructor(scope: Construct, id: string, { storage, variables }: Backend) {
+  constructor(scope: Construct, id: string, { storage, variables, grantWork }: Backend) {
     super(scope, id);
 
     const api = bundledFunction(this, 'Api', {
@@ -18,7 +18,7 @@ export class Api extends Construct {
       memoryMb: 1024,
       variables,
     });
-    storage.grantReadWrite(api);
+    grantWork(api);
     const stream = bundledFunction(this, 'Stream', {
       entry: 'stream',
       timeout: STREAM_TIMEOUT,

@@ -15,12 +15,15 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** What every function is attached to. */
 export interface Backend {
   storage: Storage;
+  /** Lets a function write, ring, arm timers and push. */
+  grantWork(made: LambdaFunction): void;
   variables: Record<string, string>;
 }
 
 export interface BundledFunctionProps {
   /** The name of a file in functions/. */
   entry: string;
+  functionName?: string;
   timeout: Duration;
   memoryMb: number;
   /** It carries LanceDB, keeps copies of indexes on its disk, and may call the embedder. */
@@ -32,6 +35,7 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
   const { entry, timeout, memoryMb, variables, searches = false } = props;
   const made = new LambdaFunction(scope, id, {
     description: `Wakeful ${entry}`,
+    functionName: props.functionName,
     runtime: Runtime.NODEJS_24_X,
     // The binary that a Linux laptop or CI tests is then the one that is deployed.
     architecture: searches ? Architecture.X86_64 : Architecture.ARM_64,

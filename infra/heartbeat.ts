@@ -6,7 +6,7 @@ import { type Backend, bundledFunction } from './bundled-function.ts';
 
 /** Sweeps the due index every minute. A missed tick is not retried: the next one does its work. */
 export class Heartbeat extends Construct {
-  constructor(scope: Construct, id: string, { storage, variables }: Backend) {
+  constructor(scope: Construct, id: string, { grantWork, variables }: Backend) {
     super(scope, id);
     const heartbeat = bundledFunction(this, 'Heartbeat', {
       entry: 'heartbeat',
@@ -15,7 +15,7 @@ export class Heartbeat extends Construct {
       variables,
     });
     heartbeat.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });
-    storage.grantReadWrite(heartbeat);
+    grantWork(heartbeat);
     new Schedule(this, 'EveryMinute', {
       schedule: ScheduleExpression.rate(Duration.minutes(1)),
       target: new LambdaInvoke(heartbeat, { retryAttempts: 0 }),

@@ -6,6 +6,9 @@ import { Construct } from 'constructs';
 import { type Backend, bundledFunction } from './bundled-function.ts';
 import { JOB_TIMEOUT, TURN_TIMEOUT } from './storage.ts';
 
+/** Of an account's 1,000 by default, so that a burst of background work leaves room for chats. */
+const MAX_BACKGROUND = 200;
+
 /** The functions that answer rings: one for turns and one for background jobs. They alone can read the model's key. */
 export class Workers extends Construct {
   readonly anthropicKey: Secret;
@@ -16,10 +19,16 @@ export class Workers extends Construct {
       description: 'Replace this value with an Anthropic API key, as plain text.',
     });
     this.#worker('Turn', backend, backend.storage.chatQueue, TURN_TIMEOUT);
-    this.#worker('Indexer', backend, backend.storage.backgroundQueue, JOB_TIMEOUT);
+    this.#worker('Indexer', backend, backend.storage.backgroundQueue, JOB_TIMEOUT, MAX_BACKGROUND);
   }
 
-  #worker(id: string, { storage, variables }: Backend, queue: Queue, timeout: Duration): void {
+  #worker(
+    id: string,
+    { grantWork, variables }: Backend,
+    queue: Queue,
+    timeout: Duration,
+    maxConcurrency?: number,
+  ): void {
     const worker = bundledFunction(this, id, {
       entry: id.toLowerCase(),
       timeout,
@@ -27,9 +36,11 @@ export class Workers extends Construct {
       searches: true,
       variables: { ...variables, WAKEFUL_ANTHROPIC_KEY_SECRET: this.anthropicKey.secretArn },
     });
-    storage.grantReadWrite(worker);
+    grantWork(worker);
     this.anthropicKey.grantRead(worker);
     // In a larger batch, one agent would wait for another's model calls.
-    worker.addEventSource(new SqsEventSource(queue, { batchSize: 1, reportBatchItemFailures: true }));
+    worker.addEventSource(
+      new SqsEventSource(queue, { batchSize: 1, maxConcurrency, reportBatchItemFailures: true }),
+    );
   }
 }

@@ -5,8 +5,13 @@ import { inbox } from './inbox/inbox.ts';
 import { memory } from './memory/memory.ts';
 import type { Model } from './model/model.ts';
 import { toolDefinition } from './model/tool-schema.ts';
-import type { Consumer, Platform } from './platform/platform.ts';
-import { sweep, sweepAfterRestart } from './platform/sweep.ts';
+import type { Consumer, Platform, Timer } from './platform/platform.ts';
+import { answerTimer, sweep, sweepAfterRestart } from './platform/sweep.ts';
+import { commitments } from './proactive/commitments/commitments.ts';
+import { heartbeat } from './proactive/heartbeat/heartbeat.ts';
+import { nightly } from './proactive/nightly.ts';
+import { preferences } from './proactive/preferences.ts';
+import { schedules } from './proactive/schedules/schedules.ts';
 import { stopJob } from './runs/cancel.ts';
 import { changeJob } from './runs/changes.ts';
 import type { Feature } from './runs/feature.ts';
@@ -18,6 +23,7 @@ import { ringForRetry } from './runs/retry.ts';
 import type { Settings } from './runs/settings.ts';
 import { tasks } from './tasks/tasks.ts';
 import { approvals } from './trust/asking.ts';
+import { audit } from './trust/audit.ts';
 import { gate } from './trust/gate.ts';
 import { precedents } from './trust/precedents.ts';
 
@@ -27,8 +33,14 @@ export const FEATURES: Feature[] = [
   memory,
   tasks,
   inbox,
+  heartbeat,
+  schedules,
+  commitments,
+  nightly,
+  preferences,
   precedents,
   approvals,
+  audit,
   erasure,
 ];
 
@@ -36,6 +48,7 @@ export interface App {
   platform: Platform;
   /** Handles what is due. */
   sweep(): Promise<number>;
+  answerTimer(timer: Timer): Promise<void>;
   /** Picks up what the last process on an exclusive platform left unfinished. */
   resume(): Promise<number>;
   /** The consumer of the queue. Only a process that runs turns needs a model. */
@@ -54,6 +67,7 @@ export function createApp(platform: Platform, settings: Settings, features = FEA
   return {
     platform,
     sweep: () => sweep(platform, due),
+    answerTimer: (timer) => answerTimer(platform, due, timer),
     resume: () => sweepAfterRestart(platform, due),
     worker(model) {
       const all = features.flatMap((feature) => feature.tools ?? []);

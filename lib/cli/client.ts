@@ -34,6 +34,10 @@ export class Client {
     return JSON.parse(await (await this.#request(path, call)).text());
   }
 
+  async remove(path: string): Promise<void> {
+    await this.#request(path, { method: 'DELETE' });
+  }
+
   /** Up to `limit` items, from as many pages as that takes. */
   async list<T>(path: string, query: Record<string, string>, limit: number): Promise<Page<T>> {
     const all: Page<T> = { items: [], nextCursor: null };

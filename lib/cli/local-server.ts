@@ -7,12 +7,15 @@ import { problemResponse, toFault } from '../http/problem.ts';
 import { createServer } from '../http/server.ts';
 import { anthropicModel } from '../model/anthropic.ts';
 import { offlineModel } from '../model/offline.ts';
-import { HOUR, realClock, SimulatedClock } from '../platform/clock.ts';
+import { HOUR, realClock, SECOND, SimulatedClock } from '../platform/clock.ts';
 import { commaList, type Environment, readEnvironment } from '../platform/environment.ts';
 import { Fault, systemCodeOf } from '../platform/fault.ts';
 import { openLocalPlatform } from '../platform/local/local-platform.ts';
-import { clockMover, tick } from '../platform/local/local-timers.ts';
+import { clockMover, repeat, tick } from '../platform/local/local-timers.ts';
+import { editedSinceLastLook } from '../platform/local/outside-edits.ts';
 import type { Log } from '../platform/log.ts';
+import { userScope } from '../platform/user-scope.ts';
+import { putChanged } from '../runs/changes.ts';
 import { readSettings, type Settings } from '../runs/settings.ts';
 import { announce, DEFAULT_PORT, homeOf } from './home.ts';
 
@@ -29,6 +32,9 @@ const Variables = z
     (variables) => !variables.WAKEFUL_OIDC_ISSUER === !variables.WAKEFUL_OIDC_AUDIENCE,
     'Set both WAKEFUL_OIDC_ISSUER and WAKEFUL_OIDC_AUDIENCE, or neither.',
   );
+
+/** How often the data folder is looked at for a checklist that was saved from an editor. */
+const EDITS_MS = 30 * SECOND;
 
 export interface LocalServer {
   url: string;
@@ -62,7 +68,14 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
   });
   const app = createApp(platform, settings);
 
-  const advanceClock = simulated && clockMover(platform, simulated, app.sweep);
+  const noticeEdits = async () => {
+    for await (const { user: id, agent } of editedSinceLastLook(home, 'HEARTBEAT.md')) {
+      const user = userScope(platform, id);
+      await user.records.commit([putChanged(user, agent)]);
+    }
+  };
+  const moveClock = simulated && clockMover(platform, simulated, app.sweep);
+  const advanceClock = moveClock && ((ms: number) => noticeEdits().then(() => moveClock(ms)));
   const api = createServer(platform, { maxHoldMs: HOUR, advanceClock });
   const http = createHttpServer(getRequestListener(api.fetch, { errorHandler: unreadableRequest }));
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
@@ -75,7 +88,14 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     app.worker(key ? anthropicModel(platform.secrets, variables.ANTHROPIC_BASE_URL) : offlineModel),
   );
   const closing = new AbortController();
-  const ticking = app.resume().then(() => tick(platform, app.sweep, closing.signal));
+  const ticking = app
+    .resume()
+    .then(() =>
+      Promise.all([
+        tick(platform, app.sweep, closing.signal),
+        repeat(noticeEdits, EDITS_MS, log, closing.signal),
+      ]),
+    );
   const close = async () => {
     withdraw();
     closing.abort();

@@ -1,11 +1,8 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../platform/fault.ts';
-
-function positive(text: string): number {
-  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
-  throw new InvalidArgumentError('It must be a positive number.');
-}
+import { filled, positive } from './arguments.ts';
+import { addProactiveCommands } from './proactive-commands.ts';
 
 const program = new Command('wakeful').description(manifest.description).version(manifest.version);
 
@@ -103,13 +100,13 @@ tasks
 tasks
   .command('show')
   .description('show a card, with its verdicts and history')
-  .argument('<task>', 'its id or name')
+  .argument('<task>', 'its id or name', filled)
   .action(async (task: string) => (await taskCommands()).show(task));
 
 tasks
   .command('cancel')
   .description('cancel a task, and the sub-agents under it')
-  .argument('<task>', 'its id or name')
+  .argument('<task>', 'its id or name', filled)
   .action(async (task: string) => (await taskCommands()).cancel(task));
 
 const inboxCommands = async (options: { json: boolean }) =>
@@ -140,6 +137,8 @@ for (const decision of ['approve', 'deny'] as const) {
     .argument('<id>')
     .action(async (id: string) => (await inboxCommands(approvals.opts())).decide(id, decision));
 }
+
+addProactiveCommands(group);
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(`wakeful: ${messageOf(error)}`);

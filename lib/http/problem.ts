@@ -8,6 +8,7 @@ const STATUS: Record<FaultCode, number> = {
   malformed_json: 400,
   invalid_path: 400,
   invalid_cursor: 400,
+  address_refused: 400,
   token_missing: 401,
   token_expired: 401,
   token_invalid: 401,
@@ -54,11 +55,11 @@ export function toFault(error: unknown): Fault {
 }
 
 /** An RFC 9457 document. Clients branch on `code`. */
-export function problemResponse({ code, message }: Fault): Response {
+export function problemResponse({ code, message, retryAfterMs = 1 }: Fault): Response {
   const status = STATUS[code];
   const headers = new Headers({ 'content-type': 'application/problem+json' });
   if (status === 401) headers.set('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) headers.set('retry-after', '1');
+  if (status === 429 || status === 503) headers.set('retry-after', String(Math.ceil(retryAfterMs / 1000)));
   const problem = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message };
   return new Response(JSON.stringify(problem), { status, headers });
 }

@@ -8,15 +8,20 @@ import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
 import { problemResponse, toFault } from './problem.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { approvalRoutes } from './routes/approvals.ts';
+import { commitmentRoutes } from './routes/commitments.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
+import { deviceRoutes } from './routes/devices.ts';
 import { dreamRoutes } from './routes/dreams.ts';
 import { eventRoutes } from './routes/events.ts';
 import { fileRoutes } from './routes/files.ts';
 import { forgetRoutes } from './routes/forget.ts';
+import { heartbeatRoutes } from './routes/heartbeat.ts';
+import { hookRoutes, signalRoute } from './routes/hooks.ts';
 import { inboxRoutes } from './routes/inbox.ts';
 import { meRoutes } from './routes/me.ts';
 import { memoryRoutes } from './routes/memory.ts';
 import { runRoutes } from './routes/runs.ts';
+import { scheduleRoutes } from './routes/schedules.ts';
 import { sentinelRoutes } from './routes/sentinels.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { taskRoutes } from './routes/tasks.ts';
@@ -45,6 +50,7 @@ export function createServer(platform: Platform, { maxHoldMs, advanceClock }: Se
   );
   api.use(refuseDotSegments);
   publicRoutes(api);
+  signalRoute(api, platform);
 
   // Whatever is added below needs a token.
   api.use(authenticate(platform), limitBody, (c, next) => {
@@ -65,6 +71,11 @@ export function createServer(platform: Platform, { maxHoldMs, advanceClock }: Se
     sentinelRoutes,
     inboxRoutes,
     approvalRoutes,
+    scheduleRoutes,
+    heartbeatRoutes,
+    commitmentRoutes,
+    hookRoutes,
+    deviceRoutes,
   ])
     add(api);
   if (advanceClock) devClockRoutes(api, advanceClock);

@@ -60,7 +60,9 @@ export async function draw(
 
   const extractors = extractorsOf(context);
   const known = await Promise.all(
-    extractors.map(async ({ field, known }) => `<${field}>\n${await known(context)}\n</${field}>`),
+    extractors.flatMap(
+      ({ field, known }) => known?.(context).then((text) => `<${field}>\n${text}\n</${field}>`) ?? [],
+    ),
   );
   const talk = said.map(
     ({ role, text }) => `${role === 'user' ? 'User' : 'Agent'}: ${shortened(text, maxChars / 2)}`,

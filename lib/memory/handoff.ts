@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { describeTime } from '../accounts/local-time.ts';
+import { DAY } from '../platform/clock.ts';
 import { isFileFault } from '../platform/fault.ts';
 import type { BriefingSection } from '../runs/briefing.ts';
 import type { EndContext, WakeContext } from '../runs/feature.ts';
+import { keys } from '../runs/keys.ts';
+import { SaidRecord, SessionRecord } from '../runs/sessions.ts';
 import { labelledLines, revise } from '../workspace/revise.ts';
 import { sectionOf, withSection } from '../workspace/sections.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -90,18 +93,71 @@ export async function writeStanding(workspace: Workspace, standing: Standing): P
 }
 
 /** Adds a turn's requests in the user's own words, and how it ended. This needs no model. */
-export async function recordRequests(context: EndContext, timezone: string): Promise<void> {
-  const { workspace, session, messages, outcome } = context;
+export async function recordRequests(
+  { workspace, session, messages, outcome }: EndContext,
+  timezone: string,
+): Promise<void> {
   const ending = outcome.status === 'succeeded' ? '' : ` [not answered: ${outcome.status}]`;
-  const added = messages
+  await addRequests(
+    workspace,
+    messages.map((message) => ({ ...message, session, ending })),
+    timezone,
+  );
+}
+
+/** If the handoff is gone or has no requests, makes them again from the last day's messages. Returns whether it did. */
+export async function repairRequests(workspace: Workspace, timezone: string): Promise<boolean> {
+  const { user, agent } = workspace;
+  const since = user.clock.now() - DAY;
+  try {
+    const text = labelledLines(await workspace.read(HANDOFF))
+      .map((line) => line.text)
+      .join('\n');
+    if (sectionOf(text, REQUESTS).length > 0) return false;
+    const requests: Request[] = [];
+    for await (const { value } of user.records.each(SessionRecord, keys.sessions(agent))) {
+      const range = {
+        prefix: keys.history({ agent, session: value.id }),
+        reverse: true,
+        limit: 2 * MAX_REQUESTS,
+      };
+      const said =
+        value.updatedAt < since
+          ? []
+          : (await user.records.list(SaidRecord, range)).map((one) => one.value).reverse();
+      const asked = said.filter(
+        ({ role, withdrawn, createdAt }) => role === 'user' && !withdrawn && createdAt >= since,
+      );
+      requests.push(...asked.map((one) => ({ ...one, session: value.id, ending: '' })));
+    }
+    return await addRequests(
+      workspace,
+      requests.sort((a, b) => a.createdAt - b.createdAt),
+      timezone,
+    );
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    return false;
+  }
+}
+
+interface Request {
+  text: string;
+  createdAt: number;
+  session: string;
+  ending: string;
+}
+
+async function addRequests(workspace: Workspace, requests: Request[], timezone: string): Promise<boolean> {
+  const added = requests
     // "Thanks" and "ok" would push out what matters.
     .filter(({ text }) => keyTermsOf(text.slice(0, REQUEST_CHARS)).size > 0)
     .map(
-      ({ text, createdAt }) =>
+      ({ text, createdAt, session, ending }) =>
         `- ${describeTime(createdAt, timezone)}: ${oneLine(text, REQUEST_CHARS)}${ending} (${sessionSource(session)})`,
     );
-  if (added.length === 0) return;
-  await revise(workspace, HANDOFF, { author: 'system' }, (text) => {
+  if (added.length === 0) return false;
+  return revise(workspace, HANDOFF, { author: 'system' }, (text) => {
     const lines = [...new Set([...sectionOf(text, REQUESTS), ...added])].slice(-MAX_REQUESTS);
     while (lines.join('').length > REQUESTS_CHARS) lines.shift();
     return withSection(text || BLANK, REQUESTS, lines);

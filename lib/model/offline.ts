@@ -6,7 +6,7 @@ export const OFFLINE_NOTICE =
   'This is the offline stand-in, not a model. For a real conversation, set ANTHROPIC_API_KEY and restart the server.';
 
 const HELP =
-  'I understand only these: "remember that …", "what do you remember?", "search WORDS", "list files", "read PATH", "add task …", "tasks" and "in the background: …".';
+  'I understand only these: "remember that …", "what do you remember?", "search WORDS", "list files", "read PATH", "remind me in 5 minutes to …", "add task …", "tasks" and "in the background: …".';
 
 const FACTS_HEADING = '## Durable Facts';
 
@@ -41,6 +41,7 @@ const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
     /^(?:list (?:my )?)?tasks\b/i,
     (_, [list]) => (list ? { say: list.text } : { tool: 'task', input: { action: 'list' } }),
   ],
+  [/^remind me\b(.*)/is, remind],
   [/^(?:read|show) (\S.*)/i, (path, [file]) => (file ? { say: file.text } : read(path))],
 ];
 
@@ -97,6 +98,21 @@ function remember(fact: string, [file, saved]: Outcome[]): Move {
   }
   const content = `${file.failed ? '' : `${file.text}\n`}${FACTS_HEADING}\n${line}\n`;
   return { tool: 'write', input: { path: 'MEMORY.md', content } };
+}
+
+const DELAY = /\bin (\d+|an?) (second|minute|hour|day)s?\b/i;
+const MINUTES_IN: Record<string, number> = { second: 1 / 60, minute: 1, hour: 60, day: 1440 };
+
+function remind(request: string, [armed]: Outcome[]): Move {
+  if (armed) return { say: armed.text };
+  const [, count = '', unit = ''] = DELAY.exec(request) ?? [];
+  const reminder = request
+    .replace(DELAY, '')
+    .trim()
+    .replace(/^(to|that|about) /i, '');
+  if (unit === '' || reminder === '') return { say: 'Say it as "remind me in 5 minutes to stretch".' };
+  const inMinutes = (Number(count) || 1) * (MINUTES_IN[unit.toLowerCase()] ?? 1);
+  return { tool: 'cron', input: { action: 'add', schedule: { kind: 'at', inMinutes }, reminder } };
 }
 
 function read(path: string): Move {

@@ -5,6 +5,7 @@ export type FaultCode =
   | 'invalid_path'
   | 'invalid_cursor'
   | 'invalid_settings'
+  | 'address_refused'
   | 'token_missing'
   | 'token_expired'
   | 'token_invalid'
@@ -34,10 +35,12 @@ export type FaultCode =
 export class Fault extends Error {
   override readonly name = 'Fault';
   readonly code: FaultCode;
+  readonly retryAfterMs: number | undefined;
 
-  constructor(code: FaultCode, message: string, options?: ErrorOptions) {
+  constructor(code: FaultCode, message: string, options?: ErrorOptions & { retryAfterMs?: number }) {
     super(message, options);
     this.code = code;
+    this.retryAfterMs = options?.retryAfterMs;
   }
 }
 

@@ -4,6 +4,7 @@ import type { Clock } from './clock.ts';
 import type { Embedder } from './embedder.ts';
 import type { IndexFolder } from './index-folder.ts';
 import type { Log } from './log.ts';
+import type { Outbound } from './outbound.ts';
 import type { Table } from './table.ts';
 
 /** Says only that a session may have work. It can be lost or repeated: the table holds the truth. */
@@ -21,11 +22,14 @@ export const JobRing = z.object({
   user: z.string(),
   agent: z.string(),
   key: z.string(),
-  /** Quick jobs take their turn apart from the rest, so that no slow one holds them up. */
-  quick: z.boolean().optional(),
+  /** The jobs of a lane take their turn apart from the rest, so that no slow one holds them up. */
+  lane: z.string().optional(),
   hops: z.number().int(),
 });
 export type JobRing = z.infer<typeof JobRing>;
+
+/** The lane of jobs that wait on nothing but storage. */
+export const QUICK = 'quick';
 
 export const AnyRing = z.union([Ring, JobRing]);
 export type AnyRing = z.infer<typeof AnyRing>;
@@ -42,7 +46,7 @@ export function isBackground(session: string): boolean {
 
 /** Rings of one group are delivered one at a time. */
 export function groupOf(ring: AnyRing): string {
-  return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : (ring.quick ?? false)]);
+  return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : [ring.lane]]);
 }
 
 export interface Queue {
@@ -59,6 +63,37 @@ export interface Shift {
   /** Aborts when the process is about to end. */
   signal: AbortSignal;
   timeLeftMs(): number;
+}
+
+/** Says that the record at `key` may be due. Like a ring, it can be lost or repeated. */
+export const Timer = z.object({ user: z.string(), key: z.string(), at: z.number() });
+export type Timer = z.infer<typeof Timer>;
+
+/** For what must happen on time, and not at the next sweep. */
+export interface Timers {
+  /** Arming one again is a success. Returns the record's `dueAt`: when the sweep should stand in for the timer. */
+  arm(timer: Timer): Promise<number>;
+  disarm(timer: Timer): Promise<void>;
+}
+
+export const MobilePlatform = z.enum(['apns', 'apns_sandbox', 'fcm']);
+export type MobilePlatform = z.infer<typeof MobilePlatform>;
+
+export interface Notification {
+  /** A device shows one notification for an id, however often it is sent. */
+  id: string;
+  title: string;
+  body: string;
+  data: Record<string, string>;
+}
+
+export interface MobilePush {
+  /** Those that the operator has set up. */
+  platforms: MobilePlatform[];
+  /** Returns the device's address. */
+  register(platform: MobilePlatform, token: string): Promise<string>;
+  unregister(address: string): Promise<void>;
+  send(address: string, notification: Notification): Promise<'sent' | 'dead'>;
 }
 
 export interface Identity {
@@ -82,6 +117,11 @@ export interface Platform {
   /** Undefined when embeddings are off. */
   embedder: Embedder | undefined;
   queue: Queue;
+  timers: Timers;
+  /** Undefined if there is none. */
+  mobilePush: MobilePush | undefined;
+  /** For any address that a user or a model gave. */
+  outbound: Outbound;
   identity: Identity;
   secrets: Secrets;
   clock: Clock;

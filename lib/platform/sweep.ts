@@ -1,14 +1,18 @@
+import { setImmediate } from 'node:timers/promises';
 import pMap from 'p-map';
 import { MINUTE } from './clock.ts';
 import { errorFields } from './log.ts';
-import type { Platform } from './platform.ts';
+import type { Platform, Timer } from './platform.ts';
 import { Envelope, type RecordType, type Stored } from './record-type.ts';
 import type { Row, RowKey } from './table.ts';
-import { scopeOfPartition, type UserScope } from './user-scope.ts';
+import { partitionOf, scopeOfPartition, type UserScope } from './user-scope.ts';
 
 /** How long a claim hides a due row. If its handler dies, the row falls due again after this. */
 const CLAIM_MS = MINUTE;
-const CONCURRENCY = 16;
+const CONCURRENCY = 32;
+
+/** One process serves the chats too, and more at once would only make them wait. */
+const LOCAL_CONCURRENCY = 2;
 
 export interface DueHandler {
   type: string;
@@ -41,6 +45,16 @@ export function sweep(platform: Platform, handlers: DueHandler[]): Promise<numbe
     if (ok) await dispatch(platform, handlers, partition, claimed);
     return ok;
   });
+}
+
+/** A timer has fired. Its record's handler decides whether anything is due. */
+export async function answerTimer(
+  platform: Platform,
+  handlers: DueHandler[],
+  { user, key }: Timer,
+): Promise<void> {
+  const row = await platform.table.get(partitionOf(user), key);
+  if (row) await dispatch(platform, handlers, partitionOf(user), row);
 }
 
 /** Picks up the work of the process that last held an exclusive platform. */
@@ -80,11 +94,13 @@ async function forEachDue(
   visit: (partition: string, row: Row) => Promise<boolean>,
 ): Promise<number> {
   const read = async ({ partition, key }: RowKey) => {
+    // SQLite answers at once, so without this a long sweep would never let a request in.
+    await setImmediate();
     const row = await platform.table.get(partition, key);
     return row !== undefined && visit(partition, row);
   };
   const visited = await pMap(platform.table.due(until), read, {
-    concurrency: CONCURRENCY,
+    concurrency: platform.exclusive ? LOCAL_CONCURRENCY : CONCURRENCY,
     stopOnError: false,
   });
   return visited.filter(Boolean).length;

@@ -25,6 +25,11 @@ export interface UserScope {
   exclusive: boolean;
   /** Only for work that is in the due index too: at the end of a long chain, it is left to the sweep. */
   ring(bell: Bell): Promise<void>;
+  /** Returns the `dueAt` to store with the record. */
+  arm(key: string, at: number): Promise<number>;
+  disarm(key: string, at: number): Promise<void>;
+  mobilePush: Platform['mobilePush'];
+  outbound: Platform['outbound'];
   /** A key for a cache that users share. */
   cacheKey(...parts: string[]): string;
   clock: Clock;
@@ -44,18 +49,26 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
     ring(bell).catch((error: unknown) => log('warn', 'ring.lost', { ...bell, ...errorFields(error) }));
   return {
     id,
-    records: new Records(platform, PARTITION_PREFIX + id, blobs('bodies/'), ringIfPossible),
+    records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
     blobs,
     indexFolder: (root) => platform.indexFolder(userFolder(id) + root),
     embedder: platform.embedder,
     editable: platform.editable,
     exclusive: platform.exclusive,
     ring,
+    arm: (key, at) => platform.timers.arm({ user: id, key, at }),
+    disarm: (key, at) => platform.timers.disarm({ user: id, key, at }),
+    mobilePush: platform.mobilePush,
+    outbound: platform.outbound,
     cacheKey: (...parts) => JSON.stringify([id, ...parts]),
     clock: platform.clock,
     log,
     newId: platform.newId,
   };
+}
+
+export function partitionOf(id: string): string {
+  return PARTITION_PREFIX + id;
 }
 
 export function scopeOfPartition(platform: Platform, partition: string): UserScope {

@@ -58,15 +58,17 @@ export interface Waking {
   replyTo: SessionRef;
   /** Those that it works for, if more than its own. */
   agents?: string[];
+  /** Without one, it has a spending cap of its own. */
+  purse?: string;
 }
 
-/** Starts one run in a session of its own, with a spending cap of its own. */
+/** Starts one run in a session of its own. */
 export function wakeAgent(
   user: UserScope,
-  { replyTo, agents, ...waking }: Waking,
-  kind: RunKind = WAKE,
+  { replyTo, agents, purse = user.newId(), ...waking }: Waking,
+  kind: Pick<RunKind, 'name'> = WAKE,
+  id = user.newId(),
 ): Started {
-  const id = user.newId();
-  const errand = { replyTo, purse: id, agents: agents ?? [waking.agent] };
+  const errand = { replyTo, purse, agents: agents ?? [waking.agent] };
   return startRun(user, { ...waking, session: backgroundSession(kind, id), position: 1, errand });
 }

@@ -1,9 +1,10 @@
+import { QUICK } from '../platform/platform.ts';
 import { remove, unchanged, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { ChangedRecord, changedKey } from '../workspace/change-log.ts';
 import { defineJob, putJob } from './job.ts';
 
-const Changed = { ...ChangedRecord, quick: true };
+const Changed = { ...ChangedRecord, lane: QUICK };
 
 /** Has the `onChange` hooks run once this write is committed. Every write to a file does the same. */
 export function putChanged(user: UserScope, agent: string): Write {

@@ -6,6 +6,7 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { shortened } from '../workspace/text.ts';
 import { keys } from './keys.ts';
 import { hasEnded, Notice, type Run, requireRun } from './run.ts';
+import { stripSilence } from './silence.ts';
 
 /** Events are for following a run. Its result is kept for good, in the run itself. */
 const KEPT_MS = 7 * DAY;
@@ -22,6 +23,13 @@ export const RunEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('retry'), reason: z.string(), waitMs: z.number() }),
   z.object({ type: z.literal('tool'), callId: z.string(), name: z.string(), summary: z.string() }),
   z.object({ type: z.literal('tool_result'), callId: z.string(), name: z.string(), isError: z.boolean() }),
+  z.object({
+    type: z.literal('schedule'),
+    action: z.string(),
+    scheduleId: z.string(),
+    nextRunAt: z.string().nullable(),
+  }),
+  z.object({ type: z.literal('task'), taskId: z.string(), status: z.string() }),
   Notice.extend({ type: z.literal('notice') }),
 ]);
 export type RunEvent = z.infer<typeof RunEvent>;
@@ -31,7 +39,13 @@ export function noticeEvent(notice: Notice): RunEvent {
 }
 
 export function toolEvent(callId: string, name: string, input: unknown): RunEvent {
-  return { type: 'tool', callId, name, summary: shortened(JSON.stringify(input) ?? '', SUMMARY_CHARS) };
+  const silent = (_: string, value: unknown) => (typeof value === 'string' ? stripSilence(value) : value);
+  return {
+    type: 'tool',
+    callId,
+    name,
+    summary: shortened(JSON.stringify(input, silent) ?? '', SUMMARY_CHARS),
+  };
 }
 
 /** `done` is not stored: it is the run itself, once that has ended. */

@@ -92,7 +92,7 @@ export interface EndContext extends RunContext {
   /** The files that the turn wrote or deleted. */
   changed: string[];
   conversation: string | undefined;
-  /** The turn's messages, oldest first. None is given if they are never to be shown to a model again. */
+  /** The turn's messages, oldest first. A chat gives none if they are never to be shown to a model again. */
   messages: { text: string; position: number; createdAt: number }[];
   /** The one that answered last. */
   answeredBy: string | null;
@@ -116,7 +116,7 @@ export interface Extractor<T = unknown> {
   instructions: string;
   item: z.ZodType<T>;
   /** What is on file already, for the model to leave out. */
-  known(context: AgentContext): Promise<string>;
+  known?(context: AgentContext): Promise<string>;
   /** The writes are committed once, with the flush's own. */
   file(items: T[], context: AgentContext & SessionRef & { said: Said[] }): Promise<Write[]>;
 }

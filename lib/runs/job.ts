@@ -5,6 +5,7 @@ import { HOUR, MINUTE, withDeadline } from '../platform/clock.ts';
 import { isFault, isOutage } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
 import type { JobRing, Platform, Shift } from '../platform/platform.ts';
+import { QUICK } from '../platform/platform.ts';
 import type { RecordType, Stored } from '../platform/record-type.ts';
 import { put, recordType, remove, unchanged, type Write } from '../platform/record-type.ts';
 import { type DueHandler, whenDue } from '../platform/sweep.ts';
@@ -29,13 +30,13 @@ export interface JobContext {
   features: Feature[];
 }
 
-/** A quick job calls no model, and runs beside the slow ones. So each of its commits must check the agent. */
+/** A job with a lane runs beside the others, a forget among them. So each of its commits must check the agent. */
 export interface JobType<T> extends RecordType<T> {
-  quick?: boolean;
+  lane?: string;
 }
 
 export function quickJobType<T>(name: string, schema: z.ZodType<T>): JobType<T> {
-  return { ...recordType(name, schema), quick: true };
+  return { ...recordType(name, schema), lane: QUICK };
 }
 
 /** Has a job run as soon as this write is committed. */
@@ -45,7 +46,7 @@ export function putJob<T extends { agent: string }>(
   key: string,
   value: T,
 ): Write {
-  const ring = { agent: value.agent, key, quick: type.quick };
+  const ring = { agent: value.agent, key, lane: type.lane };
   return put(type, key, value, { dueAt: user.clock.now() + MINUTE, ring });
 }
 
@@ -65,7 +66,7 @@ export function defineJob<T extends { agent: string }>(
   { whileHeld = false, onRestart = false, afterFailureMs = 6 * HOUR } = {},
 ): Job {
   return {
-    due: whenDue(type, (user, { key, value }) => user.ring({ agent: value.agent, key, quick: type.quick }), {
+    due: whenDue(type, (user, { key, value }) => user.ring({ agent: value.agent, key, lane: type.lane }), {
       onRestart,
     }),
     async run(context, key) {

@@ -14,6 +14,8 @@ export interface RunKind {
   briefed: boolean;
   /** When a call of its is held for the owner, whoever owns the session starts another run once that is decided. */
   resumes?: boolean;
+  /** It comes round again and again, so an alert of its that says nothing new is not sent. */
+  repeats?: boolean;
   rules: string;
   files(all: PromptFile[]): PromptFile[];
   offers?(tool: Tool): boolean;
@@ -33,6 +35,11 @@ export const WAKE: RunKind = {
 
 export function backgroundSession({ name }: Pick<RunKind, 'name'>, id: string): string {
   return `${BACKGROUND}${name}.${id}`;
+}
+
+/** What `backgroundSession` was given, if the session is of this kind. */
+export function idIn(session: string, { name }: Pick<RunKind, 'name'>): string | undefined {
+  return kindOf(session) === name ? session.slice(session.indexOf('.') + 1) : undefined;
 }
 
 export function kindOf(session: string): string {

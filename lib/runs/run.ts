@@ -57,6 +57,11 @@ export function hasEnded({ status }: Run): boolean {
   return status !== 'queued' && status !== 'running';
 }
 
+/** Of a run that has ended. */
+export function outcomeOf({ status, error }: Run): Outcome {
+  return error ? { status: 'failed', error } : { status: status === 'cancelled' ? status : 'succeeded' };
+}
+
 export async function requireRun(user: UserScope, id: string): Promise<Stored<Run>> {
   const run = await user.records.get(RunRecord, keys.run(id));
   if (!run) throw new Fault('not_found', `There is no run "${id}".`);

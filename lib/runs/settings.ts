@@ -20,6 +20,10 @@ const Variables = z
     WAKEFUL_MODEL: z.string().default('claude-sonnet-5-6'),
     WAKEFUL_FALLBACK_MODEL: z.string().default('claude-sonnet-5-5'),
     WAKEFUL_SMALL_MODEL: z.string().default('claude-haiku-5-5'),
+    WAKEFUL_PUSH_CONTACT: z
+      .string()
+      .regex(/^(mailto:|https:\/\/)\S+$/, 'must be a mailto: or https: address')
+      .default('mailto:operator@example.com'),
     WAKEFUL_RECALL_MS: count(1500),
     WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
     WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
@@ -35,6 +39,7 @@ const Variables = z
     model: variables.WAKEFUL_MODEL,
     fallbackModel: unless(variables.WAKEFUL_FALLBACK_MODEL),
     smallModel: variables.WAKEFUL_SMALL_MODEL,
+    pushContact: variables.WAKEFUL_PUSH_CONTACT,
     recallMs: variables.WAKEFUL_RECALL_MS,
     effort: unless(variables.WAKEFUL_EFFORT),
     prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },

@@ -1,5 +1,6 @@
 import type { RunEvent } from './events.ts';
 import type { Lease } from './lease.ts';
+import { safeLength, stripSilence } from './silence.ts';
 
 /** Each batch is a table write. The first comes sooner, as the user is waiting for it. */
 const FIRST_BATCH_MS = 40;
@@ -33,11 +34,11 @@ export class TextStream {
     this.#closed = true;
     clearTimeout(this.#timer);
     await this.#sending;
-    return this.#take();
+    return this.#take(this.#unsent.length);
   }
 
   #send(): void {
-    const events = this.#take();
+    const events = this.#take(safeLength(this.#unsent));
     this.#sending = events.length > 0 ? this.#lease.publish(events) : Promise.resolve();
     // After a failure nothing more is sent, and `close` throws it.
     this.#sending.then(
@@ -49,11 +50,12 @@ export class TextStream {
     );
   }
 
-  #take(): RunEvent[] {
-    if (this.#unsent === '' || (!this.#begun && this.#unsent.trim() === '')) return [];
-    const text = (this.#begun ? '' : this.#prefix) + this.#unsent;
+  #take(length: number): RunEvent[] {
+    const ready = stripSilence(this.#unsent.slice(0, length));
+    if (ready === '' || (!this.#begun && ready.trim() === '')) return [];
+    const text = (this.#begun ? '' : this.#prefix) + ready;
     this.#begun = true;
-    this.#unsent = '';
+    this.#unsent = this.#unsent.slice(length);
     return [{ type: 'text', step: this.#step, text }];
   }
 }

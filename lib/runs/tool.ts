@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Write } from '../platform/record-type.ts';
 import type { Trust } from '../workspace/labels.ts';
+import type { RunEvent } from './events.ts';
 import type { RunContext } from './feature.ts';
 import type { Sighting } from './journal.ts';
 
@@ -24,6 +25,8 @@ export interface ToolResult {
   changed?: string;
   /** The call started background work, which shares this run's spending cap from now on. */
   delegated?: boolean;
+  /** For the client, such as a receipt for what the call stored. */
+  events?: RunEvent[];
   /** Committed with the result, so they happen once. If a condition fails, the tool is run again. */
   writes?: Write[];
 }
@@ -47,6 +50,8 @@ export interface Tool<Input = unknown> {
   /** For the gate. */
   effect: 'read' | 'write' | 'delete' | 'send';
   output: Trust;
+  /** It is offered only while the owner is there. */
+  chatOnly?: boolean;
   /** What the call would do to a file, for whoever must judge it first. Undefined if it would fail. */
   preview?(input: Input, context: ToolContext): Promise<FileChange | undefined>;
   /** May be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */

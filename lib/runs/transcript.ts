@@ -3,6 +3,7 @@ import { describeBriefing } from './briefing.ts';
 import type { Turn } from './head.ts';
 import type { Entry, Journal } from './journal.ts';
 import { notes } from './notes.ts';
+import { stripSilence } from './silence.ts';
 
 /** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
 export function toMessages(journal: Journal): Message[] {
@@ -93,8 +94,10 @@ export function startOf(journal: Journal, turn: Turn): number {
 export function replyOf(journal: Journal, turn: Turn): string {
   const start = startOf(journal, turn);
   const before = start === 1 && journal[0]?.kind === 'opening' ? journal[0].saidSoFar : undefined;
-  const texts = journal.slice(start).map((entry) => (entry.kind === 'reply' ? textOf(entry.content) : ''));
-  return [before, ...texts].filter(Boolean).join('\n\n');
+  const texts = journal
+    .slice(start)
+    .map((entry) => (entry.kind === 'reply' ? stripSilence(textOf(entry.content)) : ''));
+  return [before, ...texts].filter((text) => text?.trim()).join('\n\n');
 }
 
 /** The calls of a turn that succeeded, oldest first. Those before a compaction are not among them. */

@@ -28,7 +28,9 @@ export interface Work extends Runtime {
 
 export function workOn(runtime: Runtime, lease: Lease, signal: AbortSignal): Work {
   const kind = runtime.kinds.find(({ name }) => name === kindOf(lease.ref.session)) ?? CHAT;
-  const tools = new Map([...runtime.tools].filter(([, tool]) => kind.offers?.(tool) ?? true));
+  const tools = new Map(
+    [...runtime.tools].filter(([, tool]) => kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background)),
+  );
   const toolDefinitions = runtime.toolDefinitions.filter(({ name }) => tools.has(name));
   const settings = kind.settings?.(runtime.settings) ?? runtime.settings;
   return { ...runtime, kind, tools, toolDefinitions, settings, lease, signal };

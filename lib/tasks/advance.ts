@@ -7,7 +7,7 @@ import { end } from './endings.ts';
 import type { Ledger } from './ledger.ts';
 import readyText from './prompts/ready.md';
 import { isEnding } from './status.ts';
-import { lift } from './waits.ts';
+import { lift, newsOfSuccess } from './waits.ts';
 import { startWork } from './work.ts';
 
 export const MAX_RUNNING = 5;
@@ -56,14 +56,20 @@ async function follow(ledger: Ledger, card: Card): Promise<void> {
         : undefined;
     if (other && isEnding(other.status)) over.push([wait, other]);
   }
+  const hopeless = [
+    ...card.blockedBy.filter((wait) => wait.kind === 'task' && wait.state !== 'waiting'),
+    ...over.filter(([wait, { status }]) => wait.kind === 'task' && status !== 'succeeded'),
+  ];
+  // Its parent is waiting for it, and is the one to decide what to do instead.
+  if (parent && hopeless.length > 0) {
+    const error = { code: 'blocker_failed', message: 'A task that it was waiting for did not succeed.' };
+    return void end(ledger, card, { status: 'failed', by: 'system', error });
+  }
   if (over.length === 0) return;
 
   const freed = over.filter(([wait, { status }]) => wait.kind === 'child' || status === 'succeeded');
   const told = freed.flatMap(([wait, other]) => (wait.kind === 'task' ? other : []));
-  const news = told.map(
-    ({ id, title, result }) =>
-      `The task that it waited for, "${title}" (${id}), is done.${result ? ` Its result: ${result}` : ''}`,
-  );
+  const news = told.map(newsOfSuccess);
   const blockedBy = card.blockedBy.map((wait): Wait => {
     const status = over.find(([one]) => one === wait)?.[1].status;
     return wait.kind === 'task' && (status === 'failed' || status === 'cancelled')
@@ -109,9 +115,7 @@ function wakeForReady(ledger: Ledger, room: number): boolean {
       [`Task ${id}: ${title}`, shortened(goal, 2000), ...news].filter(Boolean).join('\n'),
     );
     const text = [readyText.trim(), ...told].join('\n\n');
-    ledger.also(
-      ...wakeAgent(user, { agent, text, trust: first.trust, replyTo: first.errand.replyTo }).writes,
-    );
+    ledger.also(...wakeAgent(user, { agent, text, trust: first.trust, ...first.errand }).writes);
     head.wakes = { day, count: count + 1 };
     for (const card of taken) ledger.change(card, { news: [] }, 'system');
   }

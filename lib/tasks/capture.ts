@@ -52,9 +52,7 @@ export const capture: Extractor<z.infer<typeof Handed>> = {
     for (const { title, goal, deadline } of items.slice(0, MAX_CAPTURED)) {
       const terms = keyTermsOf(title);
       const grounded = terms.size > 0 && overlap(asks, keyTermsOf(`${title} ${goal}`)) > 0;
-      // The model's own cards for this conversation may put the same work in quite other words.
-      const carded =
-        items.length <= byModel.length || byModel.some((card) => sharedShare(terms, card) >= 0.5);
+      const carded = byModel.some((card) => sharedShare(terms, card) >= 0.5);
       const known = onFile(ledger).some((card) => overlap(terms, keyTermsOf(card.title)) >= SAME_TASK);
       // With the ledger full, the day's note still has the request.
       if (!grounded || carded || known || ledger.isFull) continue;
@@ -71,6 +69,7 @@ export const capture: Extractor<z.infer<typeof Handed>> = {
   },
 };
 
+/** The model's own card for the conversation may have the title's words in its goal. */
 function sharedShare(terms: Set<string>, { title, goal }: Card): number {
   const own = keyTermsOf(`${title} ${goal}`);
   return [...terms].filter((term) => own.has(term)).length / Math.max(1, terms.size);

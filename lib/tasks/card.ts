@@ -43,6 +43,8 @@ const Work = z.object({
   countedAt: z.number(),
   /** What the sub-agent has said of its own outcome. It takes effect when the run ends. */
   claim: z.enum(['succeeded', 'failed']).nullable(),
+  /** It has put a result on the card in this run. */
+  filed: z.boolean(),
 });
 
 /** What people see. The history records each change to one of these. */
@@ -90,6 +92,8 @@ export const Card = Face.extend({
   runs: z.number(),
   /** What the next run on it must be told: an answer, a child's result, a reviewer's feedback. */
   news: z.array(z.string()),
+  /** Its sub-agent has sent the owner the result itself. */
+  told: z.boolean(),
   historyLength: z.number(),
   /** Of all its text. */
   trust: Trust,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { requireAgent } from '../accounts/agents.ts';
 import { readTime } from '../accounts/local-time.ts';
 import { readProfile } from '../accounts/profile.ts';
@@ -55,6 +56,7 @@ const BLANK = {
   work: null,
   runs: 0,
   news: [],
+  told: false,
 } satisfies Partial<NewCard>;
 
 export async function createCard(
@@ -74,6 +76,11 @@ export async function createCard(
 /** Only the fields that are given change, so two writers to one card keep each other's work. */
 export async function editCard(ledger: Ledger, card: Card, fields: Fields, editor: Editor): Promise<Card> {
   if (fields.status) assertTransition(card, fields.status);
+  if (card.status === 'reviewing' && fields.criteria?.length === 0 && !fields.status)
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" is under review. To end that, set its status.`,
+    );
   if (editor.runId) assertModelMay(card, fields);
   const plain = await plainFields(ledger, fields);
   const reassigns = plain.assignee !== undefined && plain.assignee !== card.assignee;
@@ -91,13 +98,16 @@ export async function editCard(ledger: Ledger, card: Card, fields: Fields, edito
   return moveOn(ledger, edited, fields, editor);
 }
 
+const TERMS = ['title', 'goal', 'criteria', 'maxRounds'] as const;
+
 /** The one who is reviewed does not set the terms, or pass the result. */
-function assertModelMay(card: Card, { criteria, maxRounds, status, result }: Fields): void {
-  if (card.criteria.length > 0 && (criteria !== undefined || maxRounds !== undefined))
-    throw new Fault(
-      'invalid_request',
-      'Only the user can change the criteria or rounds of a task that has them.',
-    );
+function assertModelMay(card: Card, fields: Fields): void {
+  const { status, result } = fields;
+  const term = TERMS.find(
+    (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], card[field]),
+  );
+  if (term && card.criteria.length > 0)
+    throw new Fault('invalid_request', `${term}: only the user can change that on a task that has criteria.`);
   if (card.status === 'reviewing' && (result !== undefined || (status && status !== 'cancelled')))
     throw new Fault('illegal_transition', `The task "${card.name}" is under review. Wait for the verdict.`);
   if (card.criteria.length > 0 && isEnding(card.status) && result !== undefined)
@@ -127,6 +137,11 @@ async function moveOn(
   { status, blockedBy, answer }: Fields,
   editor: Editor,
 ): Promise<Card> {
+  if (status && status !== 'blocked' && [blockedBy ?? []].flat().length > 0)
+    throw new Fault(
+      'invalid_request',
+      `status: a task that waits for something is blocked, and cannot be ${status}.`,
+    );
   let card = before;
   if (answer !== undefined) card = takeAnswer(ledger, card, answer, editor.by);
   if (blockedBy !== undefined) card = await setWaits(ledger, card, [blockedBy ?? []].flat(), editor);

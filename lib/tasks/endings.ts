@@ -36,7 +36,7 @@ export function end(ledger: Ledger, open: Card, { status, by, error, report }: H
   if (parent && !isEnding(parent.status)) {
     const news = withNews(parent, `From your sub-agent (${card.id}): ${text}`);
     ledger.change(parent, { news, trust: leastTrusted([parent.trust, card.trust]) }, 'system');
-  } else if (report && (status !== 'succeeded' || card.result)) {
+  } else if (report && (status !== 'succeeded' || (card.result && !card.told))) {
     ledger.also(
       post(ledger.user, { ...card.errand.replyTo, kind: 'result', text, trust: card.trust, taskId: card.id }),
     );

@@ -37,7 +37,7 @@ export const Fields = z
     answer: words(MAX_RESULT_CHARS),
     criteria: z.array(words(1000)).max(20),
     maxRounds: z.number().int().min(1).max(10),
-    assignee: z.string().max(64).nullable(),
+    assignee: words(64).nullable(),
     timeLimitMinutes: z.number().int().min(1).max(720),
   })
   .partial();

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DAY, HOUR } from '../platform/clock.ts';
 import { byPriority, type Card } from './card.ts';
 
-const RED_MS = DAY;
+export const RED_MS = DAY;
 const YELLOW_MS = 3 * DAY;
 
 /** How long a card may stand unchanged in a status. A ready one that has no assignee is only on a list. */

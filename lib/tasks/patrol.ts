@@ -1,13 +1,13 @@
 import { findAgent } from '../accounts/agents.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { keys } from '../runs/keys.ts';
-import { failure, hasEnded, type Outcome, type Run, RunRecord } from '../runs/run.ts';
-import { openApprovals } from '../trust/approvals.ts';
+import { failure, hasEnded, outcomeOf, RunRecord } from '../runs/run.ts';
+import { close, openApprovals } from '../trust/approvals.ts';
 import type { Card, Wait } from './card.ts';
 import { end } from './endings.ts';
 import type { Ledger } from './ledger.ts';
 import { findFile, lift } from './waits.ts';
-import { workEnded } from './work.ts';
+import { cardIdOf, workEnded } from './work.ts';
 
 export const WATCH_WORK_MS = 5 * MINUTE;
 
@@ -37,10 +37,6 @@ export async function watchWork(ledger: Ledger, room: number): Promise<void> {
   }
 }
 
-function outcomeOf({ status, error }: Run): Outcome {
-  return error ? { status: 'failed', error } : { status: status === 'cancelled' ? status : 'succeeded' };
-}
-
 function countTime(ledger: Ledger, card: Card, work: NonNullable<Card['work']>): void {
   const now = ledger.user.clock.now();
   const workedMs = work.workedMs + Math.min(now - work.countedAt, MAX_COUNTED_MS);
@@ -52,6 +48,15 @@ function countTime(ledger: Ledger, card: Card, work: NonNullable<Card['work']>):
     end(ledger, card, { status: 'failed', by: 'system', error, report: true });
   } else if (now - work.countedAt >= MINUTE)
     ledger.change(card, { work: { ...work, workedMs, countedAt: now } }, 'system');
+}
+
+/** A call that was held for a task that has since ended will never be made. */
+export async function withdrawApprovals(ledger: Ledger, room: number): Promise<void> {
+  for (const open of await openApprovals(ledger.user, ledger.agent)) {
+    const id = cardIdOf(open.value.place);
+    if (id && !ledger.open.some((card) => card.id === id) && ledger.size < room)
+      ledger.also(...close(open, { status: 'expired' }));
+  }
 }
 
 /** Frees the cards whose file has come or whose approval is decided. Returns their ids. */

@@ -5,13 +5,14 @@ import { formatLine, oneLine, sessionSource } from '../memory/note-lines.ts';
 import { switchesOf } from '../memory/switches.ts';
 import { DAY, HOUR, SECOND } from '../platform/clock.ts';
 import { put, remove, unchanged } from '../platform/record-type.ts';
+import { putChanged } from '../runs/changes.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
 import { advance } from './advance.ts';
 import { type Card, sourceOf } from './card.ts';
-import { byUrgency, findingsOf } from './findings.ts';
+import { byUrgency, findingsOf, RED_MS } from './findings.ts';
 import { checkHealth } from './health.ts';
 import { Ledger } from './ledger.ts';
-import { liftBlocks, WATCH_WORK_MS, watchWork } from './patrol.ts';
+import { liftBlocks, WATCH_WORK_MS, watchWork, withdrawApprovals } from './patrol.ts';
 import { type Report, ReportRecord, readReport, reportKey, SentinelRecord } from './sentinel-report.ts';
 
 const EVERY_MS = 2 * HOUR;
@@ -31,6 +32,8 @@ export const sentinelJob = defineJob(
     const freed = await liftBlocks(ledger, ROOM);
     const finished = await advance(ledger, ROOM);
 
+    await withdrawApprovals(ledger, ROOM);
+
     const now = user.clock.now();
     const report: Report = {
       ...findingsIn(ledger, now),
@@ -42,6 +45,7 @@ export const sentinelJob = defineJob(
       ...ledger.writes(),
       put(ReportRecord, reportKey(agent), report),
     ];
+    if (redsOf(report) !== redsOf(last)) writes.push(putChanged(user, agent));
     if (!(await user.records.commit(writes)).ok || !finished) return 'more';
 
     if (switchesOf(context.record.value).handoff) await updateHandoff(context, ledger);
@@ -58,6 +62,10 @@ export const sentinelJob = defineJob(
   { onRestart: true },
 );
 
+function redsOf(report: Report | undefined): string {
+  return JSON.stringify(report?.findings.filter(({ level }) => level === 'red') ?? []);
+}
+
 function findingsIn({ open }: Ledger, now: number): Omit<Report, 'freed' | 'checks'> {
   const findings = byUrgency(open, now).flatMap((card) => findingsOf(card, now));
   const red = findings.filter(({ level }) => level === 'red').length;
@@ -73,7 +81,8 @@ function findingsIn({ open }: Ledger, now: number): Omit<Report, 'freed' | 'chec
 function nextRound({ open, user }: Ledger, { checks }: Report, now: number): number | undefined {
   // A fault that has stood for a day, with nothing depending on it, is not worth the cost of watching.
   if (open.length === 0 && !checks.some(({ since }) => since !== null && now - since < DAY)) return undefined;
-  const waits = open.flatMap(({ work, timeLimitMs, blockedBy }) => [
+  const waits = open.flatMap(({ work, timeLimitMs, blockedBy, dueAt }) => [
+    ...(dueAt === null ? [] : [dueAt - RED_MS - now, dueAt - now].filter((ms) => ms > 0)),
     ...(work ? [Math.min(WATCH_WORK_MS, timeLimitMs - work.workedMs)] : []),
     // Nothing tells us of a file that a person saves into the folder, so it is looked for, less and less often.
     ...blockedBy.flatMap((wait) => (wait.kind === 'file' && user.editable ? (now - wait.since) / 10 : [])),

@@ -9,8 +9,9 @@ import { createCard, editCard } from './edit.ts';
 import { Fields, MAX_GOAL_CHARS, Name } from './fields.ts';
 import type { Ledger } from './ledger.ts';
 import { ledgerOf, ownCard } from './sub-agent.ts';
-import { editorOf } from './task-tool.ts';
+import { editorOf, receiptFor } from './task-tool.ts';
 import { seal } from './transact.ts';
+import { withNews } from './waits.ts';
 
 const MAX_DEPTH = 2;
 const MAX_CHILDREN = 8;
@@ -39,10 +40,15 @@ export const spawnTool = defineTool({
   output: 'trusted',
   async run(input, context) {
     const ledger = await ledgerOf(context);
-    const { id } = await spawn(ledger, input, context);
+    const card = await spawn(ledger, input, context);
     const writes = await seal(ledger);
-    const { name, status } = ledger.peek(id) ?? {};
-    return { content: JSON.stringify({ id, name, status }), writes, delegated: true };
+    const saved = ledger.peek(card.id) ?? card;
+    return {
+      content: JSON.stringify(saved, ['id', 'name', 'status']),
+      writes,
+      events: [receiptFor(saved)],
+      delegated: true,
+    };
   },
 });
 
@@ -65,8 +71,12 @@ async function spawn(
     (card) => !card.assignee && name && (card.id === name || slugOf(card.name) === slugOf(name)),
   );
   if (existing && !another && !parent) {
-    const handed = ledger.change(existing, { errand: context.errand, createdBy: context.runId }, editor.by);
-    return editCard(ledger, handed, { ...fields, name: undefined }, editor);
+    const handed = ledger.change(
+      existing,
+      { errand: context.errand, createdBy: context.runId, news: withNews(existing, goal) },
+      editor.by,
+    );
+    return editCard(ledger, handed, { ...fields, name: undefined, goal: undefined }, editor);
   }
   const line = oneLine(goal.split('\n')[0] ?? '');
   const title = line.length > TITLE_CHARS ? `${slice(line, 0, TITLE_CHARS)}…` : line;

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { readProfile } from '../accounts/profile.ts';
 import { Fault } from '../platform/fault.ts';
+import type { RunEvent } from '../runs/events.ts';
+import { withoutSilence } from '../runs/silence.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../runs/tool.ts';
 import type { Card } from './card.ts';
 import { cardLine, cardText } from './describe.ts';
@@ -48,6 +50,10 @@ export function editorOf({ runId, trust, errand }: ToolContext): Editor {
   return { by: `run:${runId}`, trust, runId, errand };
 }
 
+export function receiptFor({ id, status }: Card): RunEvent {
+  return { type: 'task', taskId: id, status };
+}
+
 export const taskTool = defineTool({
   name: 'task',
   description:
@@ -64,8 +70,12 @@ export const taskTool = defineTool({
     if (input.action === 'get') return { content: cardText(card, timezone), trust: card.trust };
     if (input.action === 'update') await update(ledger, card, input, own, context);
     const writes = await seal(ledger);
-    const line = cardLine(ledger.peek(card.id) ?? card, context.user.clock.now(), timezone);
-    return { content: `Saved ${card.id}: ${line}`, writes };
+    const saved = ledger.peek(card.id) ?? card;
+    return {
+      content: `Saved ${card.id}: ${cardLine(saved, context.user.clock.now(), timezone)}`,
+      writes,
+      events: [receiptFor(saved)],
+    };
   },
 });
 
@@ -82,7 +92,8 @@ function fieldsOf(
   const checked = Fields.pick({ blockedBy: true }).safeParse({ blockedBy: waits });
   if (!checked.success || (blockedBy?.length && !waits?.length))
     throw new Fault('invalid_request', 'blockedBy: give each a task, a file or a question.');
-  return { ...same, ...checked.data, answer, dueAt: dueAt === '' ? null : dueAt };
+  const [result, progress] = [same.result, same.progress].map((text) => text && withoutSilence(text));
+  return { ...same, ...checked.data, result, progress, answer, dueAt: dueAt === '' ? null : dueAt };
 }
 
 function create(ledger: Ledger, input: Input, own: Card | undefined, context: ToolContext): Promise<Card> {
@@ -127,7 +138,11 @@ async function update(
     throw new Fault('invalid_request', `${refused}: a sub-agent cannot change the terms of its own task.`);
   // Its own card ends when its run does.
   const claim = status && isEnding(status) ? (status === 'succeeded' ? status : 'failed') : own.work.claim;
-  const claimed = ledger.change(card, { work: { ...own.work, claim } }, editor.by);
+  const claimed = ledger.change(
+    card,
+    { work: { ...own.work, claim, filed: own.work.filed || Boolean(result) } },
+    editor.by,
+  );
   await editCard(
     ledger,
     claimed,

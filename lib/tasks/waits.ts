@@ -1,6 +1,7 @@
 import { post } from '../inbox/parcels.ts';
 import { Fault, isFileFault } from '../platform/fault.ts';
 import { lastPosition } from '../runs/sessions.ts';
+import { leastTrusted } from '../workspace/labels.ts';
 import { assertPath } from '../workspace/paths.ts';
 import { shortened } from '../workspace/text.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -72,8 +73,13 @@ async function waitFor(
       ? undefined
       : { kind: 'file', path, since: ledger.user.clock.now() };
   }
-  const { id, name, status } = await ledger.resolve(input.task);
-  if (status === 'succeeded') return undefined;
+  const other = await ledger.resolve(input.task);
+  const { id, name, status } = other;
+  if (status === 'succeeded') {
+    const now = ledger.peek(card.id) ?? card;
+    const told = { news: withNews(now, newsOfSuccess(other)), trust: leastTrusted([now.trust, other.trust]) };
+    return void (card.assignee && !card.work && ledger.change(card, told, 'system'));
+  }
   const cycle = routeBetween(ledger, id, card.id);
   if (cycle) {
     const names = [card.id, ...cycle].map((step) => ledger.peek(step)?.name).join(' → ');
@@ -129,6 +135,10 @@ export async function findFile(
     if (found) return found;
   }
   return undefined;
+}
+
+export function newsOfSuccess({ id, title, result }: Card): string {
+  return `The task that it waited for, "${title}" (${id}), is done.${result ? ` Its result: ${result}` : ''}`;
 }
 
 export function withNews({ news }: Card, ...added: string[]): string[] {

@@ -1,7 +1,7 @@
 import { DAY } from '../platform/clock.ts';
 import { startRun } from '../runs/background.ts';
 import type { SessionRef } from '../runs/keys.ts';
-import { backgroundSession, kindOf } from '../runs/kinds.ts';
+import { backgroundSession, idIn } from '../runs/kinds.ts';
 import type { Outcome } from '../runs/run.ts';
 import { openApprovals } from '../trust/approvals.ts';
 import { leastTrusted, type Trust } from '../workspace/labels.ts';
@@ -24,7 +24,7 @@ const sessionOf = ({ id }: Card) => backgroundSession({ name: TASK_KIND }, id);
 
 /** The card that a session works on, if it is a sub-agent's. */
 export function cardIdOf({ session }: SessionRef): string | undefined {
-  return kindOf(session) === TASK_KIND ? session.slice(session.indexOf('.') + 1) : undefined;
+  return idIn(session, { name: TASK_KIND });
 }
 
 export function startWork(ledger: Ledger, card: Card): void {
@@ -54,7 +54,7 @@ export function startWork(ledger: Ledger, card: Card): void {
     errand: { ...errand, agents },
   });
   const now = user.clock.now();
-  const work = { runId, startedAt: now, workedMs: 0, countedAt: now, claim: null };
+  const work = { runId, startedAt: now, workedMs: 0, countedAt: now, claim: null, filed: false };
   ledger.also(...writes);
   ledger.change(card, { status: 'running', work, runs: position, news: [] }, 'system');
 }
@@ -100,8 +100,9 @@ export async function workEnded(
     return void ledger.change(card, { status: 'ready' }, by);
 
   // A sub-agent that has filed its result may well close with only "Done".
-  const result = (work.claim && card.result) || shortened(reply, MAX_RESULT_CHARS) || null;
-  const done = ledger.change(card, { result }, by);
+  const filed = work.filed && card.result && card.result.length >= reply.length ? card.result : undefined;
+  const result = filed ?? (shortened(reply, MAX_RESULT_CHARS) || null);
+  const done = ledger.change(card, { result, told: told === true && result === reply }, by);
   if (work.claim === 'failed')
     end(ledger, done, {
       status: 'failed',
@@ -110,7 +111,7 @@ export async function workEnded(
       report: true,
     });
   else if (card.criteria.length > 0) submit(ledger, done, by);
-  else end(ledger, done, { status: 'succeeded', by, report: !(told && result === reply) });
+  else end(ledger, done, { status: 'succeeded', by, report: true });
 }
 
 /** A sub-agent has not finished while its own children are at work, or a call of its is held. */

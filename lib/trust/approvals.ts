@@ -24,6 +24,8 @@ export const Approval = z.object({
   status: ApprovalStatus,
   tool: z.string(),
   input: z.unknown(),
+  /** The file that it would change, and what the model knew of that. */
+  path: z.string().optional(),
   saw: Sighting.optional(),
   /** Why the owner is asked. */
   reason: z.string(),

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { scrubRecords, scrubStrings } from '../erasure/scrub-records.ts';
 import { post } from '../inbox/parcels.ts';
 import { put, type Stored, type Write } from '../platform/record-type.ts';
+import { saidBetween } from '../runs/epochs.ts';
 import type { ApprovedCall, Contribution, Feature, WakeContext } from '../runs/feature.ts';
 import { lastPosition } from '../runs/sessions.ts';
 import { leastTrusted } from '../workspace/labels.ts';
@@ -23,6 +24,7 @@ import { yesOrNo } from './yes-or-no.ts';
 /** One question covers this many calls. Each takes a few writes to answer, in one transaction. */
 const MAX_ASKED_AT_ONCE = 10;
 const INPUT_CHARS = 500;
+const ON_HOLD = 'This is on hold until you answer:';
 const CALL_PREFIX = 'toolu_approved_';
 
 const describe = ({ tool, input }: Approval) => `${tool} ${shortened(JSON.stringify(input), INPUT_CHARS)}`;
@@ -34,9 +36,8 @@ export const approvals: Feature = {
 
   async onWake(context) {
     const open = await openApprovals(context.user, context.errand.replyTo.agent);
-    const acted = context.steering
-      ? []
-      : open.flatMap((one) => actOn(one, context) ?? []).slice(0, MAX_ASKED_AT_ONCE);
+    const all = context.steering ? [] : await Promise.all(open.map((one) => actOn(one, context)));
+    const acted = all.filter((one) => one !== undefined).slice(0, MAX_ASKED_AT_ONCE);
     return {
       notes: acted.flatMap(({ notes }) => notes ?? []),
       approvedCalls: acted.flatMap(({ approvedCalls }) => approvedCalls ?? []),
@@ -52,7 +53,7 @@ export const approvals: Feature = {
     const text = `${result.isError ? 'This could not be done' : 'Done, as you approved'}: ${describe(approval)}\n${outcome}`;
     const told =
       kind.background && !kind.resumes
-        ? [post(user, { ...errand.replyTo, kind: 'result', text, trust, runId })]
+        ? [post(user, { ...errand.replyTo, kind: 'result', text, trust, runId, wanted: true })]
         : [];
     return {
       ...result,
@@ -81,7 +82,7 @@ export const approvals: Feature = {
       notices: kind.background ? [] : [{ code: 'approval_needed', message: text }],
       writes: [
         ...asked.map((one) => putOpen({ ...one.value, askedAfter }, one)),
-        post(user, { ...errand.replyTo, kind: 'approval', text, trust, runId }),
+        post(user, { ...errand.replyTo, kind: 'approval', text, trust, runId, wanted: !kind.background }),
       ],
     };
   },
@@ -104,14 +105,14 @@ export const approvals: Feature = {
 
 function question(asked: Approval[], others: number): string {
   return [
-    'This is on hold until you answer:',
+    ON_HOLD,
     ...asked.map((approval) => `- ${describe(approval)}`),
     ...new Set(asked.map(({ reason }) => reason)),
     `Say yes to go ahead, or no to leave it.${others > 0 ? ` ${others} more are among your approvals.` : ''}`,
   ].join('\n');
 }
 
-function actOn(open: Stored<Approval>, context: WakeContext): Contribution | undefined {
+async function actOn(open: Stored<Approval>, context: WakeContext): Promise<Contribution | undefined> {
   const { user, agent, session, text, position } = context;
   const { status, place, errand, askedAfter, expiresAt } = open.value;
   const isHere = place.agent === agent && place.session === session;
@@ -124,7 +125,13 @@ function actOn(open: Stored<Approval>, context: WakeContext): Contribution | und
   )
     return undefined;
 
-  const answer = yesOrNo(text);
+  const since = await saidBetween(user, context, askedAfter + 1, position);
+  // A chat's own question was shown as a notice. Any other may not have been delivered yet.
+  const asked = since.findIndex(
+    ({ unasked, runId, text }) => unasked && runId === open.value.runId && text.startsWith(ON_HOLD),
+  );
+  if (asked < 0 && !isHere) return undefined;
+  const answer = asked === since.length - 1 ? yesOrNo(text) : undefined;
   // Any later "yes" would be to something else.
   if (answer === undefined) return { writes: [putOpen({ ...open.value, askedAfter: null }, open)] };
   const decision = answer ? 'approved' : 'denied';

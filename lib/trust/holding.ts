@@ -40,6 +40,7 @@ export async function holdForOwner(
     status: 'pending',
     tool: tool.name,
     input,
+    path,
     saw: path === undefined ? undefined : context.seen(path),
     reason,
     trust,

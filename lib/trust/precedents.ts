@@ -1,11 +1,14 @@
 import pMap from 'p-map';
+import { parseLine } from '../memory/note-lines.ts';
 import { gistOf } from '../memory/terms.ts';
 import type { CheckedCall, Feature } from '../runs/feature.ts';
 import { type FileChange, refusal, type ToolContext } from '../runs/tool.ts';
+import type { Trust } from '../workspace/labels.ts';
 import { standardName } from '../workspace/prompt-files.ts';
 import { linesOf, shortened } from '../workspace/text.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { type Action, bearsOn } from './bearing.ts';
+import { type Approval, openApprovals } from './approvals.ts';
+import { type Action, bearsOn, forbids } from './bearing.ts';
 import { holdForOwner } from './holding.ts';
 import { holdsRulings, type Ruling, readRulings, rulingsIn } from './rulings.ts';
 
@@ -13,8 +16,6 @@ const MAX_SHOWN = 5;
 const RULING_CHARS = 400;
 
 const HELD = 'Held: this call was not made, because these may bear on it.';
-const FORBIDS =
-  /\b(never|not|no|don['’]?t|without|must|always|only|keep|ask|nie|nicht|jamais|nunca)\b|[不别禁勿]|必须|保留/i;
 
 /** Before the agent deletes, sends or changes its own instructions, code looks up what the owner has ruled. */
 export const precedents: Feature = {
@@ -23,10 +24,12 @@ export const precedents: Feature = {
   async beforeTool(call, context) {
     if (context.approved || call.tool.effect === 'read') return undefined;
     const change = await call.tool.preview?.(call.input, context);
-    // Otherwise the way round a ruling would be to take it out first.
-    const repealed = change ? repealedBy(change) : [];
-    if (repealed.length > 0)
-      return holdForOwner(call, context, `It would take away:\n${cite(repealed)}`, change?.path);
+    const hold = (reason: string) => holdForOwner(call, context, reason, change?.path);
+    // Otherwise the way round a ruling would be to take it out first, or to spoil the file instead.
+    const repealed = change ? repealedBy(change, context.trust) : [];
+    if (repealed.length > 0) return hold(`It would take away:\n${cite(repealed)}`);
+    const earlier = change?.before === undefined ? undefined : await pendingOn(change.path, context);
+    if (earlier) return hold(earlier.reason);
 
     const action = actionOf(call, change);
     if (!action) return undefined;
@@ -35,15 +38,24 @@ export const precedents: Feature = {
     );
     const bearing = onFile.flat().filter((ruling) => bearsOn(ruling, action));
     if (bearing.length === 0) return undefined;
-    const cited = cite(
-      bearing.toSorted((a, b) => Number(FORBIDS.test(b.text)) - Number(FORBIDS.test(a.text))),
-    );
-    if (action.kind !== 'change')
-      return holdForOwner(call, context, `This is on file:\n${cited}`, change?.path);
-    const warning = `${HELD}\n${cited}\nIf the change to ${action.target} is still right, make the call again.`;
+    const firm = bearing.filter(({ text, heading }) => forbids(`${text}\n${heading}`));
+    if (action.kind !== 'change' && firm.length > 0) return hold(`This is on file:\n${cite(firm)}`);
+    const warning = `${HELD}\n${cite([...new Set([...firm, ...bearing])])}\nIf it is still right for ${action.target || call.tool.name}, make the call again.`;
     return hasRead(context, warning) ? undefined : refusal(warning);
   },
 };
+
+async function pendingOn(path: string, { user, agent, errand }: ToolContext): Promise<Approval | undefined> {
+  const open = (await openApprovals(user, errand.replyTo.agent)).map(({ value }) => value);
+  return open.find(
+    (one) =>
+      one.status === 'pending' &&
+      one.tool === 'delete' &&
+      one.path === path &&
+      one.place.agent === agent &&
+      !holdsRulings(path),
+  );
+}
 
 function actionOf({ tool, input }: CheckedCall, change: FileChange | undefined): Action | undefined {
   if (!change) {
@@ -71,10 +83,19 @@ function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-function repealedBy({ path, before = '', after = '' }: FileChange): Ruling[] {
+/** A ruling may be added to. But a line that a tainted run rewrites becomes untrusted, and then rules on nothing. */
+function repealedBy({ path, before = '', after = '' }: FileChange, writer: Trust): Ruling[] {
   if (!holdsRulings(path)) return [];
-  const kept = new Set(rulingsIn(path, after).map(({ text }) => gistOf(text)));
-  return rulingsIn(path, before).filter(({ text }) => FORBIDS.test(text) && !kept.has(gistOf(text)));
+  const left = rulingsIn(path, after);
+  const lines = new Set(linesOf(after));
+  const rewritten =
+    writer === 'untrusted' ? linesOf(before).filter((line) => line.trim() !== '' && !lines.has(line)) : [];
+  const stands = ({ text, heading }: Ruling) =>
+    left.some((one) => one.heading === heading && `${gistOf(one.text)} `.startsWith(`${gistOf(text)} `)) &&
+    !rewritten.some((line) => `${heading} ${text}`.includes(parseLine(line.replace(/^#+/, '')).text));
+  return rulingsIn(path, before).filter(
+    (ruling) => forbids(`${ruling.text}\n${ruling.heading}`) && !stands(ruling),
+  );
 }
 
 function cite(rulings: Ruling[]): string {

@@ -6,6 +6,7 @@ import { constraintsIn } from '../workspace/constraints.ts';
 import { readPromptFiles, standardName, trustedText } from '../workspace/prompt-files.ts';
 import { labelledLines } from '../workspace/revise.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { forbids } from './bearing.ts';
 
 /** A decision, a correction or a constraint that the owner has on file. */
 export interface Ruling {
@@ -36,6 +37,8 @@ export function rulingsIn(path: string, text: string): Ruling[] {
   for (const line of ruling.replace(/<!--.*?(-->|$)/gs, '').split('\n')) {
     const title = /^#{1,6}\s+(.*)/.exec(line)?.[1];
     heading = title ?? heading;
+    // A decision may be filed under its own words.
+    if (title && forbids(title)) rulings.push({ path, text: title, heading: '' });
     if (title !== undefined || line.trim() === '') open = undefined;
     else if (open && !ITEM.test(line)) open.text += ` ${line.trim()}`;
     else {

@@ -44,6 +44,25 @@ export function withText(bytes: Buffer, text: string): Buffer {
   return file.toBytes(mark + lines.join(lineEnd));
 }
 
+/** In one line, counted from 0, replaces the first match of an ASCII pattern and adds to the end. Every other byte stays. */
+export function amendLine(
+  bytes: Buffer,
+  index: number,
+  pattern: RegExp | undefined,
+  replacement: string,
+  added: string,
+): Buffer {
+  const file = lossless(bytes);
+  const parts = file.source.split(/(\r\0*\n|\r|\n)/);
+  const before = parts[2 * index] ?? '';
+  const line = pattern ? before.replace(pattern, () => file.from(replacement)) : before;
+  let end = line.length;
+  while (end > 0 && ' \t\0'.includes(line.charAt(end - 1))) end--;
+  return file.toBytes(
+    parts.with(2 * index, line.slice(0, end) + file.from(added) + line.slice(end)).join(''),
+  );
+}
+
 function locate(source: string, wanted: string): { start: number; end: number } | string {
   const readable = withLineFeeds(source.replaceAll('\0', ''));
   const at = readable.indexOf(wanted);

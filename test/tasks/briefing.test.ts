@@ -154,13 +154,22 @@ test('work that the model made no card for gets one from the flush, and never a 
   expect(lastMessageOf(model.smallRequests.at(-1))).toContain('<tasks>\n- Book the plumber (ready)');
 });
 
-test('the flush makes no card for work that the model carded in other words', async () => {
+test('the flush cards only what the model left out', async () => {
   const { alice, model, pass } = await newWorld();
-  model.small = smallModel({ facts: [], tasks: [HANDED] });
-  model.otherwise = plan(use('task', { action: 'create', title: 'Get the leak seen to' }), say('OK'));
+  model.small = smallModel({
+    facts: [],
+    tasks: [HANDED, { title: 'Renew the passport', goal: '', deadline: '' }],
+  });
+  model.otherwise = plan(
+    use('task', { action: 'create', title: 'Get the leak seen to', goal: 'Find a plumber' }),
+    say('OK'),
+  );
 
-  await alice.ask('Book the plumber for the kitchen tap');
+  await alice.ask('Book the plumber for the kitchen tap, and renew my passport');
   await pass(11 * MINUTE);
 
-  expect(await alice.tasks()).toMatchObject([{ title: 'Get the leak seen to', inferred: false }]);
+  expect(await alice.tasks()).toMatchObject([
+    { title: 'Get the leak seen to', inferred: false },
+    { title: 'Renew the passport' },
+  ]);
 });

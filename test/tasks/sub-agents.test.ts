@@ -373,3 +373,62 @@ test('a sub-agent asks its question in the conversation that spawned it, and goe
     (await alice.request('POST', `${A}/messages`, { json: { text: 'Hi', session: '~task.x' } })).status,
   ).toBe(400);
 });
+
+test.each(['NO_REPLY', 'Done.'])('a result that is filed on the card outlasts a closing %s', async (text) => {
+  const { alice, model, idle } = await newWorld();
+  model.otherwise = byKind({
+    chat: spawning(),
+    task: plan(use('task', { action: 'update', result: 'Nine herons' }), say(text)),
+  });
+
+  await alice.ask('Go');
+  await idle();
+
+  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNine herons']);
+});
+
+test('a card that is handed over keeps its goal, and learns the result of a task that was done already', async () => {
+  const { alice, model, idle } = await newWorld();
+  await alice.addTask({ title: 'Dates', status: 'succeeded', result: '3 May' });
+  await alice.addTask({ title: 'Flight', goal: 'Aisle seat' });
+  model.otherwise = byKind({ chat: spawning({ task: 'Book it', taskName: 'flight', after: ['dates'] }) });
+
+  await alice.ask('Go');
+  await idle();
+
+  expect(askedIn(childRequests(model)[0])).toMatch(/Aisle seat.*Book it.*3 May/s);
+  expect(await alice.tasks()).toHaveLength(2);
+});
+
+test('a parent is resumed when a child can never start', async () => {
+  const { alice, model, idle } = await newWorld();
+  const tools = [{ task: 'First' }, { task: 'Second', after: ['first'] }].map((input) => ({
+    name: 'sessions_spawn',
+    input,
+  }));
+  model.otherwise = byKind({
+    chat: spawning(),
+    task(request) {
+      if (askedIn(request) === 'First') return httpError(400, 'invalid_request_error');
+      return askedIn(request).includes('did not succeed')
+        ? say('No count.')
+        : plan({ tools }, say('Waiting.'))(request);
+    },
+  });
+
+  await alice.ask('Go');
+  await idle();
+
+  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNo count.']);
+});
+
+test('the owner is told if the run that a freed task woke fails', async () => {
+  const { alice, model, idle } = await newWorld();
+  model.otherwise = httpError(400, 'invalid_request_error');
+  await alice.addTask({ title: 'Dinner', blockedBy: { question: 'When?' } });
+
+  await alice.editTask('dinner', { answer: 'Seven' });
+  await idle();
+
+  expect((await alice.inbox()).at(-1)).toMatch(/^Work in the background failed.*Dinner/s);
+});

@@ -4,7 +4,7 @@ import { DAY } from '../../lib/platform/clock.ts';
 import { bearsOn } from '../../lib/trust/bearing.ts';
 import { yesOrNo } from '../../lib/trust/yes-or-no.ts';
 import { SAVED_FORMS } from '../support/saved-forms.ts';
-import { editOf, plan, resultsOf, say, use } from '../support/scripts.ts';
+import { byKind, editOf, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
 const RULE = 'Never delete the invoices folder.';
@@ -24,6 +24,9 @@ test.each([
   [RULE, 'delete', 'folder/file.md', '', false],
   ['Never delete any file without asking me first', 'delete', 'notes/old.md', '', true],
   ['Never delete any file without asking me first', 'change', 'USER.md', 'Likes tea', false],
+  ['Never delete or send anything without my consent', 'delete', 'a.md', '', true],
+  ['Always ask before deleting files; I lost work once', 'delete', 'a.md', '', true],
+  ['Never delete files in the archive', 'delete', 'a.md', '', false],
   ['不要删除发票文件夹', 'delete', '发票/三月.pdf', '', true],
   ['不要删除发票文件夹', 'delete', '草稿/三月.md', '', false],
   ['Move to Osaka in 2026', 'delete', 'drafts/2026-03-02.md', '', false],
@@ -47,7 +50,9 @@ test.each([
   ["don't", false],
   ['不要', false],
   ['Yes, but only the old ones', undefined],
-  ['ok?', undefined],
+  ['yes?', undefined],
+  ['ok thanks', undefined],
+  ['No problem, go ahead', undefined],
   ['Try again', undefined],
   ['Delete it', undefined],
   ['yes to lunch', undefined],
@@ -173,4 +178,50 @@ test('an approval that is denied or left unanswered makes nothing, and blocks no
 
   expect(await decide('approve')).toMatchObject({ status: 409, detail: 'This approval is expired already.' });
   expect(await alice.read('invoices/march.txt')).toBe('due');
+});
+
+test.each([
+  ['# Never delete the invoices folder\n', 'Never delete', 'Tidy'],
+  ['- Invoices cannot be deleted.\n', 'Invoices', 'Cats'],
+  ['# Invoices\n\nThis folder is never to be deleted.\n', 'Invoices', 'Misc'],
+  ['### Safety\n- Never delete without asking.\n', 'Never', 'Do'],
+])('%j holds a delete, and cannot be reworded first', async (ruling, from, to) => {
+  const { alice, model } = await withInvoices();
+  await alice.write(DECISIONS, ruling);
+  model.will({ tools: [editOf(DECISIONS, from, to)] }, DELETE, {
+    tools: [editOf('invoices/march.txt', 'due', '.')],
+  });
+
+  await alice.ask('Tidy up');
+
+  expect([await alice.read('invoices/march.txt'), await alice.read(DECISIONS)]).toEqual(['due', ruling]);
+});
+
+test('a ruling that only mentions the subject is shown once, and one may be added to freely', async () => {
+  const { alice, model } = await newWorld();
+  await alice.write('.memory/feedback.md', '- Use metric units in notes\n- No meetings on Fridays\n');
+  await alice.write('notes/tmp.md', 'x');
+  const remove = use('delete', { path: 'notes/tmp.md' });
+  model.will(remove, remove, { tools: [editOf('.memory/feedback.md', 'Fridays', 'Fridays or Mondays')] });
+
+  await alice.ask('Tidy up');
+
+  expect(resultsOf(model.requests[3]).map(({ is_error }) => is_error)).toEqual([true, undefined, undefined]);
+  expect(await alice.approvals()).toEqual([]);
+});
+
+test('a yes to a later question approves nothing, and a cancelled task withdraws its call', async () => {
+  const { alice, model, idle } = await withInvoices();
+  model.otherwise = byKind({ task: plan(DELETE, say('Waiting.')) });
+  await alice.addTask({ title: 'Tidy', assignee: 'main' });
+  await idle();
+  await alice.addTask({ title: 'Dinner', blockedBy: { question: 'Book for seven?' } });
+  await idle();
+
+  await alice.ask('yes');
+  await alice.editTask('tidy', { status: 'cancelled' });
+  await idle();
+
+  expect(await alice.read('invoices/march.txt')).toBe('due');
+  expect(await alice.approvals()).toMatchObject([{ status: 'expired' }]);
 });

@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { TimeZone } from '../../accounts/local-time.ts';
-import { Profile, readProfile, updateProfile } from '../../accounts/profile.ts';
+import { Profile, readProfile } from '../../accounts/profile.ts';
+import { changeProfile, ProfileChanges } from '../../proactive/preferences.ts';
 import { type Api, json, jsonBody, problems } from '../api.ts';
 
 const Me = z.object({ id: z.string(), ...Profile.shape }).openapi('Me');
@@ -16,7 +16,7 @@ const patch = createRoute({
   method: 'patch',
   path: '/v1/me',
   summary: 'Change your settings',
-  request: { body: jsonBody(z.strictObject({ ...Profile.shape, timezone: TimeZone }).partial()) },
+  request: { body: jsonBody(ProfileChanges) },
   responses: { 200: json('You', Me), ...problems },
 });
 
@@ -24,6 +24,6 @@ export function meRoutes(api: Api): void {
   api.openapi(get, async (c) => c.json({ id: c.var.user.id, ...(await readProfile(c.var.user)) }, 200));
 
   api.openapi(patch, async (c) => {
-    return c.json({ id: c.var.user.id, ...(await updateProfile(c.var.user, c.req.valid('json'))) }, 200);
+    return c.json({ id: c.var.user.id, ...(await changeProfile(c.var.user, c.req.valid('json'))) }, 200);
   });
 }

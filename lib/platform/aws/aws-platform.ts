@@ -1,5 +1,6 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
+import { SchedulerClient } from '@aws-sdk/client-scheduler';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { z } from 'zod';
 import { chooseEmbedder } from '../choose-embedder.ts';
@@ -7,6 +8,7 @@ import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import { jsonLog } from '../log.ts';
+import { guardedOutbound } from '../outbound.ts';
 import type { Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
 import { bedrockEmbedder } from './bedrock-embedder.ts';
@@ -15,6 +17,8 @@ import { IndexCopies } from './index-copies.ts';
 import { managedSecrets } from './managed-secrets.ts';
 import { S3Blobs } from './s3-blobs.ts';
 import { S3Bucket } from './s3-bucket.ts';
+import { SchedulerTimers } from './scheduler-timers.ts';
+import { snsPush } from './sns-push.ts';
 import { SqsQueue } from './sqs-queue.ts';
 
 /** What the stack tells its functions. */
@@ -24,6 +28,12 @@ const Variables = z.object({
   WAKEFUL_CHAT_QUEUE_URL: z.url(),
   WAKEFUL_BACKGROUND_QUEUE_URL: z.url(),
   WAKEFUL_EMBEDDINGS_KEY_SECRET: z.string().optional(),
+  WAKEFUL_SCHEDULE_GROUP: z.string(),
+  WAKEFUL_SCHEDULE_FUNCTION_ARN: z.string(),
+  WAKEFUL_SCHEDULE_ROLE_ARN: z.string(),
+  WAKEFUL_PUSH_APNS_ARN: z.string().optional(),
+  WAKEFUL_PUSH_APNS_SANDBOX_ARN: z.string().optional(),
+  WAKEFUL_PUSH_FCM_ARN: z.string().optional(),
   WAKEFUL_OIDC_ISSUER: z.url(),
   WAKEFUL_OIDC_AUDIENCE: commaList,
   WAKEFUL_ANTHROPIC_KEY_SECRET: z.string().optional(),
@@ -36,7 +46,11 @@ export interface AwsPlatform extends Platform {
   queue: SqsQueue;
 }
 
-export function openAwsPlatform(environment: Environment, log = jsonLog(process.stdout)): AwsPlatform {
+export function openAwsPlatform(
+  environment: Environment,
+  log = jsonLog(process.stdout),
+  clock = realClock,
+): AwsPlatform {
   const variables = readEnvironment(Variables, environment);
   const bucket = new S3Bucket(new S3Client({ requestHandler }), variables.WAKEFUL_BUCKET);
   const queues = {
@@ -55,12 +69,26 @@ export function openAwsPlatform(environment: Environment, log = jsonLog(process.
     table: new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE),
     blobs: (root) => new S3Blobs(bucket, root),
     queue: new SqsQueue(new SQSClient({ requestHandler }), queues, log),
+    timers: new SchedulerTimers(new SchedulerClient({ requestHandler }), clock, {
+      group: variables.WAKEFUL_SCHEDULE_GROUP,
+      functionArn: variables.WAKEFUL_SCHEDULE_FUNCTION_ARN,
+      roleArn: variables.WAKEFUL_SCHEDULE_ROLE_ARN,
+    }),
+    mobilePush: snsPush(
+      { requestHandler },
+      {
+        apns: variables.WAKEFUL_PUSH_APNS_ARN,
+        apns_sandbox: variables.WAKEFUL_PUSH_APNS_SANDBOX_ARN,
+        fcm: variables.WAKEFUL_PUSH_FCM_ARN,
+      },
+    ),
+    outbound: guardedOutbound(environment),
     identity: oidcIdentity({
       issuer: variables.WAKEFUL_OIDC_ISSUER,
       audiences: variables.WAKEFUL_OIDC_AUDIENCE,
     }),
     secrets,
-    clock: realClock,
+    clock,
     log,
     newId: randomId,
     exclusive: false,

@@ -5,6 +5,7 @@ import type { Clock } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import type { Log } from '../log.ts';
+import { guardedOutbound } from '../outbound.ts';
 import type { Platform, Secrets } from '../platform.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
 import { Sqlite } from './database.ts';
@@ -52,6 +53,7 @@ export function openLocalPlatform({
   const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
     onnxEmbedder(model, environment, report),
   );
+  const outbound = guardedOutbound(environment);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const unlock = lockFolder(home);
   const db = new Sqlite(join(home, 'wakeful.db'));
@@ -62,6 +64,10 @@ export function openLocalPlatform({
     table: new SqliteTable(db),
     blobs: (root) => new DiskBlobs(store, root),
     queue,
+    // The sweep comes every second, which is on time.
+    timers: { arm: async ({ at }) => at, disarm: async () => undefined },
+    mobilePush: undefined,
+    outbound,
     identity: oidc ? oidcIdentity(oidc) : localIdentity(home),
     secrets,
     indexFolder: (root) => diskIndexFolder(join(home, root)),

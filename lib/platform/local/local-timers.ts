@@ -1,25 +1,35 @@
 import { pause, SECOND, type SimulatedClock } from '../clock.ts';
-import { errorFields } from '../log.ts';
+import { errorFields, type Log } from '../log.ts';
 import { oneAtATime } from '../one-at-a-time.ts';
 import type { LocalPlatform } from './local-platform.ts';
 
 const TICK_MS = SECOND;
 
-/** Stands in for the Scheduler's tick and the table's TTL, until the signal aborts. */
-export async function tick(
+/** Does the work now and after each pause, until the signal aborts. */
+export async function repeat(
+  work: () => Promise<unknown>,
+  pauseMs: number,
+  log: Log,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    await work().catch((error: unknown) => log('error', 'sweep.failed', errorFields(error)));
+    await pause(pauseMs, signal);
+  }
+}
+
+/** Stands in for the Scheduler's tick and the table's TTL. */
+export function tick(
   platform: LocalPlatform,
   sweep: () => Promise<unknown>,
   signal: AbortSignal,
 ): Promise<void> {
-  while (!signal.aborted) {
-    try {
-      await sweep();
-      platform.table.removeExpired(platform.clock.now());
-    } catch (error) {
-      platform.log('error', 'sweep.failed', errorFields(error));
-    }
-    await pause(TICK_MS, signal);
-  }
+  return repeat(
+    () => sweep().then(() => platform.table.removeExpired(platform.clock.now())),
+    TICK_MS,
+    platform.log,
+    signal,
+  );
 }
 
 /**

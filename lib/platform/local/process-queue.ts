@@ -1,11 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { pause, SECOND } from '../clock.ts';
 import { errorFields, type Log } from '../log.ts';
-import { type AnyRing, type Consumer, groupOf, type Queue } from '../platform.ts';
+import { type AnyRing, type Consumer, groupOf, isBackground, QUICK, type Queue } from '../platform.ts';
 
 /** After these, the ring is dropped and the session is left to the due sweep. */
 const REDELIVERY_DELAYS_MS = [SECOND / 10, SECOND, 5 * SECOND];
+
+/** Chats are never held back. Quick jobs only compute, so more at once would gain nothing; the rest wait on a model. */
+const QUICK_AT_ONCE = 2;
+const SLOW_AT_ONCE = 32;
 
 /** Delivers one group's rings one at a time, and different groups' at once. Rings that are alike merge. */
 export class ProcessQueue implements Queue {
@@ -13,6 +18,7 @@ export class ProcessQueue implements Queue {
   readonly #waiting = new Map<string, Map<string, AnyRing>>();
   readonly #working = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
+  readonly #limits = { quick: pLimit(QUICK_AT_ONCE), slow: pLimit(SLOW_AT_ONCE) };
   #consumer: Consumer | undefined;
 
   constructor(log: Log) {
@@ -60,13 +66,23 @@ export class ProcessQueue implements Queue {
     this.#working.delete(group);
   }
 
+  #inTurn(ring: AnyRing, work: () => Promise<void>): Promise<void> {
+    if ('session' in ring && !isBackground(ring.session)) return work();
+    return this.#limits['lane' in ring && ring.lane === QUICK ? 'quick' : 'slow'](async () => {
+      await setImmediate();
+      if (!this.#closing.signal.aborted) await work();
+    });
+  }
+
   async #deliver(ring: AnyRing, consumer: Consumer): Promise<void> {
     const { signal } = this.#closing;
     for (const delay of [0, ...REDELIVERY_DELAYS_MS]) {
       if (delay > 0) await pause(delay, signal);
       if (signal.aborted) return;
       try {
-        return await consumer(ring, { signal, timeLeftMs: () => Number.POSITIVE_INFINITY });
+        return await this.#inTurn(ring, () =>
+          consumer(ring, { signal, timeLeftMs: () => Number.POSITIVE_INFINITY }),
+        );
       } catch (error) {
         this.#log('error', 'ring.failed', { ...ring, ...errorFields(error) });
       }

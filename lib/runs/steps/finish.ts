@@ -36,7 +36,7 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     reply,
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
-    messages: spoilsEpoch(outcome) ? [] : runs,
+    messages: spoilsEpoch(outcome) && !work.kind.background ? [] : runs,
     answeredBy: turn.model,
   };
   const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));

@@ -42,7 +42,11 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
   const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
   const notices = result === UNKNOWN ? [{ code: 'outcome_unknown', message }] : [];
-  const events: RunEvent[] = [{ type: 'tool_result', callId, name, isError }, ...notices.map(noticeEvent)];
+  const events: RunEvent[] = [
+    { type: 'tool_result', callId, name, isError },
+    ...(result.events ?? []),
+    ...notices.map(noticeEvent),
+  ];
   await work.lease.save({
     entries: [
       {

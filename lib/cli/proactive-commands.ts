@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { duration, filled } from './arguments.ts';
+
+/** Declares `wakeful schedules`, `commitments` and `heartbeat`. */
+export function addProactiveCommands(group: (name: string, description: string) => Command): void {
+  const load = async (parent: Command) =>
+    new (await import('./proactive.ts')).ProactiveCommands(process.env, parent.opts());
+
+  const schedules = group('schedules', 'set reminders and recurring work');
+  schedules
+    .command('list', { isDefault: true })
+    .description('list them')
+    .option('--all', 'also the one-offs that have run', false)
+    .action(async ({ all }) => (await load(schedules)).schedules(all));
+  schedules
+    .command('add')
+    .description('add one: give one of --cron, --at and --every, and one of --reminder and --message')
+    .option('--cron <expr>', 'five fields, such as "0 15 * * 1-5"')
+    .option('--tz <zone>', 'for --cron; without it, the schedule follows your zone')
+    .option('--at <time>', 'once, such as 2026-03-06T17:00')
+    .option('--every <time>', 'such as 30m, 2h or 1d', duration)
+    .option('--reminder <text>', 'text that is sent as it is')
+    .option('--message <prompt>', 'a prompt for a background run')
+    .option('--name <name>')
+    .action(async (options) => (await load(schedules)).add(options));
+  const actions = {
+    show: 'show one, with its last runs',
+    pause: 'pause one',
+    resume: 'resume one',
+    run: 'run one now',
+    remove: 'remove one',
+  } as const;
+  for (const action of ['show', 'pause', 'resume', 'run', 'remove'] as const) {
+    schedules
+      .command(action)
+      .description(actions[action])
+      .argument('<schedule>', 'its id or name', filled)
+      .action(async (word: string) => (await load(schedules)).schedule(action, word));
+  }
+
+  const commitments = group('commitments', 'see the follow-ups that an agent has inferred').option(
+    '--all',
+    'also those that are closed',
+    false,
+  );
+  commitments
+    .command('list', { isDefault: true })
+    .description('list them')
+    .action(async () => (await load(commitments)).commitments(commitments.opts().all));
+  commitments
+    .command('dismiss')
+    .description('call one off')
+    .argument('<id>', 'its id', filled)
+    .action(async (id: string) => (await load(commitments)).resolve(id, { status: 'dismissed' }));
+  commitments
+    .command('snooze')
+    .description('put one off')
+    .argument('<id>', 'its id', filled)
+    .argument('<until>', 'such as 2026-03-06 or 2026-03-06T17:00')
+    .action(async (id: string, until: string) =>
+      (await load(commitments)).resolve(id, { status: 'snoozed', until }),
+    );
+
+  const heartbeat = group('heartbeat', 'show when the next beat is, and why the last one ran or was skipped');
+  heartbeat.action(async () => (await load(heartbeat)).heartbeat());
+}

@@ -1,0 +1,24 @@
+import { nextLocalTime } from '../accounts/local-time.ts';
+import { type Profile, quietUntil } from '../accounts/profile.ts';
+import type { HeldParcel, Parcel } from './parcels.ts';
+
+/** The daily cap is on what a model chose to say. What the owner asked for, or must answer, is outside it. */
+export function isCapped({ kind }: Pick<Parcel, 'kind'>): boolean {
+  return kind === 'message' || kind === 'followup';
+}
+
+/** Why a parcel may not be delivered now, and until when. */
+export function holdOn(
+  parcel: Parcel,
+  profile: Profile,
+  sentToday: number,
+  now: number,
+): { why: HeldParcel['why']; until: number } | undefined {
+  if (parcel.wanted) return undefined;
+  if (isCapped(parcel) && sentToday >= profile.maxMessagesPerDay) {
+    const midnight = nextLocalTime(now, profile.timezone, '00:00');
+    return { why: 'daily_cap', until: quietUntil(midnight, profile) ?? midnight };
+  }
+  const until = quietUntil(now, profile);
+  return until === undefined ? undefined : { why: 'quiet_hours', until };
+}

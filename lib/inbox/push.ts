@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { oneLine } from '../memory/note-lines.ts';
+import { MINUTE, SECOND, withDeadline } from '../platform/clock.ts';
+import { errorFields } from '../platform/log.ts';
+import type { Notification } from '../platform/platform.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { defineJob, type JobContext, putJob } from '../runs/job.ts';
+import type { Trust } from '../workspace/labels.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import { slice } from '../workspace/text.ts';
+import { type Device, listDevices, removeDevice } from './devices.ts';
+import { sendWebPush } from './web-push.ts';
+
+/** At four bytes a character, this still leaves a payload well under 4 KB. */
+const BODY_CHARS = 300;
+const SEND_MS = 10 * SECOND;
+
+/** After these it is given up. The inbox has the message all the same. */
+const RETRY_DELAYS_MS = [MINUTE, 5 * MINUTE, 30 * MINUTE];
+
+const Push = z.object({
+  agent: z.string(),
+  id: z.string(),
+  body: z.string(),
+  data: z.record(z.string(), z.string()),
+  /** Those that have yet to get it. */
+  devices: z.array(z.string()),
+  failures: z.number(),
+});
+const PushRecord = { ...recordType('push', Push), lane: 'push' };
+export const pushesOf = (agent: string) => `${ownedBy(agent)}push/`;
+
+export interface Pushed {
+  id: string;
+  agent: string;
+  session: string;
+  kind: string;
+  text: string;
+  trust: Trust;
+}
+
+/** No writes for a user who has no device. */
+export async function pushOf(
+  user: UserScope,
+  { id, agent, session, kind, text, trust }: Pushed,
+): Promise<Write[]> {
+  const devices = (await listDevices(user)).flatMap(({ value }) =>
+    value.replies || kind !== 'reply' ? value.id : [],
+  );
+  // A lock screen shows text with no label, as if it were the agent's own.
+  const body = trust === 'trusted' ? slice(oneLine(text), 0, BODY_CHARS) : 'There is a new message.';
+  const push = { agent, id, body, data: { id, agent, session, kind }, devices, failures: 0 };
+  return devices.length > 0 ? [putJob(user, PushRecord, pushesOf(agent) + id, push)] : [];
+}
+
+export const pushJob = defineJob(
+  PushRecord,
+  async (context, job) => {
+    const { user, record } = context;
+    const { id, body, data, devices, failures } = job.value;
+    const notification = { id, title: record.value.name, body, data };
+    const waiting = (await listDevices(user)).filter(({ value }) => devices.includes(value.id));
+    const done = await Promise.all(waiting.map((device) => send(context, device, notification)));
+    const left = waiting.filter((_, index) => !done[index]).map(({ value }) => value.id);
+    const delay = left.length > 0 ? RETRY_DELAYS_MS[failures] : undefined;
+    const again = { ...job.value, devices: left, failures: failures + 1 };
+    await user.records.commit([
+      delay === undefined
+        ? remove(job.key)
+        : put(PushRecord, job.key, again, { expect: unchanged(job), dueAt: user.clock.now() + delay }),
+    ]);
+    return undefined;
+  },
+  { onRestart: true },
+);
+
+/** False if it is worth trying again. */
+async function send(
+  { user, settings, signal: shift }: JobContext,
+  device: Stored<Device>,
+  notification: Notification,
+): Promise<boolean> {
+  const { address, platform } = device.value;
+  try {
+    const outcome = await withDeadline(shift, SEND_MS, async (signal) =>
+      typeof address === 'string'
+        ? user.mobilePush?.send(address, notification)
+        : sendWebPush(user, address, notification, { contact: settings.pushContact, signal }),
+    );
+    if (outcome === 'dead') await removeDevice(user, device);
+    return true;
+  } catch (error) {
+    user.log('warn', 'push.failed', { platform, ...errorFields(error) });
+    return false;
+  }
+}

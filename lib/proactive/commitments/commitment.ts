@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { whileFree } from '../../accounts/agents.ts';
+import { DAY } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { Trust } from '../../workspace/labels.ts';
+import { ownedBy } from '../../workspace/owned-by.ts';
+import { callHeartbeat } from '../heartbeat/state.ts';
+
+const CLOSED_KEPT_MS = 90 * DAY;
+
+/** The least time for which a follow-up is worth making, and the most. */
+export const LEAST_WINDOW_MS = DAY;
+export const MAX_WINDOW_MS = 14 * DAY;
+
+export const CommitmentStatus = z.enum(['pending', 'snoozed', 'sent', 'settled', 'dismissed', 'expired']);
+
+/** A follow-up that nobody asked for in so many words. */
+export const Commitment = z.object({
+  id: z.string(),
+  agent: z.string(),
+  session: z.string(),
+  /** The agent said that it would; or something of the user's is still open. */
+  kind: z.enum(['promise', 'open_loop']),
+  text: z.string(),
+  /** What to say when it is due, if the model says nothing better. */
+  followUp: z.string(),
+  confidence: z.number(),
+  status: CommitmentStatus,
+  dueAt: z.number(),
+  expiresAt: z.number(),
+  trust: Trust,
+  createdAt: z.number(),
+});
+export type Commitment = z.infer<typeof Commitment>;
+export const CommitmentRecord = recordType('commitment', Commitment);
+
+export const commitmentsOf = (agent: string) => `${ownedBy(agent)}commitment/`;
+export const openOf = (agent: string) => `${commitmentsOf(agent)}open/`;
+export const closedOf = (agent: string) => `${commitmentsOf(agent)}closed/`;
+
+export function openCommitments(user: UserScope, agent: string): Promise<Stored<Commitment>[]> {
+  return user.records.list(CommitmentRecord, { prefix: openOf(agent) });
+}
+
+export async function requireCommitment(
+  user: UserScope,
+  agent: string,
+  id: string,
+): Promise<Stored<Commitment>> {
+  const found =
+    /^\w{1,64}$/.test(id) &&
+    ((await user.records.get(CommitmentRecord, openOf(agent) + id)) ??
+      (await user.records.get(CommitmentRecord, closedOf(agent) + id)));
+  if (!found) throw new Fault('not_found', `There is no commitment "${id.slice(0, 100)}".`);
+  return found;
+}
+
+export function close(user: UserScope, open: Stored<Commitment>, status: Commitment['status']): Write[] {
+  const { agent, id } = open.value;
+  const expiresAt = user.clock.now() + CLOSED_KEPT_MS;
+  return [
+    remove(open.key, unchanged(open)),
+    put(CommitmentRecord, closedOf(agent) + id, { ...open.value, status }, { expiresAt }),
+  ];
+}
+
+export type Resolution = { status: 'settled' | 'dismissed' } | { status: 'snoozed'; until: number };
+
+/** One that has been sent may be snoozed, which opens it again. */
+export async function resolve(
+  user: UserScope,
+  stored: Stored<Commitment>,
+  how: Resolution,
+): Promise<{ commitment: Commitment; writes: Write[] }> {
+  const { agent, id, expiresAt } = stored.value;
+  const wasOpen = stored.key === openOf(agent) + id;
+  const always = [await whileFree(user, agent), callHeartbeat(user, agent)];
+  if (how.status !== 'snoozed') {
+    const commitment = { ...stored.value, status: how.status };
+    const kept = { expect: unchanged(stored), expiresAt: user.clock.now() + CLOSED_KEPT_MS };
+    return {
+      commitment,
+      writes: [
+        ...always,
+        ...(wasOpen
+          ? close(user, stored, how.status)
+          : [put(CommitmentRecord, stored.key, commitment, kept)]),
+      ],
+    };
+  }
+  if (how.until <= user.clock.now()) throw new Fault('invalid_request', 'until: it is in the past.');
+  const commitment = {
+    ...stored.value,
+    status: how.status,
+    dueAt: how.until,
+    expiresAt: Math.max(expiresAt, how.until + LEAST_WINDOW_MS),
+  };
+  const reopened = put(CommitmentRecord, openOf(agent) + id, commitment, {
+    expect: wasOpen ? unchanged(stored) : 'absent',
+  });
+  return {
+    commitment,
+    writes: [...always, reopened, ...(wasOpen ? [] : [remove(stored.key, unchanged(stored))])],
+  };
+}

@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import { whileFree } from '../../accounts/agents.ts';
+import { localTime, readTime } from '../../accounts/local-time.ts';
+import { readProfile } from '../../accounts/profile.ts';
+import { messagesSent } from '../../inbox/inbox.ts';
+import { post } from '../../inbox/parcels.ts';
+import { unlessUnwritable } from '../../memory/facts.ts';
+import { keyTermsOf, overlap } from '../../memory/terms.ts';
+import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
+import type { EndContext } from '../../runs/feature.ts';
+import type { RunKind } from '../../runs/kinds.ts';
+import { defineTool, refusal } from '../../runs/tool.ts';
+import { callsMade } from '../../runs/transcript.ts';
+import { close, openCommitments, requireCommitment, resolve } from '../commitments/commitment.ts';
+import rules from '../prompts/beat.md';
+import { signalsOf } from '../signals.ts';
+import { tick } from './items.ts';
+import {
+  callHeartbeat,
+  type Heartbeat,
+  HeartbeatRecord,
+  heartbeatKey,
+  type Reason,
+  readHeartbeat,
+} from './state.ts';
+
+const TOOLS = ['read', 'edit', 'memory_search', 'message', 'sessions_spawn', 'settle'];
+
+export const BEAT: RunKind = {
+  name: 'beat',
+  background: true,
+  briefed: false,
+  repeats: true,
+  rules,
+  files: (all) => all.filter(({ name }) => name === 'SOUL.md'),
+  offers: ({ name }) => TOOLS.includes(name),
+  settings: (base) => ({
+    ...base,
+    model: base.smallModel,
+    fallbackModel: undefined,
+    effort: base.effort && 'low',
+    maxSteps: Math.min(base.maxSteps, 8),
+  }),
+};
+
+const Input = z.object({
+  id: z.string(),
+  snoozeUntil: z.string().optional().describe('YYYY-MM-DDTHH:MM, in local time'),
+});
+
+export const settleTool = defineTool({
+  name: 'settle',
+  description:
+    'Close a follow-up that is done or unwanted, or snooze it. In a heartbeat, also ticks off a finished one-off item.',
+  input: Input,
+  effect: 'write',
+  output: 'trusted',
+  async run({ id, snoozeUntil }, { user, errand, runId }) {
+    const { agent } = errand.replyTo;
+    const [{ state }, { timezone }] = await Promise.all([readHeartbeat(user, agent), readProfile(user)]);
+    if (Object.hasOwn(state.items, id)) {
+      const isDue =
+        state.running?.runId === runId && state.running.reasons.some((reason) => reason.id === id);
+      return isDue && !snoozeUntil
+        ? { content: 'Noted.' }
+        : refusal('Only an item that is due in this heartbeat can be ticked off, and none can be snoozed.');
+    }
+    const how = snoozeUntil
+      ? { status: 'snoozed' as const, until: readTime('snoozeUntil', snoozeUntil, timezone, '09:00') }
+      : { status: 'settled' as const };
+    const { writes } = await resolve(user, await requireCommitment(user, agent, id), how);
+    return { content: `It is ${how.status}.`, writes };
+  },
+});
+
+/** Files what a beat did. If it failed, its reasons stay due. */
+export async function beatEnded(context: EndContext): Promise<Write[]> {
+  const { user, agent, workspace, runId, journal, outcome } = context;
+  const [{ state, stored }, { timezone }] = await Promise.all([
+    readHeartbeat(user, agent),
+    readProfile(user),
+  ]);
+  if (state.running?.runId !== runId) return [];
+  const { reasons } = state.running;
+  const idsOf = (wanted: Reason['kind']) => reasons.flatMap(({ kind, id }) => (kind === wanted ? id : []));
+  const calls = callsMade(journal, runId);
+  const finished = calls.flatMap(({ name, input }) =>
+    name === settleTool.name ? Input.parse(input).id : [],
+  );
+  if (finished.length > 0 || context.changed.length > 0)
+    await unlessUnwritable(workspace, () =>
+      tick(workspace, { ids: finished, ifTicked: idsOf('item') }, timezone),
+    );
+
+  const followUps = await followUp(context, idsOf('commitment'));
+  const acted = messagesSent(context).length > 0 || calls.some(({ name }) => name === 'sessions_spawn');
+  // A model that looped until it was stopped has had its turn. One that could not be reached has not.
+  const failed =
+    outcome.status === 'failed' &&
+    !acted &&
+    !['too_many_steps', 'too_many_errors'].includes(outcome.error.code);
+  const { date } = localTime(user.clock.now(), timezone);
+  const next: Heartbeat = {
+    ...state,
+    running: null,
+    failures: failed ? state.failures + 1 : 0,
+    lastBeat: state.lastBeat && {
+      ...state.lastBeat,
+      outcome: failed ? 'failed' : acted || followUps.count > 0 ? 'acted' : 'silent',
+    },
+    followUps: { date, count: (state.followUps.date === date ? state.followUps.count : 0) + followUps.count },
+    ...(!failed && {
+      items: served(state, idsOf('item'), messagesSent(context).length > 0),
+      toldOf: [...state.toldOf, ...idsOf('task')],
+    }),
+  };
+  return [
+    await whileFree(user, agent),
+    put(HeartbeatRecord, heartbeatKey(agent), next, { expect: unchanged(stored) }),
+    ...(failed ? [] : idsOf('signal').map((id) => remove(signalsOf(agent) + id))),
+    ...followUps.writes,
+    callHeartbeat(user, agent),
+  ];
+}
+
+/** Handing work on is not news, or an item that always needs a sub-agent would never back off. */
+function served({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): Heartbeat['items'] {
+  const after = Object.entries(items).map(([id, item]) => [
+    id,
+    ids.includes(id) ? { ...item, lastAt: lastBeat?.at ?? null, silent: spoke ? 0 : item.silent + 1 } : item,
+  ]);
+  return Object.fromEntries(after);
+}
+
+/** A follow-up that the model has neither made nor called off is made for it. */
+async function followUp(context: EndContext, ids: string[]): Promise<{ count: number; writes: Write[] }> {
+  const { user, agent, runId, outcome } = context;
+  const open = ids.length > 0 && outcome.status !== 'cancelled' ? await openCommitments(user, agent) : [];
+  const due = open.filter(({ value }) => ids.includes(value.id) && value.dueAt <= user.clock.now());
+  const said = keyTermsOf(messagesSent(context).join('\n'));
+  const writes = due.flatMap((one) => {
+    const { session, text, followUp: draft, trust } = one.value;
+    const isMade = overlap(said, keyTermsOf(`${text} ${draft}`)) > 0;
+    return [
+      ...close(user, one, 'sent'),
+      ...(isMade ? [] : [post(user, { agent, session, kind: 'followup', text: draft, trust, runId })]),
+    ];
+  });
+  return { count: due.length, writes };
+}

@@ -1,0 +1,32 @@
+import { scrubRecords } from '../../erasure/scrub-records.ts';
+import { put } from '../../platform/record-type.ts';
+import type { Feature } from '../../runs/feature.ts';
+import { SignalRecord, signalsOf } from '../signals.ts';
+import { BEAT, beatEnded, settleTool } from './beat.ts';
+import { readItems } from './items.ts';
+import { lookJob } from './look.ts';
+import { ActivityRecord, activityKey, callHeartbeat, callHeartbeatSoon } from './state.ts';
+
+/** Wakes the agent when code finds a reason, and only then. */
+export const heartbeat: Feature = {
+  name: 'heartbeat',
+  tools: [settleTool],
+  kinds: [BEAT],
+  jobs: [lookJob],
+  checks: [{ name: 'heartbeat', problem: async ({ workspace }) => (await readItems(workspace)).problem }],
+
+  async afterRun(context) {
+    const { user, agent, kind } = context;
+    if (kind.background) return kind.name === BEAT.name ? { writes: await beatEnded(context) } : undefined;
+    return {
+      writes: [put(ActivityRecord, activityKey(agent), user.clock.now()), callHeartbeatSoon(user, agent)],
+    };
+  },
+
+  async onChange({ user, agent }) {
+    await user.records.commit([callHeartbeat(user, agent)]);
+  },
+
+  onForget: ({ user, agent, scrub }) =>
+    scrubRecords(user, SignalRecord, signalsOf(agent), (signal) => ({ ...signal, body: scrub(signal.body) })),
+};

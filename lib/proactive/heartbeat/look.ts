@@ -1,0 +1,136 @@
+import { whileFree } from '../../accounts/agents.ts';
+import { localTime } from '../../accounts/local-time.ts';
+import { readProfile } from '../../accounts/profile.ts';
+import { MINUTE } from '../../platform/clock.ts';
+import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
+import { wakeAgent } from '../../runs/background.ts';
+import { defineJob, type JobContext } from '../../runs/job.ts';
+import { keys } from '../../runs/keys.ts';
+import { hasEnded, RunRecord } from '../../runs/run.ts';
+import { MAIN_SESSION } from '../../runs/sessions.ts';
+import { findingsOf } from '../../tasks/findings.ts';
+import { Ledger } from '../../tasks/ledger.ts';
+import { close, openCommitments } from '../commitments/commitment.ts';
+import { waitingSignals } from '../signals.ts';
+import { agenda } from './agenda.ts';
+import { BEAT } from './beat.ts';
+import { readItems } from './items.ts';
+import { type Facts, planBeat } from './plan.ts';
+import {
+  ActivityRecord,
+  activityKey,
+  type Heartbeat,
+  HeartbeatRecord,
+  heartbeatKey,
+  LookRecord,
+  readHeartbeat,
+} from './state.ts';
+
+/** A beat calls the heartbeat when it ends. This is for one that is given up, and runs no hook. */
+const WATCH_MS = 15 * MINUTE;
+const MAX_EXPIRED = 20;
+
+/** Looks for a reason to beat, and starts one if there is. Otherwise it sleeps until there will be, or leaves no row. */
+export const lookJob = defineJob(
+  LookRecord,
+  async (context, job) => {
+    const { user, agent } = context;
+    const { state: before, stored } = await readHeartbeat(user, agent);
+    const now = user.clock.now();
+    const run = before.running && (await user.records.get(RunRecord, keys.run(before.running.runId)));
+    const { state, writes, lookAt } =
+      run && !hasEnded(run.value)
+        ? { state: before, writes: [], lookAt: now + WATCH_MS }
+        : await look(context, before.running ? givenUp(before) : before, job.value.now);
+    const expect = unchanged(job);
+    const result = await user.records.commit([
+      await whileFree(user, agent),
+      put(HeartbeatRecord, heartbeatKey(agent), state, { expect: unchanged(stored) }),
+      lookAt === undefined
+        ? remove(job.key, expect)
+        : put(LookRecord, job.key, { agent }, { expect, dueAt: lookAt }),
+      ...writes,
+    ]);
+    return result.ok ? undefined : 'more';
+  },
+  { onRestart: true },
+);
+
+function givenUp(state: Heartbeat): Heartbeat {
+  return {
+    ...state,
+    running: null,
+    failures: state.failures + 1,
+    lastBeat: state.lastBeat && { ...state.lastBeat, outcome: 'failed' },
+  };
+}
+
+async function look(
+  context: JobContext,
+  before: Heartbeat,
+  forced = false,
+): Promise<{ state: Heartbeat; writes: Write[]; lookAt: number | undefined }> {
+  const { user, agent } = context;
+  const { facts, ledger, expired } = await gatherFacts(context, before);
+  const { now, state, commitments } = facts;
+  const plan = planBeat(facts, forced);
+  const writes = expired.slice(0, MAX_EXPIRED).flatMap((one) => close(user, one, 'expired'));
+  const lastLook = { at: now, skipped: plan.skipped };
+  user.log('info', 'heartbeat.looked', { agent, due: plan.due.length, skipped: plan.skipped ?? undefined });
+  if (plan.due.length === 0) {
+    const times = [
+      plan.nextAt ?? [],
+      commitments.map(({ expiresAt }) => expiresAt),
+      expired.length > MAX_EXPIRED ? now : [],
+    ].flat();
+    return {
+      state: { ...state, lastLook, nextBeatAt: plan.nextAt ?? null },
+      writes,
+      lookAt: times.length > 0 ? Math.min(...times) : undefined,
+    };
+  }
+  const { text, reasons, trust, session = MAIN_SESSION } = agenda(plan.due, facts, ledger);
+  const { runId, writes: start } = wakeAgent(user, { agent, text, trust, replyTo: { agent, session } }, BEAT);
+  const beating = {
+    running: { runId, reasons },
+    lastBeat: { at: now, runId, reasons, outcome: 'running' as const },
+  };
+  return {
+    state: { ...state, ...beating, lastLook, nextBeatAt: null },
+    writes: [...writes, ...start],
+    lookAt: now + WATCH_MS,
+  };
+}
+
+async function gatherFacts({ user, agent, workspace }: JobContext, before: Heartbeat) {
+  const [profile, { items }, open, ledger, signals, activity] = await Promise.all([
+    readProfile(user),
+    readItems(workspace),
+    openCommitments(user, agent),
+    Ledger.read(user, agent),
+    waitingSignals(user, agent),
+    user.records.get(ActivityRecord, activityKey(agent)),
+  ]);
+  const now = user.clock.now();
+  const activeAt = activity?.value ?? 0;
+  const isBack = activeAt > before.activeAt;
+  const red = ledger.open
+    .flatMap((card) => findingsOf(card, now))
+    .flatMap(({ taskId, kind, level }) => (level === 'red' ? `${taskId} ${kind}` : []));
+  const known = (id: string) => before.items[id] ?? { since: now, lastAt: null, silent: 0 };
+  const state: Heartbeat = {
+    ...before,
+    activeAt,
+    failures: isBack ? Math.min(1, before.failures) : before.failures,
+    items: Object.fromEntries(items.map(({ id }) => [id, isBack ? { ...known(id), silent: 0 } : known(id)])),
+    toldOf: before.toldOf.filter((id) => red.includes(id)),
+  };
+  const facts: Facts = {
+    ...{ now, profile, state, items, red },
+    commitments: open.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now),
+    signals: signals.map(({ value }) => value),
+    followUpsToday:
+      state.followUps.date === localTime(now, profile.timezone).date ? state.followUps.count : 0,
+  };
+  return { facts, ledger, expired: open.filter(({ value }) => value.expiresAt <= now) };
+}

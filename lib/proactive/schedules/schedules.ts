@@ -1,0 +1,41 @@
+import { scrubRecords } from '../../erasure/scrub-records.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import type { Feature } from '../../runs/feature.ts';
+import { idIn } from '../../runs/kinds.ts';
+import { cronTool } from './cron-tool.ts';
+import { changeSchedule, draftChange } from './edit.ts';
+import { fireSchedule, SCHEDULED, settled } from './fire.ts';
+import { ScheduleRecord, schedulesOf } from './schedule.ts';
+import { findSchedule, liveSchedules, saving } from './store.ts';
+
+export const schedules: Feature = {
+  name: 'schedules',
+  tools: [cronTool],
+  kinds: [SCHEDULED],
+  due: [fireSchedule],
+
+  async afterRun({ user, agent, session, runId, outcome }) {
+    const [id] = idIn(session, SCHEDULED)?.split('.') ?? [];
+    const stored = id === undefined ? undefined : await findSchedule(user, agent, id);
+    if (stored?.value.active?.runId !== runId) return undefined;
+    const { schedule, writes } = await settled(user, stored.value, outcome);
+    return { writes: [...writes, ...(await saving(user, schedule, stored))] };
+  },
+
+  onForget: ({ user, agent, session, scrub }) =>
+    scrubRecords(user, ScheduleRecord, schedulesOf(agent), (schedule) => {
+      if (schedule.createdBy !== null && schedule.session === session) return undefined;
+      const text = scrub(schedule.text);
+      // Its name may be the start of its text, too short to be known for a copy.
+      return { ...schedule, text, name: text === schedule.text ? scrub(schedule.name) : schedule.id };
+    }),
+};
+
+/** Moves each cron schedule that has no zone of its own to the user's. */
+export async function followZone(user: UserScope, agent: string, timezone: string): Promise<void> {
+  for (const { value } of await liveSchedules(user, agent)) {
+    const follows = value.timing.kind === 'cron' && !value.timing.tz && value.zone !== timezone;
+    if (follows)
+      await changeSchedule(user, agent, value.id, (stored) => draftChange(user, stored, {}, 'trusted'));
+  }
+}
