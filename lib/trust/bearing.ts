@@ -46,8 +46,7 @@ export function forbids(text: string): boolean {
 export function bearsOn({ text, heading }: Ruling, { kind, target, content }: Action): boolean {
   const own = [...keyTermsOf(text)];
   const hasVerb = own.some((term) => VERBS[kind].has(term));
-  const isSubject = (term: string) =>
-    isSpecific(term) && !Object.values(VERBS).some((verbs) => verbs.has(term));
+  const isSubject = (term: string) => isSpecific(term) && !VERBS[kind].has(term);
   // A heading that is a date would match any dated file.
   const above = [...keyTermsOf(heading.replace(/\d/g, ''))].filter(isSubject);
   const leansOnHeading = above.length > 0 && /\b(this|these|it|them|here)\b|[这此]/i.test(text);

@@ -1,8 +1,10 @@
 import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
+import { pause } from '../../lib/platform/clock.ts';
 import { makeEverythingDue } from '../support/aws-resources.ts';
 import { A, parseSse, shownText } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
+import { armedTimers, takeTimers } from '../support/scheduler.ts';
 import { byKind, plan, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
 import { synthesizedOnce } from '../support/synth.ts';
@@ -77,4 +79,28 @@ test('through the bundles, a spawned task runs in the background function, is re
   expect(await alice.task('数鸟')).toMatchObject({ status: 'succeeded', verdicts: [{ passed: true }] });
   expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNine.']);
   expect((await alice.get(`${A}/sentinels`)).checkedAt).not.toBeNull();
+});
+
+test('a schedule that the turn bundle arms is fired through the schedule bundle, which arms the next', async () => {
+  const { model, lambdas, poller, user, variables } = await deploy(stack());
+  const alice = await user('alice');
+  const anchorMs = Date.now() + 20_000;
+  model.will(
+    use('cron', { action: 'add', schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'Happy new year' }),
+  );
+  await alice.addSchedule({ schedule: { kind: 'every', everyMs: 3_600_000, anchorMs }, reminder: 'Stretch' });
+  await alice.send('Go');
+  await poller.idle();
+  await pause(anchorMs - Date.now());
+
+  const [timer] = await takeTimers(variables, anchorMs + 1000);
+  await Promise.all([lambdas.schedule.invoke(timer), lambdas.schedule.invoke(timer)]);
+  await poller.idle();
+
+  expect(await alice.inbox()).toEqual(['Stretch']);
+  const armed = (await armedTimers(variables)).map(({ timer }) => new Date(timer.at).toISOString());
+  expect(armed).toEqual([
+    new Date(anchorMs + 3_600_000).toISOString(),
+    expect.stringContaining('-01-01T09:00'),
+  ]);
 });

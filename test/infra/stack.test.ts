@@ -18,6 +18,7 @@ test('the stack synthesizes with no account or Docker, and CDK finds nothing wro
     'api',
     'heartbeat',
     'indexer',
+    'schedule',
     'search',
     'stream',
     'turn',

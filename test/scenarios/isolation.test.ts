@@ -1,12 +1,22 @@
 import { expect, test } from 'vitest';
+import { MINUTE } from '../../lib/platform/clock.ts';
+import { newBrowser } from '../support/browser.ts';
 import { A } from '../support/client.ts';
 import { allOf, say, use } from '../support/scripts.ts';
+import { smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
 const SECRET = 'zanzibar';
 
+/** For routes whose least input is more than a schema can say. Nothing is sent to the device. */
+const BODIES = {
+  forget: { text: 'sample' },
+  schedules: { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'sample' },
+  devices: newBrowser('http://127.0.0.1:1/push').device,
+};
+
 /** Gives the owner one of everything, each holding the secret. Returns the ids by path parameter. */
-async function furnish({ alice, model, idle }, agent) {
+async function furnish({ alice, model, idle, pass }, agent) {
   if (agent !== 'main') await alice.post('/v1/agents', { id: agent });
   await alice.patch(`/v1/agents/${agent}`, { name: SECRET });
   const memory = `/v1/agents/${agent}/memory`;
@@ -20,9 +30,24 @@ async function furnish({ alice, model, idle }, agent) {
   const task = await alice.post(`/v1/agents/${agent}/tasks`, { title: SECRET });
   model.will(use('delete', { path: `${SECRET}.txt` }), say(SECRET));
   const run = await alice.ask(SECRET, { agent, session: 'private' });
-  await idle();
+  const commitment = {
+    kind: 'open_loop',
+    text: SECRET,
+    followUp: SECRET,
+    from: '2026-04-01',
+    until: '',
+    confidence: 1,
+  };
+  model.small = smallModel({ facts: [], commitments: [commitment] });
+  await pass(11 * MINUTE);
+  const made = async (what, json) => (await alice.post(`/v1/agents/${agent}/${what}`, json)).id;
   return {
     agent,
+    address: 'unused',
+    schedules: await made('schedules', { ...BODIES.schedules, reminder: SECRET }),
+    hooks: await made('hooks', { name: SECRET }),
+    devices: (await alice.post('/v1/devices', { ...BODIES.devices, name: SECRET, replies: false })).id,
+    commitments: (await alice.get(`/v1/agents/${agent}/commitments`)).items[0].id,
     tasks: task.id,
     approvals: (await alice.get('/v1/approvals')).items[0].id,
     session: 'private',
@@ -56,7 +81,7 @@ function operationsOf(document, ids) {
         .map(({ name }) => `${name}=${SECRET}`);
       const schema = requestBody?.content['application/json']?.schema;
       const input = schema
-        ? { json: template.endsWith('/forget') ? { text: 'sample' } : sample(schema) }
+        ? { json: BODIES[template.split('/').at(-1)] ?? sample(schema) }
         : { body: requestBody && 'sample' };
       return {
         method: method.toUpperCase(),
@@ -81,7 +106,8 @@ async function everythingOf(user, operations) {
 test.each(['private-agent', 'main'])(
   "a second user reaches nothing of the first's %s by any route",
   async (agent) => {
-    const world = await newWorld();
+    const world = await newWorld({ env: { WAKEFUL_FETCH_ALLOW: '127.0.0.1:1' } });
+    world.platform.outbound.fetch = async () => new Response();
     const { alice, model } = world;
     const mallory = await world.user('mallory');
     await alice.patch('/v1/me', { timezone: 'Africa/Nairobi' });

@@ -14,6 +14,7 @@ import {
   PutBucketVersioningCommand,
   S3Client,
 } from '@aws-sdk/client-s3';
+import { CreateScheduleGroupCommand, SchedulerClient } from '@aws-sdk/client-scheduler';
 import {
   ChangeMessageVisibilityCommand,
   CreateQueueCommand,
@@ -65,7 +66,11 @@ export async function createResources({ KeySchema, AttributeDefinitions, GlobalS
   const queue = async (lane) =>
     (await new SQSClient().send(new CreateQueueCommand({ QueueName: `${name}-${lane}.fifo`, Attributes })))
       .QueueUrl;
+  await new SchedulerClient().send(new CreateScheduleGroupCommand({ Name: name }));
   return {
+    WAKEFUL_SCHEDULE_GROUP: name,
+    WAKEFUL_SCHEDULE_FUNCTION_ARN: 'arn:aws:lambda:us-east-1:123456789012:function:schedule',
+    WAKEFUL_SCHEDULE_ROLE_ARN: 'arn:aws:iam::123456789012:role/schedule',
     WAKEFUL_TABLE: name,
     WAKEFUL_BUCKET: name,
     WAKEFUL_CHAT_QUEUE_URL: await queue('chat'),

@@ -62,6 +62,13 @@ export function clientOf(fetcher, token) {
     editTask: async (word, json) =>
       (await ok('PATCH', `${A}/tasks/${encodeURIComponent(word)}`, { json })).body,
     inbox: async () => (await get('/v1/inbox?order=asc&limit=1000')).items.map(({ text }) => text),
+    addSchedule: (fields) => post(`${A}/schedules`, fields),
+    runsOf: async ({ id }) => (await get(`${A}/schedules/${id}/runs?limit=1000`)).items.reverse(),
+    /** Each inbox item as its time and text. */
+    delivered: async () =>
+      (await get('/v1/inbox?order=asc&limit=1000')).items.map(
+        ({ createdAt, text }) => `${createdAt.slice(5, 16)} ${text}`,
+      ),
     approvals: async () => (await get('/v1/approvals')).items,
     versions: async (path) => (await get(`${A}/versions/${path}`)).items,
   };

@@ -1,6 +1,6 @@
 import { Fault } from '../../lib/platform/fault.ts';
 
-const WRITES = new Set(['transact', 'put', 'delete', 'purge', 'purgeVersion', 'ring']);
+const WRITES = new Set(['transact', 'put', 'delete', 'purge', 'purgeVersion', 'ring', 'arm', 'disarm']);
 const STREAMS = new Set(['due', 'watch', 'list', 'versions', 'versionedKeys']);
 
 /** Sends every storage call through `around(name, call, args)`. */
@@ -17,6 +17,7 @@ export function intercepted(platform, around) {
   return {
     ...platform,
     table: wrap(platform.table),
+    timers: wrap(platform.timers),
     queue: wrap(platform.queue),
     blobs: (root) => wrap(platform.blobs(root)),
   };

@@ -47,6 +47,8 @@ function onDisk(options) {
       platform,
       consume: (consumer) => queue.consume(consumer),
       idle: () => queue.idle(),
+      takeTimers: async () => [],
+      nextDue: async () => platform.table.earliestDue(),
       close: platform.close,
     };
   };
@@ -55,6 +57,7 @@ function onDisk(options) {
 async function onAws({ home, clock, log, environment }) {
   const { createResources, SqsPoller } = await import('./aws-resources.ts');
   const { openAwsPlatform } = await import('../../lib/platform/aws/aws-platform.ts');
+  const { armedTimers, takeTimers } = await import('./scheduler.ts');
   const variables = await createResources();
   const copies = new Set();
   const tracked = (folder) => copies.add(dirname(folder.path)) && folder;
@@ -71,6 +74,7 @@ async function onAws({ home, clock, log, environment }) {
         WAKEFUL_OIDC_AUDIENCE: 'app',
       },
       log,
+      clock,
     );
     const closing = new AbortController();
     let poller;
@@ -82,7 +86,6 @@ async function onAws({ home, clock, log, environment }) {
     return {
       platform: {
         ...aws,
-        clock,
         indexFolder: (root) => tracked(aws.indexFolder(root)),
         secrets,
         identity: localIdentity(home),
@@ -99,6 +102,13 @@ async function onAws({ home, clock, log, environment }) {
         poller.look();
       },
       variables,
+      takeTimers: () => takeTimers(variables, clock.now()),
+      async nextDue() {
+        const times = (await armedTimers(variables)).map(({ at }) => at);
+        for await (const { partition, key } of aws.table.due(Number.MAX_SAFE_INTEGER))
+          times.push((await aws.table.get(partition, key)).dueAt);
+        return times.length > 0 ? Math.min(...times) : undefined;
+      },
       idle: async () => closing.signal.aborted || poller?.idle(),
       async close() {
         closing.abort();

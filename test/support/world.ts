@@ -51,6 +51,8 @@ export async function newWorld({
         anthropicModel({ get: (name) => world.key ?? running.platform.secrets.get(name) }, model.url),
       );
       world.idle = running.idle;
+      world.nextDue = running.nextDue;
+      world.takeTimers = running.takeTimers;
       world.variables = running.variables;
       world.startWorking = () => running.consume((ring, given) => world.worker(ring, shift(given)));
       if (startWorking) world.startWorking();
@@ -89,8 +91,20 @@ export async function newWorld({
     async pass(ms) {
       await world.idle();
       clock.moveTo(clock.now() + ms);
+      for (const timer of await world.takeTimers()) await world.deliverTimer(timer);
       await world.app.sweep();
       await world.idle();
+    },
+
+    deliverTimer: (timer) => world.app.answerTimer(timer),
+
+    /** Lets time pass as it does for a server that is running: each thing happens at its own time. */
+    async live(ms) {
+      const end = clock.now() + ms;
+      await world.idle();
+      for (let due = await world.nextDue(); due <= end; due = await world.nextDue())
+        await world.pass(Math.max(0, due - clock.now()));
+      clock.moveTo(end);
     },
   };
   await world.restart({ working });

@@ -81,6 +81,7 @@ test('a handoff that changes in the middle of an epoch is passed on', async () =
 test('the sentinels look every two hours while a task is open, call no model, and stop with the last task', async () => {
   const world = await newWorld();
   const { alice, model, clock } = world;
+  await alice.patch(`${A}/heartbeat`, { enabled: false });
   const report = () => alice.get(`${A}/sentinels`);
   const due = await alice.addTask({
     title: 'Tax form',
@@ -130,6 +131,7 @@ test("the environment sentinel shows a failing model and a feature's own check, 
   expect(await failing()).toEqual([]);
   expect((await alice.get(`${A}/sentinels`)).environment.map(({ name }) => name).sort()).toEqual([
     'channel',
+    'heartbeat',
     'index',
     'model',
     'storage',

@@ -76,6 +76,7 @@ test('a ruling is found in each of its places, however the file was saved', asyn
     await alice.ask('Tidy up');
     expect(resultsOf(model.requests.at(-1)).at(-1).content).toContain(`(${path})`);
     await alice.remove(path);
+    await alice.post(`/v1/approvals/${(await alice.approvals())[0].id}`, { decision: 'deny' });
   }
   await alice.write(
     'MEMORY.md',

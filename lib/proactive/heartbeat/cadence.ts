@@ -49,7 +49,7 @@ const ADVERBS: [RegExp, number][] = [
 ];
 
 const CLOCK =
-  /(?<![\d:.])(上午|早上|中午|下午|晚上)?(\d{1,2})(?::(\d\d)(?::\d\d)? ?([ap]\.?m\b)?| ?([ap]\.?m\b)| ?uhr\b|[点時](半|\d{1,2})?)(?![\d:])/g;
+  /(?<![\d:.])(上午|早上|中午|下午|晚上)?(\d{1,2})(?::(\d\d)(?::\d\d)? ?([ap]\.?m\b)?| ?([ap]\.?m\b)| ?uhr\b|[点時](半|\d{1,2})?)(?!:?\d)/g;
 
 /** Times that bound something, or date it, and do not say when it is due. */
 const NOT_DUE =
