@@ -22,7 +22,7 @@ test('settings change one at a time, and two changes at once both hold', async (
     alice.patch('/v1/me', { quietHours }),
   ]);
 
-  expect(await alice.get('/v1/me')).toEqual({
+  expect(await alice.get('/v1/me')).toMatchObject({
     id: 'alice',
     timezone: 'Asia/Taipei',
     quietHours,

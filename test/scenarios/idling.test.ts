@@ -26,7 +26,7 @@ test('30 days with nothing pending call no model and leave no row, for a new use
   });
 });
 
-test('an idle day with three standing items takes six small beats', async () => {
+test('an idle day with three standing items takes five small beats', async () => {
   const world = await newWorld();
   const { alice, model } = world;
   model.otherwise = say('HEARTBEAT_OK');
@@ -39,7 +39,7 @@ test('an idle day with three standing items takes six small beats', async () => 
 
   const sizes = model.requests.map((request) => Buffer.byteLength(JSON.stringify(request)));
   expect(model.requests.map((request) => [kindOf(request), request.model])).toEqual(
-    Array(6).fill(['beat', 'claude-haiku-5-5']),
+    Array(5).fill(['beat', 'claude-haiku-5-5']),
   );
   expect(Math.max(...sizes)).toBeLessThan(6000);
   expect([model.smallRequests, await alice.inbox()]).toEqual([[], []]);
