@@ -28,7 +28,10 @@ export async function startProduct(environment: Environment, wrap = (embedder?: 
   });
   const platform = { ...local, embedder: wrap(local.embedder) };
   local.queue.consume(createApp(platform, readSettings({})).worker(offlineModel));
-  const api = createServer(platform, { maxHoldMs: HOUR });
+  const api = createServer(platform, {
+    maxHoldMs: HOUR,
+    settings: readSettings({ WAKEFUL_RATE_LIMIT: 'off' }),
+  });
   const headers = {
     authorization: `Bearer ${await signLocalToken(home, 'bench', 1)}`,
     'content-type': 'application/json',

@@ -59,7 +59,10 @@ async function measure(users: number, due: number) {
     }
   };
   const app = createApp(platform, readSettings({}));
-  const api = createServer(platform, { maxHoldMs: HOUR });
+  const api = createServer(platform, {
+    maxHoldMs: HOUR,
+    settings: readSettings({ WAKEFUL_RATE_LIMIT: 'off' }),
+  });
   const headers = {
     authorization: `Bearer ${await signLocalToken(home, 'chatter', 1)}`,
     'content-type': 'application/json',

@@ -2,6 +2,9 @@ import { handle } from 'hono/aws-lambda';
 import { createServer } from '../lib/http/server.ts';
 import { openAwsPlatform } from '../lib/platform/aws/aws-platform.ts';
 import { SECOND } from '../lib/platform/clock.ts';
+import { readSettings } from '../lib/runs/settings.ts';
 
 // API Gateway gives up on a buffered response after 29 seconds.
-export const handler = handle(createServer(openAwsPlatform(process.env), { maxHoldMs: 25 * SECOND }));
+export const handler = handle(
+  createServer(openAwsPlatform(process.env), { maxHoldMs: 25 * SECOND, settings: readSettings(process.env) }),
+);

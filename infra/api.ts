@@ -19,6 +19,7 @@ export class Api extends Construct {
       variables,
     });
     grantWork(api);
+    storage.dataKey.grantRead(api);
     const stream = bundledFunction(this, 'Stream', {
       entry: 'stream',
       timeout: STREAM_TIMEOUT,

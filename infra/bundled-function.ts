@@ -77,8 +77,17 @@ function bundle(entry: string, searches: boolean): Code {
       target: 'node20.19',
       format: 'esm',
       external: searches
-        ? ['@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers']
-        : ['@lancedb/lancedb', 'apache-arrow', 'chrono-node', '@aws-sdk/client-bedrock-runtime'],
+        ? ['@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers', 'canvas']
+        : [
+            '@lancedb/lancedb',
+            'apache-arrow',
+            'chrono-node',
+            'just-bash/browser',
+            'linkedom',
+            'turndown',
+            '@mozilla/readability',
+            '@aws-sdk/client-bedrock-runtime',
+          ],
       mainFields: ['module', 'main'],
       loader: { '.md': 'text' },
       // Names are kept for the sake of stack traces.

@@ -2,6 +2,7 @@ import { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import type { IGrantable } from 'aws-cdk-lib/aws-iam';
 import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
@@ -15,6 +16,8 @@ export const JOB_TIMEOUT = Duration.minutes(15);
 export class Storage extends Construct {
   readonly bucket: Bucket;
   readonly table: Table;
+  /** Seals users' secrets. Without it they cannot be read, so it is kept with the table. */
+  readonly dataKey: Secret;
   readonly chatQueue: Queue;
   readonly backgroundQueue: Queue;
   readonly variables: Record<string, string>;
@@ -46,11 +49,17 @@ export class Storage extends Construct {
       projectionType: ProjectionType.KEYS_ONLY,
     });
 
+    this.dataKey = new Secret(this, 'DataKey', {
+      description: "Seals users' secrets. Never change it.",
+      generateSecretString: { passwordLength: 64, excludePunctuation: true },
+      removalPolicy: RemovalPolicy.RETAIN,
+    });
     this.chatQueue = this.#queue('Chat', TURN_TIMEOUT);
     this.backgroundQueue = this.#queue('Background', JOB_TIMEOUT);
 
     this.variables = {
       WAKEFUL_BUCKET: this.bucket.bucketName,
+      WAKEFUL_DATA_KEY_SECRET: this.dataKey.secretArn,
       WAKEFUL_TABLE: this.table.tableName,
       WAKEFUL_CHAT_QUEUE_URL: this.chatQueue.queueUrl,
       WAKEFUL_BACKGROUND_QUEUE_URL: this.backgroundQueue.queueUrl,

@@ -24,7 +24,7 @@ export class Workers extends Construct {
 
   #worker(
     id: string,
-    { grantWork, variables }: Backend,
+    { storage, grantWork, variables }: Backend,
     queue: Queue,
     timeout: Duration,
     maxConcurrency?: number,
@@ -37,6 +37,9 @@ export class Workers extends Construct {
       variables: { ...variables, WAKEFUL_ANTHROPIC_KEY_SECRET: this.anthropicKey.secretArn },
     });
     grantWork(worker);
+    storage.dataKey.grantRead(worker);
+    const searchKey = variables.WAKEFUL_SEARCH_KEY_SECRET;
+    if (searchKey) Secret.fromSecretCompleteArn(this, `${id}SearchKey`, searchKey).grantRead(worker);
     this.anthropicKey.grantRead(worker);
     // In a larger batch, one agent would wait for another's model calls.
     worker.addEventSource(

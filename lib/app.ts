@@ -1,3 +1,6 @@
+import { connectors } from './connectors/mcp/connectors.ts';
+import { shell } from './connectors/shell/shell.ts';
+import { web } from './connectors/web/web.ts';
 import { erasure } from './erasure/delete-agent.ts';
 import { bootstrap } from './files/bootstrap.ts';
 import { fileTools } from './files/file-tools.ts';
@@ -14,7 +17,7 @@ import { preferences } from './proactive/preferences.ts';
 import { schedules } from './proactive/schedules/schedules.ts';
 import { stopJob } from './runs/cancel.ts';
 import { changeJob } from './runs/changes.ts';
-import type { Feature } from './runs/feature.ts';
+import type { Feature, Gate } from './runs/feature.ts';
 import { runJob } from './runs/job.ts';
 import { WAKE } from './runs/kinds.ts';
 import { answerRing } from './runs/loop.ts';
@@ -24,8 +27,9 @@ import type { Settings } from './runs/settings.ts';
 import { tasks } from './tasks/tasks.ts';
 import { approvals } from './trust/asking.ts';
 import { audit } from './trust/audit.ts';
-import { gate } from './trust/gate.ts';
-import { precedents } from './trust/precedents.ts';
+import { meterOf } from './trust/budget/meter.ts';
+import { gate as theGate } from './trust/gate.ts';
+import { limits } from './trust/limits.ts';
 
 export const FEATURES: Feature[] = [
   fileTools,
@@ -38,8 +42,11 @@ export const FEATURES: Feature[] = [
   commitments,
   nightly,
   preferences,
-  precedents,
+  web,
+  shell,
+  connectors,
   approvals,
+  limits,
   audit,
   erasure,
 ];
@@ -56,7 +63,12 @@ export interface App {
 }
 
 /** The one place that wires features to a platform. */
-export function createApp(platform: Platform, settings: Settings, features = FEATURES): App {
+export function createApp(
+  platform: Platform,
+  settings: Settings,
+  features = FEATURES,
+  gate: Gate = theGate,
+): App {
   const jobs = [stopJob, changeJob, ...features.flatMap((feature) => feature.jobs ?? [])];
   const due = [
     recoverMail,
@@ -76,7 +88,16 @@ export function createApp(platform: Platform, settings: Settings, features = FEA
         toolDefinition(name, description, input),
       );
       const kinds = [WAKE, ...features.flatMap((feature) => feature.kinds ?? [])];
-      const runtime = { model, gate, features, kinds, tools, toolDefinitions, settings, jobs };
+      const runtime = {
+        meter: meterOf(model, settings),
+        gate,
+        features,
+        kinds,
+        tools,
+        toolDefinitions,
+        settings,
+        jobs,
+      };
       return (ring, shift) =>
         'session' in ring
           ? answerRing(platform, runtime, ring, shift)

@@ -5,6 +5,7 @@ import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { seedWorkspace } from '../workspace/templates.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { Level, ToolPolicy, toolPolicyOf } from './rights.ts';
 
 export const MAIN_AGENT = 'main';
 const MAX_AGENTS = 100;
@@ -26,6 +27,9 @@ export const Agent = z.object({
   generation: z.string(),
   /** The parts of features that the owner has switched on or off, by name. */
   switches: z.record(z.string(), z.boolean()),
+  tools: ToolPolicy.optional(),
+  /** By capability, for those that are not at their default. */
+  levels: z.record(z.string(), Level).optional(),
 });
 export type Agent = z.infer<typeof Agent>;
 export const AgentRecord = recordType('agent', Agent);
@@ -78,7 +82,7 @@ export async function createAgent(user: UserScope, id: string, name = id): Promi
 export function updateAgent(
   user: UserScope,
   id: string,
-  changes: Partial<Pick<Agent, 'name' | 'switches'>>,
+  changes: Partial<Pick<Agent, 'name' | 'switches' | 'levels'>> & { tools?: Partial<ToolPolicy> },
 ): Promise<Agent> {
   return untilUncontended(async () => {
     const stored = await requireAgent(user, id);
@@ -86,6 +90,8 @@ export function updateAgent(
       ...stored.value,
       name: changes.name ?? stored.value.name,
       switches: { ...stored.value.switches, ...changes.switches },
+      tools: { ...toolPolicyOf(stored.value), ...changes.tools },
+      levels: { ...stored.value.levels, ...changes.levels },
     };
     const result = await user.records.commit([
       put(AgentRecord, stored.key, agent, { expect: unchanged(stored) }),

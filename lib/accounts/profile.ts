@@ -11,6 +11,7 @@ export const Profile = z.object({
   timezone: z.string(),
   quietHours: z.strictObject({ start: TimeOfDay, end: TimeOfDay }).nullable(),
   dailyBudgetUsd: z.number().min(0).max(10_000),
+  monthlyBudgetUsd: z.number().min(0).max(100_000).nullable(),
   /** Messages that nobody asked for. */
   maxMessagesPerDay: z.number().int().min(1).max(1000),
   /** When it is sent. */
@@ -22,6 +23,7 @@ const DEFAULTS: Profile = {
   timezone: 'UTC',
   quietHours: null,
   dailyBudgetUsd: 10,
+  monthlyBudgetUsd: null,
   maxMessagesPerDay: 20,
   morningBrief: null,
 };

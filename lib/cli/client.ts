@@ -34,8 +34,9 @@ export class Client {
     return JSON.parse(await (await this.#request(path, call)).text());
   }
 
-  async remove(path: string): Promise<void> {
-    await this.#request(path, { method: 'DELETE' });
+  /** For a route that answers with no body. */
+  async call(path: string, call: Call): Promise<void> {
+    await this.#request(path, call);
   }
 
   /** Up to `limit` items, from as many pages as that takes. */
@@ -100,6 +101,14 @@ export class Client {
       const response = await fetch(base + path, init).catch(() => undefined);
       if (response?.ok) return response;
       const delay = RETRY_DELAYS_MS[attempt];
+      if (
+        delay !== undefined &&
+        response?.status === 429 &&
+        (await response.clone().text()).includes('"rate_limited"')
+      ) {
+        await pause(Math.min(60, Number(response.headers.get('retry-after')) || 1) * SECOND);
+        continue;
+      }
       if (response && (delay === undefined || ![502, 503, 504].includes(response.status)))
         throw await refusalOf(response);
       if (delay === undefined) throw new Error(`No server answers at ${base}. Start one with \`npm start\`.`);

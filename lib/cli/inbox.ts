@@ -26,8 +26,8 @@ export class InboxCommands {
 
   async approvals(): Promise<void> {
     const page = await this.#client.list<ApprovalView>('/v1/approvals', { status: 'pending' }, MAX_PENDING);
-    const items = page.items.map(
-      ({ id, agent, tool, input, reason }) => `${id}  ${agent}\n${tool} ${JSON.stringify(input)}\n${reason}`,
+    const items = page.items.map(({ id, agent, tool, input, reason, diff }) =>
+      [`${id}  ${agent}`, `${tool} ${JSON.stringify(input)}`, diff, reason].filter(Boolean).join('\n'),
     );
     print(this.#options, page, [items.join('\n\n') || 'Nothing is waiting for you.']);
   }

@@ -76,7 +76,7 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
   };
   const moveClock = simulated && clockMover(platform, simulated, app.sweep);
   const advanceClock = moveClock && ((ms: number) => noticeEdits().then(() => moveClock(ms)));
-  const api = createServer(platform, { maxHoldMs: HOUR, advanceClock });
+  const api = createServer(platform, { maxHoldMs: HOUR, settings, advanceClock });
   const http = createHttpServer(getRequestListener(api.fetch, { errorHandler: unreadableRequest }));
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
     await platform.close();

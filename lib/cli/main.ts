@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../platform/fault.ts';
 import { filled, positive } from './arguments.ts';
 import { addProactiveCommands } from './proactive-commands.ts';
+import { addTrustCommands } from './trust-commands.ts';
 
 const program = new Command('wakeful').description(manifest.description).version(manifest.version);
 
@@ -139,6 +140,7 @@ for (const decision of ['approve', 'deny'] as const) {
 }
 
 addProactiveCommands(group);
+addTrustCommands(program, group);
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(`wakeful: ${messageOf(error)}`);

@@ -69,7 +69,7 @@ export class ProactiveCommands {
     );
     const path = `${this.#path}/schedules/${found.id}`;
     if (action === 'remove') {
-      await this.#client.remove(path);
+      await this.#client.call(path, { method: 'DELETE' });
       return print(this.#options, found, [`Removed ${found.id}.`]);
     }
     if (action === 'show') {

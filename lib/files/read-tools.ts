@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
+import { labelledNames } from '../workspace/labelled-names.ts';
 import { trustOfLines } from '../workspace/labels.ts';
 import { decodeText, linesOf, shortened } from '../workspace/text.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
@@ -76,7 +77,9 @@ export const ls = defineTool({
       return folder ? refusal(`There is no folder ${folder}, or it is empty.`) : { content: '' };
     const shown = within(names.slice(0, MAX_LISTED), MAX_READ_CHARS);
     const more = shown.length < names.length ? `\n[Only the first ${shown.length} are shown.]` : '';
-    return { content: shown.join('\n') + more };
+    const isLabelled = await labelledNames(workspace);
+    const tainted = shown.some((line) => isLabelled(line.replace(/ \(\d+ bytes\)$/, '')));
+    return { content: shown.join('\n') + more, trust: tainted ? 'untrusted' : 'trusted' };
   },
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import {
   defineTool,
   type Effect,
-  type FileChange,
+  type Need,
   refusal,
   type ToolContext,
   type ToolResult,
@@ -13,6 +13,7 @@ import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
 import { TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
 import { decodeText } from '../workspace/text.ts';
 import { assertWritable, type Change, type WorkspaceFile } from '../workspace/workspace.ts';
+import { needOf } from './file-needs.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_EDITS = 100;
@@ -24,7 +25,7 @@ export const write = defineTool({
   input: z.object({ path: ToolPath, content: z.string() }),
   effect: 'write',
   output: 'trusted',
-  preview: ({ path, content }, context) => preview(path, context, () => Buffer.from(content)),
+  needs: ({ path, content }, context) => needsOf(path, context, () => Buffer.from(content)),
   async run({ path: given, content }, context) {
     const { path, current, stale, known } = await look(given, context);
     if (stale) return conflict(path);
@@ -52,8 +53,8 @@ export const edit = defineTool({
   }),
   effect: 'write',
   output: 'trusted',
-  preview: ({ path, edits }, context) =>
-    preview(path, context, (body) => {
+  needs: ({ path, edits }, context) =>
+    needsOf(path, context, (body) => {
       const edited = body && applyEdits(body, edits);
       return edited?.ok ? edited.body : undefined;
     }),
@@ -75,9 +76,9 @@ export const deleteFile = defineTool({
   input: z.object({ path: ToolPath }),
   effect: 'delete',
   output: 'trusted',
-  async preview({ path: given }, context) {
+  async needs({ path: given }, context) {
     const { path, current } = await look(given, context);
-    return { path, before: current && textOf(current.body), after: undefined };
+    return current ? [needOf(path, current.body, undefined)] : [];
   },
   async run({ path: given }, context) {
     const { path, current, stale } = await look(given, context);
@@ -103,16 +104,15 @@ async function look(given: string, context: ToolContext) {
   return { path, current, seen, stale, known: seen !== undefined && !stale && !seen.partly };
 }
 
-const textOf = (body: Buffer) => decodeText(body)?.text ?? `[${body.length} bytes that are not text]`;
-
-async function preview(
+/** None for a change that would fail. */
+async function needsOf(
   given: string,
   context: ToolContext,
   change: (body: Buffer | undefined) => Buffer | undefined,
-): Promise<FileChange | undefined> {
+): Promise<Need[]> {
   const { path, current } = await look(given, context);
   const after = change(current?.body);
-  return after && { path, before: current && textOf(current.body), after: textOf(after) };
+  return after ? [needOf(path, current?.body, after)] : [];
 }
 
 interface Replacement {
@@ -127,16 +127,9 @@ async function replace(
   { path, body, current, known }: Replacement,
   context: ToolContext,
 ): Promise<ToolResult | Effect> {
-  const { workspace, settings } = context;
-  assertWritable(path, body);
-  if (isPromptPath(path)) {
-    const length = decodeText(body)?.text.length ?? body.length;
-    const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
-    if (advice) return refusal(advice);
-  }
-  if (!current && standardName(path) === 'BOOTSTRAP.md') {
-    return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
-  }
+  const { workspace } = context;
+  const objection = await objectionTo({ path, body, current }, context);
+  if (objection) return objection;
   return {
     async perform() {
       const written = await workspace.write(path, body, current, changeBy(context));
@@ -148,6 +141,19 @@ async function replace(
       };
     },
   };
+}
+
+export async function objectionTo(
+  { path, body, current }: Omit<Replacement, 'known'>,
+  { workspace, settings }: ToolContext,
+): Promise<ToolResult | undefined> {
+  assertWritable(path, body);
+  if (!current && standardName(path) === 'BOOTSTRAP.md')
+    return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
+  if (!isPromptPath(path)) return undefined;
+  const length = decodeText(body)?.text.length ?? body.length;
+  const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
+  return advice ? refusal(advice) : undefined;
 }
 
 async function recover(given: string, context: ToolContext, verb: string): Promise<ToolResult | undefined> {
@@ -173,11 +179,11 @@ async function etagBefore(
   return null;
 }
 
-function changeBy({ runId, operation, trust }: ToolContext): Change {
+export function changeBy({ runId, operation, trust }: ToolContext): Change {
   return { author: `run:${runId}`, operation, trust };
 }
 
-function conflict(path: string): ToolResult {
+export function conflict(path: string): ToolResult {
   return refusal(
     `Conflict: ${path} has changed since you saw it, so nothing was changed. Read it again first.`,
   );

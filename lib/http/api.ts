@@ -3,6 +3,7 @@ import { AgentId, requireAgent } from '../accounts/agents.ts';
 import { describeIssues } from '../platform/environment.ts';
 import { Fault } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import type { Settings } from '../runs/settings.ts';
 import { assertPath } from '../workspace/paths.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { Problem } from './problem.ts';
@@ -13,6 +14,7 @@ export interface ApiEnv {
   Variables: {
     /** The only way for a route to reach data. It comes from the verified token. */
     user: UserScope;
+    settings: Settings;
     /** The longest that this front can hold a request open. */
     maxHoldMs: number;
   };

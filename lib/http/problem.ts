@@ -26,6 +26,8 @@ const STATUS: Record<FaultCode, number> = {
   too_large: 413,
   unsupported_media_type: 415,
   limit_reached: 429,
+  rate_limited: 429,
+  connector_failed: 424,
   invalid_settings: 500,
   folder_in_use: 500,
   file_unreadable: 500,

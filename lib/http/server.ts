@@ -3,12 +3,15 @@ import manifest from '../../package.json' with { type: 'json' };
 import { Fault } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
+import type { Settings } from '../runs/settings.ts';
 import { type Api, json, newApi } from './api.ts';
 import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
 import { problemResponse, toFault } from './problem.ts';
+import { limitRate } from './rate-limit.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { commitmentRoutes } from './routes/commitments.ts';
+import { connectorRoutes } from './routes/connectors.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
 import { deviceRoutes } from './routes/devices.ts';
 import { dreamRoutes } from './routes/dreams.ts';
@@ -25,10 +28,15 @@ import { scheduleRoutes } from './routes/schedules.ts';
 import { sentinelRoutes } from './routes/sentinels.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { taskRoutes } from './routes/tasks.ts';
+import { trustRoutes } from './routes/trust.ts';
+import { usageRoutes } from './routes/usage.ts';
 
 export interface ServerOptions {
   /** The longest that this front can hold a request open: a `wait`, or a stream. */
   maxHoldMs: number;
+  settings: Settings;
+  /** It may not write to the table, so it counts requests for itself. */
+  readOnly?: boolean;
   /** Moves a simulated clock and returns the new time. */
   advanceClock?: (ms: number) => Promise<number>;
 }
@@ -36,7 +44,10 @@ export interface ServerOptions {
 const WELCOME =
   'Wakeful is running. Talk to it with `npx wakeful chat`. The API is described at openapi.json.\n';
 
-export function createServer(platform: Platform, { maxHoldMs, advanceClock }: ServerOptions): Api {
+export function createServer(
+  platform: Platform,
+  { maxHoldMs, settings, readOnly, advanceClock }: ServerOptions,
+): Api {
   const api = newApi();
   api.onError((error, c) => {
     const fault = toFault(error);
@@ -55,8 +66,11 @@ export function createServer(platform: Platform, { maxHoldMs, advanceClock }: Se
   // Whatever is added below needs a token.
   api.use(authenticate(platform), limitBody, (c, next) => {
     c.set('maxHoldMs', maxHoldMs);
+    c.set('settings', settings);
     return next();
   });
+  if (settings.requestsAMinute)
+    api.use('/v1/*', limitRate(settings.requestsAMinute, !platform.exclusive && !readOnly));
   for (const add of [
     meRoutes,
     agentRoutes,
@@ -76,6 +90,9 @@ export function createServer(platform: Platform, { maxHoldMs, advanceClock }: Se
     commitmentRoutes,
     hookRoutes,
     deviceRoutes,
+    trustRoutes,
+    connectorRoutes,
+    usageRoutes,
   ])
     add(api);
   if (advanceClock) devClockRoutes(api, advanceClock);

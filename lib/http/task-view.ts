@@ -1,5 +1,6 @@
 import { z } from '@hono/zod-openapi';
 import { iso, isoOrNull } from '../platform/clock.ts';
+import { inert } from '../runs/urls.ts';
 import { Card, type Change, Face, Verdict, type Wait } from '../tasks/card.ts';
 import { describeWait } from '../tasks/describe.ts';
 import { Instant } from './api.ts';
@@ -41,10 +42,21 @@ function viewWait(wait: Wait): z.infer<typeof WaitView> {
   return WaitView.parse({ state: 'waiting', ...wait, description: describeWait(wait) });
 }
 
+/** A client may well show these as Markdown. */
+function inertFace(face: Change['set'], { trust, links }: Card): Change['set'] {
+  const fields = trust === 'trusted' ? [] : (['title', 'goal', 'progress', 'nextStep', 'result'] as const);
+  return Object.fromEntries(
+    fields.flatMap((field) =>
+      typeof face[field] === 'string' ? [[field, inert(face[field], new Set(links))]] : [],
+    ),
+  );
+}
+
 /** Parsing leaves out what only the ledger needs. */
 export function viewTask(card: Card): TaskView {
   return TaskView.parse({
     ...card,
+    ...inertFace(card, card),
     agent: card.errand.replyTo.agent,
     runId: card.work?.runId ?? null,
     dueAt: isoOrNull(card.dueAt),
@@ -56,13 +68,13 @@ export function viewTask(card: Card): TaskView {
   });
 }
 
-export function viewChange({
-  at,
-  by,
-  set: { dueAt, blockedBy, ...same },
-}: Change): z.infer<typeof ChangeView> {
+export function viewChange(
+  { at, by, set: { dueAt, blockedBy, ...same } }: Change,
+  card: Card,
+): z.infer<typeof ChangeView> {
   const set = {
     ...same,
+    ...inertFace(same, card),
     dueAt: dueAt === undefined ? undefined : isoOrNull(dueAt),
     blockedBy: blockedBy?.map(viewWait),
   };

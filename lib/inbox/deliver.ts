@@ -143,13 +143,13 @@ async function attempt(
   if (hold) return hold;
 
   const id = timeOrderedId(createdAt);
-  const item = InboxItem.parse({ ...parcel, id, createdAt });
   const [free, slot, push] = await Promise.all([
     whileFree(user, agent),
     nextSlot(user, parcel),
-    pushOf(user, item),
+    pushOf(user, { ...parcel, id }),
   ]);
   const { position } = slot.address;
+  const item = InboxItem.parse({ ...parcel, id, position, createdAt });
   const said = {
     role: 'assistant' as const,
     text,

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { scrubRecords } from '../erasure/scrub-records.ts';
 import type { Feature, RunContext } from '../runs/feature.ts';
 import { WAKE } from '../runs/kinds.ts';
+import { OVER_BUDGET } from '../runs/run.ts';
 import { withoutSilence } from '../runs/silence.ts';
 import { defineTool, refusal } from '../runs/tool.ts';
 import { callsMade } from '../runs/transcript.ts';
+import { shownUrls } from '../runs/urls.ts';
 import { shortened } from '../workspace/text.ts';
 import { deliveryJob, releaseJob } from './deliver.ts';
 import {
@@ -31,21 +33,28 @@ const message = defineTool({
   input: Input,
   effect: 'write',
   output: 'trusted',
-  async run(input, { user, agent, kind, errand, runId, journal, trust }) {
+  async run(input, { user, agent, errand, runId, journal, trust }) {
     const text = withoutSilence(input.message);
     const sent = messagesSent({ journal, runId });
     if (text === '') return { content: 'There was nothing to say, so nothing was sent.' };
     if (sent.includes(text)) return { content: 'You have sent that already, so it was not sent again.' };
     if (sent.length >= MAX_MESSAGES_IN_A_RUN)
       return refusal(`A run may send ${MAX_MESSAGES_IN_A_RUN} messages. This one was not sent.`);
-    const noted = kind.repeats ? await noteAlert(user, agent, text) : [];
+    const noted = errand.sends === 'news' ? await noteAlert(user, agent, text) : [];
     if (!noted)
       return refusal(
         'Not sent: the user was told this within the last day. Say it again only when something has changed.',
       );
     return {
       content: 'Sent.',
-      writes: [...noted, post(user, { ...errand.replyTo, kind: 'message', text, trust, runId })],
+      writes: [
+        ...noted,
+        post(
+          user,
+          { ...errand.replyTo, kind: 'message', text, trust, runId, wanted: errand.sends === 'wanted' },
+          shownUrls(journal),
+        ),
+      ],
     };
   },
 });
@@ -71,7 +80,8 @@ export const inbox: Feature = {
       };
     }
     // Other kinds have a record of their own to fail on.
-    if (kind.name !== WAKE.name || outcome.status !== 'failed') return undefined;
+    if (kind.name !== WAKE.name || outcome.status !== 'failed' || outcome.error.code === OVER_BUDGET)
+      return undefined;
     const about = shortened(messages[0]?.text.split('\n\n').slice(1).join('\n') ?? '', 500);
     const text = `Work in the background failed. ${outcome.error.message}\n${about}`;
     return { writes: [post(user, { ...errand.replyTo, kind: 'notice', text, trust, runId })] };

@@ -4,6 +4,7 @@ import { recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { putJob, quickJobType } from '../runs/job.ts';
 import { withoutSilence } from '../runs/silence.ts';
+import { inert } from '../runs/urls.ts';
 import { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { shortened } from '../workspace/text.ts';
@@ -44,16 +45,21 @@ export const heldOf = (agent: string) => `${ownedBy(agent)}held/`;
 export const ReleaseRecord = quickJobType('release', z.object({ agent: z.string() }));
 export const releaseKey = (agent: string) => `${ownedBy(agent)}release`;
 
-export const InboxItem = Parcel.omit({ wanted: true }).extend({ id: z.string(), createdAt: z.number() });
+export const InboxItem = Parcel.omit({ wanted: true }).extend({
+  id: z.string() /** In its conversation. */,
+  position: z.number(),
+  createdAt: z.number(),
+});
 export type InboxItem = z.infer<typeof InboxItem>;
 export const InboxRecord = recordType('inbox', InboxItem);
 export const inboxOf = (agent: string) => `${ownedBy(agent)}inbox/`;
 
-/** Commit this with whatever it reports. It is then delivered once, with no model call. */
-export function post(user: UserScope, parcel: Parcel): Write {
+/** Commit this with whatever it reports. It is then delivered once, with no model call. Of untrusted text, only `links` stay live. */
+export function post(user: UserScope, parcel: Parcel, links: Iterable<string> = []): Write {
+  const said = withoutSilence(parcel.text);
   const key = parcelsOf(parcel.agent) + timeOrderedId(user.clock.now());
   return putJob(user, ParcelRecord, key, {
     ...parcel,
-    text: shortened(withoutSilence(parcel.text), MAX_TEXT_CHARS),
+    text: shortened(parcel.trust === 'trusted' ? said : inert(said, new Set(links)), MAX_TEXT_CHARS),
   });
 }

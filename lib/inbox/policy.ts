@@ -17,7 +17,10 @@ export function holdOn(
   if (parcel.wanted) return undefined;
   if (isCapped(parcel) && sentToday >= profile.maxMessagesPerDay) {
     const midnight = nextLocalTime(now, profile.timezone, '00:00');
-    return { why: 'daily_cap', until: quietUntil(midnight, profile) ?? midnight };
+    return {
+      why: 'daily_cap',
+      until: quietUntil(midnight, profile) ?? nextLocalTime(midnight, profile.timezone, '08:00'),
+    };
   }
   const until = quietUntil(now, profile);
   return until === undefined ? undefined : { why: 'quiet_hours', until };

@@ -17,7 +17,7 @@ const KEY = 'push-keys';
 export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
   return untilUncontended(async () => {
     const stored = await user.records.get(KeysRecord, KEY);
-    if (stored) return stored.value;
+    if (stored) return { ...stored.value, privateKey: await user.vault.open(stored.value.privateKey) };
     const {
       x = '',
       y = '',
@@ -25,7 +25,11 @@ export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
     } = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' });
     const point = Buffer.concat([Buffer.of(4), Buffer.from(x, 'base64url'), Buffer.from(y, 'base64url')]);
     const keys = { publicKey: point.toString('base64url'), privateKey: d };
-    return (await user.records.commit([put(KeysRecord, KEY, keys, { expect: 'absent' })])).ok
+    return (
+      await user.records.commit([
+        put(KeysRecord, KEY, { ...keys, privateKey: await user.vault.seal(d) }, { expect: 'absent' }),
+      ])
+    ).ok
       ? keys
       : CONTENDED;
   });

@@ -51,7 +51,8 @@ async function show(workspace: Workspace, path: string, maxChars: number): Promi
         trust === 'trusted' ? text : `[Line ${number} is from an outside source.]`,
       )
       .join('\n');
-    if (text.trim() === '') return undefined;
+    // With no line that is ours, its name may not be either.
+    if (!lines.some((line) => line.trust === 'trusted' && line.text.trim() !== '')) return undefined;
     return notes.file(
       path,
       text.length > maxChars ? `[Its start is left out.]\n${slice(text, -maxChars)}` : text,

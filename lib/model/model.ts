@@ -26,6 +26,7 @@ export interface ModelError {
     | 'rate_limited'
     | 'key_refused'
     | 'billing'
+    | 'over_budget'
     | 'unknown_model'
     | 'too_long'
     | 'stale_thinking'
@@ -44,6 +45,8 @@ export type ModelResult = { tokens: Tokens /** When it is not the one asked for.
 
 export interface CallOptions {
   signal: AbortSignal;
+  /** What its cost is booked to, if not the kind of run that makes it. */
+  purpose?: string;
   onText(text: string): void;
 }
 

@@ -6,6 +6,8 @@ export interface Blob {
   etag: string;
   /** What the writer stored with this version. Absent when it was written from outside, as by an editor. */
   note?: string;
+  /** For one written from outside: the last version that was not, where that is known at no cost. */
+  lastNoted?: { id: string; note: string };
 }
 
 export interface BlobEntry {

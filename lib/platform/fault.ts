@@ -23,6 +23,8 @@ export type FaultCode =
   | 'too_large'
   | 'unsupported_media_type'
   | 'limit_reached'
+  | 'rate_limited'
+  | 'connector_failed'
   | 'contended'
   | 'folder_in_use'
   | 'file_unreadable'

@@ -16,6 +16,8 @@ const Variables = z.object({
 export interface Outbound {
   /** Throws `address_refused` for a URL that could never be fetched. */
   check(url: URL): void;
+  /** The operator has listed it. */
+  isListed(url: URL): boolean;
   /** It follows no redirect, so that each address passes through here. */
   fetch(url: URL, init: RequestInit): Promise<Response>;
 }
@@ -49,6 +51,7 @@ export function guardedOutbound(
   let agents: { open: Agent; guarded: Agent } | undefined;
   return {
     check: (url) => assertReachable(url, allowed),
+    isListed: (url) => allowed.has(hostAndPort(url)),
     async fetch(url, init) {
       assertReachable(url, allowed);
       const { Agent, fetch } = await import('undici');

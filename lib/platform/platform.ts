@@ -101,7 +101,7 @@ export interface Identity {
   verify(token: string): Promise<string>;
 }
 
-export type SecretName = 'anthropic-api-key' | 'embeddings-api-key';
+export type SecretName = 'anthropic-api-key' | 'embeddings-api-key' | 'search-api-key' | 'data-key';
 
 export interface Secrets {
   get(name: SecretName): Promise<string | undefined>;

@@ -6,6 +6,7 @@ import type { IndexFolder } from './index-folder.ts';
 import { errorFields, type Log } from './log.ts';
 import { type Bell, MAX_HOPS, type Platform } from './platform.ts';
 import { Records } from './records.ts';
+import { type Vault, vaultOf } from './vault.ts';
 
 const PARTITION_PREFIX = 'user/';
 
@@ -16,6 +17,10 @@ const PLAIN_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 export interface UserScope {
   id: string;
   records: Records;
+  /** The one thing that users share: the tenant's totals, which name no user. */
+  tenant: Records;
+  vault: Vault;
+  secrets: Platform['secrets'];
   blobs(root: string): Blobs;
   indexFolder(root: string): IndexFolder;
   embedder: Embedder | undefined;
@@ -50,6 +55,9 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   return {
     id,
     records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
+    tenant: new Records(platform, 'tenant', platform.blobs('tenant/'), ringIfPossible),
+    vault: vaultOf(platform.secrets, id),
+    secrets: platform.secrets,
     blobs,
     indexFolder: (root) => platform.indexFolder(userFolder(id) + root),
     embedder: platform.embedder,

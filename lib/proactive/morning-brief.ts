@@ -29,7 +29,9 @@ const KEY = 'brief';
 export async function armBrief(user: UserScope, { morningBrief, timezone }: Profile): Promise<Write[]> {
   const stored = await user.records.get(BriefRecord, KEY);
   if (!morningBrief) return stored ? [remove(KEY)] : [];
-  const at = nextLocalTime(user.clock.now(), timezone, morningBrief);
+  // One that has gone out today is not sent again at a later hour.
+  const tomorrow = stored ? nextLocalTime(stored.value.since, timezone, '00:00') - 1 : 0;
+  const at = nextLocalTime(Math.max(user.clock.now(), tomorrow), timezone, morningBrief);
   return [put(BriefRecord, KEY, { at, since: stored?.value.since ?? at - DAY }, { dueAt: at })];
 }
 

@@ -14,7 +14,7 @@ import { defineJob, type JobContext } from '../runs/job.ts';
 import { askSmallModel } from '../runs/small-model.ts';
 import { findingsOf } from '../tasks/findings.ts';
 import { transact } from '../tasks/transact.ts';
-import { type Action, ActionRecord, actionsOf } from '../trust/audit.ts';
+import { type Action, deedsSince } from '../trust/audit.ts';
 import { leastTrusted, Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { readStandardFiles, trustedText } from '../workspace/prompt-files.ts';
@@ -70,15 +70,7 @@ const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   // A second ring may find the record armed again, for tomorrow.
   if ((job.dueAt ?? 0) > at + 2 * MINUTE) return undefined;
   const [{ timezone }, last] = await Promise.all([readProfile(user), lastReview(user, agent)]);
-  const latest = await user.records.list(ActionRecord, {
-    prefix: actionsOf(agent),
-    reverse: true,
-    limit: MAX_ACTIONS + 1,
-  });
-  const actions = latest
-    .map(({ value }) => value)
-    .filter(({ id, input }) => id > (last?.through ?? '') && input !== '')
-    .reverse();
+  const actions = await deedsSince(user, agent, last?.through ?? '', MAX_ACTIONS + 1);
 
   const rebuilt = switchesOf(record.value).handoff && (await repairRequests(workspace, timezone));
   const repairs = [

@@ -75,7 +75,10 @@ const settingsTool = defineTool({
   effect: 'write',
   output: 'trusted',
   chatOnly: true,
-  async run({ quietHours, morningBrief, ...same }, { user, trust }) {
+  needs: async (input) => [
+    { capability: 'settings', act: Object.keys(input).length > 0 ? 'instruct' : 'read' },
+  ],
+  async run({ quietHours, morningBrief, ...same }, { user }) {
     const [start, end] = quietHours?.split(/\s*[-–]\s*/) ?? [];
     const given = {
       ...same,
@@ -85,10 +88,6 @@ const settingsTool = defineTool({
     const changes = ProfileChanges.safeParse(given);
     if (!changes.success) return refusal(describeIssues(changes.error));
     if (Object.keys(given).length === 0) return { content: JSON.stringify(await readProfile(user)) };
-    if (trust === 'untrusted')
-      return refusal(
-        'This conversation holds text from outside, so it cannot change settings. The user can, in the app.',
-      );
     const { profile, writes } = await draftChanges(user, changes.data);
     return { content: `Saved. ${JSON.stringify(profile)}`, writes };
   },

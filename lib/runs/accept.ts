@@ -12,6 +12,8 @@ import { assertSession, SaidRecord } from './sessions.ts';
 export interface NewMessage extends SessionRef {
   text: string;
   steers: boolean;
+  /** The position of the delivery that it answers. */
+  replyTo?: number;
   idempotencyKey?: string;
 }
 
@@ -29,7 +31,14 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
     const createdAt = user.clock.now();
     const queued: Run = { ...UNSTARTED, id, agent, session, position, text, createdAt };
     const result = await user.records.commit([
-      ...slot.take({ ...slot.address, kind: 'message', runId: id, steers, cancelRequested: false }),
+      ...slot.take({
+        ...slot.address,
+        kind: 'message',
+        runId: id,
+        steers,
+        replyTo: message.replyTo,
+        cancelRequested: false,
+      }),
       put(RunRecord, keys.run(id), queued, { expect: 'absent' }),
       put(SaidRecord, keys.said(message, position, 'user'), {
         role: 'user',

@@ -60,15 +60,17 @@ export interface Waking {
   agents?: string[];
   /** Without one, it has a spending cap of its own. */
   purse?: string;
+  schedule?: string;
+  sends?: Errand['sends'];
 }
 
 /** Starts one run in a session of its own. */
 export function wakeAgent(
   user: UserScope,
-  { replyTo, agents, purse = user.newId(), ...waking }: Waking,
+  { replyTo, agents, schedule, sends, purse = user.newId(), ...waking }: Waking,
   kind: Pick<RunKind, 'name'> = WAKE,
   id = user.newId(),
 ): Started {
-  const errand = { replyTo, purse, agents: agents ?? [waking.agent] };
+  const errand = { replyTo, purse, schedule, sends, agents: agents ?? [waking.agent] };
   return startRun(user, { ...waking, session: backgroundSession(kind, id), position: 1, errand });
 }

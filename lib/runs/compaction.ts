@@ -8,6 +8,7 @@ import { notes } from './notes.ts';
 import { shownFiles, withFiles } from './prompt.ts';
 import type { Said } from './sessions.ts';
 import { replyOf, startOf } from './transcript.ts';
+import { vouchedUrls } from './urls.ts';
 
 /** For current models and English. A reply's own count replaces the estimate as soon as there is one. */
 export const CHARS_PER_TOKEN = 2.5;
@@ -19,6 +20,7 @@ const MAX_KEPT_CHARS = 16_000;
 /** With less than this share of the limit to summarise, compacting would free too little to be worth a call. */
 const WORTHWHILE_SHARE = 0.25;
 const RESULT_CHARS = 2000;
+const MAX_SOURCES = 200;
 
 /** Whether the context is over its limit, by a count that starts afresh with each epoch. */
 export function needsCompaction(journal: Journal, turn: Turn, limitTokens: number): boolean {
@@ -32,7 +34,9 @@ export function needsCompaction(journal: Journal, turn: Turn, limitTokens: numbe
 
 export function tokensIn(entries: Journal): number {
   const sent = (entry: Entry) =>
-    entry.kind === 'opening' ? { ...entry, files: [] } : { ...entry, changedFiles: [], briefed: undefined };
+    entry.kind === 'opening'
+      ? { ...entry, files: [], sources: [] }
+      : { ...entry, changedFiles: [], briefed: undefined };
   return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN;
 }
 
@@ -70,12 +74,20 @@ export function compacted({ journal, turn, said, summary, limitTokens }: Compact
   const lines = journal.slice(startOf(journal, turn)).flatMap(describeWork);
   const work = newestWithin(lines, Math.max(room, 2 * RESULT_CHARS), (line) => line.length);
   const trust = trustOf(journal);
+  const last = openingOf(journal).summary;
   const opening: Opening = {
     ...withFiles(openingOf(journal).system[0] ?? '', [...shownFiles(journal).values()]),
     briefed: briefingIn(journal),
+    sources: [...vouchedUrls(journal)].slice(-MAX_SOURCES),
     kind: 'opening',
     tools: openingOf(journal).tools,
-    summary: { text: summary, trust },
+    summary: {
+      text: summary,
+      trust,
+      ...(trust === 'untrusted' && {
+        clean: digest(last?.trust === 'trusted' ? last.text : last?.clean, said, limitTokens),
+      }),
+    },
     carried: carriedFrom(kept, turn.runs[0].position),
     since: kept[0]?.position ?? turn.runs[0].position,
     recap: work.length > 0 ? notes.workSoFar(work.join('\n')) : undefined,
@@ -89,7 +101,7 @@ export function compacted({ journal, turn, said, summary, limitTokens }: Compact
 export function digest(earlier: string | undefined, said: Said[], limitTokens: number): string {
   const room = Math.min(limitTokens * CHARS_PER_TOKEN * KEPT_SHARE, MAX_KEPT_CHARS / 2);
   const asked = said
-    .filter(({ role, withdrawn }) => role === 'user' && !withdrawn)
+    .filter(({ role, withdrawn, trust }) => role === 'user' && !withdrawn && trust === 'trusted')
     .map(({ text }) => `- ${shortened(text, 200)}`);
   const lines = newestWithin(asked, room, (line) => line.length);
   return [shortened(earlier ?? '', room), notes.unsummarised, ...lines]

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolDefinition } from '../model/model.ts';
-import { HOUR } from '../platform/clock.ts';
+import { HOUR, MINUTE } from '../platform/clock.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { Epoch, Head } from './head.ts';
@@ -11,7 +11,11 @@ import type { Notice } from './run.ts';
 import { type Said, SaidRecord } from './sessions.ts';
 
 const IDLE_MS = 4 * HOUR;
+const MAX_TAINT_MS = 12 * HOUR;
 const MAX_DELIVERIES_SHOWN = 10;
+
+/** A message that comes sooner than this after another is taken to go on from it. */
+const PAUSE_MS = 15 * MINUTE;
 
 /** What an epoch knows of the conversation before it. */
 export type Past = Pick<Opening, 'summary' | 'carried' | 'since'>;
@@ -23,6 +27,8 @@ export function epochIsOver(
   now: number,
 ): boolean {
   if (!epoch || epoch.spoiled || now - epoch.activeAt >= IDLE_MS) return true;
+  // Otherwise a conversation that never rests would stay tainted for ever.
+  if (now - (epoch.taintedAt ?? now) >= MAX_TAINT_MS && now - epoch.activeAt >= PAUSE_MS) return true;
   return !isDeepStrictEqual(openingOf(journal).tools, tools);
 }
 
@@ -45,7 +51,7 @@ export async function saidBetween(
 
 /**
  * The past for an epoch that opens at a message: the last summary, and all that was said since, as plain
- * words. Thinking, tool calls and old notes stay behind.
+ * words. Thinking, tool calls, old notes and all that is untrusted stay behind, so the epoch starts clean.
  */
 export async function pastBefore(
   {
@@ -67,8 +73,25 @@ export async function pastBefore(
     const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
     return { past: { carried: [], since: position }, restarted: { code: 'conversation_restarted', message } };
   }
-  const summary = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
-  return { past: { summary, carried: carriedFrom(all, head.heard), since } };
+  const last = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
+  const summary =
+    last?.trust === 'untrusted'
+      ? { text: [last.clean, notes.summaryWithheld].filter(Boolean).join('\n'), trust: 'trusted' as const }
+      : last;
+  const carried = carriedFrom(
+    all.map((one) => (one.trust === 'trusted' ? one : asPointer(ref, one))),
+    head.heard,
+  );
+  return { past: { summary, carried, since } };
+}
+
+function asPointer({ session }: SessionRef, said: Said): Said {
+  return {
+    ...said,
+    text: notes.pointer(session, said.position),
+    trust: 'trusted',
+    interruption: said.interruption && notes.unfinished,
+  };
 }
 
 /** What was delivered since the last message is left out here: it travels with the next one. */
@@ -86,14 +109,31 @@ function utterancesOf({ role, text, trust, withdrawn, interruption, unasked }: S
   return interruption ? [...words, { role: 'user', text: notes.wrap(interruption), trust }] : words;
 }
 
-/** Notes on what background runs have put in the conversation since the model last heard from the user. */
+/**
+ * Notes on what background runs have put in the conversation since the model last heard from the user. An
+ * untrusted one is only pointed to, unless the message answers it: by saying so, or by coming straight after it.
+ */
 export async function deliveriesBefore(
   { user, ref, head }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'heard'> },
   position: number,
+  replyTo: number | undefined,
 ): Promise<{ text: string; trust: Trust }[]> {
   const since = Math.max(head.heard + 1, position - MAX_DELIVERIES_SHOWN);
-  const delivered = (await saidBetween(user, ref, since, position)).filter(({ unasked }) => unasked);
-  const shown = delivered.map(({ text, trust }) => ({ text: notes.delivered(text), trust }));
+  const older =
+    replyTo !== undefined && replyTo < since ? await saidBetween(user, ref, replyTo, replyTo + 1) : [];
+  const delivered = [...older, ...(await saidBetween(user, ref, since, position))].filter(
+    ({ unasked }) => unasked,
+  );
+  const isAnswered = (one: Said) =>
+    replyTo === undefined
+      ? one.position === position - 1 && user.clock.now() - one.createdAt < PAUSE_MS
+      : one.position === replyTo;
+  const shown = delivered
+    .map((one) => (one.trust === 'trusted' || isAnswered(one) ? one : asPointer(ref, one)))
+    .map(({ text, trust, position: at }) => ({
+      text: notes.delivered(text) + (at === replyTo ? `\n${notes.answering}` : ''),
+      trust,
+    }));
   return since > head.heard + 1 && shown.length > 0
     ? [{ text: notes.moreDelivered, trust: 'trusted' }, ...shown]
     : shown;

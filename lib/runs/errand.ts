@@ -11,6 +11,10 @@ export const Errand = z.object({
   purse: z.string(),
   /** Every agent that the work has passed through. What binds any of them binds the run. */
   agents: z.array(z.string()),
+  /** The schedule that it is working for. */
+  schedule: z.string().optional(),
+  /** `news`: a message that says nothing new is not sent. `wanted`: the owner chose this moment, quiet or not. */
+  sends: z.enum(['news', 'wanted']).optional(),
 });
 export type Errand = z.infer<typeof Errand>;
 

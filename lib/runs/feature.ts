@@ -175,7 +175,16 @@ export interface Feature {
   onForget?(context: ForgetContext): Promise<void>;
 }
 
-export type GateDecision = { allow: true } | { allow: false; result: ToolResult };
+/** `writes` are committed before the call has any effect. */
+export type GateDecision = { allow: true; writes?: Write[] } | { allow: false; result: ToolResult };
 
 /** Every tool call passes this, and nothing else lets one run. */
 export type Gate = (call: CheckedCall, context: ToolContext) => Promise<GateDecision>;
+
+export interface Spender extends AgentContext {
+  kind: string;
+  background: boolean;
+}
+
+/** The model as one spender may call it. Every call passes the budget through this. */
+export type Meter = (spender: Spender) => Model;

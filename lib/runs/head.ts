@@ -46,6 +46,8 @@ export const Epoch = z.object({
   /** Journal entries. */
   length: z.number(),
   activeAt: z.number(),
+  /** When untrusted text first entered it. */
+  taintedAt: z.number().optional(),
   /** Its messages cannot be sent again, so the next turn starts another. */
   spoiled: z.boolean(),
 });

@@ -11,7 +11,7 @@ import { put, recordType, remove, unchanged, type Write } from '../platform/reco
 import { type DueHandler, whenDue } from '../platform/sweep.ts';
 import { type UserScope, userScope } from '../platform/user-scope.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import type { Feature } from './feature.ts';
+import type { Feature, Meter } from './feature.ts';
 import type { Settings } from './settings.ts';
 
 /** Under the indexer's lease. A job with more to do is run again. */
@@ -89,7 +89,7 @@ export function defineJob<T extends { agent: string }>(
 
 export async function runJob(
   platform: Platform,
-  runtime: Pick<JobContext, 'features' | 'model' | 'settings'> & { jobs: Job[] },
+  runtime: Pick<JobContext, 'features' | 'settings'> & { jobs: Job[]; meter: Meter },
   { user: id, hops, ...bell }: JobRing,
   shift: Shift,
 ): Promise<void> {
@@ -100,7 +100,14 @@ export async function runJob(
   // A job that was under way when its agent was deleted may have left this behind.
   if (job && !record) await user.records.commit([remove(key)]);
   if (!job || !record || record.value.deleting) return;
-  const context = { ...runtime, user, agent, record, workspace: new Workspace(user, agent) };
+  const context = {
+    ...runtime,
+    model: runtime.meter({ user, agent, kind: 'job', background: true }),
+    user,
+    agent,
+    record,
+    workspace: new Workspace(user, agent),
+  };
   const more = await withDeadline(shift.signal, MAX_JOB_MS, (signal) => job.run({ ...context, signal }, key));
   if (more) await user.ring(bell);
 }

@@ -40,12 +40,19 @@ const Opening = z.object({
   tools: z.array(z.custom<ToolDefinition>()),
   files: z.array(ShownFile),
   /** Of the conversation before what is carried. */
-  summary: z.object({ text: z.string(), trust: Trust }).optional(),
+  summary: z
+    .object({
+      text: z.string(),
+      trust: Trust /** For an untrusted one: what takes its place when the epoch ends. */,
+      clean: z.string().optional(),
+    })
+    .optional(),
   /** What was said before this epoch, from the position `since`. */
   carried: z.array(Utterance),
   since: z.number(),
-  /** For an epoch that opens in mid-turn: the briefing, the turn's latest work, and its reply so far. */
+  /** For an epoch that opens in mid-turn: the briefing, its addresses, the turn's latest work, and its reply so far. */
   briefed: Briefed.optional(),
+  sources: z.array(z.string()).optional(),
   recap: z.string().optional(),
   saidSoFar: z.string().optional(),
   trust: Trust,
@@ -58,6 +65,8 @@ const Message = z.object({
   /** What Wakeful tells the model ahead of the user's words: the time, changed files, a hook's notes. */
   notes: z.array(z.string()),
   text: z.string(),
+  /** Of the text alone. */
+  textTrust: Trust.optional(),
   changedFiles: z.array(ShownFile),
   removedFiles: z.array(z.string()),
   /** How this message changed the briefing. */
@@ -87,6 +96,8 @@ const Result = z.object({
   saw: Sighting.optional(),
   /** A file that the call wrote or deleted. */
   changed: z.string().optional(),
+  /** For what came from the web: the addresses that it is from, or that a search gave. */
+  sources: z.array(z.string()).optional(),
   trust: Trust,
 });
 export type ResultEntry = z.infer<typeof Result>;

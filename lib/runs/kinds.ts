@@ -14,8 +14,6 @@ export interface RunKind {
   briefed: boolean;
   /** When a call of its is held for the owner, whoever owns the session starts another run once that is decided. */
   resumes?: boolean;
-  /** It comes round again and again, so an alert of its that says nothing new is not sent. */
-  repeats?: boolean;
   rules: string;
   files(all: PromptFile[]): PromptFile[];
   offers?(tool: Tool): boolean;

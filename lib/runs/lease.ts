@@ -5,7 +5,7 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { expiryIn } from './errand.ts';
 import { putEvents, type RunEvent } from './events.ts';
 import { type Epoch, type Head, HeadRecord, NEW_HEAD, type Turn } from './head.ts';
-import { type Entry, EntryRecord, type Journal, readJournal, rememberJournal } from './journal.ts';
+import { type Entry, EntryRecord, type Journal, readJournal, rememberJournal, trustOf } from './journal.ts';
 import { keys, type SessionRef } from './keys.ts';
 
 /** Shorter than a queue message's visibility, so that a redelivery after a crash finds the lease over. */
@@ -115,6 +115,7 @@ export class Lease {
   #epochAfter(entries: Entry[], fate: Progress['epoch']): Epoch | null {
     const current = this.#head.epoch;
     const activeAt = this.user.clock.now();
+    const taintedAt = trustOf(entries) === 'untrusted' ? activeAt : undefined;
     if (entries[0]?.kind === 'opening') {
       const id = this.user.newId();
       return {
@@ -123,12 +124,19 @@ export class Lease {
         since: entries[0].since,
         length: entries.length,
         activeAt,
+        taintedAt,
         spoiled: false,
       };
     }
     if (!current || fate === 'ended') return null;
     const spoiled = current.spoiled || fate === 'spoiled';
-    return { ...current, length: current.length + entries.length, activeAt, spoiled };
+    return {
+      ...current,
+      length: current.length + entries.length,
+      activeAt,
+      taintedAt: current.taintedAt ?? taintedAt,
+      spoiled,
+    };
   }
 
   async #write(changes: Partial<Head>, events: RunEvent[], writes: Write[]): Promise<boolean> {

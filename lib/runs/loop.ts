@@ -31,7 +31,7 @@ export async function answerRing(
   const claimed = await claim(user, ref, platform.exclusive);
   if (!claimed) return;
   const left = await holding(claimed.lease, shift, (signal) =>
-    takeSteps(workOn(runtime, claimed.lease, signal), claimed.mailbox, shift),
+    takeSteps(workOn(runtime, claimed.lease, claimed.agent, signal), claimed.mailbox, shift),
   );
   if (!left) return;
   // A ring that came during the lease was turned away, so its mail is looked for once the lease is over.
@@ -94,7 +94,7 @@ async function claim(user: UserScope, ref: SessionRef, exclusive: boolean) {
     // The reads are not one snapshot. These conditions show that nothing changed in between.
     const conditions = [mailbox[0], agent].map((record) => check(record.key, unchanged(record)));
     const lease = await Lease.claim(user, ref, head, conditions);
-    if (lease) return { lease, mailbox };
+    if (lease) return { lease, mailbox, agent: agent.value };
   }
 }
 

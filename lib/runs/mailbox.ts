@@ -32,6 +32,8 @@ const MessageMail = Address.extend({
   /** May enter a turn that is under way. */
   steers: z.boolean(),
   cancelRequested: z.boolean(),
+  /** The position of the delivery that it answers. */
+  replyTo: z.number().optional(),
   /** For a background run. */
   errand: Errand.optional(),
 });

@@ -20,9 +20,15 @@ export const notes = {
     `While working in the background, you sent the user this:\n${shortened(text, MAX_DELIVERY_CHARS).toWellFormed()}`,
   moreDelivered: 'You sent more before these. sessions_search finds them.',
 
+  answering: "The user's message is a reply to that.",
+  pointer: (session: string, position: number) =>
+    `[This drew on outside text, and is left out. If you need it: memory_get session:${session}/${position}]`,
+  summaryWithheld: 'The rest drew on outside text, and is left out. sessions_search finds it.',
+  unfinished: 'A turn ended here without its reply, and the user was told so.',
+
   steering: 'The user sent this while you were working.',
   summary: (text: string) => `A summary of the earlier conversation:\n${text}`,
-  unsummarised: 'No summary could be made of the part that followed. In it, the user wrote:',
+  unsummarised: 'There is no summary of the part that followed. In it, the user wrote:',
   workSoFar: (work: string) => `Your latest work on the request below, which you need not repeat:\n${work}`,
 
   interrupted(outcome: Outcome, changedFiles: string[]) {

@@ -13,6 +13,9 @@ export type Notice = z.infer<typeof Notice>;
 export const RunError = z.object({ code: z.string(), message: z.string() });
 export type RunError = z.infer<typeof RunError>;
 
+/** The code of a run that a spending cap stopped. The user is told of the cap once, and not of each run. */
+export const OVER_BUDGET = 'budget_reached';
+
 export const Outcome = z.discriminatedUnion('status', [
   z.object({ status: z.literal('succeeded') }),
   z.object({ status: z.literal('cancelled') }),

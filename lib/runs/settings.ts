@@ -4,6 +4,8 @@ import { type Environment, readEnvironment } from '../platform/environment.ts';
 
 const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
 
+const dollars = z.coerce.number().nonnegative().optional();
+
 const json = z.string().transform((text, context): unknown => {
   try {
     return JSON.parse(text);
@@ -24,6 +26,16 @@ const Variables = z
       .string()
       .regex(/^(mailto:|https:\/\/)\S+$/, 'must be a mailto: or https: address')
       .default('mailto:operator@example.com'),
+    WAKEFUL_SEARCH: z.enum(['brave', 'exa', 'off']).default('off'),
+    WAKEFUL_SEARCH_URL: z.url().optional(),
+    WAKEFUL_USER_DAILY_USD: dollars,
+    WAKEFUL_USER_MONTHLY_USD: dollars,
+    WAKEFUL_TENANT_DAILY_USD: dollars,
+    WAKEFUL_TENANT_MONTHLY_USD: dollars,
+    WAKEFUL_RATE_LIMIT: z.union(
+      [z.literal('off'), count(600)],
+      'must be a number of requests a minute, or off',
+    ),
     WAKEFUL_RECALL_MS: count(1500),
     WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
     WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
@@ -40,6 +52,10 @@ const Variables = z
     fallbackModel: unless(variables.WAKEFUL_FALLBACK_MODEL),
     smallModel: variables.WAKEFUL_SMALL_MODEL,
     pushContact: variables.WAKEFUL_PUSH_CONTACT,
+    search: { provider: unless(variables.WAKEFUL_SEARCH), url: variables.WAKEFUL_SEARCH_URL },
+    ceilings: { day: variables.WAKEFUL_USER_DAILY_USD, month: variables.WAKEFUL_USER_MONTHLY_USD },
+    tenantCaps: { day: variables.WAKEFUL_TENANT_DAILY_USD, month: variables.WAKEFUL_TENANT_MONTHLY_USD },
+    requestsAMinute: variables.WAKEFUL_RATE_LIMIT === 'off' ? undefined : variables.WAKEFUL_RATE_LIMIT,
     recallMs: variables.WAKEFUL_RECALL_MS,
     effort: unless(variables.WAKEFUL_EFFORT),
     prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },

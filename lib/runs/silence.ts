@@ -1,9 +1,9 @@
 /** How OpenClaw's workspaces teach a model to say nothing, with any Markdown and full stop around it. */
 const SILENCE =
-  /[*_`]{0,3}(?<![\p{L}\p{N}])(?:HEARTBEAT\\?_OK|NO\\?_REPLY)(?![\p{L}\p{N}@])[.!]?[*_`]{0,3}/gu;
+  /[*_`]{0,3}(?<![A-Za-z0-9])(?:HEARTBEAT\\?_OK|NO\\?_REPLY)(?!_?[A-Za-z0-9@])[.!]?[*_`]{0,3}/gu;
 
 /** An ending that more text could turn into one of those. */
-const UNFINISHED = /[*_`]{0,3}(?:(?<![\p{L}\p{N}])[HN][A-Z_\\]{0,12}[.!]?[*_`]{0,3})?$/u;
+const UNFINISHED = /[*_`]{0,3}(?:(?<![A-Za-z0-9])[HN][A-Z_\\]{0,12}[.!]?[*_`]{0,3})?$/u;
 
 export function hasSilenceToken(text: string): boolean {
   return text.search(SILENCE) >= 0;

@@ -1,21 +1,14 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { type Model, type ModelError, textOf } from '../model/model.ts';
 import { costOf } from '../model/prices.ts';
 import { replySchema } from '../model/tool-schema.ts';
-import { addCall, NO_USAGE, Usage } from '../model/usage.ts';
-import { iso, MINUTE, withDeadline } from '../platform/clock.ts';
-import { put, recordType } from '../platform/record-type.ts';
+import { addCall, NO_USAGE } from '../model/usage.ts';
+import { MINUTE, withDeadline } from '../platform/clock.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { Settings } from './settings.ts';
 
 const MAX_CALL_MS = 2 * MINUTE;
 const MAX_TOKENS = 8000;
-
-/** What one call to the small model cost. */
-export const SpendRecord = recordType(
-  'spend',
-  z.object({ agent: z.string(), purpose: z.string(), usage: Usage, at: z.number() }),
-);
 
 export interface Caller {
   user: UserScope;
@@ -51,14 +44,9 @@ export async function askSmallModel<T>(
     schema: replySchema(answer),
   };
   const result = await withDeadline(caller.signal, MAX_CALL_MS, (signal) =>
-    caller.model(request, { signal, onText: () => undefined }),
+    caller.model(request, { signal, purpose, onText: () => undefined }),
   );
   const usage = addCall(NO_USAGE, result.tokens, costOf(result.tokens, settings.prices[request.model]));
-  const at = user.clock.now();
-  if (usage.costUsd > 0)
-    await user.records.commit([
-      put(SpendRecord, `spend/${iso(at)}/${user.newId()}`, { agent, purpose, usage, at }),
-    ]);
 
   const outcome: Answer<T> =
     result.kind === 'reply'

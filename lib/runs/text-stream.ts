@@ -12,13 +12,16 @@ export class TextStream {
   readonly #prefix: string;
   readonly #lease: Lease;
   readonly #step: number;
+  /** For a tainted context. It is given whole words. */
+  readonly #sanitise: ((text: string) => string) | undefined;
   #unsent = '';
   #begun = false;
   #timer: NodeJS.Timeout | undefined;
   #sending: Promise<void> = Promise.resolve();
   #closed = false;
 
-  constructor(lease: Lease, step: number, prefix: string) {
+  constructor(lease: Lease, step: number, prefix: string, sanitise?: (text: string) => string) {
+    this.#sanitise = sanitise;
     this.#lease = lease;
     this.#step = step;
     this.#prefix = prefix;
@@ -38,7 +41,11 @@ export class TextStream {
   }
 
   #send(): void {
-    const events = this.#take(safeLength(this.#unsent));
+    const events = this.#take(
+      this.#sanitise
+        ? Math.max(...[' ', '\n'].map((space) => this.#unsent.lastIndexOf(space))) + 1
+        : safeLength(this.#unsent),
+    );
     this.#sending = events.length > 0 ? this.#lease.publish(events) : Promise.resolve();
     // After a failure nothing more is sent, and `close` throws it.
     this.#sending.then(
@@ -53,7 +60,7 @@ export class TextStream {
   #take(length: number): RunEvent[] {
     const ready = stripSilence(this.#unsent.slice(0, length));
     if (ready === '' || (!this.#begun && ready.trim() === '')) return [];
-    const text = (this.#begun ? '' : this.#prefix) + ready;
+    const text = (this.#begun ? '' : this.#prefix) + (this.#sanitise?.(ready) ?? ready);
     this.#begun = true;
     this.#unsent = this.#unsent.slice(length);
     return [{ type: 'text', step: this.#step, text }];

@@ -4,6 +4,7 @@ import type { Trust } from '../workspace/labels.ts';
 import type { RunEvent } from './events.ts';
 import type { RunContext } from './feature.ts';
 import type { Sighting } from './journal.ts';
+import type { Settings } from './settings.ts';
 
 export interface ToolContext extends RunContext {
   callId: string;
@@ -18,8 +19,10 @@ export interface ToolContext extends RunContext {
 export interface ToolResult {
   content: string;
   isError?: boolean;
-  /** When only some results of the tool are untrusted. */
+  /** If not that of the tool's `output`. */
   trust?: Trust;
+  /** For what came from the web: the addresses that it is from, or that a search gave. */
+  sources?: string[];
   saw?: Sighting;
   /** The file that the call wrote or deleted. */
   changed?: string;
@@ -43,6 +46,21 @@ export interface FileChange {
   after: string | undefined;
 }
 
+/** One thing that a call would do, as the gate judges it. */
+export interface Need {
+  /** What the owner sets a level for. */
+  capability: string;
+  /** `note` is a write that instructs nothing, and `instruct` changes what the agent later obeys. */
+  act: 'read' | 'search' | 'fetch' | 'note' | 'instruct' | 'send' | 'delete';
+  url?: string;
+  /** Its file. */
+  change?: FileChange;
+  /** The call itself has read untrusted text, though the model had not. */
+  tainted?: boolean;
+  /** The call that is really made, where this one only passes it on. */
+  inner?: { tool: string; input: unknown };
+}
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -52,8 +70,9 @@ export interface Tool<Input = unknown> {
   output: Trust;
   /** It is offered only while the owner is there. */
   chatOnly?: boolean;
-  /** What the call would do to a file, for whoever must judge it first. Undefined if it would fail. */
-  preview?(input: Input, context: ToolContext): Promise<FileChange | undefined>;
+  available?(settings: Settings): boolean;
+  /** All that this call would do, where `effect` does not say enough. It changes nothing. */
+  needs?(input: Input, context: ToolContext): Promise<Need[]>;
   /** May be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
   run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
   /**

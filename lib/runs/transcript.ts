@@ -1,9 +1,11 @@
 import { type Block, isThinking, type Message, type ToolCall, textOf, toolCallsOf } from '../model/model.ts';
+import type { Trust } from '../workspace/labels.ts';
 import { describeBriefing } from './briefing.ts';
 import type { Turn } from './head.ts';
 import type { Entry, Journal } from './journal.ts';
 import { notes } from './notes.ts';
 import { stripSilence } from './silence.ts';
+import { sanitiser } from './urls.ts';
 
 /** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
 export function toMessages(journal: Journal): Message[] {
@@ -61,6 +63,8 @@ export interface OpenCall {
   /** Its intent was saved, so its effect may have happened. */
   started: boolean;
   approved: boolean;
+  /** Of the context in which it was composed. The results of the calls beside it came later. */
+  trust: Trust;
 }
 
 /** The first call of the latest reply that has no result. Nothing else may be appended while there is one. */
@@ -72,7 +76,14 @@ export function openCall(journal: Journal): OpenCall | undefined {
   const has = (kind: 'intent' | 'result', id: string) =>
     since.some((entry) => entry.kind === kind && entry.callId === id);
   const call = toolCallsOf(reply.content).find(({ id }) => !has('result', id));
-  return call && { call, started: has('intent', call.id), approved: reply.approved !== undefined };
+  return (
+    call && {
+      call,
+      started: has('intent', call.id),
+      approved: reply.approved !== undefined,
+      trust: reply.trust,
+    }
+  );
 }
 
 /** Steps in a row, since the user last spoke, in which every tool call failed. */
@@ -90,13 +101,21 @@ export function startOf(journal: Journal, turn: Turn): number {
   return index < 0 ? journal.length : index;
 }
 
+/** A reply's text as the user gets it. */
+export function shownText(journal: Journal, reply: Extract<Entry, { kind: 'reply' }>): string {
+  return sanitiser(
+    journal.slice(0, journal.indexOf(reply)),
+    reply.trust,
+  )(stripSilence(textOf(reply.content)));
+}
+
 /** All that the model has said in a turn, with a blank line between steps. */
 export function replyOf(journal: Journal, turn: Turn): string {
   const start = startOf(journal, turn);
   const before = start === 1 && journal[0]?.kind === 'opening' ? journal[0].saidSoFar : undefined;
   const texts = journal
     .slice(start)
-    .map((entry) => (entry.kind === 'reply' ? stripSilence(textOf(entry.content)) : ''));
+    .map((entry) => (entry.kind === 'reply' ? shownText(journal, entry) : ''));
   return [before, ...texts].filter((text) => text?.trim()).join('\n\n');
 }
 

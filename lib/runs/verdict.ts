@@ -8,7 +8,7 @@ import {
 } from '../model/model.ts';
 import { MINUTE } from '../platform/clock.ts';
 import type { Remedy, Turn } from './head.ts';
-import type { Notice, Outcome, RunError } from './run.ts';
+import { type Notice, type Outcome, OVER_BUDGET, type RunError } from './run.ts';
 import type { Settings } from './settings.ts';
 
 /** For a reply that ran out of room. Every current model can write this much. */
@@ -90,6 +90,8 @@ function judgeError(error: ModelError, turn: Turn, settings: Settings, jitter: n
         'model_billing',
         `The Anthropic account cannot be charged, or has reached its limit. (${message})`,
       );
+    case 'over_budget':
+      return fail(OVER_BUDGET, message);
     case 'unknown_model':
       return (
         fallback ??

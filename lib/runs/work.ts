@@ -1,6 +1,8 @@
+import type { Agent } from '../accounts/agents.ts';
+import { mayUse } from '../accounts/rights.ts';
 import type { Model, ToolDefinition } from '../model/model.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import type { Feature, Gate, RunContext } from './feature.ts';
+import type { Feature, Gate, Meter, RunContext } from './feature.ts';
 import { trustOf } from './journal.ts';
 import { CHAT, kindOf, type RunKind } from './kinds.ts';
 import type { Lease } from './lease.ts';
@@ -9,7 +11,7 @@ import type { Tool } from './tool.ts';
 
 /** All that the loop is given. It is the same for every user. */
 export interface Runtime {
-  model: Model;
+  meter: Meter;
   gate: Gate;
   features: Feature[];
   kinds: RunKind[];
@@ -21,19 +23,27 @@ export interface Runtime {
 /** What a step works with. Its tools and settings are those of the session's kind. */
 export interface Work extends Runtime {
   kind: RunKind;
+  model: Model;
   lease: Lease;
   /** Aborts when the worker must stop or has lost its lease. */
   signal: AbortSignal;
 }
 
-export function workOn(runtime: Runtime, lease: Lease, signal: AbortSignal): Work {
+export function workOn(runtime: Runtime, lease: Lease, agent: Agent, signal: AbortSignal): Work {
   const kind = runtime.kinds.find(({ name }) => name === kindOf(lease.ref.session)) ?? CHAT;
-  const tools = new Map(
-    [...runtime.tools].filter(([, tool]) => kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background)),
-  );
+  const suitsKind = (tool: Tool) => kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background);
+  const offered = (tool: Tool) =>
+    suitsKind(tool) && mayUse(agent, tool.name) && (tool.available?.(runtime.settings) ?? true);
+  const tools = new Map([...runtime.tools].filter(([, tool]) => offered(tool)));
+  const model = runtime.meter({
+    user: lease.user,
+    agent: agent.id,
+    kind: kind.name,
+    background: kind.background,
+  });
   const toolDefinitions = runtime.toolDefinitions.filter(({ name }) => tools.has(name));
   const settings = kind.settings?.(runtime.settings) ?? runtime.settings;
-  return { ...runtime, kind, tools, toolDefinitions, settings, lease, signal };
+  return { ...runtime, kind, model, tools, toolDefinitions, settings, lease, signal };
 }
 
 export function runContext(

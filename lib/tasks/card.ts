@@ -94,6 +94,8 @@ export const Card = Face.extend({
   news: z.array(z.string()),
   /** Its sub-agent has sent the owner the result itself. */
   told: z.boolean(),
+  /** The links in its result that are known not to be of the model's making. */
+  links: z.array(z.string()),
   historyLength: z.number(),
   /** Of all its text. */
   trust: Trust,

@@ -57,6 +57,7 @@ const BLANK = {
   runs: 0,
   news: [],
   told: false,
+  links: [],
 } satisfies Partial<NewCard>;
 
 export async function createCard(
@@ -69,7 +70,18 @@ export async function createCard(
   const id = more.id ?? `task_${ledger.user.newId().slice(0, 12)}`;
   const names = { id, name: nameFor(fields.title) || id, title: fields.title };
   const plain = await plainFields(ledger, fields);
-  const card = ledger.add({ ...BLANK, ...names, ...plain, createdBy: runId, errand, trust, ...more }, by);
+  const card = ledger.add(
+    {
+      ...BLANK,
+      ...names,
+      ...plain,
+      createdBy: runId,
+      errand: { ...errand, sends: undefined },
+      trust,
+      ...more,
+    },
+    by,
+  );
   return moveOn(ledger, card, fields, editor);
 }
 

@@ -38,7 +38,11 @@ export function end(ledger: Ledger, open: Card, { status, by, error, report }: H
     ledger.change(parent, { news, trust: leastTrusted([parent.trust, card.trust]) }, 'system');
   } else if (report && (status !== 'succeeded' || (card.result && !card.told))) {
     ledger.also(
-      post(ledger.user, { ...card.errand.replyTo, kind: 'result', text, trust: card.trust, taskId: card.id }),
+      post(
+        ledger.user,
+        { ...card.errand.replyTo, kind: 'result', text, trust: card.trust, taskId: card.id },
+        card.links,
+      ),
     );
   }
   return card;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MINUTE } from '../platform/clock.ts';
+import { HOUR, MINUTE } from '../platform/clock.ts';
 import { isFileFault } from '../platform/fault.ts';
 import { put, remove, unchanged } from '../platform/record-type.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
@@ -36,6 +36,10 @@ export const reviewJob = defineJob(
       return void (await user.records.commit([remove(job.key, unchanged(job))]));
     const judgement = await judge(context, card);
     if (context.signal.aborted && !judgement) return undefined;
+    if (judgement === 'over_budget')
+      return void (await user.records.commit([
+        put(ReviewRecord, job.key, job.value, { expect: unchanged(job), dueAt: user.clock.now() + HOUR }),
+      ]));
     const delay = RETRY_DELAYS_MS[failures];
     if (!judgement && delay !== undefined) {
       const later = { expect: unchanged(job), dueAt: user.clock.now() + delay };
@@ -59,7 +63,7 @@ export const reviewJob = defineJob(
 
 const termsOf = ({ result, criteria, verdicts }: Card) => [result, criteria, verdicts.length];
 
-async function judge(context: JobContext, card: Card): Promise<Judgement | undefined> {
+async function judge(context: JobContext, card: Card): Promise<Judgement | 'over_budget' | undefined> {
   const files = await filesOf(context, card);
   const answer = await askSmallModel(context, {
     purpose: 'review',
@@ -72,7 +76,7 @@ async function judge(context: JobContext, card: Card): Promise<Judgement | undef
     ].join('\n\n'),
     answer: Answer,
   });
-  if (!answer.ok) return undefined;
+  if (!answer.ok) return answer.reason === 'over_budget' ? answer.reason : undefined;
   const checks = card.criteria.flatMap((criterion, index) => {
     const given = answer.value.checks.filter((check) => check.criterion === index + 1);
     const check = given.find(({ met }) => !met) ?? given[0];

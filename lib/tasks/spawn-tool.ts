@@ -38,6 +38,7 @@ export const spawnTool = defineTool({
   input: Input,
   effect: 'write',
   output: 'trusted',
+  needs: async () => [{ capability: 'tasks', act: 'note' }],
   async run(input, context) {
     const ledger = await ledgerOf(context);
     const card = await spawn(ledger, input, context);

@@ -48,7 +48,7 @@ export async function refuseIfStopped(context: ToolContext): Promise<ToolResult 
  */
 export async function noteActivity(
   { tool }: CheckedCall,
-  { changed, isError }: ToolResult,
+  { changed, isError, trust: read = 'trusted' }: ToolResult,
   context: ToolContext,
 ): Promise<void> {
   const { user, trust } = context;
@@ -61,7 +61,7 @@ export async function noteActivity(
       const noted = {
         activity,
         files: withFiles(card, changed ? [changed] : []),
-        trust: leastTrusted([card.trust, trust]),
+        trust: leastTrusted([card.trust, trust, read]),
       };
       ledger.change(card, noted, 'system');
       if (

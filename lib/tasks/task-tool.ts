@@ -61,6 +61,20 @@ export const taskTool = defineTool({
   input: Input,
   effect: 'write',
   output: 'trusted',
+  async needs(input, context) {
+    const { action } = input;
+    if (action !== 'update') return [{ capability: 'tasks', act: action === 'create' ? 'note' : 'read' }];
+    const ledger = await ledgerOf(context);
+    const own = ownCard(ledger, context);
+    const card = await find(ledger, input, own);
+    // A sub-agent obeys its card, and the owner's own card must not be ended or hidden on a page's word.
+    const steers =
+      card.trust === 'trusted' &&
+      !own &&
+      card.createdBy !== context.runId &&
+      (card.assignee !== null || input.status === 'cancelled');
+    return [{ capability: 'tasks', act: steers ? 'instruct' : 'note' }];
+  },
   async run(input, context) {
     const [ledger, { timezone }] = await Promise.all([ledgerOf(context), readProfile(context.user)]);
     const own = ownCard(ledger, context);

@@ -46,8 +46,9 @@ export const tasks: Feature = {
   beforeTool: (_, context) => refuseIfStopped(context),
 
   async afterTool(call, result, context) {
-    // A result with writes of its own may be about to change the same card.
-    if (cardIdOf(context) && !result.writes) await noteActivity(call, result, context);
+    // These two are about to change the ledger themselves.
+    if (cardIdOf(context) && call.tool !== taskTool && call.tool !== spawnTool)
+      await noteActivity(call, result, context);
     return undefined;
   },
 

@@ -3,6 +3,7 @@ import { startRun } from '../runs/background.ts';
 import type { SessionRef } from '../runs/keys.ts';
 import { backgroundSession, idIn } from '../runs/kinds.ts';
 import type { Outcome } from '../runs/run.ts';
+import { urlsIn } from '../runs/urls.ts';
 import { openApprovals } from '../trust/approvals.ts';
 import { leastTrusted, type Trust } from '../workspace/labels.ts';
 import { shortened } from '../workspace/text.ts';
@@ -102,7 +103,11 @@ export async function workEnded(
   // A sub-agent that has filed its result may well close with only "Done".
   const filed = work.filed && card.result && card.result.length >= reply.length ? card.result : undefined;
   const result = filed ?? (shortened(reply, MAX_RESULT_CHARS) || null);
-  const done = ledger.change(card, { result, told: told === true && result === reply }, by);
+  const done = ledger.change(
+    card,
+    { result, links: urlsIn(reply).slice(0, MAX_FILES), told: told === true && result === reply },
+    by,
+  );
   if (work.claim === 'failed')
     end(ledger, done, {
       status: 'failed',

@@ -10,6 +10,7 @@ import { wakeAgent } from '../runs/background.ts';
 import { putChanged } from '../runs/changes.ts';
 import { Errand } from '../runs/errand.ts';
 import { Sighting } from '../runs/journal.ts';
+import type { ToolContext } from '../runs/tool.ts';
 import { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import approvedText from './prompts/approved.md';
@@ -29,6 +30,18 @@ export const Approval = z.object({
   saw: Sighting.optional(),
   /** Why the owner is asked. */
   reason: z.string(),
+  /** What it would do to files. */
+  diff: z.string().nullable(),
+  /** Of those changes, so that the call is made only if it would still make the same. */
+  fingerprint: z.string(),
+  /** The call that is really made, where the tool only passes it on. */
+  inner: z.object({ tool: z.string(), input: z.unknown() }).optional(),
+  /** Set if only its level held it. Approving it then counts towards the next. */
+  confirms: z.string().optional(),
+  /** A "yes" in the chat will do. It will not where the model may have been told to ask for one. */
+  byChat: z.boolean(),
+  /** The message that the run was answering. */
+  request: z.string(),
   trust: Trust,
   runId: z.string(),
   errand: Errand,
@@ -78,7 +91,7 @@ export function deciding(user: UserScope, open: Stored<Approval>, status: 'appro
   const { agent, session, writes } = wakeAgent(user, {
     ...errand,
     agent: place.agent,
-    text: approvedText,
+    text: `${approvedText}\nThe request that it came from:\n${open.value.request}`,
     trust,
   });
   return [putOpen({ ...decided, place: { agent, session } }, open), ...writes];
@@ -98,7 +111,12 @@ export async function requireApproval(user: UserScope, id: string): Promise<Stor
 }
 
 /** Giving the same decision again changes nothing. */
-export function decide(user: UserScope, id: string, status: 'approved' | 'denied'): Promise<Approval> {
+export function decide(
+  user: UserScope,
+  id: string,
+  status: 'approved' | 'denied',
+  also: (approval: Approval) => Promise<Write[]>,
+): Promise<Approval> {
   return untilUncontended(async () => {
     const stored = await requireApproval(user, id);
     const { value: approval } = stored;
@@ -107,10 +125,18 @@ export function decide(user: UserScope, id: string, status: 'approved' | 'denied
     if (now === status) return approval;
     if (now !== 'pending') throw new Fault('already_decided', `This approval is ${now} already.`);
     const free = await whileFree(user, approval.errand.replyTo.agent);
-    return (await user.records.commit([free, ...deciding(user, stored, status)])).ok
+    return (await user.records.commit([free, ...deciding(user, stored, status), ...(await also(approval))]))
+      .ok
       ? { ...approval, status }
       : CONTENDED;
   });
+}
+
+export const CALL_PREFIX = 'toolu_approved_';
+
+/** The approval that a call is being made under. */
+export function approvalBehind({ user, errand, callId }: ToolContext): Promise<Stored<Approval> | undefined> {
+  return user.records.get(ApprovalRecord, closedOf(errand.replyTo.agent) + callId.slice(CALL_PREFIX.length));
 }
 
 export const expireApproval = whenDue(ApprovalRecord, async (user, open) => {

@@ -5,14 +5,16 @@ import { put, type Stored, type Write } from '../platform/record-type.ts';
 import { saidBetween } from '../runs/epochs.ts';
 import type { ApprovedCall, Contribution, Feature, WakeContext } from '../runs/feature.ts';
 import { lastPosition } from '../runs/sessions.ts';
+import { inert } from '../runs/urls.ts';
 import { leastTrusted } from '../workspace/labels.ts';
 import { shortened } from '../workspace/text.ts';
 import {
   type Approval,
   ApprovalRecord,
+  approvalBehind,
   approvalsOf,
+  CALL_PREFIX,
   close,
-  closedOf,
   deciding,
   expireApproval,
   openApprovals,
@@ -25,9 +27,11 @@ import { yesOrNo } from './yes-or-no.ts';
 const MAX_ASKED_AT_ONCE = 10;
 const INPUT_CHARS = 500;
 const ON_HOLD = 'This is on hold until you answer:';
-const CALL_PREFIX = 'toolu_approved_';
 
-const describe = ({ tool, input }: Approval) => `${tool} ${shortened(JSON.stringify(input), INPUT_CHARS)}`;
+function describe(approval: Approval): string {
+  const { tool, input } = approval.inner ?? approval;
+  return `${tool} ${shortened(JSON.stringify(input), INPUT_CHARS)}`;
+}
 
 /** Asks the owner about held calls, takes their answer, and makes the calls that they approve. */
 export const approvals: Feature = {
@@ -45,19 +49,25 @@ export const approvals: Feature = {
     };
   },
 
-  async afterTool(_, result, { user, errand, kind, callId, approved, runId, trust }) {
-    const key = closedOf(errand.replyTo.agent) + callId.slice(CALL_PREFIX.length);
-    const approval = approved ? (await user.records.get(ApprovalRecord, key))?.value : undefined;
-    if (!approval) return undefined;
+  async afterTool({ tool }, result, context) {
+    const { user, errand, kind, runId } = context;
+    const stored = context.approved ? await approvalBehind(context) : undefined;
+    if (!stored) return undefined;
+    const approval = stored.value;
     const outcome = shortened(result.content, INPUT_CHARS);
     const text = `${result.isError ? 'This could not be done' : 'Done, as you approved'}: ${describe(approval)}\n${outcome}`;
+    const trust = leastTrusted([approval.trust, result.trust ?? tool.output]);
     const told =
       kind.background && !kind.resumes
         ? [post(user, { ...errand.replyTo, kind: 'result', text, trust, runId, wanted: true })]
         : [];
     return {
       ...result,
-      writes: [...(result.writes ?? []), put(ApprovalRecord, key, { ...approval, result: outcome }), ...told],
+      writes: [
+        ...(result.writes ?? []),
+        put(ApprovalRecord, stored.key, { ...approval, result: outcome }),
+        ...told,
+      ],
     };
   },
 
@@ -79,9 +89,16 @@ export const approvals: Feature = {
     );
     const trust = leastTrusted(asked.map(({ value }) => value.trust));
     return {
-      notices: kind.background ? [] : [{ code: 'approval_needed', message: text }],
+      notices: kind.background
+        ? []
+        : [{ code: 'approval_needed', message: trust === 'trusted' ? text : inert(text, new Set()) }],
       writes: [
-        ...asked.map((one) => putOpen({ ...one.value, askedAfter }, one)),
+        ...asked.map((one) =>
+          putOpen(
+            { ...one.value, askedAfter: asked.every(({ value }) => value.byChat) ? askedAfter : null },
+            one,
+          ),
+        ),
         post(user, { ...errand.replyTo, kind: 'approval', text, trust, runId, wanted: !kind.background }),
       ],
     };
@@ -98,6 +115,8 @@ export const approvals: Feature = {
       return {
         ...approval,
         reason: scrub(approval.reason),
+        request: scrub(approval.request),
+        diff: approval.diff && scrub(approval.diff),
         result: approval.result && scrub(approval.result),
       };
     }),
@@ -108,7 +127,7 @@ function question(asked: Approval[], others: number): string {
     ON_HOLD,
     ...asked.map((approval) => `- ${describe(approval)}`),
     ...new Set(asked.map(({ reason }) => reason)),
-    `Say yes to go ahead, or no to leave it.${others > 0 ? ` ${others} more are among your approvals.` : ''}`,
+    `${asked.every(({ byChat }) => byChat) ? 'Say yes to go ahead, or no to leave it.' : 'Decide in the app, or with `wakeful approvals`.'}${others > 0 ? ` ${others} more are among your approvals.` : ''}`,
   ].join('\n');
 }
 

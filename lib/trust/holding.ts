@@ -2,10 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { whileFree } from '../accounts/agents.ts';
 import { timeOrderedId } from '../platform/ids.ts';
 import type { CheckedCall } from '../runs/feature.ts';
-import { refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
+import { type Need, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
+import { shortened } from '../workspace/text.ts';
 import { APPROVAL_MS, type Approval, openApprovals, putOpen } from './approvals.ts';
+import { diffOf, fingerprintOf } from './diffs.ts';
 
 const MAX_OPEN = 50;
+const REQUEST_CHARS = 2000;
+
+export interface Hold extends Pick<Approval, 'reason' | 'confirms' | 'byChat'> {
+  needs: Need[];
+}
 
 /** Starts the result of a call that waits for the owner. */
 export const PENDING = 'Pending: this call was not made, and waits for the owner.';
@@ -17,8 +24,7 @@ const ADVICE =
 export async function holdForOwner(
   { tool, input }: CheckedCall,
   context: ToolContext,
-  reason: string,
-  path?: string,
+  { reason, needs, confirms, byChat }: Hold,
 ): Promise<ToolResult> {
   const { user, agent, session, errand, runId, trust } = context;
   const [open, free] = await Promise.all([
@@ -35,6 +41,7 @@ export async function holdForOwner(
     return refusal(`${reason}\nThe call was not made. ${MAX_OPEN} others are waiting for the owner already.`);
 
   const createdAt = user.clock.now();
+  const path = needs.find(({ change }) => change)?.change?.path;
   const approval: Approval = {
     id: same?.value.id ?? timeOrderedId(createdAt),
     status: 'pending',
@@ -43,7 +50,16 @@ export async function holdForOwner(
     path,
     saw: path === undefined ? undefined : context.seen(path),
     reason,
-    trust,
+    diff: diffOf(needs),
+    fingerprint: fingerprintOf(needs),
+    inner: needs[0]?.inner,
+    confirms,
+    byChat,
+    request: shortened(
+      context.journal.findLast((entry) => entry.kind === 'message')?.text ?? '',
+      REQUEST_CHARS,
+    ),
+    trust: needs.some(({ tainted }) => tainted) ? 'untrusted' : trust,
     runId,
     errand,
     place: { agent, session },

@@ -1,81 +1,83 @@
 import pMap from 'p-map';
-import { parseLine } from '../memory/note-lines.ts';
 import { gistOf } from '../memory/terms.ts';
-import type { CheckedCall, Feature } from '../runs/feature.ts';
-import { type FileChange, refusal, type ToolContext } from '../runs/tool.ts';
-import type { Trust } from '../workspace/labels.ts';
-import { standardName } from '../workspace/prompt-files.ts';
-import { linesOf, shortened } from '../workspace/text.ts';
+import type { CheckedCall } from '../runs/feature.ts';
+import type { FileChange, Need, ToolContext } from '../runs/tool.ts';
+import { shortened } from '../workspace/text.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { type Approval, openApprovals } from './approvals.ts';
 import { type Action, bearsOn, forbids } from './bearing.ts';
-import { holdForOwner } from './holding.ts';
-import { holdsRulings, type Ruling, readRulings, rulingsIn } from './rulings.ts';
+import { changedLines } from './diffs.ts';
+import { holdsRulings, type Ruling, readRulings, rulingsIn, TYPED } from './rulings.ts';
 
 const MAX_SHOWN = 5;
 const RULING_CHARS = 400;
 
 const HELD = 'Held: this call was not made, because these may bear on it.';
 
+/** `ask` waits for the owner. `show` is for the model to read, and lets the same call through after that. */
+export type Precedent = { kind: 'ask' | 'show'; text: string };
+
 /** Before the agent deletes, sends or changes its own instructions, code looks up what the owner has ruled. */
-export const precedents: Feature = {
-  name: 'precedents',
+export async function precedentFor(
+  call: CheckedCall,
+  needs: Need[],
+  context: ToolContext,
+): Promise<Precedent | undefined> {
+  // Otherwise the way round a ruling would be to take it out first, or to spoil the file instead.
+  const repealed = needs.flatMap(({ change }) => (change ? repealedBy(change) : []));
+  if (repealed.length > 0) return { kind: 'ask', text: `It would take away:\n${cite(repealed)}` };
+  const replaced = needs.flatMap(({ change }) => (change?.before === undefined ? [] : change.path));
+  const earlier = replaced.length > 0 ? await pendingOn(replaced, context) : undefined;
+  if (earlier) return { kind: 'ask', text: earlier.reason };
 
-  async beforeTool(call, context) {
-    if (context.approved || call.tool.effect === 'read') return undefined;
-    const change = await call.tool.preview?.(call.input, context);
-    const hold = (reason: string) => holdForOwner(call, context, reason, change?.path);
-    // Otherwise the way round a ruling would be to take it out first, or to spoil the file instead.
-    const repealed = change ? repealedBy(change, context.trust) : [];
-    if (repealed.length > 0) return hold(`It would take away:\n${cite(repealed)}`);
-    const earlier = change?.before === undefined ? undefined : await pendingOn(change.path, context);
-    if (earlier) return hold(earlier.reason);
+  const actions = needs.flatMap((need) => actionOf(call, need) ?? []);
+  if (actions.length === 0) return undefined;
+  const onFile = await pMap(new Set([context.agent, ...context.errand.agents]), (agent) =>
+    readRulings(new Workspace(context.user, agent)),
+  );
+  const bearing = onFile.flat().filter((ruling) => actions.some((action) => bearsOn(ruling, action)));
+  const firm = bearing.filter(
+    (ruling) =>
+      isFirm(ruling) && actions.some((action) => action.kind !== 'change' && bearsOn(ruling, action)),
+  );
+  if (firm.length > 0) return { kind: 'ask', text: `This is on file:\n${cite(firm)}` };
+  const text = `${HELD}\n${cite(bearing)}\nIf it is still right for ${actions[0]?.target || call.tool.name}, make the call again.`;
+  return bearing.length === 0 || hasRead(context, text) ? undefined : { kind: 'show', text };
+}
 
-    const action = actionOf(call, change);
-    if (!action) return undefined;
-    const onFile = await pMap(new Set([context.agent, ...context.errand.agents]), (agent) =>
-      readRulings(new Workspace(context.user, agent)),
-    );
-    const bearing = onFile.flat().filter((ruling) => bearsOn(ruling, action));
-    if (bearing.length === 0) return undefined;
-    const firm = bearing.filter(({ text, heading }) => forbids(`${text}\n${heading}`));
-    if (action.kind !== 'change' && firm.length > 0) return hold(`This is on file:\n${cite(firm)}`);
-    const warning = `${HELD}\n${cite([...new Set([...firm, ...bearing])])}\nIf it is still right for ${action.target || call.tool.name}, make the call again.`;
-    return hasRead(context, warning) ? undefined : refusal(warning);
-  },
-};
+const isFirm = ({ text, heading }: Ruling) => forbids(`${text}\n${heading}`);
 
-async function pendingOn(path: string, { user, agent, errand }: ToolContext): Promise<Approval | undefined> {
+async function pendingOn(
+  paths: string[],
+  { user, agent, errand }: ToolContext,
+): Promise<Approval | undefined> {
   const open = (await openApprovals(user, errand.replyTo.agent)).map(({ value }) => value);
   return open.find(
-    (one) =>
-      one.status === 'pending' &&
-      one.tool === 'delete' &&
-      one.path === path &&
-      one.place.agent === agent &&
+    ({ status, tool, path = '', place, byChat }) =>
+      status === 'pending' &&
+      byChat &&
+      tool === 'delete' &&
+      paths.includes(path) &&
+      place.agent === agent &&
       !holdsRulings(path),
   );
 }
 
-function actionOf({ tool, input }: CheckedCall, change: FileChange | undefined): Action | undefined {
-  if (!change) {
-    if (tool.effect !== 'send' && tool.effect !== 'delete') return undefined;
-    const values = stringsIn(input);
-    const addresses = values.flatMap(
-      (value) => value.match(/^[^\s@]{1,64}(?=@)|(?<=^https?:\/\/)[^\s/]+(?=\.\w+)/) ?? [],
-    );
-    return { kind: tool.effect, target: addresses.join(' '), content: [tool.name, ...values].join(' ') };
-  }
-  const { path, before, after } = change;
-  // Emptying a file is deleting it.
-  const gone = before !== undefined && (after === undefined || (after.trim() === '' && before.trim() !== ''));
-  if (gone) return { kind: 'delete', target: path, content: '' };
-  const instructs =
-    standardName(path) !== undefined || (before !== undefined && /(^|\/)skill\.md$/i.test(path));
-  if (!instructs || after === undefined) return undefined;
-  const [was, is] = [new Set(linesOf(before ?? '')), new Set(linesOf(after))];
-  const changed = [...[...was].filter((line) => !is.has(line)), ...[...is].filter((line) => !was.has(line))];
-  return { kind: 'change', target: path, content: changed.join('\n') };
+function actionOf(call: CheckedCall, { act, change, inner }: Need): Action | undefined {
+  if (change && act === 'delete') return { kind: act, target: change.path, content: '' };
+  if (change)
+    return act === 'instruct' && !TYPED.test(change.path)
+      ? { kind: 'change', target: change.path, content: changedLines(change).join('\n') }
+      : undefined;
+  if (act !== 'send' && act !== 'delete') return undefined;
+  const { tool, input } = inner ?? { tool: call.tool.name, input: call.input };
+  const values = stringsIn(input);
+  const addresses = values.flatMap(
+    (value) => value.match(/^[^\s@]{1,64}(?=@)|(?<=^https?:\/\/)[^\s/]+(?=\.\w+)/) ?? [],
+  );
+  // A connector's tool is outbound whatever it does, and its name may say that it deletes.
+  const kind = /delete|remove|trash/i.test(tool) ? 'delete' : act;
+  return { kind, target: addresses.join(' '), content: [tool, ...values].join(' ') };
 }
 
 function stringsIn(value: unknown): string[] {
@@ -83,19 +85,13 @@ function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** A ruling may be added to. But a line that a tainted run rewrites becomes untrusted, and then rules on nothing. */
-function repealedBy({ path, before = '', after = '' }: FileChange, writer: Trust): Ruling[] {
+/** A ruling may be added to, but not reworded or moved under another heading. */
+function repealedBy({ path, before = '', after = '' }: FileChange): Ruling[] {
   if (!holdsRulings(path)) return [];
   const left = rulingsIn(path, after);
-  const lines = new Set(linesOf(after));
-  const rewritten =
-    writer === 'untrusted' ? linesOf(before).filter((line) => line.trim() !== '' && !lines.has(line)) : [];
   const stands = ({ text, heading }: Ruling) =>
-    left.some((one) => one.heading === heading && `${gistOf(one.text)} `.startsWith(`${gistOf(text)} `)) &&
-    !rewritten.some((line) => `${heading} ${text}`.includes(parseLine(line.replace(/^#+/, '')).text));
-  return rulingsIn(path, before).filter(
-    (ruling) => forbids(`${ruling.text}\n${ruling.heading}`) && !stands(ruling),
-  );
+    left.some((one) => one.heading === heading && `${gistOf(one.text)} `.startsWith(`${gistOf(text)} `));
+  return rulingsIn(path, before).filter((ruling) => isFirm(ruling) && !stands(ruling));
 }
 
 function cite(rulings: Ruling[]): string {

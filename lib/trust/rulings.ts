@@ -16,7 +16,7 @@ export interface Ruling {
   heading: string;
 }
 
-const TYPED = /^\.memory\/(decisions|feedback)(\/.+)?\.(md|markdown|txt)$/i;
+export const TYPED = /^\.memory\/(decisions|feedback)(\/.+)?\.(md|markdown|txt)$/i;
 const ITEM = /^\s*([-*+]|\d+[.)]|\|)\s/;
 
 const cache = new LRUCache<string, Ruling[]>({

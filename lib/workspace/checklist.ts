@@ -12,12 +12,24 @@ const HEADING = /^\s{0,3}(#{1,6})(?:\s+|$)(.*)/;
 const LIST_ITEM = /^(\s*)(?:[-*+•・]\s+|\d{1,3}[.)、]\s*(?!\d)|[-*+](?=\[))(?:\[([ xX✓✔-]?)\](?!\()\s*)?(.*)/;
 const FENCE = /^\s*(```|~~~)/;
 const TABLE_RULE = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$/;
-const FINISHED =
-  /^\P{L}*(done|completed?|finished|archived?|history|log|erledigt|已完成|完成|归档|完了)\P{L}*$/iu;
+const FINISHED = /^\P{L}*(done|completed?|finished|archived?|erledigt|已完成|完成|归档|完了)\P{L}*$/iu;
 
-/** What the file says of itself, which asks for nothing. */
-const ABOUT_THE_FILE =
-  /^\P{L}*((if|otherwise|else|reply|respond|when|如果|若|否则|没|无).*(HEARTBEAT_OK|NO_REPLY)|keep this file|add tasks below|(nothing|none|empty|no tasks|暂无|无)\P{L}*$)/iu;
+/** Sentences that ask for nothing: on the file itself, or on what to reply when there is nothing to do. */
+const IDLE_TALK = new RegExp(
+  `^\\P{L}*(${[
+    '((if|when) (there.s |there is )?(nothing|no|all|every)|otherwise|else|reply|respond|如果?[没无]|若[没无]|否则|[没无回]).*(HEARTBEAT_OK|NO_REPLY).{0,30}$',
+    '(keep |edit )?this (file|checklist)\\b',
+    'add tasks below|last (updated|edited|run)\\b|updated:|最后更新',
+    '(nothing( to do| here)?|none|empty|no (active |pending |open )?(tasks|items|checks)|暂无(任务)?|无)( yet| right now| for now)?\\P{L}*$',
+  ].join('|')})`,
+  'iu',
+);
+
+const asksNothing = (text: string) =>
+  text.length < 1000 &&
+  text
+    .split(/(?<=[.!?]\s|[。！？\n])/)
+    .every((sentence) => !/\p{L}/u.test(sentence) || IDLE_TALK.test(sentence.trim()));
 
 /** Reads the file as people write it: checkboxes, lists, prose, tables and a `tasks:` block, which is a list too. */
 export function readChecklist(text: string): ChecklistItem[] {
@@ -30,11 +42,8 @@ export function readChecklist(text: string): ChecklistItem[] {
   for (const [index, line] of lines.entries())
     reader.read(line.replace(/^\s*(> ?)+/, ''), index, lines[index + 1] ?? '');
   return reader.items.filter(
-    ({ text, context }) =>
-      /\p{L}/u.test(text) &&
-      !ABOUT_THE_FILE.test(text.slice(0, 300)) &&
-      !/^~~.*~~$/s.test(text) &&
-      !context.some((one) => FINISHED.test(one)),
+    ({ text, context: [above = ''] }) =>
+      !asksNothing(text) && !/^(~~.*~~$|✅)|^enabled: *(false|no)\b/ms.test(text) && !FINISHED.test(above),
   );
 }
 
@@ -46,6 +55,7 @@ class Reader {
   readonly items: ChecklistItem[] = [];
   #headings: string[] = [];
   #leadIn: string[] = [];
+  #leadIndent = -1;
   #columns: string[] = [];
   /** The item that further lines may belong to. `indent` is -1 for prose. */
   #open: { item: ChecklistItem; indent: number; ended: boolean } | undefined;
@@ -58,6 +68,8 @@ class Reader {
     else if (line.trim() === '' || /^\s*([-*_=]\s*){3,}$/.test(line)) this.#pause();
     else if (HEADING.test(line)) this.#heading(line);
     else if (/^tasks:\s*(\[\s*\])?\s*$/i.test(line)) this.#open = undefined;
+    else if (/^(={3,}|-{3,})\s*$/.test(next) && !LIST_ITEM.test(line) && !line.includes('|'))
+      this.#heading(`${next.startsWith('=') ? '#' : '##'} ${line}`);
     else if (TABLE_RULE.test(next)) this.#columns = cellsOf(line);
     else if (this.#columns.length > 0 && line.includes('|')) this.#row(line, index);
     else this.#text(line, index);
@@ -103,10 +115,16 @@ class Reader {
       this.#leadIn = [];
       return void this.#add(line.trim(), index, 'none', -1);
     }
+    if (spaces.length <= this.#leadIndent) this.#leadIn = [];
     if (nested && mark === undefined) return void this.#extend(line);
     // "Every morning:" before a list is no item of its own.
-    if (open?.item.box === 'none' && (open.indent < 0 || nested) && /([:：]|\*\*)\**$/.test(open.item.text)) {
+    if (
+      open?.item.box === 'none' &&
+      (open.indent < 0 || nested) &&
+      /[:：]\**$|\*\*$/.test(open.item.text.slice(-4))
+    ) {
       this.#leadIn = [open.item.text];
+      this.#leadIndent = open.indent;
       this.items.pop();
     }
     this.#add(

@@ -1,5 +1,6 @@
 import { Fault } from '../platform/fault.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import { unlabelName } from './labelled-names.ts';
 import type { Change, Workspace } from './workspace.ts';
 
 /** Whether the owner expects this etag; undefined stands for no file. */
@@ -29,6 +30,22 @@ export async function deleteAsOwner(workspace: Workspace, path: string, expects:
     if (!expects(current.etag)) throw unexpected(path);
     return (await workspace.delete(current, change)).ok || CONTENDED;
   });
+}
+
+/** Takes every label off a file, and off its name. */
+export async function vouchFor(workspace: Workspace, path: string, expects: Expectation): Promise<void> {
+  const change = { ...byOwner(workspace), vouched: true };
+  await untilUncontended(async () => {
+    const current = await workspace.read(path);
+    if (!current) throw missingFile(path);
+    if (!expects(current.etag)) throw unexpected(path);
+    return (
+      current.untrusted.length === 0 ||
+      (await workspace.write(path, current.body, current, change)).ok ||
+      CONTENDED
+    );
+  });
+  await unlabelName(workspace, path);
 }
 
 export function missingFile(path: string): Fault {

@@ -79,6 +79,13 @@ export function trustedText({ text, untrusted }: PromptFile): string {
     .join('\n');
 }
 
+/** For a prompt: an untrusted line would taint every conversation, so it is left out. */
+export function withoutUntrusted(file: PromptFile): PromptFile {
+  if (file.trust === 'trusted') return file;
+  const problem = `${file.path} has lines from an outside source, which are left out. Mark the file as trusted, or remove them.`;
+  return { ...file, text: trustedText(file), trust: 'trusted', untrusted: [], excerpt: true, problem };
+}
+
 async function readPromptFile(
   workspace: Workspace,
   name: string,

@@ -2,6 +2,7 @@ import type { Blob, BlobEntry, Blobs, ListOptions } from '../platform/blobs.ts';
 import { Fault } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { logged } from './change-log.ts';
+import { labelName } from './labelled-names.ts';
 import { carryLabels, type Trust } from './labels.ts';
 import { ancestorsOf, assertPath } from './paths.ts';
 import { fromNote, type Provenance, toNote } from './provenance.ts';
@@ -27,6 +28,8 @@ export interface Change {
   author: string;
   operation: string;
   trust: Trust;
+  /** The owner vouches for every line. */
+  vouched?: boolean;
 }
 
 export type WriteResult = { ok: true; etag: string } | { ok: false };
@@ -46,7 +49,13 @@ export class Workspace {
   async read(path: string, versionId?: string): Promise<WorkspaceFile | undefined> {
     assertPath(path);
     const blob = await this.#blobs.get(path, versionId);
-    return blob && toFile(path, blob);
+    if (!blob?.lastNoted || fromNote(blob.lastNoted.note).untrusted.length === 0)
+      return blob && toFile(path, blob);
+    // An editor knows nothing of labels. The lines that it left as they were keep theirs.
+    return {
+      ...toFile(path, blob),
+      untrusted: labelsAfter(await this.read(path, blob.lastNoted.id), blob.body, 'trusted'),
+    };
   }
 
   /** `base` is the file as the writer read it, or undefined to create one. */
@@ -58,7 +67,8 @@ export class Workspace {
   ): Promise<WriteResult> {
     assertWritable(path, body);
     if (!base) await this.#assertVacant(path);
-    const untrusted = labelsAfter(base, body, change.trust);
+    if (!base && change.trust === 'untrusted') await labelName(this, await this.#newPartOf(path));
+    const untrusted = change.vouched ? [] : labelsAfter(base, body, change.trust);
     const note = this.#note(change, untrusted);
     const expect = base ? { etag: base.etag } : 'absent';
     const result = await logged(this, path, change, () => this.#blobs.put(path, body, { expect, note }));
@@ -116,6 +126,14 @@ export class Workspace {
 
   #note({ author, operation }: Change, untrusted: Provenance['untrusted']): string {
     return toNote({ author, operation, at: this.user.clock.now(), untrusted });
+  }
+
+  /** The path without the folders that are there already. */
+  async #newPartOf(path: string): Promise<string> {
+    for (const folder of ancestorsOf(path).reverse()) {
+      for await (const _ of this.#blobs.list(`${folder}/`)) return path.slice(folder.length + 1);
+    }
+    return path;
   }
 
   /** S3 would allow both `a` and `a/b`, but such a workspace could never be put on a disk. */

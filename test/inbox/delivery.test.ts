@@ -60,7 +60,7 @@ test('what is over the daily cap comes the next day, as one message', async () =
   ]);
 });
 
-test.each(['HEARTBEAT_OK', '**NO_REPLY**', 'All calm. HEARTBEAT_OK'])(
+test.each(['HEARTBEAT_OK', '**NO_REPLY**', 'All calm 一切正常HEARTBEAT_OK'])(
   '%s reaches the user by no route',
   async (text) => {
     const { alice, model, live } = await newWorld();

@@ -117,13 +117,16 @@ test('an alert that only counts down is sent once, and one with news is sent', a
     'The gas bill is due in 5 hours',
     'Reminder: gas bill due in 4 hours!',
     'The gas bill is now overdue',
+    'Server is down',
+    'Server is up',
+    'Server is down',
   ];
   model.otherwise = (request) =>
     plan(use('message', { message: alerts[beatsOf(model).length - 1] }), say('HEARTBEAT_OK'))(request);
 
-  await live(3 * HOUR);
+  await live(6 * HOUR);
 
-  expect(await alice.inbox()).toEqual([alerts[0], alerts[2]]);
+  expect(await alice.inbox()).toEqual(alerts.toSpliced(1, 1));
 });
 
 test('a task causes one beat when it turns red, and one when it is overdue', async () => {
@@ -136,18 +139,54 @@ test('a task causes one beat when it turns red, and one when it is overdue', asy
   expect(model.requests).toHaveLength(2);
 });
 
-test('beats that the provider refuses are made less and less often', async () => {
+test.each([
+  [httpError(400, 'invalid_request_error'), 8, /keeps failing/],
+  [httpError(402, 'billing_error'), 1, /has stopped until you next write/],
+])(
+  'beats that the provider refuses slow down or stop, and the user is told once',
+  async (error, calls, notice) => {
+    const { alice, model, live } = await newWorld();
+    await alice.write('HEARTBEAT.md', '- Prices, every 5 minutes');
+    model.otherwise = error;
+
+    await live(3 * DAY);
+
+    expect(model.requests).toHaveLength(calls);
+    expect(await alice.inbox()).toEqual([expect.stringMatching(notice)]);
+    expect(await alice.get(`${A}/heartbeat`)).toMatchObject({
+      lastBeat: { outcome: 'failed' },
+      lastLook: { skipped: 'model_failing' },
+    });
+  },
+);
+
+test('a reminder at a clock time comes each time in the same words, in quiet hours too', async () => {
   const { alice, model, live } = await newWorld();
-  await alice.write('HEARTBEAT.md', '- Prices, every 5 minutes');
-  model.otherwise = httpError(402, 'billing_error');
+  await alice.patch('/v1/me', { quietHours: { start: '20:00', end: '08:00' } });
+  await alice.write('HEARTBEAT.md', '- Remind me of my pills at 10:00 and 22:00');
+  model.otherwise = plan(use('message', { message: 'Pills' }), say(''));
 
-  await live(3 * DAY);
+  await live(DAY);
 
-  expect(model.requests).toHaveLength(8);
-  expect(await alice.get(`${A}/heartbeat`)).toMatchObject({
-    lastBeat: { outcome: 'failed' },
-    lastLook: { skipped: 'model_failing' },
-  });
+  expect(await alice.delivered()).toEqual(['03-02T10:00 Pills', '03-02T22:00 Pills']);
+});
+
+test('an item that a beat rewrites keeps its timing, and a busy checklist does not starve a signal', async () => {
+  const world = await newWorld();
+  const { alice, model } = world;
+  await alice.write('HEARTBEAT.md', '- Backups, weekly (0 done)\n- Server, every 5 minutes');
+  const { path, secret } = await alice.post(`${A}/hooks`, { name: 'mail' });
+  model.otherwise = (request) =>
+    askedIn(request).includes('(0 done)')
+      ? plan({ tools: [editOf('HEARTBEAT.md', '0 done', '1 done')] }, say(''))(request)
+      : say('');
+  await world.live(HOUR);
+
+  await world.fetch(path, { method: 'POST', body: 'A parcel', headers: { 'x-wakeful-secret': secret } });
+  await world.live(HOUR);
+
+  expect(timesOf(model, 'A parcel')).toEqual(['02 10:01']);
+  expect(timesOf(model, ': Backups')).toEqual(['02 09:30']);
 });
 
 test('a burst of signals causes one beat, on untrusted text, and a hook is held to its secret, keys and rate', async () => {

@@ -119,3 +119,18 @@ test('a sweep reads the same however many users have nothing due', async () => {
   // With no worker, each hour leaves one more parcel that is due.
   expect((await sweep()) - afterOne).toBe(afterOne - alone);
 });
+
+test('a change of zone neither doubles an occurrence nor loses one', async () => {
+  const { alice, live } = await newWorld();
+  await alice.patch('/v1/me', { timezone: 'Europe/Berlin' });
+  await alice.addSchedule({ schedule: { kind: 'cron', expr: '0 11 * * *' }, reminder: 'Daily' });
+  await alice.addSchedule({ schedule: { kind: 'cron', expr: '0 17 2 * *' }, reminder: 'Monthly' });
+  await live(90 * MINUTE);
+
+  await alice.patch('/v1/me', { timezone: 'Europe/London' });
+  await live(2 * HOUR);
+  await alice.patch('/v1/me', { timezone: 'Asia/Tokyo' });
+  await live(DAY);
+
+  expect(await alice.delivered()).toEqual(['03-02T10:00 Daily', '03-02T12:30 Monthly', '03-03T02:00 Daily']);
+});

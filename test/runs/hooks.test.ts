@@ -47,7 +47,7 @@ test('a call that the gate refuses is not run', async () => {
   const ran = [];
   const risky = tool('risky', async () => ({ content: String(ran.push('ran')) }));
   const runtime = {
-    model: anthropicModel(platform.secrets, model.url),
+    meter: () => anthropicModel(platform.secrets, model.url),
     gate: async () => ({ allow: false, result: { content: 'Not allowed.', isError: true } }),
     features: [],
     kinds: [],

@@ -24,6 +24,7 @@ export async function deploy({ resources, functions }, settings = {}) {
     WAKEFUL_OIDC_ISSUER: issuer.url,
     WAKEFUL_OIDC_AUDIENCE: 'app',
     WAKEFUL_ANTHROPIC_KEY_SECRET: secret.ARN,
+    WAKEFUL_DATA_KEY_SECRET: secret.ARN,
   };
   const loopback = {
     ...Object.fromEntries(
@@ -41,7 +42,12 @@ export async function deploy({ resources, functions }, settings = {}) {
       key,
       values[key] ?? value,
     ]);
-    lambdas[name] = host(file, Timeout, { ...Object.fromEntries(variables), ...settings, ...loopback });
+    lambdas[name] = host(file, Timeout, {
+      ...Object.fromEntries(variables),
+      WAKEFUL_RATE_LIMIT: '100000',
+      ...settings,
+      ...loopback,
+    });
   }
   const poller = new SqsPoller(made, lambdas.turn.invoke, lambdas.indexer.invoke);
   const fetcher = (path, init) => throughGateway(lambdas, path, init);

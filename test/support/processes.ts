@@ -28,7 +28,12 @@ export function wakeful(args, env, input = '') {
 export const usingModel = (model) => ({ ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: model.url });
 
 export async function startServer(env) {
-  const server = wakeful(['serve'], { PORT: '0', WAKEFUL_EMBEDDINGS: 'off', ...env });
+  const server = wakeful(['serve'], {
+    PORT: '0',
+    WAKEFUL_EMBEDDINGS: 'off',
+    WAKEFUL_RATE_LIMIT: 'off',
+    ...env,
+  });
   await expect.poll(() => server.stdout + server.stderr).toContain('Model');
   const [url] = server.stdout.match(/http:\S+/);
   const me = clientOf(

@@ -20,6 +20,7 @@ export async function newWorld({
   env = {},
   features = [],
   around,
+  gate,
   shift = (given) => given,
   working = true,
 } = {}) {
@@ -41,12 +42,14 @@ export async function newWorld({
     async restart({ working: startWorking = true, beforeStart } = {}) {
       const running = await storage.open(beforeStart);
       world.platform = around ? intercepted(running.platform, around) : running.platform;
-      world.app = createApp(
-        world.platform,
-        readSettings({ WAKEFUL_RETRY_BASE_MS: '1', WAKEFUL_RECALL_MS: '30000', ...env }),
-        world.features,
-      );
-      world.api = createServer(world.platform, { maxHoldMs: 50_000 });
+      const settings = readSettings({
+        WAKEFUL_RETRY_BASE_MS: '1',
+        WAKEFUL_RECALL_MS: '30000',
+        WAKEFUL_RATE_LIMIT: 'off',
+        ...env,
+      });
+      world.app = createApp(world.platform, settings, world.features, gate);
+      world.api = createServer(world.platform, { maxHoldMs: 50_000, settings });
       world.worker = world.app.worker(
         anthropicModel({ get: (name) => world.key ?? running.platform.secrets.get(name) }, model.url),
       );

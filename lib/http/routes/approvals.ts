@@ -10,6 +10,8 @@ import {
   openOf,
   requireApproval,
 } from '../../trust/approvals.ts';
+import { draftGrant, Terms, termsLike } from '../../trust/grants.ts';
+import { noteDecision } from '../../trust/track-record.ts';
 import { type Api, Instant, json, jsonBody, problems } from '../api.ts';
 import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
@@ -21,6 +23,7 @@ const ApprovalView = z
       tool: true,
       input: true,
       reason: true,
+      diff: true,
       trust: true,
       runId: true,
       result: true,
@@ -65,7 +68,18 @@ const post = createRoute({
   method: 'post',
   path: '/v1/approvals/{id}',
   summary: 'Approve a call, which is then made exactly as it is stored, or deny it',
-  request: { params, body: jsonBody(z.strictObject({ decision: z.enum(['approve', 'deny']) })) },
+  request: {
+    params,
+    body: jsonBody(
+      z.strictObject({
+        decision: z.enum(['approve', 'deny']),
+        always: z
+          .strictObject({ free: Terms.shape.free })
+          .optional()
+          .openapi({ description: 'Also allow this call from now on, with these arguments free' }),
+      }),
+    ),
+  },
   responses: { 200: json('The approval', ApprovalView), ...problems },
 });
 
@@ -89,7 +103,20 @@ export function approvalRoutes(api: Api): void {
   );
 
   api.openapi(post, async (c) => {
-    const status = c.req.valid('json').decision === 'approve' ? 'approved' : 'denied';
-    return c.json(view(await decide(c.var.user, c.req.valid('param').id, status)), 200);
+    const { user } = c.var;
+    const { decision, always } = c.req.valid('json');
+    const approved = decision === 'approve';
+    const decided = await decide(
+      user,
+      c.req.valid('param').id,
+      approved ? 'approved' : 'denied',
+      async (approval) => [
+        ...(await noteDecision(user, approval, approved)),
+        ...(approved && always
+          ? [(await draftGrant(user, approval.place.agent, termsLike(approval, always.free))).write]
+          : []),
+      ],
+    );
+    return c.json(view(decided), 200);
   });
 }

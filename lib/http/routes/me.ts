@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { Profile, readProfile } from '../../accounts/profile.ts';
+import { Fault } from '../../platform/fault.ts';
 import { changeProfile, ProfileChanges } from '../../proactive/preferences.ts';
 import { type Api, json, jsonBody, problems } from '../api.ts';
 
@@ -24,6 +25,14 @@ export function meRoutes(api: Api): void {
   api.openapi(get, async (c) => c.json({ id: c.var.user.id, ...(await readProfile(c.var.user)) }, 200));
 
   api.openapi(patch, async (c) => {
+    for (const [field, span] of [
+      ['dailyBudgetUsd', 'day'],
+      ['monthlyBudgetUsd', 'month'],
+    ] as const) {
+      const ceiling = c.var.settings.ceilings[span] ?? Number.POSITIVE_INFINITY;
+      if ((c.req.valid('json')[field] ?? 0) > ceiling)
+        throw new Fault('invalid_request', `${field}: the operator allows at most ${ceiling}.`);
+    }
     return c.json({ id: c.var.user.id, ...(await changeProfile(c.var.user, c.req.valid('json'))) }, 200);
   });
 }

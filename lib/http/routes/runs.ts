@@ -1,6 +1,10 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { InboxRecord, inboxOf } from '../../inbox/parcels.ts';
+import { Fault } from '../../platform/fault.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
 import { acceptMessage } from '../../runs/accept.ts';
 import { cancelRun } from '../../runs/cancel.ts';
+import type { SessionRef } from '../../runs/keys.ts';
 import { awaitRun, hasEnded, requireRun } from '../../runs/run.ts';
 import { MAIN_SESSION, SessionId } from '../../runs/sessions.ts';
 import { AgentParams, type Api, json, jsonBody, problems } from '../api.ts';
@@ -15,6 +19,11 @@ const NewMessage = z.strictObject({
     .max(MAX_MESSAGE_CHARS, `must be at most ${MAX_MESSAGE_CHARS} characters`)
     .regex(/\S/, 'must not be empty'),
   session: SessionId.default(MAIN_SESSION),
+  replyTo: z
+    .string()
+    .regex(/^\w{1,64}$/, 'is not an inbox id')
+    .optional()
+    .openapi({ description: 'The inbox item of this session that it answers' }),
   whenBusy: z.enum(['steer', 'follow']).default('steer').openapi({
     description: 'Whether it may enter a turn that is under way, or must wait for one of its own',
   }),
@@ -60,7 +69,10 @@ export function runRoutes(api: Api): void {
     const { wait } = c.req.valid('query');
     const idempotencyKey = c.req.valid('header')['idempotency-key'];
     const message = { ...c.req.valid('param'), session, text, steers: whenBusy === 'steer', idempotencyKey };
-    const accepted = await acceptMessage(user, message);
+    const accepted = await acceptMessage(user, {
+      ...message,
+      replyTo: await positionOf(user, message, c.req.valid('json').replyTo),
+    });
     if (wait === 0) return c.json(viewRun(accepted), 202);
     // The message is stored, so a failure while waiting must not look like a refusal.
     const run = await holdOpen(c, wait, (signal) => awaitRun(user, accepted.id, signal)).catch(
@@ -82,4 +94,16 @@ export function runRoutes(api: Api): void {
     if (wait === 0) return c.json(viewRun(run), 200);
     return c.json(viewRun(await holdOpen(c, wait, (signal) => awaitRun(c.var.user, run.id, signal))), 200);
   });
+}
+
+async function positionOf(
+  user: UserScope,
+  { agent, session }: SessionRef,
+  id: string | undefined,
+): Promise<number | undefined> {
+  if (id === undefined) return undefined;
+  const item = (await user.records.get(InboxRecord, inboxOf(agent) + id))?.value;
+  if (item?.session !== session)
+    throw new Fault('invalid_request', `replyTo: the session "${session}" has no inbox item "${id}".`);
+  return item.position;
 }

@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { requireAgent } from '../../accounts/agents.ts';
 import { readProfile } from '../../accounts/profile.ts';
+import { Fault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
@@ -124,6 +125,9 @@ export function scheduleRoutes(api: Api): void {
     const id = `sch_${derivedId(user.id, agent, c.req.valid('header')['idempotency-key'] ?? user.newId()).slice(0, 12)}`;
     const made = await untilUncontended(async () => {
       const earlier = await findSchedule(user, agent, id);
+      const { message, reminder } = c.req.valid('json');
+      if (earlier && earlier.value.text !== (message ?? reminder))
+        throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different schedule.');
       if (earlier) return earlier.value;
       const { schedule, writes } = await draftNew(user, c.req.valid('json'), {
         id,

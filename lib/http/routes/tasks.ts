@@ -97,7 +97,7 @@ export function taskRoutes(api: Api): void {
     const range = { prefix: taskKeys.history(agent, card.id), reverse: true, limit: HISTORY_ON_A_CARD };
     const changes = await c.var.user.records.list(ChangeRecord, range);
     return c.json(
-      { ...viewTask(card), history: changes.reverse().map(({ value }) => viewChange(value)) },
+      { ...viewTask(card), history: changes.reverse().map(({ value }) => viewChange(value, card)) },
       200,
     );
   });
@@ -118,7 +118,10 @@ export function taskRoutes(api: Api): void {
       taskKeys.history(agent, card.id),
       c.req.valid('query'),
     );
-    return c.json(mapPage(page, viewChange), 200);
+    return c.json(
+      mapPage(page, (one) => viewChange(one, card)),
+      200,
+    );
   });
 }
 

@@ -36,6 +36,8 @@ const Variables = z.object({
   WAKEFUL_PUSH_FCM_ARN: z.string().optional(),
   WAKEFUL_OIDC_ISSUER: z.url(),
   WAKEFUL_OIDC_AUDIENCE: commaList,
+  WAKEFUL_DATA_KEY_SECRET: z.string().optional(),
+  WAKEFUL_SEARCH_KEY_SECRET: z.string().optional(),
   WAKEFUL_ANTHROPIC_KEY_SECRET: z.string().optional(),
 });
 
@@ -59,6 +61,8 @@ export function openAwsPlatform(
   };
   const secrets = managedSecrets({
     'anthropic-api-key': variables.WAKEFUL_ANTHROPIC_KEY_SECRET,
+    'data-key': variables.WAKEFUL_DATA_KEY_SECRET,
+    'search-api-key': variables.WAKEFUL_SEARCH_KEY_SECRET,
     'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,
   });
   const copies = new IndexCopies(bucket);

@@ -60,8 +60,11 @@ export function snsPush(
         );
         return 'sent';
       } catch (error) {
-        if (error instanceof sdk.EndpointDisabledException || error instanceof sdk.NotFoundException)
-          return 'dead';
+        // An endpoint that has been deleted has no error of its own.
+        const gone =
+          error instanceof sdk.NotFoundException ||
+          (error instanceof sdk.InvalidParameterException && error.message.includes('TargetArn'));
+        if (gone || error instanceof sdk.EndpointDisabledException) return 'dead';
         throw outage('SNS', error);
       }
     },

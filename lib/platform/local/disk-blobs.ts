@@ -52,7 +52,9 @@ export class DiskBlobs implements Blobs {
     const current = this.#read(key);
     if (!current) return undefined;
     const latest = this.#latest(key);
-    return { ...current, note: latest?.etag === current.etag ? (latest.note ?? undefined) : undefined };
+    if (latest?.etag === current.etag && latest.note !== null) return { ...current, note: latest.note };
+    const noted = latest && this.#store.versions.lastNoted(this.#root, key);
+    return noted?.note ? { ...current, lastNoted: { id: String(noted.id), note: noted.note } } : current;
   }
 
   async exists(key: string): Promise<boolean> {

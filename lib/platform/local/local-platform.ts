@@ -12,6 +12,7 @@ import { Sqlite } from './database.ts';
 import { DiskBlobs } from './disk-blobs.ts';
 import { diskIndexFolder } from './disk-index-folder.ts';
 import { lockFolder } from './folder-lock.ts';
+import { keyFile } from './key-file.ts';
 import { localIdentity } from './local-identity.ts';
 import { onnxEmbedder } from './onnx-embedder.ts';
 import { ProcessQueue } from './process-queue.ts';
@@ -21,6 +22,8 @@ import { VersionLog } from './version-log.ts';
 const SECRET_VARIABLES = {
   'anthropic-api-key': 'ANTHROPIC_API_KEY',
   'embeddings-api-key': 'WAKEFUL_EMBEDDINGS_API_KEY',
+  'search-api-key': 'WAKEFUL_SEARCH_API_KEY',
+  'data-key': 'WAKEFUL_DATA_KEY',
 };
 
 export interface LocalOptions {
@@ -49,7 +52,11 @@ export function openLocalPlatform({
   report,
   oidc,
 }: LocalOptions): LocalPlatform {
-  const secrets: Secrets = { get: async (name) => environment[SECRET_VARIABLES[name]]?.trim() || undefined };
+  const dataKey = () => keyFile(home, 'data.key', 'connectors must be set up again').toString('hex');
+  const secrets: Secrets = {
+    get: async (name) =>
+      environment[SECRET_VARIABLES[name]]?.trim() || (name === 'data-key' ? dataKey() : undefined),
+  };
   const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
     onnxEmbedder(model, environment, report),
   );

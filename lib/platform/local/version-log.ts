@@ -47,6 +47,11 @@ export class VersionLog {
     return this.#db.all(Version, sql, root, key, before, limit);
   }
 
+  lastNoted(root: string, key: string): Version | undefined {
+    const sql = `SELECT ${COLUMNS} FROM versions WHERE root = ? AND key = ? AND note IS NOT NULL ORDER BY id DESC LIMIT 1`;
+    return this.#db.all(Version, sql, root, key)[0];
+  }
+
   content(root: string, key: string, id: string): z.infer<typeof WithBody> | undefined {
     const sql =
       'SELECT etag, note, body FROM versions WHERE root = ? AND key = ? AND id = ? AND etag IS NOT NULL';

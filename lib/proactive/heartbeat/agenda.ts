@@ -1,4 +1,5 @@
 import { describeTime } from '../../accounts/local-time.ts';
+import type { Errand } from '../../runs/errand.ts';
 import { cardLine } from '../../tasks/describe.ts';
 import type { Ledger } from '../../tasks/ledger.ts';
 import type { Trust } from '../../workspace/labels.ts';
@@ -11,11 +12,15 @@ import type { Reason } from './state.ts';
 const MAX_BYTES = 4000;
 const ITEM_CHARS = 1200;
 const SIGNAL_CHARS = 5000;
+const LEAST_SIGNAL_CHARS = 500;
+
+const REMINDER = /remind|提醒|erinner|リマインド|rappel|recuérd/i;
 
 export interface Agenda {
   text: string;
   reasons: Reason[];
   trust: Trust;
+  sends: Errand['sends'];
   /** Where a follow-up belongs. */
   session?: string;
 }
@@ -45,7 +50,24 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
     }
     if (lines.length > 0) sections.push([`${heading}:`, ...lines].join('\n'));
   }
-  return { text: sections.join('\n\n'), reasons, trust: 'trusted', session };
+  return {
+    text: sections.join('\n\n'),
+    reasons,
+    trust: 'trusted',
+    session,
+    sends: sendsFor(facts.items.filter(({ id }) => reasons.some((reason) => reason.id === id))),
+  };
+}
+
+/** What the owner has set a time for, or asked to be reminded of, is meant to be said again. */
+function sendsFor(items: Item[]): Errand['sends'] {
+  const timed = items.filter(
+    ({ cadence, text }) => cadence?.kind === 'clock' || (cadence && REMINDER.test(text)),
+  );
+  if (timed.length === 0) return 'news';
+  return timed.some(({ cadence, text }) => cadence?.kind === 'clock' && REMINDER.test(text))
+    ? 'wanted'
+    : undefined;
 }
 
 function lineFor(
@@ -73,7 +95,7 @@ function itemText({ text, context }: Item): string {
 }
 
 function signalAgenda(reasons: Reason[], { signals, items }: Facts): Agenda {
-  const room = Math.floor(SIGNAL_CHARS / signals.length);
+  const room = Math.max(LEAST_SIGNAL_CHARS, Math.floor(SIGNAL_CHARS / signals.length));
   const wishes = [
     ...new Set(signals.map(({ hook, instructions }) => instructions && `For ${hook}: ${instructions}`)),
     ...items.map(itemText),
@@ -84,5 +106,5 @@ function signalAgenda(reasons: Reason[], { signals, items }: Facts): Agenda {
     'These signals came from outside. Each is one line of JSON:',
     ...signals.map(({ hook, body }) => JSON.stringify({ from: hook, content: shortened(body, room) })),
   ];
-  return { text: text.filter(Boolean).join('\n'), reasons, trust: 'untrusted' };
+  return { text: text.filter(Boolean).join('\n'), reasons, trust: 'untrusted', sends: 'news' };
 }

@@ -5,10 +5,11 @@ import { readProfile } from '../../accounts/profile.ts';
 import { messagesSent } from '../../inbox/inbox.ts';
 import { post } from '../../inbox/parcels.ts';
 import { unlessUnwritable } from '../../memory/facts.ts';
-import { keyTermsOf, overlap } from '../../memory/terms.ts';
+import { keyTermsOf } from '../../memory/terms.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import type { EndContext } from '../../runs/feature.ts';
 import type { RunKind } from '../../runs/kinds.ts';
+import { OVER_BUDGET } from '../../runs/run.ts';
 import { defineTool, refusal } from '../../runs/tool.ts';
 import { callsMade } from '../../runs/transcript.ts';
 import { close, openCommitments, requireCommitment, resolve } from '../commitments/commitment.ts';
@@ -24,13 +25,13 @@ import {
   readHeartbeat,
 } from './state.ts';
 
+const FAILURES_BEFORE_NOTICE = 3;
 const TOOLS = ['read', 'edit', 'memory_search', 'message', 'sessions_spawn', 'settle'];
 
 export const BEAT: RunKind = {
   name: 'beat',
   background: true,
   briefed: false,
-  repeats: true,
   rules,
   files: (all) => all.filter(({ name }) => name === 'SOUL.md'),
   offers: ({ name }) => TOOLS.includes(name),
@@ -99,11 +100,19 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     outcome.status === 'failed' &&
     !acted &&
     !['too_many_steps', 'too_many_errors'].includes(outcome.error.code);
+  const error = failed && outcome.status === 'failed' ? outcome.error : undefined;
+  const stopped = error?.code === 'model_billing' || error?.code === 'api_key_refused';
+  const tell =
+    error &&
+    error.code !== OVER_BUDGET &&
+    (stopped ? state.failures === 0 : state.failures + 1 === FAILURES_BEFORE_NOTICE);
+  const text = `The heartbeat ${stopped ? 'has stopped until you next write' : 'keeps failing, and will be tried less often'}. ${error?.message}`;
   const { date } = localTime(user.clock.now(), timezone);
   const next: Heartbeat = {
     ...state,
     running: null,
     failures: failed ? state.failures + 1 : 0,
+    stopped,
     lastBeat: state.lastBeat && {
       ...state.lastBeat,
       outcome: failed ? 'failed' : acted || followUps.count > 0 ? 'acted' : 'silent',
@@ -119,6 +128,7 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     put(HeartbeatRecord, heartbeatKey(agent), next, { expect: unchanged(stored) }),
     ...(failed ? [] : idsOf('signal').map((id) => remove(signalsOf(agent) + id))),
     ...followUps.writes,
+    ...(tell ? [post(user, { ...context.errand.replyTo, kind: 'notice', text, trust: 'trusted' })] : []),
     callHeartbeat(user, agent),
   ];
 }
@@ -140,7 +150,10 @@ async function followUp(context: EndContext, ids: string[]): Promise<{ count: nu
   const said = keyTermsOf(messagesSent(context).join('\n'));
   const writes = due.flatMap((one) => {
     const { session, text, followUp: draft, trust } = one.value;
-    const isMade = overlap(said, keyTermsOf(`${text} ${draft}`)) > 0;
+    const others = keyTermsOf(
+      due.flatMap(({ key, value }) => (key === one.key ? [] : [value.text, value.followUp])).join('\n'),
+    );
+    const isMade = [...keyTermsOf(`${text} ${draft}`)].some((term) => said.has(term) && !others.has(term));
     return [
       ...close(user, one, 'sent'),
       ...(isMade ? [] : [post(user, { agent, session, kind: 'followup', text: draft, trust, runId })]),

@@ -1,8 +1,9 @@
 import { DAY, HOUR, MINUTE } from '../../platform/clock.ts';
 import type { ChecklistItem } from '../../workspace/checklist.ts';
+import { readTiming } from '../schedules/timing.ts';
+import { datesIn, daysIn, hoursIn, timesIn } from './clock-words.ts';
 
 const LEAST_EVERY_MS = 5 * MINUTE;
-const MAX_TIMES = 12;
 
 /** When an item says that it is due. `exprs` are cron expressions in the user's zone. */
 export type Cadence = { kind: 'every'; ms: number } | { kind: 'clock'; exprs: string[]; repeats: boolean };
@@ -48,83 +49,79 @@ const ADVERBS: [RegExp, number][] = [
   [/\b(monthly|monatlich)\b/, 30 * DAY],
 ];
 
-const CLOCK =
-  /(?<![\d:.])(上午|早上|中午|下午|晚上)?(\d{1,2})(?::(\d\d)(?::\d\d)? ?([ap]\.?m\b)?| ?([ap]\.?m\b)| ?uhr\b|[点時](半|\d{1,2})?)(?!:?\d)/g;
+const RECURS =
+  /\b(every|each|daily|weekly|monthly|weekdays|weekends|(sun|mon|tues|wednes|thurs|fri|satur)days|chaque|jeden|cada)\b|[每毎]|工作日/;
 
-/** Times that bound something, or date it, and do not say when it is due. */
-const NOT_DUE =
-  /\d{4}-\d\d-\d\d[ t]\d\d?:\d\d|\b(?:after|before|until|till|since|between|from|by) [\d:]{1,5} ?(?:[ap]m)?(?: (?:and|to) [\d:]{1,5} ?(?:[ap]m)?)?|[\d:]{1,5} ?(?:[ap]m)? ?[-–~至到] ?\d{1,2}(?::\d\d| ?[ap]m|点)(?: ?[ap]m)?|[\d:点]{2,6}[之以]?[前后]/g;
+/** In a box, "the weekly report" names a thing, and says nothing of when. */
+const ADJECTIVE = /\b(hourly|daily|nightly|weekly|monthly) (?!at\b|on\b|and\b|by\b|\d)(?=\p{L})/gu;
 
-const PARTS_OF_DAY: [RegExp, string][] = [
-  [/\b(every|each) (\w+day )?morning|^\P{L}*mornings?\b|每天?早[上晨]?|毎朝/u, '0 8'],
-  [/\b(every|each) (\w+day )?(evening|night)|^\P{L}*evenings?\b|每天?晚上?|毎晩/u, '0 19'],
-];
-
-const WEEKDAYS = ['sun', 'mon', 'tues', 'wednes', 'thurs', 'fri', 'satur'].map(
-  (stem, day) =>
-    new RegExp(
-      `\\b${stem}days?\\b|(周|星期)${['[日天]', '一(?!次)', '二', '三(?!次)', '四', '五', '六'][day]}`,
-    ),
-);
-const RECURS = /\b(every|each|daily|weekly|weekdays|weekends|\w+days)\b|[每毎]|工作日/;
+/** A record of the past, or the title that says how often the heartbeat itself runs. */
+const NOT_TIMING = /\blast (run|checked|done)[^;\n]*|^\P{L}*heartbeat\b.*/gu;
 
 /** From the item's own words, or else from the nearest heading that has any. */
 export function cadenceOf({ text, context, box }: ChecklistItem): Cadence | undefined {
-  const [own = '', ...above] = [text, ...context].map((part) =>
-    part.slice(0, 2000).normalize('NFKC').toLowerCase().replace(/[*_`]/g, ''),
-  );
-  const parts = [own, ...above];
+  const written = cronIn(text);
+  if (written) return { kind: 'clock', exprs: [written], repeats: true };
+  const parts = [text, ...context].map((part, index) => {
+    const plain = part
+      .slice(0, 2000)
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[*_`]/g, '')
+      .replace(NOT_TIMING, '');
+    return box !== 'none' && index === 0 ? plain.replace(ADJECTIVE, '') : plain;
+  });
   const said = parts.find((part) => intervalIn(part) || timesIn(part).length > 0 || daysIn(part));
   if (said === undefined) return undefined;
-  const every = intervalIn(said);
-  const times = timesIn(said);
+  const [every, times, date] = [intervalIn(said), timesIn(said), datesIn(said)];
   const days = parts.slice(parts.indexOf(said)).map(daysIn).find(Boolean);
-  const repeats = parts.some((part) => RECURS.test(part)) || box === 'none';
-  if (every && (every < DAY || (!days && (times.length === 0 || every > DAY))))
-    return { kind: 'every', ms: Math.max(LEAST_EVERY_MS, every) };
+  const recurs = parts.some((part) => RECURS.test(part));
+  if (every && every < DAY) return withinHours(Math.max(LEAST_EVERY_MS, every), hoursIn(said), days);
+  if (every && !days && !date && (times.length === 0 || every > DAY)) return { kind: 'every', ms: every };
   // "Send it by Friday" is a deadline, and the item is due until then.
-  if (times.length === 0 && !parts.some((part) => RECURS.test(part))) return undefined;
-  return {
-    kind: 'clock',
-    exprs: (times.length > 0 ? times : ['0 9']).map((time) => `${time} * * ${days ?? '*'}`),
-    repeats,
-  };
+  if (times.length === 0 && !recurs) return undefined;
+  const exprs = (times.length > 0 ? times : ['0 9']).map(
+    (time) => `${time} ${date ? `${date} *` : `* * ${days ?? '*'}`}`,
+  );
+  return exprs.every(comes)
+    ? { kind: 'clock', exprs, repeats: recurs || (box === 'none' && !date) }
+    : undefined;
+}
+
+function withinHours(ms: number, hours: string | undefined, days: string | undefined): Cadence {
+  if (!hours && !days) return { kind: 'every', ms };
+  const step =
+    ms < HOUR ? `*/${Math.round(ms / MINUTE)} ${hours ?? '*'}` : `0 ${hours ?? '*'}/${Math.round(ms / HOUR)}`;
+  const expr = `${step} * * ${days ?? '*'}`;
+  return comes(expr) ? { kind: 'clock', exprs: [expr], repeats: true } : { kind: 'every', ms };
+}
+
+function cronIn(text: string): string | undefined {
+  const expr = /\b(?:cron|schedule): *["'`]?((?:[\d*/,-]+ ){4}[\w*/,#-]+)/i.exec(text.slice(0, 2000))?.[1];
+  return expr && comes(expr) && !/^\*(\/[1-4])? /.test(expr) ? expr : undefined;
+}
+
+function comes(expr: string): boolean {
+  try {
+    return Boolean(readTiming({ kind: 'cron', expr }, Date.UTC(2026, 0), 'UTC'));
+  } catch {
+    return false;
+  }
 }
 
 function intervalIn(text: string): number | undefined {
-  const unitOf = (word = '') => UNITS.find(([pattern]) => pattern.test(word))?.[1];
+  const unitOf = (word = '') => UNITS.find(([pattern]) => pattern.test(word))?.[1] ?? 0;
   const countOf = (word = '1') => COUNTS[word] ?? Number(word);
   const found = [
-    ...[...text.matchAll(TIMES_A)].map(([whole, count, unit]) =>
-      /once|twice|times|x/.test(whole) ? (unitOf(unit) ?? 0) / countOf(count) : 0,
+    ...[...text.matchAll(/(?:every|interval:) ?["']?(\d{1,3})h ?(\d\d?)m/g)].map(
+      ([, hours, minutes]) => Number(hours) * HOUR + Number(minutes) * MINUTE,
     ),
-    ...[...text.matchAll(EVERY)].map(([, count, unit]) => (unitOf(unit) ?? 0) * countOf(count)),
+    ...[...text.matchAll(TIMES_A)].map(([whole, count, unit]) =>
+      /once|twice|times|x/.test(whole) ? unitOf(unit) / countOf(count) : 0,
+    ),
+    ...[...text.matchAll(EVERY)].map(([, count, unit]) => unitOf(unit) * countOf(count)),
     ...ADVERBS.map(([pattern, ms]) => (pattern.test(text) ? ms : 0)),
   ];
   const ms = found.find((one) => one > 0 && Number.isFinite(one));
   return ms && Math.round(ms);
-}
-
-/** Each as cron's minute and hour. */
-function timesIn(text: string): string[] {
-  const times = [...text.replace(NOT_DUE, ' ').matchAll(CLOCK)].flatMap(
-    ([, part, hours, minutes, suffix, bare, rest]) => {
-      const half = suffix ?? bare ?? (part === '下午' || part === '晚上' ? 'p' : undefined);
-      const hour =
-        half && Number(hours) <= 12 ? (Number(hours) % 12) + (half.startsWith('p') ? 12 : 0) : Number(hours);
-      const minute = rest === '半' ? 30 : Number(minutes ?? rest ?? 0);
-      return hour < 24 && minute < 60 ? `${minute} ${hour}` : [];
-    },
-  );
-  return [
-    ...new Set(
-      times.length > 0 ? times : PARTS_OF_DAY.flatMap(([pattern, time]) => (pattern.test(text) ? time : [])),
-    ),
-  ].slice(0, MAX_TIMES);
-}
-
-function daysIn(text: string): string | undefined {
-  if (/\bweekdays?\b|\bmon(day)? ?(-|–|to) ?fri|工作日|平日|周一[至到]周?五/.test(text)) return '1-5';
-  if (/\bweekends\b|\bevery weekend|每个?周末/.test(text)) return '0,6';
-  return WEEKDAYS.flatMap((pattern, day) => (pattern.test(text) ? day : [])).join(',') || undefined;
 }

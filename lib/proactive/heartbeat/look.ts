@@ -14,7 +14,7 @@ import { close, openCommitments } from '../commitments/commitment.ts';
 import { waitingSignals } from '../signals.ts';
 import { agenda } from './agenda.ts';
 import { BEAT } from './beat.ts';
-import { readItems } from './items.ts';
+import { type Item, readItems } from './items.ts';
 import { type Facts, planBeat } from './plan.ts';
 import {
   ActivityRecord,
@@ -89,9 +89,14 @@ async function look(
       lookAt: times.length > 0 ? Math.min(...times) : undefined,
     };
   }
-  const { text, reasons, trust, session = MAIN_SESSION } = agenda(plan.due, facts, ledger);
-  const { runId, writes: start } = wakeAgent(user, { agent, text, trust, replyTo: { agent, session } }, BEAT);
+  const { text, reasons, trust, sends, session = MAIN_SESSION } = agenda(plan.due, facts, ledger);
+  const { runId, writes: start } = wakeAgent(
+    user,
+    { agent, text, trust, sends, replyTo: { agent, session } },
+    BEAT,
+  );
   const beating = {
+    signalsAt: trust === 'untrusted' ? now : state.signalsAt,
     running: { runId, reasons },
     lastBeat: { at: now, runId, reasons, outcome: 'running' as const },
   };
@@ -117,12 +122,24 @@ async function gatherFacts({ user, agent, workspace }: JobContext, before: Heart
   const red = ledger.open
     .flatMap((card) => findingsOf(card, now))
     .flatMap(({ taskId, kind, level }) => (level === 'red' ? `${taskId} ${kind}` : []));
-  const known = (id: string) => before.items[id] ?? { since: now, lastAt: null, silent: 0 };
+  // A beat that rewrites an item, say to note a count, has not made a new one.
+  const afterBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
+  const rewritten = Object.entries(before.items).filter(
+    ([id]) => afterBeat && !items.some((item) => item.id === id),
+  );
+  const known = ({ id, line }: Item) => ({
+    ...(before.items[id] ??
+      rewritten.find(([, old]) => old.line === line)?.[1] ?? { since: now, lastAt: null, silent: 0 }),
+    line,
+  });
   const state: Heartbeat = {
     ...before,
     activeAt,
+    stopped: before.stopped && !isBack,
     failures: isBack ? Math.min(1, before.failures) : before.failures,
-    items: Object.fromEntries(items.map(({ id }) => [id, isBack ? { ...known(id), silent: 0 } : known(id)])),
+    items: Object.fromEntries(
+      items.map((item) => [item.id, isBack ? { ...known(item), silent: 0 } : known(item)]),
+    ),
     toldOf: before.toldOf.filter((id) => red.includes(id)),
   };
   const facts: Facts = {

@@ -5,12 +5,12 @@ import type { Commitment } from '../commitments/commitment.ts';
 import { nextOccurrence } from '../schedules/timing.ts';
 import type { Signal } from '../signals.ts';
 import type { Item } from './items.ts';
-import type { Heartbeat, ItemState, Reason, Skip } from './state.ts';
+import type { Heartbeat, Reason, Skip } from './state.ts';
 
 const DORMANT_MS = 7 * DAY;
 const MAX_BACK_OFF_MS = DAY;
 
-/** A clock time that was missed by more than this waits for its next turn. */
+/** A recurring clock time that was missed by more than this waits for its next turn. */
 const LATE_MS = 2 * HOUR;
 
 /** The flush has had time to see whether the conversation settled a commitment. */
@@ -43,12 +43,13 @@ export interface Plan {
 export function planBeat(facts: Facts, forced = false): Plan {
   const { now, state, items, signals } = facts;
   if (!state.enabled && !forced) return { due: [], nextAt: undefined, skipped: 'switched_off' };
+  if (state.stopped && !forced) return { due: [], nextAt: undefined, skipped: 'model_failing' };
   const every = state.everyMinutes * MINUTE;
   const lastAt = state.lastBeat?.at ?? Number.NEGATIVE_INFINITY;
   const restUntil =
     state.failures > 0 && !forced ? lastAt + Math.min(every * 2 ** (state.failures - 1), MAX_BACK_OFF_MS) : 0;
   const awake = (at: number) => (forced ? now : (quietUntil(Math.max(at, now), facts.profile) ?? at));
-  const signalAt = Math.max((signals[0]?.at ?? 0) + BURST_MS, lastAt + BETWEEN_SIGNAL_BEATS_MS);
+  const signalAt = Math.max((signals[0]?.at ?? 0) + BURST_MS, state.signalsAt + BETWEEN_SIGNAL_BEATS_MS);
   const timed = [
     ...items.map((item) => ({
       kind: 'item' as const,
@@ -80,10 +81,10 @@ function itemDueAt(
   { now, state, profile }: Facts,
   awake: (at: number) => number,
 ): number | undefined {
-  const { since, lastAt, silent }: ItemState = state.items[id] ?? { since: now, lastAt: null, silent: 0 };
+  const { since, lastAt, silent } = state.items[id] ?? { since: now, lastAt: null, silent: 0 };
   const every = state.everyMinutes * MINUTE;
   if (cadence?.kind === 'clock') {
-    const after = Math.max(lastAt ?? since, now - LATE_MS);
+    const after = Math.max(lastAt ?? since, cadence.repeats ? now - LATE_MS : 0);
     return Math.min(
       ...cadence.exprs.flatMap(
         (expr) => nextOccurrence({ kind: 'cron', expr }, after, profile.timezone) ?? [],

@@ -22,6 +22,7 @@ const ItemState = z.object({
   /** When it was first seen. */
   since: z.number(),
   lastAt: z.number().nullable(),
+  line: z.number(),
   /** Beats in a row that had nothing to say of it. */
   silent: z.number(),
 });
@@ -38,6 +39,10 @@ export const Heartbeat = z.object({
   activeAt: z.number(),
   running: z.object({ runId: z.string(), reasons: z.array(Reason) }).nullable(),
   failures: z.number(),
+  /** The key or the account was refused. No beat is tried until the user is back. */
+  stopped: z.boolean(),
+  /** When the last beat for signals began. */
+  signalsAt: z.number(),
   lastBeat: z
     .object({
       at: z.number(),
@@ -64,6 +69,8 @@ const NEW: Heartbeat = {
   activeAt: 0,
   running: null,
   failures: 0,
+  stopped: false,
+  signalsAt: 0,
   lastBeat: null,
   lastLook: null,
   nextBeatAt: null,

@@ -43,6 +43,14 @@ export const cronTool = defineTool({
   input: Input,
   effect: 'write',
   output: 'trusted',
+  async needs({ action, id, name, message }, { user, errand }) {
+    if (action === 'list') return [{ capability: 'schedules', act: 'read' }];
+    if (action === 'add') return [{ capability: 'schedules', act: message ? 'instruct' : 'note' }];
+    // A fixed reminder that outside text made may be changed by the same. Any other is the owner's.
+    const { kind, trust } = (await requireSchedule(user, errand.replyTo.agent, id ?? name ?? '')).value;
+    const own = kind === 'reminder' && trust === 'untrusted' && !message;
+    return [{ capability: 'schedules', act: own ? 'note' : action === 'remove' ? 'delete' : 'instruct' }];
+  },
   async run(input, context) {
     const { user, errand } = context;
     const profile = await readProfile(user);

@@ -63,7 +63,7 @@ export async function draftNew(user: UserScope, fields: ScheduleFields, origin: 
     ...{ name, enabled, session, timing, zone, createdAt },
     lateMs: lateMinutes ? lateMinutes * MINUTE : HOUR,
     nextRunAt: enabled ? (nextOccurrence(timing, createdAt, zone) ?? null) : null,
-    ...{ active: null, failures: 0, restUntil: null, occurrences: 0 },
+    ...{ active: null, lastRunAt: null, failures: 0, restUntil: null, occurrences: 0 },
   };
   return { schedule, writes: await saving(user, schedule, undefined) };
 }

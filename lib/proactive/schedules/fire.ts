@@ -1,8 +1,8 @@
 import { findAgent } from '../../accounts/agents.ts';
-import { describeTime } from '../../accounts/local-time.ts';
+import { describeTime, instantOf, wallTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
 import { post } from '../../inbox/parcels.ts';
-import { HOUR, MINUTE, SECOND } from '../../platform/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { sortable } from '../../platform/ids.ts';
 import { remove, type Stored, type Write } from '../../platform/record-type.ts';
@@ -12,8 +12,8 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { wakeAgent } from '../../runs/background.ts';
 import { keys } from '../../runs/keys.ts';
 import { type RunKind, WAKE } from '../../runs/kinds.ts';
-import { failure, hasEnded, type Outcome, outcomeOf, RunRecord } from '../../runs/run.ts';
-import { type Draft, draftChange } from './edit.ts';
+import { failure, hasEnded, type Outcome, OVER_BUDGET, outcomeOf, RunRecord } from '../../runs/run.ts';
+import type { Draft } from './edit.ts';
 import {
   historyOf,
   type Occurrence,
@@ -23,7 +23,7 @@ import {
   ScheduleRecord,
 } from './schedule.ts';
 import { saving } from './store.ts';
-import { nextOccurrence } from './timing.ts';
+import { nextOccurrence, nextOccurrences } from './timing.ts';
 
 export const SCHEDULED: RunKind = { ...WAKE, name: 'schedule' };
 
@@ -53,7 +53,7 @@ export const fireSchedule = whenDue(ScheduleRecord, (user, { key }) =>
     if (!(await findAgent(user, agent))) return void (await user.records.commit([remove(key)]));
     const moved = zone !== timezone && timing.kind === 'cron' && !timing.tz;
     const { writes } = await (moved
-      ? draftChange(user, stored, {}, 'trusted')
+      ? draftMove(user, stored, timezone)
       : draftFiring(user, stored, armed, timezone));
     return (await user.records.commit(writes)).ok ? undefined : CONTENDED;
   }),
@@ -85,7 +85,12 @@ async function draftFiring(
       ? recorded(user, draft, { status: 'missed', scheduledAt: latest, reason })
       : started(user, draft, { scheduledAt: latest }, zone);
   }
-  const schedule = { ...draft.schedule, zone, nextRunAt: nextOccurrence(timing, now, zone) ?? null };
+  const schedule = {
+    ...draft.schedule,
+    zone,
+    lastRunAt: latest ?? draft.schedule.lastRunAt,
+    nextRunAt: nextOccurrence(timing, now, zone) ?? null,
+  };
   return { schedule, writes: [...draft.writes, ...(await saving(user, schedule, stored, { chain: true }))] };
 }
 
@@ -102,6 +107,24 @@ function occurrencesDue(
     next = nextOccurrence(timing, count === MAX_COUNTED ? Math.max(last, now - lateMs) : last, zone);
   }
   return now - last <= lateMs ? { missed: count - 1, latest: last } : { missed: count, latest: undefined };
+}
+
+/** For a schedule that follows the user to another zone. The journey neither doubles an occurrence nor loses one unseen. */
+export async function draftMove(user: UserScope, stored: Stored<Schedule>, zone: string): Promise<Draft> {
+  const { timing, nextRunAt: armed, lastRunAt } = stored.value;
+  const now = user.clock.now();
+  const [next = null, following = null] = armed === null ? [] : nextOccurrences(timing, now, zone, 2);
+  let draft: Draft = { schedule: { ...stored.value, zone, nextRunAt: next }, writes: [] };
+  if (armed !== null && next !== null && following !== null) {
+    const period = following - next;
+    const passed = instantOf(wallTime(armed, stored.value.zone), zone) <= now && period >= 6 * HOUR;
+    if (lastRunAt !== null && next - lastRunAt < period / 2 && period >= 6 * HOUR)
+      draft.schedule.nextRunAt = following;
+    else if (passed && next - now > 2 * DAY) draft.schedule.nextRunAt = now;
+    else if (passed)
+      draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, reason: 'zone_changed' });
+  }
+  return { ...draft, writes: [...draft.writes, ...(await saving(user, draft.schedule, stored))] };
 }
 
 export async function draftRunNow(user: UserScope, stored: Stored<Schedule>): Promise<Draft> {
@@ -135,7 +158,7 @@ function started(
   const number = occurrences + 1;
   const { runId, writes } = wakeAgent(
     user,
-    { agent, text: prompt, trust, replyTo: { agent, session } },
+    { agent, text: prompt, trust, replyTo: { agent, session }, schedule: id },
     SCHEDULED,
     `${id}.${number}`,
   );
@@ -193,7 +216,7 @@ export async function settled(user: UserScope, before: Schedule, outcome: Outcom
     ? [putOccurrence(user, before, { ...occurrence.value, status: outcome.status, error })]
     : [];
   if (error && timing.kind === 'at') writes.push(notice(user, before, `"${name}" failed. ${error.message}`));
-  else if (error && failures === FAILURES_BEFORE_NOTICE)
+  else if (error && error.code !== OVER_BUDGET && failures === FAILURES_BEFORE_NOTICE)
     writes.push(
       notice(
         user,

@@ -26,6 +26,7 @@ export const Schedule = z.object({
   lateMs: z.number(),
   /** The one occurrence that is armed. Replacing it is what claims it. */
   nextRunAt: z.number().nullable(),
+  lastRunAt: z.number().nullable(),
   /** The user's zone when that was worked out. */
   zone: z.string(),
   /** The run that is under way, and its place in the history. */
@@ -49,7 +50,7 @@ export const Occurrence = z.object({
   at: z.number(),
   /** How many were missed, from `scheduledAt` on, and why. */
   count: z.number(),
-  reason: z.enum(['late', 'still_running', 'backing_off']).nullable(),
+  reason: z.enum(['late', 'still_running', 'backing_off', 'zone_changed']).nullable(),
   manual: z.boolean(),
   runId: z.string().nullable(),
   error: RunError.nullable(),

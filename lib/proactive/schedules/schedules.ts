@@ -3,8 +3,8 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import type { Feature } from '../../runs/feature.ts';
 import { idIn } from '../../runs/kinds.ts';
 import { cronTool } from './cron-tool.ts';
-import { changeSchedule, draftChange } from './edit.ts';
-import { fireSchedule, SCHEDULED, settled } from './fire.ts';
+import { changeSchedule } from './edit.ts';
+import { draftMove, fireSchedule, SCHEDULED, settled } from './fire.ts';
 import { ScheduleRecord, schedulesOf } from './schedule.ts';
 import { findSchedule, liveSchedules, saving } from './store.ts';
 
@@ -35,7 +35,6 @@ export const schedules: Feature = {
 export async function followZone(user: UserScope, agent: string, timezone: string): Promise<void> {
   for (const { value } of await liveSchedules(user, agent)) {
     const follows = value.timing.kind === 'cron' && !value.timing.tz && value.zone !== timezone;
-    if (follows)
-      await changeSchedule(user, agent, value.id, (stored) => draftChange(user, stored, {}, 'trusted'));
+    if (follows) await changeSchedule(user, agent, value.id, (stored) => draftMove(user, stored, timezone));
   }
 }

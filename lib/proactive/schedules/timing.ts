@@ -92,6 +92,8 @@ function readExpression(given: string): string {
       'expr',
       `"${expr}" is not a cron expression, which has five fields: minute, hour, day of month, month and weekday`,
     );
+  if (fields.slice(0, -3).some((field) => field.includes('?')))
+    throw refused('expr', `"${expr}" is malformed: only a day can be "?"`);
   if (fields.length === 6 && !(/^\d+$/.test(fields[0] ?? '') && Number(fields[0]) < MINUTE / SECOND))
     throw refused('expr', `the first of six fields is the second, and must be one number: ${TOO_FAST}`);
   try {

@@ -18,6 +18,7 @@ import type { Notice } from '../run.ts';
 import type { Settings } from '../settings.ts';
 import { TextStream } from '../text-stream.ts';
 import { replyOf, toMessages } from '../transcript.ts';
+import { sanitiser } from '../urls.ts';
 import { judge, ROOMY_TOKENS, type Verdict } from '../verdict.ts';
 import type { Work } from '../work.ts';
 
@@ -37,7 +38,12 @@ export async function ask(work: Work, before: Turn): Promise<void> {
 
   const request = requestFor(lease.journal, before, settings);
   const spoken = replyOf(lease.journal, before) !== '';
-  const stream = new TextStream(lease, step, spoken ? '\n\n' : '');
+  const stream = new TextStream(
+    lease,
+    step,
+    spoken ? '\n\n' : '',
+    trustOf(lease.journal) === 'untrusted' ? sanitiser(lease.journal, 'untrusted') : undefined,
+  );
   const result = await call(work, before, request, stream);
   const verdict = await record(work, before, { request, result, stream, spoken }).catch((cause: unknown) => {
     // The call was paid for. However the saving failed, it counts as a crash, so that it cannot repeat for ever.
@@ -61,7 +67,10 @@ async function record(work: Work, before: Turn, made: Call): Promise<Verdict | u
   const { request, result, stream } = made;
   const unsent = await stream.close();
   const withdrawal: RunEvent[] = lease.head.streamed ? [{ type: 'reset', step: before.steps + 1 }] : [];
-  const usage = addCall(before.usage, result.tokens, costOf(result.tokens, settings.prices[request.model]));
+  const refused = result.kind === 'error' && result.error.kind === 'over_budget';
+  const usage = refused
+    ? before.usage
+    : addCall(before.usage, result.tokens, costOf(result.tokens, settings.prices[request.model]));
   const turn = { ...before, usage, model: result.answeredBy ?? request.model, retryAt: null };
   const share = putShare(lease.user, turn);
   if (result.kind === 'aborted') return void (await lease.save({ turn, events: withdrawal, writes: share }));

@@ -2,16 +2,16 @@ import { findAgent } from '../../accounts/agents.ts';
 import { readProfile } from '../../accounts/profile.ts';
 import type { Block } from '../../model/model.ts';
 import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
-import { leastTrusted } from '../../workspace/labels.ts';
+import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
-import { readPromptFiles, readStandardFiles } from '../../workspace/prompt-files.ts';
+import { readPromptFiles, readStandardFiles, withoutUntrusted } from '../../workspace/prompt-files.ts';
 import { briefingNews } from '../briefing.ts';
 import { deliveriesBefore, epochIsOver, pastBefore } from '../epochs.ts';
 import { noticeEvent, putEvents, toolEvent } from '../events.ts';
 import type { ApprovedCall, WakeContext } from '../feature.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
-import type { Entry } from '../journal.ts';
+import { type Entry, trustOf } from '../journal.ts';
 import type { MessageMail } from '../mailbox.ts';
 import { notes } from '../notes.ts';
 import { fileNews, renderOpening } from '../prompt.ts';
@@ -70,7 +70,7 @@ async function admit(work: Work, mail: MessageMail, how: { opensEpoch: boolean; 
 
   const added = await gather(lease.user, work.features, (feature) => feature.onWake?.(wake));
   const shown = added.changedPromptFiles
-    ? kind.files(await readPromptFiles(wake.workspace))
+    ? kind.files((await readPromptFiles(wake.workspace)).map(withoutUntrusted))
     : wake.promptFiles;
   const files = fitToBudget(shown, settings.promptBudget);
   const opening = before ? [renderOpening(kind.rules, files, work.toolDefinitions, before.past)] : [];
@@ -91,11 +91,12 @@ async function admit(work: Work, mail: MessageMail, how: { opensEpoch: boolean; 
       how.steering ? notes.steering : '',
     ].flatMap((note) => note.toWellFormed() || []),
     briefed: briefing.changes,
+    textTrust: run.value.trust,
     trust: leastTrusted([run.value, news, ...extra].map(({ trust }) => trust)),
   };
   return {
     run,
-    entries: [...opening, message, ...replyMaking(added.approvedCalls)],
+    entries: [...opening, message, ...replyMaking(added.approvedCalls, trustOf([...epoch, message]))],
     notices: [...fileNotices(files), ...(before?.restarted ? [before.restarted] : []), ...added.notices],
     events: [
       ...added.events,
@@ -115,7 +116,7 @@ async function readFor(work: Work, mail: MessageMail, how: { opensEpoch: boolean
     readStandardFiles(workspace),
     how.opensEpoch ? pastBefore(work.lease, position) : undefined,
     findAgent(user, context.agent),
-    deliveriesBefore(work.lease, position),
+    deliveriesBefore(work.lease, position, mail.replyTo),
   ]);
   const bare = before?.restarted !== undefined;
   const wake: WakeContext = {
@@ -123,7 +124,7 @@ async function readFor(work: Work, mail: MessageMail, how: { opensEpoch: boolean
     ...how,
     text: run.value.text,
     timezone,
-    promptFiles: work.kind.files(files.filter(({ path }) => isPromptPath(path))),
+    promptFiles: work.kind.files(files.filter(({ path }) => isPromptPath(path)).map(withoutUntrusted)),
     checklist: files.find(({ name }) => name === 'HEARTBEAT.md'),
     conversation: work.lease.head.epoch?.conversation,
     position,
@@ -135,11 +136,11 @@ async function readFor(work: Work, mail: MessageMail, how: { opensEpoch: boolean
 }
 
 /** Approved calls are journalled as if the model had made them again, so they run as any other does. */
-function replyMaking(calls: ApprovedCall[]): Entry[] {
+function replyMaking(calls: ApprovedCall[], trust: Trust): Entry[] {
   if (calls.length === 0) return [];
   const content = calls.map(({ id, tool, input }): Block => ({ type: 'tool_use', id, name: tool, input }));
   const approved = calls.flatMap(({ saw }) => saw ?? []);
-  return [{ kind: 'reply', content, contextTokens: 0, approved, trust: 'trusted' }];
+  return [{ kind: 'reply', content, contextTokens: 0, approved, trust }];
 }
 
 function fileNotices(files: FittedFile[]): Notice[] {

@@ -1,4 +1,4 @@
-import { textOf, toolCallsOf } from '../../model/model.ts';
+import { toolCallsOf } from '../../model/model.ts';
 import { put, remove, type Write } from '../../platform/record-type.ts';
 import { expiryIn, historyExpiryIn } from '../errand.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
@@ -14,7 +14,7 @@ import { failure, type Outcome, type Run, RunRecord, requireRun } from '../run.t
 import type { Said } from '../sessions.ts';
 import { SaidRecord } from '../sessions.ts';
 import { withoutSilence } from '../silence.ts';
-import { replyOf, startOf } from '../transcript.ts';
+import { replyOf, shownText, startOf } from '../transcript.ts';
 import { spoilsEpoch } from '../verdict.ts';
 import { runContext, type Work } from '../work.ts';
 
@@ -86,7 +86,9 @@ async function end(
     (run, index): Run => ({ ...run, ...shared, ...(index === 0 ? leader : { eventCount: 1 }) }),
   );
   const note =
-    outcome.status === 'succeeded' ? undefined : notes.interrupted(outcome, changedIn(journal, turn));
+    outcome.status === 'succeeded'
+      ? undefined
+      : notes.interrupted(outcome, trustOf(journal) === 'trusted' ? changedIn(journal, turn) : []);
   const expiresAt = expiryIn(ref, user);
   const saved = await lease.save({
     entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],
@@ -119,7 +121,7 @@ function changedIn(journal: Journal, turn: Turn): string[] {
 /** A background run's outcome is its last step. What it said along the way was for nobody. */
 function lastWordsOf(journal: Journal, turn: Turn): string {
   const last = journal.slice(startOf(journal, turn)).findLast((entry) => entry.kind === 'reply');
-  return last && toolCallsOf(last.content).length === 0 ? withoutSilence(textOf(last.content)) : '';
+  return last && toolCallsOf(last.content).length === 0 ? withoutSilence(shownText(journal, last)) : '';
 }
 
 /** The reply, and for a turn that ended badly, its messages marked for the epochs that will carry them. */

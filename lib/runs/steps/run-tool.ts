@@ -3,7 +3,6 @@ import { describeIssues } from '../../platform/environment.ts';
 import { Fault, isOutage } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
 import { errorFields } from '../../platform/log.ts';
-import { leastTrusted } from '../../workspace/labels.ts';
 import { shortened } from '../../workspace/text.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import type { CheckedCall } from '../feature.ts';
@@ -20,7 +19,10 @@ const MAX_RESULT_CHARS = 60_000;
 
 type ToolStep = Extract<Step, { kind: 'tool' }>;
 
-const UNKNOWN = refusal(notes.outcomeUnknown);
+/** Our own words, whatever the tool's are. */
+const ours = (result: ToolResult): ToolResult => ({ trust: 'trusted', ...result });
+
+const UNKNOWN = ours(refusal(notes.outcomeUnknown));
 
 /** Gives one open tool call its result, whatever happens to the tool. */
 export async function runTool(work: Work, step: ToolStep): Promise<void> {
@@ -32,13 +34,15 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     operation: derivedId(runId, turn.steps, callId),
     callId,
     approved: open.approved,
+    // What the owner has read and approved is theirs.
+    trust: open.approved ? 'trusted' : open.trust,
     seen: (path) => lastSeen(work.lease.journal, path),
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
 
-  const { content, isError = false, saw, changed, delegated, writes = [] } = result;
+  const { content, isError = false, saw, changed, sources, delegated, writes = [] } = result;
   const errand = delegated ? context.errand : turn.errand;
-  const trust = leastTrusted([result.trust ?? 'trusted', work.tools.get(name)?.output ?? 'trusted']);
+  const trust = result.trust ?? work.tools.get(name)?.output ?? 'trusted';
   const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
   const notices = result === UNKNOWN ? [{ code: 'outcome_unknown', message }] : [];
@@ -56,6 +60,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
         isError,
         saw,
         changed,
+        sources,
         trust,
       },
     ],
@@ -68,10 +73,10 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
 async function resultOf(work: Work, step: ToolStep, context: ToolContext): Promise<ToolResult> {
   const { open, stopping } = step;
   const call = check(work, open.call);
-  if ('content' in call) return open.started ? UNKNOWN : call;
+  if ('content' in call) return open.started ? UNKNOWN : ours(call);
   if (open.started && !call.tool.recover) return UNKNOWN;
   if (stopping)
-    return (open.started && (await call.tool.recover?.(call.input, context))) || refusal(notes.notRun);
+    return (open.started && (await call.tool.recover?.(call.input, context))) || ours(refusal(notes.notRun));
 
   let result = await execute(work, step, call, context);
   if (result === UNKNOWN) return result;
@@ -90,10 +95,11 @@ function check({ tools }: Work, { name, input }: ToolCall): CheckedCall | ToolRe
 
 async function execute(
   work: Work,
-  { open }: ToolStep,
+  step: ToolStep,
   call: CheckedCall,
   context: ToolContext,
 ): Promise<ToolResult> {
+  const { open } = step;
   const { tool, input } = call;
   const preparing = prepare(work, call, context);
   if (open.started) {
@@ -103,11 +109,17 @@ async function execute(
     const recovered = await tool.recover?.(input, context);
     if (recovered) return recovered;
   }
-  const prepared = await preparing;
-  if (!('perform' in prepared)) return prepared;
+  const { prepared, passed } = await preparing;
+  if (!('perform' in prepared)) return { ...prepared, writes: [...(prepared.writes ?? []), ...passed] };
   // Either write proves that the lease is still ours.
   if (open.started) await work.lease.publish([]);
-  else await work.lease.save({ entries: [{ kind: 'intent', callId: open.call.id, trust: 'trusted' }] });
+  else if (
+    !(await work.lease.save({
+      entries: [{ kind: 'intent', callId: open.call.id, trust: 'trusted' }],
+      writes: passed,
+    }))
+  )
+    return execute(work, step, call, context);
   return prepared.perform().catch((error: unknown) => {
     // A fault of ours is a refusal. Anything else may have struck after the effect took place.
     if (error instanceof Fault) throw error;
@@ -118,12 +130,13 @@ async function execute(
 
 async function prepare({ gate, features }: Work, call: CheckedCall, context: ToolContext) {
   const decision = await gate(call, context);
-  if (!decision.allow) return decision.result;
+  if (!decision.allow) return { prepared: ours(decision.result), passed: [] };
+  const passed = decision.writes ?? [];
   for (const feature of features) {
     const held = await feature.beforeTool?.(call, context);
-    if (held) return held;
+    if (held) return { prepared: ours(held), passed };
   }
-  return call.tool.run(call.input, context);
+  return { prepared: await call.tool.run(call.input, context), passed };
 }
 
 /** When the platform is down the step is tried again later. Any other failure is the call's result. */

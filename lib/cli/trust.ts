@@ -1,0 +1,146 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { ConnectorDetail, ConnectorView } from '../http/routes/connectors.ts';
+import type { TrustView } from '../http/routes/trust.ts';
+import type { UsageView } from '../http/routes/usage.ts';
+import type { Environment } from '../platform/environment.ts';
+import { agentPath, Client, Refused } from './client.ts';
+import { type AgentOptions, columns, print } from './print.ts';
+
+export class TrustCommands {
+  readonly #environment: Environment;
+  readonly #client: Client;
+  readonly #options: AgentOptions;
+  readonly #path: string;
+
+  constructor(environment: Environment, options: AgentOptions) {
+    this.#environment = environment;
+    this.#client = new Client(environment);
+    this.#options = options;
+    this.#path = agentPath(options.agent);
+  }
+
+  async trust(json?: object): Promise<void> {
+    const view = await this.#client.json<TrustView>(`${this.#path}/trust`, json && { method: 'PATCH', json });
+    const hint = (name: string) =>
+      view.suggestions.some(({ capability }) => capability === name)
+        ? 'you always approve it, so auto may suit'
+        : '';
+    print(
+      this.#options,
+      view,
+      columns([
+        ['Tools', view.tools.profile, ''],
+        ...Object.entries(view.levels).map(([name, level]) => [name, level, hint(name)]),
+      ]),
+    );
+  }
+
+  async vouch(path: string): Promise<void> {
+    await this.#client.call(`${this.#path}/trust/files`, { method: 'POST', json: { path } });
+    print(this.#options, { path }, [`${path} is trusted.`]);
+  }
+
+  async usage(): Promise<void> {
+    const view = await this.#client.json<UsageView>('/v1/usage?limit=30');
+    const totals = [view.day, view.month].map(
+      ({ period, costUsd, capUsd }) =>
+        `${period}: $${costUsd.toFixed(2)}${capUsd === null ? '' : ` of $${capUsd}`}`,
+    );
+    const rows = view.items.map(({ date, agent, kind, modelCalls, costUsd }) => [
+      date,
+      agent,
+      kind,
+      `${modelCalls} calls`,
+      `$${costUsd.toFixed(4)}`,
+    ]);
+    print(this.#options, view, [...totals, ...columns(rows)]);
+  }
+
+  async connectors(): Promise<void> {
+    const page = await this.#client.list<ConnectorView>(`${this.#path}/connectors`, {}, 100);
+    const rows = page.items.map(({ id, origin, auth, problem }) => [id, origin, auth, problem ?? '']);
+    print(this.#options, page, rows.length > 0 ? columns(rows) : ['There are no connectors.']);
+  }
+
+  /** A token is read from the environment, because a command line is seen by other processes and kept in history. */
+  async add(
+    id: string,
+    url: string,
+    { tokenFrom, oauth }: { tokenFrom?: string; oauth: boolean },
+  ): Promise<void> {
+    const token = tokenFrom && this.#environment[tokenFrom];
+    if (tokenFrom && !token) throw new Refused(`The variable ${tokenFrom} is not set.`);
+    const auth = token ? { kind: 'bearer', token } : { kind: oauth ? 'oauth' : 'none' };
+    const added = await this.#client.json<ConnectorDetail>(`${this.#path}/connectors`, {
+      method: 'POST',
+      json: { id, url, auth },
+    });
+    return auth.kind === 'oauth' ? this.login(id) : this.#printConnector(added);
+  }
+
+  async show(id: string): Promise<void> {
+    this.#printConnector(await this.#client.json(`${this.#one(id)}/refresh`, { method: 'POST' }));
+  }
+
+  async mark(id: string, names: string[], effect: string, trusted: boolean): Promise<void> {
+    const tools = Object.fromEntries(
+      names.map((name) => [name, { effect, output: trusted ? 'trusted' : 'untrusted' }]),
+    );
+    this.#printConnector(await this.#client.json(this.#one(id), { method: 'PATCH', json: { tools } }));
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.#client.call(this.#one(id), { method: 'DELETE' });
+    print(this.#options, { id }, [`Removed ${id}.`]);
+  }
+
+  /** Catches the redirect on a loopback port, as RFC 8252 has a native app do. */
+  async login(id: string): Promise<void> {
+    const server = createServer().listen(0, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+      const address = server.address();
+      const redirectUri = `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/callback`;
+      const { authorizationUrl } = await this.#client.json<{ authorizationUrl: string }>(
+        `${this.#one(id)}/authorize`,
+        { method: 'POST', json: { redirectUri } },
+      );
+      console.error(`Open this page, and sign in:\n${authorizationUrl}`);
+      const { code, state, iss, error } = await new Promise<Record<string, string | undefined>>((resolve) => {
+        server.on('request', ({ url = '' }, response) => {
+          const { pathname, searchParams } = new URL(url, redirectUri);
+          response
+            .setHeader('content-type', 'text/plain')
+            .end(
+              'You can go back to the terminal.',
+              () => pathname === '/callback' && resolve(Object.fromEntries(searchParams)),
+            );
+        });
+      });
+      if (!code)
+        throw new Refused(`The sign-in was refused: ${JSON.stringify(error ?? 'no code came back')}.`);
+      this.#printConnector(
+        await this.#client.json(`${this.#one(id)}/callback`, { method: 'POST', json: { code, state, iss } }),
+      );
+    } finally {
+      server.close().closeAllConnections();
+    }
+  }
+
+  #one(id: string): string {
+    return `${this.#path}/connectors/${encodeURIComponent(id)}`;
+  }
+
+  #printConnector(connector: ConnectorDetail): void {
+    const tools = connector.tools.flatMap(({ name, mark, description }) => [
+      `${name} (${mark ? `${mark.effect}, ${mark.output} output` : 'not marked'})`,
+      `  ${description.replace(/\s+/g, ' ')}`,
+    ]);
+    print(this.#options, connector, [
+      `${connector.id} at ${connector.origin}`,
+      ...(connector.problem ? [connector.problem] : []),
+      ...tools,
+    ]);
+  }
+}

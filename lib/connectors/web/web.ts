@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { oneLine } from '../../memory/note-lines.ts';
+import { DAY } from '../../platform/clock.ts';
+import { isFault } from '../../platform/fault.ts';
+import { put, recordType, unchanged } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import type { Feature } from '../../runs/feature.ts';
+import { defineTool, refusal, type ToolContext, type ToolResult } from '../../runs/tool.ts';
+import { slice } from '../../workspace/text.ts';
+import { download } from './download.ts';
+import { readable } from './readable.ts';
+import { search } from './search.ts';
+
+const PART_CHARS = 20_000;
+
+/** A query goes out, if only to the provider, so a page can have only so many made. */
+const MAX_TAINTED_SEARCHES = 10;
+const SearchesRecord = recordType('searches', z.number());
+
+/** A failure that holds no word of the other side's. */
+const ownRefusal = (message: string): ToolResult => ({ ...refusal(message), trust: 'trusted' });
+
+const webFetch = defineTool({
+  name: 'web_fetch',
+  description: 'Read a web page as Markdown. A long one comes in parts.',
+  input: z.object({ url: z.url().max(4000), offset: z.number().int().min(0).optional() }),
+  effect: 'read',
+  output: 'untrusted',
+  needs: async ({ url }) => [{ capability: 'web', act: 'fetch', url }],
+  async run({ url: given, offset = 0 }, { user, signal }) {
+    try {
+      user.outbound.check(new URL(given));
+    } catch (error) {
+      if (isFault(error, 'address_refused')) return ownRefusal(error.message);
+      throw error;
+    }
+    const { url, status, isHtml, text: raw, whole } = await download(user.outbound, new URL(given), signal);
+    const text = isHtml ? await readable(raw, url) : raw;
+    if (status >= 400) return refusal(`The server answered ${status}.\n${slice(text, 0, 500)}`);
+    const end = offset + PART_CHARS;
+    const remark =
+      text.length > end
+        ? `[${text.length - end} more characters. Read on from offset ${end}.]`
+        : whole
+          ? ''
+          : '[The page is too large, and its end is left out.]';
+    return {
+      content: [`From ${url.href}:`, slice(text, offset, end), remark].filter(Boolean).join('\n\n'),
+      sources: [given, url.href],
+    };
+  },
+});
+
+const webSearch = defineTool({
+  name: 'web_search',
+  description: 'Search the web.',
+  input: z.object({ query: z.string().trim().min(1).max(400) }),
+  effect: 'read',
+  output: 'untrusted',
+  available: ({ search: { provider } }) => provider !== undefined,
+  needs: async () => [{ capability: 'web', act: 'search' }],
+  async run({ query }, context) {
+    const { user, settings, trust, signal } = context;
+    const key = await user.secrets.get('search-api-key');
+    if (!key) return ownRefusal('The server has no key for its search provider.');
+    if (trust === 'untrusted' && !(await takeSearch(context)))
+      return ownRefusal(
+        `Not searched: after reading outside text, one piece of work may make ${MAX_TAINTED_SEARCHES} searches.`,
+      );
+    try {
+      const hits = await search(settings.search, key, query, signal);
+      const lines = hits.map(
+        ({ title, url, snippet }) => `${oneLine(title, 200)}\n${url}\n${oneLine(snippet)}`,
+      );
+      return { content: lines.join('\n\n') || 'Nothing was found.', sources: hits.map(({ url }) => url) };
+    } catch (error) {
+      if (isFault(error, 'connector_failed')) return ownRefusal(error.message);
+      throw error;
+    }
+  },
+});
+
+/** Counted before the search, for the run and its sub-agents together. */
+function takeSearch({ user, errand }: ToolContext): Promise<boolean> {
+  const key = `searches/${errand.purse}`;
+  return untilUncontended(async () => {
+    const made = await user.records.get(SearchesRecord, key);
+    if ((made?.value ?? 0) >= MAX_TAINTED_SEARCHES) return false;
+    const options = { expect: unchanged(made), expiresAt: user.clock.now() + DAY };
+    return (
+      (await user.records.commit([put(SearchesRecord, key, (made?.value ?? 0) + 1, options)])).ok || CONTENDED
+    );
+  });
+}
+
+export const web: Feature = { name: 'web', tools: [webSearch, webFetch] };

@@ -1,0 +1,23 @@
+import { derivedId } from '../platform/ids.ts';
+import type { Need } from '../runs/tool.ts';
+import { standardName } from '../workspace/prompt-files.ts';
+import { decodeText } from '../workspace/text.ts';
+
+/** Skills, and the owner's decisions and corrections. */
+const OBEYED = /^(\.agents\/)?skills\/|(^|\/)skill\.md$|^\.memory\/(decisions|feedback)/i;
+
+const textOf = (body: Buffer) =>
+  decodeText(body)?.text ??
+  `[${body.length} bytes that are not text, ${derivedId(body.toString('base64')).slice(0, 8)}]`;
+
+/** What it amounts to, to give a file this body. Undefined stands for no file. */
+export function needOf(path: string, was: Buffer | undefined, is: Buffer | undefined): Need {
+  const change = { path, before: was && textOf(was), after: is && textOf(is) };
+  const obeyed = standardName(path) !== undefined || OBEYED.test(path);
+  // Emptying a file is deleting it.
+  const gone = change.after === undefined || (change.after.trim() === '' && Boolean(change.before?.trim()));
+  if (gone) return { capability: obeyed ? 'instructions' : 'delete', act: 'delete', change };
+  return obeyed
+    ? { capability: 'instructions', act: 'instruct', change }
+    : { capability: 'files', act: 'note', change };
+}

@@ -1,0 +1,191 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { type Agent, requireAgent, updateAgent, whileFree } from '../../accounts/agents.ts';
+import {
+  CAPABILITIES,
+  connectorCapability,
+  Level,
+  levelOf,
+  ToolPolicy,
+  toolPolicyOf,
+} from '../../accounts/rights.ts';
+import { listConnectors } from '../../connectors/mcp/connector.ts';
+import { iso } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
+import { remove } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { Action, ActionRecord, actionsOf } from '../../trust/audit.ts';
+import { draftGrant, Grant, GrantRecord, grantsOf, Terms } from '../../trust/grants.ts';
+import { readStreaks, SUGGEST_AFTER } from '../../trust/track-record.ts';
+import { vouchFor } from '../../workspace/owner-changes.ts';
+import { AgentParams, type Api, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+
+const TrustView = z
+  .object({
+    tools: ToolPolicy,
+    levels: z.record(z.string(), Level),
+    suggestions: z.array(z.object({ capability: z.string(), level: Level, approvals: z.number() })),
+  })
+  .openapi('Trust');
+export type TrustView = z.infer<typeof TrustView>;
+
+const GrantView = z.object({ ...Grant.shape, createdAt: Instant }).openapi('Grant');
+const ActionView = z.object({ ...Action.shape, at: Instant }).openapi('Action');
+const viewGrant = (grant: Grant) => ({ ...grant, createdAt: iso(grant.createdAt) });
+
+const A = '/v1/agents/{agent}';
+const params = AgentParams;
+const theTrust = { 200: json('What the agent may do', TrustView), ...problems };
+
+const get = createRoute({
+  method: 'get',
+  path: `${A}/trust`,
+  summary: "See an agent's tools and trust levels",
+  request: { params },
+  responses: theTrust,
+});
+
+const patch = createRoute({
+  method: 'patch',
+  path: `${A}/trust`,
+  summary: 'Change them. This is the only way in which they are raised',
+  request: {
+    params,
+    body: jsonBody(
+      z.strictObject({ tools: ToolPolicy.partial(), levels: z.record(z.string().max(100), Level) }).partial(),
+    ),
+  },
+  responses: theTrust,
+});
+
+const vouch = createRoute({
+  method: 'post',
+  path: `${A}/trust/files`,
+  summary: 'Mark a file as trusted. With `etag`, only if it is still the one that you read',
+  request: { params, body: jsonBody(z.strictObject({ path: z.string(), etag: z.string().optional() })) },
+  responses: { 204: { description: 'It has no labels now' }, ...problems },
+});
+
+const grants = createRoute({
+  method: 'get',
+  path: `${A}/grants`,
+  summary: 'List standing permissions',
+  request: { params, query: pageQuery() },
+  responses: { 200: json('Oldest first', pageOf(GrantView)), ...problems },
+});
+const grant = createRoute({
+  method: 'post',
+  path: `${A}/grants`,
+  summary: 'Give a standing permission',
+  request: { params, body: jsonBody(Terms) },
+  responses: { 201: json('The permission', GrantView), ...problems },
+});
+
+const revoke = createRoute({
+  method: 'delete',
+  path: `${A}/grants/{id}`,
+  summary: 'Revoke a standing permission',
+  request: { params: params.extend({ id: z.string().regex(/^\w{1,64}$/, 'is not the id of a permission') }) },
+  responses: { 204: { description: 'Revoked' }, ...problems },
+});
+
+const audit = createRoute({
+  method: 'get',
+  path: `${A}/audit`,
+  summary: 'List what the gate decided, and why',
+  request: { params, query: pageQuery() },
+  responses: { 200: json('Newest first', pageOf(ActionView)), ...problems },
+});
+
+export function trustRoutes(api: Api): void {
+  api.openapi(get, async (c) =>
+    c.json(await view(c.var.user, (await requireAgent(c.var.user, c.req.valid('param').agent)).value), 200),
+  );
+
+  api.openapi(patch, async (c) => {
+    const { agent } = c.req.valid('param');
+    const changes = c.req.valid('json');
+    const known = await capabilitiesOf(c.var.user, agent);
+    const unknown = Object.keys(changes.levels ?? {}).find((capability) => !known.includes(capability));
+    if (unknown !== undefined)
+      throw new Fault(
+        'invalid_request',
+        `levels: there is no capability "${unknown}". They are ${known.join(', ')}.`,
+      );
+    return c.json(await view(c.var.user, await updateAgent(c.var.user, agent, changes)), 200);
+  });
+
+  api.openapi(vouch, async (c) => {
+    const { path, etag } = c.req.valid('json');
+    await vouchFor(
+      await openWorkspace(c.var.user, { ...c.req.valid('param'), path }),
+      path,
+      (found) => etag === undefined || etag.replaceAll('"', '') === found,
+    );
+    return c.body(null, 204);
+  });
+
+  api.openapi(grants, async (c) => {
+    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
+    return c.json(
+      mapPage(await pageOfRecords(user, GrantRecord, grantsOf(agent), c.req.valid('query')), viewGrant),
+      200,
+    );
+  });
+
+  api.openapi(grant, async (c) => {
+    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
+    const made = await draftGrant(user, agent, c.req.valid('json'));
+    await untilUncontended(
+      async () => (await user.records.commit([await whileFree(user, agent), made.write])).ok || CONTENDED,
+    );
+    return c.json(viewGrant(made.grant), 201);
+  });
+
+  api.openapi(revoke, async (c) => {
+    const { agent, id } = c.req.valid('param');
+    if (!(await c.var.user.records.get(GrantRecord, grantsOf(agent) + id)))
+      throw new Fault('not_found', `There is no standing permission "${id}".`);
+    await c.var.user.records.commit([remove(grantsOf(agent) + id)]);
+    return c.body(null, 204);
+  });
+
+  api.openapi(audit, async (c) => {
+    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
+    const page = await pageOfRecords(user, ActionRecord, actionsOf(agent), {
+      ...c.req.valid('query'),
+      reverse: true,
+    });
+    return c.json(
+      mapPage(page, (action) => ({ ...action, at: iso(action.at) })),
+      200,
+    );
+  });
+}
+
+async function capabilitiesOf(user: UserScope, agent: string): Promise<string[]> {
+  return [
+    ...CAPABILITIES,
+    ...(await listConnectors(user, agent)).map(({ value }) => connectorCapability(value.id)),
+  ];
+}
+
+async function view(user: UserScope, agent: Agent): Promise<TrustView> {
+  const [capabilities, streaks] = await Promise.all([
+    capabilitiesOf(user, agent.id),
+    readStreaks(user, agent.id),
+  ]);
+  const earned = capabilities.filter(
+    (capability) => levelOf(agent, capability) === 'confirm' && (streaks[capability] ?? 0) >= SUGGEST_AFTER,
+  );
+  return {
+    tools: toolPolicyOf(agent),
+    levels: Object.fromEntries(capabilities.map((capability) => [capability, levelOf(agent, capability)])),
+    suggestions: earned.map((capability) => ({
+      capability,
+      level: 'auto',
+      approvals: streaks[capability] ?? 0,
+    })),
+  };
+}

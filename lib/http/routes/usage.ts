@@ -1,0 +1,36 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { readAccount, USAGE, UsageRecord, UsageRow } from '../../trust/budget/account.ts';
+import { type Api, json, problems } from '../api.ts';
+import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+
+const Period = z.object({ period: z.string(), costUsd: z.number(), capUsd: z.number().nullable() });
+
+const UsageView = pageOf(UsageRow).extend({ day: Period, month: Period });
+export type UsageView = z.infer<typeof UsageView>;
+
+const get = createRoute({
+  method: 'get',
+  path: '/v1/usage',
+  summary: 'See tokens and money by day, agent and kind of run',
+  request: { query: pageQuery() },
+  responses: {
+    200: json('The latest day first, with the totals that the caps apply to', UsageView),
+    ...problems,
+  },
+});
+
+export function usageRoutes(api: Api): void {
+  api.openapi(get, async (c) => {
+    const { user, settings } = c.var;
+    const [page, { tally, caps }] = await Promise.all([
+      pageOfRecords(user, UsageRecord, USAGE, { ...c.req.valid('query'), reverse: true }),
+      readAccount(user, settings),
+    ]);
+    const total = (span: 'day' | 'month') => ({
+      period: tally[span].period,
+      costUsd: Number(tally[span].usd.toFixed(9)),
+      capUsd: caps[span] ?? null,
+    });
+    return c.json({ ...page, day: total('day'), month: total('month') }, 200);
+  });
+}

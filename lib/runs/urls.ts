@@ -1,0 +1,95 @@
+import type { Trust } from '../workspace/labels.ts';
+import type { Journal } from './journal.ts';
+
+/** Brackets count only in pairs, as in a Wikipedia title. */
+const URL_IN_TEXT = /https?:\/\/(?:[^\s<>"'`()[\]\\，。；]|\([^\s<>"'`()[\]\\]{0,200}\))+/gi;
+
+/** What a person types for an address, and what an app may turn into a link. */
+const BARE =
+  /(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d{1,5})?(?:[/?#][^\s<>"'`()[\]\\，。；]*)?/gi;
+
+const unpunctuated = (url: string) => url.replace(/[.,;:!?*]{1,8}$/, '');
+
+/** As it would be requested. */
+export function canonical(url: string): string {
+  return URL.canParse(url) ? new URL(url).href.replace(/#.*/s, '') : url;
+}
+
+export function urlsIn(text: string): string[] {
+  return (text.match(URL_IN_TEXT) ?? []).map(unpunctuated);
+}
+
+/** The addresses that the model had no hand in: the owner's own, a search's results, and those already fetched. */
+export function vouchedUrls(journal: Journal): Set<string> {
+  const typed = (text: string) => [
+    ...urlsIn(text),
+    ...(text.match(BARE) ?? []).flatMap((bare) =>
+      ['https://', 'http://'].map((scheme) => scheme + unpunctuated(bare)),
+    ),
+  ];
+  const urls = journal.flatMap((entry) => {
+    if (entry.kind === 'message') return entry.textTrust === 'untrusted' ? [] : typed(entry.text);
+    if (entry.kind === 'result') return entry.sources ?? [];
+    if (entry.kind !== 'opening') return [];
+    const said = entry.carried.filter(({ role, trust }) => role === 'user' && trust === 'trusted');
+    return [
+      ...entry.files.flatMap(({ text }) => urlsIn(text)),
+      ...said.flatMap(({ text }) => typed(text)),
+      ...(entry.sources ?? []),
+    ];
+  });
+  return new Set(urls.map(canonical));
+}
+
+/** Those, and the links on the pages that were read. None can hold anything of the user's. */
+export function shownUrls(journal: Journal): Set<string> {
+  const onPages = journal.flatMap((entry) =>
+    entry.kind === 'result' && entry.sources ? urlsIn(entry.content) : [],
+  );
+  return new Set([...vouchedUrls(journal), ...onPages]);
+}
+
+/** For text that a model wrote in this context. */
+export function sanitiser(journal: Journal, trust: Trust): (text: string) => string {
+  const live = trust === 'trusted' ? undefined : shownUrls(journal);
+  return (text) => (live ? inert(text, live) : text);
+}
+
+/**
+ * Text that makes no request when it is shown or tapped, but to the `live` addresses, and then only as links.
+ * No rule looks past a space, so a stream can be passed through it a word at a time.
+ */
+export function inert(text: string, live: ReadonlySet<string>): string {
+  const isLive = (url: string) => live.has(url) || (!url.includes('#') && live.has(canonical(url)));
+  return text.replace(/\S+/g, (word) => {
+    const urls = urlsIn(word);
+    const plain = word
+      .replace(/!(?=\[)/g, '! ')
+      // A bare tag such as <b> or <String> loads nothing.
+      .replace(/<(?!\/?(?!style|script)[a-z][a-z0-9]*>)(?=[a-z!?])/gi, '&lt;')
+      .replace(/\]:/g, '] :')
+      .replace(/\]\((?:(https?:\/\/(?:[^()]|\([^()]*\))+)(?=\)))?/gi, (whole, url?: string) =>
+        url && isLive(url) ? whole : `] (${url ?? ''}`,
+      );
+    const rest = urls
+      .filter(isLive)
+      .reduce(
+        (left, url) =>
+          left.replace(new RegExp(`${escaped(url)}(?=[).,;:!?*_"'\`，。；]*$|\\]|\\)|，|。|；)`), ''),
+        word,
+      );
+    const isLink =
+      /[a-z]:\/\/|^\W*www\./i.test(rest) ||
+      (rest.match(BARE) ?? []).some((bare) => /[/?#]./.test(bare) || bare.split('.').length > 2);
+    return isLink
+      ? plain
+          .replace(/\]\(/g, '] (')
+          .replace(/:(?=\/\/)/g, '[:]')
+          .replace(/(?<=[\p{L}\p{N}])\.(?=[\p{L}\p{N}])/gu, '[.]')
+      : plain;
+  });
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}

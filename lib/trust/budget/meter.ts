@@ -1,0 +1,154 @@
+import { post } from '../../inbox/parcels.ts';
+import type { Model, ModelRequest, ModelResult } from '../../model/model.ts';
+import { costOf } from '../../model/prices.ts';
+import { addCall, NO_TOKENS, NO_USAGE, type Tokens } from '../../model/usage.ts';
+import { pause } from '../../platform/clock.ts';
+import { errorFields } from '../../platform/log.ts';
+import { put } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import type { HealthCheck, Meter, Spender } from '../../runs/feature.ts';
+import { MAIN_SESSION } from '../../runs/sessions.ts';
+import type { Settings } from '../../runs/settings.ts';
+import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
+import { BACKGROUND_SHARE, charged, HOLD_MS, type Span, standing, THIS_PROCESS } from './tally.ts';
+import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant.ts';
+
+const MAX_WAIT_MS = 1000;
+const MAX_TOLD = 8;
+
+/** Sets money aside before each call, and books what it cost after. A call waits while others' reservations are in its way. */
+export function meterOf(model: Model, settings: Settings): Meter {
+  return (spender) => async (request, options) => {
+    const id = spender.user.newId();
+    const most = mostFor(request, settings);
+    for (let waitMs = 20; ; waitMs = Math.min(2 * waitMs, MAX_WAIT_MS)) {
+      const outcome = await reserve(spender, settings, id, most);
+      if (outcome === 'reserved') break;
+      if (outcome !== 'busy') return outcome;
+      await pause(waitMs * (0.5 + Math.random()), options.signal);
+      if (options.signal.aborted) return { kind: 'aborted', tokens: NO_TOKENS };
+    }
+    const result = await model(request, options);
+    const usd = costOf(result.tokens, settings.prices[request.model]);
+    // The reply is paid for, and must not be lost with the booking.
+    await book({ ...spender, kind: options.purpose ?? spender.kind }, settings, id, result.tokens, usd).catch(
+      (error: unknown) =>
+        spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
+    );
+    return result;
+  };
+}
+
+/** No token is shorter than a byte, and none costs more than one that is written to the cache. */
+function mostFor(request: ModelRequest, { prices }: Settings): number {
+  const tokens = {
+    ...NO_TOKENS,
+    cacheWriteTokens: Buffer.byteLength(JSON.stringify(request)),
+    outputTokens: request.maxTokens,
+  };
+  return costOf(tokens, prices[request.model]);
+}
+
+function reserve(
+  spender: Spender,
+  settings: Settings,
+  id: string,
+  most: number,
+): Promise<'reserved' | 'busy' | ModelResult> {
+  const { user, background } = spender;
+  const { tenantCaps } = settings;
+  return untilUncontended(async () => {
+    const account = await readAccount(user, settings);
+    const { tally } = account;
+    const usd = Math.max(most, tally.lastUsd);
+    const own = standing([tally], account.caps, background);
+    const found = own === 'free' ? await reserveForTenant(user, tenantCaps, { id, usd, background }) : own;
+    if (found === 'busy') return found;
+    if (found !== 'free') return refuse(spender, account, found, own === 'free');
+    const hold = { usd, until: user.clock.now() + HOLD_MS, process: THIS_PROCESS };
+    if ((await user.records.commit([account.save({ ...tally, holds: { ...tally.holds, [id]: hold } })])).ok)
+      return 'reserved';
+    if (hasCap(tenantCaps)) await chargeTenant(user, id, 0);
+    return CONTENDED;
+  });
+}
+
+async function refuse(
+  { user, agent, background }: Spender,
+  account: Account,
+  span: Span,
+  isTenants: boolean,
+): Promise<ModelResult | typeof CONTENDED> {
+  const { tally, caps } = account;
+  const message = describeCap(span, isTenants ? undefined : caps[span], background);
+  const mark = [isTenants, tally[span].period, caps[span]].join();
+  if (!tally.told.includes(mark)) {
+    const notice = post(user, {
+      agent,
+      session: MAIN_SESSION,
+      kind: 'notice',
+      text: message,
+      trust: 'trusted',
+      wanted: !background,
+    });
+    if (
+      !(
+        await user.records.commit([
+          account.save({ ...tally, told: [...tally.told, mark].slice(-MAX_TOLD) }),
+          notice,
+        ])
+      ).ok
+    )
+      return CONTENDED;
+  }
+  user.log('warn', 'spending.refused', { span, tenant: isTenants, background });
+  return { kind: 'error', error: { kind: 'over_budget', message }, tokens: NO_TOKENS };
+}
+
+function describeCap(span: Span, own: number | undefined, background: boolean): string {
+  const cap =
+    own === undefined
+      ? `the server's spending cap for the ${span}`
+      : `your spending cap of $${own} for the ${span}`;
+  const until = span === 'day' ? 'tomorrow' : 'next month';
+  return background
+    ? `Background work has stopped until ${until}, at ${BACKGROUND_SHARE * 100}% of ${cap}. Chat goes on until the cap itself.`
+    : `The model cannot be called until ${until}: ${cap} is reached.`;
+}
+
+async function book(
+  { user, agent, kind }: Spender,
+  settings: Settings,
+  id: string,
+  tokens: Tokens,
+  usd: number,
+): Promise<void> {
+  const own = untilUncontended(async () => {
+    const { date, tally, save } = await readAccount(user, settings);
+    const key = `${USAGE}${date}/${agent}/${kind}`;
+    // The tally's condition covers this row too.
+    const usage = addCall((await user.records.get(UsageRecord, key))?.value ?? NO_USAGE, tokens, usd);
+    return (
+      (
+        await user.records.commit([
+          save(charged(tally, id, usd)),
+          put(UsageRecord, key, { date, agent, kind, ...usage }),
+        ])
+      ).ok || CONTENDED
+    );
+  });
+  await Promise.all([own, hasCap(settings.tenantCaps) && chargeTenant(user, id, usd)]);
+}
+
+export const budgetHealth: HealthCheck = {
+  name: 'budget',
+  async problem({ user, settings }) {
+    const [{ tally, caps }, tenant] = await Promise.all([
+      readAccount(user, settings),
+      tenantStanding(user, settings.tenantCaps, true),
+    ]);
+    const own = standing([tally], caps, true);
+    if (own === 'day' || own === 'month') return describeCap(own, caps[own], true);
+    return tenant === 'day' || tenant === 'month' ? describeCap(tenant, undefined, true) : undefined;
+  },
+};
