@@ -24,6 +24,8 @@ export interface Runtime {
 export interface Work extends Runtime {
   kind: RunKind;
   model: Model;
+  /** Of every kind of run. A call that the owner approved may come from another. */
+  allTools: Map<string, Tool>;
   lease: Lease;
   /** Aborts when the worker must stop or has lost its lease. */
   signal: AbortSignal;
@@ -43,7 +45,17 @@ export function workOn(runtime: Runtime, lease: Lease, agent: Agent, signal: Abo
   });
   const toolDefinitions = runtime.toolDefinitions.filter(({ name }) => tools.has(name));
   const settings = kind.settings?.(runtime.settings) ?? runtime.settings;
-  return { ...runtime, kind, model, tools, toolDefinitions, settings, lease, signal };
+  return {
+    ...runtime,
+    kind,
+    model,
+    allTools: runtime.tools,
+    tools,
+    toolDefinitions,
+    settings,
+    lease,
+    signal,
+  };
 }
 
 export function runContext(

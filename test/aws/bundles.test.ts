@@ -1,11 +1,12 @@
 import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
 import { pause } from '../../lib/platform/clock.ts';
-import { makeEverythingDue } from '../support/aws-resources.ts';
+import { holdersOnAws, makeEverythingDue } from '../support/aws-resources.ts';
 import { A, parseSse, shownText } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
+import { MAIL_MARKS, mail, startOutside } from '../support/outside.ts';
 import { armedTimers, takeTimers } from '../support/scheduler.ts';
-import { byKind, plan, say, use } from '../support/scripts.ts';
+import { byKind, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
 import { synthesizedOnce } from '../support/synth.ts';
 import { tellWorkspaceStory } from '../support/workspace-story.ts';
@@ -103,4 +104,36 @@ test('a schedule that the turn bundle arms is fired through the schedule bundle,
     new Date(anchorMs + 3_600_000).toISOString(),
     expect.stringContaining('-01-01T09:00'),
   ]);
+});
+
+test('through the bundles, a page is read, the shell runs, and a connector is called with a sealed token', async () => {
+  const outside = Object.assign(await startOutside(), {
+    token: 'bearer-secret-1',
+    pages: { '/a': '<h2>Tides</h2>' },
+  });
+  const { model, poller, user, variables } = await deploy(stack(), outside.env);
+  const alice = await user('alice');
+  await alice.post(`${A}/connectors`, {
+    id: 'mail',
+    url: `${outside.url}/mcp`,
+    auth: { kind: 'bearer', token: outside.token },
+  });
+  await alice.patch(`${A}/connectors/mail`, MAIL_MARKS);
+  const reading = [
+    { name: 'web_fetch', input: { url: `${outside.url}/a` } },
+    { name: 'bash', input: { command: 'echo hi | tee a.txt | rev' } },
+    mail('read_mail'),
+  ];
+  model.will({ tools: reading }, { tools: [mail('send_mail', { to: 'ada@example.com' })] });
+
+  await alice.send('Go');
+  await poller.idle();
+  expect(resultsOf(model.requests[2]).map(({ content }) => content)).toEqual(
+    [/## Tides/, /^ih/, /No mail/, /^Pending/].map((one) => expect.stringMatching(one)),
+  );
+  await alice.post(`/v1/approvals/${(await alice.approvals())[0].id}`, { decision: 'approve' });
+  await poller.idle();
+
+  expect(outside.sent()).toEqual([{ to: 'ada@example.com' }]);
+  expect(await holdersOnAws(variables, outside.token)).toEqual([]);
 });

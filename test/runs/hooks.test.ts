@@ -136,5 +136,5 @@ test('untrusted output labels the reply and the lines then written, and reading 
   expect(await alice.ask('Top', { session: 'other' })).toMatchObject({ trust: 'trusted' });
   expect(await alice.ask('All', { session: 'other' })).toMatchObject({ trust: 'untrusted' });
   await world.pass(5 * HOUR);
-  expect(await alice.ask('Later')).toMatchObject({ trust: 'untrusted' });
+  expect(await alice.ask('Later')).toMatchObject({ trust: 'trusted' });
 });

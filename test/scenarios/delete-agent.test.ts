@@ -11,7 +11,10 @@ async function remainsOf({ platform }) {
   const rows = await platform.table.range('user/alice', { prefix: '' });
   const blobs = await collect(platform.blobs('users/alice/').list(''));
   const versions = await collect(platform.blobs('users/alice/agents/main/workspace/').versions('MEMORY.md'));
-  return [...rows, ...blobs, ...versions].map(({ key, id }) => key ?? id);
+  // What was spent is the user's, and still counts towards their caps.
+  return [...rows, ...blobs, ...versions]
+    .map(({ key, id }) => key ?? id)
+    .filter((key) => !/^(spending$|usage\/)/.test(key));
 }
 
 test('deleting an agent in mid-turn stops the turn and leaves nothing, and main comes back new', async () => {

@@ -8,10 +8,14 @@ import { newWorld } from '../support/world.ts';
 
 const SECRET = 'zanzibar';
 
-/** For routes whose least input is more than a schema can say. Nothing is sent to the device. */
+/** For routes whose least input is more than a schema can say. Nothing is sent to their addresses. */
 const BODIES = {
   forget: { text: 'sample' },
   schedules: { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'sample' },
+  authorize: { redirectUri: 'https://app.example/' },
+  grants: { tool: 'sample', fixed: { to: 'sample' } },
+  files: { path: 'notes/private.md' },
+  connectors: { id: 'sample', url: 'http://127.0.0.1:1/mcp' },
   devices: newBrowser('http://127.0.0.1:1/push').device,
 };
 
@@ -45,6 +49,8 @@ async function furnish({ alice, model, idle, pass }, agent) {
     agent,
     address: 'unused',
     schedules: await made('schedules', { ...BODIES.schedules, reminder: SECRET }),
+    grants: await made('grants', { tool: SECRET, fixed: { to: SECRET } }),
+    connectors: await made('connectors', { ...BODIES.connectors, id: 'private' }),
     hooks: await made('hooks', { name: SECRET }),
     devices: (await alice.post('/v1/devices', { ...BODIES.devices, name: SECRET, replies: false })).id,
     commitments: (await alice.get(`/v1/agents/${agent}/commitments`)).items[0].id,
@@ -132,7 +138,11 @@ test.each(['private-agent', 'main'])(
     for (const { method, path, input } of operations) {
       const response = await alice.request(method, path, input);
       await world.idle();
-      expect(response.status, `${method} ${path} for its owner: ${response.text}`).toBeLessThan(300);
+      // These find the connector, and then say that it does not use OAuth.
+      const works = /authorize|callback/.test(path)
+        ? response.text.includes('does not use OAuth')
+        : response.status < 300;
+      expect(works, `${method} ${path} for its owner: ${response.text}`).toBe(true);
     }
   },
 );

@@ -61,6 +61,12 @@ export class Sqlite {
     this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
+  /** Rewrites the file. `secure_delete` misses the copies of a row that are left when a page is split. */
+  rebuild(): void {
+    translated(() => this.#db.exec('VACUUM'));
+    this.checkpoint();
+  }
+
   close(): void {
     this.#statements.clear();
     this.#db.close();

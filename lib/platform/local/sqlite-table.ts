@@ -83,7 +83,7 @@ export class SqliteTable implements Table {
   }
 
   async shred(): Promise<void> {
-    this.#db.checkpoint();
+    this.#db.rebuild();
   }
 
   earliestDue(): number | undefined {

@@ -78,13 +78,13 @@ export const cronTool = defineTool({
 
 async function draft(
   input: Input,
-  { user, errand, operation, runId, trust, kind }: ToolContext,
+  { user, errand, operation, runId, trust, kind, approved }: ToolContext,
 ): Promise<Draft> {
   const { agent } = errand.replyTo;
   const fields = fieldsOf(input, user.clock.now());
   // Otherwise a run could keep itself going for ever, with a new spending cap each time.
   const startsRuns = (payload: Schedule['kind'] | undefined) => {
-    if (kind.background && payload === 'message')
+    if (kind.background && !approved && payload === 'message')
       throw new Fault(
         'invalid_request',
         'In the background you can set only reminders. Ask the user about the rest.',

@@ -42,7 +42,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
 
   const { content, isError = false, saw, changed, sources, delegated, writes = [] } = result;
   const errand = delegated ? context.errand : turn.errand;
-  const trust = result.trust ?? work.tools.get(name)?.output ?? 'trusted';
+  const trust = result.trust ?? work.allTools.get(name)?.output ?? 'trusted';
   const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
   const notices = result === UNKNOWN ? [{ code: 'outcome_unknown', message }] : [];
@@ -72,7 +72,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
 
 async function resultOf(work: Work, step: ToolStep, context: ToolContext): Promise<ToolResult> {
   const { open, stopping } = step;
-  const call = check(work, open.call);
+  const call = check(open.approved ? work.allTools : work.tools, open.call);
   if ('content' in call) return open.started ? UNKNOWN : ours(call);
   if (open.started && !call.tool.recover) return UNKNOWN;
   if (stopping)
@@ -84,7 +84,7 @@ async function resultOf(work: Work, step: ToolStep, context: ToolContext): Promi
   return result;
 }
 
-function check({ tools }: Work, { name, input }: ToolCall): CheckedCall | ToolResult {
+function check(tools: Work['tools'], { name, input }: ToolCall): CheckedCall | ToolResult {
   const tool = tools.get(name);
   if (!tool) return refusal(`There is no tool "${name}". The tools are: ${[...tools.keys()].join(', ')}.`);
   const parsed = tool.input.safeParse(input);
