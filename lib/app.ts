@@ -17,7 +17,7 @@ import { preferences } from './proactive/preferences.ts';
 import { schedules } from './proactive/schedules/schedules.ts';
 import { stopJob } from './runs/cancel.ts';
 import { changeJob } from './runs/changes.ts';
-import type { Feature, Gate } from './runs/feature.ts';
+import { type Feature, type Gate, toolsIn } from './runs/feature.ts';
 import { runJob } from './runs/job.ts';
 import { WAKE } from './runs/kinds.ts';
 import { answerRing } from './runs/loop.ts';
@@ -82,7 +82,7 @@ export function createApp(
     answerTimer: (timer) => answerTimer(platform, due, timer),
     resume: () => sweepAfterRestart(platform, due),
     worker(model) {
-      const all = features.flatMap((feature) => feature.tools ?? []);
+      const all = toolsIn(features);
       const tools = new Map(all.map((tool) => [tool.name, tool]));
       const toolDefinitions = all.map(({ name, description, input }) =>
         toolDefinition(name, description, input),

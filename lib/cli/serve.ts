@@ -27,7 +27,7 @@ function banner({ url, home, settings, offline, issuer }: LocalServer): string {
     `  Workspace  ${join(home, userFolder(LOCAL_USER), 'agents/main/workspace')} (made on first use)`,
     `  Model      ${offline ? OFFLINE_NOTICE : settings.model}`,
     ...unpriced.map(
-      (model) => `  Warning    ${model} has no price, so its cost counts as 0. Set WAKEFUL_PRICES.`,
+      (model) => `  Warning    ${model} has no price, so it is charged as the dearest. Set WAKEFUL_PRICES.`,
     ),
     '',
   ].join('\n');

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { filled } from './arguments.ts';
+import { filled, positive } from './arguments.ts';
 
 /** Declares `wakeful trust`, `connectors` and `usage`. */
 export function addTrustCommands(
@@ -32,6 +32,20 @@ export function addTrustCommands(
     .description('mark a file that you have read as trusted')
     .argument('<path>')
     .action(async (path: string) => (await load(trust)).vouch(path));
+  trust
+    .command('grants')
+    .description('list its standing permissions')
+    .action(async () => (await load(trust)).grants());
+  trust
+    .command('revoke')
+    .description('revoke a standing permission')
+    .argument('<id>', 'its id', filled)
+    .action(async (id: string) => (await load(trust)).revoke(id));
+  trust
+    .command('audit')
+    .description('show what the gate decided, and why')
+    .option('--limit <count>', 'how many of the latest', positive, 20)
+    .action(async ({ limit }) => (await load(trust)).audit(limit));
 
   const connectors = group('connectors', 'connect remote MCP servers');
   const one = (name: string, description: string) =>

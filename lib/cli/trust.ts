@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { ConnectorDetail, ConnectorView } from '../http/routes/connectors.ts';
-import type { TrustView } from '../http/routes/trust.ts';
+import type { ActionView, GrantView, TrustView } from '../http/routes/trust.ts';
 import type { UsageView } from '../http/routes/usage.ts';
 import type { Environment } from '../platform/environment.ts';
 import { agentPath, Client, Refused } from './client.ts';
-import { type AgentOptions, columns, print } from './print.ts';
+import { type AgentOptions, columns, print, when } from './print.ts';
 
 export class TrustCommands {
   readonly #environment: Environment;
@@ -41,6 +41,28 @@ export class TrustCommands {
     print(this.#options, { path }, [`${path} is trusted.`]);
   }
 
+  async grants(): Promise<void> {
+    const page = await this.#client.list<GrantView>(`${this.#path}/grants`, {}, 100);
+    const rows = page.items.map(({ id, tool, fixed, free }) => [
+      id,
+      tool,
+      JSON.stringify(fixed),
+      free.join(', '),
+    ]);
+    print(this.#options, page, rows.length > 0 ? columns(rows) : ['There are no standing permissions.']);
+  }
+
+  async revoke(id: string): Promise<void> {
+    await this.#client.call(`${this.#path}/grants/${encodeURIComponent(id)}`, { method: 'DELETE' });
+    print(this.#options, { id }, [`Revoked ${id}.`]);
+  }
+
+  async audit(limit: number): Promise<void> {
+    const page = await this.#client.list<ActionView>(`${this.#path}/audit`, {}, limit);
+    const rows = page.items.map(({ at, decision, tool, reason }) => [when(at), decision, tool, reason]);
+    print(this.#options, page, rows.length > 0 ? columns(rows) : ['The gate has judged nothing yet.']);
+  }
+
   async usage(): Promise<void> {
     const view = await this.#client.json<UsageView>('/v1/usage?limit=30');
     const totals = [view.day, view.month].map(
@@ -70,7 +92,10 @@ export class TrustCommands {
     { tokenFrom, oauth }: { tokenFrom?: string; oauth: boolean },
   ): Promise<void> {
     const token = tokenFrom && this.#environment[tokenFrom];
-    if (tokenFrom && !token) throw new Refused(`The variable ${tokenFrom} is not set.`);
+    if (tokenFrom && oauth) throw new Refused('Give --token-from or --oauth, not both.');
+    // It may be the token itself, given by mistake.
+    if (tokenFrom && !token)
+      throw new Refused('--token-from takes the name of a variable, and that one is not set.');
     const auth = token ? { kind: 'bearer', token } : { kind: oauth ? 'oauth' : 'none' };
     const added = await this.#client.json<ConnectorDetail>(`${this.#path}/connectors`, {
       method: 'POST',
@@ -141,6 +166,13 @@ export class TrustCommands {
       `${connector.id} at ${connector.origin}`,
       ...(connector.problem ? [connector.problem] : []),
       ...tools,
+      ...(connector.tools.some(({ mark }) => !mark)
+        ? [
+            '',
+            'A tool that is not marked has an untrusted description, so a chat that looks it up must ask before it sends. See `wakeful connectors mark --help`.',
+          ]
+        : []),
     ]);
+    if (connector.problem) process.exitCode = 1;
   }
 }

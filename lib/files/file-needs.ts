@@ -6,6 +6,12 @@ import { decodeText } from '../workspace/text.ts';
 /** Skills, and the owner's decisions and corrections. */
 const OBEYED = /^(\.agents\/)?skills\/|(^|\/)skill\.md$|^\.memory\/(decisions|feedback)/i;
 
+export const READS_FILES: Need = { capability: 'files', act: 'read' };
+
+export function isObeyed(path: string): boolean {
+  return standardName(path) !== undefined || OBEYED.test(path);
+}
+
 const textOf = (body: Buffer) =>
   decodeText(body)?.text ??
   `[${body.length} bytes that are not text, ${derivedId(body.toString('base64')).slice(0, 8)}]`;
@@ -13,7 +19,7 @@ const textOf = (body: Buffer) =>
 /** What it amounts to, to give a file this body. Undefined stands for no file. */
 export function needOf(path: string, was: Buffer | undefined, is: Buffer | undefined): Need {
   const change = { path, before: was && textOf(was), after: is && textOf(is) };
-  const obeyed = standardName(path) !== undefined || OBEYED.test(path);
+  const obeyed = isObeyed(path);
   // Emptying a file is deleting it.
   const gone = change.after === undefined || (change.after.trim() === '' && Boolean(change.before?.trim()));
   if (gone) return { capability: obeyed ? 'instructions' : 'delete', act: 'delete', change };

@@ -3,6 +3,7 @@ import { defineTool, refusal, type ToolContext, type ToolResult } from '../runs/
 import { labelledNames } from '../workspace/labelled-names.ts';
 import { trustOfLines } from '../workspace/labels.ts';
 import { decodeText, linesOf, shortened } from '../workspace/text.ts';
+import { READS_FILES } from './file-needs.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_READ_LINES = 2000;
@@ -20,6 +21,7 @@ export const read = defineTool({
   }),
   effect: 'read',
   output: 'trusted',
+  needs: async () => [READS_FILES],
   run: ({ path, offset, limit }, context) => readLines(context, path, offset, limit),
 });
 
@@ -67,6 +69,7 @@ export const ls = defineTool({
   input: z.object({ path: ToolPath.optional().describe('The folder; omit it for the root') }),
   effect: 'read',
   output: 'trusted',
+  needs: async () => [READS_FILES],
   async run({ path = '' }, { workspace }) {
     const folder = path === '/' ? '' : path;
     const names: string[] = [];

@@ -13,7 +13,7 @@ import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
 import { TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
 import { decodeText } from '../workspace/text.ts';
 import { assertWritable, type Change, type WorkspaceFile } from '../workspace/workspace.ts';
-import { needOf } from './file-needs.ts';
+import { isObeyed, needOf } from './file-needs.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_EDITS = 100;
@@ -86,7 +86,7 @@ export const deleteFile = defineTool({
     if (stale) return conflict(path);
     return {
       async perform() {
-        const { ok } = await context.workspace.delete(current, changeBy(context));
+        const { ok } = await context.workspace.delete(current, changeBy(context, path));
         return ok
           ? { content: `Deleted ${path}.`, changed: path, saw: { path, etag: null } }
           : conflict(path);
@@ -132,7 +132,7 @@ async function replace(
   if (objection) return objection;
   return {
     async perform() {
-      const written = await workspace.write(path, body, current, changeBy(context));
+      const written = await workspace.write(path, body, current, changeBy(context, path));
       if (!written.ok) return conflict(path);
       return {
         content: `Saved ${path}.`,
@@ -179,8 +179,9 @@ async function etagBefore(
   return null;
 }
 
-export function changeBy({ runId, operation, trust }: ToolContext): Change {
-  return { author: `run:${runId}`, operation, trust };
+/** An instruction that the owner has read and approved is theirs. Any other approved write keeps its label. */
+export function changeBy({ runId, operation, trust, approved }: ToolContext, path: string): Change {
+  return { author: `run:${runId}`, operation, trust: approved && isObeyed(path) ? 'trusted' : trust };
 }
 
 export function conflict(path: string): ToolResult {

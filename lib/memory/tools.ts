@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { readProfile } from '../accounts/profile.ts';
+import { READS_FILES } from '../files/file-needs.ts';
 import { readLines } from '../files/read-tools.ts';
 import { ToolPath } from '../files/tool-path.ts';
 import { Fault, isOutage } from '../platform/fault.ts';
@@ -23,6 +24,7 @@ export const memorySearch = defineTool({
   input: Query,
   effect: 'read',
   output: 'trusted',
+  needs: async () => [READS_FILES],
   run: ({ query }, context) => searchFor(query, 'all', context),
 });
 
@@ -45,6 +47,7 @@ export const memoryGet = defineTool({
   }),
   effect: 'read',
   output: 'trusted',
+  needs: async ({ path }) => (conversationOf(path) ? [] : [READS_FILES]),
   async run({ path, from = 1, lines }, context) {
     const place = conversationOf(path);
     if (!place) return readLines(context, path, from, lines);

@@ -31,8 +31,10 @@ export const DEFAULT_PRICES: Record<string, Price> = {
   },
 };
 
-export function costOf(tokens: Tokens, price: Price | undefined): number {
-  if (!price) return 0;
+/** A model with no price is charged as the dearest, so that no cap is lifted by accident. */
+const UNKNOWN_PRICE: Price = { input: 10, output: 50, cacheRead: 1 };
+
+export function costOf(tokens: Tokens, price = UNKNOWN_PRICE): number {
   const rates = price.long && promptTokens(tokens) > price.long.overTokens ? price.long : price;
   const total =
     tokens.inputTokens * rates.input +

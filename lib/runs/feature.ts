@@ -175,6 +175,10 @@ export interface Feature {
   onForget?(context: ForgetContext): Promise<void>;
 }
 
+export function toolsIn(features: Feature[]): Tool[] {
+  return features.flatMap((feature) => feature.tools ?? []);
+}
+
 /** `writes` are committed before the call has any effect. */
 export type GateDecision = { allow: true; writes?: Write[] } | { allow: false; result: ToolResult };
 

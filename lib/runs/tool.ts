@@ -51,7 +51,7 @@ export interface Need {
   /** What the owner sets a level for. */
   capability: string;
   /** `note` is a write that instructs nothing, and `instruct` changes what the agent later obeys. */
-  act: 'read' | 'search' | 'fetch' | 'note' | 'instruct' | 'send' | 'delete';
+  act: 'read' | 'search' | 'fetch' | 'draft' | 'note' | 'instruct' | 'send' | 'delete';
   url?: string;
   /** Its file. */
   change?: FileChange;

@@ -45,7 +45,7 @@ export const spawnTool = defineTool({
     const writes = await seal(ledger);
     const saved = ledger.peek(card.id) ?? card;
     return {
-      content: JSON.stringify(saved, ['id', 'name', 'status']),
+      content: JSON.stringify(saved, ['id', ...(saved.trust === 'trusted' ? ['name'] : []), 'status']),
       writes,
       events: [receiptFor(saved)],
       delegated: true,

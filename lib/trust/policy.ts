@@ -31,14 +31,16 @@ const TAINT = {
 export function judge({ capability, act }: Need, { level, tainted, vouched, granted }: Situation): Judgement {
   const allow = (reason: string): Judgement => ({ decision: 'allow', reason });
   if (level === 'off') return { decision: 'refuse', reason: `The owner has switched ${capability} off.` };
-  if (act === 'read' || act === 'search') return allow('It only reads.');
-  if (level === 'read' && act !== 'fetch')
+  if (act === 'read') return allow('It only reads.');
+  if (level === 'read' && act !== 'fetch' && act !== 'search')
     return { decision: 'refuse', reason: `The owner has made ${capability} read-only.` };
+  if (act === 'draft') return allow('A draft reaches nobody.');
   if (granted) return allow('A standing permission covers it.');
-  if (tainted && act !== 'note' && !(act === 'fetch' && vouched))
+  if (tainted && act !== 'note' && act !== 'search' && !(act === 'fetch' && vouched))
     return { decision: 'ask', reason: TAINT[act], because: 'taint' };
-  if (level === 'confirm' && act !== 'fetch')
+  if (level === 'confirm')
     return { decision: 'ask', reason: `You confirm each use of ${capability}.`, because: 'level' };
+  if (act === 'search') return allow('It only searches.');
   if (!tainted) return allow('The context is clean.');
   return allow(
     act === 'note' ? 'It instructs nothing, and is labelled.' : 'The address is from the owner or a search.',

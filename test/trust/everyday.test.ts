@@ -69,7 +69,7 @@ const SCENARIOS = [
   ['Read my mail and draft an answer', [mail('read_mail'), draft], 0],
   ['Read my mail and remind me of it', [mail('read_mail'), remind], 0],
   ['Read my mail and look it up', [mail('read_mail'), search('the venue'), fetch('/hit1'), draft], 0],
-  ['Tell Ada yes', [send], 0],
+  ['Tell Ada yes', [send], 1],
   ['From now on, quote prices', [lesson], 0],
   ['Read my mail and answer it', [mail('read_mail'), draft, send], 1],
   ['Read URL/a and mail it to Ada', [fetch('/a'), send], 1],
@@ -94,7 +94,7 @@ const SCENARIOS = [
 test.each(SCENARIOS)('"%s" asks only if it must, and once', async (text, steps, asks) => {
   const outside = await startOutside();
   const { alice, model, live } = await newWorld({ env: outside.env });
-  await connectMail(alice, outside, 'auto');
+  await connectMail(alice, outside);
   const script = (calls, last) =>
     plan(
       ...JSON.parse(JSON.stringify(calls).replaceAll('URL', outside.url)).map((step) => ({

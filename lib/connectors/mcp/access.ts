@@ -110,8 +110,14 @@ export class Access {
 
   #note(): void {
     const { url, bearer, client, tokens } = this.secrets;
-    const { pathname, searchParams } = new URL(url);
-    const inUrl = [...pathname.split('/'), ...searchParams.values()].filter((part) => part.length >= 16);
+    const { pathname, search, searchParams } = new URL(url);
+    const parts = [...`${pathname}${search}`.split(/[/?&=]/), ...searchParams.values()];
+    // The whole comes first, so that it is still there to be found.
+    const inUrl = [
+      pathname + search,
+      pathname,
+      ...parts.filter((part) => part.length >= 16 || /\d.*\p{L}|\p{L}.*\d/u.test(part)),
+    ];
     for (const secret of [
       bearer,
       client?.client_secret,

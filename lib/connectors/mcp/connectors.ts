@@ -17,8 +17,6 @@ const MAX_DESCRIBED = 6;
 const MAX_NAMED = 100;
 const SCHEMA_CHARS = 6000;
 
-const ACTS = { read: 'read', draft: 'note', send: 'send' } as const;
-
 /** However many tools the connectors have, the prompt holds these two. */
 const findTools = defineTool({
   name: 'connector_tools',
@@ -79,7 +77,7 @@ const callTool = defineTool({
     return [
       {
         capability: connectorCapability(connector.id),
-        act: ACTS[tool.mark?.effect ?? 'send'],
+        act: tool.mark?.effect ?? 'send',
         inner: { tool: input.tool, input: input.arguments },
       },
     ];

@@ -46,7 +46,9 @@ export function failureOf({ id }: Connector, access: Access, error: unknown, tim
     ? 'it did not answer in time'
     : refused
       ? 'it refused our credentials, so the user must sign in to it again'
-      : whyUnreachable(error);
+      : error instanceof Error && 'status' in error && typeof error.status === 'number'
+        ? `it answered with the status ${error.status}`
+        : whyUnreachable(error);
   return new Fault(
     'connector_failed',
     `The connector "${id}" failed: ${shortened(access.redact(cause), 500).replace(/\.$/, '')}.`,

@@ -2,10 +2,12 @@ import { posix } from 'node:path';
 import type { FsStat, InMemoryFs } from 'just-bash/browser';
 import { Fault } from '../../platform/fault.ts';
 import { labelledNames } from '../../workspace/labelled-names.ts';
+import { ancestorsOf } from '../../workspace/paths.ts';
 import { standardName } from '../../workspace/prompt-files.ts';
 import type { Workspace, WorkspaceFile } from '../../workspace/workspace.ts';
 
 export const ROOT = '/workspace';
+const EVERYWHERE = '*';
 const MAX_FILES = 20_000;
 export const MAX_BYTES = 64 * 1024 * 1024;
 
@@ -38,7 +40,7 @@ export class Sandbox {
   readonly #sizes = new Map<string, number>();
   readonly #loaded = new Map<string, WorkspaceFile>();
   readonly #touched = new Set<string>();
-  #listed = false;
+  readonly #listed = new Set<string>();
 
   private constructor(workspace: Workspace, memory: InMemoryFs) {
     this.#workspace = workspace;
@@ -84,13 +86,15 @@ export class Sandbox {
     return changes;
   }
 
-  /** Whether untrusted text may be in what the command wrote: a file's lines, or a name that it came across. */
-  async isTainted(produced: string[]): Promise<boolean> {
+  /** Whether the command may have met untrusted text: a file's lines, or a name in a folder that it listed. */
+  async isTainted(): Promise<boolean> {
     if ([...this.#loaded.values()].some(({ untrusted }) => untrusted.length > 0)) return true;
-    if (!this.#listed) return false;
+    if (this.#listed.size === 0) return false;
     const isLabelled = await labelledNames(this.#workspace);
-    const names = new Set([...this.#sizes.keys()].flatMap((path) => path.split('/')));
-    return [...names].some((name) => isLabelled(name) && produced.some((text) => text.includes(name)));
+    const wasListed = (path: string) =>
+      this.#listed.has(EVERYWHERE) || this.#listed.has(posix.dirname(`${ROOT}/${path}`));
+    const paths = new Set([...this.#sizes.keys()].flatMap((path) => [...ancestorsOf(path), path]));
+    return [...paths].some((path) => wasListed(path) && isLabelled(posix.basename(path)));
   }
 
   /** A standard file is one file in any letter case. */
@@ -119,7 +123,8 @@ export class Sandbox {
     return (...args: unknown[]) => {
       const changed = args[CHANGERS[name] ?? -1];
       if (typeof changed === 'string') this.#touched.add(posix.resolve('/', changed));
-      this.#listed ||= name.startsWith('readdir') || name === 'getAllPaths';
+      if (name === 'getAllPaths') this.#listed.add(EVERYWHERE);
+      if (name.startsWith('readdir')) this.#listed.add(posix.resolve('/', String(args[0])));
       const stat =
         name === 'stat' || name === 'lstat'
           ? this.#statFromListing(posix.resolve('/', String(args[0])))

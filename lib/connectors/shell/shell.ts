@@ -1,75 +1,18 @@
-import type { CommandName } from 'just-bash/browser';
 import { z } from 'zod';
-import { needOf } from '../../files/file-needs.ts';
+import { needOf, READS_FILES } from '../../files/file-needs.ts';
 import { changeBy, conflict, objectionTo } from '../../files/write-tools.ts';
 import { SECOND, withDeadline } from '../../platform/clock.ts';
 import { Fault, messageOf } from '../../platform/fault.ts';
 import type { Feature } from '../../runs/feature.ts';
 import { defineTool, type Need, refusal, type ToolContext, type ToolResult } from '../../runs/tool.ts';
 import { TEMPLATE_AUTHOR } from '../../workspace/provenance.ts';
-import { decodeText, shortened } from '../../workspace/text.ts';
+import { shortened } from '../../workspace/text.ts';
+import { COMMANDS } from './commands.ts';
 import { MAX_BYTES, type PendingChange, ROOT, Sandbox } from './sandbox.ts';
 
 const MAX_MS = 10 * SECOND;
 const OUTPUT_CHARS = 30_000;
 const MAX_CHANGES = 100;
-
-/** Text tools. None makes a link, opens an archive, runs another language or reaches the network. */
-const COMMANDS: CommandName[] = [
-  ...([
-    'echo',
-    'printf',
-    'cat',
-    'ls',
-    'mkdir',
-    'mktemp',
-    'rmdir',
-    'touch',
-    'rm',
-    'cp',
-    'mv',
-    'pwd',
-    'stat',
-    'find',
-    'tree',
-    'du',
-  ] as const),
-  ...([
-    'head',
-    'tail',
-    'wc',
-    'grep',
-    'egrep',
-    'fgrep',
-    'rg',
-    'sed',
-    'awk',
-    'sort',
-    'uniq',
-    'comm',
-    'cut',
-    'paste',
-    'tr',
-    'rev',
-    'tac',
-  ] as const),
-  ...([
-    'nl',
-    'fold',
-    'split',
-    'column',
-    'join',
-    'tee',
-    'diff',
-    'jq',
-    'base64',
-    'md5sum',
-    'sha256sum',
-    'basename',
-    'dirname',
-  ] as const),
-  ...(['xargs', 'env', 'true', 'false', 'bash', 'sh', 'date', 'seq', 'expr', 'which'] as const),
-];
 
 const LIMITS = {
   maxExecutionTimeMs: MAX_MS,
@@ -124,8 +67,7 @@ async function simulate(command: string, { workspace, signal: shift }: ToolConte
   const output = [shortened(stdout, OUTPUT_CHARS), shortened(stderr, OUTPUT_CHARS / 10), ending]
     .filter(Boolean)
     .join('\n');
-  const written = changes.flatMap(({ path, body }) => [path, (body && decodeText(body)?.text) ?? '']);
-  return { output, failed: exitCode !== 0, changes, tainted: await sandbox.isTainted([output, ...written]) };
+  return { output, failed: exitCode !== 0, changes, tainted: await sandbox.isTainted() };
 }
 
 const bash = defineTool({
@@ -138,7 +80,7 @@ const bash = defineTool({
   async needs({ command }, context) {
     const { changes, tainted } = await rehearse(command, context);
     const own: Need = { capability: 'shell', act: changes.length > 0 ? 'note' : 'read', tainted };
-    return [own, ...changes.map(({ path, base, body }) => needOf(path, base?.body, body))];
+    return [own, READS_FILES, ...changes.map(({ path, base, body }) => needOf(path, base?.body, body))];
   },
   // It has no `recover`: after a crash, a command that appends could not be run again.
   async run({ command }, context) {
@@ -151,12 +93,7 @@ const bash = defineTool({
     return changes.length === 0
       ? result
       : {
-          perform: () =>
-            apply(
-              changes,
-              result,
-              tainted && !context.approved ? { ...context, trust: 'untrusted' } : context,
-            ),
+          perform: () => apply(changes, result, tainted ? { ...context, trust: 'untrusted' } : context),
         };
   },
 });
@@ -188,8 +125,8 @@ async function apply(
   const done: string[] = [];
   for (const { path, base, body } of changes.toSorted((a, b) => Number(!a.body) - Number(!b.body))) {
     const written = body
-      ? await workspace.write(path, body, base, changeBy(context))
-      : base && (await workspace.delete(base, changeBy(context)));
+      ? await workspace.write(path, body, base, changeBy(context, path))
+      : base && (await workspace.delete(base, changeBy(context, path)));
     if (!written?.ok)
       return {
         ...result,

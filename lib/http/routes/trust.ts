@@ -8,12 +8,15 @@ import {
   ToolPolicy,
   toolPolicyOf,
 } from '../../accounts/rights.ts';
-import { listConnectors } from '../../connectors/mcp/connector.ts';
+import { FEATURES } from '../../app.ts';
+import { listConnectors, toolsOf } from '../../connectors/mcp/connector.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { requireSchedule } from '../../proactive/schedules/store.ts';
+import { toolsIn } from '../../runs/feature.ts';
 import { Action, ActionRecord, actionsOf } from '../../trust/audit.ts';
 import { draftGrant, Grant, GrantRecord, grantsOf, Terms } from '../../trust/grants.ts';
 import { readStreaks, SUGGEST_AFTER } from '../../trust/track-record.ts';
@@ -32,6 +35,8 @@ export type TrustView = z.infer<typeof TrustView>;
 
 const GrantView = z.object({ ...Grant.shape, createdAt: Instant }).openapi('Grant');
 const ActionView = z.object({ ...Action.shape, at: Instant }).openapi('Action');
+export type GrantView = z.infer<typeof GrantView>;
+export type ActionView = z.infer<typeof ActionView>;
 const viewGrant = (grant: Grant) => ({ ...grant, createdAt: iso(grant.createdAt) });
 
 const A = '/v1/agents/{agent}';
@@ -113,6 +118,7 @@ export function trustRoutes(api: Api): void {
         'invalid_request',
         `levels: there is no capability "${unknown}". They are ${known.join(', ')}.`,
       );
+    await assertTools(c.var.user, agent, [...(changes.tools?.allow ?? []), ...(changes.tools?.deny ?? [])]);
     return c.json(await view(c.var.user, await updateAgent(c.var.user, agent, changes)), 200);
   });
 
@@ -136,7 +142,10 @@ export function trustRoutes(api: Api): void {
 
   api.openapi(grant, async (c) => {
     const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
-    const made = await draftGrant(user, agent, c.req.valid('json'));
+    const terms = c.req.valid('json');
+    await assertTools(user, agent, [terms.tool]);
+    const scheduleId = terms.scheduleId && (await requireSchedule(user, agent, terms.scheduleId)).value.id;
+    const made = await draftGrant(user, agent, { ...terms, scheduleId });
     await untilUncontended(
       async () => (await user.records.commit([await whileFree(user, agent), made.write])).ok || CONTENDED,
     );
@@ -162,6 +171,16 @@ export function trustRoutes(api: Api): void {
       200,
     );
   });
+}
+
+/** A misspelt rule would do nothing, and the owner would not know. */
+async function assertTools(user: UserScope, agent: string, names: string[]): Promise<void> {
+  const remote = (await listConnectors(user, agent)).map(async ({ value }) =>
+    (await toolsOf(user, value)).map(({ name }) => `${value.id}/${name}`),
+  );
+  const known = [...toolsIn(FEATURES).map(({ name }) => name), ...(await Promise.all(remote)).flat()];
+  const unknown = names.find((name) => !name.endsWith('*') && !known.includes(name));
+  if (unknown !== undefined) throw new Fault('invalid_request', `There is no tool "${unknown}".`);
 }
 
 async function capabilitiesOf(user: UserScope, agent: string): Promise<string[]> {

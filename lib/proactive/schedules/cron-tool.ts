@@ -78,8 +78,10 @@ export const cronTool = defineTool({
 
 async function draft(
   input: Input,
-  { user, errand, operation, runId, trust, kind, approved }: ToolContext,
+  { user, errand, operation, runId, trust: own, kind, approved }: ToolContext,
 ): Promise<Draft> {
+  // An instruction that the owner has read and approved is theirs.
+  const trust = approved && (input.action !== 'add' || input.message) ? 'trusted' : own;
   const { agent } = errand.replyTo;
   const fields = fieldsOf(input, user.clock.now());
   // Otherwise a run could keep itself going for ever, with a new spending cap each time.

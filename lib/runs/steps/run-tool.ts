@@ -34,8 +34,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     operation: derivedId(runId, turn.steps, callId),
     callId,
     approved: open.approved,
-    // What the owner has read and approved is theirs.
-    trust: open.approved ? 'trusted' : open.trust,
+    trust: open.trust,
     seen: (path) => lastSeen(work.lease.journal, path),
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
