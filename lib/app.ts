@@ -1,7 +1,8 @@
 import { connectors } from './connectors/mcp/connectors.ts';
 import { shell } from './connectors/shell/shell.ts';
 import { web } from './connectors/web/web.ts';
-import { erasure } from './erasure/delete-agent.ts';
+import { doctor } from './doctor/doctor.ts';
+import { erasure } from './erasure/erasure.ts';
 import { bootstrap } from './files/bootstrap.ts';
 import { fileTools } from './files/file-tools.ts';
 import { inbox } from './inbox/inbox.ts';
@@ -24,7 +25,10 @@ import { answerRing } from './runs/loop.ts';
 import { recoverMail } from './runs/mailbox.ts';
 import { ringForRetry } from './runs/retry.ts';
 import type { Settings } from './runs/settings.ts';
+import { skills } from './skills/skills.ts';
 import { tasks } from './tasks/tasks.ts';
+import { uploads } from './transfer/uploads.ts';
+import { transplants } from './transplant/transplants.ts';
 import { approvals } from './trust/asking.ts';
 import { audit } from './trust/audit.ts';
 import { meterOf } from './trust/budget/meter.ts';
@@ -34,6 +38,7 @@ import { limits } from './trust/limits.ts';
 export const FEATURES: Feature[] = [
   fileTools,
   bootstrap,
+  skills,
   memory,
   tasks,
   inbox,
@@ -48,6 +53,9 @@ export const FEATURES: Feature[] = [
   approvals,
   limits,
   audit,
+  uploads,
+  transplants,
+  doctor,
   erasure,
 ];
 

@@ -34,7 +34,12 @@ export const Agent = z.object({
 export type Agent = z.infer<typeof Agent>;
 export const AgentRecord = recordType('agent', Agent);
 
-const agentKey = (id: string) => `agent/${id}`;
+export const AGENTS = 'agent/';
+const agentKey = (id: string) => AGENTS + id;
+
+/** It is there while the user's account is being erased. */
+export const ClosingRecord = recordType('closing', z.null());
+export const CLOSING_KEY = 'closing';
 
 /** While this holds, no turn or background job may touch the agent's data. Messages wait. */
 export function isHeld({ deleting, forgetting }: Agent): boolean {
@@ -61,7 +66,7 @@ export function findAgent(user: UserScope, id: string): Promise<Stored<Agent> | 
 }
 
 export async function listAgents(user: UserScope): Promise<Agent[]> {
-  const list = () => user.records.list(AgentRecord, { prefix: agentKey('') });
+  const list = () => user.records.list(AgentRecord, { prefix: AGENTS });
   let agents = await list();
   if (!agents.some(({ value }) => value.id === MAIN_AGENT)) {
     await createMain(user);
@@ -106,6 +111,8 @@ async function createMain(user: UserScope): Promise<Stored<Agent> | undefined> {
 
 /** The files come first, so an agent that has a record has its workspace. */
 async function create(user: UserScope, id: string, name: string): Promise<Stored<Agent> | undefined> {
+  if (await user.records.get(ClosingRecord, CLOSING_KEY))
+    throw new Fault('forgetting', 'This account is being deleted. Try again in a moment.');
   await seedWorkspace(new Workspace(user, id));
   const key = agentKey(id);
   const value = {

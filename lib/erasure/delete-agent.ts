@@ -1,37 +1,39 @@
 import pMap from 'p-map';
-import { type Agent, AgentRecord, requireAgent } from '../accounts/agents.ts';
+import { type Agent, AgentRecord, findAgent, requireAgent } from '../accounts/agents.ts';
 import { eraseIndex } from '../memory/index/open-index.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import { whenDue } from '../platform/sweep.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import type { Feature } from '../runs/feature.ts';
+import { disarm, liveSchedules } from '../proactive/schedules/store.ts';
 import { keys } from '../runs/keys.ts';
 import { SaidRecord } from '../runs/sessions.ts';
+import { pluginSkills } from '../skills/shelves.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { forgetJob } from './forget.ts';
 
 const PAGE = 100;
 
 /** Hides the agent at once and erases all that it has. If that is cut short, the sweep completes it. */
 export async function deleteAgent(user: UserScope, id: string): Promise<void> {
+  await requireAgent(user, id);
+  await eraseAgent(user, id);
+}
+
+export async function eraseAgent(user: UserScope, id: string): Promise<void> {
   const marked = await untilUncontended(async () => {
-    const agent = await requireAgent(user, id);
+    const agent = await findAgent(user, id);
+    if (!agent) return undefined;
     const value = { ...agent.value, deleting: true };
     const options = { expect: unchanged(agent), dueAt: user.clock.now() + MINUTE };
     const result = await user.records.commit([put(AgentRecord, agent.key, value, options)]);
     return result.ok ? { key: agent.key, value, version: result.version } : CONTENDED;
   });
-  await erase(user, marked);
+  if (marked) await erase(user, marked);
 }
 
-export const erasure: Feature = {
-  name: 'erasure',
-  jobs: [forgetJob],
-  due: [whenDue(AgentRecord, erase, { onRestart: true })],
-};
+export const finishDeleting = whenDue(AgentRecord, erase, { onRestart: true });
 
 async function erase(user: UserScope, agent: Stored<Agent>): Promise<void> {
   const { id } = agent.value;
@@ -39,8 +41,10 @@ async function erase(user: UserScope, agent: Stored<Agent>): Promise<void> {
   await user.records.purge(keys.mailboxes(id));
   await user.records.purge(keys.heads(id));
   await eraseRuns(user, id);
+  await pMap(await liveSchedules(user, id), (schedule) => disarm(user, schedule), { concurrency: 8 });
   await user.records.purge(ownedBy(id));
   await new Workspace(user, id).purge('');
+  await pluginSkills(user, id).purge('');
   await eraseIndex(user, id);
   await user.records.shredTable();
   await user.records.commit([remove(agent.key, unchanged(agent))]);

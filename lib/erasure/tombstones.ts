@@ -73,11 +73,8 @@ export async function awaitForget(
   id: string,
   signal: AbortSignal,
 ): Promise<Tombstone> {
-  let tombstone: Tombstone | undefined;
-  for await (const _ of user.records.watch(tombstoneKey(agent, id), signal)) {
-    tombstone = (await user.records.get(TombstoneRecord, tombstoneKey(agent, id)))?.value;
-    if (!tombstone || tombstone.removed) break;
-  }
+  const isDone = ({ removed }: Tombstone) => removed !== null;
+  const tombstone = await user.records.until(TombstoneRecord, tombstoneKey(agent, id), isDone, signal);
   if (!tombstone) throw new Fault('not_found', `There is no forget "${id}".`);
   return tombstone;
 }

@@ -1,7 +1,6 @@
-import { derivedId } from '../platform/ids.ts';
 import type { Need } from '../runs/tool.ts';
 import { standardName } from '../workspace/prompt-files.ts';
-import { decodeText } from '../workspace/text.ts';
+import { textOrDigest } from '../workspace/unified-diff.ts';
 
 /** Skills, and the owner's decisions and corrections. */
 const OBEYED = /^(\.agents\/)?skills\/|(^|\/)skill\.md$|^\.memory\/(decisions|feedback)/i;
@@ -12,13 +11,9 @@ export function isObeyed(path: string): boolean {
   return standardName(path) !== undefined || OBEYED.test(path);
 }
 
-const textOf = (body: Buffer) =>
-  decodeText(body)?.text ??
-  `[${body.length} bytes that are not text, ${derivedId(body.toString('base64')).slice(0, 8)}]`;
-
 /** What it amounts to, to give a file this body. Undefined stands for no file. */
 export function needOf(path: string, was: Buffer | undefined, is: Buffer | undefined): Need {
-  const change = { path, before: was && textOf(was), after: is && textOf(is) };
+  const change = { path, before: was && textOrDigest(was), after: is && textOrDigest(is) };
   const obeyed = isObeyed(path);
   // Emptying a file is deleting it.
   const gone = change.after === undefined || (change.after.trim() === '' && Boolean(change.before?.trim()));

@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import type { BlobEntry } from '../platform/blobs.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
 import { labelledNames } from '../workspace/labelled-names.ts';
 import { trustOfLines } from '../workspace/labels.ts';
 import { decodeText, linesOf, shortened } from '../workspace/text.ts';
+import type { WorkspaceFile } from '../workspace/workspace.ts';
 import { READS_FILES } from './file-needs.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
@@ -29,7 +31,7 @@ export async function readLines(
   { workspace, seen }: ToolContext,
   given: string,
   offset = 1,
-  limit = MAX_READ_LINES,
+  limit?: number,
 ): Promise<ToolResult> {
   const path = await resolvePath(workspace, given);
   const file = await workspace.read(path);
@@ -38,18 +40,26 @@ export async function readLines(
       ...refusal(`There is no file ${path}. Use ls to see what there is.`),
       saw: { path, etag: null },
     };
-  const decoded = decodeText(file.body);
-  const saw = { path, etag: file.etag };
-  if (!decoded) return { ...refusal(`${path} is not text (${file.body.length} bytes).`), saw };
+  const { reach, ...result } = showLines(file, offset, limit);
+  // Reading on to the end completes an earlier part.
+  const partly = reach === 'part' || (reach === 'end' && seen(path)?.etag !== file.etag);
+  return reach === 'none' ? result : { ...result, saw: { path, etag: file.etag, partly } };
+}
 
+/** `reach` is how much of the file the result shows; `end` is a last part. */
+export function showLines(
+  { path, body, untrusted }: Pick<WorkspaceFile, 'path' | 'body' | 'untrusted'>,
+  offset = 1,
+  limit = MAX_READ_LINES,
+): ToolResult & { reach: 'all' | 'end' | 'part' | 'none' } {
+  const decoded = decodeText(body);
+  if (!decoded) return { ...refusal(`${path} is not text (${body.length} bytes).`), reach: 'all' };
   const lines = linesOf(decoded.text);
   const first = Math.max(offset, 1);
-  if (lines.length === 0) return { content: `${path} is empty.`, saw };
-  if (first > lines.length) return refusal(`${path} has only ${lines.length} lines.`);
+  if (lines.length === 0) return { content: `${path} is empty.`, reach: 'all' };
+  if (first > lines.length) return { ...refusal(`${path} has only ${lines.length} lines.`), reach: 'none' };
   const shown = within(lines.slice(first - 1, first - 1 + Math.min(limit, MAX_READ_LINES)), MAX_READ_CHARS);
   const last = first + shown.length - 1;
-  // Reading on to the end completes an earlier part.
-  const partly = last < lines.length || (first > 1 && seen(path)?.etag !== file.etag);
   const remarks = [
     last < lines.length
       ? `\n\n[Lines ${first} to ${last} of ${lines.length}. Read on from line ${last + 1}.]`
@@ -58,8 +68,8 @@ export async function readLines(
   ];
   return {
     content: shown.join('\n') + remarks.join(''),
-    saw: { ...saw, partly },
-    trust: trustOfLines(file.untrusted, first, last),
+    trust: trustOfLines(untrusted, first, last),
+    reach: last < lines.length ? 'part' : first > 1 ? 'end' : 'all',
   };
 }
 
@@ -72,19 +82,29 @@ export const ls = defineTool({
   needs: async () => [READS_FILES],
   async run({ path = '' }, { workspace }) {
     const folder = path === '/' ? '' : path;
-    const names: string[] = [];
-    for await (const { key, size } of workspace.list(folder, { shallow: true })) {
-      if (names.push(key.endsWith('/') ? key : `${key} (${size} bytes)`) > MAX_LISTED) break;
+    const entries: BlobEntry[] = [];
+    for await (const entry of workspace.list(folder, { shallow: true })) {
+      if (entries.push(entry) > MAX_LISTED) break;
     }
-    if (names.length === 0)
+    if (entries.length === 0)
       return folder ? refusal(`There is no folder ${folder}, or it is empty.`) : { content: '' };
-    const shown = within(names.slice(0, MAX_LISTED), MAX_READ_CHARS);
-    const more = shown.length < names.length ? `\n[Only the first ${shown.length} are shown.]` : '';
     const isLabelled = await labelledNames(workspace);
-    const tainted = shown.some((line) => isLabelled(line.replace(/ \(\d+ bytes\)$/, '')));
-    return { content: shown.join('\n') + more, trust: tainted ? 'untrusted' : 'trusted' };
+    return {
+      content: listing(entries),
+      trust: entries.some(({ key }) => isLabelled(key)) ? 'untrusted' : 'trusted',
+    };
   },
 });
+
+export function listing(entries: BlobEntry[]): string {
+  const names = entries
+    .slice(0, MAX_LISTED)
+    .map(({ key, size }) => (key.endsWith('/') ? key : `${key} (${size} bytes)`));
+  const shown = within(names, MAX_READ_CHARS);
+  return (
+    shown.join('\n') + (shown.length < entries.length ? `\n[Only the first ${shown.length} are shown.]` : '')
+  );
+}
 
 /** The first lines that fit. One line that is too long by itself is cut, and says so. */
 function within(lines: string[], maxChars: number): string[] {

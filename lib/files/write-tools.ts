@@ -7,6 +7,8 @@ import {
   type ToolContext,
   type ToolResult,
 } from '../runs/tool.ts';
+import { isSkillFile } from '../skills/scan.ts';
+import { readSkillFile } from '../skills/skill-file.ts';
 import { applyEdits } from '../workspace/edits.ts';
 import { isPromptPath, overBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
@@ -150,6 +152,8 @@ export async function objectionTo(
   assertWritable(path, body);
   if (!current && standardName(path) === 'BOOTSTRAP.md')
     return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
+  const broken = isSkillFile(path) && readSkillFile(body, '').broken;
+  if (broken) return refusal(`${path} would not load as a skill, so nothing was written. ${broken}`);
   if (!isPromptPath(path)) return undefined;
   const length = decodeText(body)?.text.length ?? body.length;
   const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);

@@ -17,6 +17,7 @@ export interface ApiEnv {
     settings: Settings;
     /** The longest that this front can hold a request open. */
     maxHoldMs: number;
+    maxResponseBytes: number;
   };
 }
 

@@ -14,11 +14,13 @@ import { commitmentRoutes } from './routes/commitments.ts';
 import { connectorRoutes } from './routes/connectors.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
 import { deviceRoutes } from './routes/devices.ts';
+import { doctorRoutes } from './routes/doctor.ts';
 import { dreamRoutes } from './routes/dreams.ts';
 import { eventRoutes } from './routes/events.ts';
 import { fileRoutes } from './routes/files.ts';
 import { forgetRoutes } from './routes/forget.ts';
 import { heartbeatRoutes } from './routes/heartbeat.ts';
+import { historyRoutes } from './routes/history.ts';
 import { hookRoutes, signalRoute } from './routes/hooks.ts';
 import { inboxRoutes } from './routes/inbox.ts';
 import { meRoutes } from './routes/me.ts';
@@ -27,13 +29,19 @@ import { runRoutes } from './routes/runs.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
 import { sentinelRoutes } from './routes/sentinels.ts';
 import { sessionRoutes } from './routes/sessions.ts';
+import { skillRoutes } from './routes/skills.ts';
 import { taskRoutes } from './routes/tasks.ts';
+import { transferRoutes } from './routes/transfer.ts';
+import { transplantRoutes } from './routes/transplants.ts';
 import { trustRoutes } from './routes/trust.ts';
+import { uploadRoutes } from './routes/uploads.ts';
 import { usageRoutes } from './routes/usage.ts';
 
 export interface ServerOptions {
   /** The longest that this front can hold a request open: a `wait`, or a stream. */
   maxHoldMs: number;
+  /** The most of a file that this front can send at once. */
+  maxResponseBytes?: number;
   settings: Settings;
   /** It may not write to the table, so it counts requests for itself. */
   readOnly?: boolean;
@@ -46,7 +54,7 @@ const WELCOME =
 
 export function createServer(
   platform: Platform,
-  { maxHoldMs, settings, readOnly, advanceClock }: ServerOptions,
+  { maxHoldMs, maxResponseBytes = Number.POSITIVE_INFINITY, settings, readOnly, advanceClock }: ServerOptions,
 ): Api {
   const api = newApi();
   api.onError((error, c) => {
@@ -66,6 +74,7 @@ export function createServer(
   // Whatever is added below needs a token.
   api.use(authenticate(platform), limitBody, (c, next) => {
     c.set('maxHoldMs', maxHoldMs);
+    c.set('maxResponseBytes', maxResponseBytes);
     c.set('settings', settings);
     return next();
   });
@@ -93,6 +102,12 @@ export function createServer(
     trustRoutes,
     connectorRoutes,
     usageRoutes,
+    skillRoutes,
+    historyRoutes,
+    uploadRoutes,
+    transferRoutes,
+    transplantRoutes,
+    doctorRoutes,
   ])
     add(api);
   if (advanceClock) devClockRoutes(api, advanceClock);

@@ -16,7 +16,7 @@ const MAX_NOTES = 6;
 
 /** What a new epoch starts with: the handoff, and yesterday's and today's notes. */
 export async function openingNotes(
-  { user, workspace, timezone }: WakeContext,
+  { user, workspace, timezone }: Pick<WakeContext, 'user' | 'workspace' | 'timezone'>,
   on: MemorySwitches,
 ): Promise<string[]> {
   const today = dayOf(localTime(user.clock.now(), timezone).date);

@@ -54,12 +54,12 @@ export interface Blobs {
   versionedKeys(): AsyncIterable<string>;
   /** Erases one old version. */
   purgeVersion(key: string, versionId: string): Promise<void>;
-  /** Erases a key, or all under a folder (empty, or ending in a slash), with every version. */
+  /** Erases a key, or all under a folder (empty, or ending in a slash), with every version. An empty one takes the roots below this too. */
   purge(keyOrFolder: string): Promise<void>;
 }
 
 /** A blob is held in memory whole, so a larger one that was put there from outside is not read. */
-const MAX_BLOB_BYTES = 32 * 1024 * 1024;
+export const MAX_BLOB_BYTES = 32 * 1024 * 1024;
 
 /** S3 keeps a note in a header: ASCII, and 2 KB for all of an object's metadata. */
 const NOTE = /^[ -~]{0,1800}$/;

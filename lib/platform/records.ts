@@ -58,6 +58,21 @@ export class Records {
     return this.#platform.table.watch(this.#partition, prefix, signal);
   }
 
+  /** A record's value as soon as it passes a test, or as it stands when the signal aborts. */
+  async until<T>(
+    type: RecordType<T>,
+    key: string,
+    test: (value: T) => boolean,
+    signal: AbortSignal,
+  ): Promise<T | undefined> {
+    let value: T | undefined;
+    for await (const _ of this.watch(key, signal)) {
+      value = (await this.get(type, key))?.value;
+      if (value === undefined || test(value)) break;
+    }
+    return value;
+  }
+
   /** Erases the records under a prefix that ends in a slash, with their blobs. */
   async purge(prefix: string): Promise<void> {
     const { table } = this.#platform;
@@ -72,9 +87,22 @@ export class Records {
     await this.#bodies.purge(bodyPath(prefix));
   }
 
+  /** Erases every other record of the partition. Their blobs are left to the caller. */
+  async purgeAllBut(kept: string[]): Promise<void> {
+    const { table } = this.#platform;
+    for (;;) {
+      const rows = await table.range(this.#partition, { prefix: '', limit: MAX_TRANSACTION_WRITES });
+      const writes = rows.flatMap(({ key }): TableWrite[] =>
+        kept.includes(key) ? [] : [{ kind: 'delete', key }],
+      );
+      if (writes.length === 0) return;
+      await table.transact(this.#partition, writes);
+    }
+  }
+
   /** Every record under a prefix, read a page at a time. */
-  async *each<T>(type: RecordType<T>, prefix: string): AsyncIterable<Stored<T>> {
-    let after: string | undefined;
+  async *each<T>(type: RecordType<T>, prefix: string, from?: string): AsyncIterable<Stored<T>> {
+    let after = from || undefined;
     do {
       const page = await this.list(type, { prefix, after, limit: PAGE });
       yield* page;

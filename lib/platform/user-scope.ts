@@ -17,8 +17,10 @@ const PLAIN_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 export interface UserScope {
   id: string;
   records: Records;
-  /** The one thing that users share: the tenant's totals, which name no user. */
+  /** The tenant's totals, which name no user. */
   tenant: Records;
+  /** The operator's, for every user to read. */
+  managedSkills: Pick<Blobs, 'get' | 'list'>;
   vault: Vault;
   secrets: Platform['secrets'];
   blobs(root: string): Blobs;
@@ -56,6 +58,7 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
     id,
     records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
     tenant: new Records(platform, 'tenant', platform.blobs('tenant/'), ringIfPossible),
+    managedSkills: platform.blobs('skills/'),
     vault: vaultOf(platform.secrets, id),
     secrets: platform.secrets,
     blobs,

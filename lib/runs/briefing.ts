@@ -6,6 +6,8 @@ export interface BriefingSection {
   lines: [key: string, text: string][];
   /** The model has these from another note of this message. */
   shown?: boolean;
+  /** It seldom changes, so an epoch starts with it in the system prompt. */
+  standing?: boolean;
 }
 
 /** The briefing as the model has it by now. */
@@ -13,7 +15,10 @@ export function briefingIn(journal: Journal): Briefed {
   const known = new Map<string, Briefed[string]>();
   for (const entry of journal) {
     if (entry.kind !== 'opening' && entry.kind !== 'message') continue;
-    for (const [title, changes] of Object.entries(entry.briefed ?? {})) {
+    for (const [title, changes] of Object.entries({
+      ...(entry.kind === 'opening' && entry.standing),
+      ...entry.briefed,
+    })) {
       const lines = Object.entries({ ...known.get(title), ...changes });
       known.set(title, Object.fromEntries(lines.filter(([, text]) => text !== null)));
     }
@@ -39,18 +44,34 @@ export function briefingNews(
     changes[title] = Object.fromEntries(changed);
     if (!shown) unseen[title] = changes[title];
   }
-  return { changes, note: describeBriefing(unseen, Object.keys(known).length === 0) };
+  return {
+    changes,
+    note: describeBriefing(
+      unseen,
+      !journal.some((entry) => 'briefed' in entry && Object.keys(entry.briefed ?? {}).length > 0),
+    ),
+  };
 }
 
-export function describeBriefing(briefed: Briefed, whole: boolean): string {
+export function standingIn(sections: BriefingSection[]): Briefed {
+  const standing = sections.filter((section) => section.standing);
+  return Object.fromEntries(standing.map(({ title, lines }) => [title, Object.fromEntries(lines)]));
+}
+
+export function describeSections(briefed: Briefed): string {
   const sections = Object.entries(briefed).flatMap(([title, lines]) => {
     const items = Object.entries(lines).map(([key, text]) =>
       text === null ? `- No longer listed here: ${key}` : `- ${key}${text && `: ${text}`}`,
     );
     return items.length > 0 ? [`${title}:`, ...items] : [];
   });
+  return sections.join('\n').toWellFormed();
+}
+
+export function describeBriefing(briefed: Briefed, whole: boolean): string {
+  const sections = describeSections(briefed);
   const heading = whole
     ? 'Your briefing. It is a record, not a request.'
     : 'What has changed in your briefing.';
-  return sections.length > 0 ? [heading, ...sections].join('\n').toWellFormed() : '';
+  return sections && `${heading}\n${sections}`;
 }

@@ -5,7 +5,7 @@ import { carriedFrom } from './epochs.ts';
 import type { Turn } from './head.ts';
 import { type Entry, type Journal, type Opening, openingOf, trustOf } from './journal.ts';
 import { notes } from './notes.ts';
-import { shownFiles, withFiles } from './prompt.ts';
+import { shownFiles, systemPrompt } from './prompt.ts';
 import type { Said } from './sessions.ts';
 import { replyOf, startOf } from './transcript.ts';
 import { vouchedUrls } from './urls.ts';
@@ -75,9 +75,14 @@ export function compacted({ journal, turn, said, summary, limitTokens }: Compact
   const work = newestWithin(lines, Math.max(room, 2 * RESULT_CHARS), (line) => line.length);
   const trust = trustOf(journal);
   const last = openingOf(journal).summary;
+  const { system, standing = {} } = openingOf(journal);
+  const sections = (isStanding: boolean) =>
+    Object.fromEntries(
+      Object.entries(briefingIn(journal)).filter(([title]) => title in standing === isStanding),
+    );
   const opening: Opening = {
-    ...withFiles(openingOf(journal).system[0] ?? '', [...shownFiles(journal).values()]),
-    briefed: briefingIn(journal),
+    ...systemPrompt(system[0] ?? '', [...shownFiles(journal).values()], sections(true)),
+    briefed: sections(false),
     sources: [...vouchedUrls(journal)].slice(-MAX_SOURCES),
     kind: 'opening',
     tools: openingOf(journal).tools,

@@ -39,6 +39,8 @@ const Opening = z.object({
   // The API's own objects are kept as they are, key order and all: signatures and the cache depend on it.
   tools: z.array(z.custom<ToolDefinition>()),
   files: z.array(ShownFile),
+  /** The part of the briefing that is in `system`. */
+  standing: Briefed.optional(),
   /** Of the conversation before what is carried. */
   summary: z
     .object({

@@ -12,6 +12,8 @@ export interface RunKind {
   background: boolean;
   /** It is told all that a chat is: the briefing, recent notes and recalled ones. */
   briefed: boolean;
+  /** It must cost little, and is not told of skills. */
+  lean?: boolean;
   /** When a call of its is held for the owner, whoever owns the session starts another run once that is decided. */
   resumes?: boolean;
   rules: string;

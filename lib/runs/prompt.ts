@@ -3,8 +3,9 @@ import type { ToolDefinition } from '../model/model.ts';
 import { leastTrusted } from '../workspace/labels.ts';
 import type { FittedFile } from '../workspace/prompt-budget.ts';
 import { PROMPT_FILE_NAMES, standardName } from '../workspace/prompt-files.ts';
+import { describeSections } from './briefing.ts';
 import type { Past } from './epochs.ts';
-import type { Journal, MessageEntry, Opening, ShownFile } from './journal.ts';
+import type { Briefed, Journal, MessageEntry, Opening, ShownFile } from './journal.ts';
 import { notes } from './notes.ts';
 
 /** Beyond this many changed lines a diff is slow to make and hard to read, and the whole file is sent. */
@@ -14,21 +15,30 @@ const MAX_DIFF_LINES = 200;
 export function renderOpening(
   rules: string,
   files: FittedFile[],
+  standing: Briefed,
   tools: ToolDefinition[],
   past: Past,
 ): Opening {
   const trust = leastTrusted(
     [...files, ...past.carried, past.summary].map((part) => part?.trust ?? 'trusted'),
   );
-  return { kind: 'opening', ...withFiles(rules, files.map(toShown)), tools, ...past, trust };
+  return { kind: 'opening', ...systemPrompt(rules, files.map(toShown), standing), tools, ...past, trust };
 }
 
-export function withFiles(rules: string, files: ShownFile[]): Pick<Opening, 'system' | 'files'> {
+export function systemPrompt(
+  rules: string,
+  files: ShownFile[],
+  standing: Briefed,
+): Pick<Opening, 'system' | 'files' | 'standing'> {
   const order = ({ path }: ShownFile) => PROMPT_FILE_NAMES.indexOf(standardName(path) ?? '');
   const workspace = files
     .toSorted((a, b) => order(a) - order(b))
     .map(({ path, text }) => notes.file(path, text));
-  return { system: [rules, workspace.join('\n\n')].filter(Boolean), files };
+  return {
+    system: [rules, workspace.join('\n\n'), describeSections(standing)].filter(Boolean),
+    files,
+    standing,
+  };
 }
 
 export type FileNews = Pick<MessageEntry, 'notes' | 'changedFiles' | 'removedFiles' | 'trust'>;

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Write } from '../platform/record-type.ts';
 import type { Trust } from '../workspace/labels.ts';
+import type { FileChange } from '../workspace/unified-diff.ts';
 import type { RunEvent } from './events.ts';
 import type { RunContext } from './feature.ts';
 import type { Sighting } from './journal.ts';
@@ -37,13 +38,6 @@ export interface ToolResult {
 /** An effect outside the table. The loop journals its intent before performing it. */
 export interface Effect {
   perform(): Promise<ToolResult>;
-}
-
-/** A file's text before and after a call. Undefined stands for no file. */
-export interface FileChange {
-  path: string;
-  before: string | undefined;
-  after: string | undefined;
 }
 
 /** One thing that a call would do, as the gate judges it. */

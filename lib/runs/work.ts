@@ -31,12 +31,16 @@ export interface Work extends Runtime {
   signal: AbortSignal;
 }
 
+export function isOffered(tool: Tool, kind: RunKind, agent: Agent, settings: Settings): boolean {
+  const suitsKind = kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background);
+  return suitsKind && mayUse(agent, tool.name) && (tool.available?.(settings) ?? true);
+}
+
 export function workOn(runtime: Runtime, lease: Lease, agent: Agent, signal: AbortSignal): Work {
   const kind = runtime.kinds.find(({ name }) => name === kindOf(lease.ref.session)) ?? CHAT;
-  const suitsKind = (tool: Tool) => kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background);
-  const offered = (tool: Tool) =>
-    suitsKind(tool) && mayUse(agent, tool.name) && (tool.available?.(runtime.settings) ?? true);
-  const tools = new Map([...runtime.tools].filter(([, tool]) => offered(tool)));
+  const tools = new Map(
+    [...runtime.tools].filter(([, tool]) => isOffered(tool, kind, agent, runtime.settings)),
+  );
   const model = runtime.meter({
     user: lease.user,
     agent: agent.id,

@@ -31,7 +31,7 @@ export function theOwner({ user, agent }: Ledger): Editor {
   };
 }
 
-const BLANK = {
+export const BLANK = {
   goal: '',
   status: 'ready',
   priority: 'normal',

@@ -103,8 +103,7 @@ export class Ledger {
   }
 
   add(draft: NewCard, by: string): Card {
-    if (this.isFull)
-      throw new Fault('limit_reached', `An agent can have ${MAX_OPEN} open tasks. Finish or cancel some.`);
+    this.#assertRoom();
     const now = this.user.clock.now();
     const card = {
       ...draft,
@@ -117,7 +116,15 @@ export class Ledger {
     return this.#save(card, undefined, by);
   }
 
-  /** The only way in which a card changes. */
+  /** Takes a card from an export as it is, in the place of any with its id. The caller stores its history. */
+  adopt(card: Omit<Card, 'number'>): void {
+    const before = this.#cards.get(card.id);
+    if (!before && !isEnding(card.status)) this.#assertRoom();
+    this.#before.set(card.id, before);
+    this.#cards.set(card.id, { ...card, number: ++this.head.count });
+  }
+
+  /** But for an import, the only way in which a card changes. */
   change({ id }: Pick<Card, 'id'>, changes: Partial<NewCard>, by: string): Card {
     const before = this.#cards.get(id);
     if (!before) throw new Fault('internal', `The task ${id} was changed without being read.`);
@@ -154,6 +161,11 @@ export class Ledger {
       { expect: unchanged(this.#stored) },
     );
     return [head, ...cards, ...this.#writes];
+  }
+
+  #assertRoom(): void {
+    if (this.isFull)
+      throw new Fault('limit_reached', `An agent can have ${MAX_OPEN} open tasks. Finish or cancel some.`);
   }
 
   #keep(card: Card | undefined): Card | undefined {

@@ -1,8 +1,9 @@
 import pMap from 'p-map';
 import { gistOf } from '../memory/terms.ts';
 import type { CheckedCall } from '../runs/feature.ts';
-import type { FileChange, Need, ToolContext } from '../runs/tool.ts';
+import type { Need, ToolContext } from '../runs/tool.ts';
 import { shortened } from '../workspace/text.ts';
+import type { FileChange } from '../workspace/unified-diff.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { type Approval, openApprovals } from './approvals.ts';
 import { type Action, bearsOn, forbids } from './bearing.ts';

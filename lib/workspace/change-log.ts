@@ -57,20 +57,26 @@ export function putChange(
 export const ChangedRecord = recordType('changed', z.object({ agent: z.string() }));
 export const changedKey = (agent: string) => `${ownedBy(agent)}changed`;
 
-/** Records a change before making it, so that no crash can leave it unindexed or unnoticed. */
+/** Its version changes with any skill of the user's, so that a scan of them can be kept until then. */
+export const SkillsChangedRecord = recordType('skills-changed', z.null());
+export const SKILLS_KEY = 'skills-changed';
+export const putSkillsChanged = () => put(SkillsChangedRecord, SKILLS_KEY, null);
+
+/** Records changes before making them, so that no crash can leave one unindexed or unnoticed. */
 export async function logged<T>(
   { user, agent }: { user: UserScope; agent: string },
-  path: string,
+  paths: string[],
   { author, operation }: { author: string; operation: string },
   change: () => Promise<T>,
 ): Promise<T> {
-  if (author === TEMPLATE_AUTHOR || isHandoff(path)) return change();
+  if (author === TEMPLATE_AUTHOR || paths.every(isHandoff)) return change();
+  const indexed = paths.filter(isIndexed);
   const record = (landed: boolean) =>
     user.records.commit([
       put(ChangedRecord, changedKey(agent), { agent }, { dueAt: user.clock.now() + (landed ? 0 : MINUTE) }),
-      ...(isIndexed(path)
-        ? [putChange(user, agent, path, operation, landed), askForIndexing(user, agent)]
-        : []),
+      ...indexed.map((path) => putChange(user, agent, path, operation, landed)),
+      ...(indexed.length > 0 ? [askForIndexing(user, agent)] : []),
+      ...(paths.some((path) => /^(\.agents\/)?skills\//.test(path)) ? [putSkillsChanged()] : []),
     ]);
   await record(false);
   const result = await change();

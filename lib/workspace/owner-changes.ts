@@ -34,7 +34,7 @@ export async function deleteAsOwner(workspace: Workspace, path: string, expects:
 
 /** Takes every label off a file, and off its name. */
 export async function vouchFor(workspace: Workspace, path: string, expects: Expectation): Promise<void> {
-  const change = { ...byOwner(workspace), vouched: true };
+  const change = { ...byOwner(workspace), labels: [] };
   await untilUncontended(async () => {
     const current = await workspace.read(path);
     if (!current) throw missingFile(path);
@@ -59,6 +59,6 @@ function unexpected(path: string): Fault {
   );
 }
 
-function byOwner({ user }: Workspace): Change {
+export function byOwner({ user }: Workspace): Change {
   return { author: 'user', operation: user.newId(), trust: 'trusted' };
 }

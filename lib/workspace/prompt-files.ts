@@ -17,7 +17,7 @@ export const PROMPT_FILE_NAMES = [
 ];
 
 /** The files at the root that are matched in any letter case. */
-const STANDARD_NAMES = [...PROMPT_FILE_NAMES, 'HEARTBEAT.md'];
+export const STANDARD_NAMES = [...PROMPT_FILE_NAMES, 'HEARTBEAT.md'];
 
 export interface PromptFile {
   /** The standard name. `path` may differ from it in letter case. */

@@ -5,7 +5,7 @@ export const TEMPLATE_AUTHOR = 'template';
 
 /** What is stored with every version of a file. */
 export const Provenance = z.object({
-  /** `user`, `template`, `system`, `flush`, `dream` or `run:ID`; `outside` for a change that did not come through Wakeful. */
+  /** `user`, `template`, `system`, `flush`, `dream`, `import`, `transplant` or `run:ID`; `outside` for a change that did not come through Wakeful. */
   author: z.string(),
   /** Names the write, so that after a crash we can tell whether it happened. */
   operation: z.string().optional(),

@@ -1,9 +1,15 @@
-import type { Blob, BlobEntry, Blobs, ListOptions } from '../platform/blobs.ts';
+import {
+  type Blob,
+  type BlobEntry,
+  type Blobs,
+  type ListOptions,
+  MAX_BLOB_BYTES,
+} from '../platform/blobs.ts';
 import { Fault } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { logged } from './change-log.ts';
 import { labelName } from './labelled-names.ts';
-import { carryLabels, type Trust } from './labels.ts';
+import { carryLabels, type LineRange, type Trust } from './labels.ts';
 import { ancestorsOf, assertPath } from './paths.ts';
 import { fromNote, type Provenance, toNote } from './provenance.ts';
 import { decodeText } from './text.ts';
@@ -28,8 +34,8 @@ export interface Change {
   author: string;
   operation: string;
   trust: Trust;
-  /** The owner vouches for every line. */
-  vouched?: boolean;
+  /** The untrusted lines, where the writer knows them. */
+  labels?: LineRange[];
 }
 
 export type WriteResult = { ok: true; etag: string } | { ok: false };
@@ -39,6 +45,8 @@ export class Workspace {
   readonly user: UserScope;
   readonly agent: string;
   readonly #blobs: Blobs;
+  /** Paths whose change is in the log already. */
+  #announced: string[] = [];
 
   constructor(user: UserScope, agent: string) {
     this.user = user;
@@ -65,13 +73,13 @@ export class Workspace {
     base: WorkspaceFile | undefined,
     change: Change,
   ): Promise<WriteResult> {
-    assertWritable(path, body);
+    assertWritable(path, body, MAX_BLOB_BYTES);
     if (!base) await this.#assertVacant(path);
     if (!base && change.trust === 'untrusted') await labelName(this, await this.#newPartOf(path));
-    const untrusted = change.vouched ? [] : labelsAfter(base, body, change.trust);
+    const untrusted = change.labels ?? labelsAfter(base, body, change.trust);
     const note = this.#note(change, untrusted);
     const expect = base ? { etag: base.etag } : 'absent';
-    const result = await logged(this, path, change, () => this.#blobs.put(path, body, { expect, note }));
+    const result = await this.#logged(path, change, () => this.#blobs.put(path, body, { expect, note }));
     if (result.ok) return result;
     // A client that retries after a lost answer is refused because of its own write.
     const current = await this.read(path);
@@ -80,8 +88,15 @@ export class Workspace {
 
   async delete(base: WorkspaceFile, change: Change): Promise<{ ok: boolean }> {
     const options = { expect: { etag: base.etag }, note: this.#note(change, []) };
-    const result = await logged(this, base.path, change, () => this.#blobs.delete(base.path, options));
+    const result = await this.#logged(base.path, change, () => this.#blobs.delete(base.path, options));
     return { ok: result.ok || !(await this.#blobs.exists(base.path)) };
+  }
+
+  /** Lets `work` change these files for the cost of one entry in the change log. */
+  together<T>(paths: string[], change: Change, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const inner = new Workspace(this.user, this.agent);
+    inner.#announced = paths;
+    return logged(this, paths, change, () => work(inner));
   }
 
   /** `folder` is empty for the root, and has no trailing slash. */
@@ -124,6 +139,10 @@ export class Workspace {
     await this.#blobs.purge(path);
   }
 
+  #logged<T>(path: string, change: Change, work: () => Promise<T>): Promise<T> {
+    return this.#announced.includes(path) ? work() : logged(this, [path], change, work);
+  }
+
   #note({ author, operation }: Change, untrusted: Provenance['untrusted']): string {
     return toNote({ author, operation, at: this.user.clock.now(), untrusted });
   }
@@ -151,10 +170,10 @@ export class Workspace {
   }
 }
 
-export function assertWritable(path: string, body: Buffer): void {
+export function assertWritable(path: string, body: Buffer, maxBytes = MAX_FILE_BYTES): void {
   assertPath(path);
-  if (body.length <= MAX_FILE_BYTES) return;
-  throw new Fault('too_large', `${path} would be ${body.length} bytes; the limit is ${MAX_FILE_BYTES}.`);
+  if (body.length <= maxBytes) return;
+  throw new Fault('too_large', `${path} would be ${body.length} bytes; the limit is ${maxBytes}.`);
 }
 
 function toFile(path: string, { body, etag, note }: Blob): WorkspaceFile {

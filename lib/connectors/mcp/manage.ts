@@ -7,7 +7,9 @@ import { Fault, isFault } from '../../platform/fault.ts';
 import { put, remove, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { pluginSkills } from '../../skills/shelves.ts';
 import { GrantRecord, grantsOf } from '../../trust/grants.ts';
+import { putSkillsChanged } from '../../workspace/change-log.ts';
 import { shortened } from '../../workspace/text.ts';
 import { Access } from './access.ts';
 import {
@@ -176,6 +178,7 @@ export async function removeConnector(user: UserScope, agent: string, id: string
   for await (const grant of user.records.each(GrantRecord, grantsOf(agent))) {
     if (grant.value.tool.startsWith(`${id}/`)) await user.records.commit([remove(grant.key)]);
   }
+  await pluginSkills(user, agent, id).purge('');
   await untilUncontended(async () => {
     const record = await requireAgent(user, agent);
     const levels = Object.fromEntries(
@@ -189,6 +192,7 @@ export async function removeConnector(user: UserScope, agent: string, id: string
         await user.records.commit([
           put(AgentRecord, record.key, { ...record.value, levels }, { expect: unchanged(record) }),
           ...gone,
+          putSkillsChanged(),
         ])
       ).ok || CONTENDED
     );

@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { Profile, readProfile } from '../../accounts/profile.ts';
+import { deleteAccount } from '../../erasure/delete-account.ts';
 import { Fault } from '../../platform/fault.ts';
 import { changeProfile, ProfileChanges } from '../../proactive/preferences.ts';
 import { type Api, json, jsonBody, problems } from '../api.ts';
@@ -21,7 +22,19 @@ const patch = createRoute({
   responses: { 200: json('You', Me), ...problems },
 });
 
+const remove = createRoute({
+  method: 'delete',
+  path: '/v1/me',
+  summary: 'Erase your account: every agent, version, index, timer and device',
+  responses: { 204: { description: 'Erased' }, ...problems },
+});
+
 export function meRoutes(api: Api): void {
+  api.openapi(remove, async (c) => {
+    await deleteAccount(c.var.user);
+    return c.body(null, 204);
+  });
+
   api.openapi(get, async (c) => c.json({ id: c.var.user.id, ...(await readProfile(c.var.user)) }, 200));
 
   api.openapi(patch, async (c) => {

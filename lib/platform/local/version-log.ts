@@ -96,7 +96,8 @@ export class VersionLog {
 
   purge(root: string, keyOrFolder: string): void {
     const last = isFolder(keyOrFolder) ? keyOrFolder + LAST_CHARACTER : keyOrFolder;
-    const sql = 'DELETE FROM versions WHERE root = ? AND key BETWEEN ? AND ?';
-    if (this.#db.run(sql, root, keyOrFolder, last).changes > 0) this.#db.checkpoint();
+    const lastRoot = keyOrFolder === '' ? root + LAST_CHARACTER : root;
+    const sql = 'DELETE FROM versions WHERE root BETWEEN ? AND ? AND key BETWEEN ? AND ?';
+    if (this.#db.run(sql, root, lastRoot, keyOrFolder, last).changes > 0) this.#db.checkpoint();
   }
 }

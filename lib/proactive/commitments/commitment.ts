@@ -8,7 +8,7 @@ import { Trust } from '../../workspace/labels.ts';
 import { ownedBy } from '../../workspace/owned-by.ts';
 import { callHeartbeat } from '../heartbeat/state.ts';
 
-const CLOSED_KEPT_MS = 90 * DAY;
+export const CLOSED_KEPT_MS = 90 * DAY;
 
 /** The least time for which a follow-up is worth making, and the most. */
 export const LEAST_WINDOW_MS = DAY;
@@ -44,15 +44,24 @@ export function openCommitments(user: UserScope, agent: string): Promise<Stored<
   return user.records.list(CommitmentRecord, { prefix: openOf(agent) });
 }
 
+export async function findCommitment(
+  user: UserScope,
+  agent: string,
+  id: string,
+): Promise<Stored<Commitment> | undefined> {
+  if (!/^\w{1,64}$/.test(id)) return undefined;
+  return (
+    (await user.records.get(CommitmentRecord, openOf(agent) + id)) ??
+    user.records.get(CommitmentRecord, closedOf(agent) + id)
+  );
+}
+
 export async function requireCommitment(
   user: UserScope,
   agent: string,
   id: string,
 ): Promise<Stored<Commitment>> {
-  const found =
-    /^\w{1,64}$/.test(id) &&
-    ((await user.records.get(CommitmentRecord, openOf(agent) + id)) ??
-      (await user.records.get(CommitmentRecord, closedOf(agent) + id)));
+  const found = await findCommitment(user, agent, id);
   if (!found) throw new Fault('not_found', `There is no commitment "${id.slice(0, 100)}".`);
   return found;
 }

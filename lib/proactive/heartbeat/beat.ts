@@ -32,6 +32,7 @@ export const BEAT: RunKind = {
   name: 'beat',
   background: true,
   briefed: false,
+  lean: true,
   rules,
   files: (all) => all.filter(({ name }) => name === 'SOUL.md'),
   offers: ({ name }) => TOOLS.includes(name),

@@ -14,7 +14,7 @@ import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { slice } from '../../workspace/text.ts';
 import { isSpent, type Schedule, spentOf } from './schedule.ts';
 import { disarm, liveSchedules, requireSchedule, saving } from './store.ts';
-import { nextOccurrence, readTiming, TimingInput } from './timing.ts';
+import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
 
 const MAX_SCHEDULES = 500;
 
@@ -42,9 +42,21 @@ export type Origin = Pick<Schedule, 'id' | 'agent' | 'session' | 'trust' | 'crea
 
 export async function draftNew(user: UserScope, fields: ScheduleFields, origin: Origin): Promise<Draft> {
   const [{ timezone: zone }] = await Promise.all([readProfile(user), assertRoom(user, origin.agent)]);
-  const createdAt = user.clock.now();
+  const now = user.clock.now();
   if (!fields.schedule) throw new Fault('invalid_request', 'schedule: say when it is to run.');
-  const timing = readTiming(fields.schedule, createdAt, zone);
+  const schedule = buildSchedule(fields, origin, {
+    timing: readTiming(fields.schedule, now, zone),
+    zone,
+    now,
+  });
+  return { schedule, writes: await saving(user, schedule, undefined) };
+}
+
+export function buildSchedule(
+  fields: ScheduleFields,
+  origin: Origin,
+  { timing, zone, now: createdAt }: { timing: Timing; zone: string; now: number },
+): Schedule {
   const payload = payloadOf(fields);
   if (!payload)
     throw new Fault(
@@ -57,7 +69,7 @@ export async function draftNew(user: UserScope, fields: ScheduleFields, origin: 
     session = origin.session,
     lateMinutes,
   } = fields;
-  const schedule: Schedule = {
+  return {
     ...origin,
     ...payload,
     ...{ name, enabled, session, timing, zone, createdAt },
@@ -65,7 +77,6 @@ export async function draftNew(user: UserScope, fields: ScheduleFields, origin: 
     nextRunAt: enabled ? (nextOccurrence(timing, createdAt, zone) ?? null) : null,
     ...{ active: null, lastRunAt: null, failures: 0, restUntil: null, occurrences: 0 },
   };
-  return { schedule, writes: await saving(user, schedule, undefined) };
 }
 
 export async function draftChange(
@@ -138,7 +149,7 @@ function payloadOf({ message, reminder }: ScheduleFields): Pick<Schedule, 'kind'
   return { kind: 'reminder', text: reminder };
 }
 
-async function assertRoom(user: UserScope, agent: string): Promise<void> {
+export async function assertRoom(user: UserScope, agent: string): Promise<void> {
   if ((await liveSchedules(user, agent)).length >= MAX_SCHEDULES)
     throw new Fault('limit_reached', `An agent can have ${MAX_SCHEDULES} schedules. Remove one first.`);
 }

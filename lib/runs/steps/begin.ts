@@ -5,7 +5,7 @@ import { put, type Stored, unchanged, type Write } from '../../platform/record-t
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
 import { readPromptFiles, readStandardFiles, withoutUntrusted } from '../../workspace/prompt-files.ts';
-import { briefingNews } from '../briefing.ts';
+import { briefingNews, standingIn } from '../briefing.ts';
 import { deliveriesBefore, epochIsOver, pastBefore } from '../epochs.ts';
 import { noticeEvent, putEvents, toolEvent } from '../events.ts';
 import type { ApprovedCall, WakeContext } from '../feature.ts';
@@ -73,7 +73,9 @@ async function admit(work: Work, mail: MessageMail, how: { opensEpoch: boolean; 
     ? kind.files((await readPromptFiles(wake.workspace)).map(withoutUntrusted))
     : wake.promptFiles;
   const files = fitToBudget(shown, settings.promptBudget);
-  const opening = before ? [renderOpening(kind.rules, files, work.toolDefinitions, before.past)] : [];
+  const opening = before
+    ? [renderOpening(kind.rules, files, standingIn(added.briefing), work.toolDefinitions, before.past)]
+    : [];
   const epoch = before ? opening : lease.journal;
   const news = fileNews(epoch, files);
   const briefing = briefingNews(epoch, added.briefing);

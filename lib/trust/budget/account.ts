@@ -7,7 +7,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { asOf, type Caps, type Tally, TallyRecord } from './tally.ts';
 
-const KEY = 'spending';
+export const SPENDING_KEY = 'spending';
 
 /** What one agent's calls of one kind came to on one local day. It outlives the agent. */
 export const UsageRow = z.object({ date: z.string(), agent: z.string(), kind: z.string(), ...Usage.shape });
@@ -24,7 +24,10 @@ export interface Account {
 }
 
 export async function readAccount(user: UserScope, { ceilings }: Settings): Promise<Account> {
-  const [profile, stored] = await Promise.all([readProfile(user), user.records.get(TallyRecord, KEY)]);
+  const [profile, stored] = await Promise.all([
+    readProfile(user),
+    user.records.get(TallyRecord, SPENDING_KEY),
+  ]);
   const tally = asOf(stored?.value, localTime(user.clock.now(), profile.timezone).date, user);
   const least = (own: number | null, ceiling: number | undefined) =>
     own === null ? ceiling : Math.min(own, ceiling ?? own);
@@ -35,6 +38,6 @@ export async function readAccount(user: UserScope, { ceilings }: Settings): Prom
       day: least(profile.dailyBudgetUsd, ceilings.day),
       month: least(profile.monthlyBudgetUsd, ceilings.month),
     },
-    save: (changed) => put(TallyRecord, KEY, changed, { expect: unchanged(stored) }),
+    save: (changed) => put(TallyRecord, SPENDING_KEY, changed, { expect: unchanged(stored) }),
   };
 }

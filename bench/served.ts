@@ -1,0 +1,78 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { pause } from '../lib/platform/clock.ts';
+import { signLocalToken } from '../lib/platform/local/local-identity.ts';
+import { API_KEY, type ModelServer } from '../test/support/model-server.ts';
+
+export type Served = Awaited<ReturnType<typeof serve>>;
+
+/** The built server in a process of its own, on an empty data folder, with the default settings. */
+export async function serve(model: ModelServer, more: Record<string, string> = {}) {
+  const home = mkdtempSync(join(tmpdir(), 'wakeful-bench-'));
+  const own = { WAKEFUL_HOME: home, PORT: '0', WAKEFUL_RATE_LIMIT: 'off', ANTHROPIC_BASE_URL: model.url };
+  const env = { ...process.env, ...own, ANTHROPIC_API_KEY: API_KEY, ...more };
+  const token = await signLocalToken(home, 'me', 1);
+  const startedAt = performance.now();
+  const child = spawn(process.execPath, ['bin/wakeful.js', 'serve'], {
+    env,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const url = /http:\S+/.exec(String(await once(child.stdout, 'data')))?.[0] ?? '';
+  const call = (path: string, init: RequestInit = {}, as = token) =>
+    fetch(url + path, {
+      ...init,
+      headers: { authorization: `Bearer ${as}`, 'content-type': 'application/json' },
+    });
+  const Status = z.object({ pending: z.number() });
+  return {
+    home,
+    env,
+    pid: child.pid ?? 0,
+    startedAt,
+    call,
+
+    /** In milliseconds. */
+    async turn(text: string, agent = 'main', as = token): Promise<number> {
+      const started = performance.now();
+      const body = JSON.stringify({ text });
+      const response = await call(`/v1/agents/${agent}/messages?wait=60`, { method: 'POST', body }, as);
+      z.object({ status: z.literal('succeeded'), reply: z.literal('OK') }).parse(await response.json());
+      return performance.now() - started;
+    },
+
+    async indexed(agent = 'main'): Promise<void> {
+      while (Status.parse(await (await call(`/v1/agents/${agent}/memory/status`)).json()).pending > 0)
+        await pause(500);
+      await pause(1000);
+    },
+
+    async stop(): Promise<void> {
+      child.kill();
+      await once(child, 'exit');
+      rmSync(home, { recursive: true });
+    },
+  };
+}
+
+export function residentMib(pid: number): number {
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+}
+
+/** Linux only. It is 0 for a process that has ended. */
+export function peakMib(pid: number): number {
+  try {
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
+  } catch {
+    return 0;
+  }
+}
+
+export function quantile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? Number.NaN;
+}
+
+export const median = (values: number[]) => quantile(values, 0.5);

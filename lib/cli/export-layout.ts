@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { Level, ToolPolicy } from '../accounts/rights.ts';
+import { MemorySwitches } from '../memory/switches.ts';
+import { FileLabels } from '../transfer/portable.ts';
+
+export const EXPORT_FORMAT = 1;
+
+/** An export's folder. The records of each kind are in `KIND.json`. */
+export const LAYOUT = {
+  manifest: 'wakeful.json',
+  labels: 'labels.json',
+  workspace: 'workspace/',
+  skills: 'skills/',
+};
+
+export const Manifest = z.object({
+  format: z.number(),
+  agent: z.object({ id: z.string(), name: z.string(), memory: MemorySwitches.partial() }),
+  trust: z.object({ tools: ToolPolicy, levels: z.record(z.string(), Level) }),
+  timezone: z.string(),
+});
+export type Manifest = z.infer<typeof Manifest>;
+
+/** By path. Line numbers hold only while the file has that hash. */
+export const Labels = z.record(z.string(), FileLabels.extend({ sha256: z.string() }));
+export type Labels = z.infer<typeof Labels>;

@@ -1,0 +1,136 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { OutgoingFile } from '../transfer/export-files.ts';
+import { neverCopied } from '../transfer/never-copied.ts';
+import { RecordKind, sha256 } from '../transfer/portable.ts';
+import { assertPath } from '../workspace/paths.ts';
+import { agentPath, type Client, encodePath, Refused } from './client.ts';
+import { EXPORT_FORMAT, LAYOUT, type Labels, Manifest } from './export-layout.ts';
+import type { Skipped } from './import/tree.ts';
+
+export interface Exported {
+  folder: string;
+  files: number;
+  records: Record<string, number>;
+  skipped: Skipped[];
+}
+
+/** Writes a new folder, or brings an earlier export of the same agent up to date. Nothing in it depends on the time. */
+export async function exportTo(client: Client, agent: string, folder: string): Promise<Exported> {
+  const base = agentPath(agent);
+  const [view, trust, { timezone }] = await Promise.all([
+    client.json(base),
+    client.json(`${base}/trust`),
+    client.json<{ timezone: string }>('/v1/me'),
+  ]);
+  assertOurs(folder, agent);
+  const save = (name: string, value: unknown) =>
+    writeFileSync(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  save(LAYOUT.manifest, Manifest.parse({ format: EXPORT_FORMAT, agent: view, trust, timezone }));
+  // Until the new labels are written, an import would trust what it should not.
+  rmSync(join(folder, LAYOUT.labels), { force: true });
+
+  const workspace = await mirror(
+    client,
+    `${base}/export/files`,
+    `${base}/files/`,
+    join(folder, LAYOUT.workspace),
+  );
+  const skills = await mirror(client, '/v1/export/skills', '/v1/skills/', join(folder, LAYOUT.skills));
+  const records: Exported['records'] = {};
+  for (const kind of RecordKind.options) {
+    const { items } = await client.list(`${base}/export/${kind}`, {}, Number.POSITIVE_INFINITY);
+    save(`${kind}.json`, items);
+    records[kind] = items.length;
+  }
+  save(LAYOUT.labels, workspace.labels);
+  return {
+    folder,
+    files: workspace.files + skills.files,
+    records,
+    skipped: [...workspace.skipped, ...skills.skipped],
+  };
+}
+
+function assertOurs(folder: string, agent: string): void {
+  if (!existsSync(folder)) return;
+  if (!lstatSync(join(folder, '.')).isDirectory()) throw new Refused(`${folder} is not a folder.`);
+  const manifest = join(folder, LAYOUT.manifest);
+  const earlier = existsSync(manifest)
+    ? Manifest.safeParse(JSON.parse(readFileSync(manifest, 'utf8'))).data
+    : undefined;
+  if (earlier && earlier.agent.id !== agent)
+    throw new Refused(`${folder} holds an export of another agent, "${earlier.agent.id}".`);
+  if (!earlier && readdirSync(folder).some((name) => name !== '.git' && name !== '.DS_Store'))
+    throw new Refused(`${folder} is neither empty nor an earlier export. Give a new folder.`);
+}
+
+async function mirror(client: Client, route: string, singly: string, root: string) {
+  const written = new Map<string, string>();
+  const labels: Labels = {};
+  const skipped = new Map<string, string>();
+  for await (const file of client.each<OutgoingFile>(route)) {
+    const { path, content, untrustedLines, untrustedName } = file;
+    if (file.skipped) {
+      skipped.set(neverCopied(path)?.path ?? path, file.skipped);
+      continue;
+    }
+    assertPath(path);
+    const body =
+      content === undefined
+        ? await client.download(singly + encodePath(path))
+        : Buffer.from(content, 'base64');
+    if (sha256(body) !== file.sha256)
+      throw new Refused(`${path} changed while it was being read. Export again.`);
+    const target = join(root, path);
+    const twin = existsSync(target) ? written.get(identityOf(target)) : undefined;
+    if (twin) {
+      skipped.set(path, `This disk takes it for the same file as ${twin}.`);
+      continue;
+    }
+    place(root, path, body);
+    written.set(identityOf(target), path);
+    if (untrustedLines || untrustedName)
+      labels[path] = { sha256: sha256(body), untrustedLines, untrustedName };
+  }
+  if (existsSync(root)) prune(root, (file) => written.has(identityOf(file)));
+  return { files: written.size, labels, skipped: [...skipped].map(([path, reason]) => ({ path, reason })) };
+}
+
+/** Two names that differ only in letter case are one file on some disks. */
+const identityOf = (file: string) => String(lstatSync(file, { bigint: true }).ino);
+
+/** Whatever an earlier export left in the way goes, and no link is written through. */
+function place(root: string, path: string, body: Buffer): void {
+  const names = path.split('/');
+  for (const depth of names.keys()) {
+    const step = join(root, ...names.slice(0, depth + 1));
+    const stats = lstatSync(step, { throwIfNoEntry: false });
+    if (stats && !(depth === names.length - 1 ? stats.isFile() : stats.isDirectory()))
+      rmSync(step, { recursive: true });
+  }
+  const target = join(root, path);
+  if (existsSync(target) && readFileSync(target).equals(body)) return;
+  mkdirSync(dirname(target), { recursive: true });
+  writeFileSync(target, body);
+}
+
+function prune(folder: string, keep: (file: string) => boolean): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (neverCopied(entry.name)) continue;
+    if (entry.isDirectory()) prune(path, keep);
+    else if (!keep(path)) rmSync(path);
+  }
+  if (readdirSync(folder).length === 0) rmdirSync(folder);
+}

@@ -1,0 +1,194 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SingleBar } from 'cli-progress';
+import { MAIN_AGENT } from '../../accounts/agents.ts';
+import { CAPABILITIES } from '../../accounts/rights.ts';
+import type { SkillView } from '../../http/routes/skills.ts';
+import { STANDARD_NAMES, standardName } from '../../workspace/prompt-files.ts';
+import { agentPath, type Client, Refused } from '../client.ts';
+import type { Manifest } from '../export-layout.ts';
+import type { AgentPlan, Plan } from './plan.ts';
+import { count, type Report } from './report.ts';
+import { type Destination, type SendOptions, sendFiles, sendRecords } from './sender.ts';
+import { readSource } from './source.ts';
+
+/** Conversations go first, so that a card which waits for an answer does not take an old message for one. */
+const ORDER = ['transcripts', 'tasks', 'schedules', 'commitments'] as const;
+
+export interface ImportOptions extends SendOptions {
+  /** The id that the first agent gets here. */
+  agent?: string;
+  enableSchedules: boolean;
+}
+
+export async function importFrom(client: Client, path: string, options: ImportOptions): Promise<Report> {
+  const spool = mkdtempSync(join(tmpdir(), 'wakeful-import-'));
+  const bar = new SingleBar({ format: '{bar} {value} of {total}', clearOnComplete: true, hideCursor: false });
+  const interrupted = () => process.exit(130);
+  const tidy = () => rmSync(spool, { recursive: true, force: true });
+  process.once('SIGINT', interrupted).once('exit', tidy);
+  try {
+    const plan = await readSource(path, spool);
+    const report: Report = {
+      dryRun: options.dryRun,
+      source: plan.source,
+      agents: {},
+      skipped: plan.skipped,
+      notes: [],
+    };
+    const known = (await client.list<{ id: string }>('/v1/agents', {}, 1000)).items.map(({ id }) => id);
+    const to = (agent: string, kind: string, route: string | undefined): Destination => ({
+      client,
+      route,
+      done(name, outcome) {
+        count(report, agent, kind, name, outcome);
+        bar.increment();
+      },
+    });
+    const agents = renamed(plan, options.agent);
+    bar.start(totalOf(plan), 0);
+    await adoptZone(client, plan.timezone, report);
+    await sendFiles(to('*', 'skill files', '/v1/import/skills'), plan.personalSkills, options);
+    for (const agent of agents)
+      await importAgent(client, agent, { known: known.includes(agent.id), to, report }, options);
+    advise(report, options);
+    return report;
+  } finally {
+    bar.stop();
+    process.off('SIGINT', interrupted).off('exit', tidy);
+    tidy();
+  }
+}
+
+function renamed({ agents }: Plan, id: string | undefined): AgentPlan[] {
+  const first = agents.find((agent) => agent.id === MAIN_AGENT) ?? agents[0];
+  if (id === undefined || id === first?.id) return agents;
+  if (agents.some((agent) => agent.id === id))
+    throw new Refused(`--agent: the source has another agent called "${id}".`);
+  return agents.map((agent) => (agent === first ? { ...agent, id } : agent));
+}
+
+function totalOf({ agents, personalSkills }: Plan): number {
+  const lists = [
+    personalSkills,
+    ...agents.flatMap(({ files, records }) => [files, ...Object.values(records)]),
+  ];
+  return lists.reduce((sum, list) => sum + list.length, 0);
+}
+
+/** A schedule with no zone of its own follows the user's, so one that is still the default takes the source's. */
+async function adoptZone(
+  client: Client,
+  timezone: string | undefined,
+  { dryRun, notes }: Report,
+): Promise<void> {
+  const own = (await client.json<{ timezone: string }>('/v1/me')).timezone;
+  if (!timezone || timezone === own) return;
+  if (own !== 'UTC') return void notes.push(`The source's time zone is ${timezone}. Yours stays ${own}.`);
+  try {
+    if (!dryRun) await client.call('/v1/me', { method: 'PATCH', json: { timezone } });
+    notes.push(`Your time zone ${dryRun ? 'would be' : 'is now'} ${timezone}.`);
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    notes.push(`The source's time zone was not taken. ${error.message}`);
+  }
+}
+
+interface Progress {
+  known: boolean;
+  report: Report;
+  to(agent: string, kind: string, route: string | undefined): Destination;
+}
+
+async function importAgent(
+  client: Client,
+  plan: AgentPlan,
+  { known, to, report }: Progress,
+  options: ImportOptions,
+): Promise<void> {
+  const { id, name, files, records, manifest } = plan;
+  const { dryRun, overwrite, enableSchedules: enable } = options;
+  const base = agentPath(id);
+  const route = (kind: string) => (known || !dryRun ? `${base}/import/${kind}` : undefined);
+  if (!known && !dryRun)
+    await client.call('/v1/agents', { method: 'POST', json: { id, name: name?.trim() || undefined } });
+  // Before the files, so that no beat or schedule runs with more rights than the agent had.
+  if (manifest && !dryRun) await adoptSettings(client, id, manifest, overwrite, report);
+  await sendFiles(to(id, 'files', route('files')), files, options, plan.labels);
+
+  // An agent that comes with a character has had its first conversation. An export is the whole workspace.
+  const present = files.flatMap(({ path }) => standardName(path) ?? []);
+  const unwanted = manifest ? STANDARD_NAMES : present.length > 0 ? ['BOOTSTRAP.md'] : [];
+  const dropTemplates = unwanted.filter((one) => !present.includes(one));
+  if (!dryRun)
+    await client.call(`${base}/import/files`, { method: 'POST', json: { files: [], dropTemplates } });
+  for (const kind of ORDER)
+    await sendRecords(to(id, kind, route(kind)), records[kind] ?? [], { dryRun, overwrite, enable });
+  if (!dryRun) report.notes.push(...(await findingsOn(client, id)));
+}
+
+async function adoptSettings(
+  client: Client,
+  id: string,
+  { agent, trust }: Manifest,
+  overwrite: boolean,
+  { notes }: Report,
+): Promise<void> {
+  const base = agentPath(id);
+  const [here, rights] = await Promise.all([
+    client.json<Manifest['agent']>(base),
+    client.json<Manifest['trust']>(`${base}/trust`),
+  ]);
+  const { tools, levels } = rights;
+  const isUntouched =
+    [id, agent.name].includes(here.name) &&
+    Object.values(here.memory).every(Boolean) &&
+    tools.profile === 'full' &&
+    tools.allow.length + tools.deny.length === 0 &&
+    CAPABILITIES.every((capability) => levels[capability] === 'auto');
+  if (Object.keys(trust.levels).some((capability) => !(capability in levels)))
+    notes.push(`${id} had connectors. Their secrets are never exported, so add them again.`);
+  if (!isUntouched && !overwrite) return;
+  // A rule for a connector's tool must hold before the connector is there, and only a pattern can.
+  const rules = (names: string[]) =>
+    names.map((rule) => (rule.includes('/') && !rule.endsWith('*') ? `${rule}*` : rule));
+  const json = {
+    tools: {
+      ...trust.tools,
+      allow: trust.tools.allow.filter((rule) => !rule.includes('/')),
+      deny: rules(trust.tools.deny),
+    },
+    levels: Object.fromEntries(Object.entries(trust.levels).filter(([capability]) => capability in levels)),
+  };
+  await client.call(`${base}/trust`, { method: 'PATCH', json });
+  await client.call(base, { method: 'PATCH', json: { name: agent.name, memory: agent.memory } });
+}
+
+async function findingsOn(client: Client, id: string): Promise<string[]> {
+  const base = agentPath(id);
+  const [skills, { parts }] = await Promise.all([
+    client.list<SkillView>(`${base}/skills`, {}, 10_000),
+    client.json<{ parts: { name: string; truncated: boolean }[] }>(`${base}/context`),
+  ]);
+  const unusable = skills.items.filter(
+    ({ status }) => status === 'broken' || status === 'unavailable',
+  ).length;
+  const cut = parts.filter(({ truncated }) => truncated).map(({ name }) => name);
+  return [
+    unusable > 0 &&
+      `Skills of ${id} that cannot be used here: ${unusable}. See \`wakeful skills --agent ${id}\`.`,
+    cut.length > 0 &&
+      `The prompt of ${id} has only part of ${cut.join(', ')}. See \`wakeful doctor --agent ${id}\`.`,
+  ].filter((note) => note !== false);
+}
+
+function advise({ agents, notes }: Report, { enableSchedules }: ImportOptions): void {
+  const kinds = Object.values(agents).flatMap((one) => Object.entries(one));
+  if (!enableSchedules && kinds.some(([kind, counts]) => kind === 'schedules' && counts.created))
+    notes.push(
+      'Schedules are paused, so that nothing fires twice. Once the old agent is stopped, import again with --enable-schedules.',
+    );
+  if (kinds.some(([, counts]) => counts.kept))
+    notes.push('To replace what was changed here, import again with --overwrite.');
+}

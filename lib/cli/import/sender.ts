@@ -1,0 +1,113 @@
+import { readFile } from 'node:fs/promises';
+import type { Outcomes } from '../../http/routes/transfer.ts';
+import { MAX_BLOB_BYTES } from '../../platform/blobs.ts';
+import { messageOf } from '../../platform/fault.ts';
+import { isPrivateKey, PRIVATE_KEY } from '../../transfer/never-copied.ts';
+import { type Outcome, takesEffect } from '../../transfer/outcome.ts';
+import { sha256 } from '../../transfer/portable.ts';
+import type { Client } from '../client.ts';
+import type { Labels } from '../export-layout.ts';
+import type { PlannedFile } from './plan.ts';
+
+/** What the routes take at once. The bytes leave room for base64 twice over: ours, and then Lambda's. */
+const FILES_AT_ONCE = 90;
+const RECORDS_AT_ONCE = 50;
+const BYTES_AT_ONCE = 2_800_000;
+
+export interface SendOptions {
+  dryRun: boolean;
+  overwrite: boolean;
+}
+
+export interface Destination {
+  client: Client;
+  /** Undefined in a dry run for an agent that is yet to be made, where all would be new. */
+  route: string | undefined;
+  done(name: string, outcome: Outcome): void;
+}
+
+export async function sendFiles(
+  to: Destination,
+  files: PlannedFile[],
+  options: SendOptions,
+  labels: Labels = {},
+): Promise<void> {
+  const post = async (entries: object[], dryRun: boolean): Promise<Outcome[]> => {
+    if (!to.route || entries.length === 0) return entries.map(() => ({ status: 'created' }));
+    const json = { files: entries, overwrite: options.overwrite, dryRun };
+    return (await to.client.json<Outcomes>(to.route, { method: 'POST', json })).outcomes;
+  };
+  for (const batch of batches(files, FILES_AT_ONCE, ({ size, path }) => size + path.length * 3 + 1000)) {
+    const read = (await Promise.all(batch.map((file) => load(file, labels, to)))).filter(
+      (file) => file !== undefined,
+    );
+    // Asking first means that a second try sends only what the first did not.
+    const planned = await post(
+      read.map(({ entry }) => entry),
+      true,
+    );
+    const wanted = read.filter(
+      (_, index) => !options.dryRun && takesEffect(planned[index] ?? { status: 'refused' }),
+    );
+    const filled = wanted.map(async ({ entry, body }) =>
+      body.length > BYTES_AT_ONCE
+        ? { ...entry, upload: await to.client.upload(body) }
+        : { ...entry, content: body.toString('base64') },
+    );
+    const sent = await post(await Promise.all(filled), false);
+    for (const [index, file] of read.entries()) {
+      const outcome = sent[wanted.indexOf(file)] ?? planned[index];
+      if (outcome) to.done(file.entry.path, outcome);
+    }
+  }
+}
+
+async function load(file: PlannedFile, labels: Labels, { done }: Destination) {
+  const { path, size } = file;
+  try {
+    if (size > MAX_BLOB_BYTES)
+      throw new Error(`It is over the limit of ${MAX_BLOB_BYTES / 1024 ** 2} MiB for a file.`);
+    const body = 'body' in file ? file.body : await readFile(file.file);
+    if (isPrivateKey(body)) throw new Error(PRIVATE_KEY);
+    const entry = { path, sha256: sha256(body) };
+    const {
+      sha256: was,
+      untrustedLines,
+      untrustedName,
+    } = (Object.hasOwn(labels, path) && labels[path]) || {};
+    // It has been edited since the export, so any of its lines may be the untrusted ones.
+    const lines = untrustedLines && was !== entry.sha256 ? [[1, body.length]] : untrustedLines;
+    return { body, entry: { ...entry, untrustedLines: lines, untrustedName } };
+  } catch (error) {
+    return void done(path, { status: 'refused', reason: messageOf(error) });
+  }
+}
+
+export async function sendRecords(
+  { client, route, done }: Destination,
+  records: { name: string; item: unknown }[],
+  options: SendOptions & { enable: boolean },
+): Promise<void> {
+  for (const batch of batches(records, RECORDS_AT_ONCE, ({ item }) =>
+    Buffer.byteLength(JSON.stringify(item)),
+  )) {
+    const json = { items: batch.map(({ item }) => item), ...options };
+    const answer = route ? await client.json<Outcomes>(route, { method: 'POST', json }) : undefined;
+    for (const [index, { name }] of batch.entries())
+      done(name, answer?.outcomes[index] ?? { status: 'created' });
+  }
+}
+
+function* batches<T>(items: T[], maxItems: number, bytesOf: (item: T) => number): Iterable<T[]> {
+  let batch: T[] = [];
+  let bytes = 0;
+  for (const item of items) {
+    if (batch.length === maxItems || (batch.length > 0 && bytes + bytesOf(item) > BYTES_AT_ONCE)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(item);
+    bytes += bytesOf(item);
+  }
+  if (batch.length > 0) yield batch;
+}

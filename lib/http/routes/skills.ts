@@ -1,0 +1,138 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { requireAgent } from '../../accounts/agents.ts';
+import { ConnectorId, requireConnector } from '../../connectors/mcp/connector.ts';
+import { readCatalog } from '../../skills/catalog.ts';
+import { putOnShelf, removeFromShelf } from '../../skills/shelf-files.ts';
+import { personalSkills, pluginSkills, SkillSource } from '../../skills/shelves.ts';
+import { installShipped } from '../../skills/shipped.ts';
+import { missingFile } from '../../workspace/owner-changes.ts';
+import { assertPath } from '../../workspace/paths.ts';
+import { AgentParams, type Api, json, problems } from '../api.ts';
+import { sendBytes } from '../byte-range.ts';
+import { bytes, DeepPath, deep } from '../deep-route.ts';
+import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
+
+const SkillView = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    source: SkillSource,
+    /** Of its SKILL.md. */
+    path: z.string(),
+    status: z.enum(['ready', 'shadowed', 'unavailable', 'broken']),
+    problems: z.array(z.string()),
+  })
+  .openapi('Skill');
+export type SkillView = z.infer<typeof SkillView>;
+
+const list = createRoute({
+  method: 'get',
+  path: '/v1/agents/{agent}/skills',
+  summary: "List an agent's skills, with those that cannot be used",
+  request: { params: AgentParams, query: pageQuery(1000) },
+  responses: { 200: json('The highest level first', pageOf(SkillView)), ...problems },
+});
+
+const PERSONAL = '/v1/skills/{path}';
+const params = z.object({ path: DeepPath });
+const stored = { 204: { description: 'Stored' }, ...problems };
+
+const get = createRoute({
+  method: 'get',
+  path: PERSONAL,
+  summary: 'Read a file of a personal skill',
+  request: { params },
+  responses: { 200: { description: 'Its bytes', content: bytes }, ...problems },
+});
+
+const put = createRoute({
+  method: 'put',
+  path: PERSONAL,
+  summary: 'Write a file of a personal skill, which all your agents have',
+  request: { params, body: { content: bytes } },
+  responses: stored,
+});
+
+const remove = createRoute({
+  method: 'delete',
+  path: PERSONAL,
+  summary: 'Erase a personal skill by its folder, or one of its files',
+  request: { params },
+  responses: { 204: { description: 'Erased' }, ...problems },
+});
+
+const ship = createRoute({
+  method: 'put',
+  path: '/v1/agents/{agent}/connectors/{id}/skills/{path}',
+  summary: 'Write a file of a skill that comes and goes with a connector',
+  request: { params: AgentParams.extend({ id: ConnectorId, path: DeepPath }), body: { content: bytes } },
+  responses: stored,
+});
+
+const install = createRoute({
+  method: 'post',
+  path: '/v1/agents/{agent}/connectors/{id}/skills',
+  summary:
+    'Copy the skills that a connector serves, in the place of its earlier ones. The agent will obey them',
+  request: { params: AgentParams.extend({ id: ConnectorId }) },
+  responses: { 200: json('What was copied', z.object({ files: z.array(z.string()) })), ...problems },
+});
+
+export function skillRoutes(api: Api): void {
+  api.openapi(install, async (c) => {
+    const { agent, id } = c.req.valid('param');
+    const connector = await requireConnector(c.var.user, agent, id);
+    return c.json({ files: await installShipped(c.var.user, connector.value, c.req.raw.signal) }, 200);
+  });
+
+  api.openapi(list, async (c) => {
+    const { user } = c.var;
+    const { limit, cursor } = c.req.valid('query');
+    const agent = await requireAgent(user, c.req.valid('param').agent);
+    const views = (await readCatalog(user, agent.value, { fresh: true })).map((skill, index) => ({
+      index,
+      view: SkillView.parse({ ...skill, source: skill.shelf.source, path: skill.location }),
+    }));
+    const page = await takePage(
+      views.slice(Number(positionOf(cursor) ?? 0)),
+      limit,
+      ({ index }) => `${index + 1}`,
+    );
+    return c.json(
+      mapPage(page, ({ view }) => view),
+      200,
+    );
+  });
+
+  api.openapi(deep(api, get), async (c) => {
+    const { path } = c.req.valid('param');
+    assertPath(path);
+    const file = await personalSkills(c.var.user).get(path);
+    if (!file) throw missingFile(path);
+    return sendBytes(c, file);
+  });
+
+  api.openapi(deep(api, put), async (c) => {
+    const { user } = c.var;
+    await putOnShelf(
+      user,
+      personalSkills(user),
+      c.req.valid('param').path,
+      Buffer.from(await c.req.arrayBuffer()),
+    );
+    return c.body(null, 204);
+  });
+
+  api.openapi(deep(api, remove), async (c) => {
+    await removeFromShelf(c.var.user, personalSkills(c.var.user), c.req.valid('param').path);
+    return c.body(null, 204);
+  });
+
+  api.openapi(deep(api, ship), async (c) => {
+    const { user } = c.var;
+    const { agent, id, path } = c.req.valid('param');
+    await requireConnector(user, agent, id);
+    await putOnShelf(user, pluginSkills(user, agent, id), path, Buffer.from(await c.req.arrayBuffer()));
+    return c.body(null, 204);
+  });
+}

@@ -1,0 +1,39 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { PART_BYTES, partCount, putPart, startUpload, Upload, UploadId } from '../../transfer/uploads.ts';
+import { type Api, json, jsonBody, problems } from '../api.ts';
+import { bytes } from '../deep-route.ts';
+
+const UploadView = z.object({ ...Upload.shape, partBytes: z.number(), parts: z.number() }).openapi('Upload');
+export type UploadView = z.infer<typeof UploadView>;
+
+const start = createRoute({
+  method: 'post',
+  path: '/v1/uploads',
+  summary: 'Start an upload of more bytes than a request can hold',
+  request: { body: jsonBody(z.strictObject({ size: Upload.shape.size })) },
+  responses: { 201: json('Send its parts, and then name it by its id', UploadView), ...problems },
+});
+
+const part = createRoute({
+  method: 'put',
+  path: '/v1/uploads/{id}/parts/{part}',
+  summary: 'Send one part, counted from 0',
+  request: {
+    params: z.object({ id: UploadId, part: z.string().regex(/^\d{1,3}$/) }),
+    body: { content: bytes },
+  },
+  responses: { 204: { description: 'Stored' }, ...problems },
+});
+
+export function uploadRoutes(api: Api): void {
+  api.openapi(start, async (c) => {
+    const upload = await startUpload(c.var.user, c.req.valid('json').size);
+    return c.json({ ...upload, partBytes: PART_BYTES, parts: partCount(upload) }, 201);
+  });
+
+  api.openapi(part, async (c) => {
+    const params = c.req.valid('param');
+    await putPart(c.var.user, params.id, Number(params.part), Buffer.from(await c.req.arrayBuffer()));
+    return c.body(null, 204);
+  });
+}

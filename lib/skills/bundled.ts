@@ -1,0 +1,35 @@
+import createSkill from './bundled/create-skill.md';
+import dailyBrief from './bundled/daily-brief.md';
+import inboxTriage from './bundled/inbox-triage.md';
+import meetingPrep from './bundled/meeting-prep.md';
+import research from './bundled/research.md';
+import tidyMemory from './bundled/tidy-memory.md';
+import weeklyReport from './bundled/weekly-report.md';
+import type { Shelf } from './shelves.ts';
+
+const FILES = new Map([
+  ['create-skill/SKILL.md', createSkill],
+  ['daily-brief/SKILL.md', dailyBrief],
+  ['inbox-triage/SKILL.md', inboxTriage],
+  ['meeting-prep/SKILL.md', meetingPrep],
+  ['research/SKILL.md', research],
+  ['tidy-memory/SKILL.md', tidyMemory],
+  ['weekly-report/SKILL.md', weeklyReport],
+]);
+
+export const BUNDLED: Shelf = {
+  source: 'bundled',
+  root: '@bundled/',
+  list: async (folder) =>
+    [...FILES]
+      .filter(([path]) => path.startsWith(folder))
+      .map(([path, text]) => ({
+        key: folder ? path : path.replace('SKILL.md', ''),
+        size: text.length,
+        stamp: '',
+      })),
+  async read(path) {
+    const text = FILES.get(path);
+    return text === undefined ? undefined : { body: Buffer.from(text) };
+  },
+};

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+
+/** What an import did with one thing, or in a dry run would do. `kept` means that ours was changed here, and stays. */
+export const Outcome = z.object({
+  status: z.enum(['created', 'updated', 'unchanged', 'kept', 'refused']),
+  reason: z.string().optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+export const ImportOptions = z.object({
+  dryRun: z.boolean().default(false),
+  /** Replace even what was changed here. */
+  overwrite: z.boolean().default(false),
+});
+export type ImportOptions = z.infer<typeof ImportOptions>;
+
+export const CHANGED_HERE: Outcome = { status: 'kept', reason: 'It has been changed here.' };
+export const DELETED_HERE: Outcome = { status: 'kept', reason: 'It has been deleted here.' };
+
+export const takesEffect = ({ status }: Outcome) => status === 'created' || status === 'updated';
