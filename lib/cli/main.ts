@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../platform/fault.ts';
@@ -5,6 +6,9 @@ import { filled, positive } from './arguments.ts';
 import { addOwnerCommands } from './owner-commands.ts';
 import { addProactiveCommands } from './proactive-commands.ts';
 import { addTrustCommands } from './trust-commands.ts';
+
+// On a machine with much memory, V8 lets a heap grow to four times its live size before it collects.
+setFlagsFromString('--heap-growing-percent=30');
 
 const program = new Command('wakeful').description(manifest.description).version(manifest.version);
 

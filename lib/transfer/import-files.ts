@@ -8,15 +8,14 @@ import { personalSkills } from '../skills/shelves.ts';
 import { labelName } from '../workspace/labelled-names.ts';
 import { assertPath } from '../workspace/paths.ts';
 import { findStandardFiles, standardName } from '../workspace/prompt-files.ts';
-import { fromNote, TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
+import { fromNote, IMPORT_AUTHOR, TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
 import type { Change, Workspace, WorkspaceFile } from '../workspace/workspace.ts';
 import { isPrivateKey, neverCopied, PRIVATE_KEY } from './never-copied.ts';
 import { CHANGED_HERE, DELETED_HERE, type ImportOptions, type Outcome, takesEffect } from './outcome.ts';
 import { FileLabels, sha256 } from './portable.ts';
 import { dropUpload, readUpload, UploadId } from './uploads.ts';
 
-const IMPORT_AUTHOR = 'import';
-const CONCURRENCY = 8;
+const CONCURRENCY = 45;
 
 /** Their changes must fit one transaction of the change log. */
 export const MAX_FILES_AT_ONCE = 90;

@@ -4,7 +4,7 @@ import { derivedId } from '../platform/ids.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { ownedBy } from './owned-by.ts';
-import { TEMPLATE_AUTHOR } from './provenance.ts';
+import { IMPORT_AUTHOR, TEMPLATE_AUTHOR } from './provenance.ts';
 
 /** A burst of changes is indexed together. A search does not wait for this. */
 const INDEX_AFTER_MS = 5 * SECOND;
@@ -75,7 +75,8 @@ export async function logged<T>(
     user.records.commit([
       put(ChangedRecord, changedKey(agent), { agent }, { dueAt: user.clock.now() + (landed ? 0 : MINUTE) }),
       ...indexed.map((path) => putChange(user, agent, path, operation, landed)),
-      ...(indexed.length > 0 ? [askForIndexing(user, agent)] : []),
+      // Each step of an import puts the indexer off, so that the two do not compete.
+      ...(indexed.length > 0 || author === IMPORT_AUTHOR ? [askForIndexing(user, agent)] : []),
       ...(paths.some((path) => /^(\.agents\/)?skills\//.test(path)) ? [putSkillsChanged()] : []),
     ]);
   await record(false);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LineRange } from './labels.ts';
 
 export const TEMPLATE_AUTHOR = 'template';
+export const IMPORT_AUTHOR = 'import';
 
 /** What is stored with every version of a file. */
 export const Provenance = z.object({

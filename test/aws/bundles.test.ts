@@ -1,9 +1,14 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
+import { exportTo } from '../../lib/cli/export.ts';
 import { pause } from '../../lib/platform/clock.ts';
 import { holdersOnAws, makeEverythingDue } from '../support/aws-resources.ts';
 import { A, parseSse, shownText } from '../support/client.ts';
+import { commandClient, filesIn, folderWith } from '../support/command-client.ts';
 import { deploy } from '../support/deployment.ts';
+import { tempFolder } from '../support/folders.ts';
 import { MAIL_MARKS, mail, startOutside } from '../support/outside.ts';
 import { armedTimers, takeTimers } from '../support/scheduler.ts';
 import { byKind, plan, resultsOf, say, use } from '../support/scripts.ts';
@@ -136,4 +141,26 @@ test('through the bundles, a page is read, the shell runs, and a connector is ca
 
   expect(outside.sent()).toEqual([{ to: 'ada@example.com' }]);
   expect(await holdersOnAws(variables, outside.token)).toEqual([]);
+});
+
+test("an import and an export keep within Lambda's payload limit, and the doctor runs in the background function", async () => {
+  const { user, fetcher, model, poller } = await deploy(stack());
+  const alice = await user('alice');
+  const { client, bring } = await commandClient(fetcher, alice);
+  const sizes = [9_000_000, 2_790_000, 1_990_000, 1_990_000, 900_000];
+  const source = folderWith({
+    ...Object.fromEntries(sizes.map((size, index) => [`photos/${index}.jpg`, randomBytes(size)])),
+    'skills/a/SKILL.md': 'Does A.',
+  });
+  model.small = say('OK');
+
+  await bring(source);
+  const { folder } = await exportTo(client, 'main', tempFolder());
+  await alice.post(`${A}/doctor`, {});
+  await poller.idle();
+
+  expect(filesIn(join(folder, 'workspace'))).toMatchObject(filesIn(source));
+  expect((await alice.request('GET', `${A}/files/photos/0.jpg`)).body.detail).toContain('Range');
+  const { findings } = await alice.get(`${A}/doctor`);
+  expect(findings.filter(({ status }) => status !== 'ok')).toMatchObject([{ check: 'skills' }]);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { MINUTE } from '../../lib/platform/clock.ts';
+import { newBrowser } from '../support/browser.ts';
 import { A } from '../support/client.ts';
 import { collect } from '../support/collect.ts';
 import { startEmbeddings } from '../support/embedders.ts';
@@ -63,4 +64,35 @@ test('an index that is being written when its agent is deleted does not stay', a
   await indexing;
 
   expect(await remainsOf(world)).toEqual([]);
+});
+
+test('deleting an account leaves only its spending totals, though it is cut short, and takes nothing of another', async () => {
+  const fuse = new Fuse();
+  const world = await newWorld({ around: fuse.around, env: { WAKEFUL_FETCH_ALLOW: '127.0.0.1:1' } });
+  const { alice } = world;
+  const neighbour = await world.user('alice2');
+  await neighbour.write('a.md', 'Mine');
+  await alice.post('/v1/agents', { id: 'finn' });
+  await alice.ask('Hello');
+  await alice.addSchedule({ schedule: { kind: 'every', everyMs: 60 * MINUTE }, reminder: 'Stretch' });
+  await alice.request('PUT', '/v1/skills/a/SKILL.md', { body: 'Mine' });
+  await alice.request('PUT', `/v1/uploads/${(await alice.post('/v1/uploads', { size: 1 })).id}/parts/0`, {
+    body: 'x',
+  });
+  await world.indexed();
+  await alice.post('/v1/devices', newBrowser('http://127.0.0.1:1/push').device);
+
+  fuse.blowAfter(9);
+  expect((await alice.request('DELETE', '/v1/me')).status).toBe(503);
+  await world.restart({ beforeStart: () => fuse.mend() });
+  await world.pass(MINUTE);
+
+  expect((await world.platform.table.range('user/alice', { prefix: '' })).map(({ key }) => key)).toEqual([
+    'spending',
+  ]);
+  expect(await remainsOf(world)).toEqual([]);
+  expect(await collect(world.platform.blobs('users/alice/skills/').versionedKeys())).toEqual([]);
+  world.clock.moveTo(world.clock.now() + 120 * MINUTE);
+  expect(await world.takeTimers()).toEqual([]);
+  expect(await neighbour.versions('a.md')).toHaveLength(1);
 });

@@ -10,6 +10,7 @@ const SECRET = 'zanzibar';
 
 /** For routes whose least input is more than a schema can say. Nothing is sent to their addresses. */
 const BODIES = {
+  agents: { id: 'another' },
   forget: { text: 'sample' },
   schedules: { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'sample' },
   authorize: { redirectUri: 'https://app.example/' },
@@ -45,8 +46,18 @@ async function furnish({ alice, model, idle, pass }, agent) {
   model.small = smallModel({ facts: [], commitments: [commitment] });
   await pass(11 * MINUTE);
   const made = async (what, json) => (await alice.post(`/v1/agents/${agent}/${what}`, json)).id;
+  await alice.request('PUT', '/v1/skills/notes/private.md', { body: SECRET });
+  await alice.post('/v1/agents', { id: 'sample' });
+  await alice.post(`/v1/agents/${agent}/doctor?wait=50`, {});
+  BODIES.restore = {
+    path: 'notes/private.md',
+    version: (await alice.get(`/v1/agents/${agent}/versions/notes/private.md`)).items[0].id,
+  };
   return {
     agent,
+    transplants: await made('transplants?wait=50', { to: 'sample', subject: 'nothing' }),
+    uploads: (await alice.post('/v1/uploads', { size: 'sample'.length })).id,
+    part: '0',
     address: 'unused',
     schedules: await made('schedules', { ...BODIES.schedules, reminder: SECRET }),
     grants: await made('grants', { tool: 'write', fixed: { to: SECRET } }),
@@ -87,7 +98,7 @@ function operationsOf(document, ids) {
         .map(({ name }) => `${name}=${SECRET}`);
       const schema = requestBody?.content['application/json']?.schema;
       const input = schema
-        ? { json: BODIES[template.split('/').at(-1)] ?? sample(schema) }
+        ? { json: (!template.includes('/import/') && BODIES[template.split('/').at(-1)]) || sample(schema) }
         : { body: requestBody && 'sample' };
       return {
         method: method.toUpperCase(),
@@ -128,7 +139,7 @@ test.each(['private-agent', 'main'])(
       await world.idle();
       expect(response.text, `${method} ${path}`).not.toMatch(new RegExp(`${SECRET}|Nairobi|alice`));
       // Everyone has an agent called main, so there the routes work, on their own data.
-      const mustBeMissing = agent === 'main' ? template.includes('{id}') : template.includes('{');
+      const mustBeMissing = template.includes('{id}') || (agent !== 'main' && template.includes('{agent}'));
       if (mustBeMissing) expect(response.status, `${method} ${path}`).toBe(404);
       expect((await world.fetch(path, { method })).status, `${method} ${path} with no token`).toBe(401);
     }
@@ -138,9 +149,9 @@ test.each(['private-agent', 'main'])(
     for (const { method, path, input } of operations) {
       const response = await alice.request(method, path, input);
       await world.idle();
-      // These find the connector, and then say that it does not use OAuth.
-      const works = /authorize|callback/.test(path)
-        ? response.text.includes('does not use OAuth')
+      // These find the connector, and then say that it does not use OAuth, or does not answer.
+      const works = /authorize|callback|private\/skills$/.test(path)
+        ? /does not use OAuth|connector_failed/.test(response.text)
         : response.status < 300;
       expect(works, `${method} ${path} for its owner: ${response.text}`).toBe(true);
     }

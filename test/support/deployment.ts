@@ -55,6 +55,12 @@ export async function deploy({ resources, functions }, settings = {}) {
   return { model, bedrock, s3, lambdas, poller, user, fetcher, variables: made };
 }
 
+function assertPayload(payload) {
+  if (Buffer.byteLength(JSON.stringify(payload)) > 6 * 1024 * 1024)
+    throw new Error("It is over Lambda's payload limit.");
+  return payload;
+}
+
 function host(file, timeoutSeconds, env) {
   const waiting = new Map();
   let child;
@@ -78,6 +84,7 @@ function host(file, timeoutSeconds, env) {
   const invoke = (event) =>
     new Promise((resolve, reject) => {
       const id = randomUUID();
+      assertPayload(event);
       waiting.set(id, { resolve, reject });
       child ??= start();
       child.send({ id, event, timeoutMs: timeoutSeconds * 1000 });
@@ -94,7 +101,9 @@ async function throughGateway({ api, stream, search }, target, init) {
     return new Response(output.subarray(split + 8), { status: statusCode, headers });
   }
   const buffered = /\/memory\/(search|status)$/.test(event.path) ? search : api;
-  const { statusCode, multiValueHeaders, body, isBase64Encoded } = await buffered.invoke(event);
+  const { statusCode, multiValueHeaders, body, isBase64Encoded } = assertPayload(
+    await buffered.invoke(event),
+  );
   const bytes = statusCode === 204 ? null : Buffer.from(body, isBase64Encoded ? 'base64' : 'utf8');
   return new Response(bytes, { status: statusCode, headers: multiValueHeaders });
 }

@@ -86,7 +86,7 @@ function mailRoute(outside, { body, request, response, reply }) {
   const result = {
     initialize: {
       protocolVersion: '2025-06-18',
-      capabilities: { tools: {} },
+      capabilities: { tools: {}, resources: {}, extensions: { 'io.modelcontextprotocol/skills': {} } },
       serverInfo: { name: 'mail', version: '1' },
     },
     'tools/list': {
@@ -95,6 +95,10 @@ function mailRoute(outside, { body, request, response, reply }) {
     },
     'tools/call': {
       content: [{ type: 'text', text: params?.name === 'read_mail' ? outside.mail : 'Done.' }],
+    },
+    'skills/list': { skills: outside.skill ? [outside.skill.entry] : [] },
+    'resources/read': {
+      contents: [{ uri: params?.uri, text: outside.skill?.files[params?.uri?.split('/').at(-1)] }],
     },
   }[method];
   reply({

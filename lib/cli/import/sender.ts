@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import pMap from 'p-map';
 import type { Outcomes } from '../../http/routes/transfer.ts';
 import { MAX_BLOB_BYTES } from '../../platform/blobs.ts';
 import { messageOf } from '../../platform/fault.ts';
@@ -37,7 +38,7 @@ export async function sendFiles(
     const json = { files: entries, overwrite: options.overwrite, dryRun };
     return (await to.client.json<Outcomes>(to.route, { method: 'POST', json })).outcomes;
   };
-  for (const batch of batches(files, FILES_AT_ONCE, ({ size, path }) => size + path.length * 3 + 1000)) {
+  const send = async (batch: PlannedFile[]) => {
     const read = (await Promise.all(batch.map((file) => load(file, labels, to)))).filter(
       (file) => file !== undefined,
     );
@@ -59,7 +60,13 @@ export async function sendFiles(
       const outcome = sent[wanted.indexOf(file)] ?? planned[index];
       if (outcome) to.done(file.entry.path, outcome);
     }
-  }
+  };
+  // One batch is read here while the other is written there.
+  await pMap(
+    batches(files, FILES_AT_ONCE, ({ size, path }) => size + path.length * 3 + 1000),
+    send,
+    { concurrency: 2 },
+  );
 }
 
 async function load(file: PlannedFile, labels: Labels, { done }: Destination) {

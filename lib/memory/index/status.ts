@@ -1,11 +1,13 @@
 import { iso, unlessAborted } from '../../platform/clock.ts';
 import type { EmbedderState } from '../../platform/embedder.ts';
 import { messageOf } from '../../platform/fault.ts';
+import { keys } from '../../runs/keys.ts';
+import { MailRecord } from '../../runs/mailbox.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { assertSearchable } from '../search/search.ts';
 import { type IndexView, viewIndex, wakeIndexer } from './index-state.ts';
 import { withIndex } from './open-index.ts';
-import { conversationOf } from './rows.ts';
+import { conversationOf, conversationSource } from './rows.ts';
 
 const MAX_PROBLEMS = 20;
 
@@ -37,6 +39,9 @@ export async function indexStatus(
     await index.notice(workspace, changes);
     await index.catchUp(workspace);
     const before = new Set([...index.changed, ...index.stale]);
+    // A message is logged for the index only once it has been answered.
+    const waiting = deep ? await user.records.list(MailRecord, { prefix: keys.mailboxes(agent) }) : [];
+    for (const { value } of waiting) before.add(conversationSource(value.session, value.position));
     if (deep) await index.distrustAll(workspace);
     while (deep && index.stale.size > 0 && !signal.aborted) await index.catchUp(workspace);
     const headers = [...index.sources.values()];

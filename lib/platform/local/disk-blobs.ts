@@ -27,11 +27,21 @@ interface Content {
   etag: string;
 }
 
-/** Real files, which a person may also edit. Each method is synchronous inside, and so atomic. */
+interface Replacement {
+  key: string;
+  expected: string | undefined;
+  content: Content | undefined;
+  note: string;
+  resolve(ok: boolean): void;
+  reject(error: unknown): void;
+}
+
+/** Real files, which a person may also edit. A write's check and its effect are synchronous, and so atomic. */
 export class DiskBlobs implements Blobs {
   readonly #store: DiskStore;
   readonly #root: string;
   readonly #folder: DiskFolder;
+  readonly #waiting: Replacement[] = [];
 
   constructor(store: DiskStore, root: string) {
     this.#store = store;
@@ -63,12 +73,12 @@ export class DiskBlobs implements Blobs {
 
   async put(key: string, body: Buffer, { expect, note }: Parameters<Blobs['put']>[2]): Promise<PutResult> {
     const content = contentOf(body);
-    const ok = this.#replace(key, expect === 'absent' ? undefined : expect.etag, content, note);
+    const ok = await this.#replace(key, expect === 'absent' ? undefined : expect.etag, content, note);
     return ok ? { ok, etag: content.etag } : { ok };
   }
 
   async delete(key: string, { expect, note }: Parameters<Blobs['delete']>[1]): Promise<{ ok: boolean }> {
-    return { ok: this.#replace(key, expect.etag, undefined, note) };
+    return { ok: await this.#replace(key, expect.etag, undefined, note) };
   }
 
   async *list(folder: string, options: ListOptions = {}): AsyncIterable<BlobEntry> {
@@ -98,31 +108,78 @@ export class DiskBlobs implements Blobs {
   async purge(keyOrFolder: string): Promise<void> {
     // A folder may have taken the name of a file that was deleted.
     if (isFolder(keyOrFolder) || this.#folder.isFile(keyOrFolder)) this.#folder.remove(keyOrFolder);
+    this.#folder.flush();
     this.#store.versions.purge(this.#root, keyOrFolder);
   }
 
-  #replace(key: string, expected: string | undefined, content: Content | undefined, note: string): boolean {
+  /** Writes that come at once are flushed together, which costs little more than one. */
+  #replace(
+    key: string,
+    expected: string | undefined,
+    content: Content | undefined,
+    note: string,
+  ): Promise<boolean> {
     assertNote(note);
-    const current = this.#read(key);
-    if (current?.etag !== expected) return false;
-    this.#keepOutsideEdit(key, current);
-    const { versions, clock } = this.#store;
-    const id = versions.addUnsettled(this.#root, key, { content, note, at: clock.now() });
-    try {
-      if (content) this.#folder.write(key, content.body);
-      else this.#folder.remove(key);
-    } catch (error) {
-      this.#settle(key, id);
-      throw error;
+    return new Promise((resolve, reject) => {
+      if (this.#waiting.push({ key, expected, content, note, resolve, reject }) === 1)
+        setImmediate(() => this.#flush());
+    });
+  }
+
+  #flush(): void {
+    while (this.#waiting.length > 0) {
+      // Some disks take these for one name, so each must see what the one before it did.
+      const names = new Set<string>();
+      const isRepeat = ({ key }: Replacement) => names.size === names.add(key.normalize().toLowerCase()).size;
+      const repeat = this.#waiting.findIndex(isRepeat);
+      const group = this.#waiting.splice(0, repeat < 0 ? this.#waiting.length : repeat);
+      try {
+        this.#replaceAll(group);
+      } catch (error) {
+        for (const { reject } of group) reject(error);
+      }
     }
-    versions.settle(id, true);
-    return true;
+  }
+
+  #replaceAll(group: Replacement[]): void {
+    const { versions, clock } = this.#store;
+    const due = group.filter(({ key, expected, resolve, reject }) => {
+      try {
+        const current = this.#read(key);
+        if (current?.etag !== expected) return void resolve(false);
+        this.#keepOutsideEdit(key, current);
+        return true;
+      } catch (error) {
+        return void reject(error);
+      }
+    });
+    if (due.length === 0) return;
+    const logged = versions.addUnsettled(
+      this.#root,
+      due.map((one) => ({ ...one, at: clock.now() })),
+    );
+    const written = logged.filter(({ id, key, content, reject }) => {
+      try {
+        if (content) this.#folder.write(key, content.body);
+        else this.#folder.remove(key);
+        return true;
+      } catch (error) {
+        reject(error);
+        return void this.#settle(key, id);
+      }
+    });
+    this.#folder.flush();
+    versions.settle(
+      written.map(({ id }) => id),
+      true,
+    );
+    for (const { resolve } of written) resolve(true);
   }
 
   /** A write did not happen if the file is still as the version before it left it. */
   #settle(key: string, id: number): void {
     const [previous] = this.#store.versions.newestFirst(this.#root, key, 1, id);
-    this.#store.versions.settle(id, (this.#read(key)?.etag ?? null) !== (previous?.etag ?? null));
+    this.#store.versions.settle([id], (this.#read(key)?.etag ?? null) !== (previous?.etag ?? null));
   }
 
   #keepOutsideEdit(key: string, content: Content | undefined): void {

@@ -13,6 +13,9 @@ const UNSTEADY_MS = 2000;
 /** A folder on disk. Links are followed only while they stay inside it. */
 export class DiskFolder {
   readonly #root: string;
+  #realRoot: string | undefined;
+  /** Folders whose names have changed since the last flush. */
+  readonly #unflushed = new Set<string>();
 
   constructor(root: string) {
     this.#root = join(root, '.');
@@ -32,13 +35,13 @@ export class DiskFolder {
     return translated(key, () => statOf(this.#locate(key))?.isFile() ?? false);
   }
 
-  /** Replaces the file in one step, durably. */
+  /** Replaces the file in one step. That is durable after the next `flush`. */
   write(key: string, body: Buffer): void {
     translated(key, () => {
       const path = this.#locate(key);
       const staged = join(dirname(path), STAGING_NAME);
       const firstMade = fs.mkdirSync(dirname(path), { recursive: true });
-      fs.rmSync(staged, { force: true });
+      if (fs.lstatSync(staged, { throwIfNoEntry: false })) fs.rmSync(staged);
       try {
         fs.writeFileSync(staged, body, {
           flag: 'wx',
@@ -46,10 +49,12 @@ export class DiskFolder {
           mode: Number(statOf(path)?.mode ?? 0o666),
         });
         fs.renameSync(staged, path);
-      } finally {
+      } catch (error) {
         fs.rmSync(staged, { force: true });
+        throw error;
       }
-      syncFolders(dirname(path), dirname(firstMade ?? path));
+      const outermost = dirname(firstMade ?? path);
+      for (let folder = path; folder !== outermost; this.#unflushed.add(folder)) folder = dirname(folder);
     });
   }
 
@@ -64,8 +69,17 @@ export class DiskFolder {
         fs.rmdirSync(folder);
         folder = dirname(folder);
       }
-      syncFolders(folder, folder);
+      this.#unflushed.add(folder);
     });
+  }
+
+  /** A new name is durable only once its folder is flushed. Windows cannot flush a folder. */
+  flush(): void {
+    const folders = [...this.#unflushed].filter(
+      (folder) => process.platform !== 'win32' && fs.existsSync(folder),
+    );
+    this.#unflushed.clear();
+    for (const folder of folders) translated('', () => syncFolder(folder));
   }
 
   *list(folder: string, options: ListOptions): Iterable<BlobEntry> {
@@ -98,7 +112,8 @@ export class DiskFolder {
   }
 
   #locate(key: string): string {
-    const root = resolveLinks(this.#root, key);
+    this.#realRoot ??= resolveLinks(this.#root, key);
+    const root = this.#realRoot;
     const path = resolveLinks(join(root, key, '.'), key);
     if (path === root || path.startsWith(root + sep)) return path;
     throw new Fault('invalid_path', `${key} leads outside the workspace through a symbolic link.`);
@@ -137,16 +152,13 @@ function childrenOf(path: string, folder: string): { key: string; order: Buffer;
     .sort((a, b) => a.order.compare(b.order));
 }
 
-/** A new name is durable only once its folder is flushed. Windows cannot flush a folder. */
-function syncFolders(innermost: string, outermost: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = fs.openSync(innermost, 'r');
+function syncFolder(folder: string): void {
+  const descriptor = fs.openSync(folder, 'r');
   try {
     fs.fsyncSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
-  if (innermost !== outermost) syncFolders(dirname(innermost), outermost);
 }
 
 function translated<T>(key: string, work: () => T): T {

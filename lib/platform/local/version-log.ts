@@ -65,18 +65,22 @@ export class VersionLog {
     return Number(added.lastInsertRowid);
   }
 
-  addUnsettled(root: string, key: string, version: NewVersion): number {
-    return this.#db.transaction(() => {
-      const id = this.add(root, key, version);
-      this.#db.run('INSERT INTO unsettled VALUES (?)', id);
-      return id;
-    });
+  addUnsettled<T extends NewVersion & { key: string }>(root: string, versions: T[]): (T & { id: number })[] {
+    return this.#db.transaction(() =>
+      versions.map((version) => {
+        const id = this.add(root, version.key, version);
+        this.#db.run('INSERT INTO unsettled VALUES (?)', id);
+        return { ...version, id };
+      }),
+    );
   }
 
-  settle(id: number, happened: boolean): void {
+  settle(ids: number[], happened: boolean): void {
     this.#db.transaction(() => {
-      if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
-      this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
+      for (const id of ids) {
+        if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
+        this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
+      }
     });
   }
 
