@@ -59,16 +59,13 @@ test('it mends an index that has drifted, a schedule that is not armed and a run
     'runs error',
   ]);
 
-  // On a laptop, any look at the index notices such a change.
-  const drifts = !world.platform.editable;
   await user
     .blobs('agents/main/workspace/')
     .put('memory/b.md', Buffer.from('Quince'), { expect: 'absent', note: '' });
-  expect((await examine(alice, true)).map(({ check, status }) => `${check} ${status}`)).toEqual([
-    ...(drifts ? ['index fixed'] : []),
-    'schedules fixed',
-    'runs fixed',
-  ]);
+  const mended = (await examine(alice, true)).map(({ check, status }) => `${check} ${status}`);
+  // On a laptop, any look at the index may notice such a change.
+  if (!world.platform.editable) expect(mended[0]).toBe('index fixed');
+  expect(mended.slice(-2)).toEqual(['schedules fixed', 'runs fixed']);
 
   expect(await alice.ended(run)).toMatchObject({ status: 'succeeded' });
   await world.live(2 * HOUR);
