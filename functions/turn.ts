@@ -5,7 +5,11 @@ import { openAwsPlatform } from '../lib/platform/aws/aws-platform.ts';
 import { readSettings } from '../lib/runs/settings.ts';
 
 const platform = openAwsPlatform(process.env);
-const worker = createApp(platform, readSettings(process.env)).worker(anthropicModel(platform.secrets));
+const prefix = process.env.WAKEFUL_BEDROCK_PREFIX;
+const model = prefix
+  ? (await import('../lib/model/bedrock.ts')).bedrockModel(prefix)
+  : anthropicModel(platform.secrets);
+const worker = createApp(platform, readSettings(process.env)).worker(model);
 
 export function handler(event: SQSEvent, context: Context): Promise<SQSBatchResponse> {
   return platform.queue.deliver(event.Records, () => context.getRemainingTimeInMillis(), worker);

@@ -1,64 +1,90 @@
-import { Duration } from 'aws-cdk-lib';
-import { EndpointType, LambdaIntegration, ResponseTransferMode, RestApi } from 'aws-cdk-lib/aws-apigateway';
+import { Duration, Validations } from 'aws-cdk-lib';
+import {
+  EndpointType,
+  LambdaIntegration,
+  ResponseTransferMode,
+  RestApi,
+  SecurityPolicy,
+} from 'aws-cdk-lib/aws-apigateway';
+import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { Construct } from 'constructs';
-import { type Backend, bundledFunction } from './bundled-function.ts';
+import { type Backend, bundledFunction, type Functions } from './bundled-function.ts';
 
 const STREAM_TIMEOUT = Duration.minutes(3);
+const BUFFERED_TIMEOUT = Duration.seconds(29);
+
+const ACKNOWLEDGED = {
+  APIG1:
+    "Access logs need a role that every tenant of the account would share, and would hold the names of users' files.",
+  APIG2: 'The functions validate every request against the OpenAPI schemas.',
+  APIG3: 'A web ACL is billed by the month. The stage is throttled, and each user has a rate limit.',
+  APIG4:
+    'The functions verify each token themselves, whoever its issuer is. A few routes are public by design.',
+  APIG6: 'Execution logs need that shared role too. The functions log each failure.',
+  COG4: 'The functions verify the tokens, and the issuer need not be Cognito.',
+};
 
 /** The REST API. A run's events and memory search each have a function of their own, and `api` serves the rest. */
 export class Api extends Construct {
   readonly url: string;
+  /** What the tenant's own domain must be a CNAME of. */
+  readonly domainTarget: string | undefined;
+  readonly gateway: RestApi;
+  readonly functions: Pick<Functions, 'api' | 'stream' | 'search'>;
 
-  constructor(scope: Construct, id: string, { storage, variables, grantWork }: Backend) {
+  constructor(scope: Construct, id: string, { variables, settings: { requestsASecond, domain } }: Backend) {
     super(scope, id);
-
-    const api = bundledFunction(this, 'Api', {
-      entry: 'api',
-      timeout: Duration.seconds(29),
-      memoryMb: 1024,
-      variables,
-    });
-    grantWork(api);
-    storage.dataKey.grantRead(api);
-    const stream = bundledFunction(this, 'Stream', {
-      entry: 'stream',
-      timeout: STREAM_TIMEOUT,
-      memoryMb: 256,
-      variables,
-    });
-    storage.grantRead(stream);
-
-    const buffered = new LambdaIntegration(api, { allowTestInvoke: false });
-    const gateway = new RestApi(this, 'Gateway', {
+    const made = (name: string, timeout: Duration, memoryMb: number, searches = false) =>
+      bundledFunction(this, name, { entry: name.toLowerCase(), timeout, memoryMb, searches, variables });
+    this.functions = {
+      api: made('Api', BUFFERED_TIMEOUT, 1024),
+      stream: made('Stream', STREAM_TIMEOUT, 256),
+      search: made('Search', BUFFERED_TIMEOUT, 1536, true),
+    };
+    this.gateway = new RestApi(this, 'Gateway', {
       restApiName: this.node.path.replaceAll('/', '-'),
       // An edge endpoint cuts a stream after 30 idle seconds.
       endpointTypes: [EndpointType.REGIONAL],
       // Files are raw bytes, whatever type the client gives them.
       binaryMediaTypes: ['*/*'],
       cloudWatchRole: false,
-      deployOptions: { stageName: 'api', throttlingRateLimit: 500, throttlingBurstLimit: 1000 },
+      deployOptions: {
+        stageName: 'api',
+        tracingEnabled: true,
+        throttlingRateLimit: requestsASecond,
+        throttlingBurstLimit: Math.min(5000, 2 * requestsASecond),
+      },
+      domainName: domain && {
+        domainName: domain.name,
+        certificate: Certificate.fromCertificateArn(this, 'Certificate', domain.certificateArn),
+        securityPolicy: SecurityPolicy.TLS_1_2,
+      },
     });
+    this.#addRoutes();
+    for (const [rule, reason] of Object.entries(ACKNOWLEDGED))
+      Validations.of(this.gateway).acknowledge({ id: `AwsSolutions-${rule}`, reason });
+    this.url = domain ? `https://${domain.name}/` : this.gateway.url;
+    this.domainTarget = this.gateway.domainName?.domainNameAliasDomainName;
+  }
 
-    const search = bundledFunction(this, 'Search', {
-      entry: 'search',
-      timeout: Duration.seconds(29),
-      memoryMb: 1536,
-      searches: true,
-      variables,
-    });
-    storage.grantReadWrite(search);
-
+  #addRoutes(): void {
+    const { api, stream, search } = this.functions;
+    const at = (path: string) => this.gateway.root.resourceForPath(path);
+    const buffered = new LambdaIntegration(api, { allowTestInvoke: false });
     const streaming = {
       responseTransferMode: ResponseTransferMode.STREAM,
       timeout: STREAM_TIMEOUT,
       allowTestInvoke: false,
     };
-    gateway.root
-      .resourceForPath('v1/runs/{id}/events')
-      .addMethod('GET', new LambdaIntegration(stream, streaming));
-    for (const path of ['search', 'status']) {
-      const integration = new LambdaIntegration(search, { allowTestInvoke: false });
-      gateway.root.resourceForPath(`v1/agents/{agent}/memory/${path}`).addMethod('GET', integration);
+    const own = {
+      'v1/runs/{id}/events': new LambdaIntegration(stream, streaming),
+      'v1/agents/{agent}/memory/search': new LambdaIntegration(search, { allowTestInvoke: false }),
+      'v1/agents/{agent}/memory/status': new LambdaIntegration(search, { allowTestInvoke: false }),
+    };
+    for (const [path, integration] of Object.entries(own)) {
+      at(path).addMethod('GET', integration);
+      // A browser's preflight among them.
+      at(path).addMethod('ANY', buffered);
     }
     // Each resource on the way to those is given the other routes too, so that none is hidden.
     for (const path of [
@@ -70,12 +96,9 @@ export class Api extends Construct {
       'v1/agents/{agent}',
       'v1/agents/{agent}/memory',
     ]) {
-      const resource = gateway.root.resourceForPath(path);
-      resource.addMethod('ANY', buffered);
+      at(path).addMethod('ANY', buffered);
       // API Gateway allows one variable part among siblings.
-      if (!/^v1\/(runs|agents)$/.test(path)) resource.addResource('{proxy+}').addMethod('ANY', buffered);
+      if (!/^v1\/(runs|agents)$/.test(path)) at(path).addResource('{proxy+}').addMethod('ANY', buffered);
     }
-
-    this.url = gateway.url;
   }
 }

@@ -1,22 +1,26 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { AssetHashType, DockerImage, type Duration, RemovalPolicy, Size, Stack } from 'aws-cdk-lib';
-import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { Architecture, Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { AssetHashType, DockerImage, type Duration, RemovalPolicy, Size, Validations } from 'aws-cdk-lib';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Architecture, Code, Function as LambdaFunction, Runtime, Tracing } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
 import { buildSync } from 'esbuild';
-import { DEFAULT_BEDROCK_MODEL } from '../lib/platform/aws/bedrock-embedder.ts';
 import { addLanceBinary } from './lance-binary.ts';
 import type { Storage } from './storage.ts';
+import type { TenantSettings } from './tenant-settings.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+export type Functions = Record<
+  'api' | 'stream' | 'search' | 'turn' | 'indexer' | 'heartbeat' | 'schedule',
+  LambdaFunction
+>;
 
 /** What every function is attached to. */
 export interface Backend {
   storage: Storage;
-  /** Lets a function write, ring, arm timers and push. */
-  grantWork(made: LambdaFunction): void;
+  settings: TenantSettings;
   variables: Record<string, string>;
 }
 
@@ -26,13 +30,20 @@ export interface BundledFunctionProps {
   functionName?: string;
   timeout: Duration;
   memoryMb: number;
-  /** It carries LanceDB, keeps copies of indexes on its disk, and may call the embedder. */
+  /** It carries LanceDB, and keeps copies of indexes on its disk. */
   searches?: boolean;
   variables: Record<string, string>;
 }
 
 export function bundledFunction(scope: Construct, id: string, props: BundledFunctionProps): LambdaFunction {
   const { entry, timeout, memoryMb, variables, searches = false } = props;
+  const logGroup = new LogGroup(scope, `${id}Logs`, {
+    retention: RetentionDays.ONE_MONTH,
+    removalPolicy: RemovalPolicy.DESTROY,
+  });
+  // The default role could write to any log group of the account.
+  const role = new Role(scope, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+  logGroup.grantWrite(role);
   const made = new LambdaFunction(scope, id, {
     description: `Wakeful ${entry}`,
     functionName: props.functionName,
@@ -45,33 +56,26 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
     timeout,
     memorySize: memoryMb,
     environment: variables,
-    logGroup: new LogGroup(scope, `${id}Logs`, {
-      retention: RetentionDays.ONE_MONTH,
-      removalPolicy: RemovalPolicy.DESTROY,
-    }),
+    logGroup,
+    role,
+    tracing: Tracing.ACTIVE,
   });
-  if (searches) grantEmbedding(made, variables);
+  Validations.of(made).acknowledge({
+    id: 'AwsSolutions-L1',
+    reason: 'Node 24 is the runtime on which the bundles are tested.',
+  });
   return made;
 }
 
-function grantEmbedding(made: LambdaFunction, variables: Record<string, string>): void {
-  const { WAKEFUL_EMBEDDINGS: kind = 'bedrock', WAKEFUL_EMBEDDINGS_KEY_SECRET: secret } = variables;
-  const allow = (action: string, arn: string) =>
-    made.addToRolePolicy(new PolicyStatement({ actions: [action], resources: [arn] }));
-  const model = variables.WAKEFUL_EMBEDDINGS_MODEL ?? DEFAULT_BEDROCK_MODEL;
-  const { partition, region } = Stack.of(made);
-  if (kind === 'bedrock')
-    allow('bedrock:InvokeModel', `arn:${partition}:bedrock:${region}::foundation-model/${model}`);
-  if (secret) allow('secretsmanager:GetSecretValue', secret);
-}
-
-/** One file that needs no node_modules. It carries the AWS SDK, so that the tested version is the one that runs. */
+/** It needs no node_modules, and what is imported on first use is in files of its own. It carries the AWS SDK, so that the tested version is the one that runs. */
 function bundle(entry: string, searches: boolean): Code {
   const tryBundle = (folder: string) => {
     buildSync({
       absWorkingDir: ROOT,
       entryPoints: [`functions/${entry}.ts`],
-      outfile: join(folder, `${entry}.mjs`),
+      outdir: folder,
+      outExtension: { '.js': '.mjs' },
+      splitting: true,
       bundle: true,
       platform: 'node',
       target: 'node20.19',

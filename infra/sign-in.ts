@@ -1,12 +1,11 @@
-import { RemovalPolicy } from 'aws-cdk-lib';
-import { FeaturePlan, UserPool, type UserPoolClient } from 'aws-cdk-lib/aws-cognito';
+import { RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { FeaturePlan, Mfa, UserPool, type UserPoolClient } from 'aws-cdk-lib/aws-cognito';
 import { Construct } from 'constructs';
 
 /** A Cognito pool whose users the operator adds. The functions verify its tokens themselves. */
 export class SignIn extends Construct {
   readonly pool: UserPool;
   readonly client: UserPoolClient;
-  readonly variables: Record<string, string>;
 
   constructor(scope: Construct, id: string) {
     super(scope, id);
@@ -14,6 +13,15 @@ export class SignIn extends Construct {
       selfSignUpEnabled: false,
       signInAliases: { email: true },
       signInCaseSensitive: false,
+      passwordPolicy: {
+        minLength: 12,
+        requireLowercase: true,
+        requireUppercase: true,
+        requireDigits: true,
+        requireSymbols: true,
+      },
+      mfa: Mfa.OPTIONAL,
+      mfaSecondFactor: { otp: true, sms: false },
       featurePlan: FeaturePlan.LITE,
       removalPolicy: RemovalPolicy.RETAIN,
     });
@@ -22,9 +30,15 @@ export class SignIn extends Construct {
       disableOAuth: true,
       preventUserExistenceErrors: true,
     });
-    this.variables = {
-      WAKEFUL_OIDC_ISSUER: this.pool.userPoolProviderUrl,
-      WAKEFUL_OIDC_AUDIENCE: this.client.userPoolClientId,
-    };
+    Validations.of(this.pool).acknowledge(
+      {
+        id: 'AwsSolutions-COG2',
+        reason: "Each user may turn on a second factor. To require one, use the tenant's own issuer.",
+      },
+      {
+        id: 'AwsSolutions-COG8',
+        reason: 'Threat protection needs the Plus plan, which is billed for every active user.',
+      },
+    );
   }
 }

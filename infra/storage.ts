@@ -1,9 +1,8 @@
-import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
-import type { IGrantable } from 'aws-cdk-lib/aws-iam';
 import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
-import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
 
@@ -11,6 +10,11 @@ export const TURN_TIMEOUT = Duration.minutes(15);
 
 /** The background function runs sub-agents' turns too. A job stops itself sooner. */
 export const JOB_TIMEOUT = Duration.minutes(15);
+
+const FIFO = { fifo: true, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
+
+/** Longer than the table's backups are kept. */
+const ERASURES_KEPT = Duration.days(40);
 
 /** The bucket, the table and the queues. The first two outlive the stack. */
 export class Storage extends Construct {
@@ -20,6 +24,7 @@ export class Storage extends Construct {
   readonly dataKey: Secret;
   readonly chatQueue: Queue;
   readonly backgroundQueue: Queue;
+  readonly deadLetters: Record<'chat' | 'background', Queue>;
   readonly variables: Record<string, string>;
 
   constructor(scope: Construct, id: string) {
@@ -31,6 +36,17 @@ export class Storage extends Construct {
       blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
       enforceSSL: true,
       removalPolicy: RemovalPolicy.RETAIN,
+      // Old versions of users' files are their history, and never expire.
+      lifecycleRules: [
+        { abortIncompleteMultipartUploadAfter: Duration.days(1), expiredObjectDeleteMarker: true },
+        { prefix: 'erasures/', expiration: ERASURES_KEPT, noncurrentVersionExpiration: Duration.days(1) },
+        { prefix: 'skills/', noncurrentVersionExpiration: Duration.days(30) },
+      ],
+    });
+    Validations.of(this.bucket).acknowledge({
+      id: 'AwsSolutions-S1',
+      reason:
+        "Access logs would keep the names of users' files after they were erased. Each version records its author.",
     });
 
     const { partitionKey, sortKey, timeToLive, dueIndex } = TABLE_LAYOUT;
@@ -54,8 +70,13 @@ export class Storage extends Construct {
       generateSecretString: { passwordLength: 64, excludePunctuation: true },
       removalPolicy: RemovalPolicy.RETAIN,
     });
-    this.chatQueue = this.#queue('Chat', TURN_TIMEOUT);
-    this.backgroundQueue = this.#queue('Background', JOB_TIMEOUT);
+    Validations.of(this.dataKey).acknowledge({
+      id: 'AwsSolutions-SMG4',
+      reason: 'A new key could not open what the old one sealed.',
+    });
+    this.deadLetters = { chat: this.#deadLetters('Chat'), background: this.#deadLetters('Background') };
+    this.chatQueue = this.#queue('Chat', TURN_TIMEOUT, this.deadLetters.chat);
+    this.backgroundQueue = this.#queue('Background', JOB_TIMEOUT, this.deadLetters.background);
 
     this.variables = {
       WAKEFUL_BUCKET: this.bucket.bucketName,
@@ -66,30 +87,19 @@ export class Storage extends Construct {
     };
   }
 
-  /** Includes listing the bucket, without which S3 answers 403 for a missing key. */
-  grantRead(grantee: IGrantable): void {
-    this.bucket.grantRead(grantee);
-    this.table.grantReadData(grantee);
+  #deadLetters(name: string): Queue {
+    return new Queue(this, `${name}DeadLetters`, { ...FIFO, retentionPeriod: Duration.days(14) });
   }
 
-  grantReadWrite(grantee: IGrantable): void {
-    this.bucket.grantReadWrite(grantee);
-    this.table.grantReadWriteData(grantee);
-    this.chatQueue.grantSendMessages(grantee);
-    this.backgroundQueue.grantSendMessages(grantee);
-  }
-
-  #queue(name: string, workerTimeout: Duration): Queue {
-    const fifo = { fifo: true, encryption: QueueEncryption.SQS_MANAGED, enforceSSL: true };
-    const deadLetters = new Queue(this, `${name}DeadLetters`, {
-      ...fifo,
-      retentionPeriod: Duration.days(14),
-    });
+  #queue(name: string, workerTimeout: Duration, queue: Queue): Queue {
     return new Queue(this, `${name}Queue`, {
-      ...fifo,
+      ...FIFO,
+      // A session is a group, so the limits on throughput apply to each and not to the queue.
+      deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
+      fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
       // Lambda requires at least the function's timeout. A worker shortens it for the message in hand.
       visibilityTimeout: workerTimeout,
-      deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
+      deadLetterQueue: { queue, maxReceiveCount: 5 },
     });
   }
 }

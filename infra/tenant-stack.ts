@@ -1,46 +1,83 @@
 import { CfnOutput, Stack, type StackProps, Tags } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { Api } from './api.ts';
-import type { Backend } from './bundled-function.ts';
 import { Heartbeat } from './heartbeat.ts';
-import { grantPush } from './push.ts';
+import { Monitoring } from './monitoring.ts';
+import { grantPermissions } from './permissions.ts';
 import { SignIn } from './sign-in.ts';
 import { Storage } from './storage.ts';
+import { parseTenantSettings, type TenantSettingsInput, variablesOf } from './tenant-settings.ts';
 import { Timers } from './timers.ts';
 import { Workers } from './workers.ts';
 
 export interface TenantStackProps extends StackProps {
   tenant: string;
-  /** Settings for the functions, such as `WAKEFUL_MODEL`. */
+  /** As in a tenant's settings file. */
+  settings?: TenantSettingsInput;
+  /** More settings for the functions, such as `WAKEFUL_MODEL`. */
   variables?: Record<string, string>;
 }
 
 /** All that one tenant has. Every name is made from the stack's, so tenants can share an account. */
 export class TenantStack extends Stack {
-  constructor(scope: Construct, id: string, { tenant, variables, ...props }: TenantStackProps) {
-    super(scope, id, { description: `Wakeful for the tenant ${tenant}`, ...props });
+  readonly storage: Storage;
+  readonly api: Api;
+  readonly monitoring: Monitoring;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    { tenant, settings: given = {}, variables: more, ...props }: TenantStackProps,
+  ) {
+    const settings = parseTenantSettings(given);
+    const { account, region, identity } = settings;
+    super(scope, id, { description: `Wakeful for the tenant ${tenant}`, env: { account, region }, ...props });
     Tags.of(this).add('wakeful:tenant', tenant);
 
     const storage = new Storage(this, 'Storage');
-    const signIn = new SignIn(this, 'SignIn');
+    const signIn = identity ? undefined : new SignIn(this, 'SignIn');
     const timers = new Timers(this, 'Timers');
-    const backend: Backend = {
-      storage,
-      variables: { ...variables, ...storage.variables, ...signIn.variables, ...timers.variables },
-      grantWork(made) {
-        storage.grantReadWrite(made);
-        timers.grantArm(made);
-        grantPush(made, variables ?? {});
-      },
+    const shared = {
+      WAKEFUL_TENANT: tenant,
+      WAKEFUL_OIDC_ISSUER: identity?.issuer ?? signIn?.pool.userPoolProviderUrl ?? '',
+      WAKEFUL_OIDC_AUDIENCE: identity?.audiences.join(',') ?? signIn?.client.userPoolClientId ?? '',
+      ...storage.variables,
+      ...timers.variables,
     };
-    timers.addFunction(backend);
+    const variables: Record<string, string> = { ...variablesOf(settings), ...more, ...shared };
+    const backend = { storage, variables, settings };
     const api = new Api(this, 'Api', backend);
     const workers = new Workers(this, 'Workers', backend);
-    new Heartbeat(this, 'Heartbeat', backend);
+    const functions = {
+      ...api.functions,
+      ...workers.functions,
+      schedule: timers.addFunction(backend),
+      heartbeat: new Heartbeat(this, 'Heartbeat', backend).function,
+    };
+    grantPermissions(functions, { storage, timers, variables, anthropicKey: workers.anthropicKey });
+    this.monitoring = new Monitoring(this, 'Monitoring', {
+      tenant,
+      settings,
+      storage,
+      functions,
+      gateway: api.gateway,
+    });
+    this.storage = storage;
+    this.api = api;
 
-    new CfnOutput(this, 'ApiUrl', { value: api.url });
-    new CfnOutput(this, 'UserPoolId', { value: signIn.pool.userPoolId });
-    new CfnOutput(this, 'UserPoolClientId', { value: signIn.client.userPoolClientId });
-    new CfnOutput(this, 'AnthropicKeySecret', { value: workers.anthropicKey.secretArn });
+    const outputs = {
+      ApiUrl: api.url,
+      DomainTarget: api.domainTarget,
+      UserPoolId: signIn?.pool.userPoolId,
+      UserPoolClientId: signIn?.client.userPoolClientId,
+      AnthropicKeySecret: workers.anthropicKey?.secretArn,
+      Dashboard: this.monitoring.dashboardName,
+      AlarmTopic: this.monitoring.topic.topicArn,
+      ChatDeadLetters: storage.deadLetters.chat.queueUrl,
+      BackgroundDeadLetters: storage.deadLetters.background.queueUrl,
+      // The operator's commands take their settings from this function's variables.
+      HeartbeatFunction: functions.heartbeat.functionName,
+    };
+    for (const [name, value] of Object.entries(outputs)) if (value) new CfnOutput(this, name, { value });
   }
 }

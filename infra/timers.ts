@@ -1,5 +1,6 @@
 import { ArnFormat, Duration, Names, RemovalPolicy, Stack } from 'aws-cdk-lib';
-import { type IGrantable, PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { ScheduleGroup } from 'aws-cdk-lib/aws-scheduler';
 import { Construct } from 'constructs';
 import { type Backend, bundledFunction } from './bundled-function.ts';
@@ -7,8 +8,9 @@ import { type Backend, bundledFunction } from './bundled-function.ts';
 /** The group that holds users' one-shot schedules, the function that they invoke, and the role that they do it with. */
 export class Timers extends Construct {
   readonly variables: Record<string, string>;
-  readonly #group: ScheduleGroup;
-  readonly #role: Role;
+  /** Of every schedule in the group. */
+  readonly schedulesArn: string;
+  readonly role: Role;
 
   /** The function arms the next timer, so it needs its own ARN, and that cannot come from a reference to itself. */
   readonly #functionName = Names.uniqueResourceName(this, {
@@ -26,24 +28,29 @@ export class Timers extends Construct {
       resourceName: this.#functionName,
       arnFormat: ArnFormat.COLON_RESOURCE_NAME,
     });
-    this.#group = new ScheduleGroup(this, 'Group', { removalPolicy: RemovalPolicy.DESTROY });
+    const group = new ScheduleGroup(this, 'Group', { removalPolicy: RemovalPolicy.DESTROY });
     const conditions = {
-      StringEquals: { 'aws:SourceAccount': stack.account, 'aws:SourceArn': this.#group.scheduleGroupArn },
+      StringEquals: { 'aws:SourceAccount': stack.account, 'aws:SourceArn': group.scheduleGroupArn },
     };
-    this.#role = new Role(this, 'Role', {
+    this.role = new Role(this, 'Role', {
       assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
     });
-    this.#role.addToPolicy(
+    this.role.addToPolicy(
       new PolicyStatement({ actions: ['lambda:InvokeFunction'], resources: [functionArn] }),
     );
+    this.schedulesArn = stack.formatArn({
+      service: 'scheduler',
+      resource: 'schedule',
+      resourceName: `${group.scheduleGroupName}/*`,
+    });
     this.variables = {
-      WAKEFUL_SCHEDULE_GROUP: this.#group.scheduleGroupName,
+      WAKEFUL_SCHEDULE_GROUP: group.scheduleGroupName,
       WAKEFUL_SCHEDULE_FUNCTION_ARN: functionArn,
-      WAKEFUL_SCHEDULE_ROLE_ARN: this.#role.roleArn,
+      WAKEFUL_SCHEDULE_ROLE_ARN: this.role.roleArn,
     };
   }
 
-  addFunction({ variables, grantWork }: Backend): void {
+  addFunction({ variables }: Backend): LambdaFunction {
     const made = bundledFunction(this, 'Schedule', {
       entry: 'schedule',
       functionName: this.#functionName,
@@ -53,21 +60,6 @@ export class Timers extends Construct {
     });
     // The sweep makes up for an invocation that fails.
     made.configureAsyncInvoke({ retryAttempts: 1, maxEventAge: Duration.minutes(5) });
-    grantWork(made);
-  }
-
-  grantArm({ grantPrincipal }: IGrantable): void {
-    const schedules = Stack.of(this).formatArn({
-      service: 'scheduler',
-      resource: 'schedule',
-      resourceName: `${this.#group.scheduleGroupName}/*`,
-    });
-    grantPrincipal.addToPrincipalPolicy(
-      new PolicyStatement({
-        actions: ['scheduler:CreateSchedule', 'scheduler:DeleteSchedule'],
-        resources: [schedules],
-      }),
-    );
-    this.#role.grantPassRole(grantPrincipal);
+    return made;
   }
 }

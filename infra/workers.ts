@@ -1,49 +1,47 @@
-import type { Duration } from 'aws-cdk-lib';
+import { type Duration, Validations } from 'aws-cdk-lib';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { type Backend, bundledFunction } from './bundled-function.ts';
+import { type Backend, bundledFunction, type Functions } from './bundled-function.ts';
 import { JOB_TIMEOUT, TURN_TIMEOUT } from './storage.ts';
 
-/** Of an account's 1,000 by default, so that a burst of background work leaves room for chats. */
-const MAX_BACKGROUND = 200;
-
-/** The functions that answer rings: one for turns and one for background jobs. They alone can read the model's key. */
+/** The functions that answer rings: one for turns and one for background jobs. They alone call the model. */
 export class Workers extends Construct {
-  readonly anthropicKey: Secret;
+  /** Undefined with Bedrock. */
+  readonly anthropicKey: Secret | undefined;
+  readonly functions: Pick<Functions, 'turn' | 'indexer'>;
 
-  constructor(scope: Construct, id: string, backend: Backend) {
+  constructor(scope: Construct, id: string, { storage, settings, variables }: Backend) {
     super(scope, id);
-    this.anthropicKey = new Secret(this, 'AnthropicKey', {
-      description: 'Replace this value with an Anthropic API key, as plain text.',
-    });
-    this.#worker('Turn', backend, backend.storage.chatQueue, TURN_TIMEOUT);
-    this.#worker('Indexer', backend, backend.storage.backgroundQueue, JOB_TIMEOUT, MAX_BACKGROUND);
-  }
-
-  #worker(
-    id: string,
-    { storage, grantWork, variables }: Backend,
-    queue: Queue,
-    timeout: Duration,
-    maxConcurrency?: number,
-  ): void {
-    const worker = bundledFunction(this, id, {
-      entry: id.toLowerCase(),
-      timeout,
-      memoryMb: 1536,
-      searches: true,
-      variables: { ...variables, WAKEFUL_ANTHROPIC_KEY_SECRET: this.anthropicKey.secretArn },
-    });
-    grantWork(worker);
-    storage.dataKey.grantRead(worker);
-    const searchKey = variables.WAKEFUL_SEARCH_KEY_SECRET;
-    if (searchKey) Secret.fromSecretCompleteArn(this, `${id}SearchKey`, searchKey).grantRead(worker);
-    this.anthropicKey.grantRead(worker);
-    // In a larger batch, one agent would wait for another's model calls.
-    worker.addEventSource(
-      new SqsEventSource(queue, { batchSize: 1, maxConcurrency, reportBatchItemFailures: true }),
-    );
+    const description = 'Replace this value with an Anthropic API key, as plain text.';
+    const key = variables.WAKEFUL_BEDROCK_PREFIX
+      ? undefined
+      : new Secret(this, 'AnthropicKey', { description });
+    if (key)
+      Validations.of(key).acknowledge({
+        id: 'AwsSolutions-SMG4',
+        reason: 'Only Anthropic can issue a new key.',
+      });
+    const worker = (name: string, queue: Queue, timeout: Duration, maxConcurrency?: number) => {
+      const made = bundledFunction(this, name, {
+        entry: name.toLowerCase(),
+        timeout,
+        memoryMb: 1536,
+        searches: true,
+        variables: { ...variables, ...(key && { WAKEFUL_ANTHROPIC_KEY_SECRET: key.secretArn }) },
+      });
+      // In a larger batch, one agent would wait for another's model calls.
+      made.addEventSource(
+        new SqsEventSource(queue, { batchSize: 1, maxConcurrency, reportBatchItemFailures: true }),
+      );
+      return made;
+    };
+    this.anthropicKey = key;
+    this.functions = {
+      turn: worker('Turn', storage.chatQueue, TURN_TIMEOUT),
+      // Capped, so that a burst of background work leaves the account's concurrency to chats.
+      indexer: worker('Indexer', storage.backgroundQueue, JOB_TIMEOUT, settings.backgroundWorkers),
+    };
   }
 }

@@ -9,7 +9,8 @@ import { inbox } from './inbox/inbox.ts';
 import { memory } from './memory/memory.ts';
 import type { Model } from './model/model.ts';
 import { toolDefinition } from './model/tool-schema.ts';
-import type { Consumer, Platform, Timer } from './platform/platform.ts';
+import { pauseOf } from './platform/pausing.ts';
+import { type Consumer, isBackground, type Platform, type Timer } from './platform/platform.ts';
 import { answerTimer, sweep, sweepAfterRestart } from './platform/sweep.ts';
 import { commitments } from './proactive/commitments/commitments.ts';
 import { heartbeat } from './proactive/heartbeat/heartbeat.ts';
@@ -84,10 +85,19 @@ export function createApp(
     ...jobs.map((job) => job.due),
     ...features.flatMap((feature) => feature.due ?? []),
   ];
+  // All else is in the due index, so during a pause it only waits. The doctor is asked for by its owner.
+  const essential = [
+    recoverMail,
+    ringForRetry,
+    stopJob.due,
+    ...[erasure, doctor].flatMap((one) => [...(one.due ?? []), ...(one.jobs ?? []).map((job) => job.due)]),
+  ];
+  const isPaused = platform.exclusive ? async () => false : pauseOf(platform);
   return {
     platform,
-    sweep: () => sweep(platform, due),
-    answerTimer: (timer) => answerTimer(platform, due, timer),
+    sweep: async () =>
+      (await isPaused()) ? sweep(platform, essential, { only: true }) : sweep(platform, due),
+    answerTimer: async (timer) => ((await isPaused()) ? undefined : answerTimer(platform, due, timer)),
     resume: () => sweepAfterRestart(platform, due),
     worker(model) {
       const all = toolsIn(features);
@@ -106,10 +116,13 @@ export function createApp(
         settings,
         jobs,
       };
-      return (ring, shift) =>
-        'session' in ring
-          ? answerRing(platform, runtime, ring, shift)
-          : runJob(platform, runtime, ring, shift);
+      const reduced = { ...runtime, jobs: jobs.filter((job) => essential.includes(job.due)) };
+      return async (ring, shift) => {
+        if (!('session' in ring))
+          return runJob(platform, (await isPaused()) ? reduced : runtime, ring, shift);
+        if (!isBackground(ring.session) || !(await isPaused()))
+          await answerRing(platform, runtime, ring, shift);
+      };
     },
   };
 }

@@ -1,4 +1,5 @@
 import { AGENTS, AgentRecord, CLOSING_KEY, ClosingRecord } from '../accounts/agents.ts';
+import { SUSPENSION_KEY } from '../accounts/suspension.ts';
 import { listDevices, removeDevice } from '../inbox/devices.ts';
 import { DAY, MINUTE } from '../platform/clock.ts';
 import { put, remove } from '../platform/record-type.ts';
@@ -7,12 +8,14 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { SPENDING_KEY } from '../trust/budget/account.ts';
 import { TallyRecord } from '../trust/budget/tally.ts';
 import { eraseAgent } from './delete-agent.ts';
+import { noteErasure } from './erasure-log.ts';
 
 /** Longer than any month. */
 const TALLY_KEPT_MS = 32 * DAY;
 
 /** Erases all that a user has. If that is cut short, the sweep completes it. */
 export async function deleteAccount(user: UserScope): Promise<void> {
+  await noteErasure(user);
   await user.records.commit([put(ClosingRecord, CLOSING_KEY, null, { dueAt: user.clock.now() + MINUTE })]);
   await erase(user);
 }
@@ -24,7 +27,7 @@ async function erase(user: UserScope): Promise<void> {
   for (const { value } of await user.records.list(AgentRecord, { prefix: AGENTS }))
     await eraseAgent(user, value.id);
   // The totals stay for a while, or deleting an account would be a way round the operator's ceiling.
-  await user.records.purgeAllBut([CLOSING_KEY, SPENDING_KEY]);
+  await user.records.purgeAllBut([CLOSING_KEY, SPENDING_KEY, SUSPENSION_KEY]);
   const tally = await user.records.get(TallyRecord, SPENDING_KEY);
   await user.blobs('').purge('');
   await user.records.shredTable();

@@ -12,12 +12,14 @@ import { SaidRecord } from '../runs/sessions.ts';
 import { pluginSkills } from '../skills/shelves.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { noteErasure } from './erasure-log.ts';
 
 const PAGE = 100;
 
 /** Hides the agent at once and erases all that it has. If that is cut short, the sweep completes it. */
 export async function deleteAgent(user: UserScope, id: string): Promise<void> {
   await requireAgent(user, id);
+  await noteErasure(user);
   await eraseAgent(user, id);
 }
 

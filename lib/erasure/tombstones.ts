@@ -11,6 +11,7 @@ import { assertSession, lastPosition, SessionId } from '../runs/sessions.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { missingFile } from '../workspace/owner-changes.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { noteErasure } from './erasure-log.ts';
 
 const MAX_PHRASE_CHARS = 1000;
 
@@ -52,6 +53,7 @@ export async function forget(user: UserScope, agent: string, target: Target): Pr
     if (record.value.forgetting)
       throw new Fault('forgetting', 'Something else is being forgotten. Try again in a moment.');
     const through = await assertTarget(user, agent, target);
+    await noteErasure(user);
     const createdAt = user.clock.now();
     const value = { id, agent, target, through, prints: null, removed: null, createdAt };
     const result = await user.records.commit([

@@ -1,5 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { noteErasure } from '../erasure/erasure-log.ts';
 import { Fault } from '../platform/fault.ts';
 import type { Platform } from '../platform/platform.ts';
 import { userScope } from '../platform/user-scope.ts';
@@ -24,6 +25,16 @@ export const refuseDotSegments: MiddlewareHandler<ApiEnv> = async (c, next) => {
       'The path is refused: it has "..", "." or a backslash, and could leave the workspace.',
     );
   }
+  await next();
+};
+
+/** A restore must not undo these either. */
+export const noteRevocation: MiddlewareHandler<ApiEnv> = async (c, next) => {
+  if (
+    c.req.method === 'DELETE' &&
+    /^\/v1\/(agents\/[^/]+\/(connectors|grants|hooks)|devices)\//.test(c.req.path)
+  )
+    await noteErasure(c.var.user);
   await next();
 };
 

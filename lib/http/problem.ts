@@ -12,6 +12,7 @@ const STATUS: Record<FaultCode, number> = {
   token_missing: 401,
   token_expired: 401,
   token_invalid: 401,
+  suspended: 403,
   not_found: 404,
   already_exists: 409,
   ambiguous_name: 409,

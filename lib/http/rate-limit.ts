@@ -27,16 +27,17 @@ export function limitRate(perMinute: number, shared: boolean): MiddlewareHandler
     const allowance =
       known?.minute === minute ? known : { minute, left: shared ? 0 : perMinute, isLast: !shared };
     allowances.set(user.id, allowance);
-    if (allowance.left === 0 && !allowance.isLast) {
-      const taken = await take(user, minute, perMinute);
-      Object.assign(allowance, { left: allowance.left + taken, isLast: taken === 0 });
-    }
-    if (allowance.left === 0)
+    if (allowance.left <= 0 && allowance.isLast)
       throw new Fault('rate_limited', `A user may make ${perMinute} requests a minute.`, {
         retryAfterMs: MINUTE - (now % MINUTE),
       });
     allowance.left--;
-    await next();
+    // The next batch is taken beside a request, so that none waits for the table.
+    const refill = async () => {
+      const taken = await take(user, minute, perMinute);
+      Object.assign(allowance, { left: allowance.left + taken, isLast: taken === 0 });
+    };
+    await Promise.all([next(), allowance.left <= 0 && !allowance.isLast && refill()]);
   };
 }
 

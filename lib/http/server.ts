@@ -1,11 +1,12 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { cors } from 'hono/cors';
 import manifest from '../../package.json' with { type: 'json' };
 import { Fault } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
 import type { Settings } from '../runs/settings.ts';
 import { type Api, json, newApi } from './api.ts';
-import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
+import { authenticate, limitBody, noteRevocation, refuseDotSegments } from './guards.ts';
 import { problemResponse, toFault } from './problem.ts';
 import { limitRate } from './rate-limit.ts';
 import { agentRoutes } from './routes/agents.ts';
@@ -36,6 +37,7 @@ import { transplantRoutes } from './routes/transplants.ts';
 import { trustRoutes } from './routes/trust.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { usageRoutes } from './routes/usage.ts';
+import { refuseSuspended } from './suspension.ts';
 
 export interface ServerOptions {
   /** The longest that this front can hold a request open: a `wait`, or a stream. */
@@ -67,6 +69,9 @@ export function createServer(
   api.notFound((c) =>
     problemResponse(new Fault('not_found', `There is no route ${c.req.method} ${c.req.path}.`)),
   );
+  const exposeHeaders = ['etag', 'retry-after', 'content-range'];
+  if (settings.allowedOrigins.length > 0)
+    api.use(cors({ origin: settings.allowedOrigins, exposeHeaders, maxAge: 7200 }));
   api.use(refuseDotSegments);
   publicRoutes(api);
   signalRoute(api, platform);
@@ -78,8 +83,10 @@ export function createServer(
     c.set('settings', settings);
     return next();
   });
+  if (!platform.exclusive) api.use(refuseSuspended());
   if (settings.requestsAMinute)
     api.use('/v1/*', limitRate(settings.requestsAMinute, !platform.exclusive && !readOnly));
+  api.use(noteRevocation);
   for (const add of [
     meRoutes,
     agentRoutes,

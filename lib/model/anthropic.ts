@@ -8,19 +8,30 @@ import { NO_TOKENS, type Tokens } from './usage.ts';
 /** The API pings while it thinks, so a stream this quiet is dead. */
 const STREAM_IDLE_MS = 2 * MINUTE;
 
+/** The SDK's retries would sleep for any `retry-after`; the run has its own policy. */
+export const CLIENT_OPTIONS = { maxRetries: 0, streamIdleTimeout: STREAM_IDLE_MS };
+
 export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
   let client: Anthropic | undefined;
+  return streamingModel(async () => {
+    const apiKey = await secrets.get('anthropic-api-key');
+    if (!apiKey || !/^[!-~]+$/.test(apiKey)) return undefined;
+    if (client?.apiKey !== apiKey) client = new Anthropic({ apiKey, baseURL, ...CLIENT_OPTIONS });
+    return client;
+  });
+}
+
+/** `connect` gives undefined if there is no usable key. */
+export function streamingModel(
+  connect: () => Promise<{ messages: Pick<Anthropic['messages'], 'stream'> } | undefined>,
+): Model {
   return async (request, { signal, onText }) => {
     let tokens = NO_TOKENS;
     try {
-      const apiKey = await secrets.get('anthropic-api-key');
-      if (!apiKey || !/^[!-~]+$/.test(apiKey)) {
+      const client = await connect();
+      if (!client) {
         const message = 'It is missing, or has a character that no key has.';
         return { kind: 'error', error: { kind: 'key_refused', message }, tokens };
-      }
-      // The SDK's retries would sleep for any `retry-after`; the run has its own policy.
-      if (client?.apiKey !== apiKey) {
-        client = new Anthropic({ apiKey, baseURL, maxRetries: 0, streamIdleTimeout: STREAM_IDLE_MS });
       }
       const stream = client.messages.stream(parameters(request), { signal });
       stream.on('text', (delta) => onText(delta));

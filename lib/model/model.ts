@@ -47,6 +47,10 @@ export interface CallOptions {
   signal: AbortSignal;
   /** What its cost is booked to, if not the kind of run that makes it. */
   purpose?: string;
+  /** For the log. */
+  run?: string;
+  /** The budget has been looked at. */
+  onMetered?(): void;
   onText(text: string): void;
 }
 

@@ -76,3 +76,9 @@ export function assertReadableSize(key: string, size: number): void {
   if (size <= MAX_BLOB_BYTES) return;
   throw new Fault('too_large', `${key} is ${size} bytes; files over ${MAX_BLOB_BYTES} bytes cannot be read.`);
 }
+
+export async function collected(entries: AsyncIterable<BlobEntry>): Promise<BlobEntry[]> {
+  const all: BlobEntry[] = [];
+  for await (const entry of entries) all.push(entry);
+  return all;
+}

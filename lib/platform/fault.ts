@@ -9,6 +9,7 @@ export type FaultCode =
   | 'token_missing'
   | 'token_expired'
   | 'token_invalid'
+  | 'suspended'
   | 'not_found'
   | 'already_exists'
   | 'ambiguous_name'

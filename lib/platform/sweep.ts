@@ -34,11 +34,11 @@ export function whenDue<T>(
   };
 }
 
-/** Claims each due row and runs its handler. Returns how many it claimed. */
-export function sweep(platform: Platform, handlers: DueHandler[]): Promise<number> {
+/** Claims each due row and runs its handler. Returns how many it claimed. With `only`, other rows are left as they are. */
+export function sweep(platform: Platform, handlers: DueHandler[], { only = false } = {}): Promise<number> {
   const now = platform.clock.now();
   return forEachDue(platform, now, async (partition, row) => {
-    if (row.dueAt === undefined || row.dueAt > now) return false;
+    if (row.dueAt === undefined || row.dueAt > now || (only && !handlerOf(handlers, row))) return false;
     const claimed = { ...row, version: platform.newId(), dueAt: now + CLAIM_MS };
     const expect = { version: row.version };
     const { ok } = await platform.table.transact(partition, [{ kind: 'put', row: claimed, expect }]);

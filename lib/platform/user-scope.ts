@@ -21,6 +21,8 @@ export interface UserScope {
   tenant: Records;
   /** The operator's, for every user to read. */
   managedSkills: Pick<Blobs, 'get' | 'list'>;
+  /** When the user has erased something. It outlives their account. */
+  erasures: Pick<Blobs, 'put' | 'list'>;
   vault: Vault;
   secrets: Platform['secrets'];
   blobs(root: string): Blobs;
@@ -57,8 +59,9 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   return {
     id,
     records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
-    tenant: new Records(platform, 'tenant', platform.blobs('tenant/'), ringIfPossible),
+    tenant: tenantRecords(platform),
     managedSkills: platform.blobs('skills/'),
+    erasures: platform.blobs(`erasures/${derivedId(id)}/`),
     vault: vaultOf(platform.secrets, id),
     secrets: platform.secrets,
     blobs,
@@ -76,6 +79,10 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
     log,
     newId: platform.newId,
   };
+}
+
+export function tenantRecords(platform: Platform): Records {
+  return new Records(platform, 'tenant', platform.blobs('tenant/'), async () => undefined);
 }
 
 export function partitionOf(id: string): string {

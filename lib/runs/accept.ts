@@ -49,7 +49,9 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
         createdAt,
       }),
     ]);
-    return result.ok ? queued : CONTENDED;
+    if (!result.ok) return CONTENDED;
+    user.log('info', 'run.accepted', { run: id, agent, session });
+    return queued;
   });
 }
 

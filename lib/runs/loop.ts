@@ -1,14 +1,17 @@
 import { findAgent, isHeld } from '../accounts/agents.ts';
 import { MINUTE, pause, withDeadline } from '../platform/clock.ts';
 import { isOutage } from '../platform/fault.ts';
-import type { Platform, Ring, Shift } from '../platform/platform.ts';
+import { isBackground, type Platform, type Ring, type Shift } from '../platform/platform.ts';
+import { ReadAhead } from '../platform/read-ahead.ts';
 import { check, type Stored, unchanged } from '../platform/record-type.ts';
 import { type UserScope, userScope } from '../platform/user-scope.ts';
 import { HeadRecord } from './head.ts';
+import { readJournal } from './journal.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { Lease, LeaseLost, RENEWAL_MS } from './lease.ts';
 import { type Mail, readMailbox } from './mailbox.ts';
 import { keepsCrashing, nextStep, type Step } from './next-step.ts';
+import { RunRecord } from './run.ts';
 import { ask } from './steps/ask.ts';
 import { begin, steer } from './steps/begin.ts';
 import { compact } from './steps/compact.ts';
@@ -26,13 +29,23 @@ export async function answerRing(
   ring: Ring,
   shift: Shift,
 ): Promise<void> {
-  const user = userScope(platform, ring.user, ring.hops + 1);
   const ref = { agent: ring.agent, session: ring.session };
+  // Only a chat on shared storage has someone waiting on its round trips.
+  const occasion = JSON.stringify([ring.user, ref]);
+  const ahead =
+    platform.exclusive || isBackground(ref.session)
+      ? undefined
+      : new ReadAhead(platform, occasion, [keys.head(ref), keys.mailbox(ref)]);
+  const user = userScope(ahead?.platform ?? platform, ring.user, ring.hops + 1);
   const claimed = await claim(user, ref, platform.exclusive);
   if (!claimed) return;
-  const left = await holding(claimed.lease, shift, (signal) =>
-    takeSteps(workOn(runtime, claimed.lease, claimed.agent, signal), claimed.mailbox, shift),
-  );
+  const left = await holding(claimed.lease, shift, (signal) => {
+    const work = {
+      ...workOn(runtime, claimed.lease, claimed.agent, signal),
+      endReadAhead: () => ahead?.end(),
+    };
+    return takeSteps(work, claimed.mailbox, shift);
+  });
   if (!left) return;
   // A ring that came during the lease was turned away, so its mail is looked for once the lease is over.
   const versions = (mailbox: Stored<Mail>[]) => mailbox.map(({ version }) => version).join();
@@ -55,6 +68,7 @@ async function takeSteps(
     if (step.kind === 'rest') return mailbox;
     const short = taken > 0 && step.kind !== 'finish' && shift.timeLeftMs() < STEP_RESERVE_MS;
     if (signal.aborted || short) return 'unfinished';
+    if (step.kind !== (['begin', 'ask'] as const)[taken]) work.endReadAhead?.();
     await take(step, work);
     // The model is asked straight after a turn begins, and that step watches the mailbox itself.
     if (step.kind !== 'begin' || !lease.head.turn) mailbox = await readMailbox(lease.user, lease.ref);
@@ -93,7 +107,17 @@ async function claim(user: UserScope, ref: SessionRef, exclusive: boolean) {
     if (!mailbox[0] || held || !agent || isHeld(agent.value)) return undefined;
     // The reads are not one snapshot. These conditions show that nothing changed in between.
     const conditions = [mailbox[0], agent].map((record) => check(record.key, unchanged(record)));
-    const lease = await Lease.claim(user, ref, head, conditions);
+    const first = mailbox[0].value;
+    // These are the next reads. Made now, they cost no round trip of their own.
+    const next =
+      !exclusive && !isBackground(ref.session) && first.kind === 'message' && !head?.value.fruitlessClaims;
+    const early = next
+      ? [
+          user.records.get(RunRecord, keys.run(first.runId)),
+          readJournal(user, ref, head?.value.epoch ?? null),
+        ]
+      : [];
+    const [lease] = await Promise.all([Lease.claim(user, ref, head, conditions), Promise.allSettled(early)]);
     if (lease) return { lease, mailbox, agent: agent.value };
   }
 }

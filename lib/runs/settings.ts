@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_PRICES, Price } from '../model/prices.ts';
-import { type Environment, readEnvironment } from '../platform/environment.ts';
+import { commaList, type Environment, readEnvironment } from '../platform/environment.ts';
 
 const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
 
@@ -14,6 +14,10 @@ const json = z.string().transform((text, context): unknown => {
     return z.NEVER;
   }
 });
+
+export const Origin = z
+  .string()
+  .regex(/^[a-z]+:\/\/[^/\s*]+$/, 'must be an origin such as https://app.example.com');
 
 const unless = <T extends string>(value: T | 'off') => (value === 'off' ? undefined : value);
 
@@ -36,6 +40,7 @@ const Variables = z
       [z.literal('off'), count(600)],
       'must be a number of requests a minute, or off',
     ),
+    WAKEFUL_ALLOWED_ORIGINS: commaList.pipe(z.array(Origin)).default([]),
     WAKEFUL_RECALL_MS: count(1500),
     WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
     WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
@@ -56,6 +61,7 @@ const Variables = z
     ceilings: { day: variables.WAKEFUL_USER_DAILY_USD, month: variables.WAKEFUL_USER_MONTHLY_USD },
     tenantCaps: { day: variables.WAKEFUL_TENANT_DAILY_USD, month: variables.WAKEFUL_TENANT_MONTHLY_USD },
     requestsAMinute: variables.WAKEFUL_RATE_LIMIT === 'off' ? undefined : variables.WAKEFUL_RATE_LIMIT,
+    allowedOrigins: variables.WAKEFUL_ALLOWED_ORIGINS,
     recallMs: variables.WAKEFUL_RECALL_MS,
     effort: unless(variables.WAKEFUL_EFFORT),
     prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },

@@ -1,8 +1,6 @@
 import type { z } from 'zod';
 import { type Model, type ModelError, textOf } from '../model/model.ts';
-import { costOf } from '../model/prices.ts';
 import { replySchema } from '../model/tool-schema.ts';
-import { addCall, NO_USAGE } from '../model/usage.ts';
 import { MINUTE, withDeadline } from '../platform/clock.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { Settings } from './settings.ts';
@@ -46,18 +44,11 @@ export async function askSmallModel<T>(
   const result = await withDeadline(caller.signal, MAX_CALL_MS, (signal) =>
     caller.model(request, { signal, purpose, onText: () => undefined }),
   );
-  const usage = addCall(NO_USAGE, result.tokens, costOf(result.tokens, settings.prices[request.model]));
-
   const outcome: Answer<T> =
     result.kind === 'reply'
       ? parsed(result.stopReason === 'end_turn' ? textOf(result.content) : '', answer)
       : { ok: false, reason: result.kind === 'error' ? result.error.kind : 'aborted' };
-  user.log(outcome.ok ? 'info' : 'warn', 'small_model.called', {
-    agent,
-    purpose,
-    code: outcome.ok ? undefined : outcome.reason,
-    ...usage,
-  });
+  if (!outcome.ok) user.log('warn', 'small_model.failed', { agent, purpose, code: outcome.reason });
   return outcome;
 }
 

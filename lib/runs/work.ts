@@ -22,6 +22,8 @@ export interface Runtime {
 
 /** What a step works with. Its tools and settings are those of the session's kind. */
 export interface Work extends Runtime {
+  /** From now on, every read goes to storage. */
+  endReadAhead?(): void;
   kind: RunKind;
   model: Model;
   /** Of every kind of run. A call that the owner approved may come from another. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Agent } from '../accounts/agents.ts';
 import { connectorCapability, levelOf } from '../accounts/rights.ts';
 import { listConnectors } from '../connectors/mcp/connector.ts';
-import type { BlobEntry, Blobs } from '../platform/blobs.ts';
+import { type BlobEntry, type Blobs, collected } from '../platform/blobs.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { LineRange } from '../workspace/labels.ts';
 import { assertPath } from '../workspace/paths.ts';
@@ -69,10 +69,4 @@ function inWorkspace(source: SkillSource, root: string, workspace: Workspace): S
     },
     read: (path) => workspace.read(root + path),
   };
-}
-
-async function collected(entries: AsyncIterable<BlobEntry>): Promise<BlobEntry[]> {
-  const all: BlobEntry[] = [];
-  for await (const entry of entries) all.push(entry);
-  return all;
 }

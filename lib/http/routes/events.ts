@@ -75,6 +75,7 @@ function stream(c: Context<ApiEnv>, runId: string, after: number): Response {
   const { user, maxHoldMs } = c.var;
   return streamSSE(c, (sse) =>
     withDeadline(c.req.raw.signal, maxHoldMs, async (signal, stop) => {
+      user.log('info', 'stream.opened', { run: runId, after });
       sse.onAbort(stop);
       const keepAlive = setInterval(() => void sse.write(':\n\n'), KEEP_ALIVE_MS);
       try {

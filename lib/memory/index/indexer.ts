@@ -106,6 +106,12 @@ async function conclude(
   { more, failed = false, startedAt }: { more: boolean; failed?: boolean; startedAt: number },
 ): Promise<'more' | undefined> {
   const done = changes.filter(({ value }) => value.landed || startedAt - value.at >= LANDING_MS);
+  if (done.length > 0)
+    user.log('info', 'index.caught_up', {
+      agent: job.value.agent,
+      changes: done.length,
+      lagMs: user.clock.now() - Math.min(...done.map(({ value }) => value.at)),
+    });
   const landing = done.length < changes.length;
   for (let start = 0; start < done.length; start += MAX_TRANSACTION_WRITES) {
     const some = done.slice(start, start + MAX_TRANSACTION_WRITES);

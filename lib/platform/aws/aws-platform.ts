@@ -7,7 +7,6 @@ import { chooseEmbedder } from '../choose-embedder.ts';
 import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
-import { jsonLog } from '../log.ts';
 import { guardedOutbound } from '../outbound.ts';
 import type { Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
@@ -15,6 +14,7 @@ import { bedrockEmbedder } from './bedrock-embedder.ts';
 import { DynamoTable } from './dynamo-table.ts';
 import { IndexCopies } from './index-copies.ts';
 import { managedSecrets } from './managed-secrets.ts';
+import { meteredLog } from './metrics.ts';
 import { S3Blobs } from './s3-blobs.ts';
 import { S3Bucket } from './s3-bucket.ts';
 import { SchedulerTimers } from './scheduler-timers.ts';
@@ -50,7 +50,7 @@ export interface AwsPlatform extends Platform {
 
 export function openAwsPlatform(
   environment: Environment,
-  log = jsonLog(process.stdout),
+  log = meteredLog(process.stdout, environment.WAKEFUL_TENANT ?? 'default'),
   clock = realClock,
 ): AwsPlatform {
   const variables = readEnvironment(Variables, environment);

@@ -52,6 +52,9 @@ export class SqsQueue implements Queue {
       try {
         await withDeadline(new AbortController().signal, timeLeftMs(), async (signal, stop) => {
           const ring = AnyRing.parse(JSON.parse(record.body));
+          const queue = this.#urlOf(ring) === this.#urls.chat ? 'chat' : 'background';
+          const ageMs = Math.max(0, Date.now() - Number(record.attributes.SentTimestamp));
+          this.#log('info', 'ring.received', { ...ring, queue, ageMs });
           const hidden = this.#keepHidden(this.#urlOf(ring), record, signal);
           try {
             await consumer(ring, { signal, timeLeftMs });

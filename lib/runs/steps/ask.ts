@@ -99,7 +99,7 @@ function requestFor(journal: Journal, { remedies }: Turn, settings: Settings): M
 async function call(work: Work, turn: Turn, request: ModelRequest, stream: TextStream): Promise<ModelResult> {
   const onText = (text: string) => void (work.kind.background || stream.add(text));
   const { result, cancelled } = await untilCancelled(work, turn, MAX_CALL_MS, (signal) =>
-    work.model(request, { signal, onText }),
+    work.model(request, { signal, onText, run: turn.runs[0].id, onMetered: work.endReadAhead }),
   );
   if (result.kind !== 'aborted' || cancelled || work.signal.aborted) return result;
   return { ...result, kind: 'error', error: { kind: 'passing', message: 'The call timed out.' } };

@@ -26,6 +26,11 @@ export async function begin(work: Work, mail: MessageMail): Promise<void> {
   const admitted = await admit(work, mail, { opensEpoch, steering: false });
   if (!admitted) return;
   const { run, entries, notices, writes } = admitted;
+  lease.user.log('info', 'run.started', {
+    run: mail.runId,
+    ...lease.ref,
+    waitedMs: now - run.value.createdAt,
+  });
   await lease.save({
     entries,
     heard: mail.position,

@@ -6,6 +6,7 @@ import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
 import { type Journal, trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
+import { kindOf } from '../kinds.ts';
 import type { Lease } from '../lease.ts';
 import type { Mail, MessageMail } from '../mailbox.ts';
 import { notes } from '../notes.ts';
@@ -109,7 +110,7 @@ async function end(
     ],
   });
   const figures = { ...turn.usage, steps: turn.steps, ms: shared.endedAt - turn.startedAt };
-  const result = { status: shared.status, code: shared.error?.code };
+  const result = { kind: kindOf(ref.session), status: shared.status, code: shared.error?.code };
   if (saved) user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, ...result, ...figures });
 }
 

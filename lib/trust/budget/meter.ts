@@ -1,7 +1,8 @@
+import { isSuspended, SUSPENDED } from '../../accounts/suspension.ts';
 import { post } from '../../inbox/parcels.ts';
 import type { Model, ModelRequest, ModelResult } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
-import { addCall, NO_TOKENS, NO_USAGE, type Tokens } from '../../model/usage.ts';
+import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
 import { pause } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put } from '../../platform/record-type.ts';
@@ -23,17 +24,42 @@ export function meterOf(model: Model, settings: Settings): Meter {
     const most = mostFor(request, settings);
     for (let waitMs = 20; ; waitMs = Math.min(2 * waitMs, MAX_WAIT_MS)) {
       const outcome = await reserve(spender, settings, id, most);
+      options.onMetered?.();
       if (outcome === 'reserved') break;
       if (outcome !== 'busy') return outcome;
       await pause(waitMs * (0.5 + Math.random()), options.signal);
       if (options.signal.aborted) return { kind: 'aborted', tokens: NO_TOKENS };
     }
-    const result = await model(request, options);
+    const startedAt = performance.now();
+    const elapsed = () => Math.round(performance.now() - startedAt);
+    let firstTokenMs: number | undefined;
+    const onText = (text: string) => {
+      firstTokenMs ??= elapsed();
+      options.onText(text);
+    };
+    const result = await model(request, { ...options, onText });
     const usd = costOf(result.tokens, settings.prices[request.model]);
+    const { user, agent } = spender;
+    const kind = options.purpose ?? spender.kind;
+    const code = result.kind === 'error' ? result.error.kind : undefined;
+    const figures = {
+      ...result.tokens,
+      promptTokens: promptTokens(result.tokens),
+      costUsd: usd,
+      firstTokenMs,
+      ms: elapsed(),
+    };
+    user.log(code ? 'warn' : 'info', 'model.called', {
+      run: options.run,
+      agent,
+      kind,
+      model: request.model,
+      code,
+      ...figures,
+    });
     // The reply is paid for, and must not be lost with the booking.
-    await book({ ...spender, kind: options.purpose ?? spender.kind }, settings, id, result.tokens, usd).catch(
-      (error: unknown) =>
-        spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
+    await book({ ...spender, kind }, settings, id, result.tokens, usd).catch((error: unknown) =>
+      spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
     );
     return result;
   };
@@ -57,8 +83,10 @@ function reserve(
 ): Promise<'reserved' | 'busy' | ModelResult> {
   const { user, background } = spender;
   const { tenantCaps } = settings;
-  return untilUncontended(async () => {
-    const account = await readAccount(user, settings);
+  return untilUncontended<'reserved' | 'busy' | ModelResult>(async () => {
+    const [account, suspended] = await Promise.all([readAccount(user, settings), isSuspended(user)]);
+    if (suspended)
+      return { kind: 'error', error: { kind: 'over_budget', message: SUSPENDED }, tokens: NO_TOKENS };
     const { tally } = account;
     const usd = Math.max(most, tally.lastUsd);
     const own = standing([tally], account.caps, background);

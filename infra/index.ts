@@ -1,0 +1,2 @@
+export type { TenantSettingsInput as TenantSettings } from './tenant-settings.ts';
+export { TenantStack, type TenantStackProps } from './tenant-stack.ts';

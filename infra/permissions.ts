@@ -1,0 +1,156 @@
+import { Stack, Validations } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import { DEFAULT_BEDROCK_MODEL } from '../lib/platform/aws/bedrock-embedder.ts';
+import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
+import { readSettings } from '../lib/runs/settings.ts';
+import type { Functions } from './bundled-function.ts';
+import type { Storage } from './storage.ts';
+import type { Timers } from './timers.ts';
+
+interface Resources {
+  storage: Storage;
+  timers: Timers;
+  anthropicKey: ISecret | undefined;
+  variables: Record<string, string>;
+}
+
+type Grant = [actions: string[], resources: (string | undefined)[]];
+type Ability = keyof ReturnType<typeof abilitiesOn>;
+
+const WORKER: Ability[] = [
+  'changeRows',
+  'changeFiles',
+  'readSkills',
+  'ringChat',
+  'ringBackground',
+  'arm',
+  'unseal',
+  'embed',
+  'callModel',
+  'searchWeb',
+];
+
+/** Besides `readRows`, which they all have. */
+const NEEDS: Record<keyof Functions, Ability[]> = {
+  api: [
+    'changeRows',
+    'changeFiles',
+    'readSkills',
+    'eraseFiles',
+    'noteErasures',
+    'ringChat',
+    'ringBackground',
+    'arm',
+    'disarm',
+    'unseal',
+    'addDevices',
+    'dropDevices',
+  ],
+  stream: [],
+  // A user's first request makes their main agent, whichever function gets it.
+  search: ['changeRows', 'addFiles', 'ringBackground', 'embed'],
+  turn: WORKER,
+  indexer: [...WORKER, 'eraseFiles', 'push', 'dropDevices'],
+  // It finishes deletions that were cut short.
+  heartbeat: [
+    'changeRows',
+    'sweep',
+    'addFiles',
+    'eraseFiles',
+    'ringChat',
+    'ringBackground',
+    'arm',
+    'disarm',
+    'dropDevices',
+  ],
+  schedule: ['changeRows', 'ringBackground', 'arm'],
+};
+
+export function grantPermissions(functions: Functions, resources: Resources): void {
+  const abilities = abilitiesOn(resources);
+  for (const [name, made] of Object.entries(functions)) {
+    const needs = Object.entries(NEEDS).find(([own]) => own === name)?.[1] ?? [];
+    for (const [actions, arns] of [abilities.readRows, ...needs.map((need) => abilities[need])].flat()) {
+      const named = arns.filter((arn) => arn !== undefined);
+      if (named.length > 0) made.addToRolePolicy(new PolicyStatement({ actions, resources: named }));
+    }
+    Validations.of(made.role ?? made).acknowledge({
+      id: 'AwsSolutions-IAM5',
+      reason:
+        "Users' objects, timers and devices are made at run time, so only their prefix can be named. X-Ray takes no resource.",
+    });
+  }
+}
+
+function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
+  const { bucket, table, chatQueue, backgroundQueue, dataKey } = storage;
+  const { partition, region, account } = Stack.of(storage);
+  const under = (...prefixes: string[]) => prefixes.map((prefix) => bucket.arnForObjects(`${prefix}*`));
+  const [bodies, workspaces] = ['users/*/bodies/', 'users/*/agents/'];
+  const applications = Object.entries(variables).flatMap(([name, arn]) =>
+    /^WAKEFUL_PUSH_\w+_ARN$/.test(name) ? arn : [],
+  );
+  const devices = applications.flatMap((arn) => [arn, `${arn.replace(':app/', ':endpoint/')}/*`]);
+  const secrets = (...arns: (string | undefined)[]): Grant => [['secretsmanager:GetSecretValue'], arns];
+  const {
+    WAKEFUL_EMBEDDINGS: embedder = 'bedrock',
+    WAKEFUL_EMBEDDINGS_MODEL: embedding = DEFAULT_BEDROCK_MODEL,
+    WAKEFUL_BEDROCK_PREFIX: prefix,
+  } = variables;
+  const { model, fallbackModel, smallModel } = readSettings(variables);
+  // A profile passes each call on to the model in one of several regions.
+  const onBedrock = [model, fallbackModel, smallModel].flatMap((id) =>
+    id && prefix
+      ? [
+          `arn:${partition}:bedrock:${region}:${account}:inference-profile/${prefix}${id}`,
+          `arn:${partition}:bedrock:*::foundation-model/anthropic.${id}`,
+        ]
+      : [],
+  );
+  return {
+    // A large record is in a blob. Without ListBucket, S3 answers 403 for a key that is missing.
+    readRows: [
+      [['dynamodb:GetItem', 'dynamodb:Query'], [table.tableArn]],
+      [['s3:GetObject'], under(bodies)],
+      [['s3:ListBucket'], [bucket.bucketArn]],
+    ],
+    changeRows: [
+      [['dynamodb:PutItem', 'dynamodb:DeleteItem', 'dynamodb:ConditionCheckItem'], [table.tableArn]],
+      [['s3:PutObject'], under(bodies)],
+    ],
+    sweep: [[['dynamodb:Query'], [`${table.tableArn}/index/${TABLE_LAYOUT.dueIndex.name}`]]],
+    addFiles: [[['s3:GetObject', 's3:PutObject'], under(workspaces)]],
+    changeFiles: [
+      [['s3:GetObject', 's3:PutObject'], under('users/', 'deletions/')],
+      [['s3:GetObjectVersion', 's3:DeleteObject'], under(workspaces)],
+      [['s3:ListBucketVersions'], [bucket.bucketArn]],
+    ],
+    eraseFiles: [
+      [['s3:DeleteObjectVersion'], under('users/', 'deletions/')],
+      [['s3:ListBucketVersions'], [bucket.bucketArn]],
+    ],
+    readSkills: [[['s3:GetObject'], under('skills/')]],
+    noteErasures: [[['s3:PutObject'], under('erasures/')]],
+    ringChat: [[['sqs:SendMessage'], [chatQueue.queueArn]]],
+    ringBackground: [[['sqs:SendMessage'], [backgroundQueue.queueArn]]],
+    arm: [
+      [['scheduler:CreateSchedule'], [timers.schedulesArn]],
+      [['iam:PassRole'], [timers.role.roleArn]],
+    ],
+    disarm: [[['scheduler:DeleteSchedule'], [timers.schedulesArn]]],
+    unseal: [secrets(dataKey.secretArn)],
+    searchWeb: [secrets(variables.WAKEFUL_SEARCH_KEY_SECRET)],
+    embed: [
+      [
+        ['bedrock:InvokeModel'],
+        embedder === 'bedrock' ? [`arn:${partition}:bedrock:${region}::foundation-model/${embedding}`] : [],
+      ],
+      secrets(variables.WAKEFUL_EMBEDDINGS_KEY_SECRET),
+    ],
+    callModel: [[['bedrock:InvokeModelWithResponseStream'], onBedrock], secrets(anthropicKey?.secretArn)],
+    addDevices: [[['sns:CreatePlatformEndpoint', 'sns:SetEndpointAttributes'], devices]],
+    dropDevices: [[['sns:DeleteEndpoint'], devices]],
+    push: [[['sns:Publish'], devices]],
+  } satisfies Record<string, Grant[]>;
+}

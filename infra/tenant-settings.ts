@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs';
+import JSON5 from 'json5';
+import { z } from 'zod';
+import { Price } from '../lib/model/prices.ts';
+import { describeIssues } from '../lib/platform/environment.ts';
+import { messageOf } from '../lib/platform/fault.ts';
+import { Origin, readSettings } from '../lib/runs/settings.ts';
+import { decodeText } from '../lib/workspace/text.ts';
+
+const arn = (service: string) =>
+  z
+    .string()
+    .regex(new RegExp(`^arn:[\\w-]+:${service}:[\\w-]+:\\d{12}:\\S+$`), `must be an ARN of ${service}`);
+const https = z.url({ protocol: /^https$/ });
+const dollars = z.number().nonnegative();
+const secret = arn('secretsmanager').regex(/-\w{6}$/, 'must be the whole ARN, with its six last characters');
+
+/** What an operator writes in tenants/NAME.json. Every field may be left out. */
+export const TenantSettings = z.strictObject({
+  account: z
+    .string()
+    .regex(/^\d{12}$/, 'must be 12 digits, in quotes')
+    .optional(),
+  region: z
+    .string()
+    .regex(/^[a-z]{2}(-[a-z]+)+-\d$/, 'must be a region such as eu-west-1')
+    .optional(),
+  models: z
+    .strictObject({
+      provider: z.enum(['anthropic', 'bedrock']).default('anthropic'),
+      /** What makes a model's id into that of a Bedrock inference profile. */
+      bedrockPrefix: z
+        .string()
+        .regex(/^([a-z-]+\.)?anthropic\.$/, 'must be like global.anthropic.')
+        .default('global.anthropic.'),
+      main: z.string().optional(),
+      fallback: z.string().optional(),
+      small: z.string().optional(),
+      effort: z.string().optional(),
+      prices: z.record(z.string(), Price).optional(),
+    })
+    .prefault({}),
+  embedder: z
+    .discriminatedUnion('kind', [
+      z.strictObject({ kind: z.literal('bedrock'), model: z.string().optional() }),
+      z.strictObject({
+        kind: z.literal('openai'),
+        model: z.string(),
+        url: https,
+        keySecret: secret.optional(),
+      }),
+      z.strictObject({ kind: z.literal('off') }),
+    ])
+    .optional(),
+  search: z.strictObject({ provider: z.enum(['brave', 'exa']), keySecret: secret }).optional(),
+  budgets: z
+    .strictObject({
+      runUsd: dollars,
+      userDailyUsd: dollars,
+      userMonthlyUsd: dollars,
+      tenantDailyUsd: dollars,
+      tenantMonthlyUsd: dollars,
+    })
+    .partial()
+    .default({}),
+  /** In the place of a Cognito pool. */
+  identity: z
+    .strictObject({ issuer: https, audiences: z.array(z.string().regex(/^[^,\s]+$/)).min(1) })
+    .optional(),
+  push: z
+    .strictObject({ contact: z.string(), apns: arn('sns'), apnsSandbox: arn('sns'), fcm: arn('sns') })
+    .partial()
+    .default({}),
+  allowedOrigins: z.array(Origin).default([]),
+  alarmEmail: z.email().optional(),
+  runbookUrl: https.optional(),
+  domain: z.strictObject({ name: z.hostname(), certificateArn: arn('acm') }).optional(),
+  requestsASecond: z.number().int().min(1).default(500),
+  backgroundWorkers: z.number().int().min(2).max(1000).default(200),
+  /** Any other of the server's settings. */
+  variables: z
+    .record(z.string().regex(/^(WAKEFUL_(?!.*(API|DATA)_KEY$)\w+|ANTHROPIC_BASE_URL)$/), z.string())
+    .default({}),
+});
+export type TenantSettings = z.output<typeof TenantSettings>;
+export type TenantSettingsInput = z.input<typeof TenantSettings>;
+
+export function parseTenantSettings(given: unknown, source = 'The settings'): TenantSettings {
+  const parsed = TenantSettings.safeParse(given);
+  if (!parsed.success) throw new Error(`${source}: ${describeIssues(parsed.error)}`);
+  try {
+    // Otherwise a bad value would be found only when a function starts.
+    readSettings(variablesOf(parsed.data));
+  } catch (error) {
+    throw new Error(`${source}: ${messageOf(error).replace('Check the environment. ', '')}`);
+  }
+  return parsed.data;
+}
+
+/** Undefined if there is no such file. It may have comments. */
+export function readTenantSettings(file: string): TenantSettings | undefined {
+  if (!existsSync(file)) return undefined;
+  const parse = (): unknown => {
+    try {
+      return JSON5.parse(decodeText(readFileSync(file))?.text ?? '');
+    } catch (error) {
+      throw new Error(`${file}: ${messageOf(error)}`);
+    }
+  };
+  return parseTenantSettings(parse(), file);
+}
+
+export function variablesOf({
+  models,
+  embedder,
+  search,
+  budgets,
+  push,
+  allowedOrigins,
+  variables,
+}: TenantSettings): Record<string, string> {
+  const named = {
+    MODEL: models.main,
+    FALLBACK_MODEL: models.fallback,
+    SMALL_MODEL: models.small,
+    EFFORT: models.effort,
+    PRICES: models.prices && JSON.stringify(models.prices),
+    BEDROCK_PREFIX: models.provider === 'bedrock' ? models.bedrockPrefix : undefined,
+    EMBEDDINGS: embedder?.kind,
+    EMBEDDINGS_MODEL: embedder && 'model' in embedder ? embedder.model : undefined,
+    EMBEDDINGS_URL: embedder?.kind === 'openai' ? embedder.url : undefined,
+    EMBEDDINGS_KEY_SECRET: embedder?.kind === 'openai' ? embedder.keySecret : undefined,
+    SEARCH: search?.provider,
+    SEARCH_KEY_SECRET: search?.keySecret,
+    MAX_RUN_USD: budgets.runUsd,
+    USER_DAILY_USD: budgets.userDailyUsd,
+    USER_MONTHLY_USD: budgets.userMonthlyUsd,
+    TENANT_DAILY_USD: budgets.tenantDailyUsd,
+    TENANT_MONTHLY_USD: budgets.tenantMonthlyUsd,
+    PUSH_CONTACT: push.contact,
+    PUSH_APNS_ARN: push.apns,
+    PUSH_APNS_SANDBOX_ARN: push.apnsSandbox,
+    PUSH_FCM_ARN: push.fcm,
+    ALLOWED_ORIGINS: allowedOrigins.join(',') || undefined,
+  };
+  const set = Object.entries(named).flatMap(([name, value]) =>
+    value === undefined ? [] : [[`WAKEFUL_${name}`, String(value)]],
+  );
+  return { ...variables, ...Object.fromEntries(set) };
+}

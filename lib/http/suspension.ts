@@ -1,0 +1,26 @@
+import type { MiddlewareHandler } from 'hono';
+import { LRUCache } from 'lru-cache';
+import { isSuspended, SUSPENDED } from '../accounts/suspension.ts';
+import { HOUR, SECOND } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
+import type { ApiEnv } from './api.ts';
+
+const FRESH_MS = 10 * SECOND;
+
+/** A user who was in good standing is checked again beside their request, so the check costs it no time. */
+export function refuseSuspended(): MiddlewareHandler<ApiEnv> {
+  const checkedAt = new LRUCache<string, number>({ max: 100_000 });
+  return async (c, next) => {
+    const { user } = c.var;
+    const now = user.clock.now();
+    const age = now - (checkedAt.get(user.id) ?? Number.NEGATIVE_INFINITY);
+    const check = async () => {
+      const suspended = await isSuspended(user);
+      if (suspended) checkedAt.delete(user.id);
+      else checkedAt.set(user.id, now);
+      return suspended;
+    };
+    if (age >= HOUR && (await check())) throw new Fault('suspended', SUSPENDED);
+    await Promise.all([next(), age >= FRESH_MS && age < HOUR && check().catch(() => undefined)]);
+  };
+}
