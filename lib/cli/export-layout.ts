@@ -15,6 +15,8 @@ export const LAYOUT = {
 
 export const Manifest = z.object({
   format: z.number(),
+  /** Tells the agent from a later one with the same id. */
+  originId: z.string().optional(),
   agent: z.object({ id: z.string(), name: z.string(), memory: MemorySwitches.partial() }),
   trust: z.object({ tools: ToolPolicy, levels: z.record(z.string(), Level) }),
   timezone: z.string(),

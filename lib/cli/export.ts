@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { derivedId } from '../platform/ids.ts';
 import type { OutgoingFile } from '../transfer/export-files.ts';
 import { neverCopied } from '../transfer/never-copied.ts';
 import { RecordKind, sha256 } from '../transfer/portable.ts';
@@ -27,16 +28,17 @@ export interface Exported {
 /** Writes a new folder, or brings an earlier export of the same agent up to date. Nothing in it depends on the time. */
 export async function exportTo(client: Client, agent: string, folder: string): Promise<Exported> {
   const base = agentPath(agent);
-  const [view, trust, { timezone }] = await Promise.all([
-    client.json(base),
+  const [view, trust, { id: user, timezone }] = await Promise.all([
+    client.json<{ createdAt: string }>(base),
     client.json(`${base}/trust`),
-    client.json<{ timezone: string }>('/v1/me'),
+    client.json<{ id: string; timezone: string }>('/v1/me'),
   ]);
-  assertOurs(folder, agent);
+  const originId = derivedId(user, agent, view.createdAt);
+  assertOurs(folder, originId);
   const save = (name: string, value: unknown) =>
     writeFileSync(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  save(LAYOUT.manifest, Manifest.parse({ format: EXPORT_FORMAT, agent: view, trust, timezone }));
+  save(LAYOUT.manifest, Manifest.parse({ format: EXPORT_FORMAT, originId, agent: view, trust, timezone }));
   // Until the new labels are written, an import would trust what it should not.
   rmSync(join(folder, LAYOUT.labels), { force: true });
 
@@ -62,15 +64,14 @@ export async function exportTo(client: Client, agent: string, folder: string): P
   };
 }
 
-function assertOurs(folder: string, agent: string): void {
+function assertOurs(folder: string, originId: string): void {
   if (!existsSync(folder)) return;
   if (!lstatSync(join(folder, '.')).isDirectory()) throw new Refused(`${folder} is not a folder.`);
-  const manifest = join(folder, LAYOUT.manifest);
-  const earlier = existsSync(manifest)
-    ? Manifest.safeParse(JSON.parse(readFileSync(manifest, 'utf8'))).data
-    : undefined;
-  if (earlier && earlier.agent.id !== agent)
-    throw new Refused(`${folder} holds an export of another agent, "${earlier.agent.id}".`);
+  const file = join(folder, LAYOUT.manifest);
+  const earlier = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+  // Otherwise a nightly backup of an agent that has been lost would empty the only copy.
+  if (earlier && !earlier.includes(`"${originId}"`))
+    throw new Refused(`${file} is of another agent, or of an earlier one with this id. Give a new folder.`);
   if (!earlier && readdirSync(folder).some((name) => name !== '.git' && name !== '.DS_Store'))
     throw new Refused(`${folder} is neither empty nor an earlier export. Give a new folder.`);
 }

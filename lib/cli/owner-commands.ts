@@ -87,6 +87,7 @@ function addSkillCommands(group: Group): void {
     .description("copy a skill's folder, or a folder of them, into the workspace")
     .argument('<folder>')
     .option('--personal', 'for all your agents instead', false)
+    .option('--overwrite', 'replace one that is there already', false)
     .option('--connector <id>', 'to come and go with a connector instead')
     .action(async (folder: string, options) =>
       (await load()).addSkills(env, folder, { ...skills.opts(), ...options }),

@@ -27,7 +27,7 @@ export async function listSkills(environment: Environment, options: AgentOptions
 export async function addSkills(
   environment: Environment,
   folder: string,
-  options: AgentOptions & { personal: boolean; connector?: string },
+  options: AgentOptions & { personal: boolean; overwrite: boolean; connector?: string },
 ): Promise<void> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Refused(`${folder} is not a folder.`);
@@ -41,6 +41,16 @@ export async function addSkills(
     ? `${base}/connectors/${encodeURIComponent(options.connector)}`
     : `${base}/files`;
   const client = new Client(environment);
+  const root = options.personal
+    ? '@personal/'
+    : options.connector
+      ? `@plugin/${options.connector}/`
+      : 'skills/';
+  const taken = (await ownerApi(client, options.agent).skills()).items.find((skill) =>
+    files.some(({ path }) => root + own + path === skill.path),
+  );
+  if (taken && !options.overwrite)
+    throw new Refused(`${taken.path} is there already. Add --overwrite to replace it.`);
   for (const { path, file } of files)
     await client.call(`${options.personal ? '/v1' : inAgent}/skills/${encodePath(own + path)}`, {
       method: 'PUT',

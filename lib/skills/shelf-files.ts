@@ -5,7 +5,7 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { putSkillsChanged } from '../workspace/change-log.ts';
 import { missingFile } from '../workspace/owner-changes.ts';
 import { ancestorsOf, assertPath } from '../workspace/paths.ts';
-import { toNote } from '../workspace/provenance.ts';
+import { type Provenance, toNote } from '../workspace/provenance.ts';
 
 /** The owner's writes to a shelf outside any workspace. */
 export async function putOnShelf(
@@ -13,12 +13,12 @@ export async function putOnShelf(
   shelf: Blobs,
   path: string,
   body: Buffer,
-  author = 'user',
+  by: Pick<Provenance, 'author' | 'operation'> = { author: 'user' },
 ): Promise<void> {
   assertPath(path);
   if ((await Promise.all(ancestorsOf(path).map((name) => shelf.exists(name)))).includes(true))
     throw new Fault('path_conflict', `${path} would be both a file and a folder.`);
-  const note = toNote({ author, at: user.clock.now(), untrusted: [] });
+  const note = toNote({ ...by, at: user.clock.now(), untrusted: [] });
   await untilUncontended(async () => {
     const current = await shelf.get(path);
     return (

@@ -2,6 +2,8 @@ import pMap from 'p-map';
 import { z } from 'zod';
 import { whileFree } from '../accounts/agents.ts';
 import { Fault, isFileFault } from '../platform/fault.ts';
+import { derivedId } from '../platform/ids.ts';
+import { put } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { putOnShelf } from '../skills/shelf-files.ts';
 import { personalSkills } from '../skills/shelves.ts';
@@ -10,6 +12,7 @@ import { assertPath } from '../workspace/paths.ts';
 import { findStandardFiles, standardName } from '../workspace/prompt-files.ts';
 import { fromNote, IMPORT_AUTHOR, TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
 import type { Change, Workspace, WorkspaceFile } from '../workspace/workspace.ts';
+import { ReceiptRecord } from './import-records.ts';
 import { isPrivateKey, neverCopied, PRIVATE_KEY } from './never-copied.ts';
 import { CHANGED_HERE, DELETED_HERE, type ImportOptions, type Outcome, takesEffect } from './outcome.ts';
 import { FileLabels, sha256 } from './portable.ts';
@@ -39,7 +42,11 @@ export async function importFiles(
 ): Promise<Outcome[]> {
   const { user, agent } = workspace;
   await whileFree(user, agent);
-  const change: Change = { author: IMPORT_AUTHOR, operation: user.newId(), trust: 'trusted' };
+  const change: Change = {
+    author: IMPORT_AUTHOR,
+    operation: `${options.source}.${user.newId()}`,
+    trust: 'trusted',
+  };
   const one = async (file: IncomingFile, writer: Workspace): Promise<Outcome> => {
     const twin = await twinOf(writer, file.path);
     const base = twin ? undefined : await writer.read(file.path);
@@ -67,14 +74,15 @@ export function importPersonalSkills(
   const shelf = personalSkills(user);
   return each(user, files, async (file) => {
     const blob = await shelf.get(file.path);
-    const outcome = await judge(
-      file,
-      blob && { ...blob, ...fromNote(blob.note) },
-      async () => false,
-      options,
-    );
-    if (!options.dryRun && takesEffect(outcome))
-      await putOnShelf(user, shelf, file.path, await bodyOf(user, file), IMPORT_AUTHOR);
+    const receipt = `imported-skill/${derivedId(file.path)}`;
+    const wasHere = async () => Boolean(await user.records.get(ReceiptRecord, receipt));
+    const outcome = await judge(file, blob && { ...blob, ...fromNote(blob.note) }, wasHere, options);
+    if (options.dryRun || !takesEffect(outcome)) return outcome;
+    await putOnShelf(user, shelf, file.path, await bodyOf(user, file), {
+      author: IMPORT_AUTHOR,
+      operation: `${options.source}.`,
+    });
+    await user.records.commit([put(ReceiptRecord, receipt, file.sha256)]);
     return outcome;
   });
 }
@@ -120,15 +128,18 @@ function objectionTo(path: string): string | undefined {
 
 async function judge(
   file: IncomingFile,
-  here: Pick<WorkspaceFile, 'body' | 'author'> | undefined,
+  here: Pick<WorkspaceFile, 'body' | 'author' | 'operation'> | undefined,
   deleted: () => Promise<boolean>,
-  { overwrite }: ImportOptions,
+  { overwrite, source }: ImportOptions,
 ): Promise<Outcome> {
   if (!here) return !overwrite && (await deleted()) ? DELETED_HERE : { status: 'created' };
   const isTwin = 'path' in here && here.path !== file.path;
   if (sha256(here.body) === file.sha256 && !isTwin) return { status: 'unchanged' };
   if (here.author === TEMPLATE_AUTHOR) return { status: 'created' };
-  return overwrite || here.author === IMPORT_AUTHOR ? { status: 'updated' } : CHANGED_HERE;
+  if (!overwrite && here.author !== IMPORT_AUTHOR) return CHANGED_HERE;
+  return overwrite || here.operation?.startsWith(`${source}.`)
+    ? { status: 'updated' }
+    : { status: 'kept', reason: 'Ours came from another source.' };
 }
 
 /** The template `SOUL.md` would hide an imported `soul.md`. If the source has both, both come. */

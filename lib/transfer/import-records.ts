@@ -45,7 +45,7 @@ export async function importRecords<T>(
 }
 
 /** The fingerprint of a record as it was imported. While the record still has it, nobody has changed it here. */
-const ReceiptRecord = recordType('import-receipt', z.string());
+export const ReceiptRecord = recordType('import-receipt', z.string());
 
 export interface Arrival<T> {
   id: string;

@@ -9,6 +9,11 @@ export type Outcome = z.infer<typeof Outcome>;
 
 export const ImportOptions = z.object({
   dryRun: z.boolean().default(false),
+  /** Names where it comes from. What came from another source is not replaced. */
+  source: z
+    .string()
+    .regex(/^\w{0,32}$/)
+    .default(''),
   /** Replace even what was changed here. */
   overwrite: z.boolean().default(false),
 });

@@ -1,4 +1,3 @@
-import { diffArrays } from 'diff';
 import { whileFree } from '../accounts/agents.ts';
 import { resolvePath } from '../files/tool-path.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -7,14 +6,15 @@ import { withText } from '../workspace/edits.ts';
 import { findStep, putBack } from '../workspace/history.ts';
 import { carryLabels, type LineRange } from '../workspace/labels.ts';
 import { type Line, labelledLines } from '../workspace/revise.ts';
-import { sectionOf, withSection } from '../workspace/sections.ts';
 import { decodeText, linesOf } from '../workspace/text.ts';
 import type { Change, Workspace, WorkspaceFile } from '../workspace/workspace.ts';
+import { reversed, withinSection } from './lines.ts';
 import type { Item } from './transplant.ts';
 
 // Each write is named for its transplant, so that it is made once through any crash, and can be found to be undone.
 
-type Moved = Pick<Item, 'text' | 'heading' | 'trust'>;
+/** With no `headings`, it is part of a whole file, which is added to the end as it is. */
+type Moved = Pick<Item, 'text' | 'lead' | 'trust'> & Partial<Pick<Item, 'headings'>>;
 
 const changeFor = (id: string, step: string): Change => ({
   author: 'transplant',
@@ -36,7 +36,7 @@ export async function moveItems(
   if (await from.hasOperation(path, change.operation)) return [];
   const source = await from.read(path);
   const lines = labelledLines(source);
-  const wanted: Moved[] = line === null ? lines.map((one) => ({ ...one, heading: null })) : items;
+  const wanted: Moved[] = line === null ? lines.map((one) => ({ ...one, lead: [] })) : items;
   const present = new Map(lines.map(({ text, trust }) => [text, trust]));
   const moving = wanted.flatMap((item) => {
     const trust = present.get(item.text);
@@ -46,9 +46,11 @@ export async function moveItems(
 
   const target = await resolvePath(to, path);
   await once(to, target, change, (current) =>
-    current || line !== null
-      ? withLines(to, target, current, moving, change)
-      : putBack(to, undefined, source, change),
+    line === null && current?.etag === source.etag
+      ? Promise.resolve(true)
+      : current || line !== null
+        ? withLines(to, target, current, moving, change)
+        : putBack(to, undefined, source, change),
   );
   const copied = new Set(linesOf(textOf(await to.read(target))));
   const going = new Set(moving.map(({ text }) => text).filter((text) => copied.has(text)));
@@ -77,7 +79,7 @@ function without(lines: Line[], items: Item[], going: Set<string>): Line[] {
 
 export async function noteInIdentity(id: string, workspace: Workspace, text: string): Promise<void> {
   const [path, change] = [await resolvePath(workspace, 'IDENTITY.md'), changeFor(id, 'move')];
-  const line: Moved = { text, heading: 'Subjects', trust: 'trusted' };
+  const line: Moved = { text, headings: ['## Subjects'], lead: [], trust: 'trusted' };
   await once(workspace, path, change, (current) => withLines(workspace, path, current, [line], change));
 }
 
@@ -106,23 +108,6 @@ export async function takeBack(id: string, workspace: Workspace, given: string):
   });
 }
 
-/** `now` without the lines that were added, and with those that were removed after the line that they followed. */
-function reversed(before: string[], after: string[], now: string[]): string[] {
-  const lines = [...now];
-  let anchor: string | undefined;
-  for (const { value, added, removed } of diffArrays(before, after)) {
-    const filled = value.filter((line) => line.trim() !== '');
-    if (added) {
-      for (const line of filled) if (lines.includes(line)) lines.splice(lines.lastIndexOf(line), 1);
-      continue;
-    }
-    const found = anchor === undefined ? 0 : lines.indexOf(anchor) + 1 || lines.length;
-    if (removed) lines.splice(found, 0, ...value);
-    anchor = filled.at(-1) ?? anchor;
-  }
-  return lines;
-}
-
 async function once(
   workspace: Workspace,
   path: string,
@@ -144,19 +129,20 @@ async function withLines(
   change: Change,
 ): Promise<boolean> {
   if (current && !decodeText(current.body)) return true;
-  let text = textOf(current);
-  const known = new Set(linesOf(text).filter((line) => /[\p{L}\p{N}]/u.test(line)));
-  for (const heading of new Set(lines.map((line) => line.heading))) {
-    const added = lines
-      .filter((line) => line.heading === heading && !known.has(line.text))
-      .map((line) => line.text);
-    if (added.length === 0) continue;
-    text =
-      heading === null
-        ? `${text.trim() === '' ? '' : `${text.trimEnd()}\n\n`}${added.join('\n')}\n`
-        : withSection(text, heading, [...sectionOf(text, heading), ...added]);
-  }
-  return text === textOf(current) || write(workspace, path, current, text, lines, change);
+  const before = linesOf(textOf(current));
+  const sections = new Map(lines.map(({ headings }) => [JSON.stringify(headings), headings]));
+  const after = [...sections].reduce((all, [key, headings]) => {
+    const under = lines.filter((line) => JSON.stringify(line.headings) === key);
+    const texts = under.flatMap(({ lead, text }, index) =>
+      lead.join() === under[index - 1]?.lead.join() ? text : [...lead, text],
+    );
+    return headings ? withinSection(all, headings, texts) : all.concat('', texts);
+  }, before);
+  const text = after.map((line) => `${line}\n`).join('');
+  const labelled = lines.flatMap(({ lead, text, trust }) =>
+    [...lead, text].map((one) => ({ text: one, trust })),
+  );
+  return after.length === before.length || write(workspace, path, current, text, labelled, change);
 }
 
 /** A line that was untrusted where it came from stays so. */

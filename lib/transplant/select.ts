@@ -51,10 +51,20 @@ export function selectFrom(
     /^# /.test(first.text) && matches(first.text) && !filled.slice(1).some(({ text }) => /^# /.test(text));
   if (!standardName(path) && (matches(name) || isTitled)) {
     const text = shortened(filled.map((line) => line.text).join('\n'), PREVIEW_CHARS);
-    return [{ path, line: null, text, heading: null, trust: leastTrusted(filled.map(({ trust }) => trust)) }];
+    return [
+      {
+        path,
+        line: null,
+        text,
+        headings: [],
+        lead: [],
+        trust: leastTrusted(filled.map(({ trust }) => trust)),
+      },
+    ];
   }
   const items: Omit<Item, 'number'>[] = [];
-  let heading: string | null = null;
+  const open = new Map<number, string>();
+  let table: string[] = [];
   let sectionLevel: number | undefined;
   let parentIndent: number | undefined;
   let fenced = false;
@@ -64,16 +74,24 @@ export function selectFrom(
     const inCode = fenced || isFence;
     fenced = fenced !== isFence;
     if (marks) {
-      heading = marks.length > 1 && trust === 'trusted' ? title.trim() : null;
+      for (const level of open.keys()) if (level >= marks.length) open.delete(level);
+      if (marks.length > 1 && trust === 'trusted') open.set(marks.length, text);
+      table = [];
       if (marks.length <= (sectionLevel ?? 6)) sectionLevel = matches(title) ? marks.length : undefined;
       parentIndent = undefined;
+      continue;
+    }
+    const isRow = text.trimStart().startsWith('|');
+    if (!isRow) table = [];
+    if (isRow && table.length < 2 && trust === 'trusted') {
+      table = [...table, text];
       continue;
     }
     const indent = text.search(/\S/);
     if (parentIndent === undefined || indent <= parentIndent)
       parentIndent = !inCode && matches(text) ? indent : undefined;
     if (sectionLevel !== undefined || parentIndent !== undefined)
-      items.push({ path, line: number, text, heading, trust });
+      items.push({ path, line: number, text, headings: [...open.values()], lead: table, trust });
   }
   return items;
 }

@@ -19,8 +19,10 @@ export const Item = z.object({
   line: z.number().nullable(),
   /** The line, or the start of the file. */
   text: z.string(),
-  /** The heading that the line is under. */
-  heading: z.string().nullable(),
+  /** Those that the line is under, outermost first. */
+  headings: z.array(z.string()),
+  /** Copied with it, and not removed: the header of its table. */
+  lead: z.array(z.string()),
   trust: Trust,
 });
 export type Item = z.infer<typeof Item>;

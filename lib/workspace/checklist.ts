@@ -9,7 +9,8 @@ export interface ChecklistItem {
 }
 
 const HEADING = /^\s{0,3}(#{1,6})(?:\s+|$)(.*)/;
-const LIST_ITEM = /^(\s*)(?:[-*+•・]\s+|\d{1,3}[.)、]\s*(?!\d)|[-*+](?=\[))(?:\[([ xX✓✔-]?)\](?!\()\s*)?(.*)/;
+const LIST_ITEM =
+  /^(\s*)(?:[-*+•・]\s+|\d{1,3}[.)、]\s*(?!\d)|[-*+](?=\[))(?:\[([ \u00a0xX✓✔-]?)\](?!\()\s*)?(.*)/;
 const FENCE = /^\s*(```|~~~)/;
 const TABLE_RULE = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$/;
 const FINISHED = /^\P{L}*(done|completed?|finished|archived?|erledigt|已完成|完成|归档|完了)\P{L}*$/iu;

@@ -67,8 +67,12 @@ test('export, import and export again give the same agent, but for what pausing 
   await world.live(0);
   const second = await exported(client);
 
-  const { 'schedules.json': _, ...same } = filesIn(first);
-  expect({ ...filesIn(second), 'schedules.json': undefined }).toEqual(same);
+  const apart = { 'schedules.json': '', 'wakeful.json': '' };
+  expect({ ...filesIn(second), ...apart }).toEqual({ ...filesIn(first), ...apart });
+  expect(json(second, 'wakeful.json')).toEqual({
+    ...json(first, 'wakeful.json'),
+    originId: expect.any(String),
+  });
   expect(json(second, 'schedules.json')).toEqual(
     json(first, 'schedules.json').map((one) => ({ ...one, enabled: one.lastRunAt !== null })),
   );
@@ -136,6 +140,9 @@ test('a Git backup follows changes, keeps every byte, and can be pushed', async 
   await expect(exportTo(client, 'main', folderWith({ 'thesis.doc': 'x' }))).rejects.toThrow(
     'neither empty nor',
   );
+  await alice.request('DELETE', A);
+  await world.pass(MINUTE);
+  await expect(backUp()).rejects.toThrow('an earlier one with this id');
 });
 
 test("a file's history says who changed what, and restores it with its labels", async () => {

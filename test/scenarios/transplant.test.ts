@@ -107,3 +107,27 @@ test('a transplant that crashes halfway is completed, with nothing lost or doubl
   expect(crashes).toBeGreaterThan(5);
   expect([...outcomes]).toEqual([expect.stringMatching(/^\["applied"/)]);
 });
+
+test('lines that read alike keep their own headings and table, there and back', async () => {
+  const { alice } = await newWorld();
+  const memory =
+    '## Home\n- Status: ok\n### Health\n- Ada: nuts\n## Work\n- Status: ok\n- Ada visits\n### Health\n| Who | What |\n|---|---|\n| Bo | Back |\n| Ada | Knee |\n';
+  const [whole, theirs] = ['## Mum\n- Born: unknown\n## Dad\n- Born: unknown\n', '## Bo\n- Born: unknown\n'];
+  await alice.post('/v1/agents', { id: 'finn' });
+  await Promise.all([
+    alice.write('a.md', memory),
+    alice.write('ada.md', whole),
+    alice.write('ada.md', theirs, 'finn'),
+  ]);
+  const route = `${A}/transplants/${(await alice.post(`${A}/transplants?wait=50`, { to: 'finn', subject: 'Ada' })).id}`;
+
+  await alice.post(`${route}/apply?wait=50`, {});
+
+  expect(await alice.read('ada.md', 'finn')).toBe(`${theirs}\n${whole}`);
+  expect((await alice.read('a.md', 'finn')).replaceAll('\n\n', '\n')).toBe(
+    memory.replaceAll('- Status: ok\n', '').replace('| Bo | Back |\n', ''),
+  );
+  await alice.write('a.md', `${await alice.read('a.md')}More\n`);
+  await alice.post(`${route}/undo?wait=50`);
+  expect(await alice.read('a.md')).toBe(`${memory}More\n`);
+});

@@ -229,7 +229,7 @@ test.each(Object.entries(PACKED))(
       'out.md': 'It is a link that leaves the folder.',
       'env.md': 'It may hold secrets.',
       lost: 'It is a link that leads nowhere.',
-      'main: server.key': 'It is a private key.',
+      'main: server.key': 'It holds a private key.',
       'main: bad\\name.md': expect.stringContaining('backslash'),
     });
   },
@@ -296,4 +296,38 @@ test.each([
 ])('%s is refused before anything is sent', async (_, make, reason) => {
   const { bring } = await commandClient(() => expect.unreachable(), { token: 'unused' });
   await expect(bring(await make())).rejects.toThrow(reason);
+});
+
+test('a workspace beside its home is found through the settings, and nothing of the home comes as a file', async () => {
+  const { alice, bring, paths } = await importing();
+  const both = folderWith({
+    '.openclaw/openclaw.json': { agents: { defaults: { workspace: '/home/me/clawd' } } },
+    '.openclaw/identity/device.json': 'hunter2',
+    '.openclaw/workspace/SOUL.md': 'Stale.',
+    'clawd/SOUL.md': 'Real.',
+    'clawd/api_key.txt': 'hunter2',
+    'clawd/project-1.json': { private_key: `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}` },
+    'clawd/memory/token-usage.json': '{}',
+    'clawd/skills/secrets/SKILL.md': 'Explains -----BEGIN PRIVATE KEY----- lines.',
+  });
+
+  await bring(both);
+
+  expect(await alice.read('SOUL.md')).toBe('Real.');
+  expect((await paths()).filter((path) => !/^[A-Z]+\.md$/.test(path))).toEqual([
+    'memory/token-usage.json',
+    'skills/secrets/SKILL.md',
+  ]);
+});
+
+test("a second source does not replace the first's files, and a personal skill that was removed stays so", async () => {
+  const { alice, bring } = await importing();
+  const home = folderWith(OLDER);
+  await bring(home);
+  await alice.request('DELETE', '/v1/skills/shared');
+
+  expect(reasonsIn(await bring(folderWith({ 'soul.md': 'Another.' })))).toEqual({
+    'main: soul.md': 'Ours came from another source.',
+  });
+  expect((await bring(home)).agents['*']).toEqual({ 'skill files': { kept: 1 } });
 });

@@ -1,10 +1,11 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SingleBar } from 'cli-progress';
 import { MAIN_AGENT } from '../../accounts/agents.ts';
 import { CAPABILITIES } from '../../accounts/rights.ts';
 import type { SkillView } from '../../http/routes/skills.ts';
+import { derivedId } from '../../platform/ids.ts';
 import { STANDARD_NAMES, standardName } from '../../workspace/prompt-files.ts';
 import { agentPath, type Client, Refused } from '../client.ts';
 import type { Manifest } from '../export-layout.ts';
@@ -22,7 +23,7 @@ export interface ImportOptions extends SendOptions {
   enableSchedules: boolean;
 }
 
-export async function importFrom(client: Client, path: string, options: ImportOptions): Promise<Report> {
+export async function importFrom(client: Client, path: string, given: ImportOptions): Promise<Report> {
   const spool = mkdtempSync(join(tmpdir(), 'wakeful-import-'));
   const bar = new SingleBar({ format: '{bar} {value} of {total}', clearOnComplete: true, hideCursor: false });
   const interrupted = () => process.exit(130);
@@ -30,6 +31,7 @@ export async function importFrom(client: Client, path: string, options: ImportOp
   process.once('SIGINT', interrupted).once('exit', tidy);
   try {
     const plan = await readSource(path, spool);
+    const options = { ...given, source: derivedId(plan.agents[0]?.manifest?.originId ?? realpathSync(path)) };
     const report: Report = {
       dryRun: options.dryRun,
       source: plan.source,
@@ -52,7 +54,7 @@ export async function importFrom(client: Client, path: string, options: ImportOp
     await sendFiles(to('*', 'skill files', '/v1/import/skills'), plan.personalSkills, options);
     for (const agent of agents)
       await importAgent(client, agent, { known: known.includes(agent.id), to, report }, options);
-    advise(report, options);
+    advise(report, plan, options);
     return report;
   } finally {
     bar.stop();
@@ -183,11 +185,22 @@ async function findingsOn(client: Client, id: string): Promise<string[]> {
   ].filter((note) => note !== false);
 }
 
-function advise({ agents, notes }: Report, { enableSchedules }: ImportOptions): void {
+function advise({ agents, notes }: Report, plan: Plan, { enableSchedules }: ImportOptions): void {
   const kinds = Object.values(agents).flatMap((one) => Object.entries(one));
   if (!enableSchedules && kinds.some(([kind, counts]) => kind === 'schedules' && counts.created))
     notes.push(
       'Schedules are paused, so that nothing fires twice. Once the old agent is stopped, import again with --enable-schedules.',
+    );
+  if (plan.source === 'openclaw' && kinds.some(([kind]) => kind === 'schedules'))
+    notes.push(
+      "Jobs' delivery settings do not come. A scheduled run reaches your inbox when the agent sends you a message.",
+    );
+  if (
+    plan.source === 'workspace' &&
+    plan.agents[0]?.files.some(({ path }) => standardName(path) === 'AGENTS.md')
+  )
+    notes.push(
+      'OpenClaw keeps schedules, and now the heartbeat checklist, outside the workspace. To bring those, import ~/.openclaw.',
     );
   if (kinds.some(([, counts]) => counts.kept))
     notes.push('To replace what was changed here, import again with --overwrite.');

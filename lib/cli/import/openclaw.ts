@@ -106,18 +106,19 @@ function findWorkspaces(tree: Tree, config: z.infer<typeof Config>['agents'], sk
     const shared = config?.defaults?.workspace;
     const named = workspace ?? (id === first ? shared : shared && `${shared}/${id}`);
     const given = named?.replaceAll('\\', '/').replace(/\/$/, '');
-    const candidates = [
+    const has = (one: string | undefined | false) => one && paths.some((path) => path.startsWith(`${one}/`));
+    const name = given && posix.basename(given);
+    const configured = [
       given?.split(/\.(?:openclaw|clawdbot|moltbot)[^/]*\//)[1],
-      given && posix.basename(given),
-      id === first && 'workspace',
-      `workspace-${id}`,
-    ];
-    const folder = candidates.find((one) => one && paths.some((path) => path.startsWith(`${one}/`)));
+      name && `../${name}`,
+      name,
+    ].find(has);
+    const folder = configured || [id === first && 'workspace', `workspace-${id}`].find(has);
     if (folder) folders.set(id, `${folder}/`);
-    else if (named)
+    if (named && !configured)
       skipped.push({
         path: named,
-        reason: `It is outside this folder. Import it by itself, with --agent ${validId(id)}.`,
+        reason: `The settings name it, and it is not in this folder. Import it by itself, with --agent ${validId(id)}${folder ? ' --overwrite' : ''}.`,
       });
   }
   for (const path of paths) {
@@ -155,7 +156,7 @@ function addChecklist(agent: AgentPlan, text: string): void {
 function leftBehind(tree: Tree, brought: string[]): Skipped[] {
   const tops = new Map<string, string>();
   for (const [path, entry] of tree) {
-    const [top = ''] = path.split('/');
+    const [top = ''] = /^(\.\.\/)?[^/]*/.exec(path) ?? [];
     if (brought.some((folder) => path.startsWith(folder)) || /^cron\/jobs\.json$/i.test(path)) continue;
     const own =
       'skipped' in entry
@@ -166,7 +167,13 @@ function leftBehind(tree: Tree, brought: string[]): Skipped[] {
     const secret = CONFIG.test(path)
       ? 'It may hold secrets. Only the list of agents and the time zone are read.'
       : undefined;
-    tops.set(top, (top === path && (own ?? secret)) || (NOT_BROUGHT[top] ?? "It is OpenClaw's own."));
+    tops.set(
+      top,
+      (top === path && (own ?? secret)) ||
+        (top.startsWith('../')
+          ? 'The settings do not name it as a workspace.'
+          : (NOT_BROUGHT[top] ?? "It is OpenClaw's own.")),
+    );
   }
   return [...tops].map(([path, reason]) => ({ path, reason }));
 }

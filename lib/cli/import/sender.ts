@@ -18,6 +18,7 @@ const BYTES_AT_ONCE = 2_800_000;
 export interface SendOptions {
   dryRun: boolean;
   overwrite: boolean;
+  source?: string;
 }
 
 export interface Destination {
@@ -35,7 +36,7 @@ export async function sendFiles(
 ): Promise<void> {
   const post = async (entries: object[], dryRun: boolean): Promise<Outcome[]> => {
     if (!to.route || entries.length === 0) return entries.map(() => ({ status: 'created' }));
-    const json = { files: entries, overwrite: options.overwrite, dryRun };
+    const json = { files: entries, overwrite: options.overwrite, source: options.source, dryRun };
     return (await to.client.json<Outcomes>(to.route, { method: 'POST', json })).outcomes;
   };
   const send = async (batch: PlannedFile[]) => {

@@ -2,12 +2,13 @@ import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { MAIN_AGENT } from '../../accounts/agents.ts';
 import { RecordKind } from '../../transfer/portable.ts';
+import { standardName } from '../../workspace/prompt-files.ts';
 import { Refused } from '../client.ts';
 import { EXPORT_FORMAT, LAYOUT, Labels, Manifest } from '../export-layout.ts';
 import { readArchive } from './archive.ts';
 import { isOpenClawHome, planOpenClaw } from './openclaw.ts';
 import { type AgentPlan, type Plan, readJson } from './plan.ts';
-import { filesUnder, readFolder, type Skipped, subtree, type Tree } from './tree.ts';
+import { CONFIG, filesUnder, readFolder, type Skipped, subtree, type Tree } from './tree.ts';
 
 const Named = z
   .object({ title: z.string(), name: z.string(), text: z.string(), session: z.string() })
@@ -22,8 +23,14 @@ export async function readSource(path: string, spool: string): Promise<Plan> {
     ? unwrapped(readFolder(path), true)
     : unwrapped(await readArchive(path, spool), false);
   if (isExport(tree)) return planExport(tree);
-  if (isOpenClawHome(tree)) return planOpenClaw(tree);
-  const { files, skipped } = filesUnder(tree, '');
+  const home = isOpenClawHome(tree) ? tree : homeWithin(tree);
+  const plan = home && planOpenClaw(home);
+  if (plan?.agents.length === 0 && plan.personalSkills.length === 0)
+    throw new Refused(
+      [`${path} holds no agent.`, ...plan.skipped.map((one) => `${one.path}: ${one.reason}`)].join('\n'),
+    );
+  if (plan) return plan;
+  const { files, skipped } = filesUnder(withoutInternals(tree), '');
   if (files.length === 0) throw new Refused(`${path} holds no file that can be imported.`);
   return {
     source: 'workspace',
@@ -31,6 +38,37 @@ export async function readSource(path: string, spool: string): Promise<Plan> {
     personalSkills: [],
     skipped,
   };
+}
+
+const HOME = /^(.*\/)?\.(openclaw|clawdbot|moltbot)\//;
+
+/** A home with other folders beside it, which its settings may name as workspaces. */
+function homeWithin(tree: Tree): Tree | undefined {
+  const paths = [...tree.keys()];
+  const homes = paths.some(standardName)
+    ? []
+    : [...new Set(paths.flatMap((path) => HOME.exec(path)?.[0] ?? []))];
+  const folder = homes.find((one) => isOpenClawHome(subtree(tree, one)));
+  if (!folder) return undefined;
+  const beside = [...subtree(tree, folder.replace(/[^/]+\/$/, ''))].filter(([path]) => !HOME.test(path));
+  const moved = beside.map(
+    ([path, entry]) =>
+      [`../${path}`, 'link' in entry && entry.link ? { link: `../${entry.link}` } : entry] as const,
+  );
+  return new Map([...subtree(tree, folder), ...moved]);
+}
+
+/** Some workspaces hold a home, or are one. */
+function withoutInternals(tree: Tree): Tree {
+  const own = [...tree.keys()].some((path) => CONFIG.test(path))
+    ? /^(identity|devices|state|browser|agents\/[^/]+\/(agent|sessions))\//
+    : HOME;
+  return new Map(
+    [...tree].map(([path, entry]) => {
+      const folder = (HOME.exec(path) ?? own.exec(path))?.[0];
+      return folder ? [folder.slice(0, -1), { skipped: "It is OpenClaw's own." }] : [path, entry];
+    }),
+  );
 }
 
 const isExport = (tree: Tree) => tree.has(LAYOUT.manifest) && tree.has('tasks.json');

@@ -8,6 +8,9 @@ import { decodeText } from '../../workspace/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Cadence, cadenceOf } from './cadence.ts';
 
+/** It may hold a no-break space, which in UTF-8 is two bytes. */
+const OPEN_BOX = /\[(?: |\xc2?\xa0)?\]/;
+
 export const MAX_ITEMS = 200;
 const NAME = 'HEARTBEAT.md';
 
@@ -71,7 +74,7 @@ export async function tick(
       );
     const body = done.reduce(
       (bytes, { line, box }) =>
-        amendLine(bytes, line, box === 'open' ? /\[ ?\]/ : undefined, '[x]', ` (done ${date} ${time})`),
+        amendLine(bytes, line, box === 'open' ? OPEN_BOX : undefined, '[x]', ` (done ${date} ${time})`),
       file.body,
     );
     return done.length === 0 || (await workspace.write(file.path, body, file, change)).ok || CONTENDED;
