@@ -40,7 +40,7 @@ export default defineConfig({
         test: {
           name: 'aws',
           include: ['test/{contracts,scenarios,aws}/**/*.test.ts'],
-          globalSetup: 'test/support/moto.ts',
+          globalSetup: 'test/support/aws-setup.ts',
           testTimeout: 600_000,
           hookTimeout: 180_000,
         },

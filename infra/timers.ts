@@ -1,7 +1,7 @@
-import { ArnFormat, Duration, Names, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { ArnFormat, Duration, Names, Stack } from 'aws-cdk-lib';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
-import { ScheduleGroup } from 'aws-cdk-lib/aws-scheduler';
+import { CfnScheduleGroup } from 'aws-cdk-lib/aws-scheduler';
 import { Construct } from 'constructs';
 import { type Backend, bundledFunction } from './bundled-function.ts';
 
@@ -28,9 +28,9 @@ export class Timers extends Construct {
       resourceName: this.#functionName,
       arnFormat: ArnFormat.COLON_RESOURCE_NAME,
     });
-    const group = new ScheduleGroup(this, 'Group', { removalPolicy: RemovalPolicy.DESTROY });
+    const group = new CfnScheduleGroup(this, 'Group', { name: this.#functionName });
     const conditions = {
-      StringEquals: { 'aws:SourceAccount': stack.account, 'aws:SourceArn': group.scheduleGroupArn },
+      StringEquals: { 'aws:SourceAccount': stack.account, 'aws:SourceArn': group.attrArn },
     };
     this.role = new Role(this, 'Role', {
       assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
@@ -41,10 +41,10 @@ export class Timers extends Construct {
     this.schedulesArn = stack.formatArn({
       service: 'scheduler',
       resource: 'schedule',
-      resourceName: `${group.scheduleGroupName}/*`,
+      resourceName: `${group.ref}/*`,
     });
     this.variables = {
-      WAKEFUL_SCHEDULE_GROUP: group.scheduleGroupName,
+      WAKEFUL_SCHEDULE_GROUP: group.ref,
       WAKEFUL_SCHEDULE_FUNCTION_ARN: functionArn,
       WAKEFUL_SCHEDULE_ROLE_ARN: this.role.roleArn,
     };

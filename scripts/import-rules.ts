@@ -17,7 +17,7 @@ const CONFINED: [RegExp, RegExp][] = [
   [/^@aws-sdk\//, /^lib\/platform\/aws\//],
   [/^(@lancedb\/|apache-arrow)/, /^lib\/memory\/index\//],
   [/^libsql$/, /^lib\/platform\/local\//],
-  [/^lib\/platform\/aws\//, /^(lib\/platform\/aws|functions|infra)\//],
+  [/^lib\/platform\/aws\//, /^(lib\/platform\/aws|lib\/cli\/operator|functions|infra)\//],
   [/^lib\/platform\/local\//, /^lib\/(platform\/local|cli)\//],
   [/^lib\/model\/offline\.ts$/, /^lib\/cli\//],
   [/^@anthropic-ai\//, /^lib\/model\//],

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../platform/fault.ts';
 import { filled, positive } from './arguments.ts';
+import { addOperatorCommands } from './operator-commands.ts';
 import { addOwnerCommands } from './owner-commands.ts';
 import { addProactiveCommands } from './proactive-commands.ts';
 import { addTrustCommands } from './trust-commands.ts';
@@ -147,6 +148,7 @@ for (const decision of ['approve', 'deny'] as const) {
 addProactiveCommands(group);
 addTrustCommands(program, group);
 addOwnerCommands(program, group);
+addOperatorCommands(program);
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(`wakeful: ${messageOf(error)}`);

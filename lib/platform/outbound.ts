@@ -4,6 +4,7 @@ import type { LookupFunction } from 'node:net';
 import type { Agent, RequestInit, Response } from 'undici';
 import { z } from 'zod';
 import { assertReachable, hostAndPort, isPublicAddress, refuseAddress } from './addresses.ts';
+import { commonJs } from './common-js.ts';
 import { commaList, type Environment, readEnvironment } from './environment.ts';
 import { Fault } from './fault.ts';
 
@@ -54,7 +55,7 @@ export function guardedOutbound(
     isListed: (url) => allowed.has(hostAndPort(url)),
     async fetch(url, init) {
       assertReachable(url, allowed);
-      const { Agent, fetch } = await import('undici');
+      const { Agent, fetch } = await commonJs(import('undici'));
       agents ??= { open: new Agent(), guarded: new Agent({ connect: { lookup: publicLookup(resolve) } }) };
       const dispatcher = allowed.has(hostAndPort(url)) ? agents.open : agents.guarded;
       return fetch(url, { ...init, redirect: 'manual', dispatcher }).catch((error: unknown) => {

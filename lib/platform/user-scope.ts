@@ -89,6 +89,10 @@ export function partitionOf(id: string): string {
   return PARTITION_PREFIX + id;
 }
 
+export function userOfPartition(partition: string): string | undefined {
+  return partition.startsWith(PARTITION_PREFIX) ? partition.slice(PARTITION_PREFIX.length) : undefined;
+}
+
 export function scopeOfPartition(platform: Platform, partition: string): UserScope {
   return userScope(platform, partition.slice(PARTITION_PREFIX.length));
 }

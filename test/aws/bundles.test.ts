@@ -13,13 +13,10 @@ import { MAIL_MARKS, mail, startOutside } from '../support/outside.ts';
 import { armedTimers, takeTimers } from '../support/scheduler.ts';
 import { byKind, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
-import { synthesizedOnce } from '../support/synth.ts';
 import { tellWorkspaceStory } from '../support/workspace-story.ts';
 
-const stack = synthesizedOnce();
-
 test('through the bundles, each turn in a cold process: a note is read, MEMORY.md is edited, later turns see it', async () => {
-  const { model, lambdas, poller, user } = await deploy(stack());
+  const { model, lambdas, poller, user } = await deploy();
   const alice = await user('0a1b2c3d-0000-4000-8000-000000000001');
   const ask = async (text, more) => {
     lambdas.turn.recycle();
@@ -41,7 +38,7 @@ test('through the bundles, each turn in a cold process: a note is read, MEMORY.m
 });
 
 test('the api bundle keeps bytes whole and refuses bad input as the local server does', async () => {
-  const { user, fetcher } = await deploy(stack());
+  const { user, fetcher } = await deploy();
   const alice = await user('alice');
   const bytes = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
 
@@ -53,7 +50,7 @@ test('the api bundle keeps bytes whole and refuses bad input as the local server
 });
 
 test('the heartbeat bundle rings again for a message whose ring was lost', async () => {
-  const { lambdas, poller, user, variables } = await deploy(stack());
+  const { lambdas, poller, user, variables } = await deploy();
   const alice = await user('alice');
   const run = await alice.send('Hello');
   await new SQSClient().send(new PurgeQueueCommand({ QueueUrl: variables.WAKEFUL_CHAT_QUEUE_URL }));
@@ -69,7 +66,7 @@ test('the heartbeat bundle rings again for a message whose ring was lost', async
 });
 
 test('through the bundles, a spawned task runs in the background function, is reviewed, and is delivered', async () => {
-  const { model, poller, user } = await deploy(stack());
+  const { model, poller, user } = await deploy();
   const alice = await user('alice');
   const spawn = use('sessions_spawn', {
     task: 'Count the birds',
@@ -88,7 +85,7 @@ test('through the bundles, a spawned task runs in the background function, is re
 });
 
 test('a schedule that the turn bundle arms is fired through the schedule bundle, which arms the next', async () => {
-  const { model, lambdas, poller, user, variables } = await deploy(stack());
+  const { model, lambdas, poller, user, variables } = await deploy();
   const alice = await user('alice');
   const anchorMs = Date.now() + 20_000;
   model.will(
@@ -116,7 +113,7 @@ test('through the bundles, a page is read, the shell runs, and a connector is ca
     token: 'bearer-secret-1',
     pages: { '/a': '<h2>Tides</h2>' },
   });
-  const { model, poller, user, variables } = await deploy(stack(), outside.env);
+  const { model, poller, user, variables } = await deploy(outside.env);
   const alice = await user('alice');
   await alice.post(`${A}/connectors`, {
     id: 'mail',
@@ -144,7 +141,7 @@ test('through the bundles, a page is read, the shell runs, and a connector is ca
 });
 
 test("an import and an export keep within Lambda's payload limit, and the doctor runs in the background function", async () => {
-  const { user, fetcher, model, poller } = await deploy(stack());
+  const { user, fetcher, model, poller } = await deploy();
   const alice = await user('alice');
   const { client, bring } = await commandClient(fetcher, alice);
   const sizes = [9_000_000, 2_790_000, 1_990_000, 1_990_000, 900_000];

@@ -4,12 +4,9 @@ import { A } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
 import { lastMessageOf, lastWords, say, use } from '../support/scripts.ts';
 import { fact, purposeOf, smallModel } from '../support/small-model.ts';
-import { synthesizedOnce } from '../support/synth.ts';
-
-const stack = synthesizedOnce();
 
 async function deployed(variables) {
-  const deployment = await deploy(stack(), variables);
+  const deployment = await deploy(variables);
   const { lambdas, poller } = deployment;
   const alice = await deployment.user('alice');
   /** The heartbeat's next tick, as if all that is waiting had fallen due. */
@@ -27,7 +24,7 @@ async function deployed(variables) {
 }
 
 test('through the bundles: a note is found at once, embedded by Bedrock, recalled, flushed, dreamt and forgotten', async () => {
-  const { alice, model, bedrock, poller, tick, ask } = await deployed({ WAKEFUL_RECALL_MS: '30000' });
+  const { alice, model, embedded, poller, tick, ask } = await deployed({ WAKEFUL_RECALL_MS: '30000' });
   model.small = smallModel({ facts: [fact('fact', 'home', 'Lives in Osaka.')], actions: [] });
   await alice.write('garage.md', 'The car is a red Volvo.');
   expect(await alice.search('volvo')).toMatchObject({ mode: 'keyword', items: [{ path: 'garage.md' }] });
@@ -35,7 +32,7 @@ test('through the bundles: a note is found at once, embedded by Bedrock, recalle
   await tick();
   expect(await alice.get(`${A}/memory/status`)).toMatchObject({ pending: 0, problems: [] });
   expect(await alice.search('automobile')).toMatchObject({ mode: 'hybrid', items: [{ path: 'garage.md' }] });
-  expect(bedrock.calls[0]).toEqual({
+  expect(embedded[0]).toEqual({
     path: '/model/amazon.titan-embed-text-v2:0/invoke',
     inputText: 'The car is a red Volvo.',
     dimensions: 512,
@@ -54,12 +51,14 @@ test('through the bundles: a note is found at once, embedded by Bedrock, recalle
 });
 
 test('on 10,000 lines a cold search makes at most 40 S3 requests and a warm one at most 2, also after 200 small writes', async () => {
-  const { alice, lambdas, s3, tick } = await deployed({ WAKEFUL_EMBEDDINGS_MODEL: 'cohere.embed-v4:0' });
+  const { alice, lambdas, services, tick } = await deployed({
+    WAKEFUL_EMBEDDINGS_MODEL: 'cohere.embed-v4:0',
+  });
   const requestsOfSearch = async (query, path) => {
-    s3.requests.length = 0;
+    services.calls.length = 0;
     const { mode, items } = await alice.search(query);
     expect([mode, items[0].path]).toEqual(['hybrid', path]);
-    return s3.requests.length;
+    return services.calls.filter(({ service }) => service === 's3').length;
   };
   const measure = async (query, path) => {
     while ((await alice.get(`${A}/memory/status`)).pending > 0) await tick();

@@ -28,7 +28,8 @@ test('the stack synthesizes with no account or Docker, and CDK finds nothing wro
 
 test('no bundle holds the offline stand-in or SQLite, and only the workers call the model', () => {
   for (const [name, { file }] of Object.entries(stack().functions)) {
-    const code = readFileSync(file, 'utf8').replaceAll('\\\n', '');
+    const chunks = readdirSync(dirname(file)).filter((one) => one.endsWith('.mjs'));
+    const code = chunks.map((one) => readFileSync(join(dirname(file), one), 'utf8').replaceAll('\\\n', '')).join('');
     expect([name, code.includes(OFFLINE_NOTICE), code.includes('journal_mode')]).toEqual([
       name,
       false,

@@ -123,7 +123,7 @@ async function everythingOf(user, operations) {
 test.each(['private-agent', 'main'])(
   "a second user reaches nothing of the first's %s by any route",
   async (agent) => {
-    const world = await newWorld({ env: { WAKEFUL_FETCH_ALLOW: '127.0.0.1:1' } });
+    const world = await newWorld({ inProcess: true, env: { WAKEFUL_FETCH_ALLOW: '127.0.0.1:1' } });
     world.platform.outbound.fetch = async () => new Response();
     const { alice, model } = world;
     const mallory = await world.user('mallory');
@@ -159,7 +159,7 @@ test.each(['private-agent', 'main'])(
 );
 
 test('the OpenAPI document has every route that the server has', async () => {
-  const { api, alice } = await newWorld();
+  const { api, alice } = await newWorld({ inProcess: true });
   const { paths } = await alice.get('/openapi.json');
   const documented = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),

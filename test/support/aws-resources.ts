@@ -15,13 +15,7 @@ import {
   S3Client,
 } from '@aws-sdk/client-s3';
 import { CreateScheduleGroupCommand, SchedulerClient } from '@aws-sdk/client-scheduler';
-import {
-  ChangeMessageVisibilityCommand,
-  CreateQueueCommand,
-  DeleteMessageCommand,
-  ReceiveMessageCommand,
-  SQSClient,
-} from '@aws-sdk/client-sqs';
+import { CreateQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { inject, onTestFinished } from 'vitest';
 import { TABLE_LAYOUT } from '../../lib/platform/aws/table-layout.ts';
 
@@ -75,68 +69,6 @@ export async function createResources({ KeySchema, AttributeDefinitions, GlobalS
     WAKEFUL_BUCKET: name,
     WAKEFUL_CHAT_QUEUE_URL: await queue('chat'),
     WAKEFUL_BACKGROUND_QUEUE_URL: await queue('background'),
-  };
-}
-
-/** Does what Lambda's event source does, when it is told to look. */
-export class SqsPoller {
-  #sqs = new SQSClient();
-  #busy = new Set();
-  #failed = [];
-  #handlers;
-
-  constructor(variables, onChat, onBackground = onChat) {
-    this.#handlers = new Map([
-      [variables.WAKEFUL_CHAT_QUEUE_URL, onChat],
-      [variables.WAKEFUL_BACKGROUND_QUEUE_URL, onBackground],
-    ]);
-  }
-
-  look() {
-    for (const url of this.#handlers.keys()) {
-      const looking = this.#receive(url).finally(() => this.#busy.delete(looking));
-      this.#busy.add(looking);
-    }
-  }
-
-  async idle() {
-    this.look();
-    while (this.#busy.size > 0) await Promise.all(this.#busy);
-  }
-
-  /** As if the visibility timeout of each failed message had run out. */
-  async releaseFailed() {
-    for (const message of this.#failed.splice(0)) {
-      await this.#sqs.send(new ChangeMessageVisibilityCommand({ ...message, VisibilityTimeout: 0 }));
-    }
-  }
-
-  async #receive(QueueUrl) {
-    const input = { QueueUrl, MaxNumberOfMessages: 1, MessageSystemAttributeNames: ['All'] };
-    const { Messages: [message] = [] } = await this.#sqs.send(new ReceiveMessageCommand(input));
-    if (!message) return;
-    this.look();
-    const held = { QueueUrl, ReceiptHandle: message.ReceiptHandle };
-    const { batchItemFailures } = await this.#handlers.get(QueueUrl)({
-      Records: [toRecord(message, QueueUrl)],
-    });
-    if (batchItemFailures.length > 0) return void this.#failed.push(held);
-    await this.#sqs.send(new DeleteMessageCommand(held));
-    this.look();
-  }
-}
-
-function toRecord({ MessageId, ReceiptHandle, Body, Attributes, MD5OfBody }, url) {
-  return {
-    messageId: MessageId,
-    receiptHandle: ReceiptHandle,
-    body: Body,
-    attributes: Attributes,
-    messageAttributes: {},
-    md5OfBody: MD5OfBody,
-    eventSource: 'aws:sqs',
-    eventSourceARN: `arn:aws:sqs:us-east-1:123456789012:${url.split('/').at(-1)}`,
-    awsRegion: 'us-east-1',
   };
 }
 

@@ -1,26 +1,16 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { getRequestListener } from '@hono/node-server';
+import { onTestFinished } from 'vitest';
 import { Client } from '../../lib/cli/client.ts';
 import { importFrom } from '../../lib/cli/import/import.ts';
 import { tempFolder } from './folders.ts';
-import { serve } from './loopback.ts';
+import { listen } from './listen.ts';
 
 /** The command's own client, talking over loopback to a world or a deployment. */
 export async function commandClient(fetcher, user) {
-  const pass = async (request) => {
-    const { pathname, search } = new URL(request.url);
-    const body = request.body ? Buffer.from(await request.arrayBuffer()) : undefined;
-    return fetcher(pathname + search, {
-      method: request.method,
-      headers: Object.fromEntries(request.headers),
-      body,
-    });
-  };
-  const env = {
-    WAKEFUL_URL: await serve(getRequestListener(pass, { overrideGlobalObjects: false })),
-    WAKEFUL_TOKEN: user.token,
-  };
+  const { url, stop } = await listen(fetcher);
+  onTestFinished(() => void stop());
+  const env = { WAKEFUL_URL: url, WAKEFUL_TOKEN: user.token };
   const client = new Client(env);
   const bring = (path, options = {}) =>
     importFrom(client, path, { dryRun: false, overwrite: false, enableSchedules: false, ...options });

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, request } from 'node:http';
+import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 
 /** Serves a handler on a free loopback port until the test ends. Returns its URL. */
@@ -13,18 +13,4 @@ export async function serve(handler, create = createServer) {
     for (const socket of sockets) socket.destroy();
   });
   return `http://127.0.0.1:${server.address().port}`;
-}
-
-/** Passes requests on to another loopback server, and lists them. */
-export async function countingProxy(target) {
-  const requests = [];
-  const url = await serve((incoming, response) => {
-    requests.push(`${incoming.method} ${incoming.url}`);
-    const { expect: _, ...headers } = incoming.headers;
-    const onward = request(target + incoming.url, { method: incoming.method, headers }, (answer) => {
-      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
-    });
-    incoming.pipe(onward.on('error', () => response.destroy()));
-  });
-  return { url, requests };
 }

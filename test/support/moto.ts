@@ -6,11 +6,11 @@ const REQUIREMENTS = 'test/support/moto-requirements.txt';
 const PYTHON = '.moto/bin/python';
 const INSTALLED = '.moto/installed.txt';
 
-/** Global set-up: installs moto if need be, and starts it for the whole run. */
-export default async function setup(project) {
+/** Installs moto if need be, and starts it. It ends with this process. */
+export async function startMoto() {
   const wanted = readFileSync(REQUIREMENTS, 'utf8');
   if (!existsSync(INSTALLED) || readFileSync(INSTALLED, 'utf8') !== wanted) {
-    console.log('Installing moto into .moto/ …');
+    console.error('Installing moto into .moto/ …');
     execFileSync('python3', ['-m', 'venv', '--clear', '.moto'], { stdio: 'inherit' });
     execFileSync(PYTHON, ['-m', 'pip', 'install', '--quiet', '-r', REQUIREMENTS], { stdio: 'inherit' });
     writeFileSync(INSTALLED, wanted);
@@ -19,9 +19,9 @@ export default async function setup(project) {
   const exited = once(moto, 'exit');
   const [port] = await Promise.race([once(moto.stdout, 'data'), exited]);
   if (moto.exitCode !== null) throw new Error('moto did not start.');
-  project.provide('moto', `http://127.0.0.1:${String(port).trim()}`);
-  return async () => {
+  const stop = () => {
     moto.stdin.end();
-    await exited;
+    return exited;
   };
+  return { url: `http://127.0.0.1:${String(port).trim()}`, stop };
 }

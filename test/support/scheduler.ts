@@ -1,10 +1,10 @@
+import assert from 'node:assert/strict';
 import {
   DeleteScheduleCommand,
   GetScheduleCommand,
   paginateListSchedules,
   SchedulerClient,
 } from '@aws-sdk/client-scheduler';
-import { expect } from 'vitest';
 
 /** moto stores any schedule and fires none. This holds each to the service's documented rules, soonest first. */
 export async function armedTimers(variables) {
@@ -14,18 +14,32 @@ export async function armedTimers(variables) {
   for await (const { Schedules } of paginateListSchedules({ client }, { GroupName })) {
     for (const { Name } of Schedules) {
       const schedule = await client.send(new GetScheduleCommand({ Name, GroupName }));
-      expect(schedule).toMatchObject({
-        Name: expect.stringMatching(/^[\w.-]{1,64}$/),
-        ScheduleExpression: expect.stringMatching(/^at\(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\)$/),
-        ScheduleExpressionTimezone: 'UTC',
-        FlexibleTimeWindow: { Mode: 'OFF' },
-        ActionAfterCompletion: 'DELETE',
-        Target: {
-          Arn: variables.WAKEFUL_SCHEDULE_FUNCTION_ARN,
-          RoleArn: variables.WAKEFUL_SCHEDULE_ROLE_ARN,
-        },
-      });
-      expect(schedule.Target.RetryPolicy.MaximumEventAgeInSeconds).toBeGreaterThanOrEqual(60);
+      const {
+        ScheduleExpression,
+        ScheduleExpressionTimezone,
+        FlexibleTimeWindow,
+        ActionAfterCompletion,
+        Target,
+      } = schedule;
+      assert.match(Name, /^[\w.-]{1,64}$/);
+      assert.match(ScheduleExpression, /^at\(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\)$/);
+      assert.deepEqual(
+        [
+          ScheduleExpressionTimezone,
+          FlexibleTimeWindow.Mode,
+          ActionAfterCompletion,
+          Target.Arn,
+          Target.RoleArn,
+        ],
+        [
+          'UTC',
+          'OFF',
+          'DELETE',
+          variables.WAKEFUL_SCHEDULE_FUNCTION_ARN,
+          variables.WAKEFUL_SCHEDULE_ROLE_ARN,
+        ],
+      );
+      assert.ok(Target.RetryPolicy.MaximumEventAgeInSeconds >= 60);
       timers.push({
         Name,
         at: Date.parse(`${schedule.ScheduleExpression.slice(3, -1)}Z`),

@@ -55,7 +55,8 @@ function onDisk(options) {
 }
 
 async function onAws({ home, clock, log, environment }) {
-  const { createResources, SqsPoller } = await import('./aws-resources.ts');
+  const { createResources } = await import('./aws-resources.ts');
+  const { SqsPoller } = await import('./sqs-poller.ts');
   const { openAwsPlatform } = await import('../../lib/platform/aws/aws-platform.ts');
   const { armedTimers, takeTimers } = await import('./scheduler.ts');
   const variables = await createResources();
@@ -96,8 +97,14 @@ async function onAws({ home, clock, log, environment }) {
           closing.signal.throwIfAborted();
           await consumer(message, { ...shift, signal: AbortSignal.any([shift.signal, closing.signal]) });
         };
-        poller = new SqsPoller(variables, ({ Records }) =>
-          aws.queue.deliver(Records, () => 900_000, deliver),
+        const handler = ({ Records }) => aws.queue.deliver(Records, () => 900_000, deliver);
+        poller = new SqsPoller(
+          new Map(
+            [variables.WAKEFUL_CHAT_QUEUE_URL, variables.WAKEFUL_BACKGROUND_QUEUE_URL].map((url) => [
+              url,
+              handler,
+            ]),
+          ),
         );
         poller.look();
       },

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, inject } from 'vitest';
 import { createApp, FEATURES } from '../../lib/app.ts';
 import { createServer } from '../../lib/http/server.ts';
 import { anthropicModel } from '../../lib/model/anthropic.ts';
@@ -14,18 +14,15 @@ import { newStorage } from './storage.ts';
 
 /**
  * The whole product in this process, on the platform under test, with a scripted model and a simulated clock.
- * `around` intercepts storage calls, and `shift` changes what each worker is given.
+ * `around` intercepts storage calls, `shift` changes what each worker is given, and `inProcess` keeps it out of the rehearsal.
  */
-export async function newWorld({
-  env = {},
-  features = [],
-  around,
-  gate,
-  shift = (given) => given,
-  working = true,
-} = {}) {
-  const model = await startModel();
-  const storage = await newStorage(env);
+export async function newWorld(options = {}) {
+  const { env = {}, features = [], around, gate, shift = (given) => given, working = true } = options;
+  // On AWS, a test that does not reach into the process is served by the real bundles.
+  const isRehearsed = inject('assembly') && Object.keys(options).every((name) => name === 'env');
+  const rehearsed = isRehearsed && (await (await import('./rehearsed-world.ts')).rehearsedParts(env));
+  const model = rehearsed ? rehearsed.model : await startModel();
+  const storage = rehearsed ? { home: '', ...rehearsed } : await newStorage(env);
   const { home, clock, logs } = storage;
   const world = {
     model,
@@ -110,7 +107,8 @@ export async function newWorld({
       clock.moveTo(end);
     },
   };
-  await world.restart({ working });
+  if (rehearsed) Object.assign(world, rehearsed);
+  else await world.restart({ working });
   world.alice = await world.user('alice');
   return world;
 }

@@ -1,3 +1,5 @@
+import { commonJs } from '../../platform/common-js.ts';
+
 /** Finding the article, and writing it out, both take time that grows faster than the page. */
 const MAX_TAGS = 30_000;
 const MAX_DEPTH = 100;
@@ -11,7 +13,7 @@ const NOISE =
 export async function readable(html: string, url: URL): Promise<string> {
   const [{ parseHTML }, { Readability }, { default: Turndown }] = await Promise.all([
     import('linkedom'),
-    import('@mozilla/readability'),
+    commonJs(import('@mozilla/readability')),
     import('turndown'),
   ]);
   const source = html.split('<', MAX_TAGS).join('<');

@@ -1,11 +1,12 @@
 import type { Query, Table, VectorQuery } from '@lancedb/lancedb';
 import type { z } from 'zod';
+import { commonJs } from '../../platform/common-js.ts';
 
 /** LanceDB takes a while to load, and only some functions carry it. */
 export async function loadLance() {
   // Its own warnings would bypass our log.
   process.env.LANCEDB_LOG ??= 'error';
-  const [lancedb, arrow] = await Promise.all([import('@lancedb/lancedb'), import('apache-arrow')]);
+  const [lancedb, arrow] = await Promise.all([commonJs(import('@lancedb/lancedb')), import('apache-arrow')]);
   return { lancedb, arrow };
 }
 

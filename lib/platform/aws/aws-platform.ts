@@ -72,7 +72,7 @@ export function openAwsPlatform(
     editable: false,
     table: new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE),
     blobs: (root) => new S3Blobs(bucket, root),
-    queue: new SqsQueue(new SQSClient({ requestHandler }), queues, log),
+    queue: new SqsQueue(new SQSClient({ requestHandler, useQueueUrlAsEndpoint: false }), queues, log),
     timers: new SchedulerTimers(new SchedulerClient({ requestHandler }), clock, {
       group: variables.WAKEFUL_SCHEDULE_GROUP,
       functionArn: variables.WAKEFUL_SCHEDULE_FUNCTION_ARN,

@@ -1,0 +1,95 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { filled } from './arguments.ts';
+
+const { env } = process;
+
+/** A command line is seen by other processes, and kept in history. */
+function fromVariable(name: string): string {
+  const value = env[name];
+  if (value) return value;
+  throw new Error('--password-from takes the name of a variable, and that one is not set.');
+}
+
+function instant(text: string): number {
+  if (/T.*(Z|[+-]\d\d:\d\d)$/.test(text) && Date.parse(text) <= Date.now()) return Date.parse(text);
+  throw new InvalidArgumentError('It must be a past time such as 2026-03-02T09:00:00Z.');
+}
+
+function confirmed({ yes }: { yes: boolean }, what: string): void {
+  if (!yes) throw new Error(`This ${what}, and cannot be undone. Add --yes to go ahead.`);
+}
+
+/** Declares `wakeful admin` and `wakeful smoke`. */
+export function addOperatorCommands(program: Command): void {
+  const admin = program
+    .command('admin')
+    .description('operate a tenant on AWS, with your AWS credentials')
+    .option('--tenant <name>', 'the tenant', 'default')
+    .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
+    .option('--json', 'print JSON', false)
+    .configureHelp({ showGlobalOptions: true });
+  const open = async () => (await import('./operator/operator.ts')).Operator.open(admin.opts());
+  const command = (name: string, description: string) => admin.command(name).description(description);
+  const forUser = (name: string, description: string) =>
+    command(name, description).argument('<user>', 'their email address or id', filled);
+  const PASSWORD = [
+    '--password-from <variable>',
+    'the environment variable that holds their password',
+    fromVariable,
+  ] as const;
+
+  command('users', 'list the users, with what each has spent')
+    .alias('usage')
+    .action(async () => (await open()).list());
+  command('add', 'add a user; with no password, Cognito mails them one')
+    .argument('<email>')
+    .option(...PASSWORD)
+    .action(async (email: string, { passwordFrom }) => (await open()).add(email, passwordFrom));
+  forUser('sign-in', 'print an access token')
+    .requiredOption(...PASSWORD)
+    .action(async (name: string, { passwordFrom }) => (await open()).signIn(name, passwordFrom));
+  forUser('suspend', 'refuse their requests and model calls').action(async (name: string) =>
+    (await open()).suspend(name, true),
+  );
+  forUser('unsuspend', 'let them in again').action(async (name: string) =>
+    (await open()).suspend(name, false),
+  );
+  forUser('delete', 'erase them, with all that they have')
+    .option('--yes', 'go ahead', false)
+    .action(async (name: string, options) => {
+      confirmed(options, 'erases all that the user has');
+      await (await open()).delete(name);
+    });
+  command('pause', 'stop all background work').action(async () => (await open()).pause(true));
+  command('resume', 'let it go on').action(async () => (await open()).pause(false));
+  command('dead-letters', 'list the rings that failed five times')
+    .option('--redrive', 'ring each again, and remove it', false)
+    .action(async ({ redrive }) => (await open()).deadLetters(redrive));
+  command('restore', "put users' rows back from a restored copy of the table")
+    .requiredOption('--from <table>', 'the copy')
+    .requiredOption('--at <time>', 'the time to which it was restored', instant)
+    .option('--user <user>', 'only this user')
+    .option('--yes', 'go ahead', false)
+    .action(async (options) => {
+      confirmed(options, 'drops the conversations, tasks and schedules since that time');
+      await (await open()).restore(options.from, options.at, options.user);
+    });
+
+  program
+    .command('smoke')
+    .description('check a deployment end to end: sign-in, a turn, its stream, search and a schedule')
+    .option('--tenant <name>', 'on AWS, as a temporary user; otherwise as you, at WAKEFUL_URL')
+    .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
+    .option('--json', 'print JSON', false)
+    .action(async (options) => {
+      const [{ smoke, reportSmoke }, { Client }] = await Promise.all([
+        import('./smoke.ts'),
+        import('./client.ts'),
+      ]);
+      const checks =
+        options.tenant || options.stack
+          ? (await import('./operator/smoke-tenant.ts')).smokeTenant(env, options)
+          : smoke(new Client(env), { timers: Boolean(env.WAKEFUL_URL?.startsWith('https:')) });
+      await reportSmoke(checks, options);
+    });
+}

@@ -1,0 +1,155 @@
+import pMap from 'p-map';
+import { isSuspended, setSuspended } from '../../accounts/suspension.ts';
+import { deleteAccount } from '../../erasure/delete-account.ts';
+import { restoreUser } from '../../erasure/restore.ts';
+import { takeDeadLetters } from '../../platform/aws/operations/dead-letters.ts';
+import { type Deployment, openDeployment } from '../../platform/aws/operations/deployment.ts';
+import { openTable, usersIn } from '../../platform/aws/operations/table-scan.ts';
+import { type PoolUser, UserPool } from '../../platform/aws/operations/user-pool.ts';
+import { iso } from '../../platform/clock.ts';
+import { setPaused } from '../../platform/pausing.ts';
+import { userScope } from '../../platform/user-scope.ts';
+import { readSettings } from '../../runs/settings.ts';
+import { readAccount } from '../../trust/budget/account.ts';
+import { Refused } from '../client.ts';
+import { columns, print } from '../print.ts';
+
+const CONCURRENCY = 16;
+
+export interface OperatorOptions {
+  tenant: string;
+  /** For a stack that an app of the operator's own has named. */
+  stack?: string;
+  json: boolean;
+}
+
+/** The `wakeful admin` commands. They use the operator's AWS credentials, and not the API. */
+export class Operator {
+  readonly deployment: Deployment;
+  readonly pool: UserPool | undefined;
+  readonly #options: OperatorOptions;
+
+  private constructor(deployment: Deployment, options: OperatorOptions) {
+    const { UserPoolId, UserPoolClientId } = deployment.outputs;
+    this.deployment = deployment;
+    this.pool = UserPoolId && UserPoolClientId ? new UserPool(UserPoolId, UserPoolClientId) : undefined;
+    this.#options = options;
+  }
+
+  static async open(options: OperatorOptions): Promise<Operator> {
+    return new Operator(await openDeployment(options.stack ?? `Wakeful-${options.tenant}`), options);
+  }
+
+  async add(email: string, password: string | undefined): Promise<void> {
+    const user = await this.#requirePool().add(email, password);
+    print(this.#options, user, [
+      `Added ${email} as ${user.id}.${password ? '' : ' Cognito has mailed them a temporary password.'}`,
+    ]);
+  }
+
+  async signIn(email: string, password: string): Promise<void> {
+    console.log(await this.#requirePool().signIn(email, password));
+  }
+
+  /** With what each has spent, the most first. */
+  async list(): Promise<void> {
+    const { platform, variables } = this.deployment;
+    const settings = readSettings(variables);
+    const describe = async (known: PoolUser) => {
+      const user = userScope(platform, known.id);
+      const [{ tally }, suspended] = await Promise.all([readAccount(user, settings), isSuspended(user)]);
+      return { ...known, suspended, dayUsd: tally.day.usd, monthUsd: tally.month.usd };
+    };
+    const all =
+      this.pool?.all() ?? (await usersIn(variables.WAKEFUL_TABLE ?? '')).map((id) => ({ id, email: '' }));
+    const items = (await pMap(all, describe, { concurrency: CONCURRENCY })).sort(
+      (a, b) => b.monthUsd - a.monthUsd,
+    );
+    const rows = items.map(({ id, email, suspended, dayUsd, monthUsd }) => [
+      id,
+      email,
+      `$${dayUsd.toFixed(2)} today`,
+      `$${monthUsd.toFixed(2)} this month`,
+      suspended ? 'suspended' : '',
+    ]);
+    print(this.#options, { items }, rows.length > 0 ? columns(rows) : ['There are no users.']);
+  }
+
+  async suspend(name: string, suspended: boolean): Promise<void> {
+    const id = await this.#idOf(name);
+    await setSuspended(userScope(this.deployment.platform, id), suspended);
+    await this.pool?.setEnabled(name, !suspended);
+    print(this.#options, { id, suspended }, [
+      `${name} is ${suspended ? 'suspended' : 'no longer suspended'}.`,
+    ]);
+  }
+
+  async delete(name: string): Promise<void> {
+    const id = await this.#idOf(name);
+    await this.erase(id, name);
+    print(this.#options, { id }, [
+      `Erased ${name}.${this.pool ? '' : ' They stay suspended; remove them at your issuer too.'}`,
+    ]);
+  }
+
+  /** The suspension comes first and stays, because their tokens are valid for up to an hour more. */
+  async erase(id: string, name: string): Promise<void> {
+    const user = userScope(this.deployment.platform, id);
+    await setSuspended(user, true);
+    await deleteAccount(user);
+    await this.pool?.remove(name);
+  }
+
+  async pause(paused: boolean): Promise<void> {
+    await setPaused(this.deployment.platform, paused);
+    print(this.#options, { paused }, [
+      paused
+        ? 'Background work stops within ten seconds. Chat goes on.'
+        : 'Background work goes on at the next sweep.',
+    ]);
+  }
+
+  async deadLetters(redrive: boolean): Promise<void> {
+    const { outputs, platform } = this.deployment;
+    const queues = [outputs.ChatDeadLetters, outputs.BackgroundDeadLetters];
+    const items = (
+      await Promise.all(queues.map((url) => takeDeadLetters(url, redrive ? platform.queue : undefined)))
+    ).flat();
+    const rows = items.map(({ sentAt, ring }) => [
+      sentAt,
+      ring?.user ?? 'not a ring',
+      ring?.agent ?? '',
+      ring ? ('session' in ring ? ring.session : ring.key) : '',
+    ]);
+    print(this.#options, { items }, [
+      ...columns(rows),
+      `${redrive ? 'Rung again' : 'Dead letters'}: ${items.length}`,
+    ]);
+  }
+
+  async restore(table: string, takenAt: number, name: string | undefined): Promise<void> {
+    const { platform, variables } = this.deployment;
+    if (table === variables.WAKEFUL_TABLE)
+      throw new Refused('--from: that is the live table. Give the one that the backup was restored to.');
+    const [backup, present] = [openTable(table), await usersIn(table)];
+    const ids = name === undefined ? present : [await this.#idOf(name)];
+    if (!ids.every((id) => present.includes(id))) throw new Refused(`${table} holds nothing of ${name}.`);
+    const restore = async (id: string) => ({ id, ...(await restoreUser(platform, backup, id, takenAt)) });
+    const items = await pMap(ids, restore, { concurrency: 4 });
+    const left = items.flatMap(({ id, erasedAt }) =>
+      erasedAt ? `Left ${id} as they are: they erased something at ${iso(erasedAt)}.` : [],
+    );
+    print(this.#options, { items }, [`Restored users: ${items.length - left.length}`, ...left]);
+  }
+
+  async #idOf(name: string): Promise<string> {
+    const id = this.pool ? (await this.pool.find(name))?.id : name;
+    if (!id) throw new Refused(`There is no user ${name}.`);
+    return id;
+  }
+
+  #requirePool(): UserPool {
+    if (this.pool) return this.pool;
+    throw new Refused('This tenant has its own issuer. Users are added there, and sign in there.');
+  }
+}

@@ -1,0 +1,106 @@
+import type { Page } from '../http/paging.ts';
+import type { RunView } from '../http/run-view.ts';
+import { iso, MINUTE, pause, SECOND } from '../platform/clock.ts';
+import { messageOf } from '../platform/fault.ts';
+import { randomId } from '../platform/ids.ts';
+import { agentPath, type Client } from './client.ts';
+import { print } from './print.ts';
+
+/** Under the five minutes after which the sweep would hide a timer that does not work. */
+const PATIENCE_MS = 4 * MINUTE;
+
+export interface Check {
+  name: string;
+  ms: number;
+  problem?: string;
+}
+
+/** Goes through a deployment in an agent of its own. With `timers`, the reminder is far enough off for Scheduler to be used. */
+export async function* smoke(client: Client, { timers }: { timers: boolean }): AsyncIterable<Check> {
+  const agent = `smoke-${randomId().slice(0, 8)}`;
+  const base = agentPath(agent);
+  let run: RunView | undefined;
+  const signedIn = await check('sign-in', () =>
+    client.call('/v1/agents', { method: 'POST', json: { id: agent } }),
+  );
+  yield signedIn;
+  if (signedIn.problem) return;
+  try {
+    yield await check('turn', async () => {
+      const { id } = await client.send(agent, 'main', 'This is a test. Answer with one word.');
+      await until('The run did not end.', async () => {
+        run = await client.json<RunView>(`/v1/runs/${id}?wait=20`);
+        return run.status !== 'queued' && run.status !== 'running';
+      });
+      if (run?.status !== 'succeeded') throw new Error(run?.error?.message);
+    });
+    yield await check('stream', async () => {
+      if (!run) throw new Error('There was no run.');
+      const types: string[] = [];
+      for await (const { type } of client.events(run.id)) types.push(type);
+      if (!types.includes('started')) throw new Error(`It gave only: ${types.join(', ')}.`);
+    });
+    yield await check('search', async () => {
+      await client.call(`${base}/files/memory/smoke.md`, {
+        method: 'PUT',
+        body: Buffer.from('The lighthouse is striped.'),
+      });
+      await until('The note was not indexed.', async () => {
+        const { pending, problems } = await client.json<{ pending: number; problems: string[] }>(
+          `${base}/memory/status`,
+        );
+        if (problems.length > 0) throw new Error(problems.join(' '));
+        return pending === 0;
+      });
+      const { items } = await client.json<Page<{ path: string }>>(`${base}/memory/search?q=lighthouse`);
+      if (items[0]?.path !== 'memory/smoke.md') throw new Error('The note was not found.');
+    });
+    yield await check('schedule', async () => {
+      // By the server's clock.
+      const { createdAt } = await client.json<{ createdAt: string }>(`${base}/tasks`, {
+        method: 'POST',
+        json: { title: 'Test', status: 'succeeded' },
+      });
+      const schedule = { kind: 'at', at: iso(Date.parse(createdAt) + (timers ? 25 : 3) * SECOND) };
+      const { id } = await client.json<{ id: string }>(`${base}/schedules`, {
+        method: 'POST',
+        json: { schedule, reminder: 'This is a test.' },
+      });
+      await until(
+        'The reminder did not fire.',
+        async () =>
+          (await client.json<Page<{ status: string }>>(`${base}/schedules/${id}/runs`)).items[0]?.status ===
+          'delivered',
+      );
+    });
+  } finally {
+    yield await check('delete', () => client.call(base, { method: 'DELETE' }));
+  }
+}
+
+export async function reportSmoke(checks: AsyncIterable<Check>, options: { json: boolean }): Promise<void> {
+  const all: Check[] = [];
+  for await (const one of checks) {
+    all.push(one);
+    const line = `${one.problem ? 'FAILED' : 'ok    '}  ${one.name.padEnd(8)}  ${one.problem ?? `${one.ms} ms`}`;
+    if (!options.json) print(options, one, [line]);
+  }
+  if (options.json) print(options, { checks: all }, []);
+  if (all.some(({ problem }) => problem)) process.exitCode = 1;
+}
+
+async function check(name: string, work: () => Promise<void>): Promise<Check> {
+  const started = performance.now();
+  const problem = await work().then(() => undefined, messageOf);
+  return {
+    name,
+    ms: Math.round(performance.now() - started),
+    problem: problem === '' ? 'It failed.' : problem,
+  };
+}
+
+async function until(problem: string, test: () => Promise<boolean>): Promise<void> {
+  for (const deadline = performance.now() + PATIENCE_MS; !(await test()); await pause(SECOND)) {
+    if (performance.now() > deadline) throw new Error(problem);
+  }
+}

@@ -1,0 +1,72 @@
+import { AGENTS, AgentRecord } from '../accounts/agents.ts';
+import { SUSPENSION_KEY } from '../accounts/suspension.ts';
+import { reindex } from '../memory/index/indexer.ts';
+import type { Platform } from '../platform/platform.ts';
+import { unchanged } from '../platform/record-type.ts';
+import type { Row, Table, TableWrite } from '../platform/table.ts';
+import { partitionOf, userScope } from '../platform/user-scope.ts';
+import { keys } from '../runs/keys.ts';
+import { MailRecord, putMail } from '../runs/mailbox.ts';
+import { SPENDING_KEY } from '../trust/budget/account.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { lastErasure } from './erasure-log.ts';
+
+const PAGE = 50;
+
+/** These are the operator's, and are never put back. */
+const KEPT = [SPENDING_KEY, SUSPENSION_KEY];
+
+/**
+ * Makes a user's rows those of a backup that was taken at `takenAt`. It refuses, and returns when, if they have erased
+ * anything since: we keep nothing of what that was, so it could not be erased again.
+ */
+export async function restoreUser(
+  platform: Platform,
+  backup: Table,
+  id: string,
+  takenAt: number,
+): Promise<{ erasedAt: number } | undefined> {
+  const user = userScope(platform, id);
+  const erasedAt = await lastErasure(user);
+  if (erasedAt !== undefined && erasedAt >= takenAt) return { erasedAt };
+  const partition = partitionOf(id);
+  const wanted = new Set(KEPT);
+  for await (const rows of pagesOf(backup, partition)) {
+    const restored = rows.filter(({ key }) => !KEPT.includes(key));
+    for (const { key } of restored) wanted.add(key);
+    await commit(
+      platform,
+      partition,
+      restored.map((row) => ({ kind: 'put', row: { ...row, version: platform.newId() } })),
+    );
+  }
+  for await (const rows of pagesOf(platform.table, partition))
+    await commit(
+      platform,
+      partition,
+      rows.flatMap(({ key }) => (wanted.has(key) ? [] : { kind: 'delete', key })),
+    );
+
+  for (const { value: agent } of await user.records.list(AgentRecord, { prefix: AGENTS })) {
+    // A run that was under way then has had its effects since.
+    for await (const mail of user.records.each(MailRecord, keys.mailboxes(agent.id))) {
+      if (mail.value.kind === 'message')
+        await user.records.commit([putMail(user, { ...mail.value, cancelRequested: true }, unchanged(mail))]);
+    }
+    await reindex(new Workspace(user, agent.id));
+  }
+  return undefined;
+}
+
+async function commit({ table }: Platform, partition: string, writes: TableWrite[]): Promise<void> {
+  if (writes.length > 0) await table.transact(partition, writes);
+}
+
+async function* pagesOf(table: Table, partition: string): AsyncIterable<Row[]> {
+  let after: string | undefined;
+  do {
+    const rows = await table.range(partition, { prefix: '', after, limit: PAGE });
+    yield rows;
+    after = rows[PAGE - 1]?.key;
+  } while (after);
+}
