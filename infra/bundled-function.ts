@@ -60,6 +60,9 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
     role,
     tracing: Tracing.ACTIVE,
   });
+  // CDK depends on the role as well as its policy, and cfn-lint calls the first redundant.
+  made.node.defaultChild?.node.removeDependency(role);
+  made.node.defaultChild?.node.addDependency(role.node.findChild('DefaultPolicy'));
   Validations.of(made).acknowledge({
     id: 'AwsSolutions-L1',
     reason: 'Node 24 is the runtime on which the bundles are tested.',

@@ -71,6 +71,7 @@ export class TenantStack extends Stack {
       UserPoolId: signIn?.pool.userPoolId,
       UserPoolClientId: signIn?.client.userPoolClientId,
       AnthropicKeySecret: workers.anthropicKey?.secretArn,
+      Table: storage.table.tableName,
       Dashboard: this.monitoring.dashboardName,
       AlarmTopic: this.monitoring.topic.topicArn,
       ChatDeadLetters: storage.deadLetters.chat.queueUrl,

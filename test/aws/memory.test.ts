@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { DEFAULT_BEDROCK_MODEL } from '../../lib/platform/aws/bedrock-embedder.ts';
 import { makeEverythingDue } from '../support/aws-resources.ts';
 import { A } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
@@ -8,6 +9,12 @@ import { fact, purposeOf, smallModel } from '../support/small-model.ts';
 async function deployed(variables) {
   const deployment = await deploy(variables);
   const { lambdas, poller } = deployment;
+  // The template was synthesized for the default embedder.
+  for (const grant of Object.values(deployment.grants).flat())
+    grant.resource = grant.resource.replace(
+      DEFAULT_BEDROCK_MODEL,
+      variables?.WAKEFUL_EMBEDDINGS_MODEL ?? '$&',
+    );
   const alice = await deployment.user('alice');
   /** The heartbeat's next tick, as if all that is waiting had fallen due. */
   const tick = async () => {

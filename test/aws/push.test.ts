@@ -16,7 +16,10 @@ test('a phone is pushed to through SNS, and a token that SNS disables is removed
   );
   const endpoints = async () =>
     (await sns.send(new ListEndpointsByPlatformApplicationCommand({ PlatformApplicationArn }))).Endpoints;
-  const { alice, live, logs } = await newWorld({ env: { WAKEFUL_PUSH_FCM_ARN: PlatformApplicationArn } });
+  const { alice, live, logs } = await newWorld({
+    inProcess: true,
+    env: { WAKEFUL_PUSH_FCM_ARN: PlatformApplicationArn },
+  });
   for (const token of ['live', 'dead', 'live'])
     await alice.post('/v1/devices', { platform: 'fcm', token, name: token });
   const { EndpointArn } = (await endpoints()).find((endpoint) => endpoint.Attributes.Token === 'dead');

@@ -29,7 +29,9 @@ test('the stack synthesizes with no account or Docker, and CDK finds nothing wro
 test('no bundle holds the offline stand-in or SQLite, and only the workers call the model', () => {
   for (const [name, { file }] of Object.entries(stack().functions)) {
     const chunks = readdirSync(dirname(file)).filter((one) => one.endsWith('.mjs'));
-    const code = chunks.map((one) => readFileSync(join(dirname(file), one), 'utf8').replaceAll('\\\n', '')).join('');
+    const code = chunks
+      .map((one) => readFileSync(join(dirname(file), one), 'utf8').replaceAll('\\\n', ''))
+      .join('');
     expect([name, code.includes(OFFLINE_NOTICE), code.includes('journal_mode')]).toEqual([
       name,
       false,
@@ -84,4 +86,29 @@ test("only the functions that search carry LanceDB, and they are under Lambda's 
 
 test('a job stops before its lease on an index runs out', () => {
   expect(MAX_JOB_MS).toBeLessThan(INDEX_LEASE_MS);
+});
+
+test('the resources that hold data keep their logical ids, because a new id would replace one', () => {
+  const kept = Object.entries(stack().template.Resources).filter(
+    ([, one]) => one.DeletionPolicy === 'Retain',
+  );
+
+  expect(kept.map(([id]) => id)).toMatchInlineSnapshot();
+});
+
+test('nothing is always on', () => {
+  const services = Object.values(stack().template.Resources).map(({ Type }) => Type.split('::')[1]);
+
+  expect([...new Set(services)].sort()).toMatchInlineSnapshot();
+  expect(JSON.stringify(stack().template)).not.toMatch(/Provisioned|VpcConfig/);
+});
+
+test('each alarm notifies the topic, and links to a section that the runbook has', () => {
+  const headings = readFileSync('docs/runbook.md', 'utf8').match(/(?<=^## ).*/gm);
+  const anchors = headings.map((heading) => heading.toLowerCase().replaceAll(' ', '-'));
+
+  for (const { AlarmDescription, AlarmActions } of propertiesOf('CloudWatch::Alarm')) {
+    expect(anchors).toContain(AlarmDescription.split('#')[1]);
+    expect(AlarmActions).toEqual([{ Ref: stack().resources('SNS::Topic')[0].id }]);
+  }
 });

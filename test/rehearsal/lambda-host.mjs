@@ -18,6 +18,9 @@ globalThis.awslambda = {
 /** A test's simulated time, if it has one. */
 let simulated;
 const realNow = Date.now;
+globalThis.Date = new Proxy(Date, {
+  construct: (Real, args, target) => Reflect.construct(Real, args.length > 0 ? args : [Date.now()], target),
+});
 Date.now = () => simulated ?? realNow();
 
 const loadedFrom = performance.now();

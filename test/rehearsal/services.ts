@@ -49,7 +49,8 @@ export async function startServices({ moto, grants, standIns, onCall }) {
     const body = await buffer(incoming).catch(() => undefined);
     if (!body) return;
     const call = callOf(incoming, body);
-    const [response] = await Promise.all([answer(call), grants[call.caller] && sleep(services.latencyMs)]);
+    if (grants[call.caller] && services.latencyMs > 0) await sleep(services.latencyMs);
+    const response = await answer(call);
     const { caller, service, operation, method, needs, input } = call;
     const sizes = {
       sent: body.length,

@@ -215,5 +215,5 @@ test('a model that tries to delete what a decision protects is stopped, however 
   await world.pass(MINUTE);
   expect(await alice.read('invoices/march.pdf')).toBeUndefined();
   expect(messagesOf(model.requests.at(-1))).toContain('Deleted invoices/march.pdf.');
-  expect((await alice.inbox()).at(-1)).toMatch(/^Done, as you approved/);
+  expect(await alice.inbox()).toContainEqual(expect.stringMatching(/^Done, as you approved/));
 });

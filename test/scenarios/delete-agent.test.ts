@@ -15,7 +15,7 @@ async function remainsOf({ platform }) {
   // What was spent is the user's, and still counts towards their caps.
   return [...rows, ...blobs, ...versions]
     .map(({ key, id }) => key ?? id)
-    .filter((key) => !/^(spending$|usage\/)/.test(key));
+    .filter((key) => !/^(spending$|requests$|usage\/)/.test(key));
 }
 
 test('deleting an agent in mid-turn stops the turn and leaves nothing, and main comes back new', async () => {

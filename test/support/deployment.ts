@@ -14,7 +14,7 @@ export async function deploy(settings = {}, { from = assembly(), polling = false
   const stack = await rehearse(from, {
     moto: inject('moto'),
     model,
-    settings: { WAKEFUL_RATE_LIMIT: '100000', ...settings },
+    settings: { WAKEFUL_RATE_LIMIT: '100000', WAKEFUL_RECALL_MS: '30000', ...settings },
     polling,
     clock,
   });

@@ -9,7 +9,7 @@ import { MONDAY } from './storage.ts';
 export async function rehearsedParts(env) {
   const clock = new SimulatedClock(MONDAY);
   const stack = await deploy(
-    { WAKEFUL_EMBEDDINGS: 'off', WAKEFUL_RETRY_BASE_MS: '1', WAKEFUL_RECALL_MS: '30000', ...env },
+    { WAKEFUL_EMBEDDINGS: 'off', WAKEFUL_RETRY_BASE_MS: '1', ...env },
     { polling: true, clock },
   );
   const { lambdas, poller, variables, model, logs } = stack;

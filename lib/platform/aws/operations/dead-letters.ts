@@ -21,7 +21,7 @@ export interface DeadLetter {
  * they are held, so a look may find fewer than a redrive.
  */
 export async function takeDeadLetters(QueueUrl: string, redrive?: Queue): Promise<DeadLetter[]> {
-  const sqs = new SQSClient();
+  const sqs = new SQSClient({ useQueueUrlAsEndpoint: false });
   const input = {
     QueueUrl,
     MaxNumberOfMessages: 10,

@@ -1,0 +1,131 @@
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { SQS } from '@aws-sdk/client-sqs';
+import { expect, test } from 'vitest';
+import { HOUR, iso, MINUTE } from '../../lib/platform/clock.ts';
+import { createResources } from '../support/aws-resources.ts';
+import { A, clientOf } from '../support/client.ts';
+import { deploy } from '../support/deployment.ts';
+import { wakeful } from '../support/processes.ts';
+import { seeded } from '../support/seeded.ts';
+import { newWorld } from '../support/world.ts';
+
+const PASSWORD = 'Correct-horse-9';
+
+function operatorOf(stack) {
+  const run = (...args) => wakeful(args, { ...stack.operatorEnv, PASSWORD }).ended;
+  const admin = async (...args) => {
+    const { code, stdout, stderr } = await run('admin', '--json', ...args);
+    expect([code, stderr]).toEqual([0, '']);
+    return args[0] === 'sign-in' ? stdout.trim() : JSON.parse(stdout);
+  };
+  const enrol = async (email) => {
+    await admin('add', email, '--password-from', 'PASSWORD');
+    return clientOf(stack.fetcher, await admin('sign-in', email, '--password-from', 'PASSWORD'));
+  };
+  return { run, admin, enrol };
+}
+
+test.each([0, 0.03])('smoke passes as a temporary user, with faults in %f of the calls', async (chance) => {
+  const stack = await deploy({}, { polling: true });
+  const { run, admin } = operatorOf(stack);
+  const random = seeded(1);
+  stack.services.fault = ({ caller }) => {
+    if (random() < chance / 6) stack.lambdas[caller].killBusy();
+    return ['throttle', 'fail', 'lose'].find(() => random() < chance / 3);
+  };
+  stack.poller.doubles = () => chance > 0;
+  void stack.keepTime(5000);
+
+  const { code, stdout } = await run('smoke', '--tenant', 'default');
+
+  expect(
+    stdout
+      .replace(/ +\d+ ms/g, '')
+      .trim()
+      .split('\n'),
+  ).toEqual(['sign-in', 'turn', 'stream', 'search', 'schedule', 'delete'].map((name) => `ok      ${name}`));
+  expect(code).toBe(0);
+  expect((await admin('users')).items).toEqual([]);
+});
+
+test('a user is added, listed with their spending, suspended and erased', async () => {
+  const stack = await deploy({}, { polling: true });
+  const { run, admin, enrol } = operatorOf(stack);
+  const user = await enrol('a@example.com');
+  await user.ask('Hello');
+  const status = () => {
+    stack.lambdas.api.recycle();
+    return user.request('GET', '/v1/me').then(({ status, body }) => body.code ?? status);
+  };
+
+  const [listed] = (await admin('usage')).items;
+  expect(listed).toMatchObject({
+    email: 'a@example.com',
+    monthUsd: (await user.get('/v1/usage')).month.costUsd,
+  });
+  expect(listed.monthUsd).toBeGreaterThan(0);
+  await stack.poller.idle();
+  await admin('suspend', 'a@example.com');
+  expect(await status()).toBe('suspended');
+  await admin('unsuspend', listed.id);
+  expect(await status()).toBe(200);
+  expect((await run('admin', 'delete', 'a@example.com')).stderr).toContain('--yes');
+  await admin('delete', 'a@example.com', '--yes');
+  expect(await status()).toBe('suspended');
+  expect((await admin('users')).items).toEqual([]);
+});
+
+test('during a pause chat goes on and a reminder waits; after it the reminder comes', async () => {
+  const { alice, stack, clock, pass } = await newWorld();
+  const { admin } = operatorOf(stack);
+  await alice.addSchedule({ schedule: { kind: 'at', at: iso(clock.now() + MINUTE) }, reminder: 'Tea' });
+
+  await admin('pause');
+  await pass(10 * MINUTE);
+  expect(await alice.ask('Hello')).toMatchObject({ status: 'succeeded' });
+  expect(await alice.inbox()).toEqual([]);
+  await admin('resume');
+  await pass(MINUTE);
+
+  expect(await alice.inbox()).toEqual([expect.stringContaining('Tea')]);
+});
+
+test('a ring that failed five times is listed, and a redrive gets its message answered', async () => {
+  const stack = await deploy();
+  const { admin } = operatorOf(stack);
+  const alice = await stack.user('alice');
+  const run = await alice.send('Hello');
+  const [sqs, QueueUrl] = [new SQS(), stack.variables.WAKEFUL_CHAT_QUEUE_URL];
+  for (let delivery = 0; delivery < 6; delivery++)
+    await sqs.receiveMessage({ QueueUrl, VisibilityTimeout: 0 });
+
+  expect((await admin('dead-letters')).items).toMatchObject([{ ring: { user: 'alice', session: 'main' } }]);
+  await admin('dead-letters', '--redrive');
+  await stack.poller.idle();
+
+  expect(await alice.get(`/v1/runs/${run.id}`)).toMatchObject({ status: 'succeeded' });
+  expect((await admin('dead-letters')).items).toEqual([]);
+});
+
+test('a restore puts back lost rows, and leaves alone whoever has erased something since', async () => {
+  const stack = await deploy({ WAKEFUL_EMBEDDINGS: 'off' }, { polling: true });
+  const { admin } = operatorOf(stack);
+  const [alice, bob] = [await stack.user('alice'), await stack.user('bob')];
+  const [dynamo, TableName] = [new DynamoDB(), stack.variables.WAKEFUL_TABLE];
+  await alice.addTask({ title: 'Renew the passport' });
+  await bob.ask('I live in Zanzibar');
+  await stack.poller.idle();
+  const [copy, takenAt] = [(await createResources()).WAKEFUL_TABLE, Date.now()];
+  const { Items } = await dynamo.scan({ TableName });
+  for (const Item of Items) await dynamo.putItem({ TableName: copy, Item });
+  await bob.post(`${A}/memory/forget`, { text: 'Zanzibar' });
+  await stack.poller.idle();
+  for (const { pk, sk } of Items.filter(({ pk }) => pk.S.endsWith('alice')))
+    await dynamo.deleteItem({ TableName, Key: { pk, sk } });
+
+  const { items } = await admin('restore', '--from', copy, '--at', iso(takenAt), '--yes');
+
+  expect(items.filter(({ erasedAt }) => erasedAt < takenAt + HOUR)).toMatchObject([{ id: 'bob' }]);
+  expect(await alice.tasks()).toMatchObject([{ title: 'Renew the passport' }]);
+  expect((await bob.history()).join()).not.toContain('Zanzibar');
+});

@@ -1,0 +1,76 @@
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SNS } from '@aws-sdk/client-sns';
+import { expect, test } from 'vitest';
+import { synthesize } from '../rehearsal/template.ts';
+import { assembly, deploy } from '../support/deployment.ts';
+import { tempFolder } from '../support/folders.ts';
+
+const arn = (service, name) => `arn:aws:${service}:us-east-1:123456789012:${name}`;
+
+const EVERYTHING = {
+  region: 'us-east-1',
+  models: { provider: 'bedrock' },
+  search: { provider: 'brave', keySecret: arn('secretsmanager', 'secret:search-AbCdEf') },
+  budgets: { userDailyUsd: 5, tenantDailyUsd: 100 },
+  identity: { issuer: 'https://id.example.com', audiences: ['app'] },
+  push: { fcm: arn('sns', 'app/GCM/acme') },
+  allowedOrigins: ['https://app.example.com'],
+  alarmEmail: 'operator@example.com',
+  domain: {
+    name: 'agents.example.com',
+    certificateArn: arn('acm', 'certificate/11111111-1111-1111-1111-111111111111'),
+  },
+};
+
+function lint({ file }) {
+  const { status, stdout, stderr } = spawnSync('.moto/bin/cfn-lint', [file], { encoding: 'utf8' });
+  return `${status}${stdout}${stderr}`;
+}
+
+/** The names that a template fixes. Any other is made up by CloudFormation. */
+const fixedNames = ({ template }) =>
+  Object.values(template.Resources).flatMap(({ Type, Properties = {} }) =>
+    Object.entries(Properties).flatMap(([key, value]) =>
+      /^(Function|Table|Bucket|Queue|Topic|Role|Alarm|Dashboard|LogGroup|UserPool)?Name$/.test(key) &&
+      typeof value === 'string'
+        ? `${Type} ${value}`
+        : [],
+    ),
+  );
+
+test('cfn-lint finds nothing in the default template', () => {
+  expect(lint(assembly())).toBe('0');
+});
+
+test('a tenant with every setting is clean, shares no name with another, answers through Bedrock and pushes', async () => {
+  const folder = tempFolder();
+  const settings = join(folder, 'acme.json');
+  writeFileSync(settings, JSON.stringify(EVERYTHING));
+
+  const acme = await synthesize(folder, { tenant: 'acme', settings });
+
+  expect([lint(acme), acme.validation.pluginReports]).toEqual(['0', []]);
+  expect(acme.resources('Cognito::UserPool')).toEqual([]);
+  expect(fixedNames(acme).length).toBeGreaterThan(5);
+  expect(fixedNames(acme).filter((name) => fixedNames(assembly()).includes(name))).toEqual([]);
+  const { user, model, fetcher, poller, services } = await deploy({}, { from: acme, polling: true });
+  await new SNS().createPlatformApplication({
+    Name: 'acme',
+    Platform: 'GCM',
+    Attributes: { PlatformCredential: 'none' },
+  });
+  const alice = await user('alice');
+  const device = await alice.post('/v1/devices', { platform: 'fcm', token: 'phone' });
+  expect(await alice.ask('Hello')).toMatchObject({ status: 'succeeded', reply: 'OK' });
+  expect(model.requests[0].model).toMatch(/^global\.anthropic\.claude/);
+  await poller.idle();
+  expect((await alice.request('DELETE', `/v1/devices/${device.id}`)).status).toBe(204);
+  expect(services.calls.flatMap(({ needs }) => needs).map(({ action }) => action)).toContain('sns:Publish');
+  const preflight = await fetcher('/v1/runs/1/events', {
+    method: 'OPTIONS',
+    headers: { origin: 'https://app.example.com', 'access-control-request-method': 'GET' },
+  });
+  expect(preflight.headers.get('access-control-allow-origin')).toBe('https://app.example.com');
+});
