@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AssetHashType, DockerImage, type Duration, RemovalPolicy, Size, Validations } from 'aws-cdk-lib';
@@ -5,7 +6,6 @@ import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime, Tracing } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { buildSync } from 'esbuild';
 import { addLanceBinary } from './lance-binary.ts';
 import type { Storage } from './storage.ts';
 import type { TenantSettings } from './tenant-settings.ts';
@@ -73,38 +73,8 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
 /** It needs no node_modules, and what is imported on first use is in files of its own. It carries the AWS SDK, so that the tested version is the one that runs. */
 function bundle(entry: string, searches: boolean): Code {
   const tryBundle = (folder: string) => {
-    buildSync({
-      absWorkingDir: ROOT,
-      entryPoints: [`functions/${entry}.ts`],
-      outdir: folder,
-      outExtension: { '.js': '.mjs' },
-      splitting: true,
-      bundle: true,
-      platform: 'node',
-      target: 'node20.19',
-      format: 'esm',
-      external: searches
-        ? ['@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers', 'canvas']
-        : [
-            '@lancedb/lancedb',
-            'apache-arrow',
-            'chrono-node',
-            'just-bash/browser',
-            'linkedom',
-            'turndown',
-            '@mozilla/readability',
-            '@aws-sdk/client-bedrock-runtime',
-          ],
-      mainFields: ['module', 'main'],
-      loader: { '.md': 'text' },
-      // Names are kept for the sake of stack traces.
-      minifyWhitespace: true,
-      minifySyntax: true,
-      lineLimit: 500,
-      banner: {
-        js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-      },
-    });
+    const program = join(ROOT, 'infra/bundle.js');
+    execFileSync(process.execPath, [program, entry, folder, searches ? 'searches' : ''], { stdio: 'inherit' });
     if (searches) addLanceBinary(ROOT, folder);
     return true;
   };

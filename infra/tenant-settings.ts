@@ -79,7 +79,7 @@ export const TenantSettings = z.strictObject({
   backgroundWorkers: z.number().int().min(2).max(1000).default(200),
   /** Any other of the server's settings. */
   variables: z
-    .record(z.string().regex(/^(WAKEFUL_(?!.*(API|DATA)_KEY$)\w+|ANTHROPIC_BASE_URL)$/), z.string())
+    .record(z.string().regex(/^(WAKEFUL_(?!.*(API|DATA)_KEY$)\w+|ANTHROPIC_BASE_URL|NODE_OPTIONS)$/), z.string())
     .default({}),
 });
 export type TenantSettings = z.output<typeof TenantSettings>;

@@ -1,7 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { z } from 'zod';
 import { DAY, SECOND } from '../platform/clock.ts';
-import { commonJs } from '../platform/common-js.ts';
 import { isFault } from '../platform/fault.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Notification } from '../platform/platform.ts';
@@ -43,7 +42,7 @@ export async function sendWebPush(
   notification: Notification,
   { contact, signal }: { contact: string; signal: AbortSignal },
 ): Promise<'sent' | 'dead'> {
-  const { generateRequestDetails } = await commonJs(import('web-push'));
+  const { generateRequestDetails } = await import('web-push');
   const { method, headers, body } = generateRequestDetails(subscription, JSON.stringify(notification), {
     vapidDetails: { subject: contact, ...(await signingKeys(user)) },
     TTL: DAY / SECOND,

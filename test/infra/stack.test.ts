@@ -93,13 +93,28 @@ test('the resources that hold data keep their logical ids, because a new id woul
     ([, one]) => one.DeletionPolicy === 'Retain',
   );
 
-  expect(kept.map(([id]) => id)).toMatchInlineSnapshot();
+  expect(kept.map(([id]) => id)).toEqual(['StorageBucket5CB7C8EA', 'StorageTableB43FDCE7', 'StorageDataKeyE15BA43B', 'SignInPoolFD298EFA']);
 });
 
 test('nothing is always on', () => {
   const services = Object.values(stack().template.Resources).map(({ Type }) => Type.split('::')[1]);
 
-  expect([...new Set(services)].sort()).toMatchInlineSnapshot();
+  expect([...new Set(services)].sort()).toMatchInlineSnapshot(`
+    [
+      "ApiGateway",
+      "CloudWatch",
+      "Cognito",
+      "DynamoDB",
+      "IAM",
+      "Lambda",
+      "Logs",
+      "S3",
+      "SNS",
+      "SQS",
+      "Scheduler",
+      "SecretsManager",
+    ]
+  `);
   expect(JSON.stringify(stack().template)).not.toMatch(/Provisioned|VpcConfig/);
 });
 

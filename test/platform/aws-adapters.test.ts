@@ -76,6 +76,7 @@ test('SQS: a message in hand gets a short visibility, and a failure is reported 
   const records = ['good', 'bad', 'later'].map((session) => ({
     messageId: session,
     receiptHandle: session,
+    attributes: { SentTimestamp: '0' },
     body: JSON.stringify({ user: 'u', agent: 'a', session, hops: 0 }),
   }));
 

@@ -1,0 +1,58 @@
+// Bundles one function: node bundle.js ENTRY FOLDER [searches]
+// It is a program of its own because CDK bundles synchronously, and esbuild's plugins are asynchronous.
+import { isBuiltin } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const [entry, outdir, searches] = process.argv.slice(2);
+
+const NEVER_USED = ['@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers', 'canvas'];
+const FOR_WORKERS = [
+  '@lancedb/lancedb',
+  'apache-arrow',
+  'chrono-node',
+  'just-bash/browser',
+  'linkedom',
+  'turndown',
+  '@mozilla/readability',
+  '@aws-sdk/client-bedrock-runtime',
+];
+
+/** @type {import('esbuild').Plugin} */
+const quickStart = {
+  name: 'quick-start',
+  setup({ onResolve, onLoad }) {
+    // An ES import of a built-in reads every export, and so loads all that Node would load lazily.
+    onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({ contents: `module.exports = require('${path}');` }));
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" }));
+  },
+};
+
+await build({
+  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  entryPoints: [`functions/${entry}.ts`],
+  outdir,
+  outExtension: { '.js': '.mjs' },
+  splitting: true,
+  bundle: true,
+  platform: 'node',
+  target: 'node24',
+  format: 'esm',
+  external: searches ? NEVER_USED : FOR_WORKERS,
+  mainFields: ['module', 'main'],
+  loader: { '.md': 'text' },
+  plugins: [quickStart],
+  // Short names save a seventh of a cold start. The workers keep theirs, for the sake of stack traces.
+  minifyIdentifiers: !searches,
+  sourcemap: !searches,
+  sourcesContent: false,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+});
