@@ -10,6 +10,7 @@ export const handler = handle(
   createServer(openAwsPlatform(process.env), {
     maxHoldMs: 25 * SECOND,
     maxResponseBytes: MAX_FILE_BYTES,
+    webFolder: new URL('web/', import.meta.url),
     settings: readSettings(process.env),
   }),
 );

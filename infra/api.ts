@@ -1,4 +1,4 @@
-import { Duration, Validations } from 'aws-cdk-lib';
+import { Duration, Stack, Validations } from 'aws-cdk-lib';
 import {
   EndpointType,
   LambdaIntegration,
@@ -10,6 +10,7 @@ import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { Construct } from 'constructs';
 import { type Backend, bundledFunction, type Functions } from './bundled-function.ts';
 
+const STAGE = 'api';
 const STREAM_TIMEOUT = Duration.minutes(3);
 const BUFFERED_TIMEOUT = Duration.seconds(29);
 
@@ -49,7 +50,7 @@ export class Api extends Construct {
       binaryMediaTypes: ['*/*'],
       cloudWatchRole: false,
       deployOptions: {
-        stageName: 'api',
+        stageName: STAGE,
         tracingEnabled: true,
         throttlingRateLimit: requestsASecond,
         throttlingBurstLimit: Math.min(5000, 2 * requestsASecond),
@@ -63,7 +64,9 @@ export class Api extends Construct {
     this.#addRoutes();
     for (const [rule, reason] of Object.entries(ACKNOWLEDGED))
       Validations.of(this.gateway).acknowledge({ id: `AwsSolutions-${rule}`, reason });
-    this.url = domain ? `https://${domain.name}/` : this.gateway.url;
+    // Not by way of the stage, which depends on the functions. They depend on the sign-in, and that on this.
+    const { region, urlSuffix } = Stack.of(this);
+    this.url = `https://${domain?.name ?? `${this.gateway.restApiId}.execute-api.${region}.${urlSuffix}/${STAGE}`}/`;
     this.domainTarget = this.gateway.domainName?.domainNameAliasDomainName;
   }
 

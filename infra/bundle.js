@@ -26,8 +26,12 @@ const quickStart = {
     onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
       isBuiltin(path) && kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
     );
-    onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({ contents: `module.exports = require('${path}');` }));
-    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" }));
+    onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
   },
 };
 
@@ -41,7 +45,11 @@ await build({
   platform: 'node',
   target: 'node24',
   format: 'esm',
-  external: searches ? NEVER_USED : FOR_WORKERS,
+  external: [
+    ...(searches ? NEVER_USED : FOR_WORKERS),
+    '@img/sharp-*',
+    ...(entry === 'api' ? [] : ['sharp', 'unpdf']),
+  ],
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
   plugins: [quickStart],

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AssetHashType, DockerImage, type Duration, RemovalPolicy, Size, Validations } from 'aws-cdk-lib';
@@ -6,7 +7,7 @@ import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime, Tracing } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { addLanceBinary } from './lance-binary.ts';
+import { addLance, addSharp } from './native-packages.ts';
 import type { Storage } from './storage.ts';
 import type { TenantSettings } from './tenant-settings.ts';
 
@@ -49,7 +50,7 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
     functionName: props.functionName,
     runtime: Runtime.NODEJS_24_X,
     // The binary that a Linux laptop or CI tests is then the one that is deployed.
-    architecture: searches ? Architecture.X86_64 : Architecture.ARM_64,
+    architecture: searches || entry === 'api' ? Architecture.X86_64 : Architecture.ARM_64,
     ephemeralStorageSize: searches ? Size.gibibytes(4) : undefined,
     handler: `${entry}.handler`,
     code: bundle(entry, searches),
@@ -74,8 +75,14 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
 function bundle(entry: string, searches: boolean): Code {
   const tryBundle = (folder: string) => {
     const program = join(ROOT, 'infra/bundle.js');
-    execFileSync(process.execPath, [program, entry, folder, searches ? 'searches' : ''], { stdio: 'inherit' });
-    if (searches) addLanceBinary(ROOT, folder);
+    execFileSync(process.execPath, [program, entry, folder, searches ? 'searches' : ''], {
+      stdio: 'inherit',
+    });
+    if (searches) addLance(folder);
+    if (entry === 'api') {
+      addSharp(folder);
+      cpSync(join(ROOT, 'dist/web'), join(folder, 'web'), { recursive: true });
+    }
     return true;
   };
   return Code.fromAsset(join(ROOT, 'functions'), {

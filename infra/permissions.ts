@@ -45,13 +45,14 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'disarm',
     'unseal',
     'addDevices',
+    'useChannels',
     'dropDevices',
   ],
   stream: [],
   // A user's first request makes their main agent, whichever function gets it.
   search: ['changeRows', 'addFiles', 'ringBackground', 'embed'],
   turn: WORKER,
-  indexer: [...WORKER, 'eraseFiles', 'push', 'dropDevices'],
+  indexer: [...WORKER, 'eraseFiles', 'push', 'useChannels', 'dropDevices'],
   // It finishes deletions that were cut short.
   heartbeat: [
     'changeRows',
@@ -140,6 +141,7 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     ],
     disarm: [[['scheduler:DeleteSchedule'], [timers.schedulesArn]]],
     unseal: [secrets(dataKey.secretArn)],
+    useChannels: [secrets(variables.WAKEFUL_TELEGRAM_TOKEN_SECRET)],
     searchWeb: [secrets(variables.WAKEFUL_SEARCH_KEY_SECRET)],
     embed: [
       [

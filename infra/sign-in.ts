@@ -1,5 +1,5 @@
-import { RemovalPolicy, Validations } from 'aws-cdk-lib';
-import { FeaturePlan, Mfa, UserPool, type UserPoolClient } from 'aws-cdk-lib/aws-cognito';
+import { Fn, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
+import { FeaturePlan, Mfa, OAuthScope, UserPool, type UserPoolClient } from 'aws-cdk-lib/aws-cognito';
 import { Construct } from 'constructs';
 
 /** A Cognito pool whose users the operator adds. The functions verify its tokens themselves. */
@@ -7,7 +7,7 @@ export class SignIn extends Construct {
   readonly pool: UserPool;
   readonly client: UserPoolClient;
 
-  constructor(scope: Construct, id: string) {
+  constructor(scope: Construct, id: string, appUrls: string[]) {
     super(scope, id);
     this.pool = new UserPool(this, 'Pool', {
       selfSignUpEnabled: false,
@@ -25,9 +25,12 @@ export class SignIn extends Construct {
       featurePlan: FeaturePlan.LITE,
       removalPolicy: RemovalPolicy.RETAIN,
     });
+    // The sign-in page's name must be unique in the region, as the end of a stack's id is.
+    const unique = Fn.select(2, Fn.split('/', Stack.of(this).stackId));
+    this.pool.addDomain('Domain', { cognitoDomain: { domainPrefix: `wakeful-${unique}` } });
     this.client = this.pool.addClient('Client', {
       authFlows: { userSrp: true, userPassword: true },
-      disableOAuth: true,
+      oAuth: { flows: { authorizationCodeGrant: true }, scopes: [OAuthScope.OPENID], callbackUrls: appUrls },
       preventUserExistenceErrors: true,
     });
     Validations.of(this.pool).acknowledge(

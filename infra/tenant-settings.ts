@@ -67,10 +67,13 @@ export const TenantSettings = z.strictObject({
   identity: z
     .strictObject({ issuer: https, audiences: z.array(z.string().regex(/^[^,\s]+$/)).min(1) })
     .optional(),
+  /** Where Cognito may send a user after signing in, beside the web app: a mobile app's own address. */
+  signInRedirects: z.array(z.url()).default([]),
   push: z
     .strictObject({ contact: z.string(), apns: arn('sns'), apnsSandbox: arn('sns'), fcm: arn('sns') })
     .partial()
     .default({}),
+  telegram: z.strictObject({ tokenSecret: secret }).optional(),
   allowedOrigins: z.array(Origin).default([]),
   alarmEmail: z.email().optional(),
   runbookUrl: https.optional(),
@@ -79,7 +82,10 @@ export const TenantSettings = z.strictObject({
   backgroundWorkers: z.number().int().min(2).max(1000).default(200),
   /** Any other of the server's settings. */
   variables: z
-    .record(z.string().regex(/^(WAKEFUL_(?!.*(API|DATA)_KEY$)\w+|ANTHROPIC_BASE_URL|NODE_OPTIONS)$/), z.string())
+    .record(
+      z.string().regex(/^(WAKEFUL_(?!.*(API_KEY|DATA_KEY|_TOKEN)$)\w+|ANTHROPIC_BASE_URL|NODE_OPTIONS)$/),
+      z.string(),
+    )
     .default({}),
 });
 export type TenantSettings = z.output<typeof TenantSettings>;
@@ -116,6 +122,7 @@ export function variablesOf({
   search,
   budgets,
   push,
+  telegram,
   allowedOrigins,
   variables,
 }: TenantSettings): Record<string, string> {
@@ -141,6 +148,7 @@ export function variablesOf({
     PUSH_APNS_ARN: push.apns,
     PUSH_APNS_SANDBOX_ARN: push.apnsSandbox,
     PUSH_FCM_ARN: push.fcm,
+    TELEGRAM_TOKEN_SECRET: telegram?.tokenSecret,
     ALLOWED_ORIGINS: allowedOrigins.join(',') || undefined,
   };
   const set = Object.entries(named).flatMap(([name, value]) =>

@@ -1,4 +1,4 @@
-import { CfnOutput, Stack, type StackProps, Tags } from 'aws-cdk-lib';
+import { CfnOutput, Lazy, Stack, type StackProps, Tags } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { Api } from './api.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -35,7 +35,8 @@ export class TenantStack extends Stack {
     Tags.of(this).add('wakeful:tenant', tenant);
 
     const storage = new Storage(this, 'Storage');
-    const signIn = identity ? undefined : new SignIn(this, 'SignIn');
+    const appUrl: string = Lazy.string({ produce: () => api.url });
+    const signIn = identity ? undefined : new SignIn(this, 'SignIn', [appUrl, ...settings.signInRedirects]);
     const timers = new Timers(this, 'Timers');
     const shared = {
       WAKEFUL_TENANT: tenant,

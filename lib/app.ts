@@ -1,3 +1,4 @@
+import { channels } from './channels/channels.ts';
 import { connectors } from './connectors/mcp/connectors.ts';
 import { shell } from './connectors/shell/shell.ts';
 import { web } from './connectors/web/web.ts';
@@ -43,6 +44,7 @@ export const FEATURES: Feature[] = [
   memory,
   tasks,
   inbox,
+  channels,
   heartbeat,
   schedules,
   commitments,
@@ -85,12 +87,15 @@ export function createApp(
     ...jobs.map((job) => job.due),
     ...features.flatMap((feature) => feature.due ?? []),
   ];
-  // All else is in the due index, so during a pause it only waits. The doctor is asked for by its owner.
+  // All else is in the due index, so during a pause it only waits. The doctor is asked for by its owner, and channels carry chat.
   const essential = [
     recoverMail,
     ringForRetry,
     stopJob.due,
-    ...[erasure, doctor].flatMap((one) => [...(one.due ?? []), ...(one.jobs ?? []).map((job) => job.due)]),
+    ...[erasure, doctor, channels].flatMap((one) => [
+      ...(one.due ?? []),
+      ...(one.jobs ?? []).map((job) => job.due),
+    ]),
   ];
   const isPaused = platform.exclusive ? async () => false : pauseOf(platform);
   return {

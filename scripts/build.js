@@ -1,31 +1,57 @@
-// Builds the `wakeful` command into dist/.
+// Builds the `wakeful` command, the package's exports and the web app into dist/.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
-const { outputFiles } = await build({
-  absWorkingDir: root,
-  entryPoints: { main: 'lib/cli/main.ts', 'onnx-worker': 'lib/platform/local/onnx-worker.js' },
-  outdir: dist,
-  bundle: true,
-  splitting: true,
+/** @satisfies {import('esbuild').BuildOptions} */
+const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm', write: false };
+
+/** @satisfies {import('esbuild').BuildOptions} */
+const forNode = {
+  ...common,
   packages: 'external',
   platform: 'node',
   target: 'node20.19',
-  format: 'esm',
   loader: { '.md': 'text' },
-  write: false,
-});
+};
+
+const results = await Promise.all([
+  build({
+    ...forNode,
+    splitting: true,
+    entryPoints: { main: 'lib/cli/main.ts', 'onnx-worker': 'lib/platform/local/onnx-worker.js' },
+  }),
+  build({ ...forNode, entryPoints: { cdk: 'infra/index.ts' } }),
+  build({
+    ...common,
+    packages: 'external',
+    platform: 'neutral',
+    target: 'es2020',
+    entryPoints: { client: 'lib/client/index.ts' },
+  }),
+  build({
+    ...common,
+    outdir: join(dist, 'web'),
+    entryNames: '[name]',
+    entryPoints: ['web/app.tsx', 'web/styles/app.css', 'web/worker/service-worker.ts', 'web/static/*'],
+    loader: { '.html': 'copy', '.webmanifest': 'copy', '.svg': 'copy', '.png': 'copy' },
+    target: ['safari16.4', 'chrome111', 'firefox115'],
+    jsx: 'automatic',
+    jsxImportSource: 'preact',
+    minify: true,
+  }),
+]);
+const outputFiles = results.flatMap((result) => result.outputFiles);
 
 // npx builds again beside a running server, so a file is replaced whole, and only if it has changed.
-mkdirSync(dist, { recursive: true });
-for (const { path, text } of outputFiles) {
-  if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
-  writeFileSync(`${path}.${process.pid}`, text);
+for (const { path, contents } of outputFiles) {
+  if (existsSync(path) && readFileSync(path).equals(contents)) continue;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, contents);
   renameSync(`${path}.${process.pid}`, path);
 }
 for (const name of readdirSync(dist)) {

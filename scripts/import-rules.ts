@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 
 /** A layer imports only from itself and those before it. Any other folder of lib/ is a feature. */
 const LAYERS = [
+  ['lib/client/'],
   ['lib/platform/'],
   ['lib/model/', 'lib/workspace/'],
   ['lib/accounts/'],

@@ -30,10 +30,10 @@ const DEFAULTS: Profile = {
 
 /** What is missing has its default. */
 const ProfileRecord = recordType('profile', Profile.partial());
-const KEY = 'profile';
+export const PROFILE_KEY = 'profile';
 
 export async function readProfile(user: UserScope): Promise<Profile> {
-  return { ...DEFAULTS, ...(await user.records.get(ProfileRecord, KEY))?.value };
+  return { ...DEFAULTS, ...(await user.records.get(ProfileRecord, PROFILE_KEY))?.value };
 }
 
 /** The write fails if the profile has changed since it was read here. */
@@ -41,11 +41,11 @@ export async function draftProfile(
   user: UserScope,
   changes: Partial<Profile>,
 ): Promise<{ profile: Profile; write: Write }> {
-  const stored = await user.records.get(ProfileRecord, KEY);
+  const stored = await user.records.get(ProfileRecord, PROFILE_KEY);
   const value = { ...stored?.value, ...changes };
   return {
     profile: { ...DEFAULTS, ...value },
-    write: put(ProfileRecord, KEY, value, { expect: unchanged(stored) }),
+    write: put(ProfileRecord, PROFILE_KEY, value, { expect: unchanged(stored) }),
   };
 }
 

@@ -3,6 +3,7 @@ import { createServer as createHttpServer } from 'node:http';
 import { getRequestListener, RequestError } from '@hono/node-server';
 import { z } from 'zod';
 import { createApp } from '../app.ts';
+import { pollTelegram } from '../channels/telegram/polling.ts';
 import { problemResponse, toFault } from '../http/problem.ts';
 import { createServer } from '../http/server.ts';
 import { anthropicModel } from '../model/anthropic.ts';
@@ -76,7 +77,12 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
   };
   const moveClock = simulated && clockMover(platform, simulated, app.sweep);
   const advanceClock = moveClock && ((ms: number) => noticeEdits().then(() => moveClock(ms)));
-  const api = createServer(platform, { maxHoldMs: HOUR, settings, advanceClock });
+  const api = createServer(platform, {
+    maxHoldMs: HOUR,
+    settings,
+    advanceClock,
+    webFolder: new URL('web/', import.meta.url),
+  });
   const http = createHttpServer(getRequestListener(api.fetch, { errorHandler: unreadableRequest }));
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
     await platform.close();
@@ -93,6 +99,7 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     .then(() =>
       Promise.all([
         tick(platform, app.sweep, closing.signal),
+        pollTelegram(platform, settings, closing.signal),
         repeat(noticeEdits, EDITS_MS, log, closing.signal),
       ]),
     );

@@ -62,6 +62,9 @@ export function addOperatorCommands(program: Command): void {
     });
   command('pause', 'stop all background work').action(async () => (await open()).pause(true));
   command('resume', 'let it go on').action(async () => (await open()).pause(false));
+  command('telegram', "point the bot's webhook at this tenant").action(async () =>
+    (await open()).connectTelegram(),
+  );
   command('dead-letters', 'list the rings that failed five times')
     .option('--redrive', 'ring each again, and remove it', false)
     .action(async ({ redrive }) => (await open()).deadLetters(redrive));

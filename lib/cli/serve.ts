@@ -3,23 +3,28 @@ import { OFFLINE_NOTICE } from '../model/offline.ts';
 import type { Environment } from '../platform/environment.ts';
 import { jsonLog } from '../platform/log.ts';
 import { userFolder } from '../platform/user-scope.ts';
-import { LOCAL_USER } from './home.ts';
+import { LOCAL_USER, localToken } from './home.ts';
 import { type LocalServer, startLocalServer } from './local-server.ts';
+
+const LINK_DAYS = 30;
 
 export async function serve(environment: Environment): Promise<void> {
   const server = await startLocalServer(environment, jsonLog(process.stderr));
   // A second signal ends the process at once, which is as safe: the next start resumes the work.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
-  console.log(banner(server));
+  console.log(
+    banner(server, server.issuer ? '' : `#token=${await localToken(environment, LOCAL_USER, LINK_DAYS)}`),
+  );
 }
 
-function banner({ url, home, settings, offline, issuer }: LocalServer): string {
+function banner({ url, home, settings, offline, issuer }: LocalServer, signIn: string): string {
   const unpriced = [settings.model, settings.fallbackModel, settings.smallModel].filter(
     (model) => model && !settings.prices[model],
   );
   return [
     `Wakeful is serving on ${url}`,
     '',
+    `  Open       ${url}/${signIn}`,
     '  Chat       npx wakeful chat',
     issuer
       ? `  Sign in    with a token from ${issuer}, in WAKEFUL_TOKEN`

@@ -1,5 +1,6 @@
 import { AGENTS, AgentRecord, CLOSING_KEY, ClosingRecord } from '../accounts/agents.ts';
 import { SUSPENSION_KEY } from '../accounts/suspension.ts';
+import { listLinks, unlink } from '../channels/links.ts';
 import { listDevices, removeDevice } from '../inbox/devices.ts';
 import { DAY, MINUTE } from '../platform/clock.ts';
 import { put, remove } from '../platform/record-type.ts';
@@ -23,6 +24,7 @@ export async function deleteAccount(user: UserScope): Promise<void> {
 export const finishClosing = whenDue(ClosingRecord, erase, { onRestart: true });
 
 async function erase(user: UserScope): Promise<void> {
+  for (const { value } of await listLinks(user)) await unlink(user, value.channel);
   for (const device of await listDevices(user)) await removeDevice(user, device);
   for (const { value } of await user.records.list(AgentRecord, { prefix: AGENTS }))
     await eraseAgent(user, value.id);

@@ -11,6 +11,7 @@ import { keys, type SessionRef } from '../runs/keys.ts';
 import { readMailbox } from '../runs/mailbox.ts';
 import { failure, RunRecord } from '../runs/run.ts';
 import { lastPosition, type Said, SaidRecord, SessionRecord } from '../runs/sessions.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 /** Events last seven days, and DynamoDB may take a few more to remove them. */
 const EVENTS_LINGER_MS = 14 * DAY;
@@ -79,6 +80,7 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
   for await (const { key, value } of user.records.each(SaidRecord, keys.history(ref))) {
     if (value.position > through) break;
     if (!value.unasked) await user.records.purge(keys.runFolder(value.runId));
+    for (const { path } of value.attachments ?? []) await new Workspace(user, ref.agent).purge(path);
     // Emptied first: once the record is gone, a second try could not find its blob.
     await rewrite(user, { key, value }, '');
     await user.records.commit([remove(key)]);

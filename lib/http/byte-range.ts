@@ -5,7 +5,7 @@ import { INERT } from './deep-route.ts';
 
 /** A file, or the one range of it that the request asks for. Any other kind of range is ignored, as HTTP allows. */
 export function sendBytes(c: Context<ApiEnv>, { body, etag }: { body: Buffer; etag: string }): Response {
-  const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(c.req.header('range') ?? '') ?? [];
+  const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec((body.length > 0 && c.req.header('range')) || '') ?? [];
   const start = Number(first ?? 0);
   const part = body.subarray(start, last ? Number(last) + 1 : undefined);
   if (first && part.length === 0)

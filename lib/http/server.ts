@@ -11,6 +11,8 @@ import { problemResponse, toFault } from './problem.ts';
 import { limitRate } from './rate-limit.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { approvalRoutes } from './routes/approvals.ts';
+import { changeRoutes } from './routes/changes.ts';
+import { channelRoutes, telegramWebhook } from './routes/channels.ts';
 import { commitmentRoutes } from './routes/commitments.ts';
 import { connectorRoutes } from './routes/connectors.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
@@ -37,6 +39,7 @@ import { transplantRoutes } from './routes/transplants.ts';
 import { trustRoutes } from './routes/trust.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { usageRoutes } from './routes/usage.ts';
+import { webAppRoutes } from './routes/web-app.ts';
 import { refuseSuspended } from './suspension.ts';
 
 export interface ServerOptions {
@@ -47,16 +50,22 @@ export interface ServerOptions {
   settings: Settings;
   /** It may not write to the table, so it counts requests for itself. */
   readOnly?: boolean;
+  /** Holds the built web app. */
+  webFolder?: URL;
   /** Moves a simulated clock and returns the new time. */
   advanceClock?: (ms: number) => Promise<number>;
 }
 
-const WELCOME =
-  'Wakeful is running. Talk to it with `npx wakeful chat`. The API is described at openapi.json.\n';
-
 export function createServer(
   platform: Platform,
-  { maxHoldMs, maxResponseBytes = Number.POSITIVE_INFINITY, settings, readOnly, advanceClock }: ServerOptions,
+  {
+    maxHoldMs,
+    maxResponseBytes = Number.POSITIVE_INFINITY,
+    settings,
+    readOnly,
+    advanceClock,
+    webFolder,
+  }: ServerOptions,
 ): Api {
   const api = newApi();
   api.onError((error, c) => {
@@ -74,7 +83,9 @@ export function createServer(
     api.use(cors({ origin: settings.allowedOrigins, exposeHeaders, maxAge: 7200 }));
   api.use(refuseDotSegments);
   publicRoutes(api);
+  webAppRoutes(api, platform.identity, webFolder);
   signalRoute(api, platform);
+  telegramWebhook(api, platform, settings);
 
   // Whatever is added below needs a token.
   api.use(authenticate(platform), limitBody, (c, next) => {
@@ -115,6 +126,8 @@ export function createServer(
     transferRoutes,
     transplantRoutes,
     doctorRoutes,
+    changeRoutes,
+    channelRoutes,
   ])
     add(api);
   if (advanceClock) devClockRoutes(api, advanceClock);
@@ -130,7 +143,6 @@ function publicRoutes(api: Api): void {
     responses: { 200: json('It is', z.object({ status: z.literal('ok') })) },
   });
   api.openapi(health, (c) => c.json({ status: 'ok' as const }, 200));
-  api.get('/', (c) => c.text(WELCOME));
   api.openAPIRegistry.registerComponent('securitySchemes', 'bearer', {
     type: 'http',
     scheme: 'bearer',

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { whileFree } from '../accounts/agents.ts';
 import { localTime } from '../accounts/local-time.ts';
 import { readProfile } from '../accounts/profile.ts';
+import { relaysFor } from '../channels/relay.ts';
 import { conversationSource } from '../memory/index/rows.ts';
 import { timeOrderedId } from '../platform/ids.ts';
 import { put, recordType, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
@@ -170,6 +171,7 @@ async function attempt(
       ? [put(TallyRecord, TALLY_KEY, { date, count: count + 1 }, { expect: unchanged(tally) })]
       : []),
     ...push,
+    ...(await relaysFor(user, item)),
   ];
   return { writes };
 }

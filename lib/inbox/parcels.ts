@@ -22,6 +22,7 @@ export const Parcel = z.object({
   runId: z.string().optional(),
   taskId: z.string().optional(),
   scheduleId: z.string().optional(),
+  approvalIds: z.array(z.string()).optional(),
   /** The owner is there, or chose this moment. Quiet hours do not hold it. */
   wanted: z.boolean().optional(),
 });

@@ -99,9 +99,23 @@ export interface MobilePush {
 export interface Identity {
   /** The user whom a bearer token names. Throws a `token_*` fault otherwise. */
   verify(token: string): Promise<string>;
+  /** Where an app gets a token, with PKCE. Absent for local tokens. */
+  signIn?(): Promise<SignIn>;
 }
 
-export type SecretName = 'anthropic-api-key' | 'embeddings-api-key' | 'search-api-key' | 'data-key';
+export interface SignIn {
+  issuer: string;
+  clientId: string;
+  authorizationEndpoint: string | undefined;
+  tokenEndpoint: string | undefined;
+  /** Beside `openid`, what the issuer wants before it gives a refresh token. */
+  scopes: string[];
+  /** Of the API, if that is not the app's own id. */
+  audience: string | undefined;
+}
+
+export type SecretName =
+  'anthropic-api-key' | 'embeddings-api-key' | 'search-api-key' | 'telegram-token' | 'data-key';
 
 export interface Secrets {
   get(name: SecretName): Promise<string | undefined>;

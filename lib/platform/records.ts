@@ -43,6 +43,12 @@ export class Records {
     return Promise.all(rows.map((row) => this.decode(type, row)));
   }
 
+  /** Changes whenever a record in the range is written, added or removed. */
+  async stamp(range: Range): Promise<string> {
+    const rows = await this.#platform.table.range(this.#partition, range);
+    return derivedId(...rows.map(({ key, version }) => key + version));
+  }
+
   async commit(given: Write[]): Promise<CommitResult> {
     const writes = combined(given);
     if (!writes) return { ok: false, failedKeys: [] };

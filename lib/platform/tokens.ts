@@ -7,20 +7,28 @@ import type { Identity } from './platform.ts';
 /** OpenID Connect's limit on `sub`. */
 export const UserId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 printable characters');
 
-const Discovery = z.object({ jwks_uri: z.url() });
+const Discovery = z.object({
+  jwks_uri: z.url(),
+  authorization_endpoint: z.url().optional(),
+  token_endpoint: z.url().optional(),
+  scopes_supported: z.array(z.string()).default([]),
+});
+type Discovery = z.infer<typeof Discovery>;
 const ASYMMETRIC = ['RS256', 'RS384', 'RS512', 'PS256', 'ES256', 'ES384', 'EdDSA'];
 
 export interface OidcSettings {
   issuer: string;
-  /** The ids of the app clients, or the API audiences, whose tokens are accepted. */
+  /** The ids of the app clients, or the API audiences, whose tokens are accepted. The first is the web app's id. */
   audiences: string[];
 }
 
 export function oidcIdentity({ issuer, audiences }: OidcSettings): Identity {
+  let discovery: Discovery | undefined;
   let issuerKeys: JWTVerifyGetKey | undefined;
   const keys: JWTVerifyGetKey = async (header, token) => {
     try {
-      issuerKeys ??= await discoverKeys(issuer);
+      discovery ??= await discover(issuer);
+      issuerKeys ??= createRemoteJWKSet(new URL(discovery.jwks_uri));
       return await issuerKeys(header, token);
     } catch (cause) {
       if (cause instanceof errors.JWKSNoMatchingKey || cause instanceof errors.JWKSMultipleMatchingKeys)
@@ -36,13 +44,29 @@ export function oidcIdentity({ issuer, audiences }: OidcSettings): Identity {
       if (audiences.some((audience) => named.includes(audience))) return claims.sub;
       throw new Fault('token_invalid', 'The token was issued for another application.');
     },
+
+    async signIn() {
+      discovery ??= await discover(issuer).catch((cause: unknown) => {
+        throw new Fault('unavailable', 'The identity provider did not answer.', { cause });
+      });
+      const { authorization_endpoint: authorizationEndpoint, token_endpoint: tokenEndpoint } = discovery;
+      const scopes = discovery.scopes_supported.filter((scope) => scope === 'offline_access');
+      return {
+        issuer,
+        clientId: audiences[0] ?? '',
+        audience: audiences[1],
+        authorizationEndpoint,
+        tokenEndpoint,
+        scopes,
+      };
+    },
   };
 }
 
-async function discoverKeys(issuer: string): Promise<JWTVerifyGetKey> {
+async function discover(issuer: string): Promise<Discovery> {
   const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
   const response = await fetch(url, { signal: AbortSignal.timeout(5 * SECOND) });
-  return createRemoteJWKSet(new URL(Discovery.parse(await response.json()).jwks_uri));
+  return Discovery.parse(await response.json());
 }
 
 /** Expiry is judged in real time, so moving a simulated clock signs nobody out. */

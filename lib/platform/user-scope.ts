@@ -17,7 +17,7 @@ const PLAIN_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 export interface UserScope {
   id: string;
   records: Records;
-  /** The tenant's totals, which name no user. */
+  /** What is the tenant's: its totals, and whose each paired chat is. */
   tenant: Records;
   /** The operator's, for every user to read. */
   managedSkills: Pick<Blobs, 'get' | 'list'>;

@@ -4,6 +4,7 @@ import { derivedId } from '../platform/ids.ts';
 import { put } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import type { Attachment } from './attachments.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { nextSlot, ringIfPossible } from './mailbox.ts';
 import { type Run, RunRecord } from './run.ts';
@@ -15,12 +16,20 @@ export interface NewMessage extends SessionRef {
   /** The position of the delivery that it answers. */
   replyTo?: number;
   idempotencyKey?: string;
+  /** The text is somebody else's. */
+  forwarded?: boolean;
+  via?: string;
+  /** Checks and stores its files. It is not called for a message that was accepted before. */
+  attach?(runId: string): Promise<Attachment[]>;
 }
 
 /** Stores a message durably and rings its session. The same key and message give the same run. */
 export async function acceptMessage(user: UserScope, message: NewMessage): Promise<Run> {
-  const { agent, session, text, steers, idempotencyKey } = message;
+  const { agent, session, text, steers, idempotencyKey, via } = message;
+  const trust = message.forwarded ? 'untrusted' : 'trusted';
   const id = `run_${idempotencyKey === undefined ? user.newId() : derivedId(user.id, agent, idempotencyKey)}`;
+  const isNew = async () => !(await user.records.get(RunRecord, keys.run(id)));
+  const attachments = message.attach && (await isNew()) ? await message.attach(id) : undefined;
   return untilUncontended(async () => {
     const [earlier, slot] = await Promise.all([
       user.records.get(RunRecord, keys.run(id)),
@@ -29,13 +38,26 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
     if (earlier) return replayOf(user, earlier.value, message);
     const { position } = slot.address;
     const createdAt = user.clock.now();
-    const queued: Run = { ...UNSTARTED, id, agent, session, position, text, createdAt };
+    const queued: Run = {
+      ...UNSTARTED,
+      id,
+      agent,
+      session,
+      position,
+      text,
+      trust,
+      attachments,
+      via,
+      createdAt,
+    };
     const result = await user.records.commit([
       ...slot.take({
         ...slot.address,
         kind: 'message',
         runId: id,
-        steers,
+        // Files may not fit in the epoch of a turn that is under way.
+        steers: steers && !attachments,
+        attachments,
         replyTo: message.replyTo,
         cancelRequested: false,
       }),
@@ -45,7 +67,8 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
         text,
         runId: id,
         position,
-        trust: 'trusted',
+        trust,
+        attachments,
         createdAt,
       }),
     ]);

@@ -1,9 +1,10 @@
 import { textOf, toolCallsOf } from '../model/model.ts';
 import { shortened } from '../workspace/text.ts';
+import { TOKENS_A_PAGE } from './attachments.ts';
 import { briefingIn } from './briefing.ts';
 import { carriedFrom } from './epochs.ts';
 import type { Turn } from './head.ts';
-import { type Entry, type Journal, type Opening, openingOf, trustOf } from './journal.ts';
+import { attachmentsIn, type Entry, type Journal, type Opening, openingOf, trustOf } from './journal.ts';
 import { notes } from './notes.ts';
 import { shownFiles, systemPrompt } from './prompt.ts';
 import type { Said } from './sessions.ts';
@@ -37,7 +38,8 @@ export function tokensIn(entries: Journal): number {
     entry.kind === 'opening'
       ? { ...entry, files: [], sources: [] }
       : { ...entry, changedFiles: [], briefed: undefined };
-  return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN;
+  const pages = attachmentsIn(entries).reduce((sum, one) => sum + one.pages, 0);
+  return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN + pages * TOKENS_A_PAGE;
 }
 
 /** The epoch as text for a summariser, oldest first. Being text, it has no tool pair to split. */

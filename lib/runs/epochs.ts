@@ -102,10 +102,19 @@ export function carriedFrom(said: Said[], heard: number): Utterance[] {
   return said.filter((one) => !one.unasked || latest.includes(one)).flatMap(utterancesOf);
 }
 
-function utterancesOf({ role, text, trust, withdrawn, interruption, unasked }: Said): Utterance[] {
+function utterancesOf({
+  role,
+  text,
+  attachments,
+  trust,
+  withdrawn,
+  interruption,
+  unasked,
+}: Said): Utterance[] {
+  const attached = attachments ? `\n${notes.attached(attachments.map(({ path }) => path))}` : '';
   if (unasked) return [{ role: 'user', text: notes.wrap(notes.delivered(text)), trust }];
   const words: Utterance[] =
-    withdrawn || text.trim() === '' ? [] : [{ role, text: text.toWellFormed(), trust }];
+    withdrawn || text.trim() === '' ? [] : [{ role, text: text.toWellFormed() + attached, trust }];
   return interruption ? [...words, { role: 'user', text: notes.wrap(interruption), trust }] : words;
 }
 

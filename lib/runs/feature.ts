@@ -40,6 +40,7 @@ export interface RunContext extends SessionRef {
 export interface WakeContext extends RunContext {
   /** The user's message, or what a background run is to do. */
   text: string;
+  textTrust: Trust;
   /** The message enters a turn that is under way. */
   steering: boolean;
   timezone: string;
@@ -94,6 +95,8 @@ export interface EndContext extends RunContext {
   conversation: string | undefined;
   /** The turn's messages, oldest first. A chat gives none if they are never to be shown to a model again. */
   messages: { text: string; position: number; createdAt: number }[];
+  /** The channel that any of them came through. */
+  via: string | undefined;
   /** The one that answered last. */
   answeredBy: string | null;
 }

@@ -5,6 +5,7 @@ import { Fault } from '../platform/fault.ts';
 import { recordType } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { leastTrusted, Trust } from '../workspace/labels.ts';
+import { Attachment } from './attachments.ts';
 import type { Epoch } from './head.ts';
 import { keys, type SessionRef } from './keys.ts';
 
@@ -69,6 +70,7 @@ const Message = z.object({
   text: z.string(),
   /** Of the text alone. */
   textTrust: Trust.optional(),
+  attachments: z.array(Attachment).optional(),
   changedFiles: z.array(ShownFile),
   removedFiles: z.array(z.string()),
   /** How this message changed the briefing. */
@@ -132,6 +134,10 @@ export type Journal = readonly Entry[];
 export function openingOf([first]: Journal): Opening {
   if (first?.kind !== 'opening') throw new Fault('internal', 'The journal has no opening.');
   return first;
+}
+
+export function attachmentsIn(journal: Journal): Attachment[] {
+  return journal.flatMap((entry) => (entry.kind === 'message' && entry.attachments) || []);
 }
 
 export function trustOf(journal: Journal): Trust {

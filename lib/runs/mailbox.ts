@@ -15,6 +15,7 @@ import {
 import { type DueHandler, whenDue } from '../platform/sweep.ts';
 import type { Condition } from '../platform/table.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { Attachment } from './attachments.ts';
 import { Errand } from './errand.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { SessionRecord } from './sessions.ts';
@@ -34,6 +35,7 @@ const MessageMail = Address.extend({
   cancelRequested: z.boolean(),
   /** The position of the delivery that it answers. */
   replyTo: z.number().optional(),
+  attachments: z.array(Attachment).optional(),
   /** For a background run. */
   errand: Errand.optional(),
 });

@@ -4,6 +4,7 @@ import { Fault } from '../platform/fault.ts';
 import { recordType, type Stored } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { Trust } from '../workspace/labels.ts';
+import { Attachment } from './attachments.ts';
 import { keys } from './keys.ts';
 
 /** Something that the user should know although the run went on, such as a truncated file. */
@@ -37,6 +38,9 @@ export const Run = z.object({
   /** Its place in the session's mailbox. */
   position: z.number(),
   text: z.string(),
+  attachments: z.array(Attachment).optional(),
+  /** The channel that it came through. */
+  via: z.string().optional(),
   status: RunStatus,
   /** The run whose turn this message steered. It shares that run's outcome and reply. */
   joined: z.string().nullable(),

@@ -3,6 +3,7 @@ import { Fault } from '../platform/fault.ts';
 import { recordType } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { Trust } from '../workspace/labels.ts';
+import { Attachment } from './attachments.ts';
 import { keys, type SessionRef } from './keys.ts';
 
 export const MAIN_SESSION = 'main';
@@ -25,6 +26,7 @@ export const SessionRecord = recordType('session', Session);
 export const Said = z.object({
   role: z.enum(['user', 'assistant']),
   text: z.string(),
+  attachments: z.array(Attachment).optional(),
   runId: z.string(),
   /** Of the message in its session, or for a reply, of the last message that it answers. */
   position: z.number(),

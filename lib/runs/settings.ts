@@ -32,6 +32,10 @@ const Variables = z
       .default('mailto:operator@example.com'),
     WAKEFUL_SEARCH: z.enum(['brave', 'exa', 'off']).default('off'),
     WAKEFUL_SEARCH_URL: z.url().optional(),
+    WAKEFUL_TELEGRAM_URL: z
+      .url()
+      .transform((url) => url.replace(/\/$/, ''))
+      .default('https://api.telegram.org'),
     WAKEFUL_USER_DAILY_USD: dollars,
     WAKEFUL_USER_MONTHLY_USD: dollars,
     WAKEFUL_TENANT_DAILY_USD: dollars,
@@ -58,6 +62,7 @@ const Variables = z
     smallModel: variables.WAKEFUL_SMALL_MODEL,
     pushContact: variables.WAKEFUL_PUSH_CONTACT,
     search: { provider: unless(variables.WAKEFUL_SEARCH), url: variables.WAKEFUL_SEARCH_URL },
+    telegramUrl: variables.WAKEFUL_TELEGRAM_URL,
     ceilings: { day: variables.WAKEFUL_USER_DAILY_USD, month: variables.WAKEFUL_USER_MONTHLY_USD },
     tenantCaps: { day: variables.WAKEFUL_TENANT_DAILY_USD, month: variables.WAKEFUL_TENANT_MONTHLY_USD },
     requestsAMinute: variables.WAKEFUL_RATE_LIMIT === 'off' ? undefined : variables.WAKEFUL_RATE_LIMIT,

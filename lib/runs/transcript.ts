@@ -8,11 +8,11 @@ import { stripSilence } from './silence.ts';
 import { sanitiser } from './urls.ts';
 
 /** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
-export function toMessages(journal: Journal): Message[] {
+export function toMessages(journal: Journal, attached = new Map<string, Block>()): Message[] {
   const droppedBefore = journal.findLastIndex(({ kind }) => kind === 'thinking_dropped');
   const messages: Message[] = [];
   for (const [index, entry] of journal.entries()) {
-    for (const { role, content } of partsOf(entry)) {
+    for (const { role, content } of partsOf(entry, attached)) {
       const kept = index < droppedBefore ? content.filter((block) => !isThinking(block)) : content;
       const last = messages.at(-1);
       if (last?.role === role) last.content.push(...kept);
@@ -22,7 +22,7 @@ export function toMessages(journal: Journal): Message[] {
   return messages;
 }
 
-function partsOf(entry: Entry): Message[] {
+function partsOf(entry: Entry, attached: Map<string, Block>): Message[] {
   const text = (words: string): Block => ({ type: 'text', text: words });
   switch (entry.kind) {
     case 'opening': {
@@ -36,8 +36,12 @@ function partsOf(entry: Entry): Message[] {
         ...note(entry.recap),
       ];
     }
-    case 'message':
-      return [{ role: 'user', content: [text(notes.wrap(entry.notes.join('\n\n'))), text(entry.text)] }];
+    case 'message': {
+      const files = entry.attachments?.flatMap(({ path }) => attached.get(path) ?? []) ?? [];
+      return [
+        { role: 'user', content: [text(notes.wrap(entry.notes.join('\n\n'))), ...files, text(entry.text)] },
+      ];
+    }
     case 'reply':
       return [{ role: 'assistant', content: entry.content }];
     case 'result': {

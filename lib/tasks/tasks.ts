@@ -39,7 +39,8 @@ export const tasks: Feature = {
     ]);
     const own = cardIdOf(context);
     if (own) return { briefing: subAgentBriefing(ledger, own, context) };
-    const answered = kind.background ? {} : await answerQuestions(ledger, context);
+    const answered =
+      kind.background || context.textTrust === 'untrusted' ? {} : await answerQuestions(ledger, context);
     return { ...answered, briefing: kind.briefed && !bare ? briefing(ledger, report, context) : [] };
   },
 

@@ -60,7 +60,7 @@ export async function dropUpload(user: UserScope, id: string): Promise<void> {
   await user.records.commit([remove(PREFIX + id)]);
 }
 
-async function requireUpload(user: UserScope, id: string): Promise<Upload> {
+export async function requireUpload(user: UserScope, id: string): Promise<Upload> {
   const upload = await user.records.get(UploadRecord, PREFIX + id);
   if (!upload) throw new Fault('not_found', `There is no upload "${id}".`);
   return upload.value;

@@ -99,7 +99,15 @@ export const approvals: Feature = {
             one,
           ),
         ),
-        post(user, { ...errand.replyTo, kind: 'approval', text, trust, runId, wanted: !kind.background }),
+        post(user, {
+          ...errand.replyTo,
+          kind: 'approval',
+          text,
+          trust,
+          runId,
+          approvalIds: asked.map(({ value }) => value.id),
+          wanted: !kind.background,
+        }),
       ],
     };
   },
@@ -150,7 +158,7 @@ async function actOn(open: Stored<Approval>, context: WakeContext): Promise<Cont
     ({ unasked, runId, text }) => unasked && runId === open.value.runId && text.startsWith(ON_HOLD),
   );
   if (asked < 0 && !isHere) return undefined;
-  const answer = asked === since.length - 1 ? yesOrNo(text) : undefined;
+  const answer = asked === since.length - 1 && context.textTrust === 'trusted' ? yesOrNo(text) : undefined;
   // Any later "yes" would be to something else.
   if (answer === undefined) return { writes: [putOpen({ ...open.value, askedAfter: null }, open)] };
   const decision = answer ? 'approved' : 'denied';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MINUTE, SECOND } from '../platform/clock.ts';
+import { DAY, MINUTE, SECOND } from '../platform/clock.ts';
 import { derivedId } from '../platform/ids.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
@@ -57,6 +57,11 @@ export function putChange(
 export const ChangedRecord = recordType('changed', z.object({ agent: z.string() }));
 export const changedKey = (agent: string) => `${ownedBy(agent)}changed`;
 
+/** Its version changes with any of the agent's files, for a client that is catching up. */
+const FilesChangedRecord = recordType('files-changed', z.null());
+export const filesChangedKey = (agent: string) => `${ownedBy(agent)}files-changed`;
+export const FILES_CHANGED_KEPT_MS = 30 * DAY;
+
 /** Its version changes with any skill of the user's, so that a scan of them can be kept until then. */
 export const SkillsChangedRecord = recordType('skills-changed', z.null());
 export const SKILLS_KEY = 'skills-changed';
@@ -74,6 +79,13 @@ export async function logged<T>(
   const record = (landed: boolean) =>
     user.records.commit([
       put(ChangedRecord, changedKey(agent), { agent }, { dueAt: user.clock.now() + (landed ? 0 : MINUTE) }),
+      ...(landed
+        ? [
+            put(FilesChangedRecord, filesChangedKey(agent), null, {
+              expiresAt: user.clock.now() + FILES_CHANGED_KEPT_MS,
+            }),
+          ]
+        : []),
       ...indexed.map((path) => putChange(user, agent, path, operation, landed)),
       // Each step of an import puts the indexer off, so that the two do not compete.
       ...(indexed.length > 0 || author === IMPORT_AUTHOR ? [askForIndexing(user, agent)] : []),

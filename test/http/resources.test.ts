@@ -123,6 +123,11 @@ test('logs hold no message text', async () => {
   const run = await alice.ask('A private matter');
   await idle();
 
-  expect(logs.at(-1)).toMatchObject({ event: 'run.ended', user: 'alice', run: run.id, costUsd: run.usage.costUsd });
+  expect(logs.at(-1)).toMatchObject({
+    event: 'run.ended',
+    user: 'alice',
+    run: run.id,
+    costUsd: run.usage.costUsd,
+  });
   expect(JSON.stringify(logs)).not.toContain('private matter');
 });

@@ -93,7 +93,12 @@ test('the resources that hold data keep their logical ids, because a new id woul
     ([, one]) => one.DeletionPolicy === 'Retain',
   );
 
-  expect(kept.map(([id]) => id)).toEqual(['StorageBucket5CB7C8EA', 'StorageTableB43FDCE7', 'StorageDataKeyE15BA43B', 'SignInPoolFD298EFA']);
+  expect(kept.map(([id]) => id)).toEqual([
+    'StorageBucket5CB7C8EA',
+    'StorageTableB43FDCE7',
+    'StorageDataKeyE15BA43B',
+    'SignInPoolFD298EFA',
+  ]);
 });
 
 test('nothing is always on', () => {

@@ -12,6 +12,7 @@ const SECRET = 'zanzibar';
 const BODIES = {
   agents: { id: 'another' },
   forget: { text: 'sample' },
+  messages: { text: 'sample' },
   schedules: { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'sample' },
   authorize: { redirectUri: 'https://app.example/' },
   grants: { tool: 'write', fixed: { to: 'sample' } },
@@ -58,6 +59,7 @@ async function furnish({ alice, model, idle, pass }, agent) {
     transplants: await made('transplants?wait=50', { to: 'sample', subject: 'nothing' }),
     uploads: (await alice.post('/v1/uploads', { size: 'sample'.length })).id,
     part: '0',
+    channel: 'telegram',
     address: 'unused',
     schedules: await made('schedules', { ...BODIES.schedules, reminder: SECRET }),
     grants: await made('grants', { tool: 'write', fixed: { to: SECRET } }),
@@ -149,9 +151,9 @@ test.each(['private-agent', 'main'])(
     for (const { method, path, input } of operations) {
       const response = await alice.request(method, path, input);
       await world.idle();
-      // These find the connector, and then say that it does not use OAuth, or does not answer.
-      const works = /authorize|callback|private\/skills$/.test(path)
-        ? /does not use OAuth|connector_failed/.test(response.text)
+      // These find the connector, and then say that it does not use OAuth, or does not answer. No bot is set up.
+      const works = /authorize|callback|private\/skills$|pairings/.test(path)
+        ? /does not use OAuth|connector_failed|not set up for telegram/.test(response.text)
         : response.status < 300;
       expect(works, `${method} ${path} for its owner: ${response.text}`).toBe(true);
     }
@@ -168,7 +170,9 @@ test('the OpenAPI document has every route that the server has', async () => {
     .filter(({ method }) => method !== 'ALL')
     .map(({ method, path }) => `${method} ${path.replace(/:(\w+)(\{.*\})?/g, '{$1}')}`);
 
-  expect(new Set(served)).toEqual(new Set([...documented, 'GET /', 'GET /openapi.json']));
+  expect(new Set(served)).toEqual(
+    new Set([...documented, 'POST /channels/telegram/webhook', 'GET /openapi.json']),
+  );
 });
 
 test("one user's idempotency key is not another's", async () => {

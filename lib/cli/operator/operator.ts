@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { isSuspended, setSuspended } from '../../accounts/suspension.ts';
+import { openBot, UPDATE_TYPES, WEBHOOK_PATH } from '../../channels/telegram/bot.ts';
 import { deleteAccount } from '../../erasure/delete-account.ts';
 import { restoreUser } from '../../erasure/restore.ts';
 import { takeDeadLetters } from '../../platform/aws/operations/dead-letters.ts';
@@ -107,6 +108,15 @@ export class Operator {
         ? 'Background work stops within ten seconds. Chat goes on.'
         : 'Background work goes on at the next sweep.',
     ]);
+  }
+
+  async connectTelegram(): Promise<void> {
+    const { platform, variables, outputs } = this.deployment;
+    const bot = await openBot(platform.secrets, readSettings(variables));
+    if (!bot) throw new Error('Set telegram.tokenSecret in the settings file, and deploy.');
+    const url = `${outputs.ApiUrl.replace(/\/$/, '')}/${WEBHOOK_PATH}`;
+    await bot.api.setWebhook(url, { secret_token: bot.webhookSecret, allowed_updates: UPDATE_TYPES });
+    print(this.#options, { url }, [`Telegram now sends its updates to ${url}.`]);
   }
 
   async deadLetters(redrive: boolean): Promise<void> {

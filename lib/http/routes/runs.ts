@@ -1,33 +1,47 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { attach, NO_CAPTION } from '../../attachments/attach.ts';
 import { InboxRecord, inboxOf } from '../../inbox/parcels.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { acceptMessage } from '../../runs/accept.ts';
+import { ATTACHMENT_LIMITS } from '../../runs/attachments.ts';
 import { cancelRun } from '../../runs/cancel.ts';
 import type { SessionRef } from '../../runs/keys.ts';
-import { awaitRun, hasEnded, requireRun } from '../../runs/run.ts';
+import { awaitRun, hasEnded, type Run, requireRun } from '../../runs/run.ts';
 import { MAIN_SESSION, SessionId } from '../../runs/sessions.ts';
-import { AgentParams, type Api, json, jsonBody, problems } from '../api.ts';
+import { dropUpload, readUpload, UploadId } from '../../transfer/uploads.ts';
+import { AgentParams, type Api, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { RunParams, RunView, viewRun } from '../run-view.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 
 const MAX_MESSAGE_CHARS = 100_000;
 
-const NewMessage = z.strictObject({
-  text: z
-    .string()
-    .max(MAX_MESSAGE_CHARS, `must be at most ${MAX_MESSAGE_CHARS} characters`)
-    .regex(/\S/, 'must not be empty'),
-  session: SessionId.default(MAIN_SESSION),
-  replyTo: z
-    .string()
-    .regex(/^\w{1,64}$/, 'is not an inbox id')
-    .optional()
-    .openapi({ description: 'The inbox item of this session that it answers' }),
-  whenBusy: z.enum(['steer', 'follow']).default('steer').openapi({
-    description: 'Whether it may enter a turn that is under way, or must wait for one of its own',
-  }),
-});
+const NewMessage = z
+  .strictObject({
+    text: z.string().max(MAX_MESSAGE_CHARS, `must be at most ${MAX_MESSAGE_CHARS} characters`).default(''),
+    attachments: z
+      .array(z.strictObject({ upload: UploadId, name: z.string().max(255).optional() }))
+      .max(ATTACHMENT_LIMITS.files)
+      .default([])
+      .openapi({ description: 'Photos and PDFs, each sent to /v1/uploads first' }),
+    forwarded: z
+      .boolean()
+      .default(false)
+      .openapi({ description: "The text is somebody else's, and so is untrusted" }),
+    session: SessionId.default(MAIN_SESSION),
+    replyTo: z
+      .string()
+      .regex(/^\w{1,64}$/, 'is not an inbox id')
+      .optional()
+      .openapi({ description: 'The inbox item of this session that it answers' }),
+    whenBusy: z.enum(['steer', 'follow']).default('steer').openapi({
+      description: 'Whether it may enter a turn that is under way, or must wait for one of its own',
+    }),
+  })
+  .refine(({ text, attachments }) => /\S/.test(text) || attachments.length > 0, {
+    path: ['text'],
+    error: 'must not be empty',
+  });
 
 const send = createRoute({
   method: 'post',
@@ -65,14 +79,13 @@ const cancel = createRoute({
 export function runRoutes(api: Api): void {
   api.openapi(send, async (c) => {
     const { user } = c.var;
-    const { text, session, whenBusy } = c.req.valid('json');
     const { wait } = c.req.valid('query');
-    const idempotencyKey = c.req.valid('header')['idempotency-key'];
-    const message = { ...c.req.valid('param'), session, text, steers: whenBusy === 'steer', idempotencyKey };
-    const accepted = await acceptMessage(user, {
-      ...message,
-      replyTo: await positionOf(user, message, c.req.valid('json').replyTo),
-    });
+    const accepted = await accept(
+      user,
+      c.req.valid('param').agent,
+      c.req.valid('json'),
+      c.req.valid('header')['idempotency-key'],
+    );
     if (wait === 0) return c.json(viewRun(accepted), 202);
     // The message is stored, so a failure while waiting must not look like a refusal.
     const run = await holdOpen(c, wait, (signal) => awaitRun(user, accepted.id, signal)).catch(
@@ -94,6 +107,31 @@ export function runRoutes(api: Api): void {
     if (wait === 0) return c.json(viewRun(run), 200);
     return c.json(viewRun(await holdOpen(c, wait, (signal) => awaitRun(c.var.user, run.id, signal))), 200);
   });
+}
+
+async function accept(
+  user: UserScope,
+  agent: string,
+  { text, session, whenBusy, replyTo, forwarded, attachments }: z.infer<typeof NewMessage>,
+  idempotencyKey: string | undefined,
+): Promise<Run> {
+  const offered = attachments.map(({ upload, name }, index) => ({
+    name: name || `Attachment ${index + 1}`,
+    read: () => readUpload(user, upload),
+  }));
+  const run = await acceptMessage(user, {
+    ...{ agent, session, forwarded, idempotencyKey },
+    text: text.trim() === '' ? NO_CAPTION : text,
+    steers: whenBusy === 'steer',
+    replyTo: await positionOf(user, { agent, session }, replyTo),
+    attach:
+      offered.length > 0
+        ? async (id) => attach(await openWorkspace(user, { agent }), id, offered)
+        : undefined,
+  });
+  // One that stays is dropped after a day.
+  await Promise.allSettled(attachments.map(({ upload }) => dropUpload(user, upload)));
+  return run;
 }
 
 async function positionOf(

@@ -10,7 +10,11 @@ import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 const SessionParams = AgentParams.extend({ session: SessionId });
 const SessionView = z.object({ id: z.string(), createdAt: Instant, updatedAt: Instant }).openapi('Session');
 const MessageView = z
-  .object({ ...Said.pick({ role: true, text: true, runId: true, trust: true }).shape, createdAt: Instant })
+  .object({
+    ...Said.pick({ role: true, text: true, attachments: true, unasked: true, runId: true, trust: true })
+      .shape,
+    createdAt: Instant,
+  })
   .openapi('Message');
 
 const list = createRoute({
@@ -68,9 +72,11 @@ export function sessionRoutes(api: Api): void {
       reverse: order === 'desc',
     });
     return c.json(
-      mapPage(page, ({ role, text, runId, trust, createdAt }) => ({
+      mapPage(page, ({ role, text, attachments, unasked, runId, trust, createdAt }) => ({
         role,
         text,
+        attachments,
+        unasked,
         runId,
         trust,
         createdAt: iso(createdAt),

@@ -1,5 +1,14 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { PART_BYTES, partCount, putPart, startUpload, Upload, UploadId } from '../../transfer/uploads.ts';
+import {
+  dropUpload,
+  PART_BYTES,
+  partCount,
+  putPart,
+  requireUpload,
+  startUpload,
+  Upload,
+  UploadId,
+} from '../../transfer/uploads.ts';
 import { type Api, json, jsonBody, problems } from '../api.ts';
 import { bytes } from '../deep-route.ts';
 
@@ -25,10 +34,25 @@ const part = createRoute({
   responses: { 204: { description: 'Stored' }, ...problems },
 });
 
+const drop = createRoute({
+  method: 'delete',
+  path: '/v1/uploads/{id}',
+  summary: 'Drop an upload that will not be used',
+  request: { params: z.object({ id: UploadId }) },
+  responses: { 204: { description: 'Dropped' }, ...problems },
+});
+
 export function uploadRoutes(api: Api): void {
   api.openapi(start, async (c) => {
     const upload = await startUpload(c.var.user, c.req.valid('json').size);
     return c.json({ ...upload, partBytes: PART_BYTES, parts: partCount(upload) }, 201);
+  });
+
+  api.openapi(drop, async (c) => {
+    const { id } = c.req.valid('param');
+    await requireUpload(c.var.user, id);
+    await dropUpload(c.var.user, id);
+    return c.body(null, 204);
   });
 
   api.openapi(part, async (c) => {

@@ -37,6 +37,7 @@ const Variables = z.object({
   WAKEFUL_OIDC_ISSUER: z.url(),
   WAKEFUL_OIDC_AUDIENCE: commaList,
   WAKEFUL_DATA_KEY_SECRET: z.string().optional(),
+  WAKEFUL_TELEGRAM_TOKEN_SECRET: z.string().optional(),
   WAKEFUL_SEARCH_KEY_SECRET: z.string().optional(),
   WAKEFUL_ANTHROPIC_KEY_SECRET: z.string().optional(),
 });
@@ -61,6 +62,7 @@ export function openAwsPlatform(
   };
   const secrets = managedSecrets({
     'anthropic-api-key': variables.WAKEFUL_ANTHROPIC_KEY_SECRET,
+    'telegram-token': variables.WAKEFUL_TELEGRAM_TOKEN_SECRET,
     'data-key': variables.WAKEFUL_DATA_KEY_SECRET,
     'search-api-key': variables.WAKEFUL_SEARCH_KEY_SECRET,
     'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,

@@ -23,6 +23,7 @@ const SECRET_VARIABLES = {
   'anthropic-api-key': 'ANTHROPIC_API_KEY',
   'embeddings-api-key': 'WAKEFUL_EMBEDDINGS_API_KEY',
   'search-api-key': 'WAKEFUL_SEARCH_API_KEY',
+  'telegram-token': 'WAKEFUL_TELEGRAM_TOKEN',
   'data-key': 'WAKEFUL_DATA_KEY',
 };
 

@@ -1,13 +1,15 @@
 import { withBreakpoints } from '../../model/cache.ts';
-import { type ModelRequest, type ModelResult, textOf, toolCallsOf } from '../../model/model.ts';
+import { type Block, type ModelRequest, type ModelResult, textOf, toolCallsOf } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { addCall, promptTokens } from '../../model/usage.ts';
 import { MINUTE, pause, SECOND, withDeadline } from '../../platform/clock.ts';
 import { isOutage } from '../../platform/fault.ts';
 import { isBackground } from '../../platform/platform.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+import { loadAttachments } from '../attachments.ts';
 import { noticeEvent, type RunEvent, toolEvent } from '../events.ts';
 import type { Turn } from '../head.ts';
-import { type Entry, type Journal, openingOf, trustOf } from '../journal.ts';
+import { attachmentsIn, type Entry, type Journal, openingOf, trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
 import type { Lease, Progress } from '../lease.ts';
 import { readMailbox } from '../mailbox.ts';
@@ -36,7 +38,9 @@ export async function ask(work: Work, before: Turn): Promise<void> {
   const overspent = await purseRefusal(lease.user, before, settings);
   if (overspent) return void (await lease.save({ turn: { ...before, outcome: overspent } }));
 
-  const request = requestFor(lease.journal, before, settings);
+  const workspace = new Workspace(lease.user, lease.ref.agent);
+  const attached = await loadAttachments(workspace, lease.head.epoch?.id ?? '', attachmentsIn(lease.journal));
+  const request = requestFor(lease.journal, attached, before, settings);
   const spoken = replyOf(lease.journal, before) !== '';
   const stream = new TextStream(
     lease,
@@ -82,7 +86,12 @@ async function record(work: Work, before: Turn, made: Call): Promise<Verdict | u
   return verdict;
 }
 
-function requestFor(journal: Journal, { remedies }: Turn, settings: Settings): ModelRequest {
+function requestFor(
+  journal: Journal,
+  attached: Map<string, Block>,
+  { remedies }: Turn,
+  settings: Settings,
+): ModelRequest {
   const { system, tools } = openingOf(journal);
   return withBreakpoints({
     model:
@@ -92,7 +101,7 @@ function requestFor(journal: Journal, { remedies }: Turn, settings: Settings): M
     effort: settings.effort,
     system: system.map((text) => ({ type: 'text', text })),
     tools,
-    messages: toMessages(journal),
+    messages: toMessages(journal, attached),
   });
 }
 

@@ -5,13 +5,14 @@ import { put, type Stored, unchanged, type Write } from '../../platform/record-t
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
 import { readPromptFiles, readStandardFiles, withoutUntrusted } from '../../workspace/prompt-files.ts';
+import { excessOf } from '../attachments.ts';
 import { briefingNews, standingIn } from '../briefing.ts';
 import { deliveriesBefore, epochIsOver, pastBefore } from '../epochs.ts';
 import { noticeEvent, putEvents, toolEvent } from '../events.ts';
 import type { ApprovedCall, WakeContext } from '../feature.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { gather } from '../hooks.ts';
-import { type Entry, trustOf } from '../journal.ts';
+import { attachmentsIn, type Entry, trustOf } from '../journal.ts';
 import type { MessageMail } from '../mailbox.ts';
 import { notes } from '../notes.ts';
 import { fileNews, renderOpening } from '../prompt.ts';
@@ -22,7 +23,8 @@ import { runContext, type Work } from '../work.ts';
 export async function begin(work: Work, mail: MessageMail): Promise<void> {
   const { lease, toolDefinitions } = work;
   const now = lease.user.clock.now();
-  const opensEpoch = epochIsOver(lease.head.epoch, lease.journal, toolDefinitions, now);
+  const isFull = excessOf([...attachmentsIn(lease.journal), ...(mail.attachments ?? [])]) !== undefined;
+  const opensEpoch = isFull || epochIsOver(lease.head.epoch, lease.journal, toolDefinitions, now);
   const admitted = await admit(work, mail, { opensEpoch, steering: false });
   if (!admitted) return;
   const { run, entries, notices, writes } = admitted;
@@ -96,10 +98,14 @@ async function admit(work: Work, mail: MessageMail, how: { opensEpoch: boolean; 
       briefing.note,
       ...extra.map(({ text }) => text),
       how.steering ? notes.steering : '',
+      !kind.background && run.value.trust === 'untrusted' ? notes.forwarded : '',
     ].flatMap((note) => note.toWellFormed() || []),
     briefed: briefing.changes,
     textTrust: run.value.trust,
-    trust: leastTrusted([run.value, news, ...extra].map(({ trust }) => trust)),
+    attachments: mail.attachments,
+    trust: mail.attachments?.some(({ type }) => type === 'application/pdf')
+      ? 'untrusted'
+      : leastTrusted([run.value, news, ...extra].map(({ trust }) => trust)),
   };
   return {
     run,
@@ -130,6 +136,7 @@ async function readFor(work: Work, mail: MessageMail, how: { opensEpoch: boolean
     ...context,
     ...how,
     text: run.value.text,
+    textTrust: run.value.trust,
     timezone,
     promptFiles: work.kind.files(files.filter(({ path }) => isPromptPath(path)).map(withoutUntrusted)),
     checklist: files.find(({ name }) => name === 'HEARTBEAT.md'),

@@ -37,7 +37,8 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     reply,
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
-    messages: spoilsEpoch(outcome) && !work.kind.background ? [] : runs,
+    messages: work.kind.background ? runs : spoilsEpoch(outcome) ? [] : runs.map(inOwnWords),
+    via: runs.find(({ via }) => via)?.via,
     answeredBy: turn.model,
   };
   const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
@@ -58,6 +59,10 @@ export async function reset({ lease, features }: Work, mail: Mail): Promise<void
   const { user, ref } = lease;
   const { writes } = await gather(user, features, (feature) => feature.onReset?.({ ...ref, user }));
   await lease.save({ epoch: 'ended', writes: [remove(keys.mail(ref, mail.position)), ...writes] });
+}
+
+function inOwnWords(run: Run): Run {
+  return run.trust === 'trusted' ? run : { ...run, text: notes.forwardedPointer };
 }
 
 function runsOf({ user }: Lease, turn: Turn): Promise<Run[]> {
@@ -131,8 +136,8 @@ function historyOf(ended: Run[], asked: Run[], interruption: string | undefined,
   if (!last) return [];
   const turn = last.joined ?? last.id;
   const marks = withdrawn ? { withdrawn, turn } : {};
-  const said: Said[] = asked.map(({ id, text, position, trust, createdAt }) => {
-    return { role: 'user', text, runId: id, position, trust, createdAt, ...marks };
+  const said: Said[] = asked.map(({ id, text, attachments, position, trust, createdAt }) => {
+    return { role: 'user', text, attachments, runId: id, position, trust, createdAt, ...marks };
   });
   const { reply, position, trust, endedAt, createdAt } = last;
   if (reply)

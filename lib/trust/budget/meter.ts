@@ -7,6 +7,7 @@ import { pause } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { ATTACHMENT_LIMITS, TOKENS_A_PAGE } from '../../runs/attachments.ts';
 import type { HealthCheck, Meter, Spender } from '../../runs/feature.ts';
 import { MAIN_SESSION } from '../../runs/sessions.ts';
 import type { Settings } from '../../runs/settings.ts';
@@ -67,9 +68,15 @@ export function meterOf(model: Model, settings: Settings): Meter {
 
 /** No token is shorter than a byte, and none costs more than one that is written to the cache. */
 function mostFor(request: ModelRequest, { prices }: Settings): number {
+  const blocks = request.messages.flatMap(({ content }) => content);
+  const words = blocks.filter(({ type }) => type !== 'image' && type !== 'document');
+  const pages = blocks.some(({ type }) => type === 'document')
+    ? ATTACHMENT_LIMITS.pages
+    : blocks.length - words.length;
   const tokens = {
     ...NO_TOKENS,
-    cacheWriteTokens: Buffer.byteLength(JSON.stringify(request)),
+    cacheWriteTokens:
+      Buffer.byteLength(JSON.stringify({ ...request, messages: words })) + pages * TOKENS_A_PAGE,
     outputTokens: request.maxTokens,
   };
   return costOf(tokens, prices[request.model]);

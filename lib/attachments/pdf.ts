@@ -1,0 +1,31 @@
+import { Fault } from '../platform/fault.ts';
+import { ATTACHMENT_LIMITS } from '../runs/attachments.ts';
+import type { Checked } from './attach.ts';
+
+const ENCRYPTED = 'the PDF is encrypted or has a password. Print it to a new PDF, and send that.';
+
+/** Opens each page. Nothing in it is run or drawn. */
+export async function checkPdf(body: Buffer): Promise<Checked> {
+  const { getResolvedPDFJS } = await import('unpdf');
+  const loading = (await getResolvedPDFJS()).getDocument({
+    data: new Uint8Array(body),
+    verbosity: 0,
+    stopAtErrors: true,
+  });
+  try {
+    const pdf = await loading.promise;
+    const pages = pdf.numPages;
+    if (pages > ATTACHMENT_LIMITS.pages)
+      throw new Fault('too_large', `it has ${pages} pages, and the limit is ${ATTACHMENT_LIMITS.pages}.`);
+    const { info } = await pdf.getMetadata();
+    if ('EncryptFilterName' in info && info.EncryptFilterName) throw new Fault('invalid_request', ENCRYPTED);
+    for (let page = 1; page <= Math.max(1, pages); page++) await pdf.getPage(page);
+    return { type: 'application/pdf', pages, body };
+  } catch (cause) {
+    if (cause instanceof Fault) throw cause;
+    const isLocked = cause instanceof Error && cause.name === 'PasswordException';
+    throw new Fault('invalid_request', isLocked ? ENCRYPTED : 'the PDF is damaged.', { cause });
+  } finally {
+    await loading.destroy();
+  }
+}

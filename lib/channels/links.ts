@@ -1,0 +1,95 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { MINUTE } from '../platform/clock.ts';
+import { derivedId } from '../platform/ids.ts';
+import type { Platform } from '../platform/platform.ts';
+import { put, recordType, remove, type Stored, unchanged } from '../platform/record-type.ts';
+import { tenantRecords, type UserScope, userScope } from '../platform/user-scope.ts';
+
+const PAIRING_MS = 10 * MINUTE;
+
+/** The one chat of a channel that is the user's. */
+export const Link = z.object({
+  channel: z.string(),
+  address: z.string(),
+  /** The one that messages from there go to. */
+  agent: z.string(),
+  /** Why the last message could not be sent there. */
+  problem: z.string().nullable(),
+  createdAt: z.number(),
+});
+export type Link = z.infer<typeof Link>;
+export const LinkRecord = recordType('link', Link);
+export const LINKS = 'link/';
+
+/** These two are the tenant's, because they are looked up before the user is known. */
+const OwnerRecord = recordType('link-owner', z.object({ user: z.string() }));
+const PairingRecord = recordType(
+  'pairing',
+  z.object({ user: z.string(), agent: z.string(), expiresAt: z.number(), usedBy: z.string().nullable() }),
+);
+const ownerKey = (channel: string, address: string) => `link-owner/${derivedId(channel, address)}`;
+const pairingKey = (channel: string, code: string) => `pairing/${derivedId(channel, code.toLowerCase())}`;
+
+export const findLink = (user: UserScope, channel: string) => user.records.get(LinkRecord, LINKS + channel);
+export const listLinks = (user: UserScope) => user.records.list(LinkRecord, { prefix: LINKS });
+
+export async function startPairing(
+  user: UserScope,
+  channel: string,
+  agent: string,
+): Promise<{ code: string; expiresAt: number }> {
+  const [code, expiresAt] = [randomBytes(10).toString('hex'), user.clock.now() + PAIRING_MS];
+  const pairing = { user: user.id, agent, expiresAt, usedBy: null };
+  await user.tenant.commit([put(PairingRecord, pairingKey(channel, code), pairing, { expiresAt })]);
+  return { code, expiresAt };
+}
+
+/** A code serves one chat, which may bring it again. Returns the agent, if it did. */
+export async function pair(
+  platform: Platform,
+  channel: string,
+  address: string,
+  code: string,
+): Promise<string | undefined> {
+  const [tenant, owner, now] = [tenantRecords(platform), ownerKey(channel, address), platform.clock.now()];
+  const stored = await tenant.get(PairingRecord, pairingKey(channel, code));
+  if (!stored || stored.value.expiresAt <= now || (stored.value.usedBy ?? owner) !== owner) return undefined;
+  const { user: id, agent, expiresAt } = stored.value;
+  const used = put(
+    PairingRecord,
+    stored.key,
+    { ...stored.value, usedBy: owner },
+    { expect: unchanged(stored), expiresAt },
+  );
+  if (!(await tenant.commit([used])).ok) return pair(platform, channel, address, code);
+
+  const user = userScope(platform, id);
+  const earlier = await ownerOf(platform, channel, address);
+  if (earlier) await unlink(earlier.user, channel);
+  await unlink(user, channel);
+  await tenant.commit([put(OwnerRecord, owner, { user: id })]);
+  await user.records.commit([
+    put(LinkRecord, LINKS + channel, { channel, address, agent, problem: null, createdAt: now }),
+  ]);
+  return agent;
+}
+
+/** The user's own record decides, so a stale one of the tenant's lets nobody in. */
+export async function ownerOf(
+  platform: Platform,
+  channel: string,
+  address: string,
+): Promise<{ user: UserScope; link: Stored<Link> } | undefined> {
+  const owner = await tenantRecords(platform).get(OwnerRecord, ownerKey(channel, address));
+  const user = owner && userScope(platform, owner.value.user);
+  const link = user && (await findLink(user, channel));
+  return user && link?.value.address === address ? { user, link } : undefined;
+}
+
+export async function unlink(user: UserScope, channel: string): Promise<void> {
+  const link = await findLink(user, channel);
+  if (!link) return;
+  await user.tenant.commit([remove(ownerKey(channel, link.value.address))]);
+  await user.records.commit([remove(link.key)]);
+}

@@ -1,0 +1,66 @@
+import { requireAgent } from '../accounts/agents.ts';
+import { isSuspended, SUSPENDED } from '../accounts/suspension.ts';
+import { attach, NO_CAPTION } from '../attachments/attach.ts';
+import { Fault, isOutage } from '../platform/fault.ts';
+import type { Platform } from '../platform/platform.ts';
+import type { UserScope } from '../platform/user-scope.ts';
+import { acceptMessage } from '../runs/accept.ts';
+import { MAIN_SESSION } from '../runs/sessions.ts';
+import { decide } from '../trust/approvals.ts';
+import { noteDecision } from '../trust/track-record.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import type { Incoming } from './channel.ts';
+import { type Link, ownerOf, pair } from './links.ts';
+import { OriginRecord, originKey } from './relay.ts';
+
+/**
+ * Acts on what a channel has brought, and returns what to tell its sender at once. A stranger is told nothing.
+ * It may be repeated, and must be if it throws.
+ */
+export async function receive(
+  platform: Platform,
+  channel: string,
+  incoming: Incoming,
+): Promise<string | undefined> {
+  if (incoming.kind === 'pairing') {
+    const agent = await pair(platform, channel, incoming.address, incoming.code);
+    return agent
+      ? `This chat is now paired with your agent "${agent}".`
+      : 'That code is wrong, used or expired. Get a new one in the app.';
+  }
+  const owner = await ownerOf(platform, channel, incoming.address);
+  if (!owner) return undefined;
+  const { user, link } = owner;
+  if (await isSuspended(user)) return SUSPENDED;
+  try {
+    if (incoming.kind === 'message') return void (await accept(user, link.value, incoming));
+    const { approval, approved } = incoming;
+    await decide(user, approval, approved ? 'approved' : 'denied', (one) =>
+      noteDecision(user, one, approved),
+    );
+    return approved ? 'Approved.' : 'Denied.';
+  } catch (error) {
+    if (error instanceof Fault && !isOutage(error)) return error.message;
+    throw error;
+  }
+}
+
+async function accept(
+  user: UserScope,
+  link: Link,
+  { id, text, forwarded, files, answers }: Extract<Incoming, { kind: 'message' }>,
+): Promise<void> {
+  const origin =
+    answers === undefined ? undefined : await user.records.get(OriginRecord, originKey(link, answers));
+  const { agent = link.agent, session = MAIN_SESSION, position } = origin?.value ?? {};
+  await requireAgent(user, agent);
+  await acceptMessage(user, {
+    ...{ agent, session, forwarded },
+    text: text.trim() === '' ? NO_CAPTION : text,
+    steers: true,
+    replyTo: position,
+    via: link.channel,
+    idempotencyKey: `${link.channel}/${link.address}/${id}`,
+    attach: files.length > 0 ? (runId) => attach(new Workspace(user, agent), runId, files) : undefined,
+  });
+}

@@ -1,0 +1,77 @@
+import { whileFree } from '../accounts/agents.ts';
+import { MINUTE, pause, SECOND } from '../platform/clock.ts';
+import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
+import { defineJob, type Job, type JobContext } from '../runs/job.ts';
+import type { Channel, Sent } from './channel.ts';
+import { findLink, type Link, LinkRecord } from './links.ts';
+import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
+
+/** After these it is given up. The app has the message all the same. */
+const RETRY_DELAYS_MS = [SECOND, 5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE];
+const MAX_FAILURES = 20;
+const MAX_SLEEP_MS = 5 * SECOND;
+
+const UNSURE = { text: 'A message may not have reached you here. It is in the app.' };
+
+/** Sends an agent's messages in order, a part at a time. A part that may have arrived is never sent again. */
+export function relayJob(channels: Channel[]): Job {
+  return defineJob(
+    RelayRecord,
+    async (context) => {
+      const { user, agent, signal } = context;
+      while (!signal.aborted) {
+        const [oldest] = await user.records.list(RelayRecord, { prefix: relaysOf(agent), limit: 1 });
+        if (!oldest || oldest.value.notBefore > user.clock.now()) return undefined;
+        await sendNext(context, channels, oldest);
+      }
+      return 'more';
+    },
+    { onRestart: true },
+  );
+}
+
+async function sendNext(context: JobContext, channels: Channel[], stored: Stored<Relay>): Promise<void> {
+  const { user, agent, settings } = context;
+  const { key, value: relay } = stored;
+  const link = await findLink(user, relay.channel);
+  const line = await channels.find(({ name }) => name === relay.channel)?.open(user.secrets, settings);
+  const parts = link && line?.partsOf(link.value.address, relay.message);
+  const send = link && relay.unsure ? line?.partsOf(link.value.address, UNSURE)[0] : parts?.[relay.done];
+  if (!link || !send) return void (await user.records.commit([remove(key)]));
+
+  const dueAt = user.clock.now() + MINUTE;
+  const intent = put(RelayRecord, key, { ...relay, unsure: true }, { expect: unchanged(stored), dueAt });
+  if (!(await user.records.commit([await whileFree(user, agent), intent])).ok) return;
+  const sent = await send();
+  const next = after(relay, sent);
+  const isSlept = next !== undefined && next.waitMs <= MAX_SLEEP_MS;
+  const notBefore = isSlept ? 0 : user.clock.now() + (next?.waitMs ?? 0);
+  await user.records.commit([
+    await whileFree(user, agent),
+    next ? put(RelayRecord, key, { ...next.relay, notBefore }, { dueAt: notBefore || dueAt }) : remove(key),
+    ...(sent.kind === 'sent' ? [putOrigin(user, link.value, sent.id, relay)] : []),
+  ]);
+  await noteHealth(context, link, sent);
+  if (isSlept) await pause(next.waitMs, context.signal);
+}
+
+/** Undefined if it is given up. */
+function after(relay: Relay, sent: Sent): { relay: Relay; waitMs: number } | undefined {
+  if (sent.kind === 'sent')
+    return { relay: { ...relay, done: relay.done + 1, unsure: false, failures: 0 }, waitMs: 0 };
+  if (sent.kind === 'refused' || relay.failures >= MAX_FAILURES) return undefined;
+  const waitMs = (sent.kind === 'later' && sent.afterMs) || RETRY_DELAYS_MS[relay.failures];
+  const unsure = relay.unsure || sent.kind === 'unknown';
+  return waitMs === undefined
+    ? undefined
+    : { relay: { ...relay, unsure, failures: relay.failures + 1 }, waitMs };
+}
+
+async function noteHealth({ user }: JobContext, link: Stored<Link>, sent: Sent): Promise<void> {
+  const problem = sent.kind === 'sent' ? null : sent.kind === 'unknown' ? 'It did not answer.' : sent.problem;
+  if (problem) user.log('warn', 'channel.failed', { channel: link.value.channel, outcome: sent.kind });
+  if (problem !== link.value.problem)
+    await user.records.commit([
+      put(LinkRecord, link.key, { ...link.value, problem }, { expect: unchanged(link) }),
+    ]);
+}

@@ -1,0 +1,74 @@
+import { createHmac } from 'node:crypto';
+import type { Api } from 'grammy/web';
+import { SECOND } from '../../platform/clock.ts';
+import { Fault, systemCodeOf } from '../../platform/fault.ts';
+import type { Secrets } from '../../platform/platform.ts';
+import type { Settings } from '../../runs/settings.ts';
+import type { Sent } from '../channel.ts';
+
+export const WEBHOOK_PATH = 'channels/telegram/webhook';
+export const POLL_SECONDS = 20;
+export const UPDATE_TYPES = ['message', 'callback_query'] as const;
+
+/** The request never left. */
+const UNCONNECTED = [
+  'ECONNREFUSED',
+  'ENOTFOUND',
+  'EAI_AGAIN',
+  'ENETUNREACH',
+  'EHOSTUNREACH',
+  'UND_ERR_CONNECT_TIMEOUT',
+];
+
+export interface Bot {
+  api: Api;
+  /** Telegram sends it with each update. It comes from the token, so there is no second secret to keep. */
+  webhookSecret: string;
+  download(fileId: string): Promise<Buffer>;
+  /** What an error of `api` says of the message. */
+  outcomeOf(error: unknown): Exclude<Sent, { kind: 'sent' }>;
+}
+
+export async function openBot(
+  secrets: Secrets,
+  { telegramUrl: apiRoot }: Settings,
+): Promise<Bot | undefined> {
+  const token = await secrets.get('telegram-token');
+  if (!token) return undefined;
+  // This build uses the platform's own fetch.
+  const { Api, GrammyError, HttpError } = await import('grammy/web');
+  const api = new Api(token, { apiRoot, timeoutSeconds: POLL_SECONDS + 5 });
+
+  const outcomeOf: Bot['outcomeOf'] = (error) => {
+    if (error instanceof GrammyError) {
+      const { error_code: code, description: problem, parameters } = error;
+      if (code !== 429 && code < 500) return { kind: 'refused', problem };
+      return { kind: 'later', problem, afterMs: parameters.retry_after && parameters.retry_after * SECOND };
+    }
+    const cause = error instanceof HttpError && error.error instanceof Error ? error.error.cause : undefined;
+    return UNCONNECTED.includes(systemCodeOf(cause) ?? '')
+      ? { kind: 'later', problem: 'Telegram cannot be reached.' }
+      : { kind: 'unknown' };
+  };
+
+  return {
+    api,
+    outcomeOf,
+    webhookSecret: createHmac('sha256', token).update('webhook').digest('hex'),
+    async download(fileId) {
+      try {
+        const { file_path: path } = await api.getFile(fileId);
+        const response = await fetch(`${apiRoot}/file/bot${token}/${path}`, {
+          signal: AbortSignal.timeout(20 * SECOND),
+        });
+        if (response.ok) return Buffer.from(await response.arrayBuffer());
+      } catch (error) {
+        const outcome = outcomeOf(error);
+        if (outcome.kind === 'refused')
+          throw new Fault('invalid_request', `Telegram will not hand that file to a bot. ${outcome.problem}`);
+      }
+      // With no cause, which might hold the token.
+      throw new Fault('unavailable', 'The file could not be fetched from Telegram.');
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import type { MessageEntity } from 'grammy/types';
+import type { MarkedToken, Token } from 'marked';
+
+/** In UTF-16 units, as entities are counted too. */
+const MAX_CHARS = 4096;
+
+/** Telegram ignores any more. */
+const MAX_ENTITIES = 100;
+
+/** Text with its styles beside it. No parse mode is used, so no character needs escaping and none can be misread. */
+export interface Styled {
+  text: string;
+  entities: MessageEntity[];
+}
+
+type Style =
+  | { type: 'bold' | 'italic' | 'strikethrough' | 'code' | 'pre' | 'blockquote' }
+  | { type: 'text_link'; url: string };
+
+const plain = (text: string): Styled => ({ text, entities: [] });
+
+export function styled(style: Style, { text, entities }: Styled): Styled {
+  return { text, entities: [{ ...style, offset: 0, length: text.length }, ...entities] };
+}
+
+export const verbatim = (text: string) => styled({ type: 'pre' }, plain(text));
+
+export function fromMarkdown(tokens: Token[]): Styled {
+  return joined(tokens.filter(({ type }) => type !== 'space').map(render), '\n\n');
+}
+
+function joined(parts: Styled[], separator = ''): Styled {
+  const all = plain('');
+  for (const { text, entities } of parts) {
+    if (all.text !== '') all.text += separator;
+    all.entities.push(...entities.map((entity) => ({ ...entity, offset: entity.offset + all.text.length })));
+    all.text += text;
+  }
+  return all;
+}
+
+function render(given: Token): Styled {
+  // With no extension, marked makes only tokens of its own.
+  const token = given as MarkedToken;
+  const inner = () =>
+    'tokens' in token && token.tokens
+      ? joined(token.tokens.map(render))
+      : plain('text' in token ? token.text : '');
+  switch (token.type) {
+    case 'heading':
+    case 'strong':
+      return styled({ type: 'bold' }, inner());
+    case 'em':
+      return styled({ type: 'italic' }, inner());
+    case 'del':
+      return styled({ type: 'strikethrough' }, inner());
+    case 'codespan':
+      return styled({ type: 'code' }, inner());
+    case 'code':
+      return verbatim(token.text);
+    case 'table':
+      return verbatim(token.raw.trim());
+    case 'blockquote':
+      return styled({ type: 'blockquote' }, fromMarkdown(token.tokens));
+    case 'link':
+      // Telegram refuses a whole message for a link that it finds wrong.
+      return /^https?:\/\/[\w-]+(\.[\w-]+)+(\/|$)/i.test(token.href)
+        ? styled({ type: 'text_link', url: token.href }, inner())
+        : plain(token.raw);
+    case 'list': {
+      const marker = (index: number) => plain(token.ordered ? `${Number(token.start) + index}. ` : '• ');
+      const blocks = (tokens: Token[]) =>
+        joined(tokens.filter(({ type }) => type !== 'space').map(render), '\n');
+      return joined(
+        token.items.map(({ tokens }, index) => joined([marker(index), blocks(tokens)])),
+        '\n',
+      );
+    }
+    case 'paragraph':
+    case 'text':
+    case 'escape':
+      return inner();
+    case 'br':
+      return plain('\n');
+    default:
+      return plain(token.raw.trim());
+  }
+}
+
+/** Cuts at a line's end or a space where it can, and never inside a character. */
+export function split({ text, entities }: Styled): Styled[] {
+  const parts: Styled[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + cutIn(text.slice(start, start + MAX_CHARS + 1));
+    const inside = entities.flatMap((entity) => {
+      const [from, to] = [Math.max(entity.offset, start), Math.min(entity.offset + entity.length, end)];
+      return from < to ? { ...entity, offset: from - start, length: to - from } : [];
+    });
+    parts.push({ text: text.slice(start, end).toWellFormed(), entities: inside.slice(0, MAX_ENTITIES) });
+  }
+  return parts.filter((part) => part.text.trim() !== '');
+}
+
+function cutIn(text: string): number {
+  if (text.length <= MAX_CHARS) return text.length;
+  const cuts = ['\n', ' '].map((mark) => text.lastIndexOf(mark, MAX_CHARS - 1) + 1);
+  const splitsPair = (text.codePointAt(MAX_CHARS - 1) ?? 0) > 0xffff;
+  return cuts.find((cut) => cut > MAX_CHARS / 2) ?? MAX_CHARS - Number(splitsPair);
+}

@@ -1,0 +1,51 @@
+import { pause, SECOND } from '../../platform/clock.ts';
+import { errorFields } from '../../platform/log.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Settings } from '../../runs/settings.ts';
+import { type Bot, openBot, POLL_SECONDS, UPDATE_TYPES } from './bot.ts';
+import { takeUpdate } from './updates.ts';
+
+const MAX_WAIT_MS = 60 * SECOND;
+
+/** An update that fails this often is passed over, so that it does not hold up everybody's. */
+const MAX_TRIES = 8;
+
+/** For a server that Telegram cannot reach. An update is confirmed only once it is stored. */
+export async function pollTelegram(
+  platform: Platform,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<void> {
+  const bot = await openBot(platform.secrets, settings);
+  let [offset, failures] = [0, 0];
+  while (bot && !signal.aborted) {
+    let taking: number | undefined;
+    try {
+      const asked = { offset, timeout: POLL_SECONDS, allowed_updates: UPDATE_TYPES };
+      // grammY's types name a polyfill's signal, and this build takes the real one.
+      for (const update of await bot.api.getUpdates(
+        asked,
+        signal as Parameters<Bot['api']['getUpdates']>[1],
+      )) {
+        taking = update.update_id;
+        await takeUpdate(platform, bot, update);
+        [offset, failures] = [taking + 1, 0];
+      }
+      failures = 0;
+    } catch (error) {
+      if (signal.aborted) return;
+      const outcome = bot.outcomeOf(error);
+      // A bot that has a webhook is refused, and Telegram says so. It may be a deployed tenant's, so it is left.
+      const why =
+        taking === undefined
+          ? { problem: 'problem' in outcome ? outcome.problem : undefined }
+          : errorFields(error);
+      platform.log('warn', 'channel.poll_failed', why);
+      if (++failures >= MAX_TRIES && taking !== undefined) offset = taking + 1;
+      await pause(
+        (outcome.kind === 'later' && outcome.afterMs) || Math.min(MAX_WAIT_MS, 250 * 2 ** failures),
+        signal,
+      );
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { Fault } from '../../platform/fault.ts';
+import type { Channel, Sent } from '../channel.ts';
+import { openBot } from './bot.ts';
+import { fromMarkdown, type Styled, split, verbatim } from './format.ts';
+
+/** Fetching a link for its preview would send out whatever the link holds. */
+export const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
+
+const buttonsFor = (approval: string) => ({
+  inline_keyboard: [
+    [
+      { text: 'Approve', callback_data: `approve:${approval}` },
+      { text: 'Deny', callback_data: `deny:${approval}` },
+    ],
+  ],
+});
+
+export const telegram: Channel = {
+  name: 'telegram',
+
+  async open(secrets, settings) {
+    const bot = await openBot(secrets, settings);
+    if (!bot) return undefined;
+    const { lexer } = await import('marked');
+    const send = (chat: string, { text, entities }: Styled, approval?: string): Promise<Sent> =>
+      bot.api
+        .sendMessage(chat, text, {
+          ...NO_PREVIEW,
+          entities,
+          reply_markup: approval ? buttonsFor(approval) : undefined,
+        })
+        .then(({ message_id }) => ({ kind: 'sent', id: String(message_id) }), bot.outcomeOf);
+    return {
+      async pairingUrl(code) {
+        const { username } = await bot.api.getMe().catch((error: unknown) => {
+          const outcome = bot.outcomeOf(error);
+          if (outcome.kind === 'refused')
+            throw new Fault('connector_failed', `Telegram refuses the bot's token. ${outcome.problem}`);
+          throw new Fault('unavailable', 'Telegram did not answer.');
+        });
+        return `https://t.me/${username}?start=${code}`;
+      },
+      partsOf(address, message) {
+        const parts = split(message.verbatim ? verbatim(message.text) : fromMarkdown(lexer(message.text)));
+        return parts.map(
+          (part) => () => send(address, part, part === parts.at(-1) ? message.approval : undefined),
+        );
+      },
+    };
+  },
+};

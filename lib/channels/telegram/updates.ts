@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { Offered } from '../../attachments/attach.ts';
+import { Fault } from '../../platform/fault.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Incoming } from '../channel.ts';
+import { receive } from '../receive.ts';
+import type { Bot } from './bot.ts';
+import { NO_PREVIEW, telegram } from './telegram.ts';
+
+const UNSUPPORTED = [
+  'voice',
+  'audio',
+  'video',
+  'video_note',
+  'animation',
+  'sticker',
+  'location',
+  'contact',
+  'poll',
+];
+
+const File = z.object({ file_id: z.string(), file_name: z.string().optional() });
+
+/** In a private chat, the chat's id is its user's. */
+const Message = z.looseObject({
+  message_id: z.number(),
+  chat: z.object({ id: z.number(), type: z.literal('private') }),
+  text: z.string().optional(),
+  caption: z.string().optional(),
+  photo: z.array(File).optional(),
+  document: File.optional(),
+  reply_to_message: z.object({ message_id: z.number() }).optional(),
+});
+type Message = z.infer<typeof Message>;
+
+const Press = z.object({
+  id: z.string(),
+  from: z.object({ id: z.number() }),
+  data: z.string().regex(/^(approve|deny):\w{1,55}$/),
+  message: z.object({ message_id: z.number() }).optional(),
+});
+
+const Update = z.object({ message: Message.optional(), callback_query: Press.optional() });
+
+/** Takes one update, from the webhook or from polling. Any that is not for us is dropped. If this throws, it must come again. */
+export async function takeUpdate(platform: Platform, bot: Bot, update: unknown): Promise<void> {
+  const { message, callback_query: press } = Update.safeParse(update).data ?? {};
+  const incoming = message && incomingOf(bot, message);
+  if (message && incoming) {
+    const answer = await receive(platform, telegram.name, incoming);
+    if (answer) await Promise.allSettled([bot.api.sendMessage(message.chat.id, answer, NO_PREVIEW)]);
+  }
+  if (!press) return;
+  const [verb, approval = ''] = press.data.split(':');
+  const decision = { address: String(press.from.id), approval, approved: verb === 'approve' };
+  const answer = await receive(platform, telegram.name, { kind: 'decision', ...decision });
+  await Promise.allSettled([
+    bot.api.answerCallbackQuery(press.id, { text: answer?.slice(0, 200) }),
+    answer && press.message && bot.api.editMessageReplyMarkup(press.from.id, press.message.message_id),
+  ]);
+}
+
+function incomingOf(bot: Bot, message: Message): Incoming | undefined {
+  const [address, text] = [String(message.chat.id), message.text ?? message.caption ?? ''];
+  const forwarded = ['forward_origin', 'via_bot'].some((field) => field in message);
+  const start = /^\/start(?:\s+(\S+))?\s*$/.exec(text);
+  if (start) return start[1] && !forwarded ? { kind: 'pairing', address, code: start[1] } : undefined;
+  const files = filesOf(bot, message);
+  if (text.trim() === '' && files.length === 0) return undefined;
+  const answers = message.reply_to_message && String(message.reply_to_message.message_id);
+  return { kind: 'message', address, id: String(message.message_id), text, forwarded, files, answers };
+}
+
+/** Nothing is fetched until the sender is known to be the owner. */
+function filesOf(bot: Bot, message: Message): Offered[] {
+  const kind = UNSUPPORTED.find((field) => field in message)?.replace('_', ' ');
+  const refusal = new Fault(
+    'unsupported_media_type',
+    `I cannot take this ${kind}. Send text, a photo or a PDF.`,
+  );
+  if (kind) return [{ name: kind, read: () => Promise.reject(refusal) }];
+  // A photo comes in several sizes, the largest last.
+  const file = message.document ?? message.photo?.at(-1);
+  return file ? [{ name: file.file_name ?? 'The photo', read: () => bot.download(file.file_id) }] : [];
+}

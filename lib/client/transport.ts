@@ -1,0 +1,133 @@
+import { ApiError, isPassing, Unreachable } from './errors.ts';
+import type { Call, Route } from './types.ts';
+
+export interface ClientOptions {
+  /** Of the API, with any stage. A function is asked for each request. */
+  url: string | (() => string);
+  /** A function is asked for each request, and once more with the token that was refused, so that it can renew it. */
+  token?: string | ((refused?: string) => string | undefined | Promise<string | undefined>);
+  fetch?: typeof fetch;
+  /** One for each retry. */
+  retryDelaysMs?: number[];
+}
+
+const MAX_WAIT_MS = 60_000;
+
+const KEYED: Route[] = [
+  'POST /v1/agents/{agent}/messages',
+  'POST /v1/agents/{agent}/tasks',
+  'POST /v1/agents/{agent}/schedules',
+];
+
+/** Other posts that have their effect once, however often they are sent. */
+const REPEATABLE =
+  /\/(import\/\w+|uploads|approvals\/\{id\}|devices|cancel|apply|undo|reindex|refresh|doctor|sentinels|pairings|trust\/files)$/;
+
+/** Sends a request until it is answered, as far as that is safe. */
+export async function send(options: ClientOptions, route: Route, call: Call): Promise<Response> {
+  const { token: source, retryDelaysMs = [250, 1000, 2000] } = options;
+  const isKeyed = KEYED.includes(route);
+  const isRepeatable = isKeyed || !route.startsWith('POST') || REPEATABLE.test(route);
+  const keyed = isKeyed
+    ? { ...call, headers: { 'idempotency-key': newKey(), ...Object.fromEntries(pairsOf(call.headers)) } }
+    : call;
+  let token = typeof source === 'function' ? await source() : source;
+  for (let retries = 0, isRenewed = false; ; ) {
+    try {
+      return await attempt(options, route, keyed, token);
+    } catch (error) {
+      const refusal = error instanceof ApiError ? error : undefined;
+      if (refusal?.status === 401 && typeof source === 'function' && !isRenewed) {
+        [token, isRenewed] = [await source(token), true];
+        if (token) continue;
+      }
+      const delayMs = retryDelaysMs[retries++];
+      // Only a 429 proves that nothing was done.
+      if (delayMs === undefined || !isPassing(error) || !(isRepeatable || refusal?.status === 429))
+        throw error;
+      await sleep(Math.min(MAX_WAIT_MS, Math.max(delayMs, refusal?.retryAfterMs ?? 0)), call.signal);
+    }
+  }
+}
+
+async function attempt(
+  options: ClientOptions,
+  route: Route,
+  call: Call,
+  token: string | undefined,
+): Promise<Response> {
+  const { json, body, signal } = call;
+  const [method, template = ''] = route.split(' ');
+  const base = (typeof options.url === 'function' ? options.url() : options.url).replace(/\/$/, '');
+  const query = pairsOf(call.query).map(([name, value]) => `${name}=${encoded(value)}`);
+  const url = base + pathOf(template, call) + (query.length > 0 ? `?${query.join('&')}` : '');
+  const headers = Object.fromEntries(
+    pairsOf({
+      accept: 'application/json',
+      authorization: token && `Bearer ${token.trim()}`,
+      'content-type': json !== undefined ? 'application/json' : body && 'application/octet-stream',
+      ...call.headers,
+    }),
+  );
+  const payload =
+    json === undefined ? (typeof body === 'object' ? new Uint8Array(body) : body) : JSON.stringify(json);
+  try {
+    const response = await (options.fetch ?? fetch)(url, { method, headers, body: payload, signal });
+    if (!response.ok) throw await ApiError.from(response);
+    if (response.headers.get('content-type')?.includes('event-stream')) return response;
+    // Read here, so that an answer which is cut off is asked for again.
+    const bytes = await response.arrayBuffer();
+    return Object.assign(response, {
+      arrayBuffer: async () => bytes,
+      text: async () => new TextDecoder().decode(bytes),
+    });
+  } catch (cause) {
+    if (cause instanceof ApiError || signal?.aborted) throw cause;
+    throw new Unreachable(`No server answers at ${base}.`, { cause });
+  }
+}
+
+function pathOf(template: string, call: Call): string {
+  const given = new Map(Object.entries(call));
+  return template.replace(/\{(\w+)\}/g, (_, name: string) => {
+    const value = String(given.get(name) ?? '');
+    const parts = name === 'path' ? value.split('/') : [value];
+    // A URL would resolve these, and so name another route.
+    if (parts.some((part) => ['', '.', '..'].includes(part)))
+      throw new ApiError(
+        400,
+        'invalid_path',
+        `The ${name} "${value}" is refused: a part of it is empty, "." or "..".`,
+      );
+    return parts.map(encoded).join('/');
+  });
+}
+
+/** Half a surrogate pair cannot be encoded. */
+const encoded = (text: string) => encodeURIComponent(text.replace(/[\ud800-\udfff]/gu, '\ufffd'));
+
+function pairsOf(values: object = {}): [string, string][] {
+  return Object.entries(values).flatMap(([name, value]): [string, string][] =>
+    (value ?? '') === '' ? [] : [[name, String(value)]],
+  );
+}
+
+/** It need only differ from the user's other keys, and React Native has no `crypto`. */
+export function newKey(): string {
+  return [Date.now(), Math.random() * 2 ** 52, Math.random() * 2 ** 52]
+    .map((part) => Math.floor(part).toString(36))
+    .join('-');
+}
+
+/** It ends early if the signal aborts. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', done);
+      resolve();
+    };
+    const timer = setTimeout(done, signal?.aborted ? 0 : ms);
+    signal?.addEventListener('abort', done);
+  });
+}
