@@ -3,15 +3,7 @@ import { Level, ToolPolicy } from '../accounts/rights.ts';
 import { MemorySwitches } from '../memory/switches.ts';
 import { FileLabels } from '../transfer/portable.ts';
 
-export const EXPORT_FORMAT = 1;
-
-/** An export's folder. The records of each kind are in `KIND.json`. */
-export const LAYOUT = {
-  manifest: 'wakeful.json',
-  labels: 'labels.json',
-  workspace: 'workspace/',
-  skills: 'skills/',
-};
+export { EXPORT_FORMAT, LAYOUT } from '../transfer/layout.ts';
 
 export const Manifest = z.object({
   format: z.number(),

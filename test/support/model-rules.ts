@@ -15,8 +15,24 @@ const Text = z.strictObject({
   citations: z.null().optional(),
   cache_control,
 });
+const source = (types: string[], maxChars: number) =>
+  z.strictObject({
+    type: z.literal('base64'),
+    media_type: z.enum(types),
+    data: z.string().min(1).max(maxChars),
+  });
 const Block = z.discriminatedUnion('type', [
   Text,
+  z.strictObject({
+    type: z.literal('image'),
+    source: source(['image/jpeg', 'image/png', 'image/gif', 'image/webp'], 5_000_000),
+    cache_control,
+  }),
+  z.strictObject({
+    type: z.literal('document'),
+    source: source(['application/pdf'], 32_000_000),
+    cache_control,
+  }),
   z.strictObject({ type: z.literal('thinking'), thinking: z.string(), signature: z.string() }),
   z.strictObject({
     type: z.literal('tool_use'),

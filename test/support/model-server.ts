@@ -76,6 +76,7 @@ export class ModelServer {
 
   #check({ url, headers }: IncomingMessage, body: string): Request | string {
     if (url !== '/v1/messages' || !headers['anthropic-version']) return 'Not a Messages API request.';
+    if (body.length > 32_000_000) return 'The request is too large.';
     const parsed = Request.safeParse(JSON.parse(body));
     if (!parsed.success)
       return parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; ');
@@ -179,7 +180,7 @@ function refuse(
 
 function tokensIn(parts: unknown[]): number {
   const json = parts.map((part) =>
-    JSON.stringify(part, (key, value) => (key === 'cache_control' ? undefined : value)),
+    JSON.stringify(part, (key, value) => (key === 'cache_control' || key === 'source' ? undefined : value)),
   );
   return Math.ceil(json.join('').length / CHARS_PER_TOKEN);
 }

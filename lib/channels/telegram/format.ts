@@ -76,8 +76,10 @@ function render(given: Token): Styled {
         '\n',
       );
     }
-    case 'paragraph':
     case 'text':
+      // A tainted reply has its tags escaped.
+      return token.tokens ? inner() : plain(token.text.replaceAll('&lt;', '<'));
+    case 'paragraph':
     case 'escape':
       return inner();
     case 'br':

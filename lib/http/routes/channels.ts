@@ -14,10 +14,11 @@ import { type Api, Instant, json, jsonBody, problems } from '../api.ts';
 import { limitBody } from '../guards.ts';
 import { pageOf } from '../paging.ts';
 
-const params = z.object({ channel: z.enum(CHANNELS.map(({ name }) => name)) });
+const ChannelId = z.enum(CHANNELS.map(({ name }) => name));
+const params = z.object({ channel: ChannelId });
 const ChannelView = z
   .object({
-    id: z.string(),
+    id: ChannelId,
     available: z.boolean(),
     agent: z.string().nullable(),
     problem: z.string().nullable(),

@@ -1,0 +1,111 @@
+import type { RunEvent } from '../../lib/client/index.ts';
+import { api } from '../core/api.ts';
+import { useData } from '../core/data.ts';
+import { linkTo } from '../core/place.ts';
+import { capitalised, counted, inWords, sessionIn, when } from '../core/words.ts';
+import { Icon } from '../parts/icon.tsx';
+import { ApprovalCard, pendingApprovals } from '../today/approval.tsx';
+
+/** What a turn recalled, and the tools that it used. */
+export function Activity({ events }: { events: RunEvent[] }) {
+  const recalled = events.filter((event) => event.type === 'recalled');
+  const calls = events.filter((event) => event.type === 'tool');
+  const results = events.filter((event) => event.type === 'tool_result');
+  const summary = [
+    recalled.length > 0 && `recalled ${counted(recalled.length, 'passage')}`,
+    calls.length > 0 && `used ${[...new Set(calls.map(({ name }) => name))].join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+  if (!summary) return null;
+  const stateOf = (id: string) => {
+    const result = results.find(({ callId }) => callId === id);
+    return result ? (result.isError ? 'not done' : 'done') : 'running';
+  };
+  return (
+    <details class="activity">
+      <summary>{capitalised(summary)}</summary>
+      <ul>
+        {recalled.map(({ id, path, startLine }) => {
+          const session = sessionIn(path);
+          return (
+            <li key={id}>
+              {session ? (
+                <a href={linkTo('chat', session)}>An earlier conversation</a>
+              ) : (
+                <a href={linkTo('memory', 'file', path)}>
+                  {path}, line {startLine}
+                </a>
+              )}
+            </li>
+          );
+        })}
+        {calls.map(({ id, callId, name, summary: input }) => (
+          <li key={id}>
+            <b>{name}</b> ({stateOf(callId)}) <code>{input}</code>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+/** They show what is stored, whatever the model said. */
+export function Receipts({ agent, events }: { agent: string; events: RunEvent[] }) {
+  const schedules = new Set(events.flatMap((event) => (event.type === 'schedule' ? event.scheduleId : [])));
+  const tasks = new Set(events.flatMap((event) => (event.type === 'task' ? event.taskId : [])));
+  return (
+    <>
+      {[...schedules].map((id) => (
+        <ScheduleReceipt key={id} agent={agent} id={id} />
+      ))}
+      {[...tasks].map((id) => (
+        <TaskReceipt key={id} agent={agent} id={id} />
+      ))}
+    </>
+  );
+}
+
+function ScheduleReceipt({ agent, id }: { agent: string; id: string }) {
+  const { value, error } = useData(id, ['schedules'], () =>
+    api.call('GET /v1/agents/{agent}/schedules/{id}', { agent, id }),
+  );
+  const next = value?.nextRunAt && value.schedule.kind !== 'at' ? `. Next: ${when(value.nextRunAt)}` : '';
+  return (
+    <a class="receipt" href={linkTo('tasks', 'plans')}>
+      <Icon name="clock" />
+      <span>
+        <b>{value?.reminder ?? value?.name ?? 'Schedule'}</b>
+        <small>{error ? 'Removed, or out of reach' : value && inWords(value) + next}</small>
+      </span>
+    </a>
+  );
+}
+
+function TaskReceipt({ agent, id }: { agent: string; id: string }) {
+  const { value } = useData(id, ['tasks'], () =>
+    api.call('GET /v1/agents/{agent}/tasks/{id}', { agent, id }),
+  );
+  return (
+    <a class="receipt" href={linkTo('tasks', 'card', id)}>
+      <Icon name="tasks" />
+      <span>
+        <b>{value?.title ?? 'Task'}</b>
+        <small>{value && `Task, ${value.status}`}</small>
+      </span>
+    </a>
+  );
+}
+
+export function Held({ runId }: { runId: string }) {
+  const { value = [] } = useData(runId, ['approvals'], pendingApprovals);
+  return (
+    <>
+      {value
+        .filter((one) => one.runId === runId)
+        .map((one) => (
+          <ApprovalCard key={one.id} approval={one} />
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,132 @@
+import * as oauth from 'oauth4webapi';
+import { Client, type Issuer, Unreachable } from '../../lib/client/index.ts';
+import { HOME } from './place.ts';
+import { State } from './state.ts';
+import { stored } from './stored.ts';
+
+interface Tokens {
+  access: string;
+  refresh?: string;
+}
+
+const tokens = stored<Tokens>('tokens');
+const attempt = stored<{ verifier: string; state: string }>('sign-in', 'sessionStorage');
+const askAgain = stored<boolean>('ask-again');
+
+/** The user's id, while they are signed in. */
+export const signedIn = new State(subjectOf(tokens.get()?.access));
+
+/** Undefined where tokens are local. */
+export const findIssuer = async () =>
+  (await new Client({ url: HOME, retryDelaysMs: [] }).call('GET /sign-in')).oidc;
+
+function subjectOf(token = ''): string | undefined {
+  try {
+    return JSON.parse(atob(token.split('.')[1]?.replaceAll('-', '+').replaceAll('_', '/') ?? '')).sub;
+  } catch {
+    return undefined;
+  }
+}
+
+function keep(given: Tokens | undefined): void {
+  tokens.set(given);
+  signedIn.set(subjectOf(given?.access));
+}
+
+export async function signInWithToken(access: string): Promise<void> {
+  await new Client({ url: HOME, token: access }).call('GET /v1/me');
+  keep({ access });
+}
+
+export async function startSignIn({
+  authorizationEndpoint = '',
+  clientId,
+  scopes,
+  audience,
+}: Issuer): Promise<void> {
+  const [verifier, state] = [oauth.generateRandomCodeVerifier(), oauth.generateRandomState()];
+  attempt.set({ verifier, state });
+  const url = new URL(authorizationEndpoint);
+  const query = {
+    response_type: 'code',
+    client_id: clientId,
+    redirect_uri: HOME,
+    scope: ['openid', ...scopes].join(' '),
+    code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+    code_challenge_method: 'S256',
+    state,
+    ...(audience && { audience }),
+    // The issuer may still know whoever signed out.
+    ...(askAgain.get() && { prompt: 'login' }),
+  };
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  location.assign(url);
+}
+
+/** Takes a token from the address: the link that the local server prints, or the issuer's answer. */
+export async function finishSignIn({ hash, searchParams }: URL): Promise<void> {
+  const [, linked] = /^#token=(.+)/.exec(hash) ?? [];
+  const begun = attempt.get();
+  if (!linked && !(begun && searchParams.has('state'))) return;
+  const issuer = await findIssuer();
+  // With an issuer, such a link could sign somebody in to a stranger's account.
+  if (linked && !issuer) await signInWithToken(linked);
+  if (linked || !issuer || !begun) return;
+  attempt.set(undefined);
+  const { server, client, options } = partiesOf(issuer);
+  const answer = oauth.validateAuthResponse(server, client, searchParams, begun.state);
+  const response = await oauth.authorizationCodeGrantRequest(
+    server,
+    client,
+    oauth.None(),
+    answer,
+    HOME,
+    begun.verifier,
+    options,
+  );
+  const { access_token, refresh_token } = await oauth.processAuthorizationCodeResponse(
+    server,
+    client,
+    response,
+  );
+  askAgain.set(undefined);
+  keep({ access: access_token, refresh: refresh_token });
+}
+
+export async function currentToken(refused?: string): Promise<string | undefined> {
+  // A refresh token may be good only once, and every tab has the same.
+  if (refused) await (navigator.locks?.request('wakeful.refresh', () => renew(refused)) ?? renew(refused));
+  const access = tokens.get()?.access;
+  // Another tab has signed somebody else in, and what this one shows is not theirs.
+  if (access && subjectOf(access) !== signedIn.value) return void location.reload();
+  if (!access) signedIn.set(undefined);
+  return access;
+}
+
+async function renew(refused: string): Promise<void> {
+  const { access, refresh } = tokens.get() ?? {};
+  if (access !== refused) return;
+  const issuer = refresh ? await findIssuer() : undefined;
+  if (!issuer || !refresh) return keep(undefined);
+  const { server, client, options } = partiesOf(issuer);
+  const response = await oauth
+    .refreshTokenGrantRequest(server, client, oauth.None(), refresh, options)
+    .catch(() => undefined);
+  if (!response || response.status >= 500) throw new Unreachable('The sign-in service does not answer.');
+  const renewed = await oauth.processRefreshTokenResponse(server, client, response).catch(() => undefined);
+  keep(renewed && { access: renewed.access_token, refresh: renewed.refresh_token ?? refresh });
+}
+
+function partiesOf({ issuer, clientId, tokenEndpoint }: Issuer) {
+  return {
+    server: { issuer, token_endpoint: tokenEndpoint },
+    client: { client_id: clientId },
+    options: { [oauth.allowInsecureRequests]: location.protocol === 'http:' },
+  };
+}
+
+export function signOut(): void {
+  for (const key of Object.keys(localStorage)) if (key.startsWith('wakeful.')) localStorage.removeItem(key);
+  askAgain.set(true);
+  location.replace(HOME);
+}

@@ -1,0 +1,21 @@
+const PATHS = {
+  chat: 'M5 5h14a1 1 0 0 1 1 1v9a1 1 0 0 1-1 1h-8l-4 4v-4H5a1 1 0 0 1-1-1V6a1 1 0 0 1 1-1z',
+  today: 'M7 16a5 5 0 0 1 10 0M3 19.5h18M12 5v3M5 9l2 2M19 9l-2 2',
+  tasks: 'M4 7l2 2 3-4M4 16l2 2 3-4M13 7.5h7M13 16.5h7',
+  memory: 'M12 7c-2-2-5-2-8-2v13c3 0 6 0 8 2 2-2 5-2 8-2V5c-3 0-6 0-8 2zv13',
+  settings: 'M4 8h8M18 8h2M4 16h2M12 16h8M15 5v6M9 13v6',
+  send: 'M12 19V5M6 11l6-6 6 6',
+  stop: 'M7 7h10v10H7z',
+  plus: 'M12 5v14M5 12h14',
+  clock: 'M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM12 8v4l3 2',
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,157 @@
+import type { Connector } from '../../lib/client/index.ts';
+import { api } from '../core/api.ts';
+import { submitted, useAction, useData } from '../core/data.ts';
+import { go, HOME } from '../core/place.ts';
+import { stored } from '../core/stored.ts';
+import { Loaded, Outcome } from '../parts/states.tsx';
+
+const EFFECTS = [
+  ['send', 'May send'],
+  ['draft', 'Only drafts'],
+  ['read', 'Only reads'],
+] as const;
+
+const connecting = stored<{ agent: string; id: string }>('connecting', 'sessionStorage');
+
+async function startConnecting(agent: string, id: string): Promise<void> {
+  const { authorizationUrl } = await api.call('POST /v1/agents/{agent}/connectors/{id}/authorize', {
+    agent,
+    id,
+    json: { redirectUri: HOME },
+  });
+  // The address is the connector's to give.
+  if (!/^https?:/.test(authorizationUrl)) throw new Error('The connector gave no web address to sign in at.');
+  connecting.set({ agent, id });
+  location.assign(authorizationUrl);
+}
+
+/** Takes a connector's answer from the address. */
+export async function finishConnecting({ searchParams }: URL): Promise<void> {
+  const [begun, { code, state, iss, error }] = [connecting.get(), Object.fromEntries(searchParams)];
+  connecting.set(undefined);
+  if (!begun || !state) return;
+  go('settings');
+  if (!code) throw new Error(`${begun.id} was not connected (${error}).`);
+  await api.call('POST /v1/agents/{agent}/connectors/{id}/callback', {
+    ...begun,
+    json: { code, state, iss },
+  });
+}
+
+export function Connectors({ agent }: { agent: string }) {
+  const [data, action] = [
+    useData(agent, ['rights'], () => api.list('GET /v1/agents/{agent}/connectors', { agent })),
+    useAction(),
+  ];
+  const add = async (field: (name: string) => string, form: HTMLFormElement) => {
+    const [id, url, token] = [field('id'), field('url'), field('token')];
+    const auth = field('oauth')
+      ? { kind: 'oauth' as const }
+      : token
+        ? { kind: 'bearer' as const, token }
+        : undefined;
+    await api.call('POST /v1/agents/{agent}/connectors', { agent, json: { id, url, auth } });
+    form.reset();
+    if (auth?.kind === 'oauth') await startConnecting(agent, id);
+  };
+  return (
+    <>
+      <Loaded data={data}>{({ items }) => items.map((one) => <Entry key={one.id} connector={one} />)}</Loaded>
+      <details class="card">
+        <summary>Add an MCP server</summary>
+        <form onSubmit={submitted((field, form) => action.run(() => add(field, form), 'Added.'))}>
+          <label>
+            Name
+            <input name="id" placeholder="mail" required autocapitalize="off" />
+          </label>
+          <label>
+            Address
+            <input name="url" type="url" placeholder="https://" required />
+          </label>
+          <label>
+            Token, if it takes one
+            <input name="token" type="password" autocomplete="off" />
+          </label>
+          <label class="setting">
+            Sign in with OAuth instead
+            <input name="oauth" type="checkbox" />
+          </label>
+          <div class="row">
+            <button type="submit" class="primary" disabled={action.isBusy}>
+              Add
+            </button>
+          </div>
+          <Outcome of={action} />
+        </form>
+      </details>
+    </>
+  );
+}
+
+function Entry({ connector: { agent, id, origin, auth, problem } }: { connector: Connector }) {
+  const [data, action] = [
+    useData(id, ['rights'], () => api.call('GET /v1/agents/{agent}/connectors/{id}', { agent, id })),
+    useAction(),
+  ];
+  const mark = (tool: string, index: number) =>
+    action.run(
+      () =>
+        api
+          .call('PATCH /v1/agents/{agent}/connectors/{id}', {
+            agent,
+            id,
+            json: { tools: { [tool]: { effect: EFFECTS[index]?.[0] ?? 'send' } } },
+          })
+          .then(data.reload),
+      'Saved.',
+    );
+  const remove = () =>
+    confirm(`Remove ${id}?`) &&
+    action.run(() => api.call('DELETE /v1/agents/{agent}/connectors/{id}', { agent, id }));
+  return (
+    <details class="card">
+      <summary>
+        <b>{id}</b> <small>{origin}</small> {problem && <span class="tag problem">Not working</span>}
+      </summary>
+      {problem && <p class="note problem">{problem}</p>}
+      {data.value?.tools.map(({ name, mark: given }) => (
+        <label key={name} class="setting">
+          <code>{name}</code>
+          <select
+            value={given?.effect ?? 'send'}
+            onChange={({ currentTarget }) => mark(name, currentTarget.selectedIndex)}
+          >
+            {EFFECTS.map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </label>
+      ))}
+      <div class="row">
+        {auth === 'oauth' && (
+          <button type="button" onClick={() => action.run(() => startConnecting(agent, id))}>
+            Sign in
+          </button>
+        )}
+        <button
+          type="button"
+          onClick={() =>
+            action.run(
+              () =>
+                api.call('POST /v1/agents/{agent}/connectors/{id}/refresh', { agent, id }).then(data.reload),
+              'It answers.',
+            )
+          }
+        >
+          Check
+        </button>
+        <button type="button" class="danger" onClick={remove}>
+          Remove
+        </button>
+      </div>
+      <Outcome of={action} />
+    </details>
+  );
+}

@@ -1,0 +1,59 @@
+import { zipSync } from 'fflate';
+import type { Item } from '../../lib/client/index.ts';
+import { EXPORT_FORMAT, LAYOUT } from '../../lib/transfer/layout.ts';
+import { api } from '../core/api.ts';
+import { save } from '../core/save.ts';
+
+const KINDS = ['tasks', 'schedules', 'commitments', 'transcripts'] as const;
+
+/** The folder that `wakeful export` writes, as a zip. It is put together in memory. */
+export async function exportAgent(agent: string): Promise<void> {
+  const [entries, labels, skipped] = [
+    new Map<string, Uint8Array>(),
+    new Map<string, object>(),
+    new Map<string, string>(),
+  ];
+  const addJson = (name: string, value: unknown) =>
+    entries.set(name, new TextEncoder().encode(JSON.stringify(value, null, 2)));
+  const addFile = async (
+    folder: string,
+    file: Item<'GET /v1/export/skills'>,
+    download: () => Promise<{ bytes: Uint8Array }>,
+  ) => {
+    if (file.skipped) skipped.set(file.path, file.skipped);
+    else
+      entries.set(
+        folder + file.path,
+        file.content === undefined
+          ? (await download()).bytes
+          : Uint8Array.from(atob(file.content), (byte) => byte.charCodeAt(0)),
+      );
+  };
+
+  for await (const file of api.each('GET /v1/agents/{agent}/export/files', { agent })) {
+    const { path, sha256, untrustedLines, untrustedName } = file;
+    await addFile(LAYOUT.workspace, file, () =>
+      api.download('GET /v1/agents/{agent}/files/{path}', { agent, path }),
+    );
+    if (untrustedLines || untrustedName) labels.set(path, { sha256, untrustedLines, untrustedName });
+  }
+  for await (const file of api.each('GET /v1/export/skills'))
+    await addFile(LAYOUT.skills, file, () => api.download('GET /v1/skills/{path}', { path: file.path }));
+  for (const kind of KINDS)
+    addJson(`${kind}.json`, (await api.list(`GET /v1/agents/{agent}/export/${kind}`, { agent })).items);
+  const [view, trust, { timezone }] = await Promise.all([
+    api.call('GET /v1/agents/{agent}', { agent }),
+    api.call('GET /v1/agents/{agent}/trust', { agent }),
+    api.call('GET /v1/me'),
+  ]);
+  addJson(LAYOUT.manifest, { format: EXPORT_FORMAT, agent: view, trust, timezone });
+  addJson(LAYOUT.labels, Object.fromEntries(labels));
+  save(`${agent}.zip`, zipSync(Object.fromEntries(entries)));
+  if (skipped.size > 0)
+    throw new Error(
+      `Saved, without these: ${[...skipped]
+        .slice(0, 10)
+        .map(([path, why]) => `${path} (${why})`)
+        .join(', ')}`,
+    );
+}

@@ -1,0 +1,114 @@
+import { useState } from 'preact/hooks';
+import type { Channel, Output } from '../../lib/client/index.ts';
+import { api } from '../core/api.ts';
+import { useAction, useData } from '../core/data.ts';
+import { stored } from '../core/stored.ts';
+import { capitalised } from '../core/words.ts';
+import { Outcome } from '../parts/states.tsx';
+
+const device = stored<string>('device');
+
+async function startPush(): Promise<void> {
+  if ((await Notification.requestPermission()) !== 'granted')
+    throw new Error('The browser does not allow notifications from this site.');
+  const [{ pushManager }, { webPushKey }] = await Promise.all([
+    navigator.serviceWorker.ready,
+    api.call('GET /v1/push'),
+  ]);
+  const made = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: webPushKey });
+  const { p256dh = '', auth = '' } = made.toJSON().keys ?? {};
+  const subscription = { endpoint: made.endpoint, keys: { p256dh, auth } };
+  device.set(
+    (await api.call('POST /v1/devices', { json: { platform: 'webpush', subscription, name: 'Web app' } })).id,
+  );
+}
+
+/** The browser's side goes first. A push to it is then refused, which removes the device too. */
+export async function stopPush(): Promise<void> {
+  const id = device.get();
+  if (!id) return;
+  await (await (await navigator.serviceWorker.ready).pushManager.getSubscription())?.unsubscribe();
+  device.set(undefined);
+  await api.call('DELETE /v1/devices/{id}', { id });
+}
+
+export function Push() {
+  const action = useAction();
+  const { value: isOn } = useData('devices', ['me'], async () =>
+    (await api.list('GET /v1/devices', {})).items.some(({ id }) => id === device.get()),
+  );
+  const canPush = 'PushManager' in window;
+  return (
+    <div class="card">
+      <div class="setting">
+        <span>
+          <b>On this device</b>
+          <small>
+            {canPush
+              ? 'Reminders, approvals and replies, while the app is closed.'
+              : 'On an iPhone, add the app to the Home Screen first.'}
+          </small>
+        </span>
+        <button
+          type="button"
+          disabled={!canPush || action.isBusy}
+          onClick={() => action.run(isOn ? stopPush : startPush)}
+        >
+          {isOn ? 'Turn off' : 'Turn on'}
+        </button>
+      </div>
+      <Outcome of={action} />
+    </div>
+  );
+}
+
+export function Channels({ agent }: { agent: string }) {
+  const { value } = useData('channels', ['me'], () => api.call('GET /v1/channels'));
+  return (
+    <>
+      {value?.items
+        .filter(({ available }) => available)
+        .map((channel) => (
+          <Pairing key={channel.id} agent={agent} channel={channel} />
+        ))}
+    </>
+  );
+}
+
+function Pairing({
+  agent,
+  channel: { id: channel, agent: paired, problem },
+}: {
+  agent: string;
+  channel: Channel;
+}) {
+  const [action, [code, setCode]] = [useAction(), useState<Output<'POST /v1/channels/{channel}/pairings'>>()];
+  const pair = async () =>
+    setCode(await api.call('POST /v1/channels/{channel}/pairings', { channel, json: { agent } }));
+  const unpair = () => api.call('DELETE /v1/channels/{channel}', { channel }).then(() => setCode(undefined));
+  return (
+    <div class="card">
+      <div class="setting">
+        <span>
+          <b>{capitalised(channel)}</b>
+          <small>
+            {problem ??
+              (paired ? `Paired with the agent ${paired}.` : 'Chat, and decide approvals, from there.')}
+          </small>
+        </span>
+        <button type="button" onClick={() => action.run(paired ? unpair : pair)}>
+          {paired ? 'Unpair' : 'Pair'}
+        </button>
+      </div>
+      {code && !paired && (
+        <p>
+          <a href={code.url} target="_blank" rel="noopener noreferrer">
+            Open the bot
+          </a>
+          , or send it <code>/start {code.code}</code> within ten minutes.
+        </p>
+      )}
+      <Outcome of={action} />
+    </div>
+  );
+}

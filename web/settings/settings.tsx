@@ -1,0 +1,59 @@
+import { signOut } from '../core/auth.ts';
+import { useAction } from '../core/data.ts';
+import type { ScreenProps } from '../core/place.ts';
+import { Outcome, Section } from '../parts/states.tsx';
+import { Agents } from './agents.tsx';
+import { Connectors } from './connectors.tsx';
+import { exportAgent } from './export.ts';
+import { Channels, Push, stopPush } from './notifications.tsx';
+import { Profile } from './profile.tsx';
+import { Spending } from './spending.tsx';
+import { Trust } from './trust.tsx';
+
+export function Settings({ agent }: ScreenProps) {
+  const action = useAction();
+  return (
+    <>
+      <Section title="You">
+        <Profile />
+      </Section>
+      <Section title="Notifications">
+        <Push />
+        <Channels agent={agent} />
+      </Section>
+      <Section title="Spending">
+        <Spending />
+      </Section>
+      <Section title="What this agent may do">
+        <Trust agent={agent} />
+      </Section>
+      <Section title="Connectors">
+        <Connectors agent={agent} />
+      </Section>
+      <Section title="Agents">
+        <Agents />
+      </Section>
+      <Section title="Your data">
+        <div class="card">
+          <p>
+            This agent’s files, tasks, schedules and conversations, as a zip that <code>wakeful import</code>{' '}
+            reads.
+          </p>
+          <div class="row">
+            <button
+              type="button"
+              disabled={action.isBusy}
+              onClick={() => action.run(() => exportAgent(agent), 'Saved.')}
+            >
+              Export
+            </button>
+            <button type="button" class="end" onClick={() => stopPush().finally(signOut)}>
+              Sign out
+            </button>
+          </div>
+          <Outcome of={action} />
+        </div>
+      </Section>
+    </>
+  );
+}

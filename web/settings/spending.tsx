@@ -1,0 +1,62 @@
+import { api } from '../core/api.ts';
+import { useData } from '../core/data.ts';
+import { dollars } from '../core/words.ts';
+import { Loaded } from '../parts/states.tsx';
+
+const DAYS = 14;
+const DAY_MS = 86_400_000;
+
+async function spending() {
+  const { day, month } = await api.call('GET /v1/usage', { query: { limit: 1 } });
+  const dates = Array.from({ length: DAYS }, (_, index) =>
+    new Date(Date.parse(day.period) - (DAYS - 1 - index) * DAY_MS).toISOString().slice(0, 10),
+  );
+  const costs = new Map(dates.map((date) => [date, 0]));
+  for await (const { date, costUsd } of api.each('GET /v1/usage')) {
+    if (date < (dates[0] ?? '')) break;
+    if (costs.has(date)) costs.set(date, (costs.get(date) ?? 0) + costUsd);
+  }
+  return { day, month, costs: [...costs] };
+}
+
+export function Spending() {
+  const data = useData('spending', ['messages', 'me'], spending);
+  const of = (capUsd: number | null) => (capUsd === null ? '' : ` of ${dollars(capUsd)}`);
+  return (
+    <Loaded data={data}>
+      {({ day, month, costs }) => {
+        const most = Math.max(...costs.map(([, usd]) => usd));
+        return (
+          <div class="card">
+            <div class="pair">
+              <p>
+                <b class="figure">{dollars(day.costUsd)}</b>
+                <small>today{of(day.capUsd) && `,${of(day.capUsd)}`}</small>
+              </p>
+              <p>
+                <b class="figure">{dollars(month.costUsd)}</b>
+                <small>this month{of(month.capUsd) && `,${of(month.capUsd)}`}</small>
+              </p>
+            </div>
+            <ol class="chart" aria-label={`The last ${DAYS} days`}>
+              {costs.map(([date, usd]) => (
+                <li key={date} title={`${date}: ${dollars(usd)}`}>
+                  <i style={{ height: `${most && (80 * usd) / most}%` }} />
+                  <span aria-hidden="true">{Number(date.slice(8))}</span>
+                  <span class="unseen">
+                    {date}: {dollars(usd)}
+                  </span>
+                </li>
+              ))}
+            </ol>
+            <small>
+              {most > 0
+                ? `The tallest bar is ${dollars(most)}.`
+                : `Nothing was spent in the last ${DAYS} days.`}
+            </small>
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

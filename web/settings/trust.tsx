@@ -1,0 +1,91 @@
+import { api } from '../core/api.ts';
+import { useAction, useData } from '../core/data.ts';
+import { capitalised } from '../core/words.ts';
+import { Loaded, Outcome } from '../parts/states.tsx';
+
+const LEVELS = [
+  ['off', 'Never'],
+  ['read', 'Only read'],
+  ['confirm', 'Ask me first'],
+  ['auto', 'By itself'],
+] as const;
+
+const NAMES = new Map([
+  ['files', 'Write files'],
+  ['delete', 'Delete files'],
+  ['instructions', 'Change its instructions'],
+  ['tasks', 'Manage tasks'],
+  ['schedules', 'Make schedules'],
+  ['web', 'Use the web'],
+  ['shell', 'Use the shell'],
+]);
+
+export function Trust({ agent }: { agent: string }) {
+  const data = useData(agent, ['agents', 'rights'], () =>
+    Promise.all([
+      api.call('GET /v1/agents/{agent}/trust', { agent }),
+      api.list('GET /v1/agents/{agent}/grants', { agent }),
+    ]),
+  );
+  const action = useAction();
+  const set = (capability: string, index: number) =>
+    action.run(
+      () =>
+        api.call('PATCH /v1/agents/{agent}/trust', {
+          agent,
+          json: { levels: { [capability]: LEVELS[index]?.[0] ?? 'off' } },
+        }),
+      'Saved.',
+    );
+  return (
+    <Loaded data={data}>
+      {([{ levels, suggestions }, { items: grants }]) => (
+        <div class="card">
+          {Object.entries(levels).map(([capability, level]) => (
+            <label key={capability} class="setting">
+              <span>
+                {NAMES.get(capability) ?? `Use ${capability.replace('connector:', '')}`}
+                {suggestions
+                  .filter((one) => one.capability === capability)
+                  .map(({ approvals }) => (
+                    <small key={approvals}>You have approved {approvals} in a row.</small>
+                  ))}
+              </span>
+              <select
+                value={level}
+                onChange={({ currentTarget }) => set(capability, currentTarget.selectedIndex)}
+              >
+                {LEVELS.map(([value, label]) => (
+                  <option key={value} value={value}>
+                    {label}
+                  </option>
+                ))}
+              </select>
+            </label>
+          ))}
+          <small>
+            Once it has read text from outside, it asks before it sends, deletes or changes its instructions,
+            whatever is set here.
+          </small>
+          {grants.map(({ id, tool, fixed }) => (
+            <div key={id} class="setting">
+              <span>
+                {capitalised(tool)} is always allowed with <code>{JSON.stringify(fixed)}</code>
+              </span>
+              <button
+                type="button"
+                class="danger"
+                onClick={() =>
+                  action.run(() => api.call('DELETE /v1/agents/{agent}/grants/{id}', { agent, id }))
+                }
+              >
+                Revoke
+              </button>
+            </div>
+          ))}
+          <Outcome of={action} />
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,119 @@
+import type { Commitment, Input, Schedule } from '../../lib/client/index.ts';
+import { api } from '../core/api.ts';
+import { useAction, useData } from '../core/data.ts';
+import { counted, inWords, when } from '../core/words.ts';
+import { Empty, Loaded, Outcome, Outside, Section } from '../parts/states.tsx';
+
+const SNOOZE_MS = 86_400_000;
+const SETTLE = 'PATCH /v1/agents/{agent}/commitments/{id}';
+
+export function Plans({ agent }: { agent: string }) {
+  const schedules = useData(agent, ['schedules'], () =>
+    api.list('GET /v1/agents/{agent}/schedules', { agent }),
+  );
+  const commitments = useData(agent, ['commitments'], () =>
+    api.list('GET /v1/agents/{agent}/commitments', { agent }),
+  );
+  return (
+    <>
+      <Section title="Schedules">
+        <Loaded data={schedules}>
+          {({ items }) =>
+            items.length > 0 ? (
+              items.map((one) => <ScheduleCard key={one.id} agent={agent} schedule={one} />)
+            ) : (
+              <Empty title="No schedules">Say “every weekday at 3, ask who picks up the kids”.</Empty>
+            )
+          }
+        </Loaded>
+      </Section>
+      <Section title="Follow-ups">
+        <Loaded data={commitments}>
+          {({ items }) =>
+            items.length > 0 ? (
+              items.map((one) => <CommitmentCard key={one.id} commitment={one} />)
+            ) : (
+              <Empty title="No follow-ups">
+                Mention an interview tomorrow, and the agent asks how it went.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </Section>
+    </>
+  );
+}
+
+function ScheduleCard({ agent, schedule }: { agent: string; schedule: Schedule }) {
+  const { id, name, reminder, message, enabled, nextRunAt, failures, trust } = schedule;
+  const action = useAction();
+  const toggle = () =>
+    api.call('PATCH /v1/agents/{agent}/schedules/{id}', { agent, id, json: { enabled: !enabled } });
+  const remove = () =>
+    confirm(`Delete “${name}”?`) &&
+    action.run(() => api.call('DELETE /v1/agents/{agent}/schedules/{id}', { agent, id }));
+  return (
+    <article class="card">
+      <b>{inWords(schedule)}</b>
+      <p class="verbatim">{reminder ? `Remind me: ${reminder}` : `Ask the agent: ${message}`}</p>
+      <p class="row">
+        <small>{nextRunAt ? `Next: ${when(nextRunAt)}` : enabled ? 'It has run' : 'Paused'}</small>
+        {failures > 0 && <span class="tag problem">{counted(failures, 'failure')} in a row</span>}
+        <Outside trust={trust} />
+      </p>
+      <div class="row">
+        <button type="button" onClick={() => action.run(toggle)}>
+          {enabled ? 'Pause' : 'Resume'}
+        </button>
+        <button
+          type="button"
+          onClick={() =>
+            action.run(
+              () => api.call('POST /v1/agents/{agent}/schedules/{id}/run', { agent, id }),
+              'Started.',
+            )
+          }
+        >
+          Run now
+        </button>
+        <button type="button" class="danger" onClick={remove}>
+          Delete
+        </button>
+      </div>
+      <Outcome of={action} />
+    </article>
+  );
+}
+
+function CommitmentCard({
+  commitment: { id, agent, kind, text, dueAt, status, trust },
+}: {
+  commitment: Commitment;
+}) {
+  const action = useAction();
+  const edit = (json: Input<typeof SETTLE>['json']) =>
+    action.run(() => api.call(SETTLE, { agent, id, json }));
+  const until = () => new Date(Math.max(Date.now(), Date.parse(dueAt)) + SNOOZE_MS).toISOString();
+  return (
+    <article class="card">
+      <b>{text}</b>
+      <p class="row">
+        <small>
+          {status === 'sent'
+            ? 'It has asked'
+            : `${kind === 'promise' ? 'It promised this for' : 'It will ask'} ${when(dueAt)}`}
+        </small>
+        <Outside trust={trust} />
+      </p>
+      <div class="row">
+        <button type="button" onClick={() => edit({ status: 'snoozed', until: until() })}>
+          A day later
+        </button>
+        <button type="button" onClick={() => edit({ status: 'dismissed' })}>
+          Dismiss
+        </button>
+      </div>
+      <Outcome of={action} />
+    </article>
+  );
+}
