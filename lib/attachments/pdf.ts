@@ -11,6 +11,7 @@ export async function checkPdf(body: Buffer): Promise<Checked> {
     data: new Uint8Array(body),
     verbosity: 0,
     stopAtErrors: true,
+    isEvalSupported: false,
   });
   try {
     const pdf = await loading.promise;

@@ -88,11 +88,13 @@ export function createServer(
   telegramWebhook(api, platform, settings);
 
   // Whatever is added below needs a token.
-  api.use(authenticate(platform), limitBody, (c, next) => {
+  api.use(authenticate(platform), limitBody, async (c, next) => {
     c.set('maxHoldMs', maxHoldMs);
     c.set('maxResponseBytes', maxResponseBytes);
     c.set('settings', settings);
-    return next();
+    await next();
+    // A browser would keep it past a sign-out or a forget, and mix the ranges of two versions of a file.
+    c.res.headers.set('cache-control', 'no-store');
   });
   if (!platform.exclusive) api.use(refuseSuspended());
   if (settings.requestsAMinute)

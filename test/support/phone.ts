@@ -46,7 +46,8 @@ export function useBrowser() {
       'console',
       (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()),
     );
-    onTestFinished(async () => {
+    onTestFinished(async ({ task }) => {
+      if (task.result.state === 'fail') console.log(await page.locator('body').ariaSnapshot());
       await context.close();
       expect(faults).toEqual([]);
     });

@@ -137,7 +137,7 @@ test('a photo is sent and shown, another format is refused by name, and agents a
   await page.sees('scan.png is in the format TIF');
   await page.button('Discard').click();
   await attach('sea.png', await picture(600, 400).png().toBuffer());
-  await page.sees('OK');
+  await expect.poll(() => repliesOn(page)).toEqual(['OK']);
 
   await expect.poll(() => page.locator('.mine img').evaluate((image) => image.naturalWidth)).toBe(600);
   expect(filesIn(model.requests[0])).toHaveLength(1);

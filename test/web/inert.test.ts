@@ -21,6 +21,7 @@ test('markup, script links and remote images stay inert in a reply, a note, a fi
   await me.write(`${tag}.md`, hostile);
   const task = await me.addTask({ title: tag, goal: hostile });
   const page = await openPage(link);
+  await page.sees(tag);
   page.on('dialog', (dialog) => page.faults.push(dialog.message()));
 
   for (const place of [
@@ -67,6 +68,7 @@ test('the policy stops what got past the app, and a workspace file is never a pa
     'content-type': 'application/octet-stream',
     'x-content-type-options': 'nosniff',
     'content-security-policy': 'sandbox',
+    'cache-control': 'no-store',
   });
 });
 

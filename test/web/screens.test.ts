@@ -44,15 +44,7 @@ async function furnish({ me, model, pass }, outside) {
   model.small = smallModel({
     facts: [fact('preference', 'seats', 'Prefers a window seat on trains.')],
     commitments: [followUp],
-    actions: [
-      {
-        candidate: 1,
-        action: 'add',
-        section: 'Preferences',
-        text: 'Prefers a window seat on trains.',
-        why: 'It will matter again.',
-      },
-    ],
+    actions: [{ candidate: 1, action: 'promote', line: 0, text: '' }],
     breaches: [],
   });
   model.otherwise = byKind({
@@ -69,12 +61,6 @@ async function furnish({ me, model, pass }, outside) {
     message: 'Ask who picks up the kids',
   });
   await me.addTask({ title: 'Find a train to Vienna', assignee: 'main' });
-  const card = await me.addTask({
-    title: 'Book the hotel',
-    priority: 'high',
-    dueAt: inDays(2),
-    blockedBy: { question: 'One room or two?' },
-  });
   await pass(47 * HOUR);
   await me.patch(`${A}/trust`, { levels: { instructions: 'confirm' } });
   model.will(
@@ -109,7 +95,12 @@ async function furnish({ me, model, pass }, outside) {
     ),
   );
   await me.ask('Is my passport good for Vienna?');
-  return card;
+  return me.addTask({
+    title: 'Book the hotel',
+    priority: 'high',
+    dueAt: inDays(2),
+    blockedBy: { question: 'One room or two?' },
+  });
 }
 
 test('axe finds nothing on any screen, empty or full, on a phone or a desktop', async () => {

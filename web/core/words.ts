@@ -31,9 +31,10 @@ export function inWords({ schedule, timezone }: Schedule): string {
     throwExceptionOnParseError: false,
     verbose: true,
     trimHoursLeadingZero: true,
+    use24HourTimeFormat: !new Intl.DateTimeFormat([], { hour: 'numeric' }).resolvedOptions().hour12,
   });
   const zone = timezone === Intl.DateTimeFormat().resolvedOptions().timeZone ? '' : ` (${timezone})`;
-  return (words.startsWith('An error') ? schedule.expr : words) + zone;
+  return (words.startsWith('An error') ? schedule.expr : words.replace(', only on ', ', every ')) + zone;
 }
 
 /** An author is such as `user` or `run:ID`. */

@@ -34,7 +34,7 @@ export function File({ agent, path }: { agent: string; path: string }) {
             <Editor agent={agent} path={path} file={file} onClose={close} />
           ) : (
             <>
-              <div class="row">
+              <div class="row tight">
                 {file.text !== undefined && (
                   <button type="button" class="primary" onClick={() => setEditing(true)}>
                     Edit
@@ -63,6 +63,8 @@ export function File({ agent, path }: { agent: string; path: string }) {
 function Content({ path, file: { text } }: { path: string; file: Opened }) {
   if (!text) return <Empty title={text === undefined ? 'This file is not text' : 'This file is empty'} />;
   return (
-    <div class="card">{/\.(md|markdown)$/i.test(path) ? <Markdown text={text} /> : <pre>{text}</pre>}</div>
+    <div class="card">
+      {/\.(md|markdown)$/i.test(path) ? <Markdown text={text} breaks={false} /> : <pre>{text}</pre>}
+    </div>
   );
 }

@@ -26,7 +26,7 @@ export function Notes({ agent, query }: { agent: string; query: string }) {
           name="query"
           type="search"
           aria-label="Search memory"
-          placeholder="Search notes and conversations"
+          placeholder="Notes and chats"
           defaultValue={query}
         />
         <button type="submit">Search</button>
@@ -62,7 +62,7 @@ function Found({ agent, query }: { agent: string; query: string }) {
                   {session ? `Conversation${date ? `, ${date}` : ''}` : `${path}, line ${startLine}`}{' '}
                   <Outside trust={trust} />
                 </small>
-                <span class="verbatim">{text}</span>
+                <span class="verbatim">{text.trim()}</span>
               </a>
             );
           })}

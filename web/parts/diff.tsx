@@ -6,13 +6,12 @@ export function visible(text: string): string {
 }
 
 export function Diff({ text }: { text: string }) {
-  const lineOf = (line: string) =>
-    line.startsWith('+') ? (
-      <ins>{line}</ins>
-    ) : line.startsWith('-') ? (
-      <del>{line}</del>
-    ) : (
-      <span class={line.startsWith('@@') ? 'quiet' : undefined}>{line || ' '}</span>
-    );
   return <pre class="diff">{visible(text).trimEnd().split('\n').map(lineOf)}</pre>;
+}
+
+function lineOf(line: string, index: number) {
+  if (line.startsWith('@@') || (index < 2 && /^(---|\+\+\+) /.test(line)))
+    return <span class="quiet">{line}</span>;
+  if (line.startsWith('+')) return <ins>{line}</ins>;
+  return line.startsWith('-') ? <del>{line}</del> : <span>{line || ' '}</span>;
 }

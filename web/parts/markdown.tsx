@@ -12,15 +12,15 @@ const ENTITIES: Record<string, string> = {
 };
 
 /** Tokens become elements, and never HTML. So markup stays text, nothing is loaded, and only a web or mail address is a link. */
-export function Markdown({ text }: { text: string }) {
+export function Markdown({ text, breaks = true }: { text: string; breaks?: boolean }) {
   const elements = useMemo(() => {
     try {
-      return all(lexer(text, { gfm: true, breaks: true }));
+      return all(lexer(text, { gfm: true, breaks }));
     } catch {
       // It is nested too deeply.
       return <p class="verbatim">{text}</p>;
     }
-  }, [text]);
+  }, [text, breaks]);
   return (
     <div class="prose" dir="auto">
       {elements}

@@ -44,7 +44,7 @@ export function Card({ agent, id }: { agent: string; id: string }) {
                 {history.map((change) => (
                   <li>
                     <div>
-                      <span>{describe(change)}</span>
+                      <span class="verbatim">{describe(change)}</span>
                       <small>
                         {whoIs(change.by)} · {when(change.at)}
                       </small>
@@ -125,7 +125,7 @@ function describe({ set }: TaskChange): string {
       ([field, value]) =>
         `${named(field)}: ${field === 'dueAt' && set.dueAt ? when(set.dueAt) : shown(value)}`,
     )
-    .join('. ');
+    .join('\n');
 }
 
 function textOf(value: unknown): string {
