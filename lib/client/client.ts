@@ -108,17 +108,20 @@ export class Client {
     input: Input<R>,
   ): Promise<{ bytes: Uint8Array<ArrayBuffer>; etag: string }> {
     let file: { bytes: Uint8Array<ArrayBuffer>; etag: string } | undefined;
-    for (let start = 0; !file || start < file.bytes.length; start += RANGE_BYTES) {
+    for (let start = 0; !file || start < file.bytes.length; ) {
       const headers = { range: `bytes=${start}-${start + RANGE_BYTES - 1}` };
       const response = await send(this.#options, route, { ...input, headers });
       const [part, etag] = [new Uint8Array(await response.arrayBuffer()), response.headers.get('etag') ?? ''];
+      // Something in front of the server may ignore the range, and an empty file has none.
+      if (response.status !== 206) return { bytes: part, etag };
       file ??= {
         bytes: new Uint8Array(Number(response.headers.get('content-range')?.split('/')[1] ?? part.length)),
         etag,
       };
-      if (etag !== file.etag)
+      if (etag !== file.etag || part.length === 0)
         throw new ApiError(412, 'precondition_failed', 'The file changed while it was being read.');
       file.bytes.set(part, start);
+      start += part.length;
     }
     return file;
   }

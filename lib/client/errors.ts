@@ -14,12 +14,11 @@ export class ApiError extends Error {
   }
 
   static async from(response: Response): Promise<ApiError> {
-    const { status, headers } = response;
+    const { status, statusText, headers } = response;
     const isProblem = headers.get('content-type')?.includes('problem+json');
     const text = await response.text();
-    const { code = 'http_error', detail = `The server answered ${status}.` } = isProblem
-      ? JSON.parse(text)
-      : {};
+    const { code = 'http_error', detail = `The server answered ${[status, statusText].join(' ').trim()}.` } =
+      isProblem ? JSON.parse(text) : {};
     return new ApiError(status, code, detail, Number(headers.get('retry-after')) * 1000 || undefined);
   }
 }

@@ -1,13 +1,17 @@
 import { createParser } from 'eventsource-parser';
-import { ApiError, isPassing } from './errors.ts';
+import { ApiError, isPassing, Unreachable } from './errors.ts';
 import { type ClientOptions, send, sleep } from './transport.ts';
-import type { RunEvent } from './types.ts';
+import type { Output, RunEvent } from './types.ts';
 
 const ROUTE = 'GET /v1/runs/{id}/events';
 const POLL_SECONDS = 20;
 
 /** The server says something every 15 seconds, so a connection that is silent for this long is dead. */
 const SILENCE_MS = 40_000;
+
+/** The run has ended, and has no event past the cursor. */
+const ENDED = 'ended';
+type Batch = RunEvent[] | typeof ENDED;
 
 export interface FollowOptions {
   /** The id of the last event that has been seen. */
@@ -43,7 +47,9 @@ export async function* followRun(
       )) {
         clearTimeout(silence);
         [heardAt, failures] = [Date.now(), 0];
+        if (batch === ENDED) return;
         for (const event of batch) {
+          if (signal?.aborted) return;
           last = event.id;
           yield event;
           if (event.type === 'done') return;
@@ -51,8 +57,11 @@ export async function* followRun(
         silence = setTimeout(hangUp, SILENCE_MS);
       }
     } catch (error) {
-      const isLasting = error instanceof ApiError && !isPassing(error);
-      if (isLasting || (!signal?.aborted && failures++ > 0 && Date.now() - heardAt > patienceMs)) throw error;
+      if (error instanceof ApiError && !isPassing(error)) throw error;
+      if (!signal?.aborted && failures++ > 0 && Date.now() - heardAt > patienceMs)
+        throw isPassing(error)
+          ? error
+          : new Unreachable('The connection to the server was lost.', { cause: error });
     } finally {
       clearTimeout(silence);
       signal?.removeEventListener('abort', hangUp);
@@ -67,15 +76,21 @@ async function* streamed(
   id: string,
   cursor: number,
   signal: AbortSignal,
-): AsyncIterable<RunEvent[]> {
+): AsyncIterable<Batch> {
   const call = { id, query: { cursor }, headers: { accept: 'text/event-stream' }, signal };
-  const reader = (await send(options, ROUTE, call)).body?.getReader();
-  const [decoder, events] = [new TextDecoder(), [] as RunEvent[]];
+  const response = await send(options, ROUTE, call);
+  const reader = response.body?.getReader?.();
+  const decoder = new TextDecoder();
+  const events: RunEvent[] = [];
   const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+  let isEmpty = true;
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
     parser.feed(decoder.decode(chunk.value, { stream: true }));
+    isEmpty &&= events.length === 0;
     yield events.splice(0);
   }
+  // A stream does not say why it closed with no event, and a page does.
+  if (isEmpty) yield* polled(options, id, cursor, signal);
 }
 
 async function* polled(
@@ -83,9 +98,12 @@ async function* polled(
   id: string,
   cursor: number,
   signal: AbortSignal,
-): AsyncIterable<RunEvent[]> {
+): AsyncIterable<Batch> {
   const call = { id, query: { cursor, wait: POLL_SECONDS }, signal };
-  yield JSON.parse(await (await send(options, ROUTE, call)).text()).items;
+  const { items, nextCursor }: Output<typeof ROUTE> = JSON.parse(
+    await (await send(options, ROUTE, call)).text(),
+  );
+  yield items.length === 0 && nextCursor === null ? ENDED : items;
 }
 
 /** The text to show after these events. A `reset` withdraws that of its step. */

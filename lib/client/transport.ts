@@ -77,9 +77,11 @@ async function attempt(
     if (response.headers.get('content-type')?.includes('event-stream')) return response;
     // Read here, so that an answer which is cut off is asked for again.
     const bytes = await response.arrayBuffer();
+    const text = async () => new TextDecoder().decode(bytes);
     return Object.assign(response, {
       arrayBuffer: async () => bytes,
-      text: async () => new TextDecoder().decode(bytes),
+      text,
+      json: async () => JSON.parse(await text()),
     });
   } catch (cause) {
     if (cause instanceof ApiError || signal?.aborted) throw cause;
