@@ -19,6 +19,7 @@ import { userScope } from '../platform/user-scope.ts';
 import { putChanged } from '../runs/changes.ts';
 import { readSettings, type Settings } from '../runs/settings.ts';
 import { announce, DEFAULT_PORT, homeOf } from './home.ts';
+import { explainUnparsedRequests } from './unparsed-requests.ts';
 
 const Variables = z
   .object({
@@ -84,6 +85,7 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     webFolder: new URL('web/', import.meta.url),
   });
   const http = createHttpServer(getRequestListener(api.fetch, { errorHandler: unreadableRequest }));
+  explainUnparsedRequests(http);
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
     await platform.close();
     throw error;

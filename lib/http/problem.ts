@@ -58,11 +58,15 @@ export function toFault(error: unknown): Fault {
 }
 
 /** An RFC 9457 document. Clients branch on `code`. */
-export function problemResponse({ code, message, retryAfterMs = 1 }: Fault): Response {
-  const status = STATUS[code];
+export function problemOf({ code, message }: Fault, status = STATUS[code]) {
+  return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message };
+}
+
+export function problemResponse(fault: Fault): Response {
+  const problem = problemOf(fault);
+  const [{ status }, { retryAfterMs = 1 }] = [problem, fault];
   const headers = new Headers({ 'content-type': 'application/problem+json' });
   if (status === 401) headers.set('www-authenticate', 'Bearer');
   if (status === 429 || status === 503) headers.set('retry-after', String(Math.ceil(retryAfterMs / 1000)));
-  const problem = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message };
   return new Response(JSON.stringify(problem), { status, headers });
 }
