@@ -50,6 +50,12 @@ function outputOf({ responses }: Operation): JSONSchema {
   return content?.['application/json']?.schema ?? { tsType: content ? 'Uint8Array' : 'undefined' };
 }
 
+/** An array of a fixed length is a tuple. Other bounds on length are left out of the types. */
+function withTuples(_: string, value: JSONSchema | null): JSONSchema | null {
+  if (!value?.minItems || value.minItems !== value.maxItems || Array.isArray(value.items)) return value;
+  return { ...value, items: Array(value.minItems).fill(value.items), additionalItems: false };
+}
+
 const home = mkdtempSync(join(tmpdir(), 'wakeful-types-'));
 const platform = openLocalPlatform({
   home,
@@ -61,7 +67,7 @@ const response = await createServer(platform, { maxHoldMs: 0, settings: readSett
   '/openapi.json',
 );
 const { paths, components }: { paths: Record<string, Record<string, Operation>>; components: object } =
-  JSON.parse(await response.text());
+  JSON.parse(await response.text(), withTuples);
 await platform.close();
 rmSync(home, { recursive: true });
 

@@ -2,11 +2,11 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
+import type { Client } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
-import { messageOf } from '../platform/fault.ts';
 import { decodeText, shortened } from '../workspace/text.ts';
-import { agentPath, Client, encodePath } from './client.ts';
-import { ownerApi } from './owner-api.ts';
+import { connect, explain } from './client.ts';
+import { checked, ownerApi } from './owner-api.ts';
 
 const MAX_TEXT_CHARS = 200_000;
 
@@ -19,7 +19,7 @@ const id = z.string().describe("The transplant's id");
 
 /** It speaks only over stdio, and an agent can start no program, so no agent can reach it. */
 export function serveAdmin(environment: Environment): void {
-  serveStdio(() => adminServer(new Client(environment)));
+  serveStdio(() => adminServer(connect(environment)));
 }
 
 function adminServer(client: Client): McpServer {
@@ -43,19 +43,19 @@ function adminServer(client: Client): McpServer {
         run(schema.parse(input)).then(
           (value) => ({ content: [{ type: 'text' as const, text: JSON.stringify(value ?? 'Done.') }] }),
           (error: unknown) => ({
-            content: [{ type: 'text' as const, text: messageOf(error) }],
+            content: [{ type: 'text' as const, text: explain(error) }],
             isError: true,
           }),
         ),
     );
   };
   const api = (input: { agent: string }) => ownerApi(client, input.agent);
-  const list = (input: { agent: string }, what: string) =>
-    client.list(`${agentPath(input.agent)}/${what}`, {}, 500);
-  const fileOf = (input: { agent: string; path: string }) =>
-    `${agentPath(input.agent)}/files/${encodePath(input.path)}`;
+  const fileOf = (input: { agent: string; path: string }) => ({
+    agent: input.agent,
+    path: checked(input.path),
+  });
 
-  tool('reads', 'list_agents', "List the owner's agents.", {}, () => client.list('/v1/agents', {}, 1000));
+  tool('reads', 'list_agents', "List the owner's agents.", {}, () => client.list('GET /v1/agents', {}, 1000));
   tool(
     'changes',
     'doctor',
@@ -73,10 +73,14 @@ function adminServer(client: Client): McpServer {
   tool('reads', 'list_skills', 'List skills, each with its path, status and problems.', { agent }, (input) =>
     api(input).skills(),
   );
-  tool('reads', 'list_tasks', 'List task cards.', { agent }, (input) => list(input, 'tasks'));
-  tool('reads', 'list_schedules', 'List schedules.', { agent }, (input) => list(input, 'schedules'));
+  tool('reads', 'list_tasks', 'List task cards.', { agent }, (input) =>
+    client.list('GET /v1/agents/{agent}/tasks', input, 500),
+  );
+  tool('reads', 'list_schedules', 'List schedules.', { agent }, (input) =>
+    client.list('GET /v1/agents/{agent}/schedules', input, 500),
+  );
   tool('reads', 'search_memory', 'Search notes and conversations.', { agent, query: z.string() }, (input) =>
-    client.json(`${agentPath(input.agent)}/memory/search?${new URLSearchParams({ q: input.query })}`),
+    client.call('GET /v1/agents/{agent}/memory/search', { agent: input.agent, query: { q: input.query } }),
   );
   tool(
     'reads',
@@ -84,7 +88,7 @@ function adminServer(client: Client): McpServer {
     "List the workspace's files, 1,000 at a time.",
     { agent, cursor: z.string().default('') },
     (input) =>
-      client.json(`${agentPath(input.agent)}/files?${new URLSearchParams({ cursor: input.cursor })}`),
+      client.call('GET /v1/agents/{agent}/files', { agent: input.agent, query: { cursor: input.cursor } }),
   );
   tool(
     'reads',
@@ -92,7 +96,7 @@ function adminServer(client: Client): McpServer {
     'Read a text file, with the etag that replacing it needs.',
     { agent, path },
     async (input) => {
-      const response = await client.request(fileOf(input));
+      const response = await client.request('GET /v1/agents/{agent}/files/{path}', fileOf(input));
       const text = decodeText(Buffer.from(await response.arrayBuffer()))?.text;
       return {
         etag: response.headers.get('etag'),
@@ -106,14 +110,14 @@ function adminServer(client: Client): McpServer {
     'Write a file. To replace one, give the etag from read_file.',
     { agent, path, content: z.string(), etag: z.string().optional() },
     (input) =>
-      client.json(fileOf(input), {
-        method: 'PUT',
+      client.call('PUT /v1/agents/{agent}/files/{path}', {
+        ...fileOf(input),
         body: Buffer.from(input.content),
         headers: input.etag ? { 'if-match': input.etag } : { 'if-none-match': '*' },
       }),
   );
   tool('changes', 'delete_file', 'Delete a file. Its history keeps it.', { agent, path }, (input) =>
-    client.call(fileOf(input), { method: 'DELETE' }),
+    client.call('DELETE /v1/agents/{agent}/files/{path}', fileOf(input)),
   );
   tool('reads', 'file_history', "List a file's versions, and who made each.", { agent, path }, (input) =>
     api(input).versions(input.path, 50),

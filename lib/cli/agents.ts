@@ -1,11 +1,11 @@
 import type { Environment } from '../platform/environment.ts';
-import { agentPath, Client, Refused } from './client.ts';
+import { connect, Refused } from './client.ts';
 import { columns, print } from './print.ts';
 
 type Options = { json: boolean };
 
 export async function listAgents(environment: Environment, options: Options): Promise<void> {
-  const page = await new Client(environment).list<{ id: string; name: string }>('/v1/agents', {}, 1000);
+  const page = await connect(environment).list('GET /v1/agents', {}, 1000);
   print(options, page, columns(page.items.map(({ id, name }) => [id, name])));
 }
 
@@ -14,8 +14,7 @@ export async function addAgent(
   id: string,
   options: Options & { name?: string },
 ): Promise<void> {
-  const agent = await new Client(environment).json('/v1/agents', {
-    method: 'POST',
+  const agent = await connect(environment).call('POST /v1/agents', {
     json: { id, name: options.name },
   });
   print(options, agent, [`Made ${id}.`]);
@@ -31,6 +30,9 @@ export async function erase(
     throw new Refused(
       'This erases every file, version and conversation, and cannot be undone. Add --yes to go ahead.',
     );
-  await new Client(environment).call(agent === undefined ? '/v1/me' : agentPath(agent), { method: 'DELETE' });
+  const client = connect(environment);
+  await (agent === undefined
+    ? client.call('DELETE /v1/me')
+    : client.call('DELETE /v1/agents/{agent}', { agent }));
   print(options, { deleted: agent ?? 'account' }, [`Erased ${agent ?? 'your account'}.`]);
 }

@@ -1,16 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { InboxView } from '../http/routes/inbox.ts';
-import type { RunView } from '../http/run-view.ts';
+import { ApiError, type Client, type NewMessage, type Run } from '../client/index.ts';
 import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
-import { agentPath, Client, Refused } from './client.ts';
+import { systemCodeOf } from '../platform/fault.ts';
+import { connect, Refused } from './client.ts';
 import { printable, printEvents } from './print-events.ts';
 
 export interface ChatOptions {
   agent: string;
   session: string;
+  /** Files, which go with the first message. */
+  attach?: string[];
   json: boolean;
 }
+
+type Attachment = NonNullable<NewMessage['files']>[number];
 
 const LISTEN_MS = 2 * SECOND;
 const HINT = 'Type a message. /reset starts afresh; Ctrl-C stops a reply, or leaves.';
@@ -20,7 +26,7 @@ export async function chat(
   message: string | undefined,
   options: ChatOptions,
 ): Promise<void> {
-  const conversation = new Conversation(new Client(environment), options);
+  const conversation = new Conversation(connect(environment), options);
   process.on('SIGINT', () => conversation.interrupt());
   if (message !== undefined) return conversation.say(message);
 
@@ -49,22 +55,33 @@ export async function chat(
   leaving.abort();
   lines.close();
   if (interactive) process.exitCode = 0;
+  else await conversation.sendUnsentFiles();
+}
+
+function readAttachment(path: string): Attachment {
+  try {
+    return { name: basename(path), bytes: readFileSync(path) };
+  } catch (cause) {
+    throw new Refused(`--attach: ${path} cannot be read (${systemCodeOf(cause)}).`, { cause });
+  }
 }
 
 class Conversation {
   readonly #client: Client;
   readonly #options: ChatOptions;
   readonly #own = new Set<string>();
+  readonly #unsent: Attachment[];
   #running: string | undefined;
 
   constructor(client: Client, options: ChatOptions) {
     this.#client = client;
     this.#options = options;
+    this.#unsent = options.attach?.map(readAttachment) ?? [];
   }
 
   /** Fails before the user has typed anything, if there is no such server or agent. */
   async check(): Promise<void> {
-    await this.#client.json(agentPath(this.#options.agent));
+    await this.#client.call('GET /v1/agents/{agent}', { agent: this.#options.agent });
   }
 
   async handle(line: string): Promise<void> {
@@ -72,7 +89,7 @@ class Conversation {
       if (line.trim() === '/reset') await this.#reset();
       else if (line.trim() !== '') await this.say(line);
     } catch (error) {
-      if (!(error instanceof Refused)) throw error;
+      if (!(error instanceof Refused || error instanceof ApiError)) throw error;
       console.error(error.message);
       process.exitCode = 1;
     }
@@ -80,7 +97,7 @@ class Conversation {
 
   async say(text: string): Promise<void> {
     const { agent, session, json } = this.#options;
-    const { id } = await this.#client.send(agent, session, text);
+    const { id } = await this.#client.send(agent, { session, text, files: this.#unsent.splice(0) });
     this.#running = id;
     this.#own.add(id);
     const run = await (json ? this.#printJson(id) : printEvents(this.#client.events(id)));
@@ -88,12 +105,16 @@ class Conversation {
     if (run?.status !== 'succeeded') process.exitCode = 1;
   }
 
+  async sendUnsentFiles(): Promise<void> {
+    if (this.#unsent.length > 0) await this.say('');
+  }
+
   /** Shows what the agent sends unasked, between replies. The inbox keeps whatever this misses. */
   async listen(show: (text: string) => void, signal: AbortSignal): Promise<void> {
     const { agent, session } = this.#options;
     let last: string | undefined;
     for (; !signal.aborted; await pause(LISTEN_MS, signal)) {
-      const page = await this.#client.list<InboxView>('/v1/inbox', { agent }, 10).catch(() => undefined);
+      const page = await this.#client.list('GET /v1/inbox', { query: { agent } }, 10).catch(() => undefined);
       if (!page || this.#running || signal.aborted) continue;
       const fresh = page.items.filter(
         (item) => last !== undefined && item.id > last && item.session === session,
@@ -109,10 +130,10 @@ class Conversation {
     const running = this.#running;
     if (!running) process.exit(0);
     this.#running = undefined;
-    this.#client.json(`/v1/runs/${running}/cancel`, { method: 'POST' }).catch(() => process.exit(1));
+    this.#client.call('POST /v1/runs/{id}/cancel', { id: running }).catch(() => process.exit(1));
   }
 
-  async #printJson(id: string): Promise<RunView | undefined> {
+  async #printJson(id: string): Promise<Run | undefined> {
     for await (const event of this.#client.events(id)) {
       if (event.type !== 'done') continue;
       console.log(JSON.stringify(event.run));
@@ -123,9 +144,7 @@ class Conversation {
 
   async #reset(): Promise<void> {
     const { agent, session } = this.#options;
-    await this.#client.json(`${agentPath(agent)}/sessions/${encodeURIComponent(session)}/reset`, {
-      method: 'POST',
-    });
+    await this.#client.call('POST /v1/agents/{agent}/sessions/{session}/reset', { agent, session });
     console.error('[a new conversation starts]');
   }
 }

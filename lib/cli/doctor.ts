@@ -1,21 +1,23 @@
-import type { Finding } from '../doctor/finding.ts';
+import type { Checkup } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { messageOf } from '../platform/fault.ts';
 import { readSettings } from '../runs/settings.ts';
-import { Client } from './client.ts';
+import { connect, explain } from './client.ts';
 import { ownerApi } from './owner-api.ts';
 import { type AgentOptions, columns, print } from './print.ts';
+
+type Finding = Checkup['findings'][number];
 
 export async function doctor(
   environment: Environment,
   options: AgentOptions & { fix: boolean },
 ): Promise<void> {
-  const findings = await ownerApi(new Client(environment), options.agent)
+  const findings = await ownerApi(connect(environment), options.agent)
     .doctor(options.fix)
     .then(
       (checkup) => checkup.findings,
       (error: unknown): Finding[] => [
-        { check: 'server', status: 'error', message: messageOf(error) },
+        { check: 'server', status: 'error', message: explain(error) },
         ...checkSettings(environment),
       ],
     );
@@ -48,7 +50,7 @@ export async function context(
   environment: Environment,
   options: AgentOptions & { session: string },
 ): Promise<void> {
-  const report = await ownerApi(new Client(environment), options.agent).context(options.session);
+  const report = await ownerApi(connect(environment), options.agent).context(options.session);
   const row = (name: string, { bytes, tokens, costUsd, cachedCostUsd }: typeof report.total) => [
     name,
     String(bytes),

@@ -9,12 +9,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Client, Item } from '../client/index.ts';
 import { derivedId } from '../platform/ids.ts';
-import type { OutgoingFile } from '../transfer/export-files.ts';
 import { neverCopied } from '../transfer/never-copied.ts';
 import { RecordKind, sha256 } from '../transfer/portable.ts';
 import { assertPath } from '../workspace/paths.ts';
-import { agentPath, type Client, encodePath, Refused } from './client.ts';
+import { Refused } from './client.ts';
 import { EXPORT_FORMAT, LAYOUT, type Labels, Manifest } from './export-layout.ts';
 import type { Skipped } from './import/tree.ts';
 
@@ -27,11 +27,10 @@ export interface Exported {
 
 /** Writes a new folder, or brings an earlier export of the same agent up to date. Nothing in it depends on the time. */
 export async function exportTo(client: Client, agent: string, folder: string): Promise<Exported> {
-  const base = agentPath(agent);
   const [view, trust, { id: user, timezone }] = await Promise.all([
-    client.json<{ createdAt: string }>(base),
-    client.json(`${base}/trust`),
-    client.json<{ id: string; timezone: string }>('/v1/me'),
+    client.call('GET /v1/agents/{agent}', { agent }),
+    client.call('GET /v1/agents/{agent}/trust', { agent }),
+    client.call('GET /v1/me'),
   ]);
   const originId = derivedId(user, agent, view.createdAt);
   assertOurs(folder, originId);
@@ -43,15 +42,18 @@ export async function exportTo(client: Client, agent: string, folder: string): P
   rmSync(join(folder, LAYOUT.labels), { force: true });
 
   const workspace = await mirror(
-    client,
-    `${base}/export/files`,
-    `${base}/files/`,
+    client.each('GET /v1/agents/{agent}/export/files', { agent }),
+    (path) => client.download('GET /v1/agents/{agent}/files/{path}', { agent, path }),
     join(folder, LAYOUT.workspace),
   );
-  const skills = await mirror(client, '/v1/export/skills', '/v1/skills/', join(folder, LAYOUT.skills));
+  const skills = await mirror(
+    client.each('GET /v1/export/skills'),
+    (path) => client.download('GET /v1/skills/{path}', { path }),
+    join(folder, LAYOUT.skills),
+  );
   const records: Exported['records'] = {};
   for (const kind of RecordKind.options) {
-    const { items } = await client.list(`${base}/export/${kind}`, {}, Number.POSITIVE_INFINITY);
+    const { items } = await client.list(`GET /v1/agents/{agent}/export/${kind}`, { agent });
     save(`${kind}.json`, items);
     records[kind] = items.length;
   }
@@ -76,11 +78,15 @@ function assertOurs(folder: string, originId: string): void {
     throw new Refused(`${folder} is neither empty nor an earlier export. Give a new folder.`);
 }
 
-async function mirror(client: Client, route: string, singly: string, root: string) {
+async function mirror(
+  files: AsyncIterable<Item<'GET /v1/export/skills'>>,
+  download: (path: string) => Promise<{ bytes: Uint8Array }>,
+  root: string,
+) {
   const written = new Map<string, string>();
   const labels: Labels = {};
   const skipped = new Map<string, string>();
-  for await (const file of client.each<OutgoingFile>(route)) {
+  for await (const file of files) {
     const { path, content, untrustedLines, untrustedName } = file;
     if (file.skipped) {
       skipped.set(neverCopied(path)?.path ?? path, file.skipped);
@@ -88,9 +94,7 @@ async function mirror(client: Client, route: string, singly: string, root: strin
     }
     assertPath(path);
     const body =
-      content === undefined
-        ? await client.download(singly + encodePath(path))
-        : Buffer.from(content, 'base64');
+      content === undefined ? Buffer.from((await download(path)).bytes) : Buffer.from(content, 'base64');
     if (sha256(body) !== file.sha256)
       throw new Refused(`${path} changed while it was being read. Export again.`);
     const target = join(root, path);

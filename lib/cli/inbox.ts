@@ -1,7 +1,6 @@
-import type { ApprovalView } from '../http/routes/approvals.ts';
-import type { InboxView } from '../http/routes/inbox.ts';
+import type { Client } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
-import { Client } from './client.ts';
+import { connect } from './client.ts';
 import { print, when } from './print.ts';
 
 const MAX_PENDING = 1000;
@@ -12,12 +11,12 @@ export class InboxCommands {
   readonly #options: { json: boolean };
 
   constructor(environment: Environment, options: { json: boolean }) {
-    this.#client = new Client(environment);
+    this.#client = connect(environment);
     this.#options = options;
   }
 
   async inbox(limit: number): Promise<void> {
-    const page = await this.#client.list<InboxView>('/v1/inbox', {}, limit);
+    const page = await this.#client.list('GET /v1/inbox', {}, limit);
     const items = page.items
       .toReversed()
       .map(({ agent, text, createdAt }) => `${when(createdAt)}  ${agent}\n${text}`);
@@ -25,7 +24,7 @@ export class InboxCommands {
   }
 
   async approvals(): Promise<void> {
-    const page = await this.#client.list<ApprovalView>('/v1/approvals', { status: 'pending' }, MAX_PENDING);
+    const page = await this.#client.list('GET /v1/approvals', { query: { status: 'pending' } }, MAX_PENDING);
     const items = page.items.map(({ id, agent, tool, input, reason, diff }) =>
       [`${id}  ${agent}`, `${tool} ${JSON.stringify(input)}`, diff, reason].filter(Boolean).join('\n'),
     );
@@ -33,10 +32,7 @@ export class InboxCommands {
   }
 
   async decide(id: string, decision: 'approve' | 'deny'): Promise<void> {
-    const approval = await this.#client.json<ApprovalView>(`/v1/approvals/${encodeURIComponent(id)}`, {
-      method: 'POST',
-      json: { decision },
-    });
+    const approval = await this.#client.call('POST /v1/approvals/{id}', { id, json: { decision } });
     print(this.#options, approval, [`The call to ${approval.tool} is ${approval.status}.`]);
   }
 }

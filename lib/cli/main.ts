@@ -1,8 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { messageOf } from '../platform/fault.ts';
 import { filled, positive } from './arguments.ts';
+import { addChannelCommands } from './channel-commands.ts';
+import type { ChatOptions } from './chat.ts';
 import { addOperatorCommands } from './operator-commands.ts';
 import { addOwnerCommands } from './owner-commands.ts';
 import { addProactiveCommands } from './proactive-commands.ts';
@@ -35,8 +36,13 @@ program
   .argument('[message...]')
   .option('--agent <id>', 'the agent', 'main')
   .option('--session <id>', 'the session', 'main')
+  .option(
+    '--attach <file>',
+    'a photo or a PDF to send with the first message; repeat it for more',
+    (file, all: string[] = []) => [...all, filled(file)],
+  )
   .option('--json', 'print each finished run as a line of JSON', false)
-  .action(async (words: string[], options: { agent: string; session: string; json: boolean }) => {
+  .action(async (words: string[], options: ChatOptions) => {
     const { chat } = await import('./chat.ts');
     await chat(process.env, words.length > 0 ? words.join(' ') : undefined, options);
   });
@@ -148,9 +154,11 @@ for (const decision of ['approve', 'deny'] as const) {
 addProactiveCommands(group);
 addTrustCommands(program, group);
 addOwnerCommands(program, group);
+addChannelCommands(program);
 addOperatorCommands(program);
 
-await program.parseAsync().catch((error: unknown) => {
-  console.error(`wakeful: ${messageOf(error)}`);
+await program.parseAsync().catch(async (error: unknown) => {
+  const { explain } = await import('./client.ts');
+  console.error(`wakeful: ${explain(error)}`);
   process.exitCode = 1;
 });

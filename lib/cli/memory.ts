@@ -1,25 +1,29 @@
-import type { DreamView } from '../http/routes/dreams.ts';
-import type { ForgetView } from '../http/routes/forget.ts';
-import type { SearchView, StatusView } from '../http/routes/memory.ts';
+import type { Client, Dream, Input, MemoryStatus } from '../client/index.ts';
 import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
-import { agentPath, type Call, Client, Refused } from './client.ts';
+import { connect, Refused } from './client.ts';
 import { type AgentOptions, print } from './print.ts';
+
+type SearchQuery = Input<'GET /v1/agents/{agent}/memory/search'>['query'];
+type Target = Input<'POST /v1/agents/{agent}/memory/forget'>['json'];
 
 /** The `wakeful memory` commands. */
 export class MemoryCommands {
   readonly #client: Client;
   readonly #options: AgentOptions;
+  readonly #agent: string;
 
   constructor(environment: Environment, options: AgentOptions) {
-    this.#client = new Client(environment);
+    this.#client = connect(environment);
     this.#options = options;
+    this.#agent = options.agent;
   }
 
-  async search(q: string, { limit, within }: { limit: number; within: string }): Promise<void> {
-    const found = await this.#call<SearchView>(
-      `search?${new URLSearchParams({ q, limit: String(limit), within })}`,
-    );
+  async search(q: string, { limit, within }: Omit<SearchQuery, 'q'>): Promise<void> {
+    const found = await this.#client.call('GET /v1/agents/{agent}/memory/search', {
+      agent: this.#agent,
+      query: { q, limit, within },
+    });
     const items = found.items.map(
       ({ path, startLine, endLine, score, text }) =>
         `${path}:${startLine}-${endLine}  (${score.toFixed(2)})\n${text}\n`,
@@ -28,32 +32,33 @@ export class MemoryCommands {
   }
 
   async status(deep: boolean): Promise<void> {
-    const status = await this.#call<StatusView>(`status?deep=${deep}`);
+    const status = await this.#client.call('GET /v1/agents/{agent}/memory/status', {
+      agent: this.#agent,
+      query: { deep },
+    });
     this.#print(status, describeStatus(status));
   }
 
   async reindex(): Promise<void> {
-    await this.#call('reindex', { method: 'POST' });
+    await this.#client.call('POST /v1/agents/{agent}/memory/reindex', { agent: this.#agent });
     for (let last = 0; ; await pause(SECOND / 2)) {
-      const status = await this.#call<StatusView>('status');
+      const status = await this.#client.call('GET /v1/agents/{agent}/memory/status', { agent: this.#agent });
       if (status.pending === 0) return this.#print(status, describeStatus(status));
       if (status.pending !== last) console.error(`${status.pending} to go`);
       last = status.pending;
     }
   }
 
-  async forget({
-    yes,
-    ...target
-  }: {
-    path?: string;
-    text?: string;
-    session?: string;
-    yes: boolean;
-  }): Promise<void> {
+  async forget({ yes, ...target }: Target & { yes: boolean }): Promise<void> {
     if (!yes) throw new Refused('Forgetting cannot be undone. Add --yes to go ahead.');
-    let forget = await this.#call<ForgetView>('forget', { method: 'POST', json: target });
-    while (!forget.removed) forget = await this.#call(`forget/${forget.id}?wait=20`);
+    const agent = this.#agent;
+    let forget = await this.#client.call('POST /v1/agents/{agent}/memory/forget', { agent, json: target });
+    while (!forget.removed)
+      forget = await this.#client.call('GET /v1/agents/{agent}/memory/forget/{id}', {
+        agent,
+        id: forget.id,
+        query: { wait: 20 },
+      });
     const { files, messages, skipped } = forget.removed;
     this.#print(forget, [
       `Removed from ${files} files and ${messages} messages.`,
@@ -62,7 +67,7 @@ export class MemoryCommands {
   }
 
   async dreams(): Promise<void> {
-    const page = await this.#call<{ items: DreamView[] }>('dreams');
+    const page = await this.#client.call('GET /v1/agents/{agent}/memory/dreams', { agent: this.#agent });
     this.#print(
       page,
       page.items.length > 0 ? page.items.flatMap(describeDream) : ['No dream has changed anything yet.'],
@@ -70,12 +75,11 @@ export class MemoryCommands {
   }
 
   async undo(id: string): Promise<void> {
-    const dream = await this.#call<DreamView>(`dreams/${encodeURIComponent(id)}/undo`, { method: 'POST' });
+    const dream = await this.#client.call('POST /v1/agents/{agent}/memory/dreams/{id}/undo', {
+      agent: this.#agent,
+      id,
+    });
     this.#print(dream, describeDream(dream));
-  }
-
-  #call<T>(path: string, call?: Call): Promise<T> {
-    return this.#client.json(`${agentPath(this.#options.agent)}/memory/${path}`, call);
   }
 
   #print(value: unknown, lines: string[]): void {
@@ -92,7 +96,7 @@ function describeStatus({
   pending,
   deep,
   problems,
-}: StatusView): string[] {
+}: MemoryStatus): string[] {
   const progress = embedder?.progress === undefined ? '' : `, ${Math.floor(embedder.progress * 100)}%`;
   return [
     `Search    ${mode}`,
@@ -106,7 +110,7 @@ function describeStatus({
   ];
 }
 
-function describeDream({ id, date, status, changes }: DreamView): string[] {
+function describeDream({ id, date, status, changes }: Dream): string[] {
   return [
     `Dream ${id}, ${date} (${status})`,
     ...changes.map(({ action, added, candidate }) => `  ${action} ${added ?? candidate}`),

@@ -85,14 +85,14 @@ export function addOperatorCommands(program: Command): void {
     .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
     .option('--json', 'print JSON', false)
     .action(async (options) => {
-      const [{ smoke, reportSmoke }, { Client }] = await Promise.all([
+      const [{ smoke, reportSmoke }, { connect }] = await Promise.all([
         import('./smoke.ts'),
         import('./client.ts'),
       ]);
       const checks =
         options.tenant || options.stack
           ? (await import('./operator/smoke-tenant.ts')).smokeTenant(env, options)
-          : smoke(new Client(env), { timers: Boolean(env.WAKEFUL_URL?.startsWith('https:')) });
+          : smoke(connect(env), { timers: Boolean(env.WAKEFUL_URL?.startsWith('https:')) });
       await reportSmoke(checks, options);
     });
 }

@@ -1,47 +1,51 @@
-import type { ContextReport } from '../doctor/context.ts';
-import type { CheckupView } from '../http/routes/doctor.ts';
-import type { DiffView, VersionView } from '../http/routes/history.ts';
-import type { SkillView } from '../http/routes/skills.ts';
-import type { TransplantView } from '../http/routes/transplants.ts';
-import { agentPath, type Client, encodePath } from './client.ts';
+import type { Checkup, Client, Input, Transplant } from '../client/index.ts';
+import { assertPath } from '../workspace/paths.ts';
 
-const WAIT = 'wait=20';
+const query = { wait: 20 };
 
 /** After this many waits, the workers are taken not to be running. */
 const CHECKUP_WAITS = 6;
 
+/** A URL could not carry some of the paths that the server refuses, so its reason is given here. */
+export function checked(path: string): string {
+  assertPath(path);
+  return path;
+}
+
 /** What the commands and the admin server both do with one agent. */
 export function ownerApi(client: Client, agent: string) {
-  const base = agentPath(agent);
-  const transplantPath = (id: string) => `${base}/transplants/${encodeURIComponent(id)}`;
-  const transplant = async (path: string, json?: object) => {
-    let view = await client.json<TransplantView>(`${path}?${WAIT}`, json && { method: 'POST', json });
-    while (view.status.endsWith('ing')) view = await client.json(`${transplantPath(view.id)}?${WAIT}`);
+  const transplant = (id: string) =>
+    client.call('GET /v1/agents/{agent}/transplants/{id}', { agent, id, query });
+  const settled = async (begun: Promise<Transplant>) => {
+    let view = await begun;
+    while (view.status.endsWith('ing')) view = await transplant(view.id);
     return view;
   };
   return {
-    skills: () => client.list<SkillView>(`${base}/skills`, {}, Number.POSITIVE_INFINITY),
+    skills: () => client.list('GET /v1/agents/{agent}/skills', { agent }),
     context: (session: string) =>
-      client.json<ContextReport>(`${base}/context?${new URLSearchParams({ session })}`),
+      client.call('GET /v1/agents/{agent}/context', { agent, query: { session } }),
     versions: (path: string, limit: number) =>
-      client.list<VersionView>(`${base}/versions/${encodePath(path)}`, {}, limit),
+      client.list('GET /v1/agents/{agent}/versions/{path}', { agent, path: checked(path) }, limit),
     diff: (path: string, version: string | undefined) =>
-      client.json<DiffView>(
-        `${base}/diff/${encodePath(path)}?${new URLSearchParams(version ? { version } : {})}`,
-      ),
+      client.call('GET /v1/agents/{agent}/diff/{path}', { agent, path: checked(path), query: { version } }),
     restore: (path: string, version: string) =>
-      client.call(`${base}/restore`, { method: 'POST', json: { path, version } }),
-    transplants: () => client.list<TransplantView>(`${base}/transplants`, {}, 20),
-    transplant: (id: string) => transplant(transplantPath(id)),
-    propose: (json: { to: string; subject: string; words?: string[] }) =>
-      transplant(`${base}/transplants`, json),
-    apply: (id: string, except: number[]) => transplant(`${transplantPath(id)}/apply`, { except }),
-    undo: (id: string) => transplant(`${transplantPath(id)}/undo`, {}),
+      client.call('POST /v1/agents/{agent}/restore', { agent, json: { path, version } }),
+    transplants: () => client.list('GET /v1/agents/{agent}/transplants', { agent }, 20),
+    transplant: (id: string) => settled(transplant(id)),
+    propose: (json: Input<'POST /v1/agents/{agent}/transplants'>['json']) =>
+      settled(client.call('POST /v1/agents/{agent}/transplants', { agent, query, json })),
+    apply: (id: string, except: number[]) =>
+      settled(
+        client.call('POST /v1/agents/{agent}/transplants/{id}/apply', { agent, id, query, json: { except } }),
+      ),
+    undo: (id: string) =>
+      settled(client.call('POST /v1/agents/{agent}/transplants/{id}/undo', { agent, id, query })),
 
-    async doctor(fix: boolean): Promise<CheckupView> {
-      let view = await client.json<CheckupView>(`${base}/doctor?${WAIT}`, { method: 'POST', json: { fix } });
+    async doctor(fix: boolean): Promise<Checkup> {
+      let view = await client.call('POST /v1/agents/{agent}/doctor', { agent, query, json: { fix } });
       for (let waits = 1; view.status === 'pending' && waits < CHECKUP_WAITS; waits++)
-        view = await client.json(`${base}/doctor?${WAIT}`);
+        view = await client.call('GET /v1/agents/{agent}/doctor', { agent, query });
       const message = 'The API answers, but no worker has done the checkup in two minutes.';
       const advice = "See the server's log. On AWS, see the background queue and its function.";
       return view.status === 'done'

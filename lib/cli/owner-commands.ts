@@ -5,7 +5,7 @@ import { print } from './print.ts';
 type Group = (name: string, description: string) => Command;
 
 const { env } = process;
-const client = async () => new (await import('./client.ts')).Client(env);
+const client = async () => (await import('./client.ts')).connect(env);
 
 /** Declares the commands with which an owner brings, inspects, splits and takes away their agents. */
 export function addOwnerCommands(program: Command, group: Group): void {

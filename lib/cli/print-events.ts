@@ -1,5 +1,4 @@
-import type { EventView } from '../http/routes/events.ts';
-import type { RunView } from '../http/run-view.ts';
+import type { Run, RunEvent } from '../client/index.ts';
 
 /** A model's text must not be able to drive the terminal. */
 export function printable(text: string): string {
@@ -7,7 +6,7 @@ export function printable(text: string): string {
 }
 
 /** Prints a run as it happens: the reply to standard output, and all else to standard error. */
-export async function printEvents(events: AsyncIterable<EventView>): Promise<RunView | undefined> {
+export async function printEvents(events: AsyncIterable<RunEvent>): Promise<Run | undefined> {
   let streamed = false;
   let midLine = false;
   const write = (text: string) => {

@@ -1,12 +1,12 @@
-import type { CommitmentView } from '../http/routes/commitments.ts';
-import type { HeartbeatView } from '../http/routes/heartbeat.ts';
-import type { OccurrenceView, ScheduleView } from '../http/schedule-view.ts';
+import type { Client, Input, Schedule } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
-import { randomId } from '../platform/ids.ts';
-import { agentPath, Client, Refused } from './client.ts';
+import { connect, Refused } from './client.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
 
 const MAX_LISTED = 1000;
+
+type Timing = Input<'POST /v1/agents/{agent}/schedules'>['json']['schedule'];
+type Resolution = Input<'PATCH /v1/agents/{agent}/commitments/{id}'>['json'];
 
 export interface NewSchedule {
   cron?: string;
@@ -21,18 +21,18 @@ export interface NewSchedule {
 export class ProactiveCommands {
   readonly #client: Client;
   readonly #options: AgentOptions;
-  readonly #path: string;
+  readonly #agent: string;
 
   constructor(environment: Environment, options: AgentOptions) {
-    this.#client = new Client(environment);
+    this.#client = connect(environment);
     this.#options = options;
-    this.#path = agentPath(options.agent);
+    this.#agent = options.agent;
   }
 
   async schedules(all: boolean): Promise<void> {
-    const page = await this.#client.list<ScheduleView>(
-      `${this.#path}/schedules`,
-      all ? {} : { spent: 'false' },
+    const page = await this.#client.list(
+      'GET /v1/agents/{agent}/schedules',
+      { agent: this.#agent, query: all ? {} : { spent: 'false' } },
       MAX_LISTED,
     );
     print(
@@ -43,20 +43,19 @@ export class ProactiveCommands {
   }
 
   async add({ cron: expr, tz, at, every: everyMs, ...rest }: NewSchedule): Promise<void> {
-    const timings = [
+    const timings: (Timing | false)[] = [
       expr !== undefined && { kind: 'cron', expr, tz },
       at !== undefined && { kind: 'at', at },
       everyMs !== undefined && { kind: 'every', everyMs },
-    ].filter(Boolean);
-    if (timings.length !== 1) throw new Refused('Give one of --cron, --at and --every.');
+    ];
+    const [schedule, another] = timings.filter((timing) => timing !== false);
+    if (!schedule || another) throw new Refused('Give one of --cron, --at and --every.');
     if (tz && expr === undefined)
       throw new Refused('--tz goes with --cron. Give --at an offset instead, such as +09:00.');
-    const call = {
-      method: 'POST',
-      json: { ...rest, schedule: timings[0] },
-      headers: { 'idempotency-key': randomId() },
-    };
-    const made = await this.#client.json<ScheduleView>(`${this.#path}/schedules`, call);
+    const made = await this.#client.call('POST /v1/agents/{agent}/schedules', {
+      agent: this.#agent,
+      json: { ...rest, schedule },
+    });
     print(this.#options, made, [
       `Added ${made.id}. Next, in ${made.timezone}:`,
       ...made.nextLocalTimes.map((time) => `  ${time}`),
@@ -64,16 +63,17 @@ export class ProactiveCommands {
   }
 
   async schedule(action: 'show' | 'pause' | 'resume' | 'run' | 'remove', word: string): Promise<void> {
-    const found = await this.#client.json<ScheduleView>(
-      `${this.#path}/schedules/${encodeURIComponent(word)}`,
-    );
-    const path = `${this.#path}/schedules/${found.id}`;
+    const found = await this.#client.call('GET /v1/agents/{agent}/schedules/{id}', {
+      agent: this.#agent,
+      id: word,
+    });
+    const one = { agent: this.#agent, id: found.id };
     if (action === 'remove') {
-      await this.#client.call(path, { method: 'DELETE' });
+      await this.#client.call('DELETE /v1/agents/{agent}/schedules/{id}', one);
       return print(this.#options, found, [`Removed ${found.id}.`]);
     }
     if (action === 'show') {
-      const { items: runs } = await this.#client.list<OccurrenceView>(`${path}/runs`, {}, 10);
+      const { items: runs } = await this.#client.list('GET /v1/agents/{agent}/schedules/{id}/runs', one, 10);
       const history = runs.map(({ scheduledAt, status, count, reason, error }) => [
         when(scheduledAt),
         status,
@@ -87,33 +87,37 @@ export class ProactiveCommands {
       ]);
     }
     const changed = await (action === 'run'
-      ? this.#client.json<ScheduleView>(`${path}/run`, { method: 'POST' })
-      : this.#client.json<ScheduleView>(path, { method: 'PATCH', json: { enabled: action === 'resume' } }));
+      ? this.#client.call('POST /v1/agents/{agent}/schedules/{id}/run', one)
+      : this.#client.call('PATCH /v1/agents/{agent}/schedules/{id}', {
+          ...one,
+          json: { enabled: action === 'resume' },
+        }));
     print(this.#options, changed, columns([row(changed)]));
   }
 
   async commitments(all: boolean): Promise<void> {
-    const page = await this.#client.list<CommitmentView>(
-      `${this.#path}/commitments`,
-      { all: String(all) },
+    const page = await this.#client.list(
+      'GET /v1/agents/{agent}/commitments',
+      { agent: this.#agent, query: { all: `${all}` } },
       MAX_LISTED,
     );
     const rows = page.items.map(({ id, status, dueAt, text }) => [id, status, when(dueAt), text]);
     print(this.#options, page, rows.length > 0 ? columns(rows) : ['There are no commitments.']);
   }
 
-  async resolve(id: string, json: { status: string; until?: string }): Promise<void> {
-    const changed = await this.#client.json<CommitmentView>(
-      `${this.#path}/commitments/${encodeURIComponent(id)}`,
-      { method: 'PATCH', json },
-    );
+  async resolve(id: string, json: Resolution): Promise<void> {
+    const changed = await this.#client.call('PATCH /v1/agents/{agent}/commitments/{id}', {
+      agent: this.#agent,
+      id,
+      json,
+    });
     print(this.#options, changed, [
-      `It is ${changed.status}${json.until ? ` until ${when(changed.dueAt)}` : ''}.`,
+      `It is ${changed.status}${json.status === 'snoozed' ? ` until ${when(changed.dueAt)}` : ''}.`,
     ]);
   }
 
   async heartbeat(): Promise<void> {
-    const view = await this.#client.json<HeartbeatView>(`${this.#path}/heartbeat`);
+    const view = await this.#client.call('GET /v1/agents/{agent}/heartbeat', { agent: this.#agent });
     const { nextBeatAt, lastBeat, lastLook, items, problem } = view;
     print(
       this.#options,
@@ -136,7 +140,7 @@ export class ProactiveCommands {
   }
 }
 
-function row({ id, name, schedule, enabled, nextLocalTimes: [next], timezone }: ScheduleView): string[] {
+function row({ id, name, schedule, enabled, nextLocalTimes: [next], timezone }: Schedule): string[] {
   const timing =
     schedule.kind === 'cron'
       ? schedule.expr

@@ -1,16 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import type { Client } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { isSkillFile } from '../skills/scan.ts';
-import { agentPath, Client, encodePath, Refused } from './client.ts';
+import { connect, Refused } from './client.ts';
 import { filesUnder, readFolder } from './import/tree.ts';
-import { ownerApi } from './owner-api.ts';
+import { checked, ownerApi } from './owner-api.ts';
 import { type AgentOptions, columns, print } from './print.ts';
 
 const DESCRIPTION_CHARS = 90;
 
+type AddOptions = AgentOptions & { personal: boolean; overwrite: boolean; connector?: string };
+
 export async function listSkills(environment: Environment, options: AgentOptions): Promise<void> {
-  const page = await ownerApi(new Client(environment), options.agent).skills();
+  const page = await ownerApi(connect(environment), options.agent).skills();
   const rows = page.items.flatMap(({ name, source, status, description, path, problems }) => [
     [
       name,
@@ -27,7 +30,7 @@ export async function listSkills(environment: Environment, options: AgentOptions
 export async function addSkills(
   environment: Environment,
   folder: string,
-  options: AgentOptions & { personal: boolean; overwrite: boolean; connector?: string },
+  options: AddOptions,
 ): Promise<void> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Refused(`${folder} is not a folder.`);
@@ -36,11 +39,7 @@ export async function addSkills(
   const own = files.some(({ path }) => path.toLowerCase() === 'skill.md')
     ? `${basename(resolve(folder))}/`
     : '';
-  const base = agentPath(options.agent);
-  const inAgent = options.connector
-    ? `${base}/connectors/${encodeURIComponent(options.connector)}`
-    : `${base}/files`;
-  const client = new Client(environment);
+  const client = connect(environment);
   const root = options.personal
     ? '@personal/'
     : options.connector
@@ -52,10 +51,7 @@ export async function addSkills(
   if (taken && !options.overwrite)
     throw new Refused(`${taken.path} is there already. Add --overwrite to replace it.`);
   for (const { path, file } of files)
-    await client.call(`${options.personal ? '/v1' : inAgent}/skills/${encodePath(own + path)}`, {
-      method: 'PUT',
-      body: readFileSync(file),
-    });
+    await putSkillFile(client, options, checked(own + path), readFileSync(file));
   const added = files.map(({ path }) => own + path);
   print(options, { added, skipped }, [
     ...added.map((path) => `Added ${path}`),
@@ -63,12 +59,24 @@ export async function addSkills(
   ]);
 }
 
+function putSkillFile(
+  client: Client,
+  { agent, personal, connector: id }: AddOptions,
+  path: string,
+  body: Buffer,
+): Promise<unknown> {
+  if (personal) return client.call('PUT /v1/skills/{path}', { path, body });
+  if (id)
+    return client.call('PUT /v1/agents/{agent}/connectors/{id}/skills/{path}', { agent, id, path, body });
+  return client.call('PUT /v1/agents/{agent}/files/{path}', { agent, path: `skills/${path}`, body });
+}
+
 export async function removeSkill(
   environment: Environment,
   path: string,
   options: AgentOptions,
 ): Promise<void> {
-  await new Client(environment).call(`/v1/skills/${encodePath(path)}`, { method: 'DELETE' });
+  await connect(environment).call('DELETE /v1/skills/{path}', { path: checked(path) });
   print(options, { path }, [`Removed the personal skill ${path}.`]);
 }
 
@@ -77,8 +85,10 @@ export async function installSkills(
   connector: string,
   options: AgentOptions,
 ): Promise<void> {
-  const route = `${agentPath(options.agent)}/connectors/${encodeURIComponent(connector)}/skills`;
-  const installed = await new Client(environment).json<{ files: string[] }>(route, { method: 'POST' });
+  const installed = await connect(environment).call('POST /v1/agents/{agent}/connectors/{id}/skills', {
+    agent: options.agent,
+    id: connector,
+  });
   print(
     options,
     installed,

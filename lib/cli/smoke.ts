@@ -1,9 +1,8 @@
-import type { Page } from '../http/paging.ts';
-import type { RunView } from '../http/run-view.ts';
+import { ApiError, type Client, type Run } from '../client/index.ts';
 import { iso, MINUTE, pause, SECOND } from '../platform/clock.ts';
-import { messageOf } from '../platform/fault.ts';
 import { randomId } from '../platform/ids.ts';
-import { agentPath, type Client } from './client.ts';
+import { explain } from './client.ts';
+import { makeAgent } from './make-agent.ts';
 import { print } from './print.ts';
 
 /** Under the five minutes after which the sweep would hide a timer that does not work. */
@@ -18,18 +17,15 @@ export interface Check {
 /** Goes through a deployment in an agent of its own. With `timers`, the reminder is far enough off for Scheduler to be used. */
 export async function* smoke(client: Client, { timers }: { timers: boolean }): AsyncIterable<Check> {
   const agent = `smoke-${randomId().slice(0, 8)}`;
-  const base = agentPath(agent);
-  let run: RunView | undefined;
-  const signedIn = await check('sign-in', () =>
-    client.call('/v1/agents', { method: 'POST', json: { id: agent } }),
-  );
+  let run: Run | undefined;
+  const signedIn = await check('sign-in', () => makeAgent(client, { id: agent }));
   yield signedIn;
   if (signedIn.problem) return;
   try {
     yield await check('turn', async () => {
-      const { id } = await client.send(agent, 'main', 'This is a test. Answer with one word.');
+      const { id } = await client.send(agent, { text: 'This is a test. Answer with one word.' });
       await until('The run did not end.', async () => {
-        run = await client.json<RunView>(`/v1/runs/${id}?wait=20`);
+        run = await client.call('GET /v1/runs/{id}', { id, query: { wait: 20 } });
         return run.status !== 'queued' && run.status !== 'running';
       });
       if (run?.status !== 'succeeded') throw new Error(run?.error?.message);
@@ -41,40 +37,51 @@ export async function* smoke(client: Client, { timers }: { timers: boolean }): A
       if (!types.includes('started')) throw new Error(`It gave only: ${types.join(', ')}.`);
     });
     yield await check('search', async () => {
-      await client.call(`${base}/files/memory/smoke.md`, {
-        method: 'PUT',
-        body: Buffer.from('The lighthouse is striped.'),
+      await client.call('PUT /v1/agents/{agent}/files/{path}', {
+        agent,
+        path: 'memory/smoke.md',
+        body: 'The lighthouse is striped.',
       });
       await until('The note was not indexed.', async () => {
-        const { pending, problems } = await client.json<{ pending: number; problems: string[] }>(
-          `${base}/memory/status`,
-        );
+        const { pending, problems } = await client.call('GET /v1/agents/{agent}/memory/status', { agent });
         if (problems.length > 0) throw new Error(problems.join(' '));
         return pending === 0;
       });
-      const { items } = await client.json<Page<{ path: string }>>(`${base}/memory/search?q=lighthouse`);
+      const { items } = await client.call('GET /v1/agents/{agent}/memory/search', {
+        agent,
+        query: { q: 'lighthouse' },
+      });
       if (items[0]?.path !== 'memory/smoke.md') throw new Error('The note was not found.');
     });
     yield await check('schedule', async () => {
       // By the server's clock.
-      const { createdAt } = await client.json<{ createdAt: string }>(`${base}/tasks`, {
-        method: 'POST',
+      const { createdAt } = await client.call('POST /v1/agents/{agent}/tasks', {
+        agent,
         json: { title: 'Test', status: 'succeeded' },
       });
-      const schedule = { kind: 'at', at: iso(Date.parse(createdAt) + (timers ? 25 : 3) * SECOND) };
-      const { id } = await client.json<{ id: string }>(`${base}/schedules`, {
-        method: 'POST',
-        json: { schedule, reminder: 'This is a test.' },
+      const at = iso(Date.parse(createdAt) + (timers ? 25 : 3) * SECOND);
+      const { id } = await client.call('POST /v1/agents/{agent}/schedules', {
+        agent,
+        json: { schedule: { kind: 'at', at }, reminder: 'This is a test.' },
       });
       await until(
         'The reminder did not fire.',
         async () =>
-          (await client.json<Page<{ status: string }>>(`${base}/schedules/${id}/runs`)).items[0]?.status ===
-          'delivered',
+          (await client.call('GET /v1/agents/{agent}/schedules/{id}/runs', { agent, id })).items[0]
+            ?.status === 'delivered',
       );
     });
   } finally {
-    yield await check('delete', () => client.call(base, { method: 'DELETE' }));
+    yield await check('delete', () => eraseAgent(client, agent));
+  }
+}
+
+/** A try whose answer was lost leaves nothing for the next to find. */
+async function eraseAgent(client: Client, agent: string): Promise<void> {
+  try {
+    await client.call('DELETE /v1/agents/{agent}', { agent });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === 'not_found')) throw error;
   }
 }
 
@@ -91,7 +98,7 @@ export async function reportSmoke(checks: AsyncIterable<Check>, options: { json:
 
 async function check(name: string, work: () => Promise<void>): Promise<Check> {
   const started = performance.now();
-  const problem = await work().then(() => undefined, messageOf);
+  const problem = await work().then(() => undefined, explain);
   return {
     name,
     ms: Math.round(performance.now() - started),

@@ -1,22 +1,28 @@
-import type { TaskDetail, TaskView } from '../http/task-view.ts';
+import type { Client, Input, TaskDetail } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
-import { agentPath, Client } from './client.ts';
+import { connect } from './client.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
+
+type Filter = NonNullable<Input<'GET /v1/agents/{agent}/tasks'>['query']>;
 
 /** The `wakeful tasks` commands. */
 export class TaskCommands {
   readonly #client: Client;
   readonly #options: AgentOptions;
-  readonly #path: string;
+  readonly #agent: string;
 
   constructor(environment: Environment, options: AgentOptions) {
-    this.#client = new Client(environment);
+    this.#client = connect(environment);
     this.#options = options;
-    this.#path = `${agentPath(options.agent)}/tasks`;
+    this.#agent = options.agent;
   }
 
-  async list({ status, limit }: { status?: string; limit: number }): Promise<void> {
-    const page = await this.#client.list<TaskView>(this.#path, { ...(status && { status }) }, limit);
+  async list({ status, limit }: Filter): Promise<void> {
+    const page = await this.#client.list(
+      'GET /v1/agents/{agent}/tasks',
+      { agent: this.#agent, query: { status } },
+      limit,
+    );
     const rows = page.items.map(({ id, name, status, dueAt, title }) => [
       id,
       status,
@@ -29,13 +35,19 @@ export class TaskCommands {
   }
 
   async show(word: string): Promise<void> {
-    const task = await this.#client.json<TaskDetail>(`${this.#path}/${encodeURIComponent(word)}`);
+    const task = await this.#client.call('GET /v1/agents/{agent}/tasks/{id}', {
+      agent: this.#agent,
+      id: word,
+    });
     print(this.#options, task, describe(task));
   }
 
   async cancel(word: string): Promise<void> {
-    const call = { method: 'PATCH', json: { status: 'cancelled' } };
-    const task = await this.#client.json<TaskView>(`${this.#path}/${encodeURIComponent(word)}`, call);
+    const task = await this.#client.call('PATCH /v1/agents/{agent}/tasks/{id}', {
+      agent: this.#agent,
+      id: word,
+      json: { status: 'cancelled' },
+    });
     print(this.#options, task, [`Cancelled ${task.id}: ${task.title}`]);
   }
 }

@@ -1,6 +1,6 @@
-import type { TransplantView } from '../http/routes/transplants.ts';
+import type { Transplant } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
-import { Client } from './client.ts';
+import { connect } from './client.ts';
 import { ownerApi } from './owner-api.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
 
@@ -9,9 +9,9 @@ type Api = ReturnType<typeof ownerApi>;
 export async function transplant(
   environment: Environment,
   options: AgentOptions,
-  act: (api: Api) => Promise<TransplantView>,
+  act: (api: Api) => Promise<Transplant>,
 ): Promise<void> {
-  const view = await act(ownerApi(new Client(environment), options.agent));
+  const view = await act(ownerApi(connect(environment), options.agent));
   const { id, agent, to, status, items, words, notices } = view;
   const command = (verb: string) =>
     `wakeful transplant ${verb} ${id}${agent === 'main' ? '' : ` --agent ${agent}`}`;
@@ -41,7 +41,7 @@ export async function transplant(
 }
 
 export async function listTransplants(environment: Environment, options: AgentOptions): Promise<void> {
-  const page = await ownerApi(new Client(environment), options.agent).transplants();
+  const page = await ownerApi(connect(environment), options.agent).transplants();
   const rows = page.items.map(({ id, createdAt, status, to, subject }) => [
     id,
     when(createdAt),

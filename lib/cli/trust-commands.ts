@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { filled, positive } from './arguments.ts';
+import type { Effect, Level, Profile } from './trust.ts';
 
-/** Declares `wakeful trust`, `connectors` and `usage`. */
+/** Declares `wakeful trust`, `connectors` and `usage`. The server checks each level, profile and effect. */
 export function addTrustCommands(
   program: Command,
   group: (name: string, description: string) => Command,
@@ -19,14 +20,14 @@ export function addTrustCommands(
     .description('set a level')
     .argument('<capability>')
     .argument('<level>', 'off, read, confirm or auto')
-    .action(async (capability: string, level: string) =>
+    .action(async (capability: string, level: Level) =>
       (await load(trust)).trust({ levels: { [capability]: level } }),
     );
   trust
     .command('profile')
     .description('set its tool profile')
     .argument('<profile>', 'minimal, messaging or full')
-    .action(async (profile: string) => (await load(trust)).trust({ tools: { profile } }));
+    .action(async (profile: Profile) => (await load(trust)).trust({ tools: { profile } }));
   trust
     .command('file')
     .description('mark a file that you have read as trusted')
@@ -67,7 +68,7 @@ export function addTrustCommands(
     .argument('<effect>', 'read, draft or send')
     .argument('<tools...>')
     .option('--trusted', 'their output holds nothing that a stranger wrote', false)
-    .action(async (id: string, effect: string, tools: string[], { trusted }) =>
+    .action(async (id: string, effect: Effect, tools: string[], { trusted }) =>
       (await load(connectors)).mark(id, tools, effect, trusted),
     );
   one('remove', 'remove it').action(async (id: string) => (await load(connectors)).remove(id));

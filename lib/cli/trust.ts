@@ -1,27 +1,36 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { ConnectorDetail, ConnectorView } from '../http/routes/connectors.ts';
-import type { ActionView, GrantView, TrustView } from '../http/routes/trust.ts';
-import type { UsageView } from '../http/routes/usage.ts';
+import type { Client, ConnectorDetail, Input, Trust } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
-import { agentPath, Client, Refused } from './client.ts';
+import { connect, Refused } from './client.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
+
+type TrustChange = Input<'PATCH /v1/agents/{agent}/trust'>['json'];
+type Auth = NonNullable<Input<'POST /v1/agents/{agent}/connectors'>['json']['auth']>;
+type Mark = NonNullable<Input<'PATCH /v1/agents/{agent}/connectors/{id}'>['json']['tools'][string]>;
+
+export type Level = Trust['levels'][string];
+export type Profile = Trust['tools']['profile'];
+export type Effect = Mark['effect'];
 
 export class TrustCommands {
   readonly #environment: Environment;
   readonly #client: Client;
   readonly #options: AgentOptions;
-  readonly #path: string;
+  readonly #agent: string;
 
   constructor(environment: Environment, options: AgentOptions) {
     this.#environment = environment;
-    this.#client = new Client(environment);
+    this.#client = connect(environment);
     this.#options = options;
-    this.#path = agentPath(options.agent);
+    this.#agent = options.agent;
   }
 
-  async trust(json?: object): Promise<void> {
-    const view = await this.#client.json<TrustView>(`${this.#path}/trust`, json && { method: 'PATCH', json });
+  async trust(json?: TrustChange): Promise<void> {
+    const agent = this.#agent;
+    const view = await (json
+      ? this.#client.call('PATCH /v1/agents/{agent}/trust', { agent, json })
+      : this.#client.call('GET /v1/agents/{agent}/trust', { agent }));
     const hint = (name: string) =>
       view.suggestions.some(({ capability }) => capability === name)
         ? 'you always approve it, so auto may suit'
@@ -37,12 +46,12 @@ export class TrustCommands {
   }
 
   async vouch(path: string): Promise<void> {
-    await this.#client.call(`${this.#path}/trust/files`, { method: 'POST', json: { path } });
+    await this.#client.call('POST /v1/agents/{agent}/trust/files', { agent: this.#agent, json: { path } });
     print(this.#options, { path }, [`${path} is trusted.`]);
   }
 
   async grants(): Promise<void> {
-    const page = await this.#client.list<GrantView>(`${this.#path}/grants`, {}, 100);
+    const page = await this.#client.list('GET /v1/agents/{agent}/grants', { agent: this.#agent }, 100);
     const rows = page.items.map(({ id, tool, fixed, free }) => [
       id,
       tool,
@@ -53,18 +62,18 @@ export class TrustCommands {
   }
 
   async revoke(id: string): Promise<void> {
-    await this.#client.call(`${this.#path}/grants/${encodeURIComponent(id)}`, { method: 'DELETE' });
+    await this.#client.call('DELETE /v1/agents/{agent}/grants/{id}', this.#one(id));
     print(this.#options, { id }, [`Revoked ${id}.`]);
   }
 
   async audit(limit: number): Promise<void> {
-    const page = await this.#client.list<ActionView>(`${this.#path}/audit`, {}, limit);
+    const page = await this.#client.list('GET /v1/agents/{agent}/audit', { agent: this.#agent }, limit);
     const rows = page.items.map(({ at, decision, tool, reason }) => [when(at), decision, tool, reason]);
     print(this.#options, page, rows.length > 0 ? columns(rows) : ['The gate has judged nothing yet.']);
   }
 
   async usage(): Promise<void> {
-    const view = await this.#client.json<UsageView>('/v1/usage?limit=30');
+    const view = await this.#client.call('GET /v1/usage', { query: { limit: 30 } });
     const totals = [view.day, view.month].map(
       ({ period, costUsd, capUsd }) =>
         `${period}: $${costUsd.toFixed(2)}${capUsd === null ? '' : ` of $${capUsd}`}`,
@@ -80,7 +89,7 @@ export class TrustCommands {
   }
 
   async connectors(): Promise<void> {
-    const page = await this.#client.list<ConnectorView>(`${this.#path}/connectors`, {}, 100);
+    const page = await this.#client.list('GET /v1/agents/{agent}/connectors', { agent: this.#agent }, 100);
     const rows = page.items.map(({ id, origin, auth, problem }) => [id, origin, auth, problem ?? '']);
     print(this.#options, page, rows.length > 0 ? columns(rows) : ['There are no connectors.']);
   }
@@ -96,27 +105,33 @@ export class TrustCommands {
     // It may be the token itself, given by mistake.
     if (tokenFrom && !token)
       throw new Refused('--token-from takes the name of a variable, and that one is not set.');
-    const auth = token ? { kind: 'bearer', token } : { kind: oauth ? 'oauth' : 'none' };
-    const added = await this.#client.json<ConnectorDetail>(`${this.#path}/connectors`, {
-      method: 'POST',
+    const auth: Auth = token ? { kind: 'bearer', token } : { kind: oauth ? 'oauth' : 'none' };
+    const added = await this.#client.call('POST /v1/agents/{agent}/connectors', {
+      agent: this.#agent,
       json: { id, url, auth },
     });
     return auth.kind === 'oauth' ? this.login(id) : this.#printConnector(added);
   }
 
   async show(id: string): Promise<void> {
-    this.#printConnector(await this.#client.json(`${this.#one(id)}/refresh`, { method: 'POST' }));
+    this.#printConnector(
+      await this.#client.call('POST /v1/agents/{agent}/connectors/{id}/refresh', this.#one(id)),
+    );
   }
 
-  async mark(id: string, names: string[], effect: string, trusted: boolean): Promise<void> {
-    const tools = Object.fromEntries(
-      names.map((name) => [name, { effect, output: trusted ? 'trusted' : 'untrusted' }]),
+  async mark(id: string, names: string[], effect: Effect, trusted: boolean): Promise<void> {
+    const mark: Mark = { effect, output: trusted ? 'trusted' : 'untrusted' };
+    const tools = Object.fromEntries(names.map((name) => [name, mark]));
+    this.#printConnector(
+      await this.#client.call('PATCH /v1/agents/{agent}/connectors/{id}', {
+        ...this.#one(id),
+        json: { tools },
+      }),
     );
-    this.#printConnector(await this.#client.json(this.#one(id), { method: 'PATCH', json: { tools } }));
   }
 
   async remove(id: string): Promise<void> {
-    await this.#client.call(this.#one(id), { method: 'DELETE' });
+    await this.#client.call('DELETE /v1/agents/{agent}/connectors/{id}', this.#one(id));
     print(this.#options, { id }, [`Removed ${id}.`]);
   }
 
@@ -127,12 +142,17 @@ export class TrustCommands {
       await once(server, 'listening');
       const address = server.address();
       const redirectUri = `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/callback`;
-      const { authorizationUrl } = await this.#client.json<{ authorizationUrl: string }>(
-        `${this.#one(id)}/authorize`,
-        { method: 'POST', json: { redirectUri } },
+      const { authorizationUrl } = await this.#client.call(
+        'POST /v1/agents/{agent}/connectors/{id}/authorize',
+        { ...this.#one(id), json: { redirectUri } },
       );
       console.error(`Open this page, and sign in:\n${authorizationUrl}`);
-      const { code, state, iss, error } = await new Promise<Record<string, string | undefined>>((resolve) => {
+      const {
+        code,
+        state = '',
+        iss,
+        error,
+      } = await new Promise<Record<string, string | undefined>>((resolve) => {
         server.on('request', ({ url = '' }, response) => {
           const { pathname, searchParams } = new URL(url, redirectUri);
           response
@@ -146,15 +166,18 @@ export class TrustCommands {
       if (!code)
         throw new Refused(`The sign-in was refused: ${JSON.stringify(error ?? 'no code came back')}.`);
       this.#printConnector(
-        await this.#client.json(`${this.#one(id)}/callback`, { method: 'POST', json: { code, state, iss } }),
+        await this.#client.call('POST /v1/agents/{agent}/connectors/{id}/callback', {
+          ...this.#one(id),
+          json: { code, state, iss },
+        }),
       );
     } finally {
       server.close().closeAllConnections();
     }
   }
 
-  #one(id: string): string {
-    return `${this.#path}/connectors/${encodeURIComponent(id)}`;
+  #one(id: string): { agent: string; id: string } {
+    return { agent: this.#agent, id };
   }
 
   #printConnector(connector: ConnectorDetail): void {

@@ -1,7 +1,19 @@
+import { z } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import { Fault } from '../platform/fault.ts';
-import type { ApiEnv } from './api.ts';
-import { INERT } from './deep-route.ts';
+import { type ApiEnv, problems } from './api.ts';
+import { bytes, INERT } from './deep-route.ts';
+
+export const RangeHeader = z.object({
+  range: z.string().optional().openapi({ description: '`bytes=FIRST-LAST` or `bytes=FIRST-`' }),
+});
+
+/** What `sendBytes` answers. */
+export const byteResponses = {
+  200: { description: 'Its bytes, with an ETag', content: bytes },
+  206: { description: 'The part that `Range` asks for', content: bytes },
+  ...problems,
+};
 
 /** A file, or the one range of it that the request asks for. Any other kind of range is ignored, as HTTP allows. */
 export function sendBytes(c: Context<ApiEnv>, { body, etag }: { body: Buffer; etag: string }): Response {

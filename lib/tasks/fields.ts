@@ -8,7 +8,8 @@ export const MAX_WAITS = 20;
 const words = (maxChars: number) =>
   z.string().trim().min(1, 'must not be empty').max(maxChars, `must be at most ${maxChars} characters`);
 
-export const Name = words(100).regex(/^\P{Cc}+$/u, 'must be one line');
+// A JSON Schema pattern has no flags, so this cannot be one.
+export const Name = words(100).refine((name) => !/\p{Cc}/u.test(name), 'must be one line');
 
 export const WaitInput = z.union(
   [

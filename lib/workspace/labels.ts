@@ -6,7 +6,10 @@ export const Trust = z.enum(['trusted', 'untrusted']);
 export type Trust = z.infer<typeof Trust>;
 
 /** First and last line, from 1. */
-export const LineRange = z.tuple([z.number(), z.number()]);
+export const LineRange = z
+  .tuple([z.number(), z.number()])
+  // As `prefixItems`, the OpenAPI document would allow any length.
+  .meta({ type: 'array', items: { type: 'number' }, minItems: 2, maxItems: 2 });
 export type LineRange = z.infer<typeof LineRange>;
 
 /** More would not fit in a version's note. */

@@ -6,7 +6,7 @@ import { decodeText } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
 /** In the order of the prompt. */
-export const PROMPT_FILE_NAMES = [
+const SHOWN = [
   'SOUL.md',
   'IDENTITY.md',
   'USER.md',
@@ -14,10 +14,11 @@ export const PROMPT_FILE_NAMES = [
   'TOOLS.md',
   'MEMORY.md',
   'BOOTSTRAP.md',
-];
+] as const;
+export const PROMPT_FILE_NAMES: readonly string[] = SHOWN;
 
 /** The files at the root that are matched in any letter case. */
-export const STANDARD_NAMES = [...PROMPT_FILE_NAMES, 'HEARTBEAT.md'];
+export const STANDARD_NAMES = [...SHOWN, 'HEARTBEAT.md'] as const;
 
 export interface PromptFile {
   /** The standard name. `path` may differ from it in letter case. */
@@ -57,7 +58,10 @@ export function readPromptFiles(workspace: Workspace): Promise<PromptFile[]> {
   return readStandardFiles(workspace, PROMPT_FILE_NAMES);
 }
 
-export async function readStandardFiles(workspace: Workspace, names = STANDARD_NAMES): Promise<PromptFile[]> {
+export async function readStandardFiles(
+  workspace: Workspace,
+  names: readonly string[] = STANDARD_NAMES,
+): Promise<PromptFile[]> {
   const found = await findStandardFiles(workspace);
   const files = names.map(async (name) => {
     const entry = found.get(name);

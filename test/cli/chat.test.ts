@@ -1,4 +1,7 @@
+import { join } from 'node:path';
+import sharp from 'sharp';
 import { expect, test } from 'vitest';
+import { folderWith } from '../support/command-client.ts';
 import { tempFolder } from '../support/folders.ts';
 import { startServer, usingModel, wakeful } from '../support/processes.ts';
 import { httpError, NEVER, say, startModel } from '../support/scripts.ts';
@@ -77,4 +80,26 @@ test('--json prints the run, and a failure is the exit code', async () => {
     code: 1,
     stderr: expect.stringContaining('npm start'),
   });
+});
+
+test('files go with the first message, or alone, and one that is missing stops it', async () => {
+  const env = { WAKEFUL_HOME: tempFolder() };
+  const { me } = await startServer(env);
+  const photo = await sharp({ create: { width: 8, height: 8, channels: 3, background: 'red' } })
+    .png()
+    .toBuffer();
+  const folder = folderWith({ 'a.png': photo, 'b.png': photo });
+  const attach = (...names) => names.flatMap((name) => ['--attach', join(folder, name)]);
+
+  const ends = [
+    await wakeful(['chat', ...attach('a.png', 'b.png')], env, 'Look\nThanks').ended,
+    await wakeful(['chat', ...attach('a.png')], env).ended,
+    await wakeful(['chat', 'Look', ...attach('c.png')], env).ended,
+  ];
+
+  expect(ends.map(({ code }) => code)).toEqual([0, 0, 1]);
+  expect(ends[2].stderr).toContain('c.png cannot be read (ENOENT)');
+  const { items } = await me.get('/v1/agents/main/sessions/main/messages');
+  const sent = items.filter(({ role }) => role === 'user');
+  expect(sent.map(({ attachments = [] }) => attachments.length)).toEqual([2, 0, 1]);
 });

@@ -1,8 +1,11 @@
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { signLocalToken } from '../../lib/platform/local/local-identity.ts';
 import { A, clientOf } from '../support/client.ts';
 import { Fuse } from '../support/faults.ts';
 import { tempFolder } from '../support/folders.ts';
+import { startServer } from '../support/processes.ts';
 import { newWorld } from '../support/world.ts';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
@@ -76,6 +79,7 @@ test.each([
     ['PATCH', '/v1/me', { json: { quietHours: { start: '8pm', end: '08:00' } } }],
   ],
   [400, 'invalid_request', 'lower-case', ['POST', '/v1/agents', { json: { id: '../up' } }]],
+  [400, 'invalid_request', 'one line', ['POST', `${A}/tasks`, { json: { title: 'A', name: 'a\nb' } }]],
   [409, 'already_exists', 'main', ['POST', '/v1/agents', { json: { id: 'main' } }]],
 ])('%i %s names its cause (%s) and changes nothing', async (status, code, cause, request) => {
   const counter = new Fuse();
@@ -134,4 +138,34 @@ test('a session takes 100 waiting messages, and a replay even then', async () =>
 
   expect((await send('one more')).body).toMatchObject({ status: 429, code: 'limit_reached' });
   expect((await send('key 0')).status).toBe(202);
+});
+
+test("what Node's own parser refuses is a problem document too", async () => {
+  const { url, me } = await startServer({ WAKEFUL_HOME: tempFolder() });
+  const socket = connect(new URL(url).port, '127.0.0.1');
+  socket.write('GET /healthz HTTP/1.1\r\nHost: a\r\nNot a header\r\n\r\n');
+
+  const [head, body] = (await text(socket)).split('\r\n\r\n');
+  await me.get('/v1/me');
+  const long = await me.request('GET', `/v1/changes?cursor=${'x'.repeat(20_000)}`);
+
+  expect(head).toMatch(/^HTTP\/1.1 400 .*application\/problem\+json/s);
+  expect(JSON.parse(body)).toMatchObject({ status: 400, code: 'invalid_request' });
+  expect([long.status, long.body.code]).toEqual([431, 'too_large']);
+});
+
+test('the OpenAPI document has no pattern with flags and no open tuple, and describes ranges and streams', async () => {
+  const { alice } = await newWorld();
+  const {
+    text: source,
+    body: { paths },
+  } = await alice.request('GET', '/openapi.json');
+
+  expect(source.match(/"pattern":"[^"]*\/[a-z]+"|"prefixItems"/g)).toBeNull();
+  for (const { get } of [paths['/v1/skills/{path}'], paths['/v1/agents/{agent}/files/{path}']]) {
+    expect(get.parameters).toContainEqual(expect.objectContaining({ in: 'header', name: 'range' }));
+    expect(get.responses).toHaveProperty('206');
+  }
+  const { content } = paths['/v1/runs/{id}/events'].get.responses[200];
+  expect(content['text/event-stream'].schema.required).toEqual(['id', 'event', 'data']);
 });

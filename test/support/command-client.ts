@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Client } from '../../lib/cli/client.ts';
+import { connect } from '../../lib/cli/client.ts';
 import { importFrom } from '../../lib/cli/import/import.ts';
 import { tempFolder } from './folders.ts';
 import { listen } from './listen.ts';
@@ -11,7 +11,7 @@ export async function commandClient(fetcher, user) {
   const { url, stop } = await listen(fetcher);
   onTestFinished(() => void stop());
   const env = { WAKEFUL_URL: url, WAKEFUL_TOKEN: user.token };
-  const client = new Client(env);
+  const client = connect(env);
   const bring = (path, options = {}) =>
     importFrom(client, path, { dryRun: false, overwrite: false, enableSchedules: false, ...options });
   return { env, client, bring };

@@ -4,14 +4,15 @@ import { join } from 'node:path';
 import { SingleBar } from 'cli-progress';
 import { MAIN_AGENT } from '../../accounts/agents.ts';
 import { CAPABILITIES } from '../../accounts/rights.ts';
-import type { SkillView } from '../../http/routes/skills.ts';
+import { ApiError, type Client } from '../../client/index.ts';
 import { derivedId } from '../../platform/ids.ts';
 import { STANDARD_NAMES, standardName } from '../../workspace/prompt-files.ts';
-import { agentPath, type Client, Refused } from '../client.ts';
+import { Refused } from '../client.ts';
 import type { Manifest } from '../export-layout.ts';
+import { makeAgent } from '../make-agent.ts';
 import type { AgentPlan, Plan } from './plan.ts';
 import { count, type Report } from './report.ts';
-import { type Destination, type SendOptions, sendFiles, sendRecords } from './sender.ts';
+import { ALL_AGENTS, type Destination, type SendOptions, sendFiles, sendRecords } from './sender.ts';
 import { readSource } from './source.ts';
 
 /** Conversations go first, so that a card which waits for an answer does not take an old message for one. */
@@ -39,10 +40,11 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
       skipped: plan.skipped,
       notes: [],
     };
-    const known = (await client.list<{ id: string }>('/v1/agents', {}, 1000)).items.map(({ id }) => id);
-    const to = (agent: string, kind: string, route: string | undefined): Destination => ({
+    const known = (await client.list('GET /v1/agents', {}, 1000)).items.map(({ id }) => id);
+    const to = (agent: string, kind: string): Destination => ({
       client,
-      route,
+      agent,
+      exists: agent === ALL_AGENTS || known.includes(agent) || !options.dryRun,
       done(name, outcome) {
         count(report, agent, kind, name, outcome);
         bar.increment();
@@ -51,7 +53,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
     const agents = renamed(plan, options.agent);
     bar.start(totalOf(plan), 0);
     await adoptZone(client, plan.timezone, report);
-    await sendFiles(to('*', 'skill files', '/v1/import/skills'), plan.personalSkills, options);
+    await sendFiles(to(ALL_AGENTS, 'skill files'), plan.personalSkills, options);
     for (const agent of agents)
       await importAgent(client, agent, { known: known.includes(agent.id), to, report }, options);
     advise(report, plan, options);
@@ -85,14 +87,14 @@ async function adoptZone(
   timezone: string | undefined,
   { dryRun, notes }: Report,
 ): Promise<void> {
-  const own = (await client.json<{ timezone: string }>('/v1/me')).timezone;
+  const own = (await client.call('GET /v1/me')).timezone;
   if (!timezone || timezone === own) return;
   if (own !== 'UTC') return void notes.push(`The source's time zone is ${timezone}. Yours stays ${own}.`);
   try {
-    if (!dryRun) await client.call('/v1/me', { method: 'PATCH', json: { timezone } });
+    if (!dryRun) await client.call('PATCH /v1/me', { json: { timezone } });
     notes.push(`Your time zone ${dryRun ? 'would be' : 'is now'} ${timezone}.`);
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
+    if (!(error instanceof ApiError)) throw error;
     notes.push(`The source's time zone was not taken. ${error.message}`);
   }
 }
@@ -100,7 +102,7 @@ async function adoptZone(
 interface Progress {
   known: boolean;
   report: Report;
-  to(agent: string, kind: string, route: string | undefined): Destination;
+  to(agent: string, kind: string): Destination;
 }
 
 async function importAgent(
@@ -111,22 +113,23 @@ async function importAgent(
 ): Promise<void> {
   const { id, name, files, records, manifest } = plan;
   const { dryRun, overwrite, enableSchedules: enable } = options;
-  const base = agentPath(id);
-  const route = (kind: string) => (known || !dryRun ? `${base}/import/${kind}` : undefined);
-  if (!known && !dryRun)
-    await client.call('/v1/agents', { method: 'POST', json: { id, name: name?.trim() || undefined } });
+  if (!known && !dryRun) await makeAgent(client, { id, name: name?.trim() || undefined });
   // Before the files, so that no beat or schedule runs with more rights than the agent had.
   if (manifest && !dryRun) await adoptSettings(client, id, manifest, overwrite, report);
-  await sendFiles(to(id, 'files', route('files')), files, options, plan.labels);
+  await sendFiles(to(id, 'files'), files, options, plan.labels);
 
   // An agent that comes with a character has had its first conversation. An export is the whole workspace.
   const present = files.flatMap(({ path }) => standardName(path) ?? []);
-  const unwanted = manifest ? STANDARD_NAMES : present.length > 0 ? ['BOOTSTRAP.md'] : [];
-  const dropTemplates = unwanted.filter((one) => !present.includes(one));
+  const isUnwanted = (one: string) =>
+    manifest !== undefined || (one === 'BOOTSTRAP.md' && present.length > 0);
+  const dropTemplates = STANDARD_NAMES.filter((one) => isUnwanted(one) && !present.includes(one));
   if (!dryRun)
-    await client.call(`${base}/import/files`, { method: 'POST', json: { files: [], dropTemplates } });
+    await client.call('POST /v1/agents/{agent}/import/files', {
+      agent: id,
+      json: { files: [], dropTemplates },
+    });
   for (const kind of ORDER)
-    await sendRecords(to(id, kind, route(kind)), records[kind] ?? [], { dryRun, overwrite, enable });
+    await sendRecords(to(id, kind), kind, records[kind] ?? [], { dryRun, overwrite, enable });
   if (!dryRun) report.notes.push(...(await findingsOn(client, id)));
 }
 
@@ -137,10 +140,9 @@ async function adoptSettings(
   overwrite: boolean,
   { notes }: Report,
 ): Promise<void> {
-  const base = agentPath(id);
   const [here, rights] = await Promise.all([
-    client.json<Manifest['agent']>(base),
-    client.json<Manifest['trust']>(`${base}/trust`),
+    client.call('GET /v1/agents/{agent}', { agent: id }),
+    client.call('GET /v1/agents/{agent}/trust', { agent: id }),
   ]);
   const { tools, levels } = rights;
   const isUntouched =
@@ -163,15 +165,17 @@ async function adoptSettings(
     },
     levels: Object.fromEntries(Object.entries(trust.levels).filter(([capability]) => capability in levels)),
   };
-  await client.call(`${base}/trust`, { method: 'PATCH', json });
-  await client.call(base, { method: 'PATCH', json: { name: agent.name, memory: agent.memory } });
+  await client.call('PATCH /v1/agents/{agent}/trust', { agent: id, json });
+  await client.call('PATCH /v1/agents/{agent}', {
+    agent: id,
+    json: { name: agent.name, memory: agent.memory },
+  });
 }
 
 async function findingsOn(client: Client, id: string): Promise<string[]> {
-  const base = agentPath(id);
   const [skills, { parts }] = await Promise.all([
-    client.list<SkillView>(`${base}/skills`, {}, 10_000),
-    client.json<{ parts: { name: string; truncated: boolean }[] }>(`${base}/context`),
+    client.list('GET /v1/agents/{agent}/skills', { agent: id }, 10_000),
+    client.call('GET /v1/agents/{agent}/context', { agent: id }),
   ]);
   const unusable = skills.items.filter(
     ({ status }) => status === 'broken' || status === 'unavailable',

@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import pMap from 'p-map';
-import type { Outcomes } from '../../http/routes/transfer.ts';
+import type { Client, Input } from '../../client/index.ts';
 import { MAX_BLOB_BYTES } from '../../platform/blobs.ts';
 import { messageOf } from '../../platform/fault.ts';
 import { isPrivateKey, PRIVATE_KEY } from '../../transfer/never-copied.ts';
 import { type Outcome, takesEffect } from '../../transfer/outcome.ts';
-import { sha256 } from '../../transfer/portable.ts';
-import type { Client } from '../client.ts';
+import { type RecordKind, sha256 } from '../../transfer/portable.ts';
 import type { Labels } from '../export-layout.ts';
 import type { PlannedFile } from './plan.ts';
 
@@ -14,6 +13,11 @@ import type { PlannedFile } from './plan.ts';
 const FILES_AT_ONCE = 90;
 const RECORDS_AT_ONCE = 50;
 const BYTES_AT_ONCE = 2_800_000;
+
+/** In the place of an agent, for personal skills. */
+export const ALL_AGENTS = '*';
+
+type Entry = Input<'POST /v1/import/skills'>['json']['files'][number];
 
 export interface SendOptions {
   dryRun: boolean;
@@ -23,8 +27,9 @@ export interface SendOptions {
 
 export interface Destination {
   client: Client;
-  /** Undefined in a dry run for an agent that is yet to be made, where all would be new. */
-  route: string | undefined;
+  agent: string;
+  /** False in a dry run for an agent that is yet to be made, where all would be new. */
+  exists: boolean;
   done(name: string, outcome: Outcome): void;
 }
 
@@ -34,10 +39,13 @@ export async function sendFiles(
   options: SendOptions,
   labels: Labels = {},
 ): Promise<void> {
-  const post = async (entries: object[], dryRun: boolean): Promise<Outcome[]> => {
-    if (!to.route || entries.length === 0) return entries.map(() => ({ status: 'created' }));
+  const post = async (entries: Entry[], dryRun: boolean): Promise<Outcome[]> => {
+    if (!to.exists || entries.length === 0) return entries.map(() => ({ status: 'created' }));
     const json = { files: entries, overwrite: options.overwrite, source: options.source, dryRun };
-    return (await to.client.json<Outcomes>(to.route, { method: 'POST', json })).outcomes;
+    const { outcomes } = await (to.agent === ALL_AGENTS
+      ? to.client.call('POST /v1/import/skills', { json })
+      : to.client.call('POST /v1/agents/{agent}/import/files', { agent: to.agent, json }));
+    return outcomes;
   };
   const send = async (batch: PlannedFile[]) => {
     const read = (await Promise.all(batch.map((file) => load(file, labels, to)))).filter(
@@ -84,7 +92,8 @@ async function load(file: PlannedFile, labels: Labels, { done }: Destination) {
       untrustedName,
     } = (Object.hasOwn(labels, path) && labels[path]) || {};
     // It has been edited since the export, so any of its lines may be the untrusted ones.
-    const lines = untrustedLines && was !== entry.sha256 ? [[1, body.length]] : untrustedLines;
+    const lines: Entry['untrustedLines'] =
+      untrustedLines && was !== entry.sha256 ? [[1, body.length]] : untrustedLines;
     return { body, entry: { ...entry, untrustedLines: lines, untrustedName } };
   } catch (error) {
     return void done(path, { status: 'refused', reason: messageOf(error) });
@@ -92,7 +101,8 @@ async function load(file: PlannedFile, labels: Labels, { done }: Destination) {
 }
 
 export async function sendRecords(
-  { client, route, done }: Destination,
+  { client, agent, exists, done }: Destination,
+  kind: RecordKind,
   records: { name: string; item: unknown }[],
   options: SendOptions & { enable: boolean },
 ): Promise<void> {
@@ -100,7 +110,9 @@ export async function sendRecords(
     Buffer.byteLength(JSON.stringify(item)),
   )) {
     const json = { items: batch.map(({ item }) => item), ...options };
-    const answer = route ? await client.json<Outcomes>(route, { method: 'POST', json }) : undefined;
+    const answer = exists
+      ? await client.call(`POST /v1/agents/{agent}/import/${kind}`, { agent, json })
+      : undefined;
     for (const [index, { name }] of batch.entries())
       done(name, answer?.outcomes[index] ?? { status: 'created' });
   }

@@ -1,6 +1,6 @@
 import type { Environment } from '../../platform/environment.ts';
 import { randomId } from '../../platform/ids.ts';
-import { Client, Refused } from '../client.ts';
+import { connect, Refused } from '../client.ts';
 import { type Check, smoke } from '../smoke.ts';
 import { Operator, type OperatorOptions } from './operator.ts';
 
@@ -8,7 +8,7 @@ import { Operator, type OperatorOptions } from './operator.ts';
 export async function* smokeTenant(environment: Environment, options: OperatorOptions): AsyncIterable<Check> {
   const operator = await Operator.open(options);
   const { pool, deployment } = operator;
-  const as = (WAKEFUL_TOKEN: string) => new Client({ WAKEFUL_URL: deployment.outputs.ApiUrl, WAKEFUL_TOKEN });
+  const as = (WAKEFUL_TOKEN: string) => connect({ WAKEFUL_URL: deployment.outputs.ApiUrl, WAKEFUL_TOKEN });
   if (!pool) {
     if (!environment.WAKEFUL_TOKEN)
       throw new Refused('This tenant has its own issuer. Set WAKEFUL_TOKEN to a token from it.');

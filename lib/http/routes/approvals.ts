@@ -33,7 +33,6 @@ const ApprovalView = z
     expiresAt: Instant,
   })
   .openapi('Approval');
-export type ApprovalView = z.infer<typeof ApprovalView>;
 
 const view = (approval: Approval) =>
   ApprovalView.parse({

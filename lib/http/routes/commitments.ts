@@ -18,7 +18,7 @@ import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 const CommitmentView = z
   .object({ ...Commitment.shape, dueAt: Instant, expiresAt: Instant, createdAt: Instant })
   .openapi('Commitment');
-export type CommitmentView = z.infer<typeof CommitmentView>;
+type CommitmentView = z.infer<typeof CommitmentView>;
 
 const view = (one: Commitment): CommitmentView => ({
   ...one,

@@ -25,11 +25,9 @@ import { AgentParams, type Api, Instant, json, jsonBody, problems } from '../api
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const ConnectorView = z.object({ ...Connector.shape, createdAt: Instant }).openapi('Connector');
-export type ConnectorView = z.infer<typeof ConnectorView>;
 const ConnectorDetail = z
   .object({ ...ConnectorView.shape, tools: z.array(RemoteTool) })
   .openapi('ConnectorDetail');
-export type ConnectorDetail = z.infer<typeof ConnectorDetail>;
 
 const view = (connector: Connector) => ({ ...connector, createdAt: iso(connector.createdAt) });
 const detail = async (user: UserScope, connector: Connector) => ({

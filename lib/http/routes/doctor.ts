@@ -14,7 +14,7 @@ import { holdOpen, WaitQuery } from '../waiting.ts';
 const CheckupView = z
   .object({ status: z.enum(['pending', 'done']), findings: z.array(Finding), createdAt: Instant })
   .openapi('Checkup');
-export type CheckupView = z.infer<typeof CheckupView>;
+type CheckupView = z.infer<typeof CheckupView>;
 
 const path = '/v1/agents/{agent}/doctor';
 const request = { params: AgentParams, query: WaitQuery };

@@ -7,7 +7,6 @@ import { AgentParams, type Api, Instant, json, openWorkspace, problems } from '.
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const DreamView = z.object({ ...Dream.shape, createdAt: Instant }).openapi('Dream');
-export type DreamView = z.infer<typeof DreamView>;
 
 const view = (dream: Dream) => ({ ...dream, createdAt: iso(dream.createdAt) });
 

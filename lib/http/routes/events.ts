@@ -15,13 +15,19 @@ const KEEP_ALIVE_MS = 15 * SECOND;
 
 const EventId = z.coerce.number().int().min(0).max(999_999_999).optional();
 
-export const EventView = z
+const EventView = z
   .intersection(
     z.object({ id: z.number() }),
     z.union([RunEvent, z.object({ type: z.literal('done'), run: RunView })]),
   )
   .openapi('Event');
-export type EventView = z.infer<typeof EventView>;
+type EventView = z.infer<typeof EventView>;
+
+const SentEvent = z.object({
+  id: z.string(),
+  event: z.string().openapi({ description: 'Its `type`' }),
+  data: z.string().openapi({ description: 'The event, as JSON' }),
+});
 
 const events = createRoute({
   method: 'get',
@@ -40,7 +46,7 @@ const events = createRoute({
     200: {
       description: 'The events past the cursor or `Last-Event-ID`. The last is `done`',
       content: {
-        'text/event-stream': { schema: z.string() },
+        'text/event-stream': { schema: SentEvent },
         'application/json': { schema: pageOf(EventView) },
       },
     },

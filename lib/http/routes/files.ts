@@ -1,7 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { deleteAsOwner, missingFile, putAsOwner } from '../../workspace/owner-changes.ts';
 import { AgentParams, type Api, json, openWorkspace, problems } from '../api.ts';
-import { sendBytes } from '../byte-range.ts';
+import { byteResponses, RangeHeader, sendBytes } from '../byte-range.ts';
 import { bytes, DeepPath, deep } from '../deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 import { VersionId } from './history.ts';
@@ -27,12 +27,9 @@ const get = createRoute({
     query: z.object({
       version: VersionId.optional(),
     }),
+    headers: RangeHeader,
   },
-  responses: {
-    200: { description: 'Its bytes, with an ETag', content: bytes },
-    206: { description: 'The part that `Range` asks for', content: bytes },
-    ...problems,
-  },
+  responses: byteResponses,
 });
 
 const put = createRoute({

@@ -14,7 +14,7 @@ const ForgetView = z
     createdAt: Instant,
   })
   .openapi('Forget');
-export type ForgetView = z.infer<typeof ForgetView>;
+type ForgetView = z.infer<typeof ForgetView>;
 
 function view({ id, removed, createdAt }: Tombstone): ForgetView {
   return { id, status: removed ? 'done' : 'pending', removed, createdAt: iso(createdAt) };

@@ -38,7 +38,7 @@ const HeartbeatView = z
     problem: z.string().nullable(),
   })
   .openapi('Heartbeat');
-export type HeartbeatView = z.infer<typeof HeartbeatView>;
+type HeartbeatView = z.infer<typeof HeartbeatView>;
 
 const ReviewView = z
   .object({ ...Review.omit({ through: true }).shape, at: Instant })

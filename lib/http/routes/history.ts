@@ -22,10 +22,9 @@ const VersionView = z
     createdAt: Instant,
   })
   .openapi('Version');
-export type VersionView = z.infer<typeof VersionView>;
+type VersionView = z.infer<typeof VersionView>;
 
 const DiffView = z.object({ ...VersionView.shape, diff: z.string() }).openapi('Diff');
-export type DiffView = z.infer<typeof DiffView>;
 
 const list = createRoute({
   method: 'get',

@@ -6,7 +6,6 @@ import { type Api, Instant, json, problems } from '../api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const InboxView = z.object({ ...InboxItem.shape, createdAt: Instant }).openapi('InboxItem');
-export type InboxView = z.infer<typeof InboxView>;
 
 const list = createRoute({
   method: 'get',

@@ -34,7 +34,6 @@ const SearchView = z
     nextCursor: z.null(),
   })
   .openapi('SearchResults');
-export type SearchView = z.infer<typeof SearchView>;
 
 const StatusView = z
   .object({
@@ -63,7 +62,6 @@ const StatusView = z
       .optional(),
   })
   .openapi('MemoryStatus');
-export type StatusView = z.infer<typeof StatusView>;
 
 const search = createRoute({
   method: 'get',

@@ -8,7 +8,7 @@ import { installShipped } from '../../skills/shipped.ts';
 import { missingFile } from '../../workspace/owner-changes.ts';
 import { assertPath } from '../../workspace/paths.ts';
 import { AgentParams, type Api, json, problems } from '../api.ts';
-import { sendBytes } from '../byte-range.ts';
+import { byteResponses, RangeHeader, sendBytes } from '../byte-range.ts';
 import { bytes, DeepPath, deep } from '../deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 
@@ -23,7 +23,6 @@ const SkillView = z
     problems: z.array(z.string()),
   })
   .openapi('Skill');
-export type SkillView = z.infer<typeof SkillView>;
 
 const list = createRoute({
   method: 'get',
@@ -41,8 +40,8 @@ const get = createRoute({
   method: 'get',
   path: PERSONAL,
   summary: 'Read a file of a personal skill',
-  request: { params },
-  responses: { 200: { description: 'Its bytes', content: bytes }, ...problems },
+  request: { params, headers: RangeHeader },
+  responses: byteResponses,
 });
 
 const put = createRoute({

@@ -22,7 +22,6 @@ const MAX_RECORDS_AT_ONCE = 50;
 const A = '/v1/agents/{agent}';
 const params = AgentParams;
 const Outcomes = z.object({ outcomes: z.array(Outcome) });
-export type Outcomes = z.infer<typeof Outcomes>;
 const outcomes = { 200: json('One outcome for each item, in order', Outcomes), ...problems };
 const filePage = { 200: json('By path', pageOf(OutgoingFile)), ...problems };
 const Files = z.strictObject({ files: z.array(IncomingFile).max(MAX_FILES_AT_ONCE), ...ImportOptions.shape });

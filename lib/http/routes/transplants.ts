@@ -26,7 +26,7 @@ import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 
 const TransplantView = z.object({ ...Transplant.shape, createdAt: Instant }).openapi('Transplant');
-export type TransplantView = z.infer<typeof TransplantView>;
+type TransplantView = z.infer<typeof TransplantView>;
 const view = (transplant: Transplant) => ({ ...transplant, createdAt: iso(transplant.createdAt) });
 
 const ALL = '/v1/agents/{agent}/transplants';

@@ -31,12 +31,17 @@ const TrustView = z
     suggestions: z.array(z.object({ capability: z.string(), level: Level, approvals: z.number() })),
   })
   .openapi('Trust');
-export type TrustView = z.infer<typeof TrustView>;
+type TrustView = z.infer<typeof TrustView>;
 
-const GrantView = z.object({ ...Grant.shape, createdAt: Instant }).openapi('Grant');
+const GrantView = z
+  .object({
+    ...Grant.shape,
+    free: Grant.shape.free.unwrap(),
+    scheduleId: Grant.shape.scheduleId.unwrap(),
+    createdAt: Instant,
+  })
+  .openapi('Grant');
 const ActionView = z.object({ ...Action.shape, at: Instant }).openapi('Action');
-export type GrantView = z.infer<typeof GrantView>;
-export type ActionView = z.infer<typeof ActionView>;
 const viewGrant = (grant: Grant) => ({ ...grant, createdAt: iso(grant.createdAt) });
 
 const A = '/v1/agents/{agent}';

@@ -13,7 +13,6 @@ import { type Api, json, jsonBody, problems } from '../api.ts';
 import { bytes } from '../deep-route.ts';
 
 const UploadView = z.object({ ...Upload.shape, partBytes: z.number(), parts: z.number() }).openapi('Upload');
-export type UploadView = z.infer<typeof UploadView>;
 
 const start = createRoute({
   method: 'post',

@@ -6,7 +6,6 @@ import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 const Period = z.object({ period: z.string(), costUsd: z.number(), capUsd: z.number().nullable() });
 
 const UsageView = pageOf(UsageRow).extend({ day: Period, month: Period });
-export type UsageView = z.infer<typeof UsageView>;
 
 const get = createRoute({
   method: 'get',
