@@ -18,7 +18,7 @@ export const MAIL_MARKS = {
 };
 
 /** The world outside, on one loopback port: pages, both search providers, and a mail service over MCP with its sign-in server. */
-export async function startOutside() {
+export async function startOutside(start = serve) {
   const outside = {
     /** By path: text, or a function of the request and response. */
     pages: {},
@@ -32,7 +32,7 @@ export async function startOutside() {
     calls: [],
     grants: [],
   };
-  outside.url = await serve(async (request, response) => {
+  outside.url = await start(async (request, response) => {
     const url = new URL(request.url, outside.url);
     const body = await readBody(request);
     const reply = (json, status = 200) =>
