@@ -1,15 +1,22 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
 import { exportTo } from '../../lib/cli/export.ts';
 import { pause } from '../../lib/platform/clock.ts';
+import { synthesize } from '../rehearsal/template.ts';
 import { holdersOnAws, makeEverythingDue } from '../support/aws-resources.ts';
+import { said, startBotApi } from '../support/bot-api.ts';
 import { A, parseSse, shownText } from '../support/client.ts';
 import { commandClient, filesIn, folderWith } from '../support/command-client.ts';
 import { deploy } from '../support/deployment.ts';
+import { attachedTo, pdfOf, picture } from '../support/documents.ts';
 import { tempFolder } from '../support/folders.ts';
 import { MAIL_MARKS, mail, startOutside } from '../support/outside.ts';
+import { wakeful } from '../support/processes.ts';
 import { armedTimers, takeTimers } from '../support/scheduler.ts';
 import { byKind, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
@@ -160,4 +167,41 @@ test("an import and an export keep within Lambda's payload limit, and the doctor
   expect((await alice.request('GET', `${A}/files/photos/0.jpg`)).body.detail).toContain('Range');
   const { findings } = await alice.get(`${A}/doctor`);
   expect(findings.filter(({ status }) => status !== 'ok')).toMatchObject([{ check: 'skills' }]);
+});
+
+test('the api bundle serves the web app, and takes a photo and a PDF from Telegram', async () => {
+  const bot = await startBotApi();
+  const { ARN } = await new SecretsManager({ endpoint: inject('moto') }).createSecret({
+    Name: randomUUID(),
+    SecretString: bot.token,
+  });
+  const settings = join(folderWith({ 'bot.json': { telegram: { tokenSecret: ARN } } }), 'bot.json');
+  const from = await synthesize(tempFolder(), { settings });
+  const stack = await deploy({ WAKEFUL_TELEGRAM_URL: bot.env.WAKEFUL_TELEGRAM_URL }, { from });
+  const { fetcher, poller, model } = stack;
+  Object.assign(bot.files, { photo: await picture(3000, 2000).jpeg().toBuffer(), pdf: pdfOf(2) });
+  await wakeful(['admin', 'telegram'], stack.operatorEnv).ended;
+  const { url, secret_token } = bot.calls.find(({ name }) => name === 'setWebhook');
+  const { code } = await (await stack.user('alice')).post('/v1/channels/telegram/pairings', {});
+
+  const photo = said(7, undefined, { photo: [{ file_id: 'photo' }] });
+  for (const update of [
+    said(7, `/start ${code}`),
+    photo,
+    photo,
+    said(7, undefined, { document: { file_id: 'pdf' } }),
+  ]) {
+    await fetch(url, {
+      method: 'POST',
+      body: JSON.stringify(update),
+      headers: { 'x-telegram-bot-api-secret-token': secret_token },
+    });
+    await poller.idle();
+  }
+
+  expect(bot.texts()).toEqual([expect.stringContaining('paired'), 'OK', 'OK']);
+  expect(attachedTo(model.requests[1]).map(({ type }) => type)).toEqual(['image', 'document']);
+  const script = await fetcher('/app.js', { headers: { 'accept-encoding': 'gzip' } });
+  expect(gunzipSync(await script.arrayBuffer()).equals(readFileSync('dist/web/app.js'))).toBe(true);
+  expect(await (await fetcher('/')).text()).toContain('app.js');
 });

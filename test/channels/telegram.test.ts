@@ -4,7 +4,7 @@ import { HOUR, iso, MINUTE, SECOND } from '../../lib/platform/clock.ts';
 import { readSettings } from '../../lib/runs/settings.ts';
 import { pressed, said, startBotApi } from '../support/bot-api.ts';
 import { A } from '../support/client.ts';
-import { filesIn, picture } from '../support/documents.ts';
+import { attachedTo, picture } from '../support/documents.ts';
 import { Fuse } from '../support/faults.ts';
 import { tempFolder } from '../support/folders.ts';
 import { startServer } from '../support/processes.ts';
@@ -186,7 +186,7 @@ test('a photo reaches the model, a forwarded message is untrusted, and a voice m
   await deliver(said(OWNER, 'Pay me', { forward_origin: { type: 'hidden_user' } }));
   await deliver(said(OWNER, undefined, { voice: { file_id: 'v' } }));
 
-  expect(filesIn(model.requests[0])).toHaveLength(1);
+  expect(attachedTo(model.requests[0])).toHaveLength(1);
   expect((await alice.get(`${A}/sessions/main/messages`)).items.map(({ trust }) => trust)).toEqual([
     'trusted',
     'trusted',

@@ -2,7 +2,7 @@ import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
-import { filesIn, pdfOf, picture } from '../support/documents.ts';
+import { attachedTo, pdfOf, picture } from '../support/documents.ts';
 import { allOf, httpError, say, use } from '../support/scripts.ts';
 import { fact, smallModel } from '../support/small-model.ts';
 import { typedClient } from '../support/typed-client.ts';
@@ -30,12 +30,12 @@ test('a large photo reaches the model upright, scaled and without its metadata, 
   const again = await show([photo], { key: 'one' });
   await alice.ask('And now?');
 
-  const sent = Buffer.from(filesIn(model.requests[0])[0].source.data, 'base64');
+  const sent = Buffer.from(attachedTo(model.requests[0])[0].source.data, 'base64');
   expect(await sharp(sent).metadata()).toMatchObject({ width: 1176, height: 1568, format: 'jpeg' });
   expect(sent.includes('Zanzibar')).toBe(false);
   expect([run.status, run.trust, again.id]).toEqual(['succeeded', 'trusted', run.id]);
   expect(await alice.bytes(run.attachments[0].path)).toEqual(sent);
-  expect(model.requests.map((request) => filesIn(request).length)).toEqual([1, 1]);
+  expect(model.requests.map((request) => attachedTo(request).length)).toEqual([1, 1]);
   expect((await alice.get(`${A}/sessions/main/messages`)).items[0].attachments).toEqual(run.attachments);
 });
 
@@ -76,7 +76,7 @@ test("a PDF past Lambda's payload limit arrives whole, and taints the turn", asy
 
   const run = await show([pdf], { text: 'Read this' });
 
-  expect(Buffer.from(filesIn(model.requests[0])[0].source.data, 'base64').equals(pdf)).toBe(true);
+  expect(Buffer.from(attachedTo(model.requests[0])[0].source.data, 'base64').equals(pdf)).toBe(true);
   expect(run).toMatchObject({ trust: 'untrusted', attachments: [{ pages: 3 }] });
   expect(await alice.approvals()).toMatchObject([{ tool: 'write', status: 'pending' }]);
 });
@@ -89,7 +89,7 @@ test('a session outlives a file that the model rejects, and more pages than a re
   );
 
   expect(statuses).toEqual(['failed', 'succeeded', 'succeeded']);
-  expect(model.requests.map((request) => filesIn(request).length)).toEqual([1, 1, 1]);
+  expect(model.requests.map((request) => attachedTo(request).length)).toEqual([1, 1, 1]);
 });
 
 test('forgetting a session erases its files', async () => {
@@ -132,7 +132,7 @@ test('a file that is changed after it was checked never reaches the model', asyn
   startWorking();
 
   expect(await alice.ended(run)).toMatchObject({ status: 'succeeded' });
-  expect([filesIn(model.requests[0]), allOf(model.requests[0])]).toEqual([
+  expect([attachedTo(model.requests[0]), allOf(model.requests[0])]).toEqual([
     [],
     expect.stringContaining('changed or deleted'),
   ]);

@@ -23,5 +23,5 @@ export function pdfOf(pages, { padding = 0, trailer = '' } = {}) {
   );
 }
 
-export const filesIn = (request) =>
+export const attachedTo = (request) =>
   request.messages.flatMap(({ content }) => content).filter(({ source }) => source);

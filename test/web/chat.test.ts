@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
-import { filesIn, picture } from '../support/documents.ts';
+import { attachedTo, picture } from '../support/documents.ts';
 import { inspect, startApp, useBrowser } from '../support/phone.ts';
 import { echo, latch, NEVER, say, use } from '../support/scripts.ts';
 
@@ -140,7 +140,7 @@ test('a photo is sent and shown, another format is refused by name, and agents a
   await expect.poll(() => repliesOn(page)).toEqual(['OK']);
 
   await expect.poll(() => page.locator('.mine img').evaluate((image) => image.naturalWidth)).toBe(600);
-  expect(filesIn(model.requests[0])).toHaveLength(1);
+  expect(attachedTo(model.requests[0])).toHaveLength(1);
   await page.button('New').click();
   await page.sees('Say hello');
   await page.getByLabel('Conversation').selectOption('main');
