@@ -4,14 +4,14 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { pause } from '../lib/platform/clock.ts';
+import { DAY, iso, pause } from '../lib/platform/clock.ts';
 import { signLocalToken } from '../lib/platform/local/local-identity.ts';
-import { API_KEY, type ModelServer } from '../test/support/model-server.ts';
+import { API_KEY } from '../test/support/model-server.ts';
 
 export type Served = Awaited<ReturnType<typeof serve>>;
 
 /** The built server in a process of its own, on an empty data folder, with the default settings. */
-export async function serve(model: ModelServer, more: Record<string, string> = {}) {
+export async function serve(model: { url: string }, more: Record<string, string> = {}) {
   const home = mkdtempSync(join(tmpdir(), 'wakeful-bench-'));
   const own = { WAKEFUL_HOME: home, PORT: '0', WAKEFUL_RATE_LIMIT: 'off', ANTHROPIC_BASE_URL: model.url };
   const env = { ...process.env, ...own, ANTHROPIC_API_KEY: API_KEY, ...more };
@@ -44,6 +44,19 @@ export async function serve(model: ModelServer, more: Record<string, string> = {
       return performance.now() - started;
     },
 
+    /** Writes a daily note for each of so many days, and waits until they are indexed. */
+    async addNotes(days: number, linesEach: number): Promise<void> {
+      for (let day = 0; day < days; day++) {
+        const date = iso(Date.parse('2025-12-31') - day * DAY).slice(0, 10);
+        const lines = Array.from(
+          { length: linesEach },
+          (_, line) => `- Ran errand ${line} for client c${day * line} on ${date}.`,
+        );
+        await call(`/v1/agents/main/files/memory/${date}.md`, { method: 'PUT', body: lines.join('\n') });
+      }
+      await this.indexed();
+    },
+
     async indexed(agent = 'main'): Promise<void> {
       while (Status.parse(await (await call(`/v1/agents/${agent}/memory/status`)).json()).pending > 0)
         await pause(500);
@@ -58,8 +71,19 @@ export async function serve(model: ModelServer, more: Record<string, string> = {
   };
 }
 
+/** With that of its child processes. */
 export function residentMib(pid: number): number {
-  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' });
+  const rows = table
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/ +/).map(Number));
+  const treeOf = (root: number | undefined): number =>
+    rows.reduce(
+      (sum, [own, parent, kib = 0]) => sum + (own === root ? kib : parent === root ? treeOf(own) : 0),
+      0,
+    );
+  return treeOf(pid) / 1024;
 }
 
 /** Linux only. It is 0 for a process that has ended. */

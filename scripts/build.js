@@ -56,5 +56,5 @@ for (const { path, contents } of outputFiles) {
 }
 for (const name of readdirSync(dist)) {
   const path = join(dist, name);
-  if (name.endsWith('.js') && !outputFiles.some((file) => file.path === path)) rmSync(path);
+  if (name.endsWith('.js') && !outputFiles.some((file) => file.path === path)) rmSync(path, { force: true });
 }

@@ -1,0 +1,36 @@
+import type { InstantModel } from './instant-model.ts';
+import { type Served, serve } from './served.ts';
+import { outsideEmbedder, warmTurns } from './turns.ts';
+
+/** A turn on a long session and on ten years of notes, against one on a new agent in the same warm process. */
+export async function measureGrowth(model: InstantModel): Promise<void> {
+  const rows: Record<string, object> = {};
+  const grown = {
+    'Turn 1,000 of a session': (server: Served) => warmTurns(server, 980),
+    'Ten years of notes': (server: Served) => server.addNotes(3650, 10),
+  };
+  for (const [name, grow] of Object.entries(grown)) {
+    const server = await serve(model, outsideEmbedder(model));
+    const recall = (on: boolean, agent = 'main') =>
+      server.call(`/v1/agents/${agent}`, {
+        method: 'PATCH',
+        body: JSON.stringify({ memory: { recall: on } }),
+      });
+    await grow(server);
+    await server.indexed();
+    await server.call('/v1/agents', { method: 'POST', body: '{"id": "new"}' });
+    const withRecall = await warmTurns(server);
+    await Promise.all([recall(false), recall(false, 'new')]);
+    const without = await warmTurns(server);
+    const fresh = await warmTurns({ turn: (text) => server.turn(text, 'new') });
+    rows[name] = {
+      'New, ms': Math.round(fresh),
+      'Grown, ms': Math.round(without),
+      Ratio: Number((without / fresh).toFixed(2)),
+      'With recall, ms': Math.round(withRecall),
+      "Recall's share": `${Math.round(100 * (1 - without / withRecall))}%`,
+    };
+    await server.stop();
+  }
+  console.table(rows);
+}

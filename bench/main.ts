@@ -1,0 +1,48 @@
+// npm run bench [-- --peer DIR] [-- --only turns|growth|crowd]
+import { spawnSync } from 'node:child_process';
+import { cpus, networkInterfaces } from 'node:os';
+import { parseArgs } from 'node:util';
+import { measureCrowd } from './crowd.ts';
+import { measureGrowth } from './growth.ts';
+import { startInstantModel } from './instant-model.ts';
+import { serve } from './served.ts';
+import { measureTurns } from './turns.ts';
+
+const { peer, only } = parseArgs({ options: { peer: { type: 'string' }, only: { type: 'string' } } }).values;
+const model = await startInstantModel();
+const parts = Object.entries({
+  turns: () => measureTurns(model, peer),
+  growth: () => measureGrowth(model),
+  crowd: () => measureCrowd(model),
+});
+if (only && !parts.some(([name]) => name === only)) throw new Error('--only takes turns, growth or crowd.');
+
+// The embedding model is fetched first, so that no figure holds its download.
+const first = await serve(model);
+await first.addNotes(1, 1);
+await first.stop();
+
+const hasNetwork = Object.values(networkInterfaces()).some((addresses) =>
+  addresses?.some(({ internal }) => !internal),
+);
+if (peer && hasNetwork) {
+  // Another's program is given no network but loopback, so the whole run starts again in a namespace.
+  const again = [
+    'sh',
+    '-c',
+    'ip link set lo up && exec "$@"',
+    'sh',
+    process.execPath,
+    ...process.execArgv,
+    ...process.argv.slice(1),
+  ];
+  const { status, error } = spawnSync('unshare', ['--map-root-user', '--net', ...again], {
+    stdio: 'inherit',
+  });
+  if (error) throw new Error('--peer needs Linux, with unshare and ip.', { cause: error });
+  process.exit(status ?? 1);
+}
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
+for (const [name, measure] of parts) if (!only || only === name) await measure();
+model.stop();
