@@ -41,7 +41,16 @@ function isTimeZone(name: string): boolean {
   }
 }
 
+const recent = new LRUCache<string, LocalTime>({ max: 1000 });
+
 export function localTime(instant: number, timeZone: string): LocalTime {
+  const key = `${Math.floor(instant / MINUTE)} ${timeZone}`;
+  const found = recent.get(key) ?? formatted(instant, timeZone);
+  recent.set(key, found);
+  return found;
+}
+
+function formatted(instant: number, timeZone: string): LocalTime {
   const parts = formatters.memo(timeZone).formatToParts(instant);
   const part = (type: Intl.DateTimeFormatPartTypes) =>
     parts.find((found) => found.type === type)?.value ?? '';

@@ -42,6 +42,9 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => undefined);
 }
 
+/** Making one for each abort would take a stack trace each time. */
+const ABORTED = new DOMException('This operation was aborted', 'AbortError');
+
 /** Runs `work` with a signal that aborts with `parent`, after `ms`, or when the work ends. */
 export async function withDeadline<T>(
   parent: AbortSignal,
@@ -50,7 +53,7 @@ export async function withDeadline<T>(
 ): Promise<T> {
   // Not AbortSignal.any: on Node 20 it leaks into a long-lived parent and can lose a timeout to the collector.
   const controller = new AbortController();
-  const abort = () => controller.abort();
+  const abort = () => controller.abort(ABORTED);
   const timer = Number.isFinite(ms) ? globalThis.setTimeout(abort, ms) : undefined;
   parent.addEventListener('abort', abort);
   if (parent.aborted) abort();

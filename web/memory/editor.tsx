@@ -90,7 +90,7 @@ function Conflict({
     <div class="card approval" role="alert">
       <strong>This file changed while you were editing</strong>
       <Diff text={changeTo(theirs.text, 2).split('\n').slice(4).join('\n')} />
-      <div class="row">
+      <div class="row tight">
         {merged !== false && (
           <button type="button" class="primary" onClick={() => onSave(merged)}>
             Keep both

@@ -11,6 +11,7 @@ import {
   type TransactionResult,
 } from '../table.ts';
 import type { Sqlite } from './database.ts';
+import { GroupCommit } from './group-commit.ts';
 import { Watchers } from './watchers.ts';
 
 const optionalTime = z
@@ -31,10 +32,12 @@ const DUE_PAGE = 500;
 
 export class SqliteTable implements Table {
   readonly #db: Sqlite;
+  readonly #commits: GroupCommit<TransactionResult>;
   readonly #watchers = new Watchers();
 
   constructor(db: Sqlite) {
     this.#db = db;
+    this.#commits = new GroupCommit(db);
   }
 
   async get(partition: string, key: string): Promise<Row | undefined> {
@@ -51,13 +54,14 @@ export class SqliteTable implements Table {
 
   async transact(partition: string, writes: TableWrite[]): Promise<TransactionResult> {
     assertWithinLimits(writes);
-    const failedKeys = writes.filter((write) => !this.#holds(partition, write)).map(keyOf);
-    if (failedKeys.length > 0) return { ok: false, failedKeys };
-    this.#db.transaction(() => {
+    const result = await this.#commits.add(() => {
+      const failedKeys = writes.filter((write) => !this.#holds(partition, write)).map(keyOf);
+      if (failedKeys.length > 0) return { ok: false, failedKeys };
       for (const write of writes) this.#apply(partition, write);
+      return { ok: true };
     });
-    this.#watchers.notify(partition, writes.map(keyOf));
-    return { ok: true };
+    if (result.ok) this.#watchers.notify(partition, writes.map(keyOf));
+    return result;
   }
 
   async *due(until: number): AsyncIterable<RowKey> {
