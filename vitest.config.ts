@@ -30,7 +30,7 @@ export default defineConfig({
         test: {
           name: 'local',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{aws,web}/**'],
+          exclude: ['test/{aws,web,package}/**'],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
@@ -39,6 +39,7 @@ export default defineConfig({
         extends: true,
         test: { name: 'web', include: ['test/web/*.test.ts'], testTimeout: 300_000, hookTimeout: 60_000 },
       },
+      { extends: true, test: { name: 'package', include: ['test/package/*.test.ts'], testTimeout: 900_000 } },
       {
         extends: true,
         test: {

@@ -8,7 +8,7 @@ const [entry, outdir, searches] = process.argv.slice(2);
 
 const NEVER_USED = ['@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers', 'canvas'];
 const FOR_WORKERS = [
-  '@lancedb/lancedb',
+  '#lancedb',
   'apache-arrow',
   'chrono-node',
   'just-bash/browser',

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 
 const Manifest = z.object({ optionalDependencies: z.record(z.string(), z.string()) });
@@ -9,7 +10,10 @@ const Manifest = z.object({ optionalDependencies: z.record(z.string(), z.string(
 /** Puts LanceDB's binary for Lambda beside a bundle, where its loader looks first. */
 export function addLance(folder: string): void {
   const name = 'lancedb.linux-x64-gnu.node';
-  const source = join(forLambda('@lancedb/lancedb', '@lancedb/lancedb-linux-x64-gnu'), name);
+  const source = join(
+    forLambda(fileURLToPath(new URL('..', import.meta.url)), '@lancedb/lancedb-linux-x64-gnu'),
+    name,
+  );
   try {
     linkSync(source, join(folder, name));
   } catch {
@@ -20,7 +24,7 @@ export function addLance(folder: string): void {
 /** sharp's binary finds libvips by the places that npm gives them. */
 export function addSharp(folder: string): void {
   for (const name of ['@img/sharp-linux-x64', '@img/sharp-libvips-linux-x64'])
-    cpSync(forLambda('sharp', name), join(folder, 'node_modules', name), {
+    cpSync(forLambda(installed('sharp') ?? 'sharp', name), join(folder, 'node_modules', name), {
       recursive: true,
       dereference: true,
     });
@@ -31,12 +35,10 @@ function installed(name: string): string | undefined {
   return places.map((place) => join(place, name)).find((folder) => existsSync(join(folder, 'package.json')));
 }
 
-/** npm installs only this machine's binaries, so on a Mac the Linux ones are fetched, once. */
-function forLambda(owner: string, name: string): string {
+/** npm installs only this machine's binaries, so on a Mac the Linux ones are fetched, once. The package in `home` names the version. */
+function forLambda(home: string, name: string): string {
   const here = installed(name);
   if (here) return here;
-  const home = installed(owner);
-  if (!home) throw new Error(`${owner} is not installed.`);
   const version = Manifest.parse(JSON.parse(readFileSync(join(home, 'package.json'), 'utf8')))
     .optionalDependencies[name];
   const cwd = join(home, 'node_modules/.cache', `${name}@${version}`);

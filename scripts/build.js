@@ -14,12 +14,25 @@ const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm',
 const forNode = {
   ...common,
   packages: 'external',
+  external: ['#lancedb'],
   platform: 'node',
   target: 'node20.19',
   loader: { '.md': 'text' },
 };
 
+// Depending on LanceDB would install its optional packages, which are unused and 330 MB. So its script is carried instead.
+const lance = build({
+  ...common,
+  format: 'cjs',
+  platform: 'node',
+  entryPoints: { lancedb: 'node_modules/@lancedb/lancedb/dist/index.js' },
+  outExtension: { '.js': '.cjs' },
+  external: ['apache-arrow', '@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers'],
+  banner: { js: '// LanceDB and the packages that it imports. Copyright their authors; Apache License 2.0.' },
+});
+
 const results = await Promise.all([
+  lance,
   build({
     ...forNode,
     splitting: true,

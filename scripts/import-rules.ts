@@ -16,7 +16,7 @@ const LAYERS = [
 /** What knows which platform this is, and who may import it. */
 const CONFINED: [RegExp, RegExp][] = [
   [/^@aws-sdk\//, /^lib\/platform\/aws\//],
-  [/^(@lancedb\/|apache-arrow)/, /^lib\/memory\/index\//],
+  [/^(@lancedb\/|#lancedb|apache-arrow)/, /^lib\/memory\/index\//],
   [/^libsql$/, /^lib\/platform\/local\//],
   [/^lib\/platform\/aws\//, /^(lib\/platform\/aws|lib\/cli\/operator|functions|infra)\//],
   [/^lib\/platform\/local\//, /^lib\/(platform\/local|cli)\//],

@@ -6,7 +6,7 @@ import { commonJs } from '../../platform/common-js.ts';
 export async function loadLance() {
   // Its own warnings would bypass our log.
   process.env.LANCEDB_LOG ??= 'error';
-  const [lancedb, arrow] = await Promise.all([commonJs(import('@lancedb/lancedb')), import('apache-arrow')]);
+  const [lancedb, arrow] = await Promise.all([commonJs(import('#lancedb')), import('apache-arrow')]);
   return { lancedb, arrow };
 }
 

@@ -1,0 +1,86 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { node24 } from '../rehearsal/lambdas.ts';
+
+const { devDependencies, optionalDependencies, peerDependencies } = JSON.parse(
+  readFileSync('package.json', 'utf8'),
+);
+
+const SOURCES = {
+  'a tarball': (run, folder) =>
+    join(folder, run('npm', 'pack', '--silent', resolve('.')).trim().split('\n').at(-1)),
+  'a git URL': () => `git+file://${resolve('.')}`,
+};
+
+test("LanceDB's binaries are of the version of its script", () => {
+  const binaries = Object.entries(optionalDependencies).filter(([name]) => name.startsWith('@lancedb/'));
+
+  expect(new Set(binaries.map(([, version]) => version))).toEqual(
+    new Set([devDependencies['@lancedb/lancedb']]),
+  );
+});
+
+test.each([
+  ['a tarball', process.execPath, node24()],
+  ['a git URL', node24(), process.execPath],
+])(
+  'installed from %s in an empty folder, it serves a turn and a search, and its exports have types',
+  async (source, ...nodes) => {
+    const folder = mkdtempSync(join(tmpdir(), 'wakeful-install-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const using = (node) => ({
+      ...process.env,
+      NODE_ENV: '',
+      PATH: dirname(node) + delimiter + process.env.PATH,
+      ONNXRUNTIME_NODE_INSTALL: 'skip',
+    });
+    const runWith =
+      (env) =>
+      (program, ...args) =>
+        execFileSync(program, args, { cwd: folder, env, encoding: 'utf8' });
+    const run = runWith(using(nodes[0]));
+    writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
+    const [given, started] = [SOURCES[source](run, folder), performance.now()];
+
+    run('npm', 'install', '--no-audit', '--no-fund', given);
+
+    console.log(
+      `From ${source}: ${run('du', '-sm', 'node_modules').split('\t')[0]} MiB in ${Math.round((performance.now() - started) / 1000)} s`,
+    );
+    const tools = Object.entries({ ...peerDependencies, '@types/node': devDependencies['@types/node'] });
+    run('npm', 'install', '--no-audit', '--no-fund', ...tools.map((pair) => pair.join('@')));
+    cpSync('test/package/consumer', folder, { recursive: true });
+    run(
+      resolve('node_modules/.bin/tsc'),
+      '--strict',
+      '--skipLibCheck',
+      '--module',
+      'nodenext',
+      '--types',
+      'node',
+      'app.ts',
+      'stack.ts',
+    );
+    expect(run('node', 'stack.js')).toContain('7 functions');
+
+    for (const [index, node] of nodes.entries()) {
+      const env = {
+        ...using(node),
+        PORT: '0',
+        WAKEFUL_HOME: join(folder, `home${index}`),
+        ANTHROPIC_API_KEY: '',
+      };
+      const server = spawn(join(folder, 'node_modules/.bin/wakeful'), ['serve'], { env });
+      onTestFinished(() => void server.kill());
+      const [, url, token] = /Open +(\S+)#token=(\S+)/.exec(await once(server.stdout, 'data'));
+      expect(runWith(env)('node', 'app.js', url, token)).toMatch(/Saved to MEMORY.md.*hybrid MEMORY.md/s);
+      expect(await (await fetch(`${url}app.js`)).text()).toContain('Say hello');
+      server.kill();
+      await once(server, 'exit');
+    }
+  },
+);
