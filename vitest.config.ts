@@ -22,6 +22,7 @@ export default defineConfig({
   test: {
     env: offline,
     isolate: false,
+    server: { deps: { external: [/dist.lancedb\.cjs$/] } },
     maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 10 } },
     projects: [
@@ -39,7 +40,15 @@ export default defineConfig({
         extends: true,
         test: { name: 'web', include: ['test/web/*.test.ts'], testTimeout: 300_000, hookTimeout: 60_000 },
       },
-      { extends: true, test: { name: 'package', include: ['test/package/*.test.ts'], testTimeout: 900_000 } },
+      {
+        extends: true,
+        test: {
+          name: 'package',
+          include: ['test/package/*.test.ts'],
+          testTimeout: 900_000,
+          hookTimeout: 300_000,
+        },
+      },
       {
         extends: true,
         test: {

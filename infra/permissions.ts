@@ -59,6 +59,7 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'sweep',
     'addFiles',
     'eraseFiles',
+    'noteErasures',
     'ringChat',
     'ringBackground',
     'arm',

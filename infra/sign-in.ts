@@ -30,7 +30,12 @@ export class SignIn extends Construct {
     this.pool.addDomain('Domain', { cognitoDomain: { domainPrefix: `wakeful-${unique}` } });
     this.client = this.pool.addClient('Client', {
       authFlows: { userSrp: true, userPassword: true },
-      oAuth: { flows: { authorizationCodeGrant: true }, scopes: [OAuthScope.OPENID], callbackUrls: appUrls },
+      oAuth: {
+        flows: { authorizationCodeGrant: true },
+        scopes: [OAuthScope.OPENID],
+        callbackUrls: appUrls,
+        logoutUrls: appUrls,
+      },
       preventUserExistenceErrors: true,
     });
     Validations.of(this.pool).acknowledge(

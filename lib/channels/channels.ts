@@ -1,4 +1,5 @@
-import type { Feature } from '../runs/feature.ts';
+import type { Write } from '../platform/record-type.ts';
+import type { EndContext, Feature } from '../runs/feature.ts';
 import type { Channel } from './channel.ts';
 import { listLinks } from './links.ts';
 import { relay, relaysOf } from './relay.ts';
@@ -21,12 +22,15 @@ export const channels: Feature = {
     },
   ],
 
-  async afterRun({ user, agent, session, via, outcome, reply }) {
-    const text = [reply, outcome.status === 'failed' ? outcome.error.message : '']
-      .filter(Boolean)
-      .join('\n\n');
-    return via && text ? { writes: [relay(user, via, { agent, session }, { text })] } : undefined;
-  },
-
+  afterRun: async (context) => ({ writes: answer(context, context.reply) }),
+  onAbandon: (context) => answer(context, ''),
   onForget: ({ user, agent }) => user.records.purge(relaysOf(agent)),
 };
+
+function answer(
+  { user, agent, session, via, outcome }: Pick<EndContext, 'user' | 'agent' | 'session' | 'via' | 'outcome'>,
+  reply: string,
+): Write[] {
+  const text = [reply, outcome.status === 'failed' ? outcome.error.message : ''].filter(Boolean).join('\n\n');
+  return via && text ? [relay(user, via, { agent, session }, { text })] : [];
+}

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
+import { noteErasure } from '../erasure/erasure-log.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Platform } from '../platform/platform.ts';
@@ -90,6 +91,7 @@ export async function ownerOf(
 export async function unlink(user: UserScope, channel: string): Promise<void> {
   const link = await findLink(user, channel);
   if (!link) return;
+  await noteErasure(user);
   await user.tenant.commit([remove(ownerKey(channel, link.value.address))]);
   await user.records.commit([remove(link.key)]);
 }

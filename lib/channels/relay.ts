@@ -8,6 +8,7 @@ import { putJob } from '../runs/job.ts';
 import type { SessionRef } from '../runs/keys.ts';
 import { type Approval, ApprovalRecord, openOf } from '../trust/approvals.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
+import { visible } from '../workspace/visible.ts';
 import type { Outgoing } from './channel.ts';
 import { type Link, listLinks } from './links.ts';
 
@@ -85,9 +86,10 @@ export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write
 /** From what is stored, and whole. */
 function asking(approval: Approval): Outgoing {
   const { tool, input } = approval.inner ?? approval;
-  const text = [`Approve ${tool}?`, approval.reason, JSON.stringify(input, null, 1), approval.diff]
+  const whole = [`Approve ${tool}?`, approval.reason, JSON.stringify(input, null, 1), approval.diff]
     .filter(Boolean)
     .join('\n\n');
+  const text = visible(whole);
   return text.length <= MAX_APPROVAL_CHARS
     ? { text, verbatim: true, approval: approval.id }
     : {

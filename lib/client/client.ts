@@ -79,7 +79,6 @@ export class Client {
         headers: { 'idempotency-key': key },
       });
     } catch (error) {
-      // Only so many may be waiting.
       if (!isPassing(error))
         await Promise.allSettled(
           attachments.map(({ upload }) => this.call('DELETE /v1/uploads/{id}', { id: upload })),

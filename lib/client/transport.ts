@@ -12,6 +12,8 @@ export interface ClientOptions {
 }
 
 const MAX_WAIT_MS = 60_000;
+const PATIENCE_MS = 120_000;
+const SLOWEST_BYTES_A_MS = 20;
 
 const KEYED: Route[] = [
   'POST /v1/agents/{agent}/messages',
@@ -71,8 +73,18 @@ async function attempt(
   );
   const payload =
     json === undefined ? (typeof body === 'object' ? new Uint8Array(body) : body) : JSON.stringify(json);
+  // A stream has a watch of its own.
+  const deadline =
+    headers.accept === 'text/event-stream'
+      ? undefined
+      : abortedAfter(patienceFor(call, payload?.length), signal);
   try {
-    const response = await (options.fetch ?? fetch)(url, { method, headers, body: payload, signal });
+    const response = await (options.fetch ?? fetch)(url, {
+      method,
+      headers,
+      body: payload,
+      signal: deadline?.signal ?? signal,
+    });
     if (!response.ok) throw await ApiError.from(response);
     if (response.headers.get('content-type')?.includes('event-stream')) return response;
     // Read here, so that an answer which is cut off is asked for again.
@@ -86,7 +98,28 @@ async function attempt(
   } catch (cause) {
     if (cause instanceof ApiError || signal?.aborted) throw cause;
     throw new Unreachable(`No server answers at ${base}.`, { cause });
+  } finally {
+    deadline?.clear();
   }
+}
+
+/** A connection that a change of network has left hanging would otherwise never fail. */
+function patienceFor({ query }: Call, bytes = 0): number {
+  const waitSeconds = Number(Object.fromEntries(pairsOf(query)).wait ?? 0);
+  return PATIENCE_MS + waitSeconds * 1000 + bytes / SLOWEST_BYTES_A_MS;
+}
+
+function abortedAfter(ms: number, parent: AbortSignal | undefined) {
+  const controller = new AbortController();
+  const abort = () => controller.abort(parent?.reason);
+  const timer = setTimeout(abort, ms);
+  if (parent?.aborted) abort();
+  parent?.addEventListener('abort', abort);
+  const clear = () => {
+    clearTimeout(timer);
+    parent?.removeEventListener('abort', abort);
+  };
+  return { signal: controller.signal, clear };
 }
 
 function pathOf(template: string, call: Call): string {

@@ -1,12 +1,15 @@
 import { AGENTS, AgentRecord } from '../accounts/agents.ts';
 import { SUSPENSION_KEY } from '../accounts/suspension.ts';
+import { RelayRecord } from '../channels/relay.ts';
+import { ParcelRecord } from '../inbox/parcels.ts';
+import { PushRecord } from '../inbox/push.ts';
 import { reindex } from '../memory/index/indexer.ts';
 import type { Platform } from '../platform/platform.ts';
-import { unchanged } from '../platform/record-type.ts';
+import { Envelope, put, remove, type Write } from '../platform/record-type.ts';
 import type { Row, Table, TableWrite } from '../platform/table.ts';
-import { partitionOf, userScope } from '../platform/user-scope.ts';
-import { keys } from '../runs/keys.ts';
+import { partitionOf, type UserScope, userScope } from '../platform/user-scope.ts';
 import { MailRecord, putMail } from '../runs/mailbox.ts';
+import { ApprovalRecord } from '../trust/approvals.ts';
 import { SPENDING_KEY } from '../trust/budget/account.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { lastErasure } from './erasure-log.ts';
@@ -34,11 +37,14 @@ export async function restoreUser(
   for await (const rows of pagesOf(backup, partition)) {
     const restored = rows.filter(({ key }) => !KEPT.includes(key));
     for (const { key } of restored) wanted.add(key);
+    const changes = await Promise.all(restored.map((row) => disarmed(user, row)));
+    const plain = restored.filter((_, index) => !changes[index]);
     await commit(
       platform,
       partition,
-      restored.map((row) => ({ kind: 'put', row: { ...row, version: platform.newId() } })),
+      plain.map((row) => ({ kind: 'put', row: { ...row, version: platform.newId() } })),
     );
+    for (const change of changes) if (change) await user.records.commit([change]);
   }
   for await (const rows of pagesOf(platform.table, partition))
     await commit(
@@ -47,15 +53,21 @@ export async function restoreUser(
       rows.flatMap(({ key }) => (wanted.has(key) ? [] : { kind: 'delete', key })),
     );
 
-  for (const { value: agent } of await user.records.list(AgentRecord, { prefix: AGENTS })) {
-    // A run that was under way then has had its effects since.
-    for await (const mail of user.records.each(MailRecord, keys.mailboxes(agent.id))) {
-      if (mail.value.kind === 'message')
-        await user.records.commit([putMail(user, { ...mail.value, cancelRequested: true }, unchanged(mail))]);
-    }
+  for (const { value: agent } of await user.records.list(AgentRecord, { prefix: AGENTS }))
     await reindex(new Workspace(user, agent.id));
-  }
   return undefined;
+}
+
+/** What was about to happen then has happened since. It must not be live again even for a moment, because the sweep goes on. */
+async function disarmed(user: UserScope, row: Row): Promise<Write | undefined> {
+  const { type } = Envelope.parse(JSON.parse(row.data));
+  if ([RelayRecord, PushRecord, ParcelRecord].some(({ name }) => name === type)) return remove(row.key);
+  if (type === ApprovalRecord.name && row.dueAt !== undefined) {
+    const { value } = await user.records.decode(ApprovalRecord, row);
+    return put(ApprovalRecord, row.key, { ...value, status: 'expired' }, { dueAt: user.clock.now() });
+  }
+  const mail = type === MailRecord.name ? (await user.records.decode(MailRecord, row)).value : undefined;
+  return mail?.kind === 'message' ? putMail(user, { ...mail, cancelRequested: true }) : undefined;
 }
 
 async function commit({ table }: Platform, partition: string, writes: TableWrite[]): Promise<void> {

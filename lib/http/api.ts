@@ -10,7 +10,9 @@ import { Problem } from './problem.ts';
 
 export interface ApiEnv {
   /** What Node's server or the Lambda adapter says of the request, before its URL was normalised. */
-  Bindings: { incoming?: { url?: string }; event?: { path?: string } } | undefined;
+  Bindings:
+    | { incoming?: { url?: string }; event?: { path?: string; requestContext?: { path?: string } } }
+    | undefined;
   Variables: {
     /** The only way for a route to reach data. It comes from the verified token. */
     user: UserScope;

@@ -32,7 +32,7 @@ export const refuseDotSegments: MiddlewareHandler<ApiEnv> = async (c, next) => {
 export const noteRevocation: MiddlewareHandler<ApiEnv> = async (c, next) => {
   if (
     c.req.method === 'DELETE' &&
-    /^\/v1\/(agents\/[^/]+\/(connectors|grants|hooks)|devices|channels)\//.test(c.req.path)
+    /^\/v1\/(agents\/[^/]+\/(connectors|grants|hooks)|devices)\//.test(c.req.path)
   )
     await noteErasure(c.var.user);
   await next();

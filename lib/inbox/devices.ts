@@ -41,6 +41,15 @@ export type Device = z.infer<typeof Device>;
 export const DeviceRecord = recordType('device', Device);
 export const DEVICES = 'device/';
 
+/** The tenant's: who registered an address last. A phone that has changed hands is only theirs. */
+const HolderRecord = recordType('device-holder', z.string());
+const holderKey = ({ address }: Device) =>
+  `device-holder/${derivedId(typeof address === 'string' ? address : address.endpoint)}`;
+
+export async function isStillHeld(user: UserScope, device: Device): Promise<boolean> {
+  return ((await user.tenant.get(HolderRecord, holderKey(device)))?.value ?? device.id) === device.id;
+}
+
 export function listDevices(user: UserScope): Promise<Stored<Device>[]> {
   return user.records.list(DeviceRecord, { prefix: DEVICES });
 }
@@ -59,6 +68,7 @@ export async function registerDevice(user: UserScope, given: z.infer<typeof NewD
     address: await addressOf(user, given),
     createdAt: user.clock.now(),
   };
+  await user.tenant.commit([put(HolderRecord, holderKey(device), id)]);
   await user.records.commit([put(DeviceRecord, DEVICES + id, device)]);
   return device;
 }
@@ -86,5 +96,7 @@ async function addressOf(
 /** One that has been registered again since it was read stays. */
 export async function removeDevice(user: UserScope, device: Stored<Device>): Promise<void> {
   const { ok } = await user.records.commit([remove(device.key, unchanged(device))]);
-  if (ok && typeof device.value.address === 'string') await user.mobilePush?.unregister(device.value.address);
+  if (!ok || !(await isStillHeld(user, device.value))) return;
+  // The holder's record stays, so that an earlier holder does not get the address back.
+  if (typeof device.value.address === 'string') await user.mobilePush?.unregister(device.value.address);
 }

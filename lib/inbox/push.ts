@@ -9,7 +9,7 @@ import { defineJob, type JobContext, putJob } from '../runs/job.ts';
 import type { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { slice } from '../workspace/text.ts';
-import { type Device, listDevices, removeDevice } from './devices.ts';
+import { type Device, isStillHeld, listDevices, removeDevice } from './devices.ts';
 import { sendWebPush } from './web-push.ts';
 
 /** At four bytes a character, this still leaves a payload well under 4 KB. */
@@ -28,7 +28,7 @@ const Push = z.object({
   devices: z.array(z.string()),
   failures: z.number(),
 });
-const PushRecord = { ...recordType('push', Push), lane: 'push' };
+export const PushRecord = { ...recordType('push', Push), lane: 'push' };
 export const pushesOf = (agent: string) => `${ownedBy(agent)}push/`;
 
 export interface Pushed {
@@ -82,6 +82,7 @@ async function send(
   notification: Notification,
 ): Promise<boolean> {
   const { address, platform } = device.value;
+  if (!(await isStillHeld(user, device.value))) return removeDevice(user, device).then(() => true);
   try {
     const outcome = await withDeadline(shift, SEND_MS, async (signal) =>
       typeof address === 'string'

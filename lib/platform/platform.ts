@@ -108,6 +108,7 @@ export interface SignIn {
   clientId: string;
   authorizationEndpoint: string | undefined;
   tokenEndpoint: string | undefined;
+  endSessionEndpoint: string | undefined;
   /** Beside `openid`, what the issuer wants before it gives a refresh token. */
   scopes: string[];
   /** Of the API, if that is not the app's own id. */

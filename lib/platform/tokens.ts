@@ -11,6 +11,7 @@ const Discovery = z.object({
   jwks_uri: z.url(),
   authorization_endpoint: z.url().optional(),
   token_endpoint: z.url().optional(),
+  end_session_endpoint: z.url().optional(),
   scopes_supported: z.array(z.string()).default([]),
 });
 type Discovery = z.infer<typeof Discovery>;
@@ -57,6 +58,7 @@ export function oidcIdentity({ issuer, audiences }: OidcSettings): Identity {
         audience: audiences[1],
         authorizationEndpoint,
         tokenEndpoint,
+        endSessionEndpoint: discovery.end_session_endpoint,
         scopes,
       };
     },

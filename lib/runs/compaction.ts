@@ -27,7 +27,11 @@ const MAX_SOURCES = 200;
 export function needsCompaction(journal: Journal, turn: Turn, limitTokens: number): boolean {
   const counted = journal.findLastIndex(({ kind }) => kind === 'reply');
   const last = journal[counted];
-  const tokens = (last?.kind === 'reply' ? last.contextTokens : 0) + tokensIn(journal.slice(counted + 1));
+  // Files have a limit of their own. Counting them would have a long PDF dropped at the first question about it.
+  const pages = attachmentsIn(journal.slice(0, counted + 1)).reduce((sum, one) => sum + one.pages, 0);
+  const tokens =
+    (last?.kind === 'reply' ? last.contextTokens - pages * TOKENS_A_PAGE : 0) +
+    tokensIn(journal.slice(counted + 1));
   if (tokens <= limitTokens) return false;
   const opening = { ...openingOf(journal), summary: undefined, carried: [], recap: undefined };
   return tokens - tokensIn([opening, ...messagesOf(journal, turn)]) > limitTokens * WORTHWHILE_SHARE;
@@ -38,8 +42,7 @@ export function tokensIn(entries: Journal): number {
     entry.kind === 'opening'
       ? { ...entry, files: [], sources: [] }
       : { ...entry, changedFiles: [], briefed: undefined };
-  const pages = attachmentsIn(entries).reduce((sum, one) => sum + one.pages, 0);
-  return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN + pages * TOKENS_A_PAGE;
+  return Buffer.byteLength(JSON.stringify(entries.map(sent))) / CHARS_PER_TOKEN;
 }
 
 /** The epoch as text for a summariser, oldest first. Being text, it has no tool pair to split. */

@@ -170,6 +170,8 @@ export interface Feature {
     context: CompactContext,
   ): Promise<Pick<Contribution, 'summary' | 'notices' | 'writes'> | undefined>;
   afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
+  /** Runs in the place of `afterRun` for a run that kept killing its worker. So it may read nothing. */
+  onAbandon?(context: SessionRef & Pick<EndContext, 'user' | 'via' | 'outcome'>): Write[];
   /** Runs when a session is reset. */
   onReset?(context: SessionRef & { user: UserScope }): Promise<Pick<Contribution, 'writes'> | undefined>;
   /** Runs soon after a change to the agent's files, or to anything else that it may be waiting on. */

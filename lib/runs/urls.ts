@@ -78,16 +78,22 @@ export function inert(text: string, live: ReadonlySet<string>): string {
           left.replace(new RegExp(`${escaped(url)}(?=[).,;:!?*_"'\`，。；]*$|\\]|\\)|，|。|；)`), ''),
         word,
       );
-    const isLink =
-      /[a-z]:\/\/|^\W*www\./i.test(rest) ||
-      (rest.match(BARE) ?? []).some((bare) => /[/?#]./.test(bare) || bare.split('.').length > 2);
-    return isLink
+    // Markdown's marks vanish when it is shown, and an app may make a link of what is left.
+    const shown = rest.replace(/\[\.\](?!\()/g, ' ').replace(/\]\(\)?|[\\*_~`[\]]/g, '');
+    return isLink(rest) || isLink(shown)
       ? plain
           .replace(/\]\(/g, '] (')
-          .replace(/:(?=\/\/)/g, '[:]')
-          .replace(/(?<=[\p{L}\p{N}])\.(?=[\p{L}\p{N}])/gu, '[.]')
+          .replace(/:(?=[\\*_~`]{0,20}\/)/g, '[:]')
+          .replace(/\[\.\]|(?<=[\p{L}\p{N}\\*_~`[\])])\.(?=[\\*_~`[\]]*[\p{L}\p{N}])/gu, '[.]')
       : plain;
   });
+}
+
+function isLink(word: string): boolean {
+  return (
+    /[a-z]:\/\/|^\W*www\./i.test(word) ||
+    (word.match(BARE) ?? []).some((bare) => /[/?#]./.test(bare) || bare.split('.').length > 2)
+  );
 }
 
 function escaped(text: string): string {

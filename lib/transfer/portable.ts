@@ -4,6 +4,7 @@ import { iso } from '../platform/clock.ts';
 import { Commitment } from '../proactive/commitments/commitment.ts';
 import { ScheduleFields } from '../proactive/schedules/edit.ts';
 import { TimingInput } from '../proactive/schedules/timing.ts';
+import { ATTACHMENT_LIMITS, Attachment } from '../runs/attachments.ts';
 import { RunError } from '../runs/run.ts';
 import { SessionId } from '../runs/sessions.ts';
 import { Face, MAX_RESULT_CHARS, MAX_TITLE_CHARS, Verdict } from '../tasks/card.ts';
@@ -99,6 +100,10 @@ export const PortableExchange = z.object({
       z.object({
         role: z.enum(['user', 'assistant']),
         text: z.string(),
+        attachments: z
+          .array(Attachment.extend({ path: z.string().regex(/^attachments\/[\w-]+\.\w+$/) }))
+          .max(ATTACHMENT_LIMITS.files)
+          .optional(),
         unasked: z.boolean().optional(),
         withdrawn: z.boolean().optional(),
         trust: Trust,

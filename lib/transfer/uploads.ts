@@ -23,11 +23,10 @@ const partsOf = (user: UserScope, id: string) => user.blobs(`uploads/${id}/`);
 export const partCount = ({ size }: Upload) => Math.ceil(size / PART_BYTES);
 
 export async function startUpload(user: UserScope, size: number): Promise<Upload> {
-  if ((await user.records.list(UploadRecord, { prefix: PREFIX })).length >= MAX_OPEN)
-    throw new Fault(
-      'limit_reached',
-      `${MAX_OPEN} uploads are waiting to be used. Each is dropped after a day.`,
-    );
+  // Refusing would lock out a phone whose tries have been cut off, because it cannot know their ids.
+  const open = await user.records.list(UploadRecord, { prefix: PREFIX });
+  const newestFirst = open.sort((a, b) => (b.dueAt ?? 0) - (a.dueAt ?? 0));
+  for (const { value } of newestFirst.slice(MAX_OPEN - 1)) await dropUpload(user, value.id);
   const upload = { id: user.newId(), size };
   await user.records.commit([
     put(UploadRecord, PREFIX + upload.id, upload, { dueAt: user.clock.now() + DAY }),

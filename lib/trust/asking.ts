@@ -143,6 +143,7 @@ async function actOn(open: Stored<Approval>, context: WakeContext): Promise<Cont
   const { user, agent, session, text, position } = context;
   const { status, place, errand, askedAfter, expiresAt } = open.value;
   const isHere = place.agent === agent && place.session === session;
+  if (status === 'expired') return undefined;
   if (status !== 'pending') return isHere ? carryOut(open, status) : undefined;
   if (
     errand.replyTo.session !== session ||

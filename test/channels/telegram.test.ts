@@ -1,7 +1,10 @@
+import { lexer } from 'marked';
 import { expect, test } from 'vitest';
 import { openBot } from '../../lib/channels/telegram/bot.ts';
+import { fromMarkdown } from '../../lib/channels/telegram/format.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../../lib/platform/clock.ts';
 import { readSettings } from '../../lib/runs/settings.ts';
+import { inert } from '../../lib/runs/urls.ts';
 import { pressed, said, startBotApi } from '../support/bot-api.ts';
 import { A } from '../support/client.ts';
 import { attachedTo, picture } from '../support/documents.ts';
@@ -160,7 +163,7 @@ test('what any agent sends unasked comes after the quiet hours, and an answer to
 test("an approval shows its exact arguments, and only the owner's button decides it, once", async () => {
   const { bot, deliver, alice, model } = await paired();
   await alice.patch(`${A}/trust`, { levels: { files: 'confirm' } });
-  model.will(use('write', { path: 'a.md', content: '**Not bold**' }), say('Asked.'));
+  model.will(use('write', { path: 'a.md', content: '**Not bold**\u202e' }), say('Asked.'));
   model.otherwise = say('NO_REPLY');
   await deliver(said(OWNER, 'Write it'));
   const asked = bot.sent.find(({ reply_markup }) => reply_markup);
@@ -170,7 +173,7 @@ test("an approval shows its exact arguments, and only the owner's button decides
   expect(await alice.read('a.md')).toBeUndefined();
   for (const data of [approve, approve, deny]) await deliver(pressed(OWNER, data));
 
-  expect(asked.text).toContain('"content": "**Not bold**"');
+  expect(asked.text).toContain('"content": "**Not bold**\\u{202e}"');
   expect(await alice.versions('a.md')).toHaveLength(1);
   const answers = bot.calls.filter(({ name }) => name === 'answerCallbackQuery').map(({ text }) => text);
   expect(answers).toEqual([undefined, 'Approved.', 'Approved.', 'This approval is approved already.']);
@@ -207,4 +210,17 @@ test('the local server polls, and confirms what it has taken', async () => {
     .poll(bot.texts)
     .toEqual([expect.stringContaining('paired'), expect.stringContaining('I like tea')]);
   await expect.poll(() => bot.waiting).toEqual([]);
+});
+
+test.each([
+  'https:\\/\\/evil\\.com/?q=SECRET',
+  'evil.**com**/SECRET',
+  '`evil`.`com`/SECRET',
+  '[evil.](https://example.com/)com/SECRET',
+  'evil[.](https://example.com/)com/SECRET',
+])('in a tainted reply, %s does not become an address once it is styled', (word) => {
+  const { text } = fromMarkdown(lexer(inert(word, new Set(['https://example.com/']))));
+
+  expect(text).toContain('SECRET');
+  expect(text).not.toContain('evil.com');
 });

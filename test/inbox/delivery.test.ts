@@ -166,3 +166,20 @@ test('a device is refused if its address is private, its key is no key, or its p
   );
   expect(await refusal({ platform: 'apns', token: 'ab' })).toBe('switched_off');
 });
+
+test('a device that another user has registered since gets only theirs', async () => {
+  const pushes = [];
+  const url = await serve(async (request, response) =>
+    response.end(String(pushes.push(await buffer(request)))),
+  );
+  const { alice, user, model, idle } = await newWorld({ env: { WAKEFUL_FETCH_ALLOW: new URL(url).host } });
+  const [bob, browser] = [await user('bob'), newBrowser(`${url}/push`)];
+  model.will(say('For Alice'), say('For Bob'));
+  for (const one of [alice, bob]) await one.post('/v1/devices', browser.device);
+
+  for (const one of [alice, bob]) await one.ask('Hello');
+  await idle();
+
+  expect(pushes.map((push) => browser.read(push).body)).toEqual(['For Bob']);
+  expect((await alice.get('/v1/devices')).items).toEqual([]);
+});

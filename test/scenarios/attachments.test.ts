@@ -98,6 +98,10 @@ test('forgetting a session erases its files', async () => {
     attachments: [{ path }],
   } = await show([await picture().png().toBuffer()], { session: 'secret' });
 
+  expect((await alice.get(`${A}/export/transcripts`)).items[0].messages[0].attachments).toMatchObject([
+    { path },
+  ]);
+
   await alice.post(`${A}/memory/forget`, { session: 'secret' });
   await idle();
 
@@ -136,4 +140,14 @@ test('a file that is changed after it was checked never reaches the model', asyn
     [],
     expect.stringContaining('changed or deleted'),
   ]);
+});
+
+test('a long PDF is still there at the next question', async () => {
+  const { show, alice, model } = await withFiles();
+  model.small = smallModel({ facts: [], summary: 'A PDF was sent.' });
+
+  await show([pdfOf(90)]);
+  await alice.ask('And on page 80?');
+
+  expect(model.requests.map((request) => attachedTo(request).length)).toEqual([1, 1]);
 });

@@ -11,7 +11,11 @@ export async function openIssuer() {
   let challenge;
   const server = createServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, url);
-    const endpoints = { authorization_endpoint: `${url}/authorize`, token_endpoint: `${url}/token` };
+    const endpoints = {
+      authorization_endpoint: `${url}/authorize`,
+      token_endpoint: `${url}/token`,
+      end_session_endpoint: `${url}/logout`,
+    };
     const documents = {
       '/pool/.well-known/openid-configuration': {
         issuer: url,
@@ -20,6 +24,10 @@ export async function openIssuer() {
       },
       '/pool/.well-known/jwks.json': { keys },
     };
+    if (pathname === '/pool/logout') {
+      issuer.grants.length = 0;
+      return response.writeHead(302, { location: searchParams.get('logout_uri') }).end();
+    }
     if (pathname === '/pool/authorize') {
       challenge = searchParams.get('code_challenge');
       const location = `${searchParams.get('redirect_uri')}?code=good&state=${searchParams.get('state')}`;

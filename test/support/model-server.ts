@@ -182,7 +182,9 @@ function tokensIn(parts: unknown[]): number {
   const json = parts.map((part) =>
     JSON.stringify(part, (key, value) => (key === 'cache_control' || key === 'source' ? undefined : value)),
   );
-  return Math.ceil(json.join('').length / CHARS_PER_TOKEN);
+  const files = parts.flatMap((part) => Object(part).source?.data ?? []);
+  const pages = files.reduce((sum, data) => sum + (atob(data).match(/\/Type \/Page\b/g)?.length ?? 1), 0);
+  return Math.ceil(json.join('').length / CHARS_PER_TOKEN) + pages * 2500;
 }
 
 function halves(text: string): string[] {

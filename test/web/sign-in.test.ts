@@ -20,6 +20,7 @@ test('with an issuer, the app signs in with PKCE, renews its token, and takes no
   await page.open('Settings');
   await page.button('Sign out').click();
   await page.button('Sign in').waitFor();
+  expect(issuer.grants).toEqual([]);
   expect(await page.evaluate(() => Object.keys(localStorage))).toEqual(['wakeful.ask-again']);
 });
 

@@ -11,6 +11,7 @@ interface Tokens {
 
 const tokens = stored<Tokens>('tokens');
 const attempt = stored<{ verifier: string; state: string }>('sign-in', 'sessionStorage');
+const lastUser = stored<string>('last-user');
 const askAgain = stored<boolean>('ask-again');
 
 /** The user's id, while they are signed in. */
@@ -29,8 +30,12 @@ function subjectOf(token = ''): string | undefined {
 }
 
 function keep(given: Tokens | undefined): void {
+  const user = subjectOf(given?.access);
+  // One user's notifications must not go on to the next.
+  if (user && user !== lastUser.get()) void unsubscribe();
+  if (user) lastUser.set(user);
   tokens.set(given);
-  signedIn.set(subjectOf(given?.access));
+  signedIn.set(user);
 }
 
 export async function signInWithToken(access: string): Promise<void> {
@@ -125,8 +130,24 @@ function partiesOf({ issuer, clientId, tokenEndpoint }: Issuer) {
   };
 }
 
-export function signOut(): void {
+/** At the issuer too, or the next person to tap Sign in would be let in as this one. */
+export async function signOut(): Promise<void> {
+  const [issuer] = await Promise.all([findIssuer().catch(() => undefined), unsubscribe()]);
   for (const key of Object.keys(localStorage)) if (key.startsWith('wakeful.')) localStorage.removeItem(key);
   askAgain.set(true);
-  location.replace(HOME);
+  if (!issuer?.endSessionEndpoint) return location.replace(HOME);
+  const url = new URL(issuer.endSessionEndpoint);
+  // Cognito has a name of its own for the way back.
+  for (const name of ['post_logout_redirect_uri', 'logout_uri']) url.searchParams.set(name, HOME);
+  url.searchParams.set('client_id', issuer.clientId);
+  location.replace(url);
+}
+
+/** The next push to this browser is refused, and the server then removes the device. */
+export async function unsubscribe(): Promise<void> {
+  const registration = await navigator.serviceWorker?.getRegistration().catch(() => undefined);
+  await registration?.pushManager
+    ?.getSubscription()
+    .then((made) => made?.unsubscribe())
+    .catch(() => undefined);
 }

@@ -1,9 +1,4 @@
-/** Characters that show nothing or reorder their neighbours could hide what is being approved. */
-export function visible(text: string): string {
-  return text.replace(/[\p{Cf}\p{Cc}]/gu, (mark) =>
-    '\n\r\t\u200d'.includes(mark) ? mark : `\\u{${mark.codePointAt(0)?.toString(16)}}`,
-  );
-}
+import { visible } from '../../lib/workspace/visible.ts';
 
 export function Diff({ text }: { text: string }) {
   return <pre class="diff">{visible(text).trimEnd().split('\n').map(lineOf)}</pre>;

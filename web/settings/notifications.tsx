@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Channel, Output } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
+import { unsubscribe } from '../core/auth.ts';
 import { useAction, useData } from '../core/data.ts';
 import { stored } from '../core/stored.ts';
 import { capitalised } from '../core/words.ts';
@@ -23,11 +24,10 @@ async function startPush(): Promise<void> {
   );
 }
 
-/** The browser's side goes first. A push to it is then refused, which removes the device too. */
-export async function stopPush(): Promise<void> {
+async function stopPush(): Promise<void> {
   const id = device.get();
   if (!id) return;
-  await (await (await navigator.serviceWorker.ready).pushManager.getSubscription())?.unsubscribe();
+  await unsubscribe();
   device.set(undefined);
   await api.call('DELETE /v1/devices/{id}', { id });
 }

@@ -5,7 +5,7 @@ import { Outcome, Section } from '../parts/states.tsx';
 import { Agents } from './agents.tsx';
 import { Connectors } from './connectors.tsx';
 import { exportAgent } from './export.ts';
-import { Channels, Push, stopPush } from './notifications.tsx';
+import { Channels, Push } from './notifications.tsx';
 import { Profile } from './profile.tsx';
 import { Spending } from './spending.tsx';
 import { Trust } from './trust.tsx';
@@ -47,7 +47,7 @@ export function Settings({ agent }: ScreenProps) {
             >
               Export
             </button>
-            <button type="button" class="end" onClick={() => stopPush().finally(signOut)}>
+            <button type="button" class="end" onClick={signOut}>
               Sign out
             </button>
           </div>

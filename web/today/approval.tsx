@@ -1,8 +1,9 @@
 import type { Approval } from '../../lib/client/index.ts';
+import { visible } from '../../lib/workspace/visible.ts';
 import { api } from '../core/api.ts';
 import { useAction } from '../core/data.ts';
 import { when } from '../core/words.ts';
-import { Diff, visible } from '../parts/diff.tsx';
+import { Diff } from '../parts/diff.tsx';
 import { Outcome, Outside } from '../parts/states.tsx';
 
 export const pendingApprovals = async () =>

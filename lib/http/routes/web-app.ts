@@ -38,6 +38,7 @@ const Issuer = z
     clientId: z.string(),
     authorizationEndpoint: z.string().optional(),
     tokenEndpoint: z.string().optional(),
+    endSessionEndpoint: z.string().optional(),
     scopes: z.array(z.string()),
     audience: z.string().optional(),
   })
@@ -61,6 +62,9 @@ export function webAppRoutes(api: Api, identity: Identity, folder: URL | undefin
   for (const [name, type] of Object.entries(FILES)) {
     let file: Awaited<ReturnType<typeof load>> | undefined;
     api.get(`/${name}`, async (c) => {
+      // Without the slash after a gateway's stage, the page's relative addresses would lie outside it.
+      const [stage] = (name === '' && c.env?.event?.requestContext?.path?.match(/[\w-]+$/)) || [];
+      if (stage) return c.redirect(`${stage}/`);
       file ??= await load(new URL(name || 'index.html', folder));
       const { tokenEndpoint } = (name === '' && (await identity.signIn?.())) || {};
       const isZipped = /\bgzip\b/.test(c.req.header('accept-encoding') ?? '');

@@ -38,20 +38,24 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
     messages: work.kind.background ? runs : spoilsEpoch(outcome) ? [] : runs.map(inOwnWords),
-    via: runs.find(({ via }) => via)?.via,
+    via: viaOf(runs),
     answeredBy: turn.model,
   };
   const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
   await end(lease, { turn, runs, outcome, reply }, added);
 }
 
-/** Fails a run that keeps killing its worker, touching as little as it can: no hook, no journal. */
-export async function abandon({ lease }: Work, { runId, position }: MessageMail): Promise<void> {
+/** Fails a run that keeps killing its worker, touching as little as it can: it reads no file and no journal. */
+export async function abandon({ lease, features }: Work, { runId, position }: MessageMail): Promise<void> {
   const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), []);
   const message =
     'The run crashed again and again, and was given up. Its last tool call may have taken effect.';
   const ending = { turn, runs: await runsOf(lease, turn), outcome: failure('crashed', message), reply: '' };
-  await end(lease, ending, { notices: [], writes: [] });
+  const context = { ...lease.ref, user: lease.user, via: viaOf(ending.runs), outcome: ending.outcome };
+  await end(lease, ending, {
+    notices: [],
+    writes: features.flatMap((feature) => feature.onAbandon?.(context) ?? []),
+  });
   await lease.loadJournal();
 }
 
@@ -60,6 +64,8 @@ export async function reset({ lease, features }: Work, mail: Mail): Promise<void
   const { writes } = await gather(user, features, (feature) => feature.onReset?.({ ...ref, user }));
   await lease.save({ epoch: 'ended', writes: [remove(keys.mail(ref, mail.position)), ...writes] });
 }
+
+const viaOf = (runs: Run[]) => runs.find(({ via }) => via)?.via;
 
 function inOwnWords(run: Run): Run {
   return run.trust === 'trusted' ? run : { ...run, text: notes.forwardedPointer };
