@@ -3,6 +3,7 @@ import { MINUTE } from '../platform/clock.ts';
 import type { Secrets } from '../platform/platform.ts';
 import { classify } from './anthropic-errors.ts';
 import type { Model, ModelRequest } from './model.ts';
+import { spellingOutSchemas } from './unenforced-schema.ts';
 import { NO_TOKENS, type Tokens } from './usage.ts';
 
 /** The API pings while it thinks, so a stream this quiet is dead. */
@@ -13,12 +14,13 @@ export const CLIENT_OPTIONS = { maxRetries: 0, streamIdleTimeout: STREAM_IDLE_MS
 
 export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
   let client: Anthropic | undefined;
-  return streamingModel(async () => {
+  const model = streamingModel(async () => {
     const apiKey = await secrets.get('anthropic-api-key');
     if (!apiKey || !/^[!-~]+$/.test(apiKey)) return undefined;
     if (client?.apiKey !== apiKey) client = new Anthropic({ apiKey, baseURL, ...CLIENT_OPTIONS });
     return client;
   });
+  return spellingOutSchemas(model);
 }
 
 /** `connect` gives undefined if there is no usable key. */
