@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { fileFacts } from '../../lib/memory/facts.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
+import { readSettings } from '../../lib/runs/settings.ts';
+import { Workspace } from '../../lib/workspace/workspace.ts';
 import { A } from '../support/client.ts';
 import { SAVED_FORMS } from '../support/saved-forms.ts';
-import { allOf, httpError, lastMessageOf, say, use } from '../support/scripts.ts';
+import { allOf, httpError, lastMessageOf, latch, say, use } from '../support/scripts.ts';
 import { fact, smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -195,4 +198,22 @@ test('a typed file that cannot be written does not hold up the notes', async () 
     await world.pass(10 * MINUTE);
   }
   expect(await world.alice.read(NOTE)).toMatch(/Ingrid[\s\S]*tea/);
+});
+
+test('two flushes that meet at one note both keep their facts', async () => {
+  const world = await newWorld();
+  await world.alice.write(NOTE, '# Mine\n');
+  const workspace = new Workspace(world.scope(), 'main');
+  const bothHaveRead = latch();
+  let readers = 0;
+  const assertFree = () => {
+    if (++readers === 2) bothHaveRead.open();
+    return bothHaveRead.opened;
+  };
+  const file = (one) =>
+    fileFacts(workspace, readSettings({}), { facts: [one], session: 'main', date: '2026-03-02', assertFree });
+
+  await Promise.all([file(TEA), file(fact('fact', 'pets', 'Has a cat.'))]);
+
+  expect((await world.alice.read(NOTE)).match(/Mine|tea|cat/g).sort()).toEqual(['Mine', 'cat', 'tea']);
 });

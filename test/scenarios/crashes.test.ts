@@ -167,7 +167,8 @@ test('a run that kills its worker every time is failed, and the session goes on'
   const run = await world.alice.send('Go');
 
   const ended = () => world.logs.some(({ event }) => event === 'run.ended');
-  while (!ended()) {
+  for (let restarts = 0; !ended(); restarts++) {
+    expect(restarts).toBeLessThan(20);
     await expect.poll(() => fuse.blown || ended()).toBe(true);
     await world.restart({
       beforeStart() {

@@ -128,6 +128,23 @@ test('a flush that is under way does not bring it back, and messages wait meanwh
   expect(await holdersOf('zanzibar', world)).toEqual([]);
 });
 
+test('the flush before a compaction does not bring it back, though its model answers after the forget', async () => {
+  const world = await newWorld({ env: { WAKEFUL_CONTEXT_TOKENS: '8000' } });
+  const { alice, model } = world;
+  const drawing = latch();
+  model.small = smallModel({ facts: () => drawing.opened.then(() => [fact('fact', 'locker', SECRET)]) });
+  await alice.ask(`${SECRET} ${'Some more detail. '.repeat(900)}`);
+  await alice.send('Hello again');
+  await expect.poll(() => model.smallRequests).toHaveLength(1);
+
+  await forget(alice, { text: 'zanzibar' });
+  model.small = smallModel({ facts: [] });
+  drawing.open();
+  await world.passHours(1);
+
+  expect(await holdersOf('zanzibar', world)).toEqual([]);
+});
+
 test('a turn that holds it is stopped, visibly', async () => {
   const world = await newWorld();
   const { alice, model } = world;

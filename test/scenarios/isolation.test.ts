@@ -187,3 +187,16 @@ test("one user's idempotency key is not another's", async () => {
   expect((await send('alice')).id).not.toBe((await send('bob')).id);
   expect(allOf(world.model.requests[1])).not.toContain('From alice');
 });
+
+test("a warm process does not give one user another's prompt file, though the store stamps them alike", async () => {
+  async function* stampedAlike(entries) {
+    for await (const entry of entries) yield { ...entry, stamp: 'alike' };
+  }
+  const world = await newWorld({ around: (name, call) => (name === 'list' ? stampedAlike(call()) : call()) });
+  await world.alice.write('USER.md', SECRET);
+
+  await world.alice.ask('Hello');
+  await (await world.user('mallory')).ask('Hello');
+
+  expect(world.model.requests.map((request) => allOf(request).includes(SECRET))).toEqual([true, false]);
+});

@@ -177,6 +177,7 @@ test('an approval that is denied or left unanswered makes nothing, and blocks no
   expect(await alice.ask('Tidy up')).toMatchObject({ status: 'succeeded' });
   await pass(3 * DAY);
 
+  expect((await alice.get('/v1/approvals?status=expired')).items).toHaveLength(1);
   expect(await decide('approve')).toMatchObject({ status: 409, detail: 'This approval is expired already.' });
   expect(await alice.read('invoices/march.txt')).toBe('due');
 });
