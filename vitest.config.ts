@@ -31,7 +31,7 @@ export default defineConfig({
         test: {
           name: 'local',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{aws,web,package}/**'],
+          exclude: ['test/{aws,eval,package,web}/**'],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
@@ -58,6 +58,10 @@ export default defineConfig({
           testTimeout: 600_000,
           hookTimeout: 180_000,
         },
+      },
+      {
+        extends: true,
+        test: { name: 'eval', include: ['test/eval/*.test.ts'], testTimeout: 300_000 },
       },
     ],
   },
