@@ -1,0 +1,69 @@
+// Takes out each protection in turn, and fails unless its test then fails. Arguments pick rows by their failure.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { CHOSEN, type Mutation, mutated } from './mutation.ts';
+import { MUTATIONS } from './table.ts';
+
+const Result = z.object({ fullName: z.string(), status: z.string(), failureMessages: z.array(z.string()) });
+type Result = z.infer<typeof Result>;
+const Report = z.object({ testResults: z.array(z.object({ assertionResults: z.array(Result) })) });
+
+/** A mutation that breaks the code, or hangs it, says nothing about the protection. */
+const BROKEN = /^(ReferenceError|SyntaxError|Error: Test timed out)/;
+const MAX_RUN_MS = 10 * 60_000;
+
+/** The results of the tests that these rows name, with one mutation or none. */
+function runTests(rows: Mutation[], mutation?: Mutation): Result[] {
+  const folder = mkdtempSync(join(tmpdir(), 'wakeful-protections-'));
+  const output = join(folder, 'report.json');
+  const names = rows.map(({ testName }) => testName.replace(/[^\w\s]/g, '\\$&')).join('|');
+  const command = [
+    ...['node_modules/vitest/vitest.mjs', 'run', ...new Set(rows.map(({ testFile }) => testFile))],
+    ...['--config', 'test/protections/vitest.config.ts', '--root', '.', '--project', 'local'],
+    ...['--maxWorkers', '1', '--reporter', 'json', '--outputFile', output, '-t', names],
+  ];
+  const env = { ...process.env, [CHOSEN]: String(mutation ? MUTATIONS.indexOf(mutation) : -1) };
+  try {
+    spawnSync(process.execPath, command, {
+      env,
+      stdio: ['ignore', 'ignore', 'inherit'],
+      timeout: MAX_RUN_MS,
+    });
+    const { testResults } = Report.parse(JSON.parse(readFileSync(output, 'utf8')));
+    return testResults.flatMap(({ assertionResults }) => assertionResults);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function judge(row: Mutation, intact: Result[]): { caught: boolean; why: string } {
+  const before = intact.filter(({ fullName }) => fullName.includes(row.testName));
+  if (before.length === 0) return { caught: false, why: `No test is named "${row.testName}".` };
+  if (before.some(({ status }) => status !== 'passed'))
+    return { caught: false, why: 'The test fails with the protection in place.' };
+  const after = runTests([row], row);
+  const [message] = after.flatMap(({ failureMessages }) => failureMessages);
+  if (message) return { caught: !BROKEN.test(message), why: message.split('\n')[0]?.slice(0, 100) ?? '' };
+  const ran = after.some(({ status }) => status === 'passed');
+  return { caught: false, why: ran ? 'The test still passes.' : 'The changed file does not load.' };
+}
+
+const words = process.argv.slice(2);
+const rows = MUTATIONS.filter(
+  ({ failure }) => words.length === 0 || words.some((one) => failure.includes(one)),
+);
+if (rows.length === 0) throw new Error(`No failure is described with ${words.join(' or ')}.`);
+for (const row of rows) mutated(readFileSync(row.file, 'utf8'), row);
+
+const intact = runTests(rows);
+let missed = 0;
+for (const row of rows) {
+  const { caught, why } = judge(row, intact);
+  if (!caught) missed++;
+  console.log(`${caught ? 'caught' : 'MISSED'}  ${row.failure}\n        ${why}`);
+}
+console.log(`\n${rows.length - missed} of ${rows.length} removals made a test fail.`);
+process.exitCode = missed > 0 ? 1 : 0;

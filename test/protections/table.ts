@@ -1,0 +1,7 @@
+import { CONTEXT } from './context.ts';
+import { HEARTBEAT } from './heartbeat.ts';
+import { MEMORY } from './memory.ts';
+import { SCHEDULES } from './schedules.ts';
+import { WORK } from './work.ts';
+
+export const MUTATIONS = [...HEARTBEAT, ...SCHEDULES, ...CONTEXT, ...MEMORY, ...WORK];
