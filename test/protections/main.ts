@@ -13,6 +13,7 @@ const Report = z.object({ testResults: z.array(z.object({ assertionResults: z.ar
 
 /** A mutation that breaks the code, or hangs it, says nothing about the protection. */
 const BROKEN = /^(ReferenceError|SyntaxError|Error: Test timed out)/;
+const MAX_TEST_MS = 3 * 60_000;
 const MAX_RUN_MS = 10 * 60_000;
 
 /** The results of the tests that these rows name, with one mutation or none. */
@@ -23,6 +24,7 @@ function runTests(rows: Mutation[], mutation?: Mutation): Result[] {
   const command = [
     ...['node_modules/vitest/vitest.mjs', 'run', ...new Set(rows.map(({ testFile }) => testFile))],
     ...['--config', 'test/protections/vitest.config.ts', '--root', '.', '--project', 'local'],
+    ...['--testTimeout', String(MAX_TEST_MS)],
     ...['--maxWorkers', '1', '--reporter', 'json', '--outputFile', output, '-t', names],
   ];
   const env = { ...process.env, [CHOSEN]: String(mutation ? MUTATIONS.indexOf(mutation) : -1) };
@@ -42,8 +44,9 @@ function runTests(rows: Mutation[], mutation?: Mutation): Result[] {
 function judge(row: Mutation, intact: Result[]): { caught: boolean; why: string } {
   const before = intact.filter(({ fullName }) => fullName.includes(row.testName));
   if (before.length === 0) return { caught: false, why: `No test is named "${row.testName}".` };
-  if (before.some(({ status }) => status !== 'passed'))
-    return { caught: false, why: 'The test fails with the protection in place.' };
+  const unsound = before.find(({ status }) => status !== 'passed');
+  if (unsound)
+    return { caught: false, why: `It fails with the protection in place. ${unsound.failureMessages[0]}` };
   const after = runTests([row], row);
   const [message] = after.flatMap(({ failureMessages }) => failureMessages);
   if (message) return { caught: !BROKEN.test(message), why: message.split('\n')[0]?.slice(0, 100) ?? '' };
