@@ -54,7 +54,7 @@ test("a day's logs give every metric that is watched, follow a run, and hold no 
     ),
   ).toEqual([]);
 
-  // No function may do a thing that this day did not need, but for these.
+  // What each function may do that this day did not need. A grant that nothing uses shows up here.
   const unused = Object.entries(stack.grants).map(([name, grants]) => {
     const needs = stack.services.calls.filter(({ caller }) => caller === name).flatMap((call) => call.needs);
     const spare = grants.filter(
