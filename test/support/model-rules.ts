@@ -67,7 +67,7 @@ const JsonSchema: z.ZodType = z.lazy(() =>
 
 /** Strict, so `temperature`, `top_p`, `top_k`, a thinking budget and a forced tool are all refused. */
 export const Request = z.strictObject({
-  model: z.string().startsWith('claude-'),
+  model: z.string().regex(/^(\w+\.anthropic\.)?claude-/),
   max_tokens: z.number().int().min(1).max(128_000),
   stream: z.literal(true),
   system: z.array(Text).default([]),
