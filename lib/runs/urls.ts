@@ -91,7 +91,7 @@ export function inert(text: string, live: ReadonlySet<string>): string {
 
 function isLink(word: string): boolean {
   return (
-    /[a-z]:\/\/|^\W*www\./i.test(word) ||
+    /[a-z]:\/\/|www\.\S/i.test(word) ||
     (word.match(BARE) ?? []).some((bare) => /[/?#]./.test(bare) || bare.split('.').length > 2)
   );
 }

@@ -8,8 +8,9 @@ const MAX_DESCRIPTION_CHARS = 1024;
 const MAX_NAME_CHARS = 64;
 
 const MAX_FRONT_CHARS = 32_000;
+const MAX_DEPTH = 16;
 const FENCE = /^\s*(-{3,}|\.{3})\s*$/;
-const KEY = /^([a-z][\w-]*)\s*[:：](.*)$/i;
+const KEY = /^([a-z][\w-]*)\s*[:：](.*)$/is;
 
 export interface SkillFile {
   name: string;
@@ -123,14 +124,21 @@ function readValue([first = '', ...more]: string[]): { value: unknown; strict: b
   );
   const document = parseDocument(source, { schema: 'failsafe', logLevel: 'silent' });
   try {
-    if (document.errors.length === 0) return { value: document.toJS().value, strict: true };
+    const value: unknown = document.errors.length === 0 ? document.toJS().value : undefined;
+    if (value !== undefined && isShallow(value)) return { value, strict: true };
   } catch {
     // An alias that names nothing, as in "*Important* things".
   }
   const json = asObject(raw);
-  return json
+  return json && isShallow(json)
     ? { value: json, strict: true }
     : { value: raw.replace(/^(["'])(.*)\1$/s, '$2'), strict: false };
+}
+
+/** A YAML alias can make a value hold itself. */
+function isShallow(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return depth < MAX_DEPTH && Object.values(value).every((inner) => isShallow(inner, depth + 1));
 }
 
 function asObject(value: unknown): unknown {

@@ -8,11 +8,11 @@ export interface ChecklistItem {
   box: 'none' | 'open' | 'ticked';
 }
 
-const HEADING = /^\s{0,3}(#{1,6})(?:\s+|$)(.*)/;
+const HEADING = /^\s{0,3}(#{1,6})(?:\s+|$)(.*)/s;
 const LIST_ITEM =
-  /^(\s*)(?:[-*+•・]\s+|\d{1,3}[.)、]\s*(?!\d)|[-*+](?=\[))(?:\[([ \u00a0xX✓✔-]?)\](?!\()\s*)?(.*)/;
+  /^(\s*)(?:[-*+•・]\s+|\d{1,3}[.)、]\s*(?!\d)|[-*+](?=\[))(?:\[([ \u00a0xX✓✔-]?)\](?!\()\s*)?(.*)/s;
 const FENCE = /^\s*(```|~~~)/;
-const TABLE_RULE = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$/;
+const TABLE_RULE = /^\s*(\|\s*)?:?-+:?\s*(\|\s*:?-+:?\s*)+(\|\s*)?$/;
 const FINISHED = /^\P{L}*(done|completed?|finished|archived?|erledigt|已完成|完成|归档|完了)\P{L}*$/iu;
 
 /** Sentences that ask for nothing: on the file itself, or on what to reply when there is nothing to do. */

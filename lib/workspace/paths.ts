@@ -45,7 +45,8 @@ function names(path: string): string[] {
 
 /** What a path would mean to a later reader that decodes it, however many times. */
 function unescaped(path: string): string {
-  return path.replace(/%(?:25)*(2e|2f|5c)/gi, (_, hex: string) =>
+  const once = path.replace(/%([0-7][0-9a-f])/gi, (_, hex: string) =>
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
+  return once === path ? path : unescaped(once);
 }

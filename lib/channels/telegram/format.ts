@@ -7,6 +7,9 @@ const MAX_CHARS = 4096;
 /** Telegram ignores any more. */
 const MAX_ENTITIES = 100;
 
+/** The lexer reads a line again for each quote or list that it opens. */
+const DEEPLY_NESTED = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])[ \t])){32}/m;
+
 /** Text with its styles beside it. No parse mode is used, so no character needs escaping and none can be misread. */
 export interface Styled {
   text: string;
@@ -25,7 +28,17 @@ export function styled(style: Style, { text, entities }: Styled): Styled {
 
 export const verbatim = (text: string) => styled({ type: 'pre' }, plain(text));
 
-export function fromMarkdown(tokens: Token[]): Styled {
+/** Text that nests too deeply is left as it is. */
+export function fromMarkdown(text: string, lexer: (text: string) => Token[]): Styled {
+  try {
+    return DEEPLY_NESTED.test(text) ? plain(text) : fromTokens(lexer(text));
+  } catch (error) {
+    if (error instanceof RangeError) return plain(text);
+    throw error;
+  }
+}
+
+function fromTokens(tokens: Token[]): Styled {
   return joined(tokens.filter(({ type }) => type !== 'space').map(render), '\n\n');
 }
 
@@ -61,7 +74,7 @@ function render(given: Token): Styled {
     case 'table':
       return verbatim(token.raw.trim());
     case 'blockquote':
-      return styled({ type: 'blockquote' }, fromMarkdown(token.tokens));
+      return styled({ type: 'blockquote' }, fromTokens(token.tokens));
     case 'link':
       // Telegram refuses a whole message for a link that it finds wrong.
       return /^https?:\/\/[\w-]+(\.[\w-]+)+(\/|$)/i.test(token.href)

@@ -41,7 +41,7 @@ export const telegram: Channel = {
         return `https://t.me/${username}?start=${code}`;
       },
       partsOf(address, message) {
-        const parts = split(message.verbatim ? verbatim(message.text) : fromMarkdown(lexer(message.text)));
+        const parts = split(message.verbatim ? verbatim(message.text) : fromMarkdown(message.text, lexer));
         return parts.map(
           (part) => () => send(address, part, part === parts.at(-1) ? message.approval : undefined),
         );

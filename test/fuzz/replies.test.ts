@@ -1,0 +1,119 @@
+import fc from 'fast-check';
+import { marked } from 'marked';
+import { expect, test } from 'vitest';
+import { fromMarkdown, split, verbatim } from '../../lib/channels/telegram/format.ts';
+import { positionOf, takePage } from '../../lib/http/paging.ts';
+import { safeLength, stripSilence, withoutSilence } from '../../lib/runs/silence.ts';
+import { inert } from '../../lib/runs/urls.ts';
+import { holds, soupOf, unlessRefused, word } from '../support/fuzz.ts';
+
+const LIVE = 'https://good.example/a';
+const links = soupOf(
+  `${LIVE}§https://§http://§//§www.§evil.example§/x?q=1§![§[§](§]§(§)§]: §<§>§<img src=§<a href=§"§\\§@§#§.§a§!§*§_§ `.split(
+    '§',
+  ),
+  8,
+);
+
+test('inert text renders to no image, no tag that loads, and no web link but a live one', () => {
+  holds(
+    [links],
+    (text) => {
+      marked.walkTokens(marked.lexer(inert(text, new Set([LIVE]))), ({ type, href, raw }) => {
+        expect(type).not.toBe('image');
+        if (type === 'html') expect(raw).not.toMatch(/<[a-z][^>]*=/i);
+        if (type === 'link' && !href.startsWith('mailto:') && href.includes('evil')) expect(href).toBe(LIVE);
+      });
+    },
+    0.2,
+  );
+});
+
+test('inert text is the same whole or a word at a time, and keeps a live link', () => {
+  holds([links, links], (first, second) => {
+    const safe = (text) => inert(text, new Set([LIVE]));
+    expect(safe(`${first} [it](${LIVE}) ${second}`)).toBe(`${safe(first)} [it](${LIVE}) ${safe(second)}`);
+  });
+});
+
+const tokens = soupOf([
+  'NO_REPLY',
+  'HEARTBEAT_OK',
+  'NO\\_REPLY',
+  'NO',
+  '_',
+  'REPLY',
+  '**',
+  '`',
+  '.',
+  ' ',
+  ' ',
+  'a',
+  '@',
+]);
+
+test('a stream never sends the start of a silence token', () => {
+  holds([tokens, fc.nat(13), fc.constantFrom('NO_REPLY', 'HEARTBEAT\\_OK')], (before, length, token) =>
+    expect(safeLength(`${before} ${token.slice(0, length)}`)).toBeLessThanOrEqual(before.length + 1),
+  );
+});
+
+test('the words beside a silence token stay, and the token goes', () => {
+  holds([word, tokens, word], (first, middle, last) => {
+    const left = withoutSilence(`${first} ${middle} NO_REPLY ${last}`);
+    expect([left.startsWith(first), left.endsWith(`  ${last}`)]).toEqual([true, true]);
+    expect(stripSilence(left)).not.toMatch(/ (NO_REPLY|HEARTBEAT_OK) /);
+  });
+});
+
+const markdown = soupOf(
+  '**§*§~~§`§\n```\n§\n§\n\n§\n> §\n- §\n1. §\n# §[§](https://a.example/)§](x)§|§\n|-|-|\n§<b>§\\§a§b §[ ] '.split(
+    '§',
+  ),
+  20,
+);
+
+function expectSendable({ text, entities }) {
+  expect(text.length).toBeLessThanOrEqual(4096);
+  expect([text.isWellFormed(), text.trim() !== '', entities.length <= 100]).toEqual([true, true, true]);
+  expect(
+    entities.filter(({ offset, length }) => offset < 0 || length < 1 || offset + length > text.length),
+  ).toEqual([]);
+}
+
+test('any Markdown gives messages that Telegram takes, with the words around it', () => {
+  holds([markdown], (middle) => {
+    const parts = split(fromMarkdown(`first\n\n${middle}\n\nlast`, marked.lexer));
+    for (const part of parts) expectSendable(part);
+    expect(parts.map(({ text }) => text).join('')).toMatch(/^first.*last$/s);
+  });
+});
+
+test('the parts of a long message are within the limit, keep their style, and join up to it', () => {
+  const stretch = fc.tuple(fc.constantFrom('a', '😀', 'a b', 'a\n', '日😀'), fc.nat(3000));
+  holds(
+    [fc.array(stretch, { maxLength: 4 })],
+    (stretches) => {
+      const text = `${stretches.map(([piece, times]) => piece.repeat(times)).join('')}.`;
+      const parts = split(verbatim(text));
+      for (const part of parts) {
+        expectSendable(part);
+        expect(part.entities).toEqual([{ type: 'pre', offset: 0, length: part.text.length }]);
+      }
+      expect(parts.map((part) => part.text).join('') === text).toBe(true);
+    },
+    2,
+  );
+});
+
+test('a cursor is refused, or is the one that a page gives for its position', async () => {
+  const seen = new Map();
+  const encoded = soupOf(['a', '/', '語']).map((text) => Buffer.from(text).toString('base64url'));
+  holds([fc.oneof(encoded, soupOf(['YQ', 'AA', '=', '_', '-', '+', '7w']))], (cursor) => {
+    const position = unlessRefused('invalid_cursor', () => positionOf(cursor));
+    if (position !== undefined) seen.set(cursor, position);
+  });
+  expect(seen.size).toBeGreaterThan(10);
+  for (const [cursor, position] of seen)
+    expect((await takePage([position, 'next'], 1, String)).nextCursor).toBe(cursor);
+});

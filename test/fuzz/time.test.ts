@@ -1,0 +1,123 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { instantOf, readTime, wallTime } from '../../lib/accounts/local-time.ts';
+import { dateInPath } from '../../lib/memory/dates.ts';
+import { DAY, iso, MINUTE } from '../../lib/platform/clock.ts';
+import { cadenceOf } from '../../lib/proactive/heartbeat/cadence.ts';
+import { nextOccurrences, readTiming } from '../../lib/proactive/schedules/timing.ts';
+import { holds, soupOf, unlessRefused } from '../support/fuzz.ts';
+
+const NOW = Date.parse('2026-03-02T09:00Z');
+const zone = fc.constantFrom(
+  'UTC',
+  'Europe/Berlin',
+  'America/Santiago',
+  'Australia/Lord_Howe',
+  'Asia/Kathmandu',
+);
+const minute = fc.nat(365 * 24 * 60).map((minutes) => NOW + minutes * MINUTE);
+const cadenceIn = (text, context = [], box = 'none') => cadenceOf({ text, context, box, line: 0 });
+
+function expectSeries(timing, from, tz, leastGapMs) {
+  const times = nextOccurrences(timing, from, tz, 3);
+  expect(times[0]).toBeGreaterThan(from);
+  for (const [index, time] of times.slice(1).entries())
+    expect(time - times[index]).toBeGreaterThanOrEqual(leastGapMs);
+}
+
+test('a cron expression is refused, or gives a series that goes forward a minute or more at a time', () => {
+  const odd = [
+    '?',
+    'L',
+    '5L',
+    '15W',
+    'LW',
+    '1#2',
+    '1#6',
+    '*/0',
+    '*/61',
+    '5-1',
+    '31',
+    '60',
+    'MON',
+    'feb',
+    '-',
+    ',',
+    '/',
+  ];
+  const field = fc.oneof(
+    { weight: 6, arbitrary: fc.constantFrom('*', '*', '1', '2', '*/5', '1-5', '2,4', '2/3') },
+    fc.constantFrom(...odd),
+    fc.array(fc.constantFrom('1', '*', ...odd), { maxLength: 3 }).map((parts) => parts.join('')),
+  );
+  const expression = fc.oneof(
+    { weight: 9, arbitrary: fc.array(field, { minLength: 5, maxLength: 6 }).map((parts) => parts.join(' ')) },
+    fc.constantFrom('@daily', '@reboot', '@never', ''),
+  );
+  holds([expression, minute, zone], (expr, now, tz) => {
+    const timing = unlessRefused('invalid_request', () => readTiming({ kind: 'cron', expr }, now, tz));
+    if (timing) expectSeries(timing, now, tz, MINUTE);
+  });
+});
+
+test('a time is refused, or is a real instant', () => {
+  const date = fc.constantFrom(
+    '2026-03-29',
+    '2026-02-30',
+    '0000-01-01',
+    '1970-01-01',
+    '9998-12-31',
+    '9999-12-31',
+  );
+  const rest = soupOf(
+    ['T02:30', 'T24:00', ' 23:59', 'T25:61', ':59', ':60', '.5', 'Z', '+14:00', '-0330', '+99:99'],
+    3,
+  );
+  holds([date, rest, zone], (day, time, tz) => {
+    const instant = unlessRefused('invalid_request', () => readTime('at', day + time, tz, '09:00'));
+    if (instant !== undefined) expect(Math.abs(instant - Date.parse(day))).toBeLessThan(2 * DAY);
+  });
+});
+
+test('an instant survives being written as a time, a wall time or a path', () => {
+  holds([minute, zone, fc.constantFrom('-', '', '/', '_')], (instant, tz, separator) => {
+    expect(readTime('at', iso(instant), tz, '09:00')).toBe(instant);
+    const first = instantOf(wallTime(instant, tz), tz);
+    expect([wallTime(first, tz), first <= instant]).toEqual([wallTime(instant, tz), true]);
+    const date = iso(instant).slice(0, 10);
+    expect(dateInPath(`memory/${date.replaceAll('-', separator)}-trip.md`)).toBe(date);
+  });
+});
+
+test('whatever a checklist item says, it falls due again, and at most every five minutes', () => {
+  const pieces =
+    `every |each |0 |1 |2 |90 |9999 |0.1 |min |hours |day |month |twice a |times a |at |9|25|:30|:99|pm |am |between |and 17:00 |\
+monday |weekdays |except |first |of |feb 30 |31st of every month |2026-13-45 |每|天|半|小时|十二点|周一|cron: |* |*/1 |0-59 |1,2 |* * * * |constructor `.split(
+      '|',
+    );
+  const text = soupOf(pieces, 7);
+  holds(
+    [text, text, fc.constantFrom('none', 'open')],
+    (own, heading, box) => {
+      const cadence = cadenceIn(own, [heading], box);
+      if (cadence?.kind === 'every')
+        expect(cadence.ms >= 5 * MINUTE && Number.isSafeInteger(cadence.ms)).toBe(true);
+      for (const expr of cadence?.exprs ?? [])
+        expectSeries(readTiming({ kind: 'cron', expr }, NOW, 'UTC'), NOW, 'UTC', 5 * MINUTE);
+    },
+    0.5,
+  );
+});
+
+test('a time of day is read back, however it is written', () => {
+  holds([fc.nat(23), fc.nat(59), fc.nat(3)], (hour, minutes, style) => {
+    const mm = String(minutes).padStart(2, '0');
+    const written = [
+      `every day at ${hour}:${mm}`,
+      `Daily at ${hour % 12 || 12}:${mm} ${hour < 12 ? 'AM' : 'p.m.'}`,
+      `chaque jour à ${hour}h${mm}`,
+      `每天${hour}点${mm}`,
+    ][style];
+    expect(cadenceIn(written)).toEqual({ kind: 'clock', exprs: [`${minutes} ${hour} * * *`], repeats: true });
+  });
+});
