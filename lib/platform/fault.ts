@@ -61,6 +61,19 @@ export function isFileFault(error: unknown): error is Fault {
   return isFault(error, 'invalid_path', 'too_large', 'file_unreadable', 'path_conflict');
 }
 
+/** SQLite and Node give a code. LanceDB gives only the system's words. */
+export function isOutOfSpace(error: unknown): boolean {
+  const codes = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE'];
+  const words = /(No space left on device|quota exceeded|not enough space on the disk\.) \(os error \d+\)/;
+  return codes.includes(systemCodeOf(error) ?? '') || words.test(messageOf(error));
+}
+
+export function diskFull(cause: unknown): Fault {
+  const message =
+    "The server's disk is full. What was saved before is safe. Free some space, then try again.";
+  return new Fault('storage_full', message, { cause });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -7,6 +7,8 @@ export function jsonLog(
   stream: NodeJS.WritableStream,
   more?: (...line: Required<Parameters<Log>>) => object,
 ): Log {
+  // A log on a full disk must not end the process.
+  if (stream.listenerCount('error') === 0) stream.on('error', () => undefined);
   return (level, event, fields = {}) => {
     const line = { time: new Date().toISOString(), level, event, ...fields, ...more?.(level, event, fields) };
     stream.write(`${JSON.stringify(line)}\n`);
@@ -14,6 +16,8 @@ export function jsonLog(
 }
 
 export function errorFields(error: unknown): LogFields {
+  if (error instanceof AggregateError && error.errors.length > 0)
+    return { ...errorFields(error.errors[0]), errors: error.errors.length };
   if (!(error instanceof Error)) return { error: unquoted(String(error)) };
   const frames = error.stack?.match(/^ {4}at .*$/gm) ?? [];
   return {

@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { Fault } from '../../platform/fault.ts';
+import { diskFull, Fault, isOutOfSpace } from '../../platform/fault.ts';
 import type { IndexFolder } from '../../platform/index-folder.ts';
 import { errorFields } from '../../platform/log.ts';
 import { oneAtATime } from '../../platform/one-at-a-time.ts';
@@ -54,13 +54,20 @@ export function withIndex<T>(
       };
       return task({ index: open.index, folder, repaired, publishedAs });
     };
+    // A full disk is no damage. The stored index stays, as it would after a crash.
+    const attempt = (repaired: boolean) =>
+      run(repaired).catch((error: unknown) => {
+        if (!isOutOfSpace(error)) throw error;
+        close(slot);
+        throw diskFull(error);
+      });
     try {
-      return await run(false);
+      return await attempt(false);
     } catch (error) {
       if (error instanceof Fault) throw error;
       user.log('warn', 'index.damaged', { agent: view.agent.id, ...errorFields(error) });
       await discard(slot);
-      return run(true);
+      return attempt(true);
     }
   });
 }

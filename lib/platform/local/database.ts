@@ -1,6 +1,6 @@
 import Database from 'libsql';
 import { z } from 'zod';
-import { Fault, systemCodeOf } from '../fault.ts';
+import { diskFull, Fault, isOutOfSpace, systemCodeOf } from '../fault.ts';
 
 const FORMAT = 1;
 
@@ -29,10 +29,12 @@ export class Sqlite {
 
   constructor(file: string) {
     this.#db = new Database(file);
-    this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON');
+    translated(() =>
+      this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON'),
+    );
     const [header] = this.all(z.object({ user_version: z.number() }), 'PRAGMA user_version');
     const format = header?.user_version ?? 0;
-    if (format === 0) this.transaction(() => this.#db.exec(SCHEMA));
+    if (format === 0) this.transaction(() => translated(() => this.#db.exec(SCHEMA)));
     if (format > FORMAT)
       throw new Fault('format_too_new', `${file} is from a newer Wakeful. Upgrade to open it.`);
   }
@@ -58,7 +60,7 @@ export class Sqlite {
 
   /** Empties the write-ahead log, which would otherwise keep erased content. */
   checkpoint(): void {
-    this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    translated(() => this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   }
 
   /** Rewrites the file. `secure_delete` misses the copies of a row that are left when a page is split. */
@@ -84,7 +86,7 @@ function translated<T>(work: () => T): T {
     return work();
   } catch (cause) {
     const code = systemCodeOf(cause);
-    if (code === 'SQLITE_FULL') throw new Fault('storage_full', 'The disk is full.', { cause });
+    if (isOutOfSpace(cause)) throw diskFull(cause);
     if (code?.startsWith('SQLITE_IOERR') || code === 'SQLITE_BUSY') {
       throw new Fault('unavailable', `The database could not be used (${code}).`, { cause });
     }

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { assertReadableSize, type BlobEntry, type ListOptions } from '../blobs.ts';
-import { Fault, systemCodeOf } from '../fault.ts';
+import { diskFull, Fault, isOutOfSpace, systemCodeOf } from '../fault.ts';
 import { randomId } from '../ids.ts';
 
 /** Writes are synchronous and one process owns the folder, so one name is enough. */
@@ -165,10 +165,8 @@ function translated<T>(key: string, work: () => T): T {
   try {
     return work();
   } catch (cause) {
+    if (isOutOfSpace(cause)) throw diskFull(cause);
     switch (systemCodeOf(cause)) {
-      case 'ENOSPC':
-      case 'EDQUOT':
-        throw new Fault('storage_full', `The disk is full; ${key} was not changed.`, { cause });
       case 'EEXIST':
       case 'EISDIR':
       case 'ENOTDIR':

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isFolder } from '../blobs.ts';
+import { isOutage } from '../fault.ts';
 import { LAST_CHARACTER } from '../table.ts';
 import type { Sqlite } from './database.ts';
 
@@ -24,6 +25,7 @@ const WithBody = z.object({
 const Key = Version.pick({ key: true });
 
 const COLUMNS = 'id, root, key, at, etag, note, size';
+const HAPPENED = 'id NOT IN (SELECT value FROM json_each(?))';
 
 export interface NewVersion {
   content: { body: Buffer; etag: string } | undefined;
@@ -37,19 +39,21 @@ export interface NewVersion {
  */
 export class VersionLog {
   readonly #db: Sqlite;
+  /** Whether each write happened, until that is stored. No version is added before it is. */
+  readonly #verdicts = new Map<number, boolean>();
 
   constructor(db: Sqlite) {
     this.#db = db;
   }
 
   newestFirst(root: string, key: string, limit: number, before = Number.MAX_SAFE_INTEGER): Version[] {
-    const sql = `SELECT ${COLUMNS} FROM versions WHERE root = ? AND key = ? AND id < ? ORDER BY id DESC LIMIT ?`;
-    return this.#db.all(Version, sql, root, key, before, limit);
+    const sql = `SELECT ${COLUMNS} FROM versions WHERE root = ? AND key = ? AND id < ? AND ${HAPPENED} ORDER BY id DESC LIMIT ?`;
+    return this.#db.all(Version, sql, root, key, before, this.#failed(), limit);
   }
 
   lastNoted(root: string, key: string): Version | undefined {
-    const sql = `SELECT ${COLUMNS} FROM versions WHERE root = ? AND key = ? AND note IS NOT NULL ORDER BY id DESC LIMIT 1`;
-    return this.#db.all(Version, sql, root, key)[0];
+    const sql = `SELECT ${COLUMNS} FROM versions WHERE root = ? AND key = ? AND note IS NOT NULL AND ${HAPPENED} ORDER BY id DESC LIMIT 1`;
+    return this.#db.all(Version, sql, root, key, this.#failed())[0];
   }
 
   content(root: string, key: string, id: string): z.infer<typeof WithBody> | undefined {
@@ -59,6 +63,7 @@ export class VersionLog {
   }
 
   add(root: string, key: string, { content, note, at }: NewVersion): number {
+    this.#storeVerdicts();
     const sql = 'INSERT INTO versions (root, key, at, etag, note, size, body) VALUES (?, ?, ?, ?, ?, ?, ?)';
     const body = content?.body ?? null;
     const added = this.#db.run(sql, root, key, at, content?.etag ?? null, note, body?.length ?? 0, body);
@@ -66,6 +71,7 @@ export class VersionLog {
   }
 
   addUnsettled<T extends NewVersion & { key: string }>(root: string, versions: T[]): (T & { id: number })[] {
+    this.#storeVerdicts();
     return this.#db.transaction(() =>
       versions.map((version) => {
         const id = this.add(root, version.key, version);
@@ -75,13 +81,14 @@ export class VersionLog {
     );
   }
 
+  /** The disk that refused a file may have no room for this either. It holds all the same. */
   settle(ids: number[], happened: boolean): void {
-    this.#db.transaction(() => {
-      for (const id of ids) {
-        if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
-        this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
-      }
-    });
+    for (const id of ids) this.#verdicts.set(id, happened);
+    try {
+      this.#storeVerdicts();
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+    }
   }
 
   unsettled(): Version[] {
@@ -103,5 +110,20 @@ export class VersionLog {
     const lastRoot = keyOrFolder === '' ? root + LAST_CHARACTER : root;
     const sql = 'DELETE FROM versions WHERE root BETWEEN ? AND ? AND key BETWEEN ? AND ?';
     if (this.#db.run(sql, root, lastRoot, keyOrFolder, last).changes > 0) this.#db.checkpoint();
+  }
+
+  #storeVerdicts(): void {
+    if (this.#verdicts.size === 0) return;
+    this.#db.transaction(() => {
+      for (const [id, happened] of this.#verdicts) {
+        if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
+        this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
+      }
+    });
+    this.#verdicts.clear();
+  }
+
+  #failed(): string {
+    return JSON.stringify([...this.#verdicts].flatMap(([id, happened]) => (happened ? [] : id)));
   }
 }
