@@ -62,6 +62,7 @@ export default defineConfig({
       {
         extends: true,
         test: { name: 'eval', include: ['test/eval/*.test.ts'], testTimeout: 300_000 },
+        test: { name: 'soak', include: ['test/soak/*.soak.ts'], testTimeout: 3_600_000, hookTimeout: 60_000 },
       },
     ],
   },
