@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../platform/environment.ts';
+import { messageOf } from '../platform/fault.ts';
 import { signLocalToken } from '../platform/local/local-identity.ts';
 
 export const DEFAULT_PORT = 4747;
@@ -22,13 +23,20 @@ const addressFile = (home: string) => join(home, 'server.url');
 
 /** Lets the CLI find the server on whatever port it has. Returns the undoing. */
 export function announce(home: string, url: string): () => void {
-  writeFileSync(addressFile(home), url);
+  try {
+    writeFileSync(addressFile(home), url);
+  } catch (error) {
+    // On a full disk the server must still start, so that its owner can read and delete.
+    console.error(
+      `The server's address could not be saved, so commands may need WAKEFUL_URL. ${messageOf(error)}`,
+    );
+  }
   return () => rmSync(addressFile(home), { force: true });
 }
 
 export function localUrl(environment: Environment): string {
   const file = addressFile(homeOf(environment));
-  return existsSync(file)
-    ? readFileSync(file, 'utf8')
-    : `http://127.0.0.1:${environment.PORT || DEFAULT_PORT}`;
+  return (
+    (existsSync(file) && readFileSync(file, 'utf8')) || `http://127.0.0.1:${environment.PORT || DEFAULT_PORT}`
+  );
 }
