@@ -62,6 +62,9 @@ export default defineConfig({
       {
         extends: true,
         test: { name: 'eval', include: ['test/eval/*.test.ts'], testTimeout: 300_000 },
+      },
+      {
+        extends: true,
         test: { name: 'soak', include: ['test/soak/*.soak.ts'], testTimeout: 3_600_000, hookTimeout: 60_000 },
       },
     ],

@@ -219,7 +219,7 @@ test.each([
   '[evil.](https://example.com/)com/SECRET',
   'evil[.](https://example.com/)com/SECRET',
 ])('in a tainted reply, %s does not become an address once it is styled', (word) => {
-  const { text } = fromMarkdown(lexer(inert(word, new Set(['https://example.com/']))));
+  const { text } = fromMarkdown(inert(word, new Set(['https://example.com/'])), lexer);
 
   expect(text).toContain('SECRET');
   expect(text).not.toContain('evil.com');

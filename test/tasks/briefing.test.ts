@@ -132,6 +132,7 @@ test("the environment sentinel shows a failing model and a feature's own check, 
   expect((await alice.get(`${A}/sentinels`)).environment.map(({ name }) => name).sort()).toEqual([
     'budget',
     'channel',
+    'channels',
     'heartbeat',
     'index',
     'model',
