@@ -1,5 +1,7 @@
 // Builds the `wakeful` command, the package's exports and the web app into dist/.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -20,6 +22,23 @@ const forNode = {
   loader: { '.md': 'text' },
 };
 
+const BANNER = `// It may hold parts of @anthropic-ai/sdk, jose and what they import, under their own licences.`;
+
+/**
+ * These two are hundreds of small files, and loading them one by one is a third of the server's start.
+ * @type {import('esbuild').Plugin}
+ */
+const quickStart = {
+  name: 'quick-start',
+  setup({ onResolve }) {
+    onResolve({ filter: /^[@a-z]/ }, ({ path, importer }) =>
+      /^(@anthropic-ai\/sdk|jose)(\/|$)/.test(path) || (importer.includes('node_modules') && !isBuiltin(path))
+        ? undefined
+        : { external: true },
+    );
+  },
+};
+
 // Depending on LanceDB would install its optional packages, which are unused and 330 MB. So its script is carried instead.
 const lance = build({
   ...common,
@@ -36,6 +55,9 @@ const results = await Promise.all([
   build({
     ...forNode,
     splitting: true,
+    packages: 'bundle',
+    plugins: [quickStart],
+    banner: { js: BANNER },
     entryPoints: { main: 'lib/cli/main.ts', 'onnx-worker': 'lib/platform/local/onnx-worker.js' },
   }),
   build({ ...forNode, entryPoints: { cdk: 'infra/index.ts' } }),

@@ -137,7 +137,10 @@ export function openingOf([first]: Journal): Opening {
 }
 
 export function attachmentsIn(journal: Journal): Attachment[] {
-  return journal.flatMap((entry) => (entry.kind === 'message' && entry.attachments) || []);
+  const messages = journal.filter(
+    (entry): entry is MessageEntry => entry.kind === 'message' && entry.attachments !== undefined,
+  );
+  return messages.flatMap(({ attachments = [] }) => attachments);
 }
 
 export function trustOf(journal: Journal): Trust {

@@ -72,7 +72,7 @@ export function shownFiles(journal: Journal): Map<string, ShownFile> {
   const shown = new Map<string, ShownFile>();
   for (const entry of journal) {
     if (entry.kind === 'opening') for (const file of entry.files) shown.set(file.path, file);
-    if (entry.kind !== 'message') continue;
+    if (entry.kind !== 'message' || entry.changedFiles.length + entry.removedFiles.length === 0) continue;
     for (const file of entry.changedFiles) shown.set(file.path, file);
     for (const path of entry.removedFiles) shown.delete(path);
   }

@@ -7,12 +7,17 @@ import { notes } from './notes.ts';
 import { stripSilence } from './silence.ts';
 import { sanitiser } from './urls.ts';
 
+/** An entry never changes, and a long session sends each many times. */
+const rendered = new WeakMap<Entry, Message[]>();
+
 /** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
 export function toMessages(journal: Journal, attached = new Map<string, Block>()): Message[] {
   const droppedBefore = journal.findLastIndex(({ kind }) => kind === 'thinking_dropped');
   const messages: Message[] = [];
   for (const [index, entry] of journal.entries()) {
-    for (const { role, content } of partsOf(entry, attached)) {
+    const parts = rendered.get(entry) ?? partsOf(entry, attached);
+    if (!('attachments' in entry && entry.attachments)) rendered.set(entry, parts);
+    for (const { role, content } of parts) {
       const kept = index < droppedBefore ? content.filter((block) => !isThinking(block)) : content;
       const last = messages.at(-1);
       if (last?.role === role) last.content.push(...kept);

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { MINUTE, SECOND, withDeadline } from '../../platform/clock.ts';
 import { put, remove, type Stored, unchanged } from '../../platform/record-type.ts';
 import { MAX_TRANSACTION_WRITES } from '../../platform/table.ts';
@@ -26,7 +27,12 @@ const MAX_FILES = 30;
 
 type Indexing = Stored<{ agent: string; failures: number }>;
 
-export const indexer = defineJob(IndexingRecord, runIndexer, { onRestart: true });
+/** Indexing keeps a core busy, and more at once would only make the process's chats wait. */
+const inTurn = pLimit(1);
+
+export const indexer = defineJob(IndexingRecord, (context, job) => inTurn(runIndexer, context, job), {
+  onRestart: true,
+});
 
 /** A change to this source is the order to start again. */
 const REINDEX = ':reindex';

@@ -30,7 +30,9 @@ export class Sqlite {
   constructor(file: string) {
     this.#db = new Database(file);
     translated(() =>
-      this.#db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON'),
+      this.#db.exec(
+        'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200',
+      ),
     );
     const [header] = this.all(z.object({ user_version: z.number() }), 'PRAGMA user_version');
     const format = header?.user_version ?? 0;

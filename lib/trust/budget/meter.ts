@@ -1,6 +1,6 @@
 import { isSuspended, SUSPENDED } from '../../accounts/suspension.ts';
 import { post } from '../../inbox/parcels.ts';
-import type { Model, ModelRequest, ModelResult } from '../../model/model.ts';
+import type { Block, Model, ModelRequest, ModelResult } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
 import { pause } from '../../platform/clock.ts';
@@ -68,18 +68,26 @@ export function meterOf(model: Model, settings: Settings): Meter {
 
 /** No token is shorter than a byte, and none costs more than one that is written to the cache. */
 function mostFor(request: ModelRequest, { prices }: Settings): number {
-  const blocks = request.messages.flatMap(({ content }) => content);
-  const words = blocks.filter(({ type }) => type !== 'image' && type !== 'document');
-  const pages = blocks.some(({ type }) => type === 'document')
-    ? ATTACHMENT_LIMITS.pages
-    : blocks.length - words.length;
-  const tokens = {
-    ...NO_TOKENS,
-    cacheWriteTokens:
-      Buffer.byteLength(JSON.stringify({ ...request, messages: words })) + pages * TOKENS_A_PAGE,
-    outputTokens: request.maxTokens,
-  };
+  let most = Buffer.byteLength(JSON.stringify({ ...request, messages: [] }));
+  let hasDocument = false;
+  for (const { content } of request.messages) {
+    for (const block of content) most += mostTokensIn(block);
+    hasDocument ||= content.some(({ type }) => type === 'document');
+  }
+  const cacheWriteTokens = most + (hasDocument ? ATTACHMENT_LIMITS.pages * TOKENS_A_PAGE : 0);
+  const tokens = { ...NO_TOKENS, cacheWriteTokens, outputTokens: request.maxTokens };
   return costOf(tokens, prices[request.model]);
+}
+
+const sizes = new WeakMap<Block, number>();
+
+function mostTokensIn(block: Block): number {
+  if (block.type === 'image' || block.type === 'document') return TOKENS_A_PAGE;
+  const known = sizes.get(block);
+  if (known !== undefined) return known;
+  const bytes = Buffer.byteLength(JSON.stringify(block));
+  sizes.set(block, bytes);
+  return bytes;
 }
 
 function reserve(
