@@ -29,6 +29,7 @@ export class Sqlite {
 
   constructor(file: string) {
     this.#db = new Database(file);
+    // A short log is soon written over in place, which is quicker to flush than one that grows.
     translated(() =>
       this.#db.exec(
         'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200',

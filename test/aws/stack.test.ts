@@ -4,9 +4,7 @@ import { expect, test } from 'vitest';
 import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
 import { MAX_JOB_MS } from '../../lib/runs/job.ts';
-import { synthesizedOnce } from '../support/synth.ts';
-
-const stack = synthesizedOnce();
+import { assembly as stack } from '../support/deployment.ts';
 
 const propertiesOf = (type) =>
   stack()
