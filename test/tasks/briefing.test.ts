@@ -2,13 +2,17 @@ import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { collect } from '../support/collect.ts';
-import { httpError, lastMessageOf, messagesOf, plan, say, use } from '../support/scripts.ts';
+import { httpError, kindOf, lastMessageOf, messagesOf, plan, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
 import { addCards, countingReads } from '../support/tasks.ts';
 import { newWorld } from '../support/world.ts';
 
-const toldWith = async ({ alice, model }, text, more) =>
-  (await alice.ask(text, more)) && lastMessageOf(model.requests.at(-1));
+async function toldWith({ alice, model, idle }, text, more) {
+  await idle();
+  await alice.ask(text, more);
+  await idle();
+  return lastMessageOf(model.requests.findLast((request) => kindOf(request) === 'chat'));
+}
 
 test('a run is briefed by urgency, whatever the age of a task, and after that only on what changes', async () => {
   const world = await newWorld();
