@@ -21,8 +21,9 @@ export default defineConfig({
   plugins: [markdownAsText],
   test: {
     env: offline,
+    setupFiles: 'test/support/only-loopback.cjs',
     isolate: false,
-    server: { deps: { external: [/dist.lancedb\.cjs$/] } },
+    server: { deps: { external: [/\.cjs$/] } },
     maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 10 } },
     projects: [

@@ -42,7 +42,7 @@ export function lambda({ file, Timeout }, { env, now, onLog, onEnd }) {
     const child = fork('test/rehearsal/lambda-host.mjs', [file], {
       env,
       execPath: node24(),
-      execArgv: [],
+      execArgv: ['--require', './test/support/only-loopback.cjs'],
       stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
     });
     createInterface(child.stdout).on('line', (line) => onLog(JSON.parse(line)));

@@ -5,9 +5,11 @@ import { signLocalToken } from '../../lib/platform/local/local-identity.ts';
 import { clientOf } from './client.ts';
 import { API_KEY } from './model-server.ts';
 
+const ONLY_LOOPBACK = ['--require', './test/support/only-loopback.cjs'];
+
 /** Runs the built `wakeful` command, with no variable but those given. */
 export function wakeful(args, env, input = '') {
-  const child = spawn(process.execPath, ['bin/wakeful.js', ...args], { env });
+  const child = spawn(process.execPath, [...ONLY_LOOPBACK, 'bin/wakeful.js', ...args], { env });
   const run = { child, stdout: '', stderr: '' };
   child.stdout.on('data', (data) => {
     run.stdout += data;

@@ -83,7 +83,7 @@ async function onAws({ home, clock, log, environment }) {
       await aws.queue.ring(message);
       if (!closing.signal.aborted) poller?.look();
     };
-    const secrets = { get: async () => API_KEY };
+    const secrets = { get: async (name) => (name === 'telegram-token' ? undefined : API_KEY) };
     return {
       platform: {
         ...aws,
