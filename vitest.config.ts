@@ -23,7 +23,7 @@ export default defineConfig({
     env: offline,
     setupFiles: 'test/support/only-loopback.cjs',
     isolate: false,
-    server: { deps: { external: [/\.cjs$/] } },
+    server: { deps: { external: [/\.cjs$/, /dist.just-bash\.js$/] } },
     maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 10 } },
     projects: [

@@ -11,7 +11,7 @@ const FOR_WORKERS = [
   '#lancedb',
   'apache-arrow',
   'chrono-node',
-  'just-bash/browser',
+  '#just-bash',
   'linkedom',
   'turndown',
   '@mozilla/readability',

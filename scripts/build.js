@@ -16,7 +16,7 @@ const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm',
 const forNode = {
   ...common,
   packages: 'external',
-  external: ['#lancedb'],
+  external: ['#lancedb', '#just-bash'],
   platform: 'node',
   target: 'node20.19',
   loader: { '.md': 'text' },
@@ -50,8 +50,21 @@ const lance = build({
   banner: { js: '// LanceDB and the packages that it imports. Copyright their authors; Apache License 2.0.' },
 });
 
+// The same goes for 90 MB of just-bash's interpreters and compressors, which its browser build leaves out.
+const shell = build({
+  ...common,
+  platform: 'node',
+  entryPoints: { 'just-bash': 'just-bash/browser' },
+  external: ['turndown'],
+  minifyWhitespace: true,
+  banner: {
+    js: '// just-bash (Apache License 2.0) and the packages that it imports. Copyright their authors.',
+  },
+});
+
 const results = await Promise.all([
   lance,
+  shell,
   build({
     ...forNode,
     splitting: true,

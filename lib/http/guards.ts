@@ -38,9 +38,15 @@ export const noteRevocation: MiddlewareHandler<ApiEnv> = async (c, next) => {
   await next();
 };
 
-export const limitBody = bodyLimit({
+const countBody = bodyLimit({
   maxSize: MAX_FILE_BYTES,
   onError() {
     throw new Fault('too_large', `The request body is over the limit of ${MAX_FILE_BYTES} bytes.`);
   },
 });
+
+/** Hono's limit wraps every body in a stream, which one that states its length can do without. */
+export const limitBody: MiddlewareHandler<ApiEnv> = (c, next) =>
+  Number(c.req.header('content-length')) <= MAX_FILE_BYTES && !c.req.header('transfer-encoding')
+    ? next()
+    : countBody(c, next);

@@ -61,6 +61,9 @@ async function recallFrom(
     signal,
   });
 
+  const notices = found.faults.map((message) => ({ code: 'search_degraded', message }));
+  if (found.evidence.units.length === 0) return { notices };
+
   const inContext = [...shown, ...textsInContext(context)];
   const isNew = ({ text }: Ranked) =>
     !inContext.some((known) => known.includes(text.replace(/^(User|Agent): /, '')));
@@ -73,7 +76,7 @@ async function recallFrom(
   const text = `Recalled from your memory, in case it bears on the message. It may be out of date.\n${cite(passages)}`;
   return {
     notes: passages.length > 0 ? [{ text, trust: 'trusted' }] : [],
-    notices: found.faults.map((message) => ({ code: 'search_degraded', message })),
+    notices,
     events: passages.map(({ path, startLine, endLine }) => ({ type: 'recalled', path, startLine, endLine })),
     writes: context.kind.background ? [] : recordRecall(context, query, passages),
   };

@@ -70,11 +70,11 @@ export class ReadAhead {
           () => table.range(place, range),
           replayRange(place, range),
         ),
-      transact: (place, writes) =>
+      transact: (place, writes, options) =>
         this.#written(
           place,
           writes.filter(({ kind }) => kind !== 'check').map(keyOf),
-          table.transact(place, writes),
+          table.transact(place, writes, options),
         ),
       due: (until) => table.due(until),
       shred: () => table.shred(),

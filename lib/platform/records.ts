@@ -4,7 +4,13 @@ import { Fault } from './fault.ts';
 import { derivedId } from './ids.ts';
 import type { Bell, Platform } from './platform.ts';
 import { combined, Envelope, openEnvelope, type RecordType, type Stored, type Write } from './record-type.ts';
-import { MAX_TRANSACTION_WRITES, type Range, type Row, type TableWrite } from './table.ts';
+import {
+  MAX_TRANSACTION_WRITES,
+  type Range,
+  type Row,
+  type TableWrite,
+  type TransactionOptions,
+} from './table.ts';
 
 /** A larger value goes to a blob, so that a full transaction stays under the table's 4 MB. */
 const MAX_INLINE_BYTES = 38_000;
@@ -49,12 +55,12 @@ export class Records {
     return derivedId(...rows.map(({ key, version }) => key + version));
   }
 
-  async commit(given: Write[]): Promise<CommitResult> {
+  async commit(given: Write[], options?: TransactionOptions): Promise<CommitResult> {
     const writes = combined(given);
     if (!writes) return { ok: false, failedKeys: [] };
     const version = this.#platform.newId();
     const encoded = await Promise.all(writes.map((write) => this.#encode(write, version)));
-    const result = await this.#platform.table.transact(this.#partition, encoded);
+    const result = await this.#platform.table.transact(this.#partition, encoded, options);
     if (!result.ok) return result;
     await Promise.all(writes.map((write) => write.kind === 'put' && write.ring && this.#ring(write.ring)));
     return { ok: true, version };

@@ -31,13 +31,18 @@ export interface Range {
   limit?: number;
 }
 
+export interface TransactionOptions {
+  /** For what ends with this process anyway, such as a lease. A power cut before the next other write may undo it. */
+  transient?: boolean;
+}
+
 /** Sorted rows in partitions. Reads are strongly consistent, but for `due`. */
 export interface Table {
   get(partition: string, key: string): Promise<Row | undefined>;
   /** Fewer rows than the limit means that there are no more. */
   range(partition: string, range: Range): Promise<Row[]>;
   /** All the writes or none. */
-  transact(partition: string, writes: TableWrite[]): Promise<TransactionResult>;
+  transact(partition: string, writes: TableWrite[], options?: TransactionOptions): Promise<TransactionResult>;
   /** Rows of any partition that are due by `until`. It may lag: read the row before acting on it. */
   due(until: number): AsyncIterable<RowKey>;
   /** Drops whatever the store itself still keeps of rows that were replaced or deleted, as far as it can. */

@@ -1,6 +1,7 @@
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { SECOND } from './clock.ts';
+import { MINUTE, SECOND } from './clock.ts';
 import { Fault } from './fault.ts';
 import type { Identity } from './platform.ts';
 
@@ -38,13 +39,13 @@ export function oidcIdentity({ issuer, audiences }: OidcSettings): Identity {
     }
   };
   return {
-    async verify(token) {
+    verify: remembering(async (token) => {
       const claims = await verifyToken(token, keys, { issuer, algorithms: ASYMMETRIC });
       // Cognito's access tokens have `client_id` and no `aud`.
       const named = [claims.aud ?? claims.client_id].flat();
-      if (audiences.some((audience) => named.includes(audience))) return claims.sub;
+      if (audiences.some((audience) => named.includes(audience))) return claims;
       throw new Fault('token_invalid', 'The token was issued for another application.');
-    },
+    }),
 
     async signIn() {
       discovery ??= await discover(issuer).catch((cause: unknown) => {
@@ -71,12 +72,26 @@ async function discover(issuer: string): Promise<Discovery> {
   return Discovery.parse(await response.json());
 }
 
+type Claims = JWTPayload & { sub: string };
+
+/** Checks a token's signature once a minute, and its expiry each time. */
+export function remembering(verify: (token: string) => Promise<Claims>): Identity['verify'] {
+  const verified = new LRUCache<string, Claims>({ max: 1000, ttl: MINUTE });
+  return async (token) => {
+    const known = verified.get(token);
+    if (known?.exp && Date.now() < known.exp * SECOND) return known.sub;
+    const claims = await verify(token);
+    verified.set(token, claims);
+    return claims.sub;
+  };
+}
+
 /** Expiry is judged in real time, so moving a simulated clock signs nobody out. */
 export async function verifyToken(
   token: string,
   keys: JWTVerifyGetKey,
   expected: { issuer: string; algorithms: string[] },
-): Promise<JWTPayload & { sub: string }> {
+): Promise<Claims> {
   try {
     const { payload } = await jwtVerify(token, keys, { ...expected, requiredClaims: ['exp', 'sub'] });
     const user = UserId.safeParse(payload.sub);

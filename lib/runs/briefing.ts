@@ -1,3 +1,4 @@
+import { fold } from './fold.ts';
 import type { Briefed, Journal } from './journal.ts';
 
 export interface BriefingSection {
@@ -11,20 +12,21 @@ export interface BriefingSection {
 }
 
 /** The briefing as the model has it by now. */
-export function briefingIn(journal: Journal): Briefed {
-  const known = new Map<string, Briefed[string]>();
-  for (const entry of journal) {
-    if (entry.kind !== 'opening' && entry.kind !== 'message') continue;
-    for (const [title, changes] of Object.entries({
-      ...(entry.kind === 'opening' && entry.standing),
-      ...entry.briefed,
-    })) {
-      const lines = Object.entries({ ...known.get(title), ...changes });
-      known.set(title, Object.fromEntries(lines.filter(([, text]) => text !== null)));
-    }
+export const briefingIn = fold<Briefed>({}, (before, entry) => {
+  if (entry.kind !== 'opening' && entry.kind !== 'message') return before;
+  const known = new Map(Object.entries(before));
+  const sections = { ...(entry.kind === 'opening' && entry.standing), ...entry.briefed };
+  for (const [title, changes] of Object.entries(sections)) {
+    const lines = Object.entries({ ...known.get(title), ...changes });
+    known.set(title, Object.fromEntries(lines.filter(([, text]) => text !== null)));
   }
   return Object.fromEntries(known);
-}
+});
+
+const wasBriefed = fold(
+  false,
+  (was, entry) => was || ('briefed' in entry && Object.keys(entry.briefed ?? {}).length > 0),
+);
 
 /** What the model has yet to be told. A section that is not given is left as it was. */
 export function briefingNews(
@@ -44,13 +46,7 @@ export function briefingNews(
     changes[title] = Object.fromEntries(changed);
     if (!shown) unseen[title] = changes[title];
   }
-  return {
-    changes,
-    note: describeBriefing(
-      unseen,
-      !journal.some((entry) => 'briefed' in entry && Object.keys(entry.briefed ?? {}).length > 0),
-    ),
-  };
+  return { changes, note: describeBriefing(unseen, !wasBriefed(journal)) };
 }
 
 export function standingIn(sections: BriefingSection[]): Briefed {

@@ -6,6 +6,7 @@ import { recordType } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { leastTrusted, Trust } from '../workspace/labels.ts';
 import { Attachment } from './attachments.ts';
+import { fold } from './fold.ts';
 import type { Epoch } from './head.ts';
 import { keys, type SessionRef } from './keys.ts';
 
@@ -136,16 +137,11 @@ export function openingOf([first]: Journal): Opening {
   return first;
 }
 
-export function attachmentsIn(journal: Journal): Attachment[] {
-  const messages = journal.filter(
-    (entry): entry is MessageEntry => entry.kind === 'message' && entry.attachments !== undefined,
-  );
-  return messages.flatMap(({ attachments = [] }) => attachments);
-}
+export const attachmentsIn = fold<Attachment[]>([], (all, entry) =>
+  entry.kind === 'message' && entry.attachments ? [...all, ...entry.attachments] : all,
+);
 
-export function trustOf(journal: Journal): Trust {
-  return leastTrusted(journal.map(({ trust }) => trust));
-}
+export const trustOf = fold<Trust>('trusted', (trust, entry) => leastTrusted([trust, entry.trust]));
 
 /** Entries never change, so a process that has an epoch's start reads only what has been added. */
 const cache = new LRUCache<string, { journal: Journal; chars: number }>({

@@ -1,6 +1,7 @@
 import { SECOND } from '../platform/clock.ts';
 import { oneAtATime } from '../platform/one-at-a-time.ts';
 import { put, type Stored, unchanged, type Write } from '../platform/record-type.ts';
+import type { TransactionOptions } from '../platform/table.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { expiryIn } from './errand.ts';
 import { putEvents, type RunEvent } from './events.ts';
@@ -59,7 +60,7 @@ export class Lease {
       fruitlessClaims: before.fruitlessClaims + 1,
     };
     const claim = put(HeadRecord, keys.head(ref), head, { expect: unchanged(stored) });
-    const result = await user.records.commit([claim, ...conditions]);
+    const result = await user.records.commit([claim, ...conditions], { transient: true });
     return result.ok ? new Lease(user, ref, head, result.version) : undefined;
   }
 
@@ -109,7 +110,8 @@ export class Lease {
 
   /** After a `clean` release, the claim does not count as a crash. */
   async release({ clean }: { clean: boolean }): Promise<void> {
-    await this.#inTurn(() => this.#write({ leaseUntil: null, ...(clean && { fruitlessClaims: 0 }) }, [], []));
+    const changes = { leaseUntil: null, ...(clean && { fruitlessClaims: 0 }) };
+    await this.#inTurn(() => this.#write(changes, [], [], { transient: true }));
   }
 
   #epochAfter(entries: Entry[], fate: Progress['epoch']): Epoch | null {
@@ -139,7 +141,12 @@ export class Lease {
     };
   }
 
-  async #write(changes: Partial<Head>, events: RunEvent[], writes: Write[]): Promise<boolean> {
+  async #write(
+    changes: Partial<Head>,
+    events: RunEvent[],
+    writes: Write[],
+    options?: TransactionOptions,
+  ): Promise<boolean> {
     const now = this.user.clock.now();
     const key = keys.head(this.ref);
     const head = { ...this.#head, leaseUntil: now + LEASE_MS, ...changes };
@@ -150,7 +157,7 @@ export class Lease {
       expect: { version: this.#version },
       expiresAt: expiryIn(this.ref, this.user),
     });
-    const result = await this.user.records.commit([fenced, ...batch, ...writes]);
+    const result = await this.user.records.commit([fenced, ...batch, ...writes], options);
     if (!result.ok && result.failedKeys.includes(key)) throw new LeaseLost();
     if (!result.ok) return false;
     this.#head = head;

@@ -5,6 +5,7 @@ import type { FittedFile } from '../workspace/prompt-budget.ts';
 import { PROMPT_FILE_NAMES, standardName } from '../workspace/prompt-files.ts';
 import { describeSections } from './briefing.ts';
 import type { Past } from './epochs.ts';
+import { fold } from './fold.ts';
 import type { Briefed, Journal, MessageEntry, Opening, ShownFile } from './journal.ts';
 import { notes } from './notes.ts';
 
@@ -68,16 +69,14 @@ export function fileNews(journal: Journal, files: FittedFile[]): FileNews {
 }
 
 /** The prompt files as the model has been shown them, by path. */
-export function shownFiles(journal: Journal): Map<string, ShownFile> {
-  const shown = new Map<string, ShownFile>();
-  for (const entry of journal) {
-    if (entry.kind === 'opening') for (const file of entry.files) shown.set(file.path, file);
-    if (entry.kind !== 'message' || entry.changedFiles.length + entry.removedFiles.length === 0) continue;
-    for (const file of entry.changedFiles) shown.set(file.path, file);
-    for (const path of entry.removedFiles) shown.delete(path);
-  }
+export const shownFiles = fold<ReadonlyMap<string, ShownFile>>(new Map(), (before, entry) => {
+  if (entry.kind === 'opening') return new Map(entry.files.map((file) => [file.path, file]));
+  if (entry.kind !== 'message') return before;
+  const shown = new Map(before);
+  for (const file of entry.changedFiles) shown.set(file.path, file);
+  for (const path of entry.removedFiles) shown.delete(path);
   return shown;
-}
+});
 
 function touchedSinceShown(journal: Journal): Set<string> {
   const since = journal.slice(journal.findLastIndex(({ kind }) => kind === 'message') + 1);

@@ -1,30 +1,33 @@
 import { type Block, isThinking, type Message, type ToolCall, textOf, toolCallsOf } from '../model/model.ts';
 import type { Trust } from '../workspace/labels.ts';
 import { describeBriefing } from './briefing.ts';
+import { fold } from './fold.ts';
 import type { Turn } from './head.ts';
 import type { Entry, Journal } from './journal.ts';
 import { notes } from './notes.ts';
 import { stripSilence } from './silence.ts';
 import { sanitiser } from './urls.ts';
 
-/** An entry never changes, and a long session sends each many times. */
-const rendered = new WeakMap<Entry, Message[]>();
-
 /** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
 export function toMessages(journal: Journal, attached = new Map<string, Block>()): Message[] {
-  const droppedBefore = journal.findLastIndex(({ kind }) => kind === 'thinking_dropped');
-  const messages: Message[] = [];
-  for (const [index, entry] of journal.entries()) {
-    const parts = rendered.get(entry) ?? partsOf(entry, attached);
-    if (!('attachments' in entry && entry.attachments)) rendered.set(entry, parts);
-    for (const { role, content } of parts) {
-      const kept = index < droppedBefore ? content.filter((block) => !isThinking(block)) : content;
-      const last = messages.at(-1);
-      if (last?.role === role) last.content.push(...kept);
-      else if (kept.length > 0) messages.push({ role, content: [...kept] });
-    }
-  }
-  return messages;
+  return attached.size === 0
+    ? withoutFiles(journal)
+    : journal.reduce<Message[]>((messages, entry) => extended(messages, entry, attached), []);
+}
+
+const withoutFiles = fold<Message[]>([], (messages, entry) => extended(messages, entry, new Map()));
+
+function extended(messages: Message[], entry: Entry, attached: Map<string, Block>): Message[] {
+  if (entry.kind !== 'thinking_dropped') return partsOf(entry, attached).reduce(joined, messages);
+  return messages
+    .map(({ role, content }) => ({ role, content: content.filter((block) => !isThinking(block)) }))
+    .reduce(joined, []);
+}
+
+function joined(messages: Message[], { role, content }: Message): Message[] {
+  const last = messages.at(-1);
+  if (last?.role === role) return messages.with(-1, { role, content: [...last.content, ...content] });
+  return content.length > 0 ? messages.concat({ role, content }) : messages;
 }
 
 function partsOf(entry: Entry, attached: Map<string, Block>): Message[] {

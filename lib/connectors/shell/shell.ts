@@ -40,7 +40,7 @@ function rehearse(command: string, context: ToolContext): Promise<Rehearsal> {
 }
 
 async function simulate(command: string, { workspace, signal: shift }: ToolContext): Promise<Rehearsal> {
-  const { Bash, InMemoryFs } = await import('just-bash/browser');
+  const { Bash, InMemoryFs } = await import('#just-bash');
   const sandbox = await Sandbox.over(workspace, new InMemoryFs({}, { maxTotalBytes: MAX_BYTES }));
   // Its hardening patches the process's globals, against JavaScript and Python, which are not offered.
   const bash = new Bash({

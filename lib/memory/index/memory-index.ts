@@ -81,6 +81,12 @@ export class MemoryIndex {
     return this.#built;
   }
 
+  get lineCount(): number {
+    let count = 0;
+    for (const { units } of this.sources.values()) count += units;
+    return count;
+  }
+
   /** Learns what is stale: from the change log, by looking for an editor's changes, or for a new table, everything. */
   async notice(workspace: Workspace, changes: Stored<{ source: string; landed: boolean }>[]): Promise<void> {
     for (const { key, version, value } of changes) {

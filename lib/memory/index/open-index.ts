@@ -10,10 +10,15 @@ import { MemoryIndex } from './memory-index.ts';
 /** How many agents' indexes a process keeps open, and on AWS, keeps a copy of. */
 const MAX_OPEN = 16;
 
+/** An index of fewer lines than this takes only its share of a place, down to the least. */
+const LINES_A_PLACE = 8000;
+const LEAST_SHARE = 1 / 16;
+
 interface Slot {
   folder: IndexFolder;
   inTurn: ReturnType<typeof oneAtATime>;
   users: number;
+  share: number;
   open?: { index: MemoryIndex; as: string };
 }
 
@@ -82,7 +87,7 @@ export function eraseIndex(user: UserScope, agent: string): Promise<void> {
 
 async function withSlot<T>(user: UserScope, agent: string, task: (slot: Slot) => Promise<T>): Promise<T> {
   const folder = user.indexFolder(`agents/${agent}/index/`);
-  const slot = slots.get(folder.path) ?? { folder, inTurn: oneAtATime(), users: 0 };
+  const slot = slots.get(folder.path) ?? { folder, inTurn: oneAtATime(), users: 0, share: LEAST_SHARE };
   slots.delete(folder.path);
   slots.set(folder.path, slot);
   slot.users++;
@@ -90,19 +95,25 @@ async function withSlot<T>(user: UserScope, agent: string, task: (slot: Slot) =>
     return await slot.inTurn(() => task(slot));
   } finally {
     slot.users--;
+    slot.share = Math.min(1, Math.max(LEAST_SHARE, (slot.open?.index.lineCount ?? 0) / LINES_A_PLACE));
     await evict();
   }
 }
 
 async function evict(): Promise<void> {
-  const oldest = slots.size > MAX_OPEN ? [...slots.values()].find(({ users }) => users === 0) : undefined;
-  if (!oldest) return;
-  oldest.users++;
-  await oldest.inTurn(async () => {
-    close(oldest);
-    await oldest.folder.release();
-  });
-  if (--oldest.users === 0) slots.delete(oldest.folder.path);
+  let excess = [...slots.values()].reduce((sum, { share }) => sum + share, -MAX_OPEN);
+  for (const slot of excess > 0 ? [...slots.values()] : []) {
+    if (excess <= 0) return;
+    if (slot.users > 0) continue;
+    excess -= slot.share;
+    slot.share = 0;
+    slot.users++;
+    await slot.inTurn(async () => {
+      close(slot);
+      await slot.folder.release();
+    });
+    if (--slot.users === 0 && slots.get(slot.folder.path) === slot) slots.delete(slot.folder.path);
+  }
 }
 
 function close(slot: Slot): void {

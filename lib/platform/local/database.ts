@@ -50,14 +50,16 @@ export class Sqlite {
     return translated(() => this.#prepared(sql).run(parameters));
   }
 
-  transaction<T>(work: () => T): T {
-    translated(() => this.#db.exec('BEGIN IMMEDIATE'));
+  /** The log is written in order, so flushing one transaction also flushes the `transient` ones before it. */
+  transaction<T>(work: () => T, { transient = false } = {}): T {
     try {
+      translated(() => this.#db.exec(`${transient ? 'PRAGMA synchronous = NORMAL; ' : ''}BEGIN IMMEDIATE`));
       const result = work();
       translated(() => this.#db.exec('COMMIT'));
       return result;
     } finally {
       if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+      if (transient) this.#db.exec('PRAGMA synchronous = FULL');
     }
   }
 

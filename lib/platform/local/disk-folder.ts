@@ -8,7 +8,10 @@ import { randomId } from '../ids.ts';
 const STAGING_NAME = '.wakeful-staged';
 
 /** File times are coarse: a file changed this recently could change again with no change of time. */
-const UNSTEADY_MS = 2000;
+const UNSTEADY_MS = 50;
+
+/** On a disk that keeps only whole seconds, or every second one. */
+const COARSE_UNSTEADY_MS = 2000;
 
 /** A folder on disk. Links are followed only while they stay inside it. */
 export class DiskFolder {
@@ -99,7 +102,8 @@ export class DiskFolder {
     if (isLink && !this.#leadsInside(key)) return yield { key, size: 0, stamp: randomId() };
     const stats = statOf(path);
     if (!stats?.isFile()) return;
-    const steady = Date.now() - Number(stats.ctimeMs) > UNSTEADY_MS;
+    const isCoarse = stats.ctimeNs % 1_000_000_000n === 0n;
+    const steady = Date.now() - Number(stats.ctimeMs) > (isCoarse ? COARSE_UNSTEADY_MS : UNSTEADY_MS);
     yield { key, size: Number(stats.size), stamp: steady ? `${stats.ino}-${stats.ctimeNs}` : randomId() };
   }
 
@@ -114,7 +118,7 @@ export class DiskFolder {
   #locate(key: string): string {
     this.#realRoot ??= resolveLinks(this.#root, key);
     const root = this.#realRoot;
-    const path = resolveLinks(join(root, key, '.'), key);
+    const path = key === '' ? root : resolveLinks(join(root, key, '.'), key);
     if (path === root || path.startsWith(root + sep)) return path;
     throw new Fault('invalid_path', `${key} leads outside the workspace through a symbolic link.`);
   }

@@ -2,7 +2,7 @@ import { SignJWT } from 'jose';
 import { DAY, SECOND } from '../clock.ts';
 import { Fault } from '../fault.ts';
 import type { Identity } from '../platform.ts';
-import { UserId, verifyToken } from '../tokens.ts';
+import { remembering, UserId, verifyToken } from '../tokens.ts';
 import { keyFile } from './key-file.ts';
 
 const ISSUER = 'wakeful-local';
@@ -10,8 +10,7 @@ const ISSUER = 'wakeful-local';
 export function localIdentity(home: string): Identity {
   const key = signingKey(home);
   return {
-    verify: async (token) =>
-      (await verifyToken(token, () => key, { issuer: ISSUER, algorithms: ['HS256'] })).sub,
+    verify: remembering((token) => verifyToken(token, () => key, { issuer: ISSUER, algorithms: ['HS256'] })),
   };
 }
 

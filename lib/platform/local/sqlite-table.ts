@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import {
   assertWithinLimits,
@@ -8,6 +9,7 @@ import {
   type RowKey,
   type Table,
   type TableWrite,
+  type TransactionOptions,
   type TransactionResult,
 } from '../table.ts';
 import type { Sqlite } from './database.ts';
@@ -25,41 +27,53 @@ const SqlRow = z.object({
   dueAt: optionalTime,
   expiresAt: optionalTime,
 });
-const VersionOnly = SqlRow.pick({ version: true });
 const DueRow = z.object({ part: z.string(), key: z.string(), dueAt: z.number() });
 
 const DUE_PAGE = 500;
+const CACHED_CHARS = 4_000_000;
+const COLUMNS = 'key, version, data, dueAt, expiresAt';
+
+const placeOf = (partition: string, key: string) => `${partition.length} ${partition}${key}`.toWellFormed();
 
 export class SqliteTable implements Table {
   readonly #db: Sqlite;
   readonly #commits: GroupCommit<TransactionResult>;
   readonly #watchers = new Watchers();
+  /** Rows as they stand, or their absence. Only this object writes them. */
+  readonly #known = new LRUCache<string, { row: Row | undefined }>({
+    maxSize: CACHED_CHARS,
+    sizeCalculation: ({ row }) => (row?.data.length ?? 0) + 400,
+  });
 
   constructor(db: Sqlite) {
     this.#db = db;
-    this.#commits = new GroupCommit(db);
+    this.#commits = new GroupCommit(db, () => this.#known.clear());
   }
 
   async get(partition: string, key: string): Promise<Row | undefined> {
-    return this.#db.all(SqlRow, 'SELECT * FROM rows WHERE part = ? AND key = ?', partition, key)[0];
+    return this.#read(partition, key);
   }
 
   async range(partition: string, { prefix, after, reverse, limit = -1 }: Range): Promise<Row[]> {
     const end = prefix + LAST_CHARACTER;
     const [low, high] = reverse ? [prefix, after ?? end] : [after ?? prefix, end];
-    const sql = `SELECT * FROM rows WHERE part = ? AND key BETWEEN ? AND ? AND key IS NOT ?
+    const sql = `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key BETWEEN ? AND ? AND key IS NOT ?
       ORDER BY key ${reverse ? 'DESC' : 'ASC'} LIMIT ?`;
     return this.#db.all(SqlRow, sql, partition, low, high, after ?? null, limit);
   }
 
-  async transact(partition: string, writes: TableWrite[]): Promise<TransactionResult> {
+  async transact(
+    partition: string,
+    writes: TableWrite[],
+    options?: TransactionOptions,
+  ): Promise<TransactionResult> {
     assertWithinLimits(writes);
     const result = await this.#commits.add(() => {
       const failedKeys = writes.filter((write) => !this.#holds(partition, write)).map(keyOf);
       if (failedKeys.length > 0) return { ok: false, failedKeys };
       for (const write of writes) this.#apply(partition, write);
       return { ok: true };
-    });
+    }, options);
     if (result.ok) this.#watchers.notify(partition, writes.map(keyOf));
     return result;
   }
@@ -96,20 +110,34 @@ export class SqliteTable implements Table {
   }
 
   removeExpired(now: number): void {
-    this.#db.run('DELETE FROM rows WHERE expiresAt < ?', now);
+    if (this.#db.run('DELETE FROM rows WHERE expiresAt < ?', now).changes > 0) this.#known.clear();
+  }
+
+  #read(partition: string, key: string): Row | undefined {
+    const place = placeOf(partition, key);
+    const known = this.#known.get(place);
+    if (known) return known.row;
+    const [row] = this.#db.all(
+      SqlRow,
+      `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key = ?`,
+      partition,
+      key,
+    );
+    this.#known.set(place, { row });
+    return row;
   }
 
   #holds(partition: string, write: TableWrite): boolean {
     if (!write.expect) return true;
-    const sql = 'SELECT version FROM rows WHERE part = ? AND key = ?';
-    const [row] = this.#db.all(VersionOnly, sql, partition, keyOf(write));
+    const row = this.#read(partition, keyOf(write));
     return write.expect === 'absent' ? !row : row?.version === write.expect.version;
   }
 
   #apply(partition: string, write: TableWrite): void {
+    if (write.kind === 'check') return;
+    this.#known.set(placeOf(partition, keyOf(write)), { row: write.kind === 'put' ? write.row : undefined });
     if (write.kind === 'delete')
-      this.#db.run('DELETE FROM rows WHERE part = ? AND key = ?', partition, write.key);
-    if (write.kind !== 'put') return;
+      return void this.#db.run('DELETE FROM rows WHERE part = ? AND key = ?', partition, write.key);
     const { key, version, data, dueAt = null, expiresAt = null } = write.row;
     this.#db.run(
       'REPLACE INTO rows VALUES (?, ?, ?, ?, ?, ?)',

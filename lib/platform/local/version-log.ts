@@ -114,12 +114,14 @@ export class VersionLog {
 
   #storeVerdicts(): void {
     if (this.#verdicts.size === 0) return;
-    this.#db.transaction(() => {
+    const store = () => {
       for (const [id, happened] of this.#verdicts) {
         if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
         this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
       }
-    });
+    };
+    // One that a power cut undoes is found again from the file.
+    this.#db.transaction(store, { transient: true });
     this.#verdicts.clear();
   }
 

@@ -1,6 +1,6 @@
 import { isSuspended, SUSPENDED } from '../../accounts/suspension.ts';
 import { post } from '../../inbox/parcels.ts';
-import type { Block, Model, ModelRequest, ModelResult } from '../../model/model.ts';
+import type { Model, ModelRequest, ModelResult } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
 import { pause } from '../../platform/clock.ts';
@@ -68,25 +68,28 @@ export function meterOf(model: Model, settings: Settings): Meter {
 
 /** No token is shorter than a byte, and none costs more than one that is written to the cache. */
 function mostFor(request: ModelRequest, { prices }: Settings): number {
-  let most = Buffer.byteLength(JSON.stringify({ ...request, messages: [] }));
+  let most =
+    Buffer.byteLength(JSON.stringify({ ...request, tools: [], messages: [] })) + bytesIn(request.tools);
   let hasDocument = false;
   for (const { content } of request.messages) {
-    for (const block of content) most += mostTokensIn(block);
-    hasDocument ||= content.some(({ type }) => type === 'document');
+    for (const block of content) {
+      most += block.type === 'image' || block.type === 'document' ? TOKENS_A_PAGE : bytesIn(block);
+      hasDocument ||= block.type === 'document';
+    }
   }
   const cacheWriteTokens = most + (hasDocument ? ATTACHMENT_LIMITS.pages * TOKENS_A_PAGE : 0);
   const tokens = { ...NO_TOKENS, cacheWriteTokens, outputTokens: request.maxTokens };
   return costOf(tokens, prices[request.model]);
 }
 
-const sizes = new WeakMap<Block, number>();
+/** A session sends the same parts many times. */
+const sizes = new WeakMap<object, number>();
 
-function mostTokensIn(block: Block): number {
-  if (block.type === 'image' || block.type === 'document') return TOKENS_A_PAGE;
-  const known = sizes.get(block);
+function bytesIn(part: object): number {
+  const known = sizes.get(part);
   if (known !== undefined) return known;
-  const bytes = Buffer.byteLength(JSON.stringify(block));
-  sizes.set(block, bytes);
+  const bytes = Buffer.byteLength(JSON.stringify(part));
+  sizes.set(part, bytes);
   return bytes;
 }
 
@@ -109,8 +112,8 @@ function reserve(
     if (found === 'busy') return found;
     if (found !== 'free') return refuse(spender, account, found, own === 'free');
     const hold = { usd, until: user.clock.now() + HOLD_MS, process: THIS_PROCESS };
-    if ((await user.records.commit([account.save({ ...tally, holds: { ...tally.holds, [id]: hold } })])).ok)
-      return 'reserved';
+    const reservation = account.save({ ...tally, holds: { ...tally.holds, [id]: hold } });
+    if ((await user.records.commit([reservation], { transient: true })).ok) return 'reserved';
     if (hasCap(tenantCaps)) await chargeTenant(user, id, 0);
     return CONTENDED;
   });
