@@ -1,5 +1,5 @@
 import { generateKeyPair, SignJWT } from 'jose';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { oidcIdentity } from '../../lib/platform/tokens.ts';
 import { startIssuer } from '../support/issuer.ts';
 
@@ -47,4 +47,16 @@ test('an issuer that is down is an outage, not a bad token, and is asked again',
 
   issuer.down = false;
   expect(await identity.verify(token)).toBe('a');
+});
+
+test('a token that has been accepted is still refused once it expires', async () => {
+  const { issuer, identity } = await signIn();
+  const exp = Math.floor(Date.now() / 1000) + 30;
+  const token = await issuer.token({ sub: 'a', exp });
+  expect(await identity.verify(token)).toBe('a');
+
+  vi.setSystemTime(exp * 1000);
+  onTestFinished(() => void vi.useRealTimers());
+
+  await expect(identity.verify(token)).rejects.toMatchObject({ code: 'token_expired' });
 });

@@ -7,6 +7,8 @@ Socket.prototype.connect = function onlyToLoopback(...given) {
   const [first, second] = given.flat();
   const host = (typeof first === 'object' ? first.host : typeof second === 'string' && second) || 'localhost';
   if (/^(localhost|127\.0\.0\.\d+|::1)$/.test(host)) return connect.apply(this, given);
+  // Such a name exists only for a resolver that a test has made.
+  if (first.lookup && host.endsWith('.example')) return connect.apply(this, given);
   const error = new Error(`A test tried to reach ${host}, which is not loopback.`);
   process.nextTick(() => {
     this.destroy(error);
