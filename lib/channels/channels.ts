@@ -1,5 +1,6 @@
 import type { Write } from '../platform/record-type.ts';
 import type { EndContext, Feature } from '../runs/feature.ts';
+import { openApprovals } from '../trust/approvals.ts';
 import type { Channel } from './channel.ts';
 import { listLinks } from './links.ts';
 import { relay, relaysOf } from './relay.ts';
@@ -7,6 +8,10 @@ import { relayJob } from './send.ts';
 import { telegram } from './telegram/telegram.ts';
 
 export const CHANNELS: Channel[] = [telegram];
+
+/** A chat service shows no run's status, so silence there looks like work that is still going on. */
+const NO_WORDS = 'The agent finished without a reply.';
+const CANCELLED = 'That was cancelled before there was a reply.';
 
 /** Answers a message where it came from. What is sent unasked is relayed as it enters the inbox. */
 export const channels: Feature = {
@@ -22,10 +27,20 @@ export const channels: Feature = {
     },
   ],
 
-  afterRun: async (context) => ({ writes: answer(context, context.reply) }),
+  afterRun: async (context) => ({
+    writes: answer(context, context.reply.trim() ? context.reply : await inPlaceOfReply(context)),
+  }),
   onAbandon: (context) => answer(context, ''),
   onForget: ({ user, agent }) => user.records.purge(relaysOf(agent)),
 };
+
+/** Empty where the chat is sent something else: the failure, or a call to approve. */
+async function inPlaceOfReply({ user, agent, runId, via, outcome }: EndContext): Promise<string> {
+  if (!via || outcome.status === 'failed') return '';
+  if (outcome.status === 'cancelled') return CANCELLED;
+  const open = await openApprovals(user, agent);
+  return open.some(({ value }) => value.runId === runId && value.status === 'pending') ? '' : NO_WORDS;
+}
 
 function answer(
   { user, agent, session, via, outcome }: Pick<EndContext, 'user' | 'agent' | 'session' | 'via' | 'outcome'>,

@@ -1,9 +1,7 @@
 import { lexer } from 'marked';
 import { expect, test } from 'vitest';
-import { openBot } from '../../lib/channels/telegram/bot.ts';
 import { fromMarkdown } from '../../lib/channels/telegram/format.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../../lib/platform/clock.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
 import { inert } from '../../lib/runs/urls.ts';
 import { pressed, said, startBotApi } from '../support/bot-api.ts';
 import { A } from '../support/client.ts';
@@ -11,33 +9,8 @@ import { attachedTo, picture } from '../support/documents.ts';
 import { Fuse } from '../support/faults.ts';
 import { tempFolder } from '../support/folders.ts';
 import { startServer } from '../support/processes.ts';
-import { echo, messagesOf, say, use } from '../support/scripts.ts';
-import { newWorld } from '../support/world.ts';
-
-const [OWNER, STRANGER] = [111, 222];
-const WEBHOOK = '/channels/telegram/webhook';
-
-async function paired(options = {}) {
-  const bot = await startBotApi();
-  const world = await newWorld({ env: bot.env, ...options });
-  const { webhookSecret } = await openBot(world.platform.secrets, readSettings(bot.env));
-  const post = (update, secret = webhookSecret) =>
-    world.fetch(WEBHOOK, {
-      method: 'POST',
-      body: JSON.stringify(update),
-      headers: { 'x-telegram-bot-api-secret-token': secret },
-    });
-  const deliver = async (...updates) => {
-    for (const { status } of await Promise.all(updates.map((update) => post(update))))
-      expect(status).toBe(200);
-    await world.idle();
-  };
-  const pairing = await world.alice.post('/v1/channels/telegram/pairings', {});
-  await deliver(said(OWNER, `/start ${pairing.code}`));
-  expect(bot.sent.splice(0)).toMatchObject([{ text: expect.stringContaining('now paired') }]);
-  world.model.otherwise = echo;
-  return Object.assign(world, { bot, post, deliver, pairing });
-}
+import { messagesOf, say, use } from '../support/scripts.ts';
+import { OWNER, paired, STRANGER } from './paired.ts';
 
 test('an update that is delivered twice makes one run, and one reply', async () => {
   const { bot, deliver, alice } = await paired();
