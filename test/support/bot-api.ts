@@ -24,8 +24,9 @@ export async function startBotApi() {
     getFile: ({ file_id }) => ({ file_id, file_path: `photos/${file_id}` }),
     sendMessage: (message) => ({ message_id: 1000 + bot.sent.push(message) }),
     async getUpdates({ offset }) {
-      bot.waiting = bot.waiting.filter(({ update_id }) => update_id >= offset);
-      if (bot.waiting.length === 0) await new Promise((resolve) => setTimeout(resolve, 30));
+      const isUnconfirmed = ({ update_id }) => update_id >= offset;
+      if (!bot.waiting.some(isUnconfirmed)) await new Promise((resolve) => setTimeout(resolve, 30));
+      bot.waiting = bot.waiting.filter(isUnconfirmed);
       return bot.waiting;
     },
   };

@@ -7,6 +7,9 @@ const MAX_CHARS = 4096;
 /** Telegram ignores any more. */
 const MAX_ENTITIES = 100;
 
+/** Telegram refuses a message whose entities are too long. It names no limit, so this is a cautious one. */
+const MAX_LINK_BYTES = 6000;
+
 /** The lexer reads a line again for each quote or list that it opens. */
 const DEEPLY_NESTED = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])[ \t])){32}/m;
 
@@ -28,10 +31,11 @@ export function styled(style: Style, { text, entities }: Styled): Styled {
 
 export const verbatim = (text: string) => styled({ type: 'pre' }, plain(text));
 
-/** Text that nests too deeply is left as it is. */
+/** Text that nests too deeply, or of which nothing would be shown, is left as it is. */
 export function fromMarkdown(text: string, lexer: (text: string) => Token[]): Styled {
   try {
-    return DEEPLY_NESTED.test(text) ? plain(text) : fromTokens(lexer(text));
+    const shown = DEEPLY_NESTED.test(text) ? undefined : fromTokens(lexer(text));
+    return shown?.text.trim() ? shown : plain(text);
   } catch (error) {
     if (error instanceof RangeError) return plain(text);
     throw error;
@@ -102,11 +106,11 @@ function render(given: Token): Styled {
   }
 }
 
-/** Cuts at a line's end or a space where it can, and never inside a character. */
+/** Cuts at a line's end or a space where it can, or before an entity too many, and never inside a character. */
 export function split({ text, entities }: Styled): Styled[] {
   const parts: Styled[] = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
-    end = start + cutIn(text.slice(start, start + MAX_CHARS + 1));
+    end = Math.min(start + cutIn(text.slice(start, start + MAX_CHARS + 1)), firstInExcess(entities, start));
     const inside = entities.flatMap((entity) => {
       const [from, to] = [Math.max(entity.offset, start), Math.min(entity.offset + entity.length, end)];
       return from < to ? { ...entity, offset: from - start, length: to - from } : [];
@@ -114,6 +118,18 @@ export function split({ text, entities }: Styled): Styled[] {
     parts.push({ text: text.slice(start, end).toWellFormed(), entities: inside.slice(0, MAX_ENTITIES) });
   }
   return parts.filter((part) => part.text.trim() !== '');
+}
+
+/** Where the first entity begins for which a message that begins at `start` has no room. They are in order. */
+function firstInExcess(entities: MessageEntity[], start: number): number {
+  let [count, linkBytes] = [0, 0];
+  for (const entity of entities) {
+    if (entity.length === 0 || entity.offset + entity.length <= start) continue;
+    count++;
+    if (entity.type === 'text_link') linkBytes += Buffer.byteLength(entity.url);
+    if (entity.offset > start && (count > MAX_ENTITIES || linkBytes > MAX_LINK_BYTES)) return entity.offset;
+  }
+  return Number.POSITIVE_INFINITY;
 }
 
 function cutIn(text: string): number {

@@ -23,10 +23,10 @@ export async function pollTelegram(
     try {
       const asked = { offset, timeout: POLL_SECONDS, allowed_updates: UPDATE_TYPES };
       // grammY's types name a polyfill's signal, and this build takes the real one.
-      for (const update of await bot.api.getUpdates(
-        asked,
-        signal as Parameters<Bot['api']['getUpdates']>[1],
-      )) {
+      const updates = await bot.api.getUpdates(asked, signal as Parameters<Bot['api']['getUpdates']>[1]);
+      // All are confirmed by now. After a week with none, the next id is random, and may be below the offset.
+      if (updates.length === 0) offset = 0;
+      for (const update of updates) {
         taking = update.update_id;
         await takeUpdate(platform, bot, update);
         [offset, failures] = [taking + 1, 0];

@@ -30,6 +30,14 @@ export const telegram: Channel = {
           reply_markup: approval ? buttonsFor(approval) : undefined,
         })
         .then(({ message_id }) => ({ kind: 'sent', id: String(message_id) }), bot.outcomeOf);
+    // One link that Telegram finds wrong would cost the whole message. A refused one has not been sent.
+    const sendOrUnlink = async (chat: string, part: Styled, approval?: string): Promise<Sent> => {
+      const sent = await send(chat, part, approval);
+      const entities = part.entities.filter(({ type }) => type !== 'text_link');
+      return sent.kind === 'refused' && entities.length < part.entities.length
+        ? send(chat, { text: part.text, entities }, approval)
+        : sent;
+    };
     return {
       async pairingUrl(code) {
         const { username } = await bot.api.getMe().catch((error: unknown) => {
@@ -43,7 +51,7 @@ export const telegram: Channel = {
       partsOf(address, message) {
         const parts = split(message.verbatim ? verbatim(message.text) : fromMarkdown(message.text, lexer));
         return parts.map(
-          (part) => () => send(address, part, part === parts.at(-1) ? message.approval : undefined),
+          (part) => () => sendOrUnlink(address, part, part === parts.at(-1) ? message.approval : undefined),
         );
       },
     };

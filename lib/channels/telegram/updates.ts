@@ -17,6 +17,12 @@ const UNSUPPORTED = [
   'location',
   'contact',
   'poll',
+  'dice',
+  'game',
+  'story',
+  'checklist',
+  'paid_media',
+  'rich_message',
 ];
 
 const File = z.object({ file_id: z.string(), file_name: z.string().optional() });
