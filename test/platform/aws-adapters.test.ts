@@ -6,8 +6,11 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { expect, onTestFinished, test } from 'vitest';
 import { DynamoTable } from '../../lib/platform/aws/dynamo-table.ts';
+import { managedSecrets } from '../../lib/platform/aws/managed-secrets.ts';
 import { S3Bucket } from '../../lib/platform/aws/s3-bucket.ts';
+import { snsPush } from '../../lib/platform/aws/sns-push.ts';
 import { SqsQueue } from '../../lib/platform/aws/sqs-queue.ts';
+import { serve } from '../support/loopback.ts';
 
 /** Answers that AWS gives and moto never does, served in order to the real SDK. */
 async function answering(...answers) {
@@ -88,4 +91,44 @@ test('SQS: a message in hand gets a short visibility, and a failure is reported 
 
   expect(response).toEqual({ batchItemFailures: [{ itemIdentifier: 'bad' }, { itemIdentifier: 'later' }] });
   expect(JSON.parse(bodies[0])).toMatchObject({ ReceiptHandle: 'good', VisibilityTimeout: 60 });
+});
+
+test('S3: a malformed version id is a missing file, but an expired credential or a missing bucket is not', async () => {
+  const { config } = await answering(
+    s3Error(400, 'InvalidArgument'),
+    s3Error(400, 'ExpiredToken'),
+    s3Error(404, 'NoSuchBucket'),
+  );
+  const bucket = new S3Bucket(new S3Client(config), 'bucket');
+
+  expect(await bucket.get('a', 'nonsense')).toBeUndefined();
+  await expect(bucket.get('a', 'version')).rejects.toMatchObject({ code: 'unavailable' });
+  await expect(bucket.get('a')).rejects.toMatchObject({ code: 'unavailable' });
+});
+
+test('SNS: a token that has an endpoint with other attributes gets that one, enabled', async () => {
+  const arn = 'arn:aws:sns:us-east-1:123456789012:endpoint/GCM/phones/1';
+  const invalid = (reason) => [
+    400,
+    `<ErrorResponse><Error><Code>InvalidParameter</Code><Message>Invalid parameter: Token Reason: ${reason}</Message></Error></ErrorResponse>`,
+  ];
+  const { config, bodies } = await answering(
+    invalid(`Endpoint ${arn} already exists with the same Token, but different attributes.`),
+    [200, '<SetEndpointAttributesResponse/>'],
+    invalid('cannot be empty'),
+  );
+  const push = snsPush(config, { fcm: 'arn:aws:sns:us-east-1:123456789012:app/GCM/phones' });
+
+  expect(await push.register('fcm', 'token')).toBe(arn);
+  expect(decodeURIComponent(bodies[1])).toMatch(new RegExp(`EndpointArn=${arn}.*Enabled.*true`));
+  await expect(push.register('fcm', ' ')).rejects.toMatchObject({ code: 'invalid_request' });
+});
+
+test('Secrets Manager: a connection that hangs is given up', async () => {
+  const config = { endpoint: await serve(() => {}), maxAttempts: 1, requestHandler: { socketTimeout: 50 } };
+
+  await expect(managedSecrets(config, { 'data-key': 'id' }).get('data-key')).rejects.toMatchObject({
+    code: 'unavailable',
+    cause: { name: 'TimeoutError' },
+  });
 });

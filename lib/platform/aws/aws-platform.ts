@@ -60,13 +60,16 @@ export function openAwsPlatform(
     chat: variables.WAKEFUL_CHAT_QUEUE_URL,
     background: variables.WAKEFUL_BACKGROUND_QUEUE_URL,
   };
-  const secrets = managedSecrets({
-    'anthropic-api-key': variables.WAKEFUL_ANTHROPIC_KEY_SECRET,
-    'telegram-token': variables.WAKEFUL_TELEGRAM_TOKEN_SECRET,
-    'data-key': variables.WAKEFUL_DATA_KEY_SECRET,
-    'search-api-key': variables.WAKEFUL_SEARCH_KEY_SECRET,
-    'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,
-  });
+  const secrets = managedSecrets(
+    { requestHandler },
+    {
+      'anthropic-api-key': variables.WAKEFUL_ANTHROPIC_KEY_SECRET,
+      'telegram-token': variables.WAKEFUL_TELEGRAM_TOKEN_SECRET,
+      'data-key': variables.WAKEFUL_DATA_KEY_SECRET,
+      'search-api-key': variables.WAKEFUL_SEARCH_KEY_SECRET,
+      'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,
+    },
+  );
   const copies = new IndexCopies(bucket);
   return {
     indexFolder: (root) => copies.folder(root),

@@ -48,9 +48,9 @@ export class S3Bucket {
       const body = Buffer.from((await object.Body?.transformToByteArray()) ?? []);
       return { body, etag: unquoted(object.ETag), note: object.Metadata?.note };
     } catch (error) {
-      // A malformed version id is a 400, and that of a delete marker a 405.
-      const missing = VersionId === undefined ? [404] : [400, 404, 405];
-      if (missing.includes(statusOf(error) ?? 0)) return undefined;
+      // The version id of a delete marker is a 405. A malformed one is a 400, but so is an expired credential.
+      const isNoVersion = statusOf(error) === 405 || isNamed(error, 'InvalidArgument');
+      if (isMissing(error) || (VersionId !== undefined && isNoVersion)) return undefined;
       throw outage('S3', error);
     }
   }
@@ -143,7 +143,7 @@ export class S3Bucket {
       await writeFile(file, Body?.transformToWebStream() ?? '');
       return true;
     } catch (error) {
-      if (statusOf(error) === 404) return false;
+      if (isMissing(error)) return false;
       throw outage('S3', error);
     }
   }
@@ -159,6 +159,9 @@ export function unquoted(etag: string | undefined): string {
   return etag?.replaceAll('"', '') ?? '';
 }
 
+const isNamed = (error: unknown, name: string) => error instanceof Error && error.name === name;
+const isMissing = (error: unknown) => statusOf(error) === 404 && !isNamed(error, 'NoSuchBucket');
+
 /** Undefined when the condition fails: 412, or 404 for a missing object. A 409 is a race, and is retried. */
 async function conditionally<T>(write: () => Promise<T>): Promise<T | undefined> {
   for (let attempt = 1; ; attempt++) {
@@ -166,8 +169,7 @@ async function conditionally<T>(write: () => Promise<T>): Promise<T | undefined>
       return await write();
     } catch (error) {
       const status = statusOf(error);
-      if (status === 412 || (status === 404 && error instanceof Error && error.name !== 'NoSuchBucket'))
-        return undefined;
+      if (status === 412 || isMissing(error)) return undefined;
       if (status !== 409 || attempt === MAX_RACES) throw outage('S3', error);
       await pause(Math.random() * 25 * attempt);
     }

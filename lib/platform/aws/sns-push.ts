@@ -3,6 +3,9 @@ import { Fault } from '../fault.ts';
 import { MobilePlatform, type MobilePush, type Notification } from '../platform.ts';
 import { calling, outage } from './aws-errors.ts';
 
+/** SNS refuses a token whose endpoint has other attributes, and names that endpoint only in its message. */
+const EXISTING_ENDPOINT = /Endpoint (arn:\S+) already exists/;
+
 /** `applications` holds the ARN of each SNS platform application. Undefined if there is none. */
 export function snsPush(
   config: SNSClientConfig,
@@ -25,9 +28,10 @@ export function snsPush(
         Token,
       });
       const { EndpointArn = '' } = await sns.send(create).catch((cause: unknown) => {
-        throw cause instanceof sdk.InvalidParameterException
-          ? new Fault('invalid_request', `token: it is not valid for ${platform}.`, { cause })
-          : outage('SNS', cause);
+        if (!(cause instanceof sdk.InvalidParameterException)) throw outage('SNS', cause);
+        const [, existing] = EXISTING_ENDPOINT.exec(cause.message) ?? [];
+        if (existing) return { EndpointArn: existing };
+        throw new Fault('invalid_request', `token: it is not valid for ${platform}.`, { cause });
       });
       // Registering a token again gives its old endpoint, which may have been disabled.
       await calling(
