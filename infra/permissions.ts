@@ -18,6 +18,9 @@ interface Resources {
 type Grant = [actions: string[], resources: (string | undefined)[]];
 type Ability = keyof ReturnType<typeof abilitiesOn>;
 
+/** The id of an inference profile is a geography, and then a model's: `us.cohere.embed-v4:0`. */
+const PROFILE = /^[a-z-]+\.([a-z]+\..+)$/;
+
 const WORKER: Ability[] = [
   'changeRows',
   'changeFiles',
@@ -101,14 +104,18 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     WAKEFUL_BEDROCK_PREFIX: prefix,
   } = variables;
   const { model, fallbackModel, smallModel } = readSettings(variables);
-  // A profile passes each call on to the model in one of several regions.
-  const onBedrock = [model, fallbackModel, smallModel].flatMap((id) =>
-    id && prefix
+  const onBedrock = (id: string) => {
+    const [, behind] = PROFILE.exec(id) ?? [];
+    // A profile passes each call on to the model in one of several regions.
+    return behind
       ? [
-          `arn:${partition}:bedrock:${region}:${account}:inference-profile/${prefix}${id}`,
-          `arn:${partition}:bedrock:*::foundation-model/anthropic.${id}`,
+          `arn:${partition}:bedrock:${region}:${account}:inference-profile/${id}`,
+          `arn:${partition}:bedrock:*::foundation-model/${behind}`,
         ]
-      : [],
+      : [`arn:${partition}:bedrock:${region}::foundation-model/${id}`];
+  };
+  const claude = [model, fallbackModel, smallModel].flatMap((id) =>
+    id && prefix ? onBedrock(prefix + id) : [],
   );
   return {
     // A large record is in a blob. Without ListBucket, S3 answers 403 for a key that is missing.
@@ -145,13 +152,10 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     useChannels: [secrets(variables.WAKEFUL_TELEGRAM_TOKEN_SECRET)],
     searchWeb: [secrets(variables.WAKEFUL_SEARCH_KEY_SECRET)],
     embed: [
-      [
-        ['bedrock:InvokeModel'],
-        embedder === 'bedrock' ? [`arn:${partition}:bedrock:${region}::foundation-model/${embedding}`] : [],
-      ],
+      [['bedrock:InvokeModel'], embedder === 'bedrock' ? onBedrock(embedding) : []],
       secrets(variables.WAKEFUL_EMBEDDINGS_KEY_SECRET),
     ],
-    callModel: [[['bedrock:InvokeModelWithResponseStream'], onBedrock], secrets(anthropicKey?.secretArn)],
+    callModel: [[['bedrock:InvokeModelWithResponseStream'], claude], secrets(anthropicKey?.secretArn)],
     addDevices: [[['sns:CreatePlatformEndpoint', 'sns:SetEndpointAttributes'], devices]],
     dropDevices: [[['sns:DeleteEndpoint'], devices]],
     push: [[['sns:Publish'], devices]],
