@@ -1,13 +1,26 @@
 import { z } from 'zod';
-import { SECOND, withDeadline } from '../../platform/clock.ts';
+import { pause, SECOND, withDeadline } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { readUpTo, whyUnreachable } from '../bounded.ts';
+import { retryAfterMs } from '../retry-after.ts';
 
 const COUNT = 8;
 const SNIPPET_CHARS = 500;
 const MAX_MS = 15 * SECOND;
 const MAX_BYTES = 2 * 1024 * 1024;
+
+/** All users share one key, and a plan may allow as little as one search a second. */
+const MAX_TRIES = 3;
+const MAX_WAIT_MS = 4 * SECOND;
+
+const HINTS: Record<number, string> = {
+  401: ', so its key may be wrong',
+  402: ', so its account is out of credit',
+  403: ', so its key may be wrong',
+  422: ', so its key may be wrong',
+  429: ', so its limit on searches is reached',
+};
 
 export interface Hit {
   title: string;
@@ -22,6 +35,7 @@ const text = z
 
 interface Provider {
   url: string;
+  maxWords: number;
   request(url: string, query: string, key: string): [string, RequestInit];
   answer: z.ZodType<Hit[]>;
 }
@@ -29,6 +43,7 @@ interface Provider {
 const PROVIDERS: Record<'brave' | 'exa', Provider> = {
   brave: {
     url: 'https://api.search.brave.com/res/v1/web/search',
+    maxWords: 50,
     request: (url, q, key) => [
       `${url}?${new URLSearchParams({ q, count: String(COUNT), text_decorations: 'false' })}`,
       { headers: { accept: 'application/json', 'x-subscription-token': key } },
@@ -46,6 +61,7 @@ const PROVIDERS: Record<'brave' | 'exa', Provider> = {
   },
   exa: {
     url: 'https://api.exa.ai/search',
+    maxWords: Number.POSITIVE_INFINITY,
     request: (url, query, key) => [
       url,
       {
@@ -75,12 +91,11 @@ export function search(
   const [target, init] = provider.request(url ?? provider.url, query, key);
   return withDeadline(shift, MAX_MS, async (signal) => {
     try {
-      const response = await fetch(target, { ...init, signal, redirect: 'error' });
+      if (query.split(/\s+/).length > provider.maxWords)
+        throw new Error(`a query may have ${provider.maxWords} words at most`);
+      const response = await fetchPatiently(target, init, signal);
       const { bytes } = await readUpTo(response.body, MAX_BYTES);
-      if (!response.ok)
-        throw new Error(
-          `it answered ${response.status}${[401, 403, 422].includes(response.status) ? ', so its key may be wrong' : ''}`,
-        );
+      if (!response.ok) throw new Error(`it answered ${response.status}${HINTS[response.status] ?? ''}`);
       return provider.answer.parse(JSON.parse(bytes.toString())).slice(0, COUNT);
     } catch (error) {
       const cause =
@@ -90,4 +105,27 @@ export function search(
       throw new Fault('connector_failed', `The search through ${name} failed: ${cause}.`);
     }
   });
+}
+
+/** Waits out a 429 that will soon pass. */
+async function fetchPatiently(target: string, init: RequestInit, signal: AbortSignal): Promise<Response> {
+  for (let tries = 1; ; tries++) {
+    const response = await fetch(target, { ...init, signal, redirect: 'error' });
+    if (response.status !== 429 || tries === MAX_TRIES) return response;
+    const waitMs = waitAskedBy(response.headers);
+    if (waitMs > MAX_WAIT_MS) return response;
+    await response.body?.cancel();
+    await pause(waitMs, signal);
+  }
+}
+
+/** Brave lists what is left of each of its limits, such as the second's and the month's, and when each resets. */
+function waitAskedBy(headers: Headers): number {
+  const listed = (name: string) => headers.get(`x-ratelimit-${name}`)?.split(',').map(Number) ?? [];
+  const [limits, left] = [listed('limit'), listed('remaining')];
+  // A limit of 0 is one that the plan does not have.
+  const resets = listed('reset').filter(
+    (seconds, index) => seconds > 0 && left[index] === 0 && limits[index] !== 0,
+  );
+  return Math.max(SECOND, retryAfterMs(headers, Date.now()), ...resets.map((seconds) => seconds * SECOND));
 }
