@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneLine } from '../memory/note-lines.ts';
-import { MINUTE, SECOND, withDeadline } from '../platform/clock.ts';
+import { HOUR, MINUTE, SECOND, withDeadline } from '../platform/clock.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Notification } from '../platform/platform.ts';
 import { put, recordType, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
@@ -10,7 +10,7 @@ import type { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { slice } from '../workspace/text.ts';
 import { type Device, isStillHeld, listDevices, removeDevice } from './devices.ts';
-import { sendWebPush } from './web-push.ts';
+import { PushRefused, sendWebPush } from './web-push.ts';
 
 /** At four bytes a character, this still leaves a payload well under 4 KB. */
 const BODY_CHARS = 300;
@@ -18,6 +18,9 @@ const SEND_MS = 10 * SECOND;
 
 /** After these it is given up. The inbox has the message all the same. */
 const RETRY_DELAYS_MS = [MINUTE, 5 * MINUTE, 30 * MINUTE];
+
+/** A push service may ask for a longer delay, up to this. */
+const MAX_DELAY_MS = HOUR;
 
 const Push = z.object({
   agent: z.string(),
@@ -61,28 +64,32 @@ export const pushJob = defineJob(
     const { id, body, data, devices, failures } = job.value;
     const notification = { id, title: record.value.name, body, data };
     const waiting = (await listDevices(user)).filter(({ value }) => devices.includes(value.id));
-    const done = await Promise.all(waiting.map((device) => send(context, device, notification)));
-    const left = waiting.filter((_, index) => !done[index]).map(({ value }) => value.id);
+    const waits = await Promise.all(waiting.map((device) => send(context, device, notification)));
+    const left = waiting.filter((_, index) => waits[index] !== undefined).map(({ value }) => value.id);
     const delay = left.length > 0 ? RETRY_DELAYS_MS[failures] : undefined;
+    const asked = Math.min(MAX_DELAY_MS, Math.max(...waits.map((wait) => wait ?? 0)));
     const again = { ...job.value, devices: left, failures: failures + 1 };
     await user.records.commit([
       delay === undefined
         ? remove(job.key)
-        : put(PushRecord, job.key, again, { expect: unchanged(job), dueAt: user.clock.now() + delay }),
+        : put(PushRecord, job.key, again, {
+            expect: unchanged(job),
+            dueAt: user.clock.now() + Math.max(delay, asked),
+          }),
     ]);
     return undefined;
   },
   { onRestart: true },
 );
 
-/** False if it is worth trying again. */
+/** If it is worth trying again, the least wait that its service asks for. */
 async function send(
   { user, settings, signal: shift }: JobContext,
   device: Stored<Device>,
   notification: Notification,
-): Promise<boolean> {
+): Promise<number | undefined> {
   const { address, platform } = device.value;
-  if (!(await isStillHeld(user, device.value))) return removeDevice(user, device).then(() => true);
+  if (!(await isStillHeld(user, device.value))) return removeDevice(user, device).then(() => undefined);
   try {
     const outcome = await withDeadline(shift, SEND_MS, async (signal) =>
       typeof address === 'string'
@@ -90,9 +97,9 @@ async function send(
         : sendWebPush(user, address, notification, { contact: settings.pushContact, signal }),
     );
     if (outcome === 'dead') await removeDevice(user, device);
-    return true;
+    return undefined;
   } catch (error) {
     user.log('warn', 'push.failed', { platform, ...errorFields(error) });
-    return false;
+    return error instanceof PushRefused ? error.waitMs : 0;
   }
 }

@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { z } from 'zod';
+import { retryAfterMs } from '../connectors/retry-after.ts';
 import { DAY, SECOND } from '../platform/clock.ts';
 import { isFault } from '../platform/fault.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -35,6 +36,17 @@ export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
   });
 }
 
+/** A push service has not taken a push. */
+export class PushRefused extends Error {
+  /** How long it asks to be left alone. */
+  readonly waitMs: number;
+
+  constructor(status: number, waitMs: number) {
+    super(`The push service answered ${status}.`);
+    this.waitMs = waitMs;
+  }
+}
+
 /** The library encrypts and signs. The request is ours, because its address came from a client. */
 export async function sendWebPush(
   user: UserScope,
@@ -59,7 +71,7 @@ export async function sendWebPush(
     await response.body?.cancel();
     if (response.ok) return 'sent';
     if (response.status === 404 || response.status === 410) return 'dead';
-    throw new Error(`The push service answered ${response.status}.`);
+    throw new PushRefused(response.status, retryAfterMs(response.headers, user.clock.now()));
   } catch (error) {
     if (isFault(error, 'address_refused')) return 'dead';
     throw error;
