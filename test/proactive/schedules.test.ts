@@ -134,3 +134,17 @@ test('a change of zone neither doubles an occurrence nor loses one', async () =>
 
   expect(await alice.delivered()).toEqual(['03-02T10:00 Daily', '03-02T12:30 Monthly', '03-03T02:00 Daily']);
 });
+
+test('an occurrence whose timer comes three times at once is logged once', async () => {
+  const world = await newWorld();
+  const { alice, clock, logs } = world;
+  const { id } = await alice.addSchedule({ schedule: { kind: 'every', everyMs: HOUR }, reminder: 'Stretch' });
+  clock.moveTo(clock.now() + HOUR);
+  const timer = { user: 'alice', key: `of/main/schedule/live/${id}`, at: clock.now() };
+
+  await Promise.all([timer, timer, timer].map(world.deliverTimer));
+
+  expect(logs.filter(({ event }) => event === 'schedule.fired')).toMatchObject([
+    { status: 'delivered', count: 1, lateMs: 0 },
+  ]);
+});

@@ -59,7 +59,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'A schedule keeps failing and nobody is told',
-    file: 'lib/proactive/schedules/fire.ts',
+    file: 'lib/proactive/schedules/occurrences.ts',
     text: 'failures === FAILURES_BEFORE_NOTICE',
     replacement: 'false',
     testFile: 'test/scenarios/schedules.test.ts',

@@ -12,7 +12,7 @@ import { SessionId } from '../../runs/sessions.ts';
 import { withoutSilence } from '../../runs/silence.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { slice } from '../../workspace/text.ts';
-import { isSpent, type Schedule, spentOf } from './schedule.ts';
+import { hasMoved, isSpent, type Occurrence, type Schedule, spentOf } from './schedule.ts';
 import { disarm, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
 
@@ -36,6 +36,8 @@ export type ScheduleFields = z.infer<typeof ScheduleFields>;
 export interface Draft {
   schedule: Schedule;
   writes: Write[];
+  /** The occurrences that those writes add. */
+  history?: Occurrence[];
 }
 
 export type Origin = Pick<Schedule, 'id' | 'agent' | 'session' | 'trust' | 'createdBy'>;
@@ -91,10 +93,7 @@ export async function draftChange(
   const { name = before.name, enabled = before.enabled, session = before.session, lateMinutes } = fields;
   const timing = fields.schedule ? readTiming(fields.schedule, now, zone) : before.timing;
   // Otherwise the occurrence that is armed stays, though it may be due this moment.
-  const rearm =
-    fields.schedule !== undefined ||
-    enabled !== before.enabled ||
-    (zone !== before.zone && timing.kind === 'cron' && !timing.tz);
+  const rearm = fields.schedule !== undefined || enabled !== before.enabled || hasMoved(before, zone);
   const nextRunAt = !enabled ? null : rearm ? (nextOccurrence(timing, now, zone) ?? null) : before.nextRunAt;
   if (enabled && !before.enabled && nextRunAt === null)
     throw new Fault('invalid_request', 'enabled: its time has passed. Give a new schedule.');

@@ -1,41 +1,23 @@
 import { findAgent } from '../../accounts/agents.ts';
 import { describeTime, instantOf, wallTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { post } from '../../inbox/parcels.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { sortable } from '../../platform/ids.ts';
-import { remove, type Stored, type Write } from '../../platform/record-type.ts';
+import { remove, type Stored } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { wakeAgent } from '../../runs/background.ts';
-import { keys } from '../../runs/keys.ts';
-import { type RunKind, WAKE } from '../../runs/kinds.ts';
-import { failure, hasEnded, type Outcome, OVER_BUDGET, outcomeOf, RunRecord } from '../../runs/run.ts';
 import type { Draft } from './edit.ts';
-import {
-  historyOf,
-  type Occurrence,
-  OccurrenceRecord,
-  putOccurrence,
-  type Schedule,
-  ScheduleRecord,
-} from './schedule.ts';
+import { notice, recorded, started, withLastRunSettled } from './occurrences.ts';
+import { hasMoved, type Schedule, ScheduleRecord } from './schedule.ts';
 import { saving } from './store.ts';
 import { nextOccurrence, nextOccurrences } from './timing.ts';
-
-export const SCHEDULED: RunKind = { ...WAKE, name: 'schedule' };
 
 /** Scheduler's clock and ours may differ by this much. */
 const EARLY_MS = 2 * SECOND;
 
 /** After a long outage, counting stops here. */
 const MAX_COUNTED = 1000;
-
-/** After each failure in a row, how long no run is started. The series never ends. */
-const REST_MS = [0, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR];
-const FAILURES_BEFORE_NOTICE = 2;
 
 /**
  * For a timer and for the sweep alike. One transaction claims the occurrence, does what it is for and
@@ -49,13 +31,15 @@ export const fireSchedule = whenDue(ScheduleRecord, (user, { key }) =>
     ]);
     const armed = stored?.value.nextRunAt ?? null;
     if (!stored || armed === null || armed > user.clock.now() + EARLY_MS) return undefined;
-    const { agent, timing, zone } = stored.value;
-    if (!(await findAgent(user, agent))) return void (await user.records.commit([remove(key)]));
-    const moved = zone !== timezone && timing.kind === 'cron' && !timing.tz;
-    const { writes } = await (moved
+    if (!(await findAgent(user, stored.value.agent))) return void (await user.records.commit([remove(key)]));
+    const { writes, history = [] } = await (hasMoved(stored.value, timezone)
       ? draftMove(user, stored, timezone)
       : draftFiring(user, stored, armed, timezone));
-    return (await user.records.commit(writes)).ok ? undefined : CONTENDED;
+    if (!(await user.records.commit(writes)).ok) return CONTENDED;
+    // Only the delivery that claimed an occurrence reports it, because a metric counts these lines.
+    for (const { status, count, at, scheduledAt } of history)
+      user.log('info', 'schedule.fired', { status, count, lateMs: at - scheduledAt });
+    return undefined;
   }),
 );
 
@@ -91,7 +75,8 @@ async function draftFiring(
     lastRunAt: latest ?? draft.schedule.lastRunAt,
     nextRunAt: nextOccurrence(timing, now, zone) ?? null,
   };
-  return { schedule, writes: [...draft.writes, ...(await saving(user, schedule, stored, { chain: true }))] };
+  const saved = await saving(user, schedule, stored, { chain: true });
+  return { ...draft, schedule, writes: [...draft.writes, ...saved] };
 }
 
 /** Of the occurrences from `armed` to now, only the latest is run, and only if it is not too late. */
@@ -141,92 +126,4 @@ export async function draftRunNow(user: UserScope, stored: Stored<Schedule>): Pr
     timezone,
   );
   return { schedule, writes: [...writes, ...(await saving(user, schedule, stored))] };
-}
-
-function started(
-  user: UserScope,
-  draft: Draft,
-  when: Pick<Occurrence, 'scheduledAt'> & Partial<Occurrence>,
-  zone: string,
-): Draft {
-  const { id, agent, session, name, kind, text, trust, occurrences } = draft.schedule;
-  if (kind === 'reminder') {
-    const parcel = post(user, { agent, session, kind, text, trust, scheduleId: id, wanted: true });
-    return recorded(user, { ...draft, writes: [...draft.writes, parcel] }, { ...when, status: 'delivered' });
-  }
-  const prompt = `Your schedule "${name}" is due, for ${describeTime(when.scheduledAt, zone)}. It says:\n\n${text}`;
-  const number = occurrences + 1;
-  const { runId, writes } = wakeAgent(
-    user,
-    { agent, text: prompt, trust, replyTo: { agent, session }, schedule: id },
-    SCHEDULED,
-    `${id}.${number}`,
-  );
-  const running = {
-    schedule: { ...draft.schedule, active: { runId, number } },
-    writes: [...draft.writes, ...writes],
-  };
-  return recorded(user, running, { ...when, status: 'running', runId });
-}
-
-function recorded(
-  user: UserScope,
-  { schedule, writes }: Draft,
-  what: Pick<Occurrence, 'status' | 'scheduledAt'> & Partial<Occurrence>,
-): Draft {
-  const number = schedule.occurrences + 1;
-  const occurrence = {
-    number,
-    at: user.clock.now(),
-    count: 1,
-    reason: null,
-    manual: false,
-    runId: null,
-    error: null,
-    ...what,
-  };
-  user.log('info', 'schedule.fired', {
-    status: what.status,
-    count: occurrence.count,
-    lateMs: occurrence.at - what.scheduledAt,
-  });
-  return {
-    schedule: { ...schedule, occurrences: number },
-    writes: [...writes, putOccurrence(user, schedule, occurrence)],
-  };
-}
-
-/** A run that was withdrawn or given up has had no hook to report it. */
-async function withLastRunSettled(user: UserScope, schedule: Schedule): Promise<Draft> {
-  if (!schedule.active) return { schedule, writes: [] };
-  const run = (await user.records.get(RunRecord, keys.run(schedule.active.runId)))?.value;
-  if (run && !hasEnded(run)) return { schedule, writes: [] };
-  return settled(user, schedule, run ? outcomeOf(run) : failure('lost', 'Its run is gone.'));
-}
-
-/** Files the outcome of the run that was under way. */
-export async function settled(user: UserScope, before: Schedule, outcome: Outcome): Promise<Draft> {
-  const { agent, id, name, active, timing } = before;
-  const occurrence =
-    active && (await user.records.get(OccurrenceRecord, historyOf(agent, id) + sortable(active.number)));
-  const error = outcome.status === 'failed' ? outcome.error : null;
-  const failures = error ? before.failures + 1 : 0;
-  const restUntil = error && user.clock.now() + (REST_MS[Math.min(failures, REST_MS.length) - 1] ?? 0);
-  const writes = occurrence
-    ? [putOccurrence(user, before, { ...occurrence.value, status: outcome.status, error })]
-    : [];
-  if (error && timing.kind === 'at') writes.push(notice(user, before, `"${name}" failed. ${error.message}`));
-  else if (error && error.code !== OVER_BUDGET && failures === FAILURES_BEFORE_NOTICE)
-    writes.push(
-      notice(
-        user,
-        before,
-        `"${name}" has failed ${failures} times in a row, and will be tried less often until it works. ${error.message}`,
-      ),
-    );
-  return { schedule: { ...before, active: null, failures, restUntil }, writes };
-}
-
-function notice(user: UserScope, { id, agent, session, trust }: Schedule, text: string): Write {
-  return post(user, { agent, session, kind: 'notice', text, trust, scheduleId: id });
 }

@@ -68,6 +68,11 @@ export function isSpent({ timing, nextRunAt, active, enabled }: Schedule): boole
   return timing.kind === 'at' && enabled && nextRunAt === null && !active;
 }
 
+/** A cron schedule with no zone of its own follows the user's. */
+export function hasMoved({ timing, zone }: Schedule, userZone: string): boolean {
+  return timing.kind === 'cron' && !timing.tz && zone !== userZone;
+}
+
 export const keptUntil = (user: UserScope) => user.clock.now() + HISTORY_KEPT_MS;
 
 export function putOccurrence(user: UserScope, { agent, id }: Schedule, occurrence: Occurrence): Write {

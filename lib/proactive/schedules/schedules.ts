@@ -4,8 +4,9 @@ import type { Feature } from '../../runs/feature.ts';
 import { idIn } from '../../runs/kinds.ts';
 import { cronTool } from './cron-tool.ts';
 import { changeSchedule } from './edit.ts';
-import { draftMove, fireSchedule, SCHEDULED, settled } from './fire.ts';
-import { ScheduleRecord, schedulesOf } from './schedule.ts';
+import { draftMove, fireSchedule } from './fire.ts';
+import { SCHEDULED, settled } from './occurrences.ts';
+import { hasMoved, ScheduleRecord, schedulesOf } from './schedule.ts';
 import { findSchedule, liveSchedules, saving } from './store.ts';
 
 export const schedules: Feature = {
@@ -34,7 +35,7 @@ export const schedules: Feature = {
 /** Moves each cron schedule that has no zone of its own to the user's. */
 export async function followZone(user: UserScope, agent: string, timezone: string): Promise<void> {
   for (const { value } of await liveSchedules(user, agent)) {
-    const follows = value.timing.kind === 'cron' && !value.timing.tz && value.zone !== timezone;
-    if (follows) await changeSchedule(user, agent, value.id, (stored) => draftMove(user, stored, timezone));
+    if (hasMoved(value, timezone))
+      await changeSchedule(user, agent, value.id, (stored) => draftMove(user, stored, timezone));
   }
 }
