@@ -3,7 +3,7 @@ import type { Mutation } from './mutation.ts';
 export const WORK: Mutation[] = [
   {
     failure: 'A colon in its description hides a skill',
-    file: 'lib/skills/skill-file.ts',
+    file: 'lib/skills/front-matter.ts',
     text: "{ value: raw.replace(/^([\"'])(.*)\\1$/s, '$2'), strict: false }",
     replacement: '{ value: undefined, strict: false }',
     testFile: 'test/skills/skill-file.test.ts',

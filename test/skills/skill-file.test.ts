@@ -109,3 +109,32 @@ test('no text makes the reader throw', () => {
     { seed: 1, numRuns: 1000 },
   );
 });
+
+test.each([
+  ['a long list', `[${'a,'.repeat(10_000)}]`],
+  ['stray brackets', ']'.repeat(30_000)],
+])('a value of %s is not read as YAML, and the keys after it still are', (_, value) => {
+  expect(read(fenced(`name: trips\ntags: ${value}\ndescription: "Plans\\ttrips"`))).toMatchObject({
+    description: 'Plans trips',
+    flaws: [expect.stringMatching(/over 3000 YAML tokens, so its tags was read as plain text/)],
+  });
+});
+
+test('the limit on YAML is for all the keys together', () => {
+  const { flaws } = read(fenced(`name: trips\ndescription: Plans\n${'tags: [a, b]\n'.repeat(2000)}`));
+  expect(flaws).toEqual([expect.stringContaining('over 3000 YAML tokens')]);
+});
+
+test('long prose and long JSON are read in spite of the limit on YAML', () => {
+  const metadata = JSON.stringify({ more: Array(3000).fill(0), openclaw: { requires: { bins: ['gh'] } } });
+  const notes = '  One, two: [three]\n'.repeat(1000);
+  expect(read(fenced(`name: a\ndescription: B\nnotes: |\n${notes}metadata: ${metadata}`))).toMatchObject({
+    requires: { bins: ['gh'] },
+    flaws: [],
+  });
+});
+
+test('front matter that is cut short says so', () => {
+  const { flaws } = read(fenced(`name: a\ndescription: B\nnotes: ${'x'.repeat(32_000)}`));
+  expect(flaws).toEqual(['Only the first 32000 characters of its front matter are read.']);
+});
