@@ -10,15 +10,9 @@ import {
   requireConnector,
   toolsOf,
 } from '../../connectors/mcp/connector.ts';
-import {
-  addConnector,
-  finishSignIn,
-  markTools,
-  NewConnector,
-  refresh,
-  removeConnector,
-  startSignIn,
-} from '../../connectors/mcp/manage.ts';
+import { addConnector, NewConnector, removeConnector } from '../../connectors/mcp/manage.ts';
+import { finishSignIn, startSignIn } from '../../connectors/mcp/sign-in.ts';
+import { markTools, refresh } from '../../connectors/mcp/tool-list.ts';
 import { iso } from '../../platform/clock.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { AgentParams, type Api, Instant, json, jsonBody, problems } from '../api.ts';

@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from 'node:util';
+import { SECOND } from '../../platform/clock.ts';
+import { Fault, isFault } from '../../platform/fault.ts';
+import { put, unchanged } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { shortened } from '../../workspace/text.ts';
+import {
+  type Connector,
+  ConnectorRecord,
+  type Mark,
+  type RemoteTool,
+  requireConnector,
+  ToolsRecord,
+  toolsKey,
+} from './connector.ts';
+import { withSession } from './session.ts';
+
+const MAX_TOOLS = 1000;
+
+/** Inside the time that the gateway gives a request. */
+export const SETUP_MS = 20 * SECOND;
+
+/** Lists the server's tools again. One whose description or schema has changed loses its mark. */
+export async function refresh(
+  user: UserScope,
+  agent: string,
+  id: string,
+  signal: AbortSignal,
+): Promise<Connector> {
+  const found = await listTools(user, (await requireConnector(user, agent, id)).value, signal).catch(
+    (error: unknown) => (isFault(error, 'connector_failed') ? error : Promise.reject(error)),
+  );
+  return changeTools(user, agent, id, found instanceof Fault ? found.message : null, (known) =>
+    found instanceof Fault
+      ? known
+      : found.map((tool) => ({
+          ...tool,
+          mark: known.find((old) => isDeepStrictEqual({ ...old, mark: null }, tool))?.mark ?? null,
+        })),
+  );
+}
+
+function listTools(user: UserScope, connector: Connector, signal: AbortSignal): Promise<RemoteTool[]> {
+  return withSession(user, connector, { signal, ms: SETUP_MS }, async (client, options, access) => {
+    // With no cursor, the SDK reads every page.
+    const { tools } = await client.listTools(undefined, options);
+    if (tools.length > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
+    return tools.map(({ name, description = '', inputSchema }) => ({
+      name,
+      description: shortened(access.redact(description), 2000),
+      inputSchema: JSON.parse(access.redact(JSON.stringify(inputSchema))),
+      mark: null,
+    }));
+  });
+}
+
+export function markTools(
+  user: UserScope,
+  agent: string,
+  id: string,
+  marks: Record<string, Mark | null>,
+): Promise<Connector> {
+  return changeTools(user, agent, id, undefined, (tools) => {
+    const unknown = Object.keys(marks).find((name) => !tools.some((tool) => tool.name === name));
+    if (unknown !== undefined)
+      throw new Fault('invalid_request', `tools: the connector has no tool "${unknown}".`);
+    return tools.map((tool) =>
+      Object.hasOwn(marks, tool.name) ? { ...tool, mark: marks[tool.name] ?? null } : tool,
+    );
+  });
+}
+
+function changeTools(
+  user: UserScope,
+  agent: string,
+  id: string,
+  problem: string | null | undefined,
+  change: (tools: RemoteTool[]) => RemoteTool[],
+): Promise<Connector> {
+  return untilUncontended(async () => {
+    const stored = await requireConnector(user, agent, id);
+    const tools = change((await user.records.get(ToolsRecord, toolsKey(agent, id)))?.value ?? []);
+    const connector = problem === undefined ? stored.value : { ...stored.value, problem };
+    const writes = [
+      put(ConnectorRecord, stored.key, connector, { expect: unchanged(stored) }),
+      put(ToolsRecord, toolsKey(agent, id), tools),
+    ];
+    return (await user.records.commit(writes)).ok ? connector : CONTENDED;
+  });
+}
