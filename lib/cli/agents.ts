@@ -1,10 +1,8 @@
 import type { Environment } from '../platform/environment.ts';
 import { connect, Refused } from './client.ts';
-import { columns, print } from './print.ts';
+import { columns, type JsonOption, print } from './print.ts';
 
-type Options = { json: boolean };
-
-export async function listAgents(environment: Environment, options: Options): Promise<void> {
+export async function listAgents(environment: Environment, options: JsonOption): Promise<void> {
   const page = await connect(environment).list('GET /v1/agents', {}, 1000);
   print(options, page, columns(page.items.map(({ id, name }) => [id, name])));
 }
@@ -12,7 +10,7 @@ export async function listAgents(environment: Environment, options: Options): Pr
 export async function addAgent(
   environment: Environment,
   id: string,
-  options: Options & { name?: string },
+  options: JsonOption & { name?: string },
 ): Promise<void> {
   const agent = await connect(environment).call('POST /v1/agents', {
     json: { id, name: options.name },
@@ -24,7 +22,7 @@ export async function addAgent(
 export async function erase(
   environment: Environment,
   agent: string | undefined,
-  options: Options & { yes: boolean },
+  options: JsonOption & { yes: boolean },
 ): Promise<void> {
   if (!options.yes)
     throw new Refused(

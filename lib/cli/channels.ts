@@ -1,13 +1,11 @@
 import type { Channel, Input } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect } from './client.ts';
-import { type AgentOptions, columns, print, when } from './print.ts';
+import { type AgentOptions, columns, type JsonOption, print, when } from './print.ts';
 
 export type ChannelName = Input<'DELETE /v1/channels/{channel}'>['channel'];
 
-type Options = { json: boolean };
-
-export async function listChannels(environment: Environment, options: Options): Promise<void> {
+export async function listChannels(environment: Environment, options: JsonOption): Promise<void> {
   const page = await connect(environment).call('GET /v1/channels');
   print(options, page, columns(page.items.map((one) => [one.id, stateOf(one), one.problem ?? ''])));
 }
@@ -31,7 +29,7 @@ export async function pair(
 export async function unpair(
   environment: Environment,
   channel: ChannelName,
-  options: Options,
+  options: JsonOption,
 ): Promise<void> {
   await connect(environment).call('DELETE /v1/channels/{channel}', { channel });
   print(options, { channel }, [`No ${channel} chat is paired now.`]);

@@ -1,4 +1,4 @@
-import type { Client, Dream, Input, MemoryStatus } from '../client/index.ts';
+import type { Dream, Input, MemoryStatus } from '../client/index.ts';
 import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect, Refused } from './client.ts';
@@ -7,84 +7,85 @@ import { type AgentOptions, print } from './print.ts';
 type SearchQuery = Input<'GET /v1/agents/{agent}/memory/search'>['query'];
 type Target = Input<'POST /v1/agents/{agent}/memory/forget'>['json'];
 
-/** The `wakeful memory` commands. */
-export class MemoryCommands {
-  readonly #client: Client;
-  readonly #options: AgentOptions;
-  readonly #agent: string;
+export async function searchMemory(
+  environment: Environment,
+  q: string,
+  { limit, within }: Omit<SearchQuery, 'q'>,
+  options: AgentOptions,
+): Promise<void> {
+  const found = await connect(environment).call('GET /v1/agents/{agent}/memory/search', {
+    agent: options.agent,
+    query: { q, limit, within },
+  });
+  const items = found.items.map(
+    ({ path, startLine, endLine, score, text }) =>
+      `${path}:${startLine}-${endLine}  (${score.toFixed(2)})\n${text}\n`,
+  );
+  print(options, found, [...(items.length > 0 ? items : ['Nothing was found.']), ...found.notices]);
+}
 
-  constructor(environment: Environment, options: AgentOptions) {
-    this.#client = connect(environment);
-    this.#options = options;
-    this.#agent = options.agent;
+export async function showStatus(
+  environment: Environment,
+  deep: boolean,
+  options: AgentOptions,
+): Promise<void> {
+  const status = await connect(environment).call('GET /v1/agents/{agent}/memory/status', {
+    agent: options.agent,
+    query: { deep },
+  });
+  print(options, status, describeStatus(status));
+}
+
+export async function reindex(environment: Environment, options: AgentOptions): Promise<void> {
+  const client = connect(environment);
+  await client.call('POST /v1/agents/{agent}/memory/reindex', { agent: options.agent });
+  for (let last = 0; ; await pause(SECOND / 2)) {
+    const status = await client.call('GET /v1/agents/{agent}/memory/status', { agent: options.agent });
+    if (status.pending === 0) return print(options, status, describeStatus(status));
+    if (status.pending !== last) console.error(`${status.pending} to go`);
+    last = status.pending;
   }
+}
 
-  async search(q: string, { limit, within }: Omit<SearchQuery, 'q'>): Promise<void> {
-    const found = await this.#client.call('GET /v1/agents/{agent}/memory/search', {
-      agent: this.#agent,
-      query: { q, limit, within },
+export async function forget(
+  environment: Environment,
+  { yes, ...target }: Target & { yes: boolean },
+  options: AgentOptions,
+): Promise<void> {
+  const client = connect(environment);
+  if (!yes) throw new Refused('Forgetting cannot be undone. Add --yes to go ahead.');
+  const { agent } = options;
+  let order = await client.call('POST /v1/agents/{agent}/memory/forget', { agent, json: target });
+  while (!order.removed)
+    order = await client.call('GET /v1/agents/{agent}/memory/forget/{id}', {
+      agent,
+      id: order.id,
+      query: { wait: 20 },
     });
-    const items = found.items.map(
-      ({ path, startLine, endLine, score, text }) =>
-        `${path}:${startLine}-${endLine}  (${score.toFixed(2)})\n${text}\n`,
-    );
-    this.#print(found, [...(items.length > 0 ? items : ['Nothing was found.']), ...found.notices]);
-  }
+  const { files, messages, skipped } = order.removed;
+  print(options, order, [
+    `Removed from ${files} files and ${messages} messages.`,
+    ...skipped.map((path) => `Could not check ${path}.`),
+  ]);
+}
 
-  async status(deep: boolean): Promise<void> {
-    const status = await this.#client.call('GET /v1/agents/{agent}/memory/status', {
-      agent: this.#agent,
-      query: { deep },
-    });
-    this.#print(status, describeStatus(status));
-  }
+export async function listDreams(environment: Environment, options: AgentOptions): Promise<void> {
+  const page = await connect(environment).call('GET /v1/agents/{agent}/memory/dreams', {
+    agent: options.agent,
+  });
+  print(
+    options,
+    page,
+    page.items.length > 0 ? page.items.flatMap(describeDream) : ['No dream has changed anything yet.'],
+  );
+}
 
-  async reindex(): Promise<void> {
-    await this.#client.call('POST /v1/agents/{agent}/memory/reindex', { agent: this.#agent });
-    for (let last = 0; ; await pause(SECOND / 2)) {
-      const status = await this.#client.call('GET /v1/agents/{agent}/memory/status', { agent: this.#agent });
-      if (status.pending === 0) return this.#print(status, describeStatus(status));
-      if (status.pending !== last) console.error(`${status.pending} to go`);
-      last = status.pending;
-    }
-  }
-
-  async forget({ yes, ...target }: Target & { yes: boolean }): Promise<void> {
-    if (!yes) throw new Refused('Forgetting cannot be undone. Add --yes to go ahead.');
-    const agent = this.#agent;
-    let forget = await this.#client.call('POST /v1/agents/{agent}/memory/forget', { agent, json: target });
-    while (!forget.removed)
-      forget = await this.#client.call('GET /v1/agents/{agent}/memory/forget/{id}', {
-        agent,
-        id: forget.id,
-        query: { wait: 20 },
-      });
-    const { files, messages, skipped } = forget.removed;
-    this.#print(forget, [
-      `Removed from ${files} files and ${messages} messages.`,
-      ...skipped.map((path) => `Could not check ${path}.`),
-    ]);
-  }
-
-  async dreams(): Promise<void> {
-    const page = await this.#client.call('GET /v1/agents/{agent}/memory/dreams', { agent: this.#agent });
-    this.#print(
-      page,
-      page.items.length > 0 ? page.items.flatMap(describeDream) : ['No dream has changed anything yet.'],
-    );
-  }
-
-  async undo(id: string): Promise<void> {
-    const dream = await this.#client.call('POST /v1/agents/{agent}/memory/dreams/{id}/undo', {
-      agent: this.#agent,
-      id,
-    });
-    this.#print(dream, describeDream(dream));
-  }
-
-  #print(value: unknown, lines: string[]): void {
-    print(this.#options, value, lines);
-  }
+export async function undoDream(environment: Environment, id: string, options: AgentOptions): Promise<void> {
+  const dream = await connect(environment).call('POST /v1/agents/{agent}/memory/dreams/{id}/undo', {
+    agent: options.agent,
+    id,
+  });
+  print(options, dream, describeDream(dream));
 }
 
 function describeStatus({

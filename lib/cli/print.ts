@@ -1,12 +1,15 @@
 import { printable } from './print-events.ts';
 
-export interface AgentOptions {
-  agent: string;
+export interface JsonOption {
   json: boolean;
 }
 
+export interface AgentOptions extends JsonOption {
+  agent: string;
+}
+
 /** What a command found: the API's answer for a program, or lines for a person. */
-export function print({ json }: { json: boolean }, value: unknown, lines: string[]): void {
+export function print({ json }: JsonOption, value: unknown, lines: string[]): void {
   console.log(json ? JSON.stringify(value) : printable(lines.join('\n')));
 }
 

@@ -1,4 +1,4 @@
-import type { Client, Input, Schedule } from '../client/index.ts';
+import type { Input, Schedule } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect, Refused } from './client.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
@@ -18,126 +18,133 @@ export interface NewSchedule {
   name?: string;
 }
 
-export class ProactiveCommands {
-  readonly #client: Client;
-  readonly #options: AgentOptions;
-  readonly #agent: string;
+export async function listSchedules(
+  environment: Environment,
+  all: boolean,
+  options: AgentOptions,
+): Promise<void> {
+  const page = await connect(environment).list(
+    'GET /v1/agents/{agent}/schedules',
+    { agent: options.agent, query: all ? {} : { spent: 'false' } },
+    MAX_LISTED,
+  );
+  print(options, page, page.items.length > 0 ? columns(page.items.map(row)) : ['There are no schedules.']);
+}
 
-  constructor(environment: Environment, options: AgentOptions) {
-    this.#client = connect(environment);
-    this.#options = options;
-    this.#agent = options.agent;
+export async function addSchedule(
+  environment: Environment,
+  { cron: expr, tz, at, every: everyMs, ...rest }: NewSchedule,
+  options: AgentOptions,
+): Promise<void> {
+  const timings: (Timing | false)[] = [
+    expr !== undefined && { kind: 'cron', expr, tz },
+    at !== undefined && { kind: 'at', at },
+    everyMs !== undefined && { kind: 'every', everyMs },
+  ];
+  const [schedule, another] = timings.filter((timing) => timing !== false);
+  if (!schedule || another) throw new Refused('Give one of --cron, --at and --every.');
+  if (tz && expr === undefined)
+    throw new Refused('--tz goes with --cron. Give --at an offset instead, such as +09:00.');
+  const made = await connect(environment).call('POST /v1/agents/{agent}/schedules', {
+    agent: options.agent,
+    json: { ...rest, schedule },
+  });
+  print(options, made, [
+    `Added ${made.id}. Next, in ${made.timezone}:`,
+    ...made.nextLocalTimes.map((time) => `  ${time}`),
+  ]);
+}
+
+export async function actOnSchedule(
+  environment: Environment,
+  action: 'show' | 'pause' | 'resume' | 'run' | 'remove',
+  word: string,
+  options: AgentOptions,
+): Promise<void> {
+  const client = connect(environment);
+  const found = await client.call('GET /v1/agents/{agent}/schedules/{id}', {
+    agent: options.agent,
+    id: word,
+  });
+  const one = { agent: options.agent, id: found.id };
+  if (action === 'remove') {
+    await client.call('DELETE /v1/agents/{agent}/schedules/{id}', one);
+    return print(options, found, [`Removed ${found.id}.`]);
   }
-
-  async schedules(all: boolean): Promise<void> {
-    const page = await this.#client.list(
-      'GET /v1/agents/{agent}/schedules',
-      { agent: this.#agent, query: all ? {} : { spent: 'false' } },
-      MAX_LISTED,
-    );
-    print(
-      this.#options,
-      page,
-      page.items.length > 0 ? columns(page.items.map(row)) : ['There are no schedules.'],
-    );
-  }
-
-  async add({ cron: expr, tz, at, every: everyMs, ...rest }: NewSchedule): Promise<void> {
-    const timings: (Timing | false)[] = [
-      expr !== undefined && { kind: 'cron', expr, tz },
-      at !== undefined && { kind: 'at', at },
-      everyMs !== undefined && { kind: 'every', everyMs },
-    ];
-    const [schedule, another] = timings.filter((timing) => timing !== false);
-    if (!schedule || another) throw new Refused('Give one of --cron, --at and --every.');
-    if (tz && expr === undefined)
-      throw new Refused('--tz goes with --cron. Give --at an offset instead, such as +09:00.');
-    const made = await this.#client.call('POST /v1/agents/{agent}/schedules', {
-      agent: this.#agent,
-      json: { ...rest, schedule },
-    });
-    print(this.#options, made, [
-      `Added ${made.id}. Next, in ${made.timezone}:`,
-      ...made.nextLocalTimes.map((time) => `  ${time}`),
+  if (action === 'show') {
+    const { items: runs } = await client.list('GET /v1/agents/{agent}/schedules/{id}/runs', one, 10);
+    const history = runs.map(({ scheduledAt, status, count, reason, error }) => [
+      when(scheduledAt),
+      status,
+      count > 1 ? `${count} times` : '',
+      reason ?? error?.message ?? '',
+    ]);
+    return print(options, { ...found, runs }, [
+      ...columns([row(found)]),
+      found.reminder ?? found.message ?? '',
+      ...columns(history),
     ]);
   }
+  const changed = await (action === 'run'
+    ? client.call('POST /v1/agents/{agent}/schedules/{id}/run', one)
+    : client.call('PATCH /v1/agents/{agent}/schedules/{id}', {
+        ...one,
+        json: { enabled: action === 'resume' },
+      }));
+  print(options, changed, columns([row(changed)]));
+}
 
-  async schedule(action: 'show' | 'pause' | 'resume' | 'run' | 'remove', word: string): Promise<void> {
-    const found = await this.#client.call('GET /v1/agents/{agent}/schedules/{id}', {
-      agent: this.#agent,
-      id: word,
-    });
-    const one = { agent: this.#agent, id: found.id };
-    if (action === 'remove') {
-      await this.#client.call('DELETE /v1/agents/{agent}/schedules/{id}', one);
-      return print(this.#options, found, [`Removed ${found.id}.`]);
-    }
-    if (action === 'show') {
-      const { items: runs } = await this.#client.list('GET /v1/agents/{agent}/schedules/{id}/runs', one, 10);
-      const history = runs.map(({ scheduledAt, status, count, reason, error }) => [
-        when(scheduledAt),
-        status,
-        count > 1 ? `${count} times` : '',
-        reason ?? error?.message ?? '',
-      ]);
-      return print(this.#options, { ...found, runs }, [
-        ...columns([row(found)]),
-        found.reminder ?? found.message ?? '',
-        ...columns(history),
-      ]);
-    }
-    const changed = await (action === 'run'
-      ? this.#client.call('POST /v1/agents/{agent}/schedules/{id}/run', one)
-      : this.#client.call('PATCH /v1/agents/{agent}/schedules/{id}', {
-          ...one,
-          json: { enabled: action === 'resume' },
-        }));
-    print(this.#options, changed, columns([row(changed)]));
-  }
+export async function listCommitments(
+  environment: Environment,
+  all: boolean,
+  options: AgentOptions,
+): Promise<void> {
+  const page = await connect(environment).list(
+    'GET /v1/agents/{agent}/commitments',
+    { agent: options.agent, query: { all: `${all}` } },
+    MAX_LISTED,
+  );
+  const rows = page.items.map(({ id, status, dueAt, text }) => [id, status, when(dueAt), text]);
+  print(options, page, rows.length > 0 ? columns(rows) : ['There are no commitments.']);
+}
 
-  async commitments(all: boolean): Promise<void> {
-    const page = await this.#client.list(
-      'GET /v1/agents/{agent}/commitments',
-      { agent: this.#agent, query: { all: `${all}` } },
-      MAX_LISTED,
-    );
-    const rows = page.items.map(({ id, status, dueAt, text }) => [id, status, when(dueAt), text]);
-    print(this.#options, page, rows.length > 0 ? columns(rows) : ['There are no commitments.']);
-  }
+export async function resolveCommitment(
+  environment: Environment,
+  id: string,
+  json: Resolution,
+  options: AgentOptions,
+): Promise<void> {
+  const changed = await connect(environment).call('PATCH /v1/agents/{agent}/commitments/{id}', {
+    agent: options.agent,
+    id,
+    json,
+  });
+  print(options, changed, [
+    `It is ${changed.status}${json.status === 'snoozed' ? ` until ${when(changed.dueAt)}` : ''}.`,
+  ]);
+}
 
-  async resolve(id: string, json: Resolution): Promise<void> {
-    const changed = await this.#client.call('PATCH /v1/agents/{agent}/commitments/{id}', {
-      agent: this.#agent,
-      id,
-      json,
-    });
-    print(this.#options, changed, [
-      `It is ${changed.status}${json.status === 'snoozed' ? ` until ${when(changed.dueAt)}` : ''}.`,
-    ]);
-  }
-
-  async heartbeat(): Promise<void> {
-    const view = await this.#client.call('GET /v1/agents/{agent}/heartbeat', { agent: this.#agent });
-    const { nextBeatAt, lastBeat, lastLook, items, problem } = view;
-    print(
-      this.#options,
-      view,
-      columns([
-        ['Next beat', when(nextBeatAt) || 'none'],
-        [
-          'Last beat',
-          lastBeat
-            ? `${when(lastBeat.at)}, ${lastBeat.outcome}, for: ${[...new Set(lastBeat.reasons.map(({ kind }) => kind))].join(', ')}`
-            : 'none',
-        ],
-        ...(lastLook?.skipped
-          ? [['Skipped', `${when(lastLook.at)}, ${lastLook.skipped.replaceAll('_', ' ')}`]]
-          : []),
-        ...items.map(({ text, cadence }) => ['Item', `${text.slice(0, 80)} (${cadence})`]),
-        ...(problem ? [['Problem', problem]] : []),
-      ]),
-    );
-  }
+export async function showHeartbeat(environment: Environment, options: AgentOptions): Promise<void> {
+  const view = await connect(environment).call('GET /v1/agents/{agent}/heartbeat', { agent: options.agent });
+  const { nextBeatAt, lastBeat, lastLook, items, problem } = view;
+  print(
+    options,
+    view,
+    columns([
+      ['Next beat', when(nextBeatAt) || 'none'],
+      [
+        'Last beat',
+        lastBeat
+          ? `${when(lastBeat.at)}, ${lastBeat.outcome}, for: ${[...new Set(lastBeat.reasons.map(({ kind }) => kind))].join(', ')}`
+          : 'none',
+      ],
+      ...(lastLook?.skipped
+        ? [['Skipped', `${when(lastLook.at)}, ${lastLook.skipped.replaceAll('_', ' ')}`]]
+        : []),
+      ...items.map(({ text, cadence }) => ['Item', `${text.slice(0, 80)} (${cadence})`]),
+      ...(problem ? [['Problem', problem]] : []),
+    ]),
+  );
 }
 
 function row({ id, name, schedule, enabled, nextLocalTimes: [next], timezone }: Schedule): string[] {

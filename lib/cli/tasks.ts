@@ -1,55 +1,50 @@
-import type { Client, Input, TaskDetail } from '../client/index.ts';
+import type { Input, TaskDetail } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect } from './client.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
 
 type Filter = NonNullable<Input<'GET /v1/agents/{agent}/tasks'>['query']>;
 
-/** The `wakeful tasks` commands. */
-export class TaskCommands {
-  readonly #client: Client;
-  readonly #options: AgentOptions;
-  readonly #agent: string;
+export async function listTasks(
+  environment: Environment,
+  { status, limit }: Filter,
+  options: AgentOptions,
+): Promise<void> {
+  const page = await connect(environment).list(
+    'GET /v1/agents/{agent}/tasks',
+    { agent: options.agent, query: { status } },
+    limit,
+  );
+  const rows = page.items.map(({ id, name, status, dueAt, title }) => [
+    id,
+    status,
+    name,
+    dueAt ? `due ${when(dueAt)}` : '',
+    title,
+  ]);
+  const more = page.nextCursor ? ['There are more. Raise --limit to see them.'] : [];
+  print(options, page, rows.length > 0 ? [...columns(rows), ...more] : ['There are no such tasks.']);
+}
 
-  constructor(environment: Environment, options: AgentOptions) {
-    this.#client = connect(environment);
-    this.#options = options;
-    this.#agent = options.agent;
-  }
+export async function showTask(environment: Environment, word: string, options: AgentOptions): Promise<void> {
+  const task = await connect(environment).call('GET /v1/agents/{agent}/tasks/{id}', {
+    agent: options.agent,
+    id: word,
+  });
+  print(options, task, describe(task));
+}
 
-  async list({ status, limit }: Filter): Promise<void> {
-    const page = await this.#client.list(
-      'GET /v1/agents/{agent}/tasks',
-      { agent: this.#agent, query: { status } },
-      limit,
-    );
-    const rows = page.items.map(({ id, name, status, dueAt, title }) => [
-      id,
-      status,
-      name,
-      dueAt ? `due ${when(dueAt)}` : '',
-      title,
-    ]);
-    const more = page.nextCursor ? ['There are more. Raise --limit to see them.'] : [];
-    print(this.#options, page, rows.length > 0 ? [...columns(rows), ...more] : ['There are no such tasks.']);
-  }
-
-  async show(word: string): Promise<void> {
-    const task = await this.#client.call('GET /v1/agents/{agent}/tasks/{id}', {
-      agent: this.#agent,
-      id: word,
-    });
-    print(this.#options, task, describe(task));
-  }
-
-  async cancel(word: string): Promise<void> {
-    const task = await this.#client.call('PATCH /v1/agents/{agent}/tasks/{id}', {
-      agent: this.#agent,
-      id: word,
-      json: { status: 'cancelled' },
-    });
-    print(this.#options, task, [`Cancelled ${task.id}: ${task.title}`]);
-  }
+export async function cancelTask(
+  environment: Environment,
+  word: string,
+  options: AgentOptions,
+): Promise<void> {
+  const task = await connect(environment).call('PATCH /v1/agents/{agent}/tasks/{id}', {
+    agent: options.agent,
+    id: word,
+    json: { status: 'cancelled' },
+  });
+  print(options, task, [`Cancelled ${task.id}: ${task.title}`]);
 }
 
 function describe(task: TaskDetail): string[] {

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
-import { duration, filled } from './arguments.ts';
+import { duration, filled } from '../arguments.ts';
+import { agentCommand } from './agent-command.ts';
 
-/** Declares `wakeful schedules`, `commitments` and `heartbeat`. */
-export function addProactiveCommands(group: (name: string, description: string) => Command): void {
-  const load = async (parent: Command) =>
-    new (await import('./proactive.ts')).ProactiveCommands(process.env, parent.opts());
+const { env } = process;
+const load = () => import('../proactive.ts');
 
-  const schedules = group('schedules', 'set reminders and recurring work');
+export function addScheduleCommands(program: Command): void {
+  const schedules = agentCommand(program, 'schedules', 'set reminders and recurring work');
   schedules
     .command('list', { isDefault: true })
     .description('list them')
     .option('--all', 'also the one-offs that have run', false)
-    .action(async ({ all }) => (await load(schedules)).schedules(all));
+    .action(async ({ all }) => (await load()).listSchedules(env, all, schedules.opts()));
   schedules
     .command('add')
     .description('add one: give one of --cron, --at and --every, and one of --reminder and --message')
@@ -22,7 +22,7 @@ export function addProactiveCommands(group: (name: string, description: string) 
     .option('--reminder <text>', 'text that is sent as it is')
     .option('--message <prompt>', 'a prompt for a background run')
     .option('--name <name>')
-    .action(async (options) => (await load(schedules)).add(options));
+    .action(async (options) => (await load()).addSchedule(env, options, schedules.opts()));
   const actions = {
     show: 'show one, with its last runs',
     pause: 'pause one',
@@ -35,32 +35,42 @@ export function addProactiveCommands(group: (name: string, description: string) 
       .command(action)
       .description(actions[action])
       .argument('<schedule>', 'its id or name', filled)
-      .action(async (word: string) => (await load(schedules)).schedule(action, word));
+      .action(async (word: string) => (await load()).actOnSchedule(env, action, word, schedules.opts()));
   }
+}
 
-  const commitments = group('commitments', 'see the follow-ups that an agent has inferred').option(
-    '--all',
-    'also those that are closed',
-    false,
-  );
+export function addCommitmentCommands(program: Command): void {
+  const commitments = agentCommand(
+    program,
+    'commitments',
+    'see the follow-ups that an agent has inferred',
+  ).option('--all', 'also those that are closed', false);
   commitments
     .command('list', { isDefault: true })
     .description('list them')
-    .action(async () => (await load(commitments)).commitments(commitments.opts().all));
+    .action(async () => (await load()).listCommitments(env, commitments.opts().all, commitments.opts()));
   commitments
     .command('dismiss')
     .description('call one off')
     .argument('<id>', 'its id', filled)
-    .action(async (id: string) => (await load(commitments)).resolve(id, { status: 'dismissed' }));
+    .action(async (id: string) =>
+      (await load()).resolveCommitment(env, id, { status: 'dismissed' }, commitments.opts()),
+    );
   commitments
     .command('snooze')
     .description('put one off')
     .argument('<id>', 'its id', filled)
     .argument('<until>', 'such as 2026-03-06 or 2026-03-06T17:00')
     .action(async (id: string, until: string) =>
-      (await load(commitments)).resolve(id, { status: 'snoozed', until }),
+      (await load()).resolveCommitment(env, id, { status: 'snoozed', until }, commitments.opts()),
     );
+}
 
-  const heartbeat = group('heartbeat', 'show when the next beat is, and why the last one ran or was skipped');
-  heartbeat.action(async () => (await load(heartbeat)).heartbeat());
+export function addHeartbeatCommand(program: Command): void {
+  const heartbeat = agentCommand(
+    program,
+    'heartbeat',
+    'show when the next beat is, and why the last one ran or was skipped',
+  );
+  heartbeat.action(async () => (await load()).showHeartbeat(env, heartbeat.opts()));
 }

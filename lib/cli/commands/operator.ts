@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { filled } from './arguments.ts';
+import { filled } from '../arguments.ts';
 
 const { env } = process;
+const open = async (admin: Command) => (await import('../operator/operator.ts')).Operator.open(admin.opts());
 
 /** A command line is seen by other processes, and kept in history. */
 function fromVariable(name: string): string {
@@ -19,8 +20,7 @@ function confirmed({ yes }: { yes: boolean }, what: string): void {
   if (!yes) throw new Error(`This ${what}, and cannot be undone. Add --yes to go ahead.`);
 }
 
-/** Declares `wakeful admin` and `wakeful smoke`. */
-export function addOperatorCommands(program: Command): void {
+export function addAdminCommands(program: Command): void {
   const admin = program
     .command('admin')
     .description('operate a tenant on AWS, with your AWS credentials')
@@ -28,7 +28,11 @@ export function addOperatorCommands(program: Command): void {
     .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
     .option('--json', 'print JSON', false)
     .configureHelp({ showGlobalOptions: true });
-  const open = async () => (await import('./operator/operator.ts')).Operator.open(admin.opts());
+  addUserCommands(admin);
+  addTenantCommands(admin);
+}
+
+function addUserCommands(admin: Command): void {
   const command = (name: string, description: string) => admin.command(name).description(description);
   const forUser = (name: string, description: string) =>
     command(name, description).argument('<user>', 'their email address or id', filled);
@@ -40,34 +44,38 @@ export function addOperatorCommands(program: Command): void {
 
   command('users', 'list the users, with what each has spent')
     .alias('usage')
-    .action(async () => (await open()).list());
+    .action(async () => (await open(admin)).list());
   command('add', 'add a user; with no password, Cognito mails them one')
     .argument('<email>')
     .option(...PASSWORD)
-    .action(async (email: string, { passwordFrom }) => (await open()).add(email, passwordFrom));
+    .action(async (email: string, { passwordFrom }) => (await open(admin)).add(email, passwordFrom));
   forUser('sign-in', 'print an access token')
     .requiredOption(...PASSWORD)
-    .action(async (name: string, { passwordFrom }) => (await open()).signIn(name, passwordFrom));
+    .action(async (name: string, { passwordFrom }) => (await open(admin)).signIn(name, passwordFrom));
   forUser('suspend', 'refuse their requests and model calls').action(async (name: string) =>
-    (await open()).suspend(name, true),
+    (await open(admin)).suspend(name, true),
   );
   forUser('unsuspend', 'let them in again').action(async (name: string) =>
-    (await open()).suspend(name, false),
+    (await open(admin)).suspend(name, false),
   );
   forUser('delete', 'erase them, with all that they have')
     .option('--yes', 'go ahead', false)
     .action(async (name: string, options) => {
       confirmed(options, 'erases all that the user has');
-      await (await open()).delete(name);
+      await (await open(admin)).delete(name);
     });
-  command('pause', 'stop all background work').action(async () => (await open()).pause(true));
-  command('resume', 'let it go on').action(async () => (await open()).pause(false));
+}
+
+function addTenantCommands(admin: Command): void {
+  const command = (name: string, description: string) => admin.command(name).description(description);
+  command('pause', 'stop all background work').action(async () => (await open(admin)).pause(true));
+  command('resume', 'let it go on').action(async () => (await open(admin)).pause(false));
   command('telegram', "point the bot's webhook at this tenant").action(async () =>
-    (await open()).connectTelegram(),
+    (await open(admin)).connectTelegram(),
   );
   command('dead-letters', 'list the rings that failed five times')
     .option('--redrive', 'ring each again, and remove it', false)
-    .action(async ({ redrive }) => (await open()).deadLetters(redrive));
+    .action(async ({ redrive }) => (await open(admin)).deadLetters(redrive));
   command('restore', "put users' rows back from a restored copy of the table")
     .requiredOption('--from <table>', 'the copy')
     .requiredOption('--at <time>', 'the time to which it was restored', instant)
@@ -75,9 +83,11 @@ export function addOperatorCommands(program: Command): void {
     .option('--yes', 'go ahead', false)
     .action(async (options) => {
       confirmed(options, 'drops the conversations, tasks and schedules since that time');
-      await (await open()).restore(options.from, options.at, options.user);
+      await (await open(admin)).restore(options.from, options.at, options.user);
     });
+}
 
+export function addSmokeCommand(program: Command): void {
   program
     .command('smoke')
     .description('check a deployment end to end: sign-in, a turn, its stream, search and a schedule')
@@ -86,12 +96,12 @@ export function addOperatorCommands(program: Command): void {
     .option('--json', 'print JSON', false)
     .action(async (options) => {
       const [{ smoke, reportSmoke }, { connect }] = await Promise.all([
-        import('./smoke.ts'),
-        import('./client.ts'),
+        import('../smoke.ts'),
+        import('../client.ts'),
       ]);
       const checks =
         options.tenant || options.stack
-          ? (await import('./operator/smoke-tenant.ts')).smokeTenant(env, options)
+          ? (await import('../operator/smoke-tenant.ts')).smokeTenant(env, options)
           : smoke(connect(env), { timers: Boolean(env.WAKEFUL_URL?.startsWith('https:')) });
       await reportSmoke(checks, options);
     });

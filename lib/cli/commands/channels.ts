@@ -1,13 +1,13 @@
 import { Argument, type Command } from 'commander';
-import { filled } from './arguments.ts';
-import type { ChannelName } from './channels.ts';
+import { filled } from '../arguments.ts';
+import type { ChannelName } from '../channels.ts';
 
 const { env } = process;
 const NAMES: ChannelName[] = ['telegram'];
 
 /** Declares `wakeful channels`. */
 export function addChannelCommands(program: Command): void {
-  const load = () => import('./channels.ts');
+  const load = () => import('../channels.ts');
   const channels = program
     .command('channels')
     .description('talk to an agent from a chat service')

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { filled } from '../arguments.ts';
+import type { Effect } from '../connectors.ts';
+import { agentCommand } from './agent-command.ts';
+
+const { env } = process;
+const load = () => import('../connectors.ts');
+
+/** The server checks each effect. */
+export function addConnectorCommands(program: Command): void {
+  const connectors = agentCommand(program, 'connectors', 'connect remote MCP servers');
+  const one = (name: string, description: string) =>
+    connectors.command(name).description(description).argument('<id>', "the connector's id", filled);
+  connectors
+    .command('list', { isDefault: true })
+    .description('list them')
+    .action(async () => (await load()).listConnectors(env, connectors.opts()));
+  one('add', 'add one')
+    .argument('<url>')
+    .option('--token-from <variable>', 'the environment variable that holds its bearer token')
+    .option('--oauth', 'sign in through a browser', false)
+    .action(async (id: string, url: string, options) =>
+      (await load()).addConnector(env, id, url, options, connectors.opts()),
+    );
+  one('show', 'list its tools again, and show them').action(async (id: string) =>
+    (await load()).showConnector(env, id, connectors.opts()),
+  );
+  one('login', 'sign in to it again').action(async (id: string) =>
+    (await load()).signInToConnector(env, id, connectors.opts()),
+  );
+  one('mark', 'say what some of its tools do')
+    .argument('<effect>', 'read, draft or send')
+    .argument('<tools...>')
+    .option('--trusted', 'their output holds nothing that a stranger wrote', false)
+    .action(async (id: string, effect: Effect, names: string[], { trusted }) =>
+      (await load()).markTools(env, id, { names, effect, trusted }, connectors.opts()),
+    );
+  one('remove', 'remove it').action(async (id: string) =>
+    (await load()).removeConnector(env, id, connectors.opts()),
+  );
+}
