@@ -11,11 +11,12 @@ import {
 import { dirname, join } from 'node:path';
 import type { Client, Item } from '../client/index.ts';
 import { derivedId } from '../platform/ids.ts';
+import { EXPORT_FORMAT, LAYOUT } from '../transfer/layout.ts';
+import { type Labels, Manifest } from '../transfer/manifest.ts';
 import { neverCopied } from '../transfer/never-copied.ts';
 import { RecordKind, sha256 } from '../transfer/portable.ts';
 import { assertPath } from '../workspace/paths.ts';
 import { Refused } from './client.ts';
-import { EXPORT_FORMAT, LAYOUT, type Labels, Manifest } from './export-layout.ts';
 import type { Skipped } from './import/tree.ts';
 
 export interface Exported {

@@ -3,9 +3,9 @@ import JSON5 from 'json5';
 import type { z } from 'zod';
 import { describeIssues } from '../../platform/environment.ts';
 import { messageOf } from '../../platform/fault.ts';
+import type { Labels, Manifest } from '../../transfer/manifest.ts';
 import type { RecordKind } from '../../transfer/portable.ts';
 import { decodeText } from '../../workspace/text.ts';
-import type { Labels, Manifest } from '../export-layout.ts';
 import { fileAt, type Skipped, type SourceFile, type Tree } from './tree.ts';
 
 export type PlannedFile = SourceFile | { path: string; size: number; body: Buffer };

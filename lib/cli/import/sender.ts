@@ -3,10 +3,10 @@ import pMap from 'p-map';
 import type { Client, Input } from '../../client/index.ts';
 import { MAX_BLOB_BYTES } from '../../platform/blobs.ts';
 import { messageOf } from '../../platform/fault.ts';
+import type { Labels } from '../../transfer/manifest.ts';
 import { isPrivateKey, PRIVATE_KEY } from '../../transfer/never-copied.ts';
 import { type Outcome, takesEffect } from '../../transfer/outcome.ts';
 import { type RecordKind, sha256 } from '../../transfer/portable.ts';
-import type { Labels } from '../export-layout.ts';
 import type { PlannedFile } from './plan.ts';
 
 /** What the routes take at once. The bytes leave room for base64 twice over: ours, and then Lambda's. */

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { MAIN_AGENT } from '../../accounts/agents.ts';
+import { EXPORT_FORMAT, LAYOUT } from '../../transfer/layout.ts';
+import { Labels, Manifest } from '../../transfer/manifest.ts';
 import { RecordKind } from '../../transfer/portable.ts';
 import { standardName } from '../../workspace/prompt-files.ts';
 import { Refused } from '../client.ts';
-import { EXPORT_FORMAT, LAYOUT, Labels, Manifest } from '../export-layout.ts';
 import { readArchive } from './archive.ts';
 import { isOpenClawHome, planOpenClaw } from './openclaw.ts';
 import { type AgentPlan, type Plan, readJson } from './plan.ts';

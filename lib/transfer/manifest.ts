@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { Level, ToolPolicy } from '../accounts/rights.ts';
 import { MemorySwitches } from '../memory/switches.ts';
-import { FileLabels } from '../transfer/portable.ts';
-
-export { EXPORT_FORMAT, LAYOUT } from '../transfer/layout.ts';
+import { FileLabels } from './portable.ts';
 
 export const Manifest = z.object({
   format: z.number(),
