@@ -10,7 +10,7 @@ import { isEnding } from './status.ts';
 import { lift, newsOfSuccess } from './waits.ts';
 import { startWork } from './work.ts';
 
-export const MAX_RUNNING = 5;
+const MAX_RUNNING = 5;
 
 /** A model could otherwise wake itself for ever, by finishing one task to free the next. */
 const MAX_WAKES_A_DAY = 50;

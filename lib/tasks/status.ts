@@ -8,7 +8,7 @@ export const Status = z.enum(['ready', 'running', 'blocked', 'reviewing', ...END
 export type Status = z.infer<typeof Status>;
 
 /** The state machine. Every change of status, whoever makes it, is checked against this. */
-export const NEXT: Record<Status, Status[]> = {
+const NEXT: Record<Status, Status[]> = {
   ready: ['running', 'blocked', 'reviewing', ...ENDINGS],
   running: ['ready', 'blocked', 'reviewing', ...ENDINGS],
   blocked: ['ready', 'reviewing', ...ENDINGS],

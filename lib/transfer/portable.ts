@@ -13,7 +13,7 @@ import { LineRange, Trust } from '../workspace/labels.ts';
 
 // What an export holds and an import takes. Released exports are in these shapes, so they may only gain optional fields.
 
-export const Time = z.codec(z.iso.datetime({ offset: true }), z.number(), {
+const Time = z.codec(z.iso.datetime({ offset: true }), z.number(), {
   decode: Date.parse,
   encode: iso,
 });
@@ -115,11 +115,5 @@ export const PortableExchange = z.object({
 });
 export type PortableExchange = z.output<typeof PortableExchange>;
 
-export const PORTABLE = {
-  tasks: PortableTask,
-  schedules: PortableSchedule,
-  commitments: PortableCommitment,
-  transcripts: PortableExchange,
-};
 export const RecordKind = z.enum(['tasks', 'schedules', 'commitments', 'transcripts']);
 export type RecordKind = z.infer<typeof RecordKind>;

@@ -18,7 +18,7 @@ import { readSource } from './source.ts';
 /** Conversations go first, so that a card which waits for an answer does not take an old message for one. */
 const ORDER = ['transcripts', 'tasks', 'schedules', 'commitments'] as const;
 
-export interface ImportOptions extends SendOptions {
+interface ImportOptions extends SendOptions {
   /** The id that the first agent gets here. */
   agent?: string;
   enableSchedules: boolean;

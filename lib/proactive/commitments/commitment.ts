@@ -14,7 +14,7 @@ export const CLOSED_KEPT_MS = 90 * DAY;
 export const LEAST_WINDOW_MS = DAY;
 export const MAX_WINDOW_MS = 14 * DAY;
 
-export const CommitmentStatus = z.enum(['pending', 'snoozed', 'sent', 'settled', 'dismissed', 'expired']);
+const CommitmentStatus = z.enum(['pending', 'snoozed', 'sent', 'settled', 'dismissed', 'expired']);
 
 /** A follow-up that nobody asked for in so many words. */
 export const Commitment = z.object({

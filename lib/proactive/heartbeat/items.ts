@@ -11,7 +11,7 @@ import { type Cadence, cadenceOf } from './cadence.ts';
 /** It may hold a no-break space, which in UTF-8 is two bytes. */
 const OPEN_BOX = /\[(?: |\xc2?\xa0)?\]/;
 
-export const MAX_ITEMS = 200;
+const MAX_ITEMS = 200;
 const NAME = 'HEARTBEAT.md';
 
 export interface Item extends ChecklistItem {

@@ -86,7 +86,7 @@ export async function readHeartbeat(
 
 /** Exists only while a beat may come. `now` is for a beat that the owner has asked for. */
 export const LookRecord = quickJobType('beat', z.object({ agent: z.string(), now: z.boolean().optional() }));
-export const lookKey = (agent: string) => `${ownedBy(agent)}beat`;
+const lookKey = (agent: string) => `${ownedBy(agent)}beat`;
 
 /** Has code look whether there is a reason to beat. That calls no model. */
 export function callHeartbeat(user: UserScope, agent: string, now?: boolean): Write {
