@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/folders.ts';
+import { startOutside } from '../support/outside.ts';
+import { startServer, wakeful } from '../support/processes.ts';
+
+async function start() {
+  const outside = await startOutside();
+  const env = { ...outside.env, WAKEFUL_HOME: tempFolder(), MAIL_TOKEN: 'letmein' };
+  await startServer(env);
+  return { outside, env, run: async (...args) => (await wakeful(args, env).ended).stdout };
+}
+
+test('a connector is added with its token, marked and removed by command', async () => {
+  const { outside, run } = await start();
+  outside.token = 'letmein';
+
+  expect(
+    await run('connectors', 'add', 'mail', `${outside.url}/mcp`, '--token-from', 'MAIL_TOKEN'),
+  ).toContain('read_mail (not marked)');
+  await run('connectors', 'mark', 'mail', 'draft', 'save_draft', '--trusted');
+  expect(await run('connectors', 'show', 'mail')).toContain('save_draft (draft, trusted output)');
+  await run('connectors', 'remove', 'mail');
+
+  expect(await run('connectors')).toBe('There are no connectors.\n');
+});
+
+test('a sign-in catches its redirect on a loopback port', async () => {
+  const { outside, env } = await start();
+  outside.token = 'none yet';
+  const adding = wakeful(['connectors', 'add', 'mail', `${outside.url}/mcp`, '--oauth'], env);
+  await expect.poll(() => adding.stderr).toMatch(/http:\S+\n/);
+  const asked = Object.fromEntries(new URL(adding.stderr.match(/http:\S+/)[0]).searchParams);
+
+  await fetch(`${asked.redirect_uri}?code=${asked.code_challenge}&state=${asked.state}`);
+
+  expect(await adding.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('read_mail') });
+});
+
+test('a level that is set by command holds for the named agent alone', async () => {
+  const { run } = await start();
+  await run('agents', 'add', 'work');
+
+  await run('trust', 'set', 'files', 'read', '--agent', 'work');
+
+  expect(await run('trust', '--agent', 'work')).toMatch(/^files +read$/m);
+  expect(JSON.parse(await run('trust', '--json')).levels.files).toBe('auto');
+});
+
+test('a new user is shown that nothing is granted, waiting or spent', async () => {
+  const { run } = await start();
+
+  expect(await Promise.all([run('trust', 'grants'), run('approvals'), run('usage')])).toEqual([
+    'There are no standing permissions.\n',
+    'Nothing is waiting for you.\n',
+    expect.stringContaining('$0.00'),
+  ]);
+});
