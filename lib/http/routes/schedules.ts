@@ -1,14 +1,12 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { requireAgent } from '../../accounts/agents.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { Fault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
-import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import {
   changeSchedule,
+  createSchedule,
   draftChange,
-  draftNew,
   draftRemoval,
   ScheduleFields,
 } from '../../proactive/schedules/edit.ts';
@@ -21,8 +19,7 @@ import {
   ScheduleRecord,
   spentOf,
 } from '../../proactive/schedules/schedule.ts';
-import { findSchedule, requireSchedule } from '../../proactive/schedules/store.ts';
-import { MAIN_SESSION } from '../../runs/sessions.ts';
+import { requireSchedule } from '../../proactive/schedules/store.ts';
 import { AgentParams, type Api, json, jsonBody, problems } from '../api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 import { OccurrenceView, ScheduleView, viewOccurrence, viewSchedule } from '../schedule-view.ts';
@@ -123,22 +120,7 @@ export function scheduleRoutes(api: Api): void {
     const { agent } = c.req.valid('param');
     const view = await viewer(user, agent);
     const id = `sch_${derivedId(user.id, agent, c.req.valid('header')['idempotency-key'] ?? user.newId()).slice(0, 12)}`;
-    const made = await untilUncontended(async () => {
-      const earlier = await findSchedule(user, agent, id);
-      const { message, reminder } = c.req.valid('json');
-      if (earlier && earlier.value.text !== (message ?? reminder))
-        throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different schedule.');
-      if (earlier) return earlier.value;
-      const { schedule, writes } = await draftNew(user, c.req.valid('json'), {
-        id,
-        agent,
-        session: MAIN_SESSION,
-        trust: 'trusted',
-        createdBy: null,
-      });
-      return (await user.records.commit(writes)).ok ? schedule : CONTENDED;
-    });
-    return c.json(view(made), 201);
+    return c.json(view(await createSchedule(user, agent, id, c.req.valid('json'))), 201);
   });
 
   api.openapi(get, async (c) => {

@@ -8,12 +8,12 @@ import { remove, type Stored, unchanged, type Write } from '../../platform/recor
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { putStop } from '../../runs/cancel.ts';
-import { SessionId } from '../../runs/sessions.ts';
+import { MAIN_SESSION, SessionId } from '../../runs/sessions.ts';
 import { withoutSilence } from '../../runs/silence.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { slice } from '../../workspace/text.ts';
 import { hasMoved, isSpent, type Occurrence, type Schedule, spentOf } from './schedule.ts';
-import { disarm, liveSchedules, requireSchedule, saving } from './store.ts';
+import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
 
 const MAX_SCHEDULES = 500;
@@ -108,6 +108,24 @@ export async function draftChange(
   if (stored.key.startsWith(spentOf(before.agent)) && !isSpent(schedule))
     await assertRoom(user, before.agent);
   return { schedule, writes: await saving(user, schedule, stored) };
+}
+
+/** Commits a schedule of the owner's. A second try with the same id gives the first one's. */
+export function createSchedule(
+  user: UserScope,
+  agent: string,
+  id: string,
+  fields: ScheduleFields,
+): Promise<Schedule> {
+  return untilUncontended(async () => {
+    const earlier = await findSchedule(user, agent, id);
+    if (earlier && earlier.value.text !== (fields.message ?? fields.reminder))
+      throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different schedule.');
+    if (earlier) return earlier.value;
+    const origin: Origin = { id, agent, session: MAIN_SESSION, trust: 'trusted', createdBy: null };
+    const { schedule, writes } = await draftNew(user, fields, origin);
+    return (await user.records.commit(writes)).ok ? schedule : CONTENDED;
+  });
 }
 
 /** Commits a change to a schedule as it then stands. */
