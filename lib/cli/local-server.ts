@@ -15,6 +15,7 @@ import { openLocalPlatform } from '../platform/local/local-platform.ts';
 import { clockMover, repeat, tick } from '../platform/local/local-timers.ts';
 import { editedSinceLastLook } from '../platform/local/outside-edits.ts';
 import type { Log } from '../platform/log.ts';
+import type { Platform } from '../platform/platform.ts';
 import { userScope } from '../platform/user-scope.ts';
 import { putChanged } from '../runs/changes.ts';
 import { readSettings, type Settings } from '../runs/settings.ts';
@@ -70,14 +71,8 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
   });
   const app = createApp(platform, settings);
 
-  const noticeEdits = async () => {
-    for await (const { user: id, agent } of editedSinceLastLook(home, 'HEARTBEAT.md')) {
-      const user = userScope(platform, id);
-      await user.records.commit([putChanged(user, agent)]);
-    }
-  };
   const moveClock = simulated && clockMover(platform, simulated, app.sweep);
-  const advanceClock = moveClock && ((ms: number) => noticeEdits().then(() => moveClock(ms)));
+  const advanceClock = moveClock && ((ms: number) => noticeEdits(platform, home).then(() => moveClock(ms)));
   const api = createServer(platform, {
     maxHoldMs: HOUR,
     settings,
@@ -102,7 +97,7 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
       Promise.all([
         tick(platform, app.sweep, closing.signal),
         pollTelegram(platform, settings, closing.signal),
-        repeat(noticeEdits, EDITS_MS, log, closing.signal),
+        repeat(() => noticeEdits(platform, home), EDITS_MS, log, closing.signal),
       ]),
     );
   const close = async () => {
@@ -113,6 +108,13 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     await platform.close();
   };
   return { url, home, settings, offline: !key, issuer, close };
+}
+
+async function noticeEdits(platform: Platform, home: string): Promise<void> {
+  for await (const { user: id, agent } of editedSinceLastLook(home, 'HEARTBEAT.md')) {
+    const user = userScope(platform, id);
+    await user.records.commit([putChanged(user, agent)]);
+  }
 }
 
 /** For a request that Node's server cannot even hand to the API. */

@@ -36,44 +36,48 @@ export async function* smoke(client: Client, { timers }: { timers: boolean }): A
       for await (const { type } of client.events(run.id)) types.push(type);
       if (!types.includes('started')) throw new Error(`It gave only: ${types.join(', ')}.`);
     });
-    yield await check('search', async () => {
-      await client.call('PUT /v1/agents/{agent}/files/{path}', {
-        agent,
-        path: 'memory/smoke.md',
-        body: 'The lighthouse is striped.',
-      });
-      await until('The note was not indexed.', async () => {
-        const { pending, problems } = await client.call('GET /v1/agents/{agent}/memory/status', { agent });
-        if (problems.length > 0) throw new Error(problems.join(' '));
-        return pending === 0;
-      });
-      const { items } = await client.call('GET /v1/agents/{agent}/memory/search', {
-        agent,
-        query: { q: 'lighthouse' },
-      });
-      if (items[0]?.path !== 'memory/smoke.md') throw new Error('The note was not found.');
-    });
-    yield await check('schedule', async () => {
-      // By the server's clock.
-      const { createdAt } = await client.call('POST /v1/agents/{agent}/tasks', {
-        agent,
-        json: { title: 'Test', status: 'succeeded' },
-      });
-      const at = iso(Date.parse(createdAt) + (timers ? 25 : 3) * SECOND);
-      const { id } = await client.call('POST /v1/agents/{agent}/schedules', {
-        agent,
-        json: { schedule: { kind: 'at', at }, reminder: 'This is a test.' },
-      });
-      await until(
-        'The reminder did not fire.',
-        async () =>
-          (await client.call('GET /v1/agents/{agent}/schedules/{id}/runs', { agent, id })).items[0]
-            ?.status === 'delivered',
-      );
-    });
+    yield await check('search', () => findNote(client, agent));
+    yield await check('schedule', () => fireReminder(client, agent, timers));
   } finally {
     yield await check('delete', () => eraseAgent(client, agent));
   }
+}
+
+async function findNote(client: Client, agent: string): Promise<void> {
+  await client.call('PUT /v1/agents/{agent}/files/{path}', {
+    agent,
+    path: 'memory/smoke.md',
+    body: 'The lighthouse is striped.',
+  });
+  await until('The note was not indexed.', async () => {
+    const { pending, problems } = await client.call('GET /v1/agents/{agent}/memory/status', { agent });
+    if (problems.length > 0) throw new Error(problems.join(' '));
+    return pending === 0;
+  });
+  const { items } = await client.call('GET /v1/agents/{agent}/memory/search', {
+    agent,
+    query: { q: 'lighthouse' },
+  });
+  if (items[0]?.path !== 'memory/smoke.md') throw new Error('The note was not found.');
+}
+
+async function fireReminder(client: Client, agent: string, timers: boolean): Promise<void> {
+  // By the server's clock.
+  const { createdAt } = await client.call('POST /v1/agents/{agent}/tasks', {
+    agent,
+    json: { title: 'Test', status: 'succeeded' },
+  });
+  const at = iso(Date.parse(createdAt) + (timers ? 25 : 3) * SECOND);
+  const { id } = await client.call('POST /v1/agents/{agent}/schedules', {
+    agent,
+    json: { schedule: { kind: 'at', at }, reminder: 'This is a test.' },
+  });
+  await until(
+    'The reminder did not fire.',
+    async () =>
+      (await client.call('GET /v1/agents/{agent}/schedules/{id}/runs', { agent, id })).items[0]?.status ===
+      'delivered',
+  );
 }
 
 /** A try whose answer was lost leaves nothing for the next to find. */

@@ -52,6 +52,7 @@ export const ContextReport = z.object({
   total: Size,
 });
 export type ContextReport = z.infer<typeof ContextReport>;
+type Part = ContextReport['parts'][number];
 
 /** What a session's next request would hold, but for the message itself, its briefing and what it recalls. */
 export async function describeContext(
@@ -83,27 +84,11 @@ export async function describeContext(
   const recent = opensEpoch ? await openingNotes({ user, workspace, timezone }, switchesOf(agent)) : [];
   const messages = toMessages(opensEpoch ? [opening] : journal);
 
-  const sizeOf = (bytes: number) => {
-    const tokens = Math.ceil(bytes / BYTES_PER_TOKEN);
-    const price = settings.prices[settings.model];
-    const costUsd = costOf({ ...NO_TOKENS, cacheWriteTokens: tokens }, price);
-    return {
-      bytes,
-      tokens,
-      costUsd,
-      cachedCostUsd: costOf({ ...NO_TOKENS, cacheReadTokens: tokens }, price),
-    };
-  };
-  const part = (
-    kind: ContextReport['parts'][number]['kind'],
-    name: string,
-    text: string,
-    truncated = false,
-  ) => ({
+  const part = (kind: Part['kind'], name: string, text: string, truncated = false): Part => ({
     kind,
     name,
     truncated,
-    ...sizeOf(Buffer.byteLength(text)),
+    ...sizeOf(Buffer.byteLength(text), settings),
   });
   const parts = [
     part('rules', 'base rules', opening.system[0] ?? ''),
@@ -117,6 +102,21 @@ export async function describeContext(
     model: settings.model,
     opensEpoch,
     parts,
-    total: sizeOf(parts.reduce((sum, { bytes }) => sum + bytes, 0)),
+    total: sizeOf(
+      parts.reduce((sum, { bytes }) => sum + bytes, 0),
+      settings,
+    ),
+  };
+}
+
+function sizeOf(bytes: number, settings: Settings): z.infer<typeof Size> {
+  const tokens = Math.ceil(bytes / BYTES_PER_TOKEN);
+  const price = settings.prices[settings.model];
+  const costUsd = costOf({ ...NO_TOKENS, cacheWriteTokens: tokens }, price);
+  return {
+    bytes,
+    tokens,
+    costUsd,
+    cachedCostUsd: costOf({ ...NO_TOKENS, cacheReadTokens: tokens }, price),
   };
 }

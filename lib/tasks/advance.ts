@@ -65,8 +65,11 @@ async function follow(ledger: Ledger, card: Card): Promise<void> {
     const error = { code: 'blocker_failed', message: 'A task that it was waiting for did not succeed.' };
     return void end(ledger, card, { status: 'failed', by: 'system', error });
   }
-  if (over.length === 0) return;
+  if (over.length > 0) passOnEndings(ledger, card, over);
+}
 
+/** `over` has each wait whose card has ended. It is lifted, or marked as one that never will be. */
+function passOnEndings(ledger: Ledger, card: Card, over: [Wait, Card][]): void {
   const freed = over.filter(([wait, { status }]) => wait.kind === 'child' || status === 'succeeded');
   const told = freed.flatMap(([wait, other]) => (wait.kind === 'task' ? other : []));
   const news = told.map(newsOfSuccess);

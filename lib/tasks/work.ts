@@ -2,7 +2,7 @@ import { DAY } from '../platform/clock.ts';
 import { startRun } from '../runs/background.ts';
 import type { SessionRef } from '../runs/keys.ts';
 import { backgroundSession, idIn } from '../runs/kinds.ts';
-import type { Outcome } from '../runs/run.ts';
+import type { Outcome, RunError } from '../runs/run.ts';
 import { urlsIn } from '../runs/urls.ts';
 import { openApprovals } from '../trust/approvals.ts';
 import { leastTrusted, type Trust } from '../workspace/labels.ts';
@@ -80,20 +80,7 @@ export async function workEnded(
   const by = `run:${work.runId}`;
   const card = ledger.change(running, { work: null, trust: leastTrusted([running.trust, trust]) }, by);
   if (outcome.status === 'cancelled') return void end(ledger, card, { status: 'cancelled', by: 'user' });
-  if (outcome.status === 'failed') {
-    const cutOff = ['run_expired', 'interrupted'].includes(outcome.error.code);
-    if (!cutOff || ledger.user.clock.now() - work.startedAt > MAX_RESUME_AGE_MS)
-      return void end(ledger, card, { status: 'failed', by, error: outcome.error, report: true });
-    const news = withNews(
-      card,
-      'Your last run was cut off. See what it had done before you go on, and repeat nothing.',
-    );
-    return void ledger.change(
-      card,
-      { news, status: card.status === 'running' ? 'ready' : card.status },
-      'system',
-    );
-  }
+  if (outcome.status === 'failed') return resumeOrFail(ledger, card, work.startedAt, outcome.error, by);
 
   const blockedBy = [...card.blockedBy, ...(work.claim === 'failed' ? [] : await ownWaits(ledger, card))];
   if (blockedBy.length > 0) return void ledger.change(card, { status: 'blocked', blockedBy }, by);
@@ -117,6 +104,17 @@ export async function workEnded(
     });
   else if (card.criteria.length > 0) submit(ledger, done, by);
   else end(ledger, done, { status: 'succeeded', by, report: true });
+}
+
+function resumeOrFail(ledger: Ledger, card: Card, startedAt: number, error: RunError, by: string): void {
+  const cutOff = ['run_expired', 'interrupted'].includes(error.code);
+  if (!cutOff || ledger.user.clock.now() - startedAt > MAX_RESUME_AGE_MS)
+    return void end(ledger, card, { status: 'failed', by, error, report: true });
+  const news = withNews(
+    card,
+    'Your last run was cut off. See what it had done before you go on, and repeat nothing.',
+  );
+  ledger.change(card, { news, status: card.status === 'running' ? 'ready' : card.status }, 'system');
 }
 
 /** A sub-agent has not finished while its own children are at work, or a call of its is held. */

@@ -62,6 +62,14 @@ export function selectFrom(
       },
     ];
   }
+  return linesOnSubject(path, filled, matches);
+}
+
+function linesOnSubject(
+  path: string,
+  filled: Line[],
+  matches: (text: string) => boolean,
+): Omit<Item, 'number'>[] {
   const items: Omit<Item, 'number'>[] = [];
   const open = new Map<number, string>();
   let table: string[] = [];

@@ -109,6 +109,12 @@ const audit = createRoute({
 });
 
 export function trustRoutes(api: Api): void {
+  levelRoutes(api);
+  grantRoutes(api);
+  auditRoute(api);
+}
+
+function levelRoutes(api: Api): void {
   api.openapi(get, async (c) =>
     c.json(await view(c.var.user, (await requireAgent(c.var.user, c.req.valid('param').agent)).value), 200),
   );
@@ -136,7 +142,9 @@ export function trustRoutes(api: Api): void {
     );
     return c.body(null, 204);
   });
+}
 
+function grantRoutes(api: Api): void {
   api.openapi(grants, async (c) => {
     const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
     return c.json(
@@ -164,7 +172,9 @@ export function trustRoutes(api: Api): void {
     await c.var.user.records.commit([remove(grantsOf(agent) + id)]);
     return c.body(null, 204);
   });
+}
 
+function auditRoute(api: Api): void {
   api.openapi(audit, async (c) => {
     const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
     const page = await pageOfRecords(user, ActionRecord, actionsOf(agent), {

@@ -69,22 +69,10 @@ const infer: Extractor<z.infer<typeof Inferred>> = {
         oneLine(withoutSilence(words.followUp)),
       ];
       const terms = keyTermsOf(text);
-      const start = parseTime(from, timezone, '09:00');
-      if (
-        start === undefined ||
-        start > now + MAX_AHEAD_MS ||
-        confidence < CONFIDENCE_FLOOR ||
-        followUp === ''
-      )
-        continue;
+      const window = windowOf(from, until, timezone, now);
+      if (!window || confidence < CONFIDENCE_FLOOR || followUp === '') continue;
       if (overlap(terms, spoken) === 0 || known.some((other) => overlap(terms, other) >= SAME)) continue;
-      const end = Math.min(
-        Math.max(parseTime(until, timezone, '23:59') ?? start + 3 * DAY, start + LEAST_WINDOW_MS),
-        start + MAX_WINDOW_MS,
-      );
-      // Nobody wants to be asked about what they have only just said.
-      const dueAt = Math.max(start, now + HOUR);
-      if (end <= dueAt || made.length >= Math.min(MAX_AT_ONCE, MAX_OPEN - open.length)) continue;
+      if (made.length >= Math.min(MAX_AT_ONCE, MAX_OPEN - open.length)) break;
       known.push(terms);
       made.push({
         id: timeOrderedId(now),
@@ -95,8 +83,7 @@ const infer: Extractor<z.infer<typeof Inferred>> = {
         followUp,
         confidence,
         status: 'pending',
-        dueAt,
-        expiresAt: end,
+        ...window,
         trust: 'trusted',
         createdAt: now,
       });
@@ -107,6 +94,22 @@ const infer: Extractor<z.infer<typeof Inferred>> = {
     ]);
   },
 };
+
+/** When a follow-up may be made. Undefined if its start is unreadable or too far off, or its time is over. */
+function windowOf(
+  from: string,
+  until: string,
+  timezone: string,
+  now: number,
+): Pick<Commitment, 'dueAt' | 'expiresAt'> | undefined {
+  const start = parseTime(from, timezone, '09:00');
+  if (start === undefined || start > now + MAX_AHEAD_MS) return undefined;
+  const end = parseTime(until, timezone, '23:59') ?? start + 3 * DAY;
+  const expiresAt = Math.min(Math.max(end, start + LEAST_WINDOW_MS), start + MAX_WINDOW_MS);
+  // Nobody wants to be asked about what they have only just said.
+  const dueAt = Math.max(start, now + HOUR);
+  return expiresAt > dueAt ? { dueAt, expiresAt } : undefined;
+}
 
 const settle: Extractor<string> = {
   field: 'settled',

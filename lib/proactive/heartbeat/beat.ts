@@ -9,7 +9,7 @@ import { keyTermsOf } from '../../memory/terms.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import type { EndContext } from '../../runs/feature.ts';
 import type { RunKind } from '../../runs/kinds.ts';
-import { OVER_BUDGET } from '../../runs/run.ts';
+import { type Outcome, OVER_BUDGET } from '../../runs/run.ts';
 import { defineTool, refusal } from '../../runs/tool.ts';
 import { callsMade } from '../../runs/transcript.ts';
 import { close, openCommitments, requireCommitment, resolve } from '../commitments/commitment.ts';
@@ -96,18 +96,7 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
 
   const followUps = await followUp(context, idsOf('commitment'));
   const acted = messagesSent(context).length > 0 || calls.some(({ name }) => name === 'sessions_spawn');
-  // A model that looped until it was stopped has had its turn. One that could not be reached has not.
-  const failed =
-    outcome.status === 'failed' &&
-    !acted &&
-    !['too_many_steps', 'too_many_errors'].includes(outcome.error.code);
-  const error = failed && outcome.status === 'failed' ? outcome.error : undefined;
-  const stopped = error?.code === 'model_billing' || error?.code === 'api_key_refused';
-  const tell =
-    error &&
-    error.code !== OVER_BUDGET &&
-    (stopped ? state.failures === 0 : state.failures + 1 === FAILURES_BEFORE_NOTICE);
-  const text = `The heartbeat ${stopped ? 'has stopped until you next write' : 'keeps failing, and will be tried less often'}. ${error?.message}`;
+  const { failed, stopped, notice } = acted ? NO_TROUBLE : troubleIn(outcome, state.failures);
   const { date } = localTime(user.clock.now(), timezone);
   const next: Heartbeat = {
     ...state,
@@ -129,9 +118,32 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     put(HeartbeatRecord, heartbeatKey(agent), next, { expect: unchanged(stored) }),
     ...(failed ? [] : idsOf('signal').map((id) => remove(signalsOf(agent) + id))),
     ...followUps.writes,
-    ...(tell ? [post(user, { ...context.errand.replyTo, kind: 'notice', text, trust: 'trusted' })] : []),
+    ...(notice
+      ? [post(user, { ...context.errand.replyTo, kind: 'notice', text: notice, trust: 'trusted' })]
+      : []),
     callHeartbeat(user, agent),
   ];
+}
+
+interface Trouble {
+  failed: boolean;
+  /** No beat can work until the owner does something. */
+  stopped: boolean;
+  /** What the owner is told, if it is time to. */
+  notice?: string;
+}
+
+const NO_TROUBLE: Trouble = { failed: false, stopped: false };
+
+function troubleIn(outcome: Outcome, earlierFailures: number): Trouble {
+  if (outcome.status !== 'failed') return NO_TROUBLE;
+  const { code, message } = outcome.error;
+  // A model that looped until it was stopped has had its turn. One that could not be reached has not.
+  if (code === 'too_many_steps' || code === 'too_many_errors') return NO_TROUBLE;
+  const stopped = code === 'model_billing' || code === 'api_key_refused';
+  const tell = code !== OVER_BUDGET && earlierFailures + 1 === (stopped ? 1 : FAILURES_BEFORE_NOTICE);
+  const what = stopped ? 'has stopped until you next write' : 'keeps failing, and will be tried less often';
+  return { failed: true, stopped, notice: tell ? `The heartbeat ${what}. ${message}` : undefined };
 }
 
 /** Handing work on is not news, or an item that always needs a sub-agent would never back off. */
