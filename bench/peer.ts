@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pause } from '../lib/platform/clock.ts';
 import { randomId } from '../lib/platform/ids.ts';
+import { timedPost } from './post.ts';
 
 const PORT = 18_789;
 const OFFLINE = [
@@ -74,19 +75,13 @@ export async function servePeer(folder: string, model: { url: string }) {
     pid: child.pid ?? 0,
     startedAt,
     async turn(content: string): Promise<number> {
-      const started = performance.now();
-      const response = await fetch(`${url}/v1/chat/completions`, {
-        method: 'POST',
-        headers: {
-          authorization: `Bearer ${token}`,
-          'content-type': 'application/json',
-          'x-openclaw-session-key': 'agent:main:main',
-        },
-        body: JSON.stringify({ model: 'openclaw', messages: [{ role: 'user', content }] }),
-      });
-      const answer = await response.text();
+      const { ms, answer } = await timedPost(
+        `${url}/v1/chat/completions`,
+        { authorization: `Bearer ${token}`, 'x-openclaw-session-key': 'agent:main:main' },
+        { model: 'openclaw', messages: [{ role: 'user', content }] },
+      );
       if (!answer.includes('"OK"')) throw new Error(`OpenClaw answered: ${answer}`);
-      return performance.now() - started;
+      return ms;
     },
     async stop(): Promise<void> {
       child.kill();

@@ -7,6 +7,9 @@ import { z } from 'zod';
 import { DAY, iso, pause } from '../lib/platform/clock.ts';
 import { signLocalToken } from '../lib/platform/local/local-identity.ts';
 import { API_KEY } from '../test/support/model-server.ts';
+import { timedPost } from './post.ts';
+
+const Answered = z.object({ status: z.literal('succeeded'), reply: z.literal('OK') });
 
 export type Served = Awaited<ReturnType<typeof serve>>;
 
@@ -37,11 +40,10 @@ export async function serve(model: { url: string }, more: Record<string, string>
 
     /** In milliseconds. */
     async turn(text: string, agent = 'main', as = token): Promise<number> {
-      const started = performance.now();
-      const body = JSON.stringify({ text });
-      const response = await call(`/v1/agents/${agent}/messages?wait=60`, { method: 'POST', body }, as);
-      z.object({ status: z.literal('succeeded'), reply: z.literal('OK') }).parse(await response.json());
-      return performance.now() - started;
+      const target = `${url}/v1/agents/${agent}/messages?wait=60`;
+      const { ms, answer } = await timedPost(target, { authorization: `Bearer ${as}` }, { text });
+      Answered.parse(JSON.parse(answer));
+      return ms;
     },
 
     /** Writes a daily note for each of so many days, and waits until they are indexed. */
