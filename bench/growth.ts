@@ -1,12 +1,15 @@
 import type { InstantModel } from './instant-model.ts';
-import { type Served, serve } from './served.ts';
+import { median, type Served, serve } from './served.ts';
 import { outsideEmbedder, warmTurns } from './turns.ts';
+
+const ROUNDS = 9;
+const TURNS_A_ROUND = 5;
 
 /** A turn on a long session and on ten years of notes, against one on a new agent in the same warm process. */
 export async function measureGrowth(model: InstantModel): Promise<void> {
   const rows: Record<string, object> = {};
   const grown = {
-    'Turn 1,000 of a session': (server: Served) => warmTurns(server, 980),
+    'Turn 1,000 of a session': (server: Served) => warmTurns(server, 1000),
     'Ten years of notes': (server: Served) => server.addNotes(3650, 10),
   };
   for (const [name, grow] of Object.entries(grown)) {
@@ -19,10 +22,18 @@ export async function measureGrowth(model: InstantModel): Promise<void> {
     await grow(server);
     await server.indexed();
     await server.call('/v1/agents', { method: 'POST', body: '{"id": "new"}' });
-    const withRecall = await warmTurns(server);
-    await Promise.all([recall(false), recall(false, 'new')]);
-    const without = await warmTurns(server);
-    const fresh = await warmTurns({ turn: (text) => server.turn(text, 'new') });
+    await recall(false, 'new');
+    const rounds: number[][] = [];
+    // In turns, so that a busy moment falls on all three alike.
+    while (rounds.length < ROUNDS) {
+      await recall(true);
+      const on = await warmTurns(server, TURNS_A_ROUND);
+      await recall(false);
+      const off = await warmTurns(server, TURNS_A_ROUND);
+      rounds.push([on, off, await warmTurns({ turn: (text) => server.turn(text, 'new') }, TURNS_A_ROUND)]);
+    }
+    const middle = (column: number) => median(rounds.map((round) => round[column] ?? 0));
+    const [withRecall, without, fresh] = [middle(0), middle(1), middle(2)];
     rows[name] = {
       'New, ms': Math.round(fresh),
       'Grown, ms': Math.round(without),

@@ -36,12 +36,9 @@ async function sample<Server extends Contender>(
   }
 }
 
-async function medians(
-  take: () => Promise<Record<string, number>>,
-  starts = STARTS,
-): Promise<Record<string, number>> {
-  const samples: Record<string, number>[] = [];
-  while (samples.length < starts) samples.push(await take());
+type Figures = Record<string, number>;
+
+function medians(samples: Figures[]): Figures {
   return Object.fromEntries(
     Object.keys(samples[0] ?? {}).map((name) => [
       name,
@@ -58,12 +55,15 @@ export const outsideEmbedder = ({ url }: InstantModel) => ({
 
 export async function measureTurns(model: InstantModel, peer: string | undefined): Promise<void> {
   const month = (server: Served) => server.addNotes(30, 30);
-  console.table({
-    'A new agent': await medians(async () => sample(model, await serve(model))),
-    'With recall': await medians(async () => sample(model, await serve(model), month)),
-    'The same, embedder outside': await medians(async () =>
+  const contenders = Object.entries({
+    'A new agent': async () => sample(model, await serve(model)),
+    'With recall': async () => sample(model, await serve(model), month),
+    'The same, embedder outside': async () =>
       sample(model, await serve(model, outsideEmbedder(model)), month),
-    ),
-    ...(peer && { OpenClaw: await medians(async () => sample(model, await servePeer(peer, model)), 1) }),
-  });
+    ...(peer && { OpenClaw: async () => sample(model, await servePeer(peer, model)) }),
+  }).map(([name, take]) => ({ name, take, samples: [] as Figures[] }));
+  // In turns, so that a busy minute falls on all alike.
+  for (let start = 0; start < STARTS; start++)
+    for (const { take, samples } of contenders) samples.push(await take());
+  console.table(Object.fromEntries(contenders.map(({ name, samples }) => [name, medians(samples)])));
 }

@@ -2,7 +2,7 @@ import type { Dream, Input, MemoryStatus } from '../client/index.ts';
 import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect, Refused } from './client.ts';
-import { type AgentOptions, print } from './print.ts';
+import { type AgentOptions, counted, print } from './print.ts';
 
 type SearchQuery = Input<'GET /v1/agents/{agent}/memory/search'>['query'];
 type Target = Input<'POST /v1/agents/{agent}/memory/forget'>['json'];
@@ -64,7 +64,7 @@ export async function forget(
     });
   const { files, messages, skipped } = order.removed;
   print(options, order, [
-    `Removed from ${files} files and ${messages} messages.`,
+    `Removed from ${counted(files, 'file')} and ${counted(messages, 'message')}.`,
     ...skipped.map((path) => `Could not check ${path}.`),
   ]);
 }
@@ -102,7 +102,7 @@ function describeStatus({
   return [
     `Search    ${mode}`,
     `Embedder  ${embedder ? `${embedder.id} (${embedder.state}${progress})` : 'off'}`,
-    `Indexed   ${lines} lines, from ${files} files and ${exchanges} exchanges`,
+    `Indexed   ${counted(lines, 'line')}, from ${counted(files, 'file')} and ${counted(exchanges, 'exchange')}`,
     `Pending   ${pending}`,
     ...(deep
       ? [`Vectors   ${deep.vectors}${deep.vectorIndex ? ', with an index' : ''}`, `Drifted   ${deep.drifted}`]

@@ -31,3 +31,8 @@ export function columns(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+/** As in "1 file" and "2 files". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,7 +1,7 @@
 import type { Input, Trust } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect } from './client.ts';
-import { type AgentOptions, columns, type JsonOption, print, when } from './print.ts';
+import { type AgentOptions, columns, counted, type JsonOption, print, when } from './print.ts';
 
 type TrustChange = Input<'PATCH /v1/agents/{agent}/trust'>['json'];
 
@@ -84,7 +84,7 @@ export async function showUsage(environment: Environment, options: JsonOption): 
     date,
     agent,
     kind,
-    `${modelCalls} calls`,
+    counted(modelCalls, 'call'),
     `$${costUsd.toFixed(4)}`,
   ]);
   print(options, view, [...totals, ...columns(rows)]);

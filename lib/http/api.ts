@@ -39,6 +39,8 @@ export function newApi(): Api {
 
 export const AgentParams = z.object({ agent: AgentId });
 
+export const IdempotencyHeader = z.object({ 'idempotency-key': z.string().min(1).max(255).optional() });
+
 export const Instant = z.iso.datetime();
 
 export function jsonBody<Schema extends z.ZodType>(schema: Schema) {

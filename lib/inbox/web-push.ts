@@ -1,12 +1,12 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { z } from 'zod';
-import { retryAfterMs } from '../connectors/retry-after.ts';
 import { DAY, SECOND } from '../platform/clock.ts';
 import { isFault } from '../platform/fault.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Notification } from '../platform/platform.ts';
 import { put, recordType } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import { retryAfterMs } from '../platform/retry-after.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { Subscription } from './devices.ts';
 
@@ -71,7 +71,7 @@ export async function sendWebPush(
     await response.body?.cancel();
     if (response.ok) return 'sent';
     if (response.status === 404 || response.status === 410) return 'dead';
-    throw new PushRefused(response.status, retryAfterMs(response.headers, user.clock.now()));
+    throw new PushRefused(response.status, retryAfterMs(response.headers, user.clock.now()) ?? 0);
   } catch (error) {
     if (isFault(error, 'address_refused')) return 'dead';
     throw error;

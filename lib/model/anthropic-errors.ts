@@ -1,6 +1,6 @@
 import { APIError } from '@anthropic-ai/sdk';
-import { SECOND } from '../platform/clock.ts';
 import { messageOf } from '../platform/fault.ts';
+import { retryAfterMs } from '../platform/retry-after.ts';
 import type { ModelError } from './model.ts';
 
 const MAX_MESSAGE_CHARS = 500;
@@ -14,6 +14,9 @@ const STATUS_OF_TYPE: Record<string, number> = {
   not_found_error: 404,
   request_too_large: 413,
   rate_limit_error: 429,
+  // Bedrock's.
+  validationException: 400,
+  throttlingException: 429,
 };
 
 export function classify(error: unknown): ModelError {
@@ -22,7 +25,11 @@ export function classify(error: unknown): ModelError {
     return { kind: 'malformed', message: 'Invalid JSON.' };
   if (!(error instanceof APIError)) return { kind: 'passing', message: messageOf(error) };
   const message = (error.apiMessage ?? error.message).slice(0, MAX_MESSAGE_CHARS);
-  return { kind: kindOf(error), message, retryAfterMs: retryAfter(error.headers) };
+  return {
+    kind: kindOf(error),
+    message,
+    retryAfterMs: error.headers && retryAfterMs(error.headers, Date.now()),
+  };
 }
 
 function kindOf(error: APIError): ModelError['kind'] {
@@ -50,16 +57,8 @@ function kindOf(error: APIError): ModelError['kind'] {
 
 /** The API has no codes for these. If its wording changes they count as `rejected`, which also ends the epoch. */
 function kindOfRejection(message: string): ModelError['kind'] {
-  if (/prompt is too long|exceeds? (the )?(available )?context/i.test(message)) return 'too_long';
+  if (/(prompt|input) is too long|exceeds? (the )?(available )?context/i.test(message)) return 'too_long';
   if (/bound to a different conversation|signature|thinking. block/i.test(message)) return 'stale_thinking';
   if (/credit balance|usage limits?/i.test(message)) return 'billing';
   return 'rejected';
-}
-
-/** `retry-after` is a number of seconds or a date. */
-function retryAfter(headers: Headers | undefined): number | undefined {
-  const value = headers?.get('retry-after');
-  if (!value) return undefined;
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * SECOND;
-  return Number.isFinite(ms) ? Math.max(0, Math.ceil(ms)) : undefined;
 }

@@ -83,12 +83,12 @@ function judgeError(error: ModelError, turn: Turn, settings: Settings, jitter: n
     case 'key_refused':
       return fail(
         'api_key_refused',
-        `Anthropic refused the API key. Check the server's ANTHROPIC_API_KEY. (${message})`,
+        `The model's provider refused the API key. Check the server's ANTHROPIC_API_KEY, or on Bedrock, the account's access to the model. (${message})`,
       );
     case 'billing':
       return fail(
         'model_billing',
-        `The Anthropic account cannot be charged, or has reached its limit. (${message})`,
+        `The model provider's account cannot be charged, or has reached its limit. (${message})`,
       );
     case 'over_budget':
       return fail(OVER_BUDGET, message);
@@ -149,7 +149,7 @@ function retryMalformed(turn: Turn): Verdict {
 }
 
 function rejected(message: string): Verdict {
-  return fail('model_rejected_request', `Anthropic rejected the request. (${message})`);
+  return fail('model_rejected_request', `The model's provider rejected the request. (${message})`);
 }
 
 function fail(code: string, message: string): Verdict {

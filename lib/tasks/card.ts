@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Errand } from '../runs/errand.ts';
 import { RunError } from '../runs/run.ts';
 import { Trust } from '../workspace/labels.ts';
-import { slice } from '../workspace/text.ts';
+import { slice, slugOf } from '../workspace/text.ts';
 import { Status } from './status.ts';
 
 export const MAX_TITLE_CHARS = 200;
@@ -114,16 +114,6 @@ export const Change = z.object({
   set: Face.partial(),
 });
 export type Change = z.infer<typeof Change>;
-
-/** Names match whatever their letter case, spacing and punctuation. */
-export function slugOf(text: string): string {
-  const words =
-    text
-      .normalize('NFKC')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return words.join('-');
-}
 
 export function nameFor(title: string): string {
   return slice(slugOf(title), 0, 48).replace(/-$/, '');

@@ -1,6 +1,7 @@
 import { describeTime } from '../accounts/local-time.ts';
 import { oneLine } from '../memory/note-lines.ts';
-import { type Card, slugOf, type Wait } from './card.ts';
+import { slugOf } from '../workspace/text.ts';
+import type { Card, Wait } from './card.ts';
 import { findingsOf } from './findings.ts';
 
 export function describeWait(wait: Wait): string {

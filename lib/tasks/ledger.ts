@@ -3,7 +3,8 @@ import { Fault } from '../platform/fault.ts';
 import { sortable } from '../platform/ids.ts';
 import { put, type Stored, unchanged, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import { type Card, Face, slugOf } from './card.ts';
+import { slugOf } from '../workspace/text.ts';
+import { type Card, Face } from './card.ts';
 import { assertTransition, isEnding } from './status.ts';
 import {
   ChangeRecord,

@@ -4,7 +4,8 @@ import { derivedId, sortable } from '../platform/ids.ts';
 import { put, recordType, remove, type Stored, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
-import { Card, Change, slugOf } from './card.ts';
+import { slugOf } from '../workspace/text.ts';
+import { Card, Change } from './card.ts';
 import { ENDINGS, type Ending, isEnding } from './status.ts';
 
 const RECENT = 20;

@@ -4,6 +4,7 @@ import { post } from '../inbox/parcels.ts';
 import { put, type Stored, type Write } from '../platform/record-type.ts';
 import { saidBetween } from '../runs/epochs.ts';
 import type { ApprovedCall, Contribution, Feature, WakeContext } from '../runs/feature.ts';
+import { fold } from '../runs/fold.ts';
 import { lastPosition } from '../runs/sessions.ts';
 import { inert } from '../runs/urls.ts';
 import { leastTrusted } from '../workspace/labels.ts';
@@ -32,6 +33,15 @@ function describe(approval: Approval): string {
   const { tool, input } = approval.inner ?? approval;
   return `${tool} ${shortened(JSON.stringify(input), INPUT_CHARS)}`;
 }
+
+/** A compaction may have taken the held call out of the journal. */
+const mayHaveHeld = fold(
+  false,
+  (found, entry) =>
+    found ||
+    (entry.kind === 'result' && entry.content.startsWith(PENDING)) ||
+    (entry.kind === 'opening' && Boolean(entry.recap)),
+);
 
 /** Asks the owner about held calls, takes their answer, and makes the calls that they approve. */
 export const approvals: Feature = {
@@ -72,13 +82,7 @@ export const approvals: Feature = {
   },
 
   async afterRun({ user, errand, kind, runId, journal }) {
-    // A compaction may have taken the held call out of the journal.
-    const mayHaveHeld = journal.some(
-      (entry) =>
-        (entry.kind === 'result' && entry.content.startsWith(PENDING)) ||
-        (entry.kind === 'opening' && entry.recap),
-    );
-    const open = mayHaveHeld ? await openApprovals(user, errand.replyTo.agent) : [];
+    const open = mayHaveHeld(journal) ? await openApprovals(user, errand.replyTo.agent) : [];
     const held = open.filter(({ value }) => value.runId === runId && value.status === 'pending');
     if (held.length === 0) return undefined;
     const asked = held.slice(0, MAX_ASKED_AT_ONCE);

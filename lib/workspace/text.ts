@@ -52,3 +52,13 @@ export function shortened(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   return `${slice(text, 0, maxChars)}… [${text.length - maxChars} more characters]`;
 }
+
+/** Names match whatever their letter case, spacing and punctuation. */
+export function slugOf(text: string): string {
+  const words =
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return words.join('-');
+}

@@ -238,3 +238,15 @@ test('a model that frees one task with another for ever is woken only so often',
 
   expect(model.requests.filter((request) => kindOf(request) === 'wake')).toHaveLength(2 * 50);
 });
+
+test('an idempotency key gives its card again, and is refused for another task', async () => {
+  const { alice } = await newWorld();
+  const add = (title) =>
+    alice.request('POST', `${A}/tasks`, { json: { title }, headers: { 'idempotency-key': 'one' } });
+
+  const first = await add(' Book the  dentist ');
+
+  expect(await add(' Book the  dentist ')).toMatchObject({ status: 201, text: first.text });
+  expect((await add('Book the vet')).text).toContain('idempotency_key_reused');
+  expect((await alice.get(`${A}/tasks`)).items).toHaveLength(1);
+});

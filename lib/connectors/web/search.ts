@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { pause, SECOND, withDeadline } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
+import { retryAfterMs } from '../../platform/retry-after.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { readUpTo, whyUnreachable } from '../bounded.ts';
-import { retryAfterMs } from '../retry-after.ts';
 
 const COUNT = 8;
 const SNIPPET_CHARS = 500;
@@ -127,5 +127,9 @@ function waitAskedBy(headers: Headers): number {
   const resets = listed('reset').filter(
     (seconds, index) => seconds > 0 && left[index] === 0 && limits[index] !== 0,
   );
-  return Math.max(SECOND, retryAfterMs(headers, Date.now()), ...resets.map((seconds) => seconds * SECOND));
+  return Math.max(
+    SECOND,
+    retryAfterMs(headers, Date.now()) ?? 0,
+    ...resets.map((seconds) => seconds * SECOND),
+  );
 }

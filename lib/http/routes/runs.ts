@@ -10,7 +10,7 @@ import type { SessionRef } from '../../runs/keys.ts';
 import { awaitRun, hasEnded, type Run, requireRun } from '../../runs/run.ts';
 import { MAIN_SESSION, SessionId } from '../../runs/sessions.ts';
 import { dropUpload, readUpload, UploadId } from '../../transfer/uploads.ts';
-import { AgentParams, type Api, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { AgentParams, type Api, IdempotencyHeader, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { RunParams, RunView, viewRun } from '../run-view.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 
@@ -50,7 +50,7 @@ const send = createRoute({
   request: {
     params: AgentParams,
     query: WaitQuery,
-    headers: z.object({ 'idempotency-key': z.string().min(1).max(255).optional() }),
+    headers: IdempotencyHeader,
     body: jsonBody(NewMessage),
   },
   responses: {

@@ -20,7 +20,7 @@ import {
   spentOf,
 } from '../../proactive/schedules/schedule.ts';
 import { requireSchedule } from '../../proactive/schedules/store.ts';
-import { AgentParams, type Api, json, jsonBody, problems } from '../api.ts';
+import { AgentParams, type Api, IdempotencyHeader, json, jsonBody, problems } from '../api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 import { OccurrenceView, ScheduleView, viewOccurrence, viewSchedule } from '../schedule-view.ts';
 
@@ -51,7 +51,7 @@ const create = createRoute({
   summary: 'Create a schedule, with a `message` or a `reminder`',
   request: {
     params: AgentParams,
-    headers: z.object({ 'idempotency-key': z.string().min(1).max(255).optional() }),
+    headers: IdempotencyHeader,
     body: jsonBody(ScheduleFields.required({ schedule: true })),
   },
   responses: { 201: json('The schedule, armed', ScheduleView), ...problems },

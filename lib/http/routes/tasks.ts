@@ -10,7 +10,7 @@ import { Ledger } from '../../tasks/ledger.ts';
 import { ENDINGS, isEnding, Status } from '../../tasks/status.ts';
 import { ChangeRecord, listEnded, taskKeys } from '../../tasks/store.ts';
 import { transact } from '../../tasks/transact.ts';
-import { AgentParams, type Api, json, jsonBody, problems } from '../api.ts';
+import { AgentParams, type Api, IdempotencyHeader, json, jsonBody, problems } from '../api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery, positionOf, takePage } from '../paging.ts';
 import { ChangeView, TaskDetail, TaskView, viewChange, viewTask } from '../task-view.ts';
 
@@ -36,7 +36,7 @@ const create = createRoute({
   summary: 'Create a task',
   request: {
     params: AgentParams,
-    headers: z.object({ 'idempotency-key': z.string().min(1).max(255).optional() }),
+    headers: IdempotencyHeader,
     body: jsonBody(Fields.omit({ answer: true }).required({ title: true })),
   },
   responses: { 201: json('The card', TaskView), ...problems },
@@ -84,9 +84,10 @@ export function taskRoutes(api: Api): void {
     const id = key === undefined ? undefined : `task_${derivedId(c.var.user.id, agent, key).slice(0, 12)}`;
     const card = await change(c.var.user, agent, async (ledger) => {
       const fields = c.req.valid('json');
-      return (
-        (id && (await ledger.find(id))) || createCard(ledger, fields, theOwner(ledger), id ? { id } : {})
-      );
+      const earlier = id === undefined ? undefined : await ledger.find(id);
+      if (earlier && earlier.title !== fields.title)
+        throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different task.');
+      return earlier ?? createCard(ledger, fields, theOwner(ledger), id ? { id } : {});
     });
     return c.json(card, 201);
   });

@@ -3,7 +3,7 @@ import { Fault } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { slugOf } from '../../tasks/card.ts';
+import { slugOf } from '../../workspace/text.ts';
 import { isSpent, keptUntil, liveOf, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
 
 export function liveSchedules(user: UserScope, agent: string): Promise<Stored<Schedule>[]> {

@@ -1,19 +1,19 @@
 import { isSuspended, SUSPENDED } from '../../accounts/suspension.ts';
 import { post } from '../../inbox/parcels.ts';
-import type { Model, ModelRequest, ModelResult } from '../../model/model.ts';
+import type { Model, ModelResult } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
 import { pause } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
-import { ATTACHMENT_LIMITS, TOKENS_A_PAGE } from '../../runs/attachments.ts';
 import type { HealthCheck, Meter, Spender } from '../../runs/feature.ts';
 import { MAIN_SESSION } from '../../runs/sessions.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
 import { BACKGROUND_SHARE, charged, HOLD_MS, type Span, standing, THIS_PROCESS } from './tally.ts';
 import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant.ts';
+import { mostFor } from './worst-case.ts';
 
 const MAX_WAIT_MS = 1000;
 const MAX_TOLD = 8;
@@ -64,33 +64,6 @@ export function meterOf(model: Model, settings: Settings): Meter {
     );
     return result;
   };
-}
-
-/** No token is shorter than a byte, and none costs more than one that is written to the cache. */
-function mostFor(request: ModelRequest, { prices }: Settings): number {
-  let most =
-    Buffer.byteLength(JSON.stringify({ ...request, tools: [], messages: [] })) + bytesIn(request.tools);
-  let hasDocument = false;
-  for (const { content } of request.messages) {
-    for (const block of content) {
-      most += block.type === 'image' || block.type === 'document' ? TOKENS_A_PAGE : bytesIn(block);
-      hasDocument ||= block.type === 'document';
-    }
-  }
-  const cacheWriteTokens = most + (hasDocument ? ATTACHMENT_LIMITS.pages * TOKENS_A_PAGE : 0);
-  const tokens = { ...NO_TOKENS, cacheWriteTokens, outputTokens: request.maxTokens };
-  return costOf(tokens, prices[request.model]);
-}
-
-/** A session sends the same parts many times. */
-const sizes = new WeakMap<object, number>();
-
-function bytesIn(part: object): number {
-  const known = sizes.get(part);
-  if (known !== undefined) return known;
-  const bytes = Buffer.byteLength(JSON.stringify(part));
-  sizes.set(part, bytes);
-  return bytes;
 }
 
 function reserve(

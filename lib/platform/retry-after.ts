@@ -1,0 +1,9 @@
+import { SECOND } from './clock.ts';
+
+/** The wait that a response asks for, in seconds or as a date. Undefined if it names none. */
+export function retryAfterMs(headers: Pick<Headers, 'get'>, now: number): number | undefined {
+  const value = headers.get('retry-after');
+  if (!value) return undefined;
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - now : Number(value) * SECOND;
+  return Number.isFinite(ms) ? Math.max(0, Math.ceil(ms)) : undefined;
+}
