@@ -22,6 +22,9 @@ import { type Runtime, type Work, workOn } from './work.ts';
 /** A step that starts has at least this long, which is the SDK's limit for one request. */
 const STEP_RESERVE_MS = 10 * MINUTE;
 
+/** A shift that opens with these steps may take them on what was read ahead. Any other step reads afresh. */
+const STEPS_READ_AHEAD: Step['kind'][] = ['begin', 'ask'];
+
 /** Answers a ring: claims the session and works until it has nothing to do or the shift is over. */
 export async function answerRing(
   platform: Platform,
@@ -68,7 +71,7 @@ async function takeSteps(
     if (step.kind === 'rest') return mailbox;
     const short = taken > 0 && step.kind !== 'finish' && shift.timeLeftMs() < STEP_RESERVE_MS;
     if (signal.aborted || short) return 'unfinished';
-    if (step.kind !== (['begin', 'ask'] as const)[taken]) work.endReadAhead?.();
+    if (step.kind !== STEPS_READ_AHEAD[taken]) work.endReadAhead?.();
     await take(step, work);
     // The model is asked straight after a turn begins, and that step watches the mailbox itself.
     if (step.kind !== 'begin' || !lease.head.turn) mailbox = await readMailbox(lease.user, lease.ref);
