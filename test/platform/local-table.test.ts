@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Sqlite } from '../../lib/platform/local/database.ts';
@@ -72,4 +73,17 @@ test('a row that has expired is gone, though it was read a moment before', async
   table.removeExpired(2);
 
   expect(await table.get('p', 'a')).toBeUndefined();
+});
+
+test('writes that come at once share one flush, and leave room for other work between their answers', async () => {
+  const { table } = await newPlatform();
+  const flushes = watchFlushes();
+  let answered = 0;
+  const seen = new Set();
+
+  for (const key of 'abcde') void table.transact('p', put(key)).then(() => answered++);
+  while (answered < 5) seen.add(await setImmediate().then(() => answered));
+
+  expect(flushes).toEqual([true]);
+  expect([...seen]).toEqual([1, 2, 3, 4, 5]);
 });

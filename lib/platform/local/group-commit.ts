@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Sqlite } from './database.ts';
 
 interface Waiting<T> {
@@ -7,11 +8,12 @@ interface Waiting<T> {
   reject(error: unknown): void;
 }
 
-/** The transactions of one turn of the event loop share a flush to disk. None is answered, or seen by a reader, before that. */
+/** The transactions that are waiting share a flush to disk. None is answered, or seen by a reader, before that. */
 export class GroupCommit<T> {
   readonly #db: Sqlite;
   readonly #onRollback: () => void;
   readonly #waiting: Waiting<T>[] = [];
+  #isDraining = false;
 
   constructor(db: Sqlite, onRollback: () => void) {
     this.#db = db;
@@ -20,21 +22,37 @@ export class GroupCommit<T> {
 
   add(work: () => T, { transient = false } = {}): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ work, transient, resolve, reject }) === 1)
-        setImmediate(() => this.#commit(this.#waiting.splice(0)));
+      this.#waiting.push({ work, transient, resolve, reject });
+      if (!this.#isDraining) void this.#drain();
     });
   }
 
-  #commit(group: Waiting<T>[]): void {
+  async #drain(): Promise<void> {
+    this.#isDraining = true;
+    await setImmediate();
+    while (this.#waiting.length > 0) {
+      for (const answer of this.#commit(this.#waiting.splice(0))) {
+        answer();
+        // Node accepts one connection in each pass of its event loop, so a crowd's work must not fall into one.
+        await setImmediate();
+      }
+    }
+    this.#isDraining = false;
+  }
+
+  /** Returns the answers, yet to be given. */
+  #commit(group: Waiting<T>[]): (() => void)[] {
+    const work = () =>
+      group.map((one) => {
+        const result = one.work();
+        return () => one.resolve(result);
+      });
     try {
-      const transient = group.every((one) => one.transient);
-      const results = this.#db.transaction(() => group.map(({ work }) => work()), { transient });
-      for (const [index, result] of results.entries()) group[index]?.resolve(result);
+      return this.#db.transaction(work, { transient: group.every(({ transient }) => transient) });
     } catch (error) {
       this.#onRollback();
       // One that cannot be written must not take the others with it.
-      if (group.length > 1) for (const one of group) this.#commit([one]);
-      else group[0]?.reject(error);
+      return group.length > 1 ? group.flatMap((one) => this.#commit([one])) : [() => group[0]?.reject(error)];
     }
   }
 }
