@@ -81,9 +81,9 @@ test('writes that come at once share one flush, and leave room for other work be
   let answered = 0;
   const seen = new Set();
 
-  for (const key of 'abcde') void table.transact('p', put(key)).then(() => answered++);
-  while (answered < 5) seen.add(await setImmediate().then(() => answered));
+  for (const key of 'abcdefghijklmnopqrst') void table.transact('p', put(key)).then(() => answered++);
+  while (answered < 20) seen.add(await setImmediate().then(() => answered));
 
   expect(flushes).toEqual([true]);
-  expect([...seen]).toEqual([1, 2, 3, 4, 5]);
+  expect([...seen]).toEqual([8, 16, 20]);
 });

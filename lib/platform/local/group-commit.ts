@@ -1,6 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Sqlite } from './database.ts';
 
+/** Node accepts one connection in each pass of its event loop, so a crowd's work must not all fall into one. */
+const ANSWERS_A_PASS = 8;
+
 interface Waiting<T> {
   work(): T;
   transient: boolean;
@@ -31,9 +34,9 @@ export class GroupCommit<T> {
     this.#isDraining = true;
     await setImmediate();
     while (this.#waiting.length > 0) {
-      for (const answer of this.#commit(this.#waiting.splice(0))) {
-        answer();
-        // Node accepts one connection in each pass of its event loop, so a crowd's work must not fall into one.
+      const answers = this.#commit(this.#waiting.splice(0));
+      while (answers.length > 0) {
+        for (const answer of answers.splice(0, ANSWERS_A_PASS)) answer();
         await setImmediate();
       }
     }
