@@ -4,6 +4,7 @@ import { whileFree } from '../accounts/agents.ts';
 import { Fault, isFileFault } from '../platform/fault.ts';
 import { derivedId } from '../platform/ids.ts';
 import { put } from '../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { putOnShelf } from '../skills/shelf-files.ts';
 import { personalSkills } from '../skills/shelves.ts';
@@ -47,7 +48,7 @@ export async function importFiles(
     operation: `${options.source}.${user.newId()}`,
     trust: 'trusted',
   };
-  const one = async (file: IncomingFile, writer: Workspace): Promise<Outcome> => {
+  const one = async (file: IncomingFile, writer: Workspace): Promise<Outcome | typeof CONTENDED> => {
     const twin = await twinOf(writer, file.path);
     const base = twin ? undefined : await writer.read(file.path);
     const outcome = await judge(file, twin ?? base, () => wasDeleted(writer, file.path), options);
@@ -59,9 +60,10 @@ export async function importFiles(
       ...change,
       labels: file.untrustedLines ?? [],
     });
-    return ok ? outcome : CHANGED_HERE;
+    // Whoever got there first may be this same import, sent again.
+    return ok ? outcome : CONTENDED;
   };
-  const all = (writer: Workspace) => each(user, files, (file) => one(file, writer));
+  const all = (writer: Workspace) => each(user, files, (file) => untilUncontended(() => one(file, writer)));
   const paths = files.map(({ path }) => path).filter((path) => !objectionTo(path));
   return options.dryRun ? all(workspace) : workspace.together(paths, change, all);
 }

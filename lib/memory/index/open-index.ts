@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { MINUTE } from '../../platform/clock.ts';
 import { diskFull, Fault, isOutOfSpace } from '../../platform/fault.ts';
 import type { IndexFolder } from '../../platform/index-folder.ts';
 import { errorFields } from '../../platform/log.ts';
@@ -10,15 +11,19 @@ import { MemoryIndex } from './memory-index.ts';
 /** How many agents' indexes a process keeps open, and on AWS, keeps a copy of. */
 const MAX_OPEN = 16;
 
-/** An index of fewer lines than this takes only its share of a place, down to the least. */
+/** While its agent is in use, an index of fewer lines than this takes only its share of a place, down to the least. */
 const LINES_A_PLACE = 8000;
 const LEAST_SHARE = 1 / 16;
+
+/** An open index's caches grow with each change, so few are kept for longer than this. */
+const IN_USE_MS = 5 * MINUTE;
 
 interface Slot {
   folder: IndexFolder;
   inTurn: ReturnType<typeof oneAtATime>;
   users: number;
-  share: number;
+  usedAt: number;
+  lines: number;
   open?: { index: MemoryIndex; as: string };
 }
 
@@ -87,7 +92,7 @@ export function eraseIndex(user: UserScope, agent: string): Promise<void> {
 
 async function withSlot<T>(user: UserScope, agent: string, task: (slot: Slot) => Promise<T>): Promise<T> {
   const folder = user.indexFolder(`agents/${agent}/index/`);
-  const slot = slots.get(folder.path) ?? { folder, inTurn: oneAtATime(), users: 0, share: LEAST_SHARE };
+  const slot = slots.get(folder.path) ?? { folder, inTurn: oneAtATime(), users: 0, usedAt: 0, lines: 0 };
   slots.delete(folder.path);
   slots.set(folder.path, slot);
   slot.users++;
@@ -95,24 +100,29 @@ async function withSlot<T>(user: UserScope, agent: string, task: (slot: Slot) =>
     return await slot.inTurn(() => task(slot));
   } finally {
     slot.users--;
-    slot.share = Math.min(1, Math.max(LEAST_SHARE, (slot.open?.index.lineCount ?? 0) / LINES_A_PLACE));
-    await evict();
+    slot.usedAt = user.clock.now();
+    slot.lines = slot.open?.index.lineCount ?? 0;
+    await evict(slot.usedAt);
   }
 }
 
-async function evict(): Promise<void> {
-  let excess = [...slots.values()].reduce((sum, { share }) => sum + share, -MAX_OPEN);
-  for (const slot of excess > 0 ? [...slots.values()] : []) {
-    if (excess <= 0) return;
-    if (slot.users > 0) continue;
-    excess -= slot.share;
-    slot.share = 0;
-    slot.users++;
-    await slot.inTurn(async () => {
-      close(slot);
-      await slot.folder.release();
+function shareOf({ lines, users, usedAt }: Slot, now: number): number {
+  if (users === 0 && Math.abs(now - usedAt) > IN_USE_MS) return 1;
+  return Math.min(1, Math.max(LEAST_SHARE, lines / LINES_A_PLACE));
+}
+
+async function evict(now: number): Promise<void> {
+  for (;;) {
+    const all = [...slots.values()];
+    const isOver = all.reduce((sum, slot) => sum + shareOf(slot, now), 0) > MAX_OPEN;
+    const oldest = isOver && all.find(({ users }) => users === 0);
+    if (!oldest) return;
+    oldest.users++;
+    await oldest.inTurn(async () => {
+      close(oldest);
+      await oldest.folder.release();
     });
-    if (--slot.users === 0 && slots.get(slot.folder.path) === slot) slots.delete(slot.folder.path);
+    if (--oldest.users === 0) slots.delete(oldest.folder.path);
   }
 }
 
