@@ -60,8 +60,8 @@ export const CONTEXT: Mutation[] = [
   {
     failure: 'Thinking that the API refused is sent again',
     file: 'lib/runs/transcript.ts',
-    text: 'index < droppedBefore',
-    replacement: 'false',
+    text: "entry.kind !== 'thinking_dropped'",
+    replacement: 'true',
     testFile: 'test/runs/model-outcomes.test.ts',
     testName: 'rejected thinking is dropped once',
   },
