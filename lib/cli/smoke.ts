@@ -1,4 +1,5 @@
 import { ApiError, type Client, type Run } from '../client/index.ts';
+import { INDEX_LEASE_MS } from '../memory/index/index-lease.ts';
 import { iso, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { randomId } from '../platform/ids.ts';
 import { explain } from './client.ts';
@@ -7,6 +8,9 @@ import { print } from './print.ts';
 
 /** Under the five minutes after which the sweep would hide a timer that does not work. */
 const PATIENCE_MS = 4 * MINUTE;
+
+/** After an indexer has crashed, the next waits out its lease. */
+const INDEX_PATIENCE_MS = INDEX_LEASE_MS + PATIENCE_MS;
 
 export interface Check {
   name: string;
@@ -49,11 +53,12 @@ async function findNote(client: Client, agent: string): Promise<void> {
     path: 'memory/smoke.md',
     body: 'The lighthouse is striped.',
   });
-  await until('The note was not indexed.', async () => {
+  const isIndexed = async () => {
     const { pending, problems } = await client.call('GET /v1/agents/{agent}/memory/status', { agent });
     if (problems.length > 0) throw new Error(problems.join(' '));
     return pending === 0;
-  });
+  };
+  await until('The note was not indexed.', isIndexed, INDEX_PATIENCE_MS);
   const { items } = await client.call('GET /v1/agents/{agent}/memory/search', {
     agent,
     query: { q: 'lighthouse' },
@@ -110,8 +115,8 @@ async function check(name: string, work: () => Promise<void>): Promise<Check> {
   };
 }
 
-async function until(problem: string, test: () => Promise<boolean>): Promise<void> {
-  for (const deadline = performance.now() + PATIENCE_MS; !(await test()); await pause(SECOND)) {
+async function until(problem: string, test: () => Promise<boolean>, patienceMs = PATIENCE_MS): Promise<void> {
+  for (const deadline = performance.now() + patienceMs; !(await test()); await pause(SECOND)) {
     if (performance.now() > deadline) throw new Error(problem);
   }
 }

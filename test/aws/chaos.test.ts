@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { iso, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { askedIn, byKind, plan, say, use } from '../support/scripts.ts';
@@ -76,3 +77,27 @@ test.each([1, 2])(
     expect(delivered.sort()).toEqual(MESSAGES.flatMap((n) => [`Reminder ${n}`, `Result of Job ${n}`]).sort());
   },
 );
+
+test('while a dead indexer holds its lease a new note is found, and after it nothing is pending', async () => {
+  const { alice, stack, pass } = await newWorld();
+  const pending = async () => (await alice.get(`${A}/memory/status`)).pending;
+  stack.services.fault = ({ caller, service, method }) => {
+    if (caller !== 'indexer' || service !== 's3' || method !== 'PUT') return;
+    stack.services.fault = () => undefined;
+    stack.lambdas.indexer.killBusy();
+  };
+  await alice.write('memory/coast.md', 'The lighthouse is striped.');
+  // Asking wakes the indexer.
+  await pending();
+  await stack.poller.idle();
+  await stack.poller.releaseFailed();
+
+  await pass(INDEX_LEASE_MS - MINUTE);
+  expect(await pending()).toBeGreaterThan(0);
+  expect((await alice.get(`${A}/memory/search?q=lighthouse`)).items).toMatchObject([
+    { path: 'memory/coast.md' },
+  ]);
+  await pass(3 * MINUTE);
+
+  expect(await pending()).toBe(0);
+});

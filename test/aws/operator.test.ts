@@ -25,17 +25,27 @@ function operatorOf(stack) {
   return { run, admin, enrol };
 }
 
-test.each([0, 0.03])('smoke passes as a temporary user, with faults in %f of the calls', async (chance) => {
-  const stack = await deploy({}, { polling: true });
-  const { run, admin } = operatorOf(stack);
+/**
+ * Throttles, fails or loses 3% of the calls, doubles each ring, and kills at random. No function is killed twice: the
+ * order of the calls varies, and enough kills in a row would outlast any patience.
+ */
+function unsettle({ services, lambdas, poller }) {
   const random = seeded(1);
-  stack.services.fault = ({ caller }) => {
+  const killed = new Set();
+  services.fault = ({ caller, service, method }) => {
     // A timer that fails is left to the sweep, and that is just what smoke is meant to report.
     if (caller === 'schedule') return undefined;
-    if (random() < chance / 6) stack.lambdas[caller].killBusy();
-    return ['throttle', 'fail', 'lose'].find(() => random() < chance / 3);
+    // The indexer dies at its worst moment: while it publishes, with the lease in its hand.
+    const dies = caller === 'indexer' ? service === 's3' && method === 'PUT' : random() < 0.01;
+    if (dies && !killed.has(caller) && lambdas[caller].killBusy() > 0) killed.add(caller);
+    return ['throttle', 'fail', 'lose'].find(() => random() < 0.01);
   };
-  stack.poller.doubles = () => chance > 0;
+  poller.doubles = () => true;
+  return killed;
+}
+
+async function expectSmokeToPass(stack) {
+  const { run, admin } = operatorOf(stack);
   void stack.keepTime(5000);
 
   const { code, stdout } = await run('smoke', '--tenant', 'default');
@@ -48,6 +58,19 @@ test.each([0, 0.03])('smoke passes as a temporary user, with faults in %f of the
   ).toEqual(['sign-in', 'turn', 'stream', 'search', 'schedule', 'delete'].map((name) => `ok      ${name}`));
   expect(code).toBe(0);
   expect((await admin('users')).items).toEqual([]);
+}
+
+test('smoke passes as a temporary user', async () => {
+  await expectSmokeToPass(await deploy({}, { polling: true }));
+});
+
+test('smoke passes through faults and kills, and waits out the lease of a dead indexer', async () => {
+  const stack = await deploy({}, { polling: true });
+  const killed = unsettle(stack);
+
+  await expectSmokeToPass(stack);
+
+  expect(killed).toContain('indexer');
 });
 
 test('a user is added, listed with their spending, suspended and erased', async () => {
