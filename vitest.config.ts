@@ -56,7 +56,7 @@ export default defineConfig({
           name: 'aws',
           include: ['test/{contracts,scenarios,aws}/**/*.test.ts'],
           globalSetup: 'test/support/aws-setup.ts',
-          testTimeout: 1_200_000,
+          testTimeout: 1_800_000,
           hookTimeout: 180_000,
         },
       },
