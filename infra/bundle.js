@@ -37,7 +37,7 @@ const quickStart = {
 
 await build({
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
-  entryPoints: [`functions/${entry}.ts`],
+  entryPoints: { [String(entry)]: `functions/${entry}.ts`, 'worker-thread': 'lib/worker-thread.ts' },
   outdir,
   outExtension: { '.js': '.mjs' },
   splitting: true,
@@ -48,6 +48,7 @@ await build({
   external: [
     ...(searches ? NEVER_USED : FOR_WORKERS),
     '@img/sharp-*',
+    'piscina',
     ...(entry === 'api' ? [] : ['sharp', 'unpdf']),
   ],
   mainFields: ['module', 'main'],

@@ -7,7 +7,7 @@ import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Code, Function as LambdaFunction, Runtime, Tracing } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { addLance, addSharp } from './native-packages.ts';
+import { addLance, addSharp, addThreadPool } from './native-packages.ts';
 import type { Storage } from './storage.ts';
 import type { TenantSettings } from './tenant-settings.ts';
 
@@ -71,13 +71,14 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
   return made;
 }
 
-/** It needs no node_modules, and what is imported on first use is in files of its own. It carries the AWS SDK, so that the tested version is the one that runs. */
+/** It needs no install, and what is imported on first use is in files of its own. It carries the AWS SDK, so that the tested version is the one that runs. */
 function bundle(entry: string, searches: boolean): Code {
   const tryBundle = (folder: string) => {
     const program = join(ROOT, 'infra/bundle.js');
     execFileSync(process.execPath, [program, entry, folder, searches ? 'searches' : ''], {
       stdio: 'inherit',
     });
+    addThreadPool(folder);
     if (searches) addLance(folder);
     if (entry === 'api') {
       addSharp(folder);

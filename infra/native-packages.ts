@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, cpSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -28,6 +37,17 @@ export function addSharp(folder: string): void {
       recursive: true,
       dereference: true,
     });
+}
+
+/** The pool starts each thread from a file of its own, so it cannot be bundled. */
+export function addThreadPool(folder: string): void {
+  for (const part of ['package.json', 'LICENSE', 'dist'])
+    cpSync(join(installed('piscina') ?? 'piscina', part), join(folder, 'node_modules/piscina', part), {
+      recursive: true,
+      dereference: true,
+    });
+  const manifest = { imports: { '#worker-thread': './worker-thread.mjs' } };
+  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
 }
 
 function installed(name: string): string | undefined {

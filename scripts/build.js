@@ -71,7 +71,11 @@ const results = await Promise.all([
     packages: 'bundle',
     plugins: [quickStart],
     banner: { js: BANNER },
-    entryPoints: { main: 'lib/cli/main.ts', 'onnx-worker': 'lib/platform/local/onnx-worker.js' },
+    entryPoints: {
+      main: 'lib/cli/main.ts',
+      'worker-thread': 'lib/worker-thread.ts',
+      'onnx-worker': 'lib/platform/local/onnx-worker.js',
+    },
   }),
   build({ ...forNode, entryPoints: { cdk: 'infra/index.ts' } }),
   build({

@@ -8,7 +8,7 @@ const LAYERS = [
   ['lib/accounts/'],
   ['lib/runs/'],
   ['features'],
-  ['lib/app.ts'],
+  ['lib/app.ts', 'lib/worker-thread.ts'],
   ['lib/http/'],
   ['lib/cli/', 'functions/', 'infra/'],
 ];

@@ -1,8 +1,9 @@
 import { Fault } from '../platform/fault.ts';
+import { inThread } from '../platform/threads.ts';
 import { type Attachment, excessOf, hashOf } from '../runs/attachments.ts';
 import { decodeText } from '../workspace/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { checkPdf } from './pdf.ts';
+import { pdfCheck } from './pdf.ts';
 import { scalePhoto } from './photo.ts';
 
 const PHOTOS = ['jpg', 'png', 'apng', 'gif', 'webp', 'avif'];
@@ -23,7 +24,7 @@ export type Checked = Pick<Attachment, 'type' | 'pages'> & { body: Buffer };
 export async function attach(workspace: Workspace, runId: string, offered: Offered[]): Promise<Attachment[]> {
   const files: (Checked & { size: number })[] = [];
   for (const { name, read } of offered) {
-    const file = await check(name, await read());
+    const file = await check(workspace, name, await read());
     files.push({ ...file, size: file.body.length });
     const excess = excessOf(files);
     if (excess)
@@ -44,14 +45,19 @@ export async function attach(workspace: Workspace, runId: string, offered: Offer
 }
 
 /** By its bytes, whatever its name says. */
-async function check(name: string, body: Buffer): Promise<Checked> {
+async function check({ user }: Workspace, name: string, body: Buffer): Promise<Checked> {
   const format = await formatOf(body);
   if (format !== 'pdf' && !PHOTOS.includes(format))
     throw new Fault(
       'unsupported_media_type',
       `${name} is in the format ${format.toUpperCase()}. Send a JPEG, PNG, GIF, WebP, AVIF or PDF.`,
     );
-  return (format === 'pdf' ? checkPdf(body) : scalePhoto(body)).catch((cause: unknown) => {
+  const checkPdf = async (): Promise<Checked> => ({
+    type: 'application/pdf',
+    pages: await inThread(user, pdfCheck, body),
+    body,
+  });
+  return (format === 'pdf' ? checkPdf() : scalePhoto(body)).catch((cause: unknown) => {
     if (cause instanceof Fault) throw new Fault(cause.code, `${name}: ${cause.message}`);
     throw cause;
   });

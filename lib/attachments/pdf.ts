@@ -1,14 +1,22 @@
+import { SECOND } from '../platform/clock.ts';
 import { Fault } from '../platform/fault.ts';
+import type { ThreadTask } from '../platform/threads.ts';
 import { ATTACHMENT_LIMITS } from '../runs/attachments.ts';
-import type { Checked } from './attach.ts';
 
 const ENCRYPTED = 'the PDF is encrypted or has a password. Print it to a new PDF, and send that.';
 
-/** Opens each page. Nothing in it is run or drawn. */
-export async function checkPdf(body: Buffer): Promise<Checked> {
+/** Opens each page, and returns how many there are. Nothing in the file is run or drawn. */
+export const pdfCheck: ThreadTask<Uint8Array, number> = {
+  name: 'pdf-check',
+  activity: 'opening the PDF',
+  deadlineMs: 15 * SECOND,
+  run: countPages,
+};
+
+async function countPages(data: Uint8Array): Promise<number> {
   const { getResolvedPDFJS } = await import('unpdf');
   const loading = (await getResolvedPDFJS()).getDocument({
-    data: new Uint8Array(body),
+    data,
     verbosity: 0,
     stopAtErrors: true,
     isEvalSupported: false,
@@ -21,7 +29,7 @@ export async function checkPdf(body: Buffer): Promise<Checked> {
     const { info } = await pdf.getMetadata();
     if ('EncryptFilterName' in info && info.EncryptFilterName) throw new Fault('invalid_request', ENCRYPTED);
     for (let page = 1; page <= Math.max(1, pages); page++) await pdf.getPage(page);
-    return { type: 'application/pdf', pages, body };
+    return pages;
   } catch (cause) {
     if (cause instanceof Fault) throw cause;
     const isLocked = cause instanceof Error && cause.name === 'PasswordException';
