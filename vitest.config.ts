@@ -17,6 +17,13 @@ const offline = {
   CDK_DISABLE_CLI_TELEMETRY: 'true',
 };
 
+const AWS = ['test/{contracts,scenarios,aws}/**/*.test.ts'];
+
+/** CI runs these, and `npm run test:full` runs the other AWS tests. */
+const AWS_CORE = ['test/contracts/**/*.test.ts', 'test/aws/{stack,story,release}.test.ts'];
+
+const onAws = { globalSetup: 'test/support/aws-setup.ts', testTimeout: 1_800_000, hookTimeout: 180_000 };
+
 export default defineConfig({
   plugins: [markdownAsText],
   test: {
@@ -50,16 +57,9 @@ export default defineConfig({
           hookTimeout: 300_000,
         },
       },
-      {
-        extends: true,
-        test: {
-          name: 'aws',
-          include: ['test/{contracts,scenarios,aws}/**/*.test.ts'],
-          globalSetup: 'test/support/aws-setup.ts',
-          testTimeout: 1_800_000,
-          hookTimeout: 180_000,
-        },
-      },
+      { extends: true, test: { ...onAws, name: 'aws', include: AWS } },
+      { extends: true, test: { ...onAws, name: 'aws-core', include: AWS_CORE, testTimeout: 300_000 } },
+      { extends: true, test: { ...onAws, name: 'aws-rest', include: AWS, exclude: AWS_CORE } },
       {
         extends: true,
         test: { name: 'eval', include: ['test/eval/*.test.ts'], testTimeout: 300_000 },

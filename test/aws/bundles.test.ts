@@ -10,7 +10,7 @@ import { pause } from '../../lib/platform/clock.ts';
 import { synthesize } from '../rehearsal/template.ts';
 import { holdersOnAws, makeEverythingDue } from '../support/aws-resources.ts';
 import { said, startBotApi } from '../support/bot-api.ts';
-import { A, parseSse, shownText } from '../support/client.ts';
+import { A } from '../support/client.ts';
 import { commandClient, filesIn, folderWith } from '../support/command-client.ts';
 import { deploy } from '../support/deployment.ts';
 import { attachedTo, pdfOf, picture } from '../support/documents.ts';
@@ -20,29 +20,6 @@ import { wakeful } from '../support/processes.ts';
 import { armedTimers, takeTimers } from '../support/scheduler.ts';
 import { byKind, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
-import { tellWorkspaceStory } from '../support/workspace-story.ts';
-
-test('through the bundles, each turn in a cold process: a note is read, MEMORY.md is edited, later turns see it', async () => {
-  const { model, lambdas, poller, user } = await deploy();
-  const alice = await user('0a1b2c3d-0000-4000-8000-000000000001');
-  const ask = async (text, more) => {
-    lambdas.turn.recycle();
-    const run = await alice.send(text, more);
-    await poller.idle();
-    return alice.ended(run);
-  };
-
-  const run = await tellWorkspaceStory({ user: alice, model, ask });
-
-  const stream = await alice.request('GET', `/v1/runs/${run.id}/events`, {
-    headers: { Accept: 'text/event-stream' },
-  });
-  expect(stream.headers.get('content-type')).toBe('text/event-stream');
-  expect(parseSse(stream.text)).toEqual(await alice.events(run));
-  expect(shownText(parseSse(stream.text))).toBe('Noted.');
-  const stranger = await user('someone-else');
-  expect((await stranger.request('GET', `/v1/runs/${run.id}/events`)).status).toBe(404);
-});
 
 test('the api bundle keeps bytes whole and refuses bad input as the local server does', async () => {
   const { user, fetcher } = await deploy();

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
 import { MAX_JOB_MS } from '../../lib/runs/job.ts';
+import { lint } from '../rehearsal/template.ts';
 import { assembly as stack } from '../support/deployment.ts';
 
 const propertiesOf = (type) =>
@@ -22,6 +23,10 @@ test('the stack synthesizes with no account or Docker, and CDK finds nothing wro
     'turn',
   ]);
   expect(stack().validation.pluginReports).toEqual([]);
+});
+
+test('cfn-lint finds nothing in the default template', () => {
+  expect(lint(stack())).toBe('0');
 });
 
 test('no bundle holds the offline stand-in or SQLite, and only the workers call the model', () => {

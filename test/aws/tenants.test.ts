@@ -1,9 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SNS } from '@aws-sdk/client-sns';
 import { expect, test } from 'vitest';
-import { synthesize } from '../rehearsal/template.ts';
+import { lint, synthesize } from '../rehearsal/template.ts';
 import { assembly, deploy } from '../support/deployment.ts';
 import { tempFolder } from '../support/folders.ts';
 
@@ -24,11 +23,6 @@ const EVERYTHING = {
   },
 };
 
-function lint({ file }) {
-  const { status, stdout, stderr } = spawnSync('.moto/bin/cfn-lint', [file], { encoding: 'utf8' });
-  return `${status}${stdout}${stderr}`;
-}
-
 /** The names that a template fixes. Any other is made up by CloudFormation. */
 const fixedNames = ({ template }) =>
   Object.values(template.Resources).flatMap(({ Type, Properties = {} }) =>
@@ -39,10 +33,6 @@ const fixedNames = ({ template }) =>
         : [],
     ),
   );
-
-test('cfn-lint finds nothing in the default template', () => {
-  expect(lint(assembly())).toBe('0');
-});
 
 test('a tenant with every setting is clean, shares no name with another, answers through Bedrock and pushes', async () => {
   const folder = tempFolder();

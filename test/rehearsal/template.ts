@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -38,6 +38,12 @@ export function readAssembly(out, tenant = 'default') {
     }),
   );
   return { out, file, template, resources, functions, validation: read('validation-report.json') };
+}
+
+/** Returns cfn-lint's exit code, followed by all that it printed. */
+export function lint({ file }) {
+  const { status, stdout, stderr } = spawnSync('.moto/bin/cfn-lint', [file], { encoding: 'utf8' });
+  return `${status}${stdout}${stderr}`;
 }
 
 const PSEUDO = {

@@ -30,6 +30,21 @@ function effects(sent) {
   return { name: 'effects', tools: [tally, send] };
 }
 
+const SEND = { name: 'send', input: {}, id: 'toolu_send' };
+
+/** Notes whether the table has taken the intent to send, and whether it has taken the result. */
+function watchingSend() {
+  const stored = { intent: false, result: false };
+  const around = async (name, call, args) => {
+    const answer = await call();
+    const written = name === 'transact' && answer.ok ? JSON.stringify(args).replaceAll('\\', '') : '';
+    stored.intent ||= written.includes(`"kind":"intent","callId":"${SEND.id}"`);
+    stored.result ||= written.includes(`"kind":"result","callId":"${SEND.id}"`);
+    return answer;
+  };
+  return { stored, around };
+}
+
 const LONG_NOTE = 'A note too long for a row.\n'.repeat(2000);
 
 const BUSY_TURN = plan(
@@ -44,10 +59,7 @@ const BUSY_TURN = plan(
     ],
   },
   {
-    tools: [
-      { name: 'delete', input: { path: 'old.md' } },
-      { name: 'send', input: {} },
-    ],
+    tools: [{ name: 'delete', input: { path: 'old.md' } }, SEND],
   },
   // Allowed only if the model is known to have seen the result of its own edit.
   use('write', { path: 'log.md', content: 'rewritten' }),
@@ -57,22 +69,34 @@ const BUSY_TURN = plan(
 test('a turn of several tools survives a crash after each storage write: one effect each, one reply', async () => {
   const fuse = new Fuse();
   const sent = [];
-  const world = await newWorld({ around: fuse.around, features: [effects(sent)] });
+  const { stored, around } = watchingSend();
+  const world = await newWorld({
+    around: (name, call, args) => fuse.around(name, () => around(name, call, args)),
+    features: [effects(sent)],
+  });
   world.model.otherwise = BUSY_TURN;
-  let unknownOutcomes = 0;
 
   for (let write = 1; ; write++) {
     const user = await world.user(`user${write}`);
     await user.write('log.md', 'END');
     await user.write('old.md', 'old');
     sent.length = 0;
+    Object.assign(stored, { intent: false, result: false });
     const message = [`${A}/messages`, { json: { text: 'Go' }, headers: { 'idempotency-key': 'one' } }];
 
     fuse.blowAfter(write);
     const first = await user.request('POST', ...message);
     await Promise.race([fuse.blowing, world.idle()]);
     const crashed = fuse.blown;
-    await world.restart({ beforeStart: () => fuse.mend() });
+    let expected;
+    await world.restart({
+      beforeStart() {
+        fuse.mend();
+        // Only a crash between the intent to send and its result leaves the outcome unknown.
+        const unknown = stored.intent && !stored.result;
+        expected = { unknown, sends: unknown ? sent.length : 1 };
+      },
+    });
     // A client that got no answer sends the message again.
     const accepted = first.status === 202 ? first : await user.request('POST', ...message);
     await world.pass(MINUTE);
@@ -94,23 +118,53 @@ test('a turn of several tools survives a crash after each storage write: one eff
       {},
     ]);
     expect((await world.scope(`user${write}`).records.get(Tally, 'tally')).value, place).toBe(1);
-    expect(sent.length, place).toBeLessThanOrEqual(1);
-    if (!unknown) expect(sent, place).toHaveLength(1);
+    expect({ unknown, sends: sent.length }, place).toEqual(expected);
     const errors = resultsOf(world.model.requests.at(-1)).filter((result) => result.is_error);
     expect(
       errors.map(({ content }) => content),
       place,
     ).toEqual(unknown ? [expect.stringContaining('Outcome unknown')] : []);
 
-    unknownOutcomes += Number(unknown);
     await user.request('DELETE', A);
     if (crashed) continue;
     expect(write).toBeGreaterThan(25);
     break;
   }
-  // Only a crash between the intent to send and its result leaves the outcome unknown.
-  // On AWS other workers write meanwhile, so the count may step over that place or meet it again.
-  expect(world.platform.exclusive ? [1] : [0, 1, 2, 3]).toContain(unknownOutcomes);
+});
+
+// Other workers write during a turn, so a count of writes may step over these places. Here the crash is aimed.
+test.each([
+  ['the intent to send is stored', ({ stored }) => stored.intent, 0, ['outcome_unknown']],
+  ['the mail is sent', ({ sent }) => sent.length > 0, 1, ['outcome_unknown']],
+  ['the result is stored', ({ stored }) => stored.result, 1, []],
+])('a crash as soon as %s has one outcome', async (_, isReached, sends, notices) => {
+  const fuse = new Fuse();
+  const sent = [];
+  const { stored, around } = watchingSend();
+  let crashed = false;
+  const crashIfReached = () => {
+    if (crashed || !isReached({ stored, sent })) return;
+    crashed = true;
+    fuse.blown = true;
+  };
+  const world = await newWorld({
+    around(name, call, args) {
+      crashIfReached();
+      return fuse.around(name, () => around(name, call, args).finally(crashIfReached));
+    },
+    features: [effects(sent)],
+  });
+  world.model.otherwise = plan({ tools: [SEND] }, say('Done.'));
+  const { id } = await world.alice.send('Go');
+  await expect.poll(() => crashed).toBe(true);
+
+  await world.restart({ beforeStart: () => fuse.mend() });
+  await world.pass(MINUTE);
+
+  const run = await world.alice.get(`/v1/runs/${id}`);
+  expect(run).toMatchObject({ status: 'succeeded', reply: 'Done.' });
+  expect(run.notices.map(({ code }) => code)).toEqual(notices);
+  expect(sent).toHaveLength(sends);
 });
 
 test('a message whose ring is lost is answered by the sweep', async () => {
