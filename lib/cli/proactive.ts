@@ -38,13 +38,12 @@ export async function addSchedule(
 ): Promise<void> {
   const timings: (Timing | false)[] = [
     expr !== undefined && { kind: 'cron', expr, tz },
-    at !== undefined && { kind: 'at', at },
+    at !== undefined && { kind: 'at', at, tz },
     everyMs !== undefined && { kind: 'every', everyMs },
   ];
   const [schedule, another] = timings.filter((timing) => timing !== false);
   if (!schedule || another) throw new Refused('Give one of --cron, --at and --every.');
-  if (tz && expr === undefined)
-    throw new Refused('--tz goes with --cron. Give --at an offset instead, such as +09:00.');
+  if (tz && everyMs !== undefined) throw new Refused('--tz goes with --cron or --at.');
   const made = await connect(environment).call('POST /v1/agents/{agent}/schedules', {
     agent: options.agent,
     json: { ...rest, schedule },

@@ -16,7 +16,7 @@ export function addScheduleCommands(program: Command): void {
     .command('add')
     .description('add one: give one of --cron, --at and --every, and one of --reminder and --message')
     .option('--cron <expr>', 'five fields, such as "0 15 * * 1-5"')
-    .option('--tz <zone>', 'for --cron; without it, the schedule follows your zone')
+    .option('--tz <zone>', 'for --cron or --at; without it, the time is in your zone')
     .option('--at <time>', 'once, such as 2026-03-06T17:00')
     .option('--every <time>', 'such as 30m, 2h or 1d', duration)
     .option('--reminder <text>', 'text that is sent as it is')

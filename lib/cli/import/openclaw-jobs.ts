@@ -109,12 +109,12 @@ function scheduleOf({ schedule, timezone, tz: jobZone }: Job): unknown {
   const { everyMs, anchorMs } = schedule;
   const [expr, at] = [schedule.expr ?? schedule.cron, schedule.at ?? schedule.atMs];
   const kind = schedule.kind?.toLowerCase() ?? (expr ? 'cron' : everyMs ? 'every' : 'at');
-  if (kind === 'cron')
-    return { kind, expr, tz: schedule.tz || schedule.timezone || timezone || jobZone || undefined };
+  const tz = schedule.tz || schedule.timezone || timezone || jobZone || undefined;
+  if (kind === 'cron') return { kind, expr, tz };
   if (kind === 'every') return { kind, everyMs, anchorMs: anchorMs ?? undefined };
   if (typeof at === 'number') return { kind, at: Math.abs(at) < 8.64e15 ? iso(at) : String(at) };
-  // OpenClaw takes a time with no offset to be in UTC.
-  return { kind, at: at && /T[\d:.]+$/.test(at) ? `${at}Z` : at };
+  // OpenClaw takes a time with no offset and no zone to be in UTC.
+  return { kind, at: !tz && at && /T[\d:.]+$/.test(at) ? `${at}Z` : at, tz };
 }
 
 function fromDatabase(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { describeTime } from '../../accounts/local-time.ts';
+import { describeTime, readTime, TimeZone } from '../../accounts/local-time.ts';
 import { type Profile, quietUntil, readProfile } from '../../accounts/profile.ts';
 import { oneLine } from '../../memory/note-lines.ts';
 import { iso, MINUTE } from '../../platform/clock.ts';
@@ -22,7 +22,7 @@ const Input = z.object({
     .object({
       kind: z.enum(['cron', 'at', 'every']),
       expr: z.string().optional().describe('Five fields, in local time'),
-      tz: z.string().optional().describe('Only if the user names another zone'),
+      tz: z.string().optional().describe('For expr or at, only if the user names another zone'),
       at: z.string().optional().describe('YYYY-MM-DDTHH:MM, in local time'),
       inMinutes: z.number().positive().max(5_000_000).optional().describe('Instead of at'),
       everyMs: z.number().optional(),
@@ -64,7 +64,7 @@ export const cronTool = defineTool({
           ) || 'There are none.',
       };
     }
-    const { schedule, writes } = await draft(input, context);
+    const { schedule, writes } = await draft(input, context, profile);
     const { id: scheduleId, nextRunAt } = schedule;
     const receipt = {
       type: 'schedule' as const,
@@ -79,11 +79,12 @@ export const cronTool = defineTool({
 async function draft(
   input: Input,
   { user, errand, operation, runId, trust: own, kind, approved }: ToolContext,
+  { timezone }: Profile,
 ): Promise<Draft> {
   // An instruction that the owner has read and approved is theirs.
   const trust = approved && (input.action !== 'add' || input.message) ? 'trusted' : own;
   const { agent } = errand.replyTo;
-  const fields = fieldsOf(input, user.clock.now());
+  const fields = fieldsOf(input, user.clock.now(), timezone);
   // Otherwise a run could keep itself going for ever, with a new spending cap each time.
   const startsRuns = (payload: Schedule['kind'] | undefined) => {
     if (kind.background && !approved && payload === 'message')
@@ -108,13 +109,17 @@ async function draft(
   return input.action === 'run' ? draftRunNow(user, stored) : draftChange(user, stored, fields, trust);
 }
 
-function fieldsOf({ action: _action, id: _id, schedule, ...same }: Input, now: number): ScheduleFields {
-  const { kind, expr, tz, at, inMinutes, everyMs } = schedule ?? {};
-  const timings = {
-    cron: { expr, tz: tz || undefined },
-    at: { at: inMinutes ? iso(now + inMinutes * MINUTE) : at },
-    every: { everyMs },
-  };
+function fieldsOf(
+  { action: _action, id: _id, schedule, ...same }: Input,
+  now: number,
+  userZone: string,
+): ScheduleFields {
+  const { kind, expr, inMinutes, everyMs } = schedule ?? {};
+  const { data: tz, error } = TimeZone.optional().safeParse(schedule?.tz || undefined);
+  if (error) throw new Fault('invalid_request', `schedule.tz: ${describeIssues(error)}`);
+  const at = inMinutes ? iso(now + inMinutes * MINUTE) : schedule?.at;
+  const anchorMs = kind === 'every' && at ? readTime('schedule.at', at, tz ?? userZone, '09:00') : undefined;
+  const timings = { cron: { expr, tz }, at: { at, tz }, every: { everyMs, anchorMs } };
   const given = Object.entries({ ...same, schedule: kind && { kind, ...timings[kind] } }).filter(
     ([, value]) => value !== undefined && value !== '',
   );

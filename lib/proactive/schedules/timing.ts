@@ -11,7 +11,7 @@ const TOO_FAST = 'a schedule may run at most once a minute';
 /** As a client or the model gives it. */
 export const TimingInput = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('cron'), expr: z.string().max(200), tz: TimeZone.nullish() }),
-  z.strictObject({ kind: z.literal('at'), at: z.string().max(100) }),
+  z.strictObject({ kind: z.literal('at'), at: z.string().max(100), tz: TimeZone.nullish() }),
   z.strictObject({
     kind: z.literal('every'),
     everyMs: z.number().int().min(MINUTE, `${TOO_FAST}, which is 60000`).max(MAX_AHEAD_MS),
@@ -68,7 +68,7 @@ export function nextOccurrences(timing: Timing, after: number, userZone: string,
 export function readTiming(input: TimingInput, now: number, userZone: string): Timing {
   if (input.kind === 'every') return { ...input, anchorMs: input.anchorMs ?? now };
   if (input.kind === 'at') {
-    const at = readTime('schedule.at', input.at, userZone, '09:00');
+    const at = readTime('schedule.at', input.at, input.tz ?? userZone, '09:00');
     if (at <= now) throw refused('at', `${iso(at)} is in the past. It is now ${iso(now)}`);
     if (at - now > MAX_AHEAD_MS) throw refused('at', 'it is over ten years ahead');
     return { kind: 'at', at };

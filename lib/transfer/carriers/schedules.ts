@@ -59,7 +59,7 @@ function timingOf(
   zone: string,
 ): Timing {
   if (schedule.kind === 'at' && (createdAt !== undefined || here))
-    return { kind: 'at', at: readTime('schedule.at', schedule.at, zone, '09:00') };
+    return { kind: 'at', at: readTime('schedule.at', schedule.at, schedule.tz ?? zone, '09:00') };
   const anchor = here?.timing.kind === 'every' ? here.timing.anchorMs : now;
   return readTiming(schedule, schedule.kind === 'every' ? anchor : now, zone);
 }
