@@ -21,7 +21,9 @@ const parsed = new LRUCache<string, FoundSkill>({ max: 5000 });
 
 export const isSkillFile = (path: string) => /(^|\/)skill\.md$/i.test(path);
 
-/** Every skill on a shelf. `scope` names the shelf in a cache that users share. */
+const depthOf = ({ path }: FoundSkill) => path.split('/').length;
+
+/** Every skill on a shelf, those nearest to its top first. `scope` names the shelf in a cache that users share. */
 export async function scanShelf(shelf: Shelf, scope: string): Promise<FoundSkill[]> {
   const limit = pLimit(CONCURRENCY);
   let folders = 0;
@@ -51,7 +53,8 @@ export async function scanShelf(shelf: Shelf, scope: string): Promise<FoundSkill
     ]);
     return found.flat();
   };
-  return [await look('', 0).catch(unreadable('SKILL.md'))].flat();
+  const skills = [await look('', 0).catch(unreadable('SKILL.md'))].flat();
+  return skills.sort((a, b) => depthOf(a) - depthOf(b));
 }
 
 async function read(shelf: Shelf, scope: string, { key: path, size, stamp }: BlobEntry): Promise<FoundSkill> {

@@ -152,3 +152,20 @@ test('the bundled skills are flawless, and name only tools that there are', asyn
     );
   }
 });
+
+test('of copies of a skill within a level, the top one is used, and the others say so', async () => {
+  const { alice, model } = await newWorld();
+  await alice.write('skills/bundle/SKILL.md', skill('bundle', 'a pack'));
+  for (const folder of ['bundle/skills/plan', 'a/b/plan', 'plan'])
+    await alice.write(`skills/${folder}/SKILL.md`, skill('plan', `copy in ${folder}`));
+
+  await alice.ask('/plan');
+
+  const problems = ['It is shadowed by skills/plan/SKILL.md.'];
+  expect((await listed(alice)).filter(({ name }) => name === 'plan')).toMatchObject([
+    { path: 'skills/plan/SKILL.md', status: 'ready' },
+    { path: 'skills/a/b/plan/SKILL.md', status: 'shadowed', problems },
+    { path: 'skills/bundle/skills/plan/SKILL.md', status: 'shadowed', problems },
+  ]);
+  expect(lastMessageOf(model.requests[0])).toContain('Steps of copy in plan.');
+});
