@@ -5,6 +5,7 @@ import { put, type Stored, type Write } from '../platform/record-type.ts';
 import { saidBetween } from '../runs/epochs.ts';
 import type { ApprovedCall, Contribution, Feature, WakeContext } from '../runs/feature.ts';
 import { fold } from '../runs/fold.ts';
+import { notes } from '../runs/notes.ts';
 import { lastPosition } from '../runs/sessions.ts';
 import { inert } from '../runs/urls.ts';
 import { leastTrusted } from '../workspace/labels.ts';
@@ -28,6 +29,7 @@ import { yesOrNo } from './yes-or-no.ts';
 const MAX_ASKED_AT_ONCE = 10;
 const INPUT_CHARS = 500;
 const ON_HOLD = 'This is on hold until you answer:';
+const NOT_REPEATED = 'It may or may not have taken effect, and was not tried again.';
 
 function describe(approval: Approval): string {
   const { tool, input } = approval.inner ?? approval;
@@ -53,7 +55,7 @@ export const approvals: Feature = {
     const all = context.steering ? [] : await Promise.all(open.map((one) => actOn(one, context)));
     const acted = all.filter((one) => one !== undefined).slice(0, MAX_ASKED_AT_ONCE);
     return {
-      notes: acted.flatMap(({ notes }) => notes ?? []),
+      notes: acted.flatMap((one) => one.notes ?? []),
       approvedCalls: acted.flatMap(({ approvedCalls }) => approvedCalls ?? []),
       writes: acted.flatMap(({ writes }) => writes ?? []),
     };
@@ -64,8 +66,10 @@ export const approvals: Feature = {
     const stored = context.approved ? await approvalBehind(context) : undefined;
     if (!stored) return undefined;
     const approval = stored.value;
-    const outcome = shortened(result.content, INPUT_CHARS);
-    const text = `${result.isError ? 'This could not be done' : 'Done, as you approved'}: ${describe(approval)}\n${outcome}`;
+    const isUnknown = result.content === notes.outcomeUnknown;
+    const outcome = isUnknown ? NOT_REPEATED : shortened(result.content, INPUT_CHARS);
+    const heading = result.isError ? 'This could not be done' : 'Done, as you approved';
+    const text = `${isUnknown ? 'This was interrupted' : heading}: ${describe(approval)}\n${outcome}`;
     const trust = leastTrusted([approval.trust, result.trust ?? tool.output]);
     const told =
       kind.background && !kind.resumes

@@ -11,7 +11,7 @@ import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
 import { putShare } from '../purse.ts';
 import { lastSeen } from '../sightings.ts';
-import { refusal, type ToolContext, type ToolResult } from '../tool.ts';
+import { type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
 import { runContext, type Work } from '../work.ts';
 
 /** A backstop. A tool that can have more to say should page its own output. */
@@ -44,7 +44,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
   const trust = result.trust ?? work.allTools.get(name)?.output ?? 'trusted';
   const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
-  const notices = result === UNKNOWN ? [{ code: 'outcome_unknown', message }] : [];
+  const notices = content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : [];
   const events: RunEvent[] = [
     { type: 'tool_result', callId, name, isError },
     ...(result.events ?? []),
@@ -73,12 +73,13 @@ async function resultOf(work: Work, step: ToolStep, context: ToolContext): Promi
   const { open, stopping } = step;
   const call = check(open.approved ? work.allTools : work.tools, open.call);
   if ('content' in call) return open.started ? UNKNOWN : ours(call);
-  if (open.started && !call.tool.recover) return UNKNOWN;
-  if (stopping)
+  const isLost = open.started && !call.tool.recover;
+  if (stopping && !isLost)
     return (open.started && (await call.tool.recover?.(call.input, context))) || ours(refusal(notes.notRun));
 
-  let result = await execute(work, step, call, context);
-  if (result === UNKNOWN) return result;
+  let result = isLost ? UNKNOWN : await execute(work, step, call, context);
+  // Whoever approved a call is owed its outcome, even an unknown one.
+  if (result === UNKNOWN && !open.approved) return result;
   for (const feature of work.features) result = (await feature.afterTool?.(call, result, context)) ?? result;
   return result;
 }
@@ -135,7 +136,15 @@ async function prepare({ gate, features }: Work, call: CheckedCall, context: Too
     const held = await feature.beforeTool?.(call, context);
     if (held) return { prepared: ours(held), passed };
   }
-  return { prepared: await call.tool.run(call.input, context), passed };
+  const run = () => call.tool.run(call.input, context);
+  // An approval covers one request to the outside, so here even a read is an effect.
+  const isOutside = call.tool.effect === 'send' || call.tool.output === 'untrusted';
+  const isEffect = context.approved && isOutside && !call.tool.recover;
+  return { prepared: isEffect ? asEffect(run) : await run(), passed };
+}
+
+function asEffect(run: () => Promise<ToolResult | Effect>): Effect {
+  return { perform: () => run().then((outcome) => ('perform' in outcome ? outcome.perform() : outcome)) };
 }
 
 /** When the platform is down the step is tried again later. Any other failure is the call's result. */
