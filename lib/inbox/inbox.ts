@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { scrubRecords } from '../erasure/scrub-records.ts';
 import type { Feature, RunContext } from '../runs/feature.ts';
+import type { Journal } from '../runs/journal.ts';
 import { WAKE } from '../runs/kinds.ts';
 import { OVER_BUDGET } from '../runs/run.ts';
 import { withoutSilence } from '../runs/silence.ts';
@@ -21,11 +22,16 @@ import {
   post,
 } from './parcels.ts';
 import { pushesOf, pushJob, pushOf } from './push.ts';
-import { noteAlert } from './repeats.ts';
+import { type Alert, noteAlert } from './repeats.ts';
 
 const MAX_MESSAGES_IN_A_RUN = 5;
 
-const Input = z.object({ message: z.string().max(MAX_TEXT_CHARS) });
+const Input = z.object({
+  message: z.string().max(MAX_TEXT_CHARS),
+  item: z.string().optional().describe('In a heartbeat: the id of what it is about'),
+  state: z.string().optional().describe("That item's state"),
+});
+type Input = z.infer<typeof Input>;
 
 const message = defineTool({
   name: 'message',
@@ -40,10 +46,10 @@ const message = defineTool({
     if (sent.includes(text)) return { content: 'You have sent that already, so it was not sent again.' };
     if (sent.length >= MAX_MESSAGES_IN_A_RUN)
       return refusal(`A run may send ${MAX_MESSAGES_IN_A_RUN} messages. This one was not sent.`);
-    const noted = errand.sends === 'news' ? await noteAlert(user, agent, text) : [];
+    const noted = errand.sends === 'news' ? await noteAlert(user, agent, alertOf(input, journal)) : [];
     if (!noted)
       return refusal(
-        'Not sent: the user was told this within the last day. Say it again only when something has changed.',
+        'Not sent: the user was told of this item in this state within the last day. If something has changed, give the new state.',
       );
     return {
       content: 'Sent.',
@@ -59,9 +65,29 @@ const message = defineTool({
   },
 });
 
-export function messagesSent({ journal, runId }: Pick<RunContext, 'journal' | 'runId'>): string[] {
-  const calls = callsMade(journal, runId).filter(({ name }) => name === message.name);
-  return [...new Set(calls.flatMap(({ input }) => withoutSilence(Input.parse(input).message) || []))];
+/** With no item and state, only the same words for the same occasion are a repeat. Each signal is an occasion of its own. */
+function alertOf({ message: text, item, state }: Input, journal: Journal): Alert {
+  if (item && state) return { item, state };
+  const asked = journal.findLast((entry) => entry.kind === 'message');
+  return {
+    item: null,
+    state: JSON.stringify([asked?.trust === 'trusted' ? asked.text : asked?.runId, text]),
+  };
+}
+
+function messageCalls({ journal, runId }: Pick<RunContext, 'journal' | 'runId'>): Input[] {
+  return callsMade(journal, runId)
+    .flatMap(({ name, input }) => (name === message.name ? Input.parse(input) : []))
+    .filter((input) => withoutSilence(input.message) !== '');
+}
+
+export function messagesSent(context: Pick<RunContext, 'journal' | 'runId'>): string[] {
+  return [...new Set(messageCalls(context).map((input) => input.message.trim()))];
+}
+
+/** The item that each message of a run has named, or undefined for one that named none. */
+export function itemsTold(context: Pick<RunContext, 'journal' | 'runId'>): (string | undefined)[] {
+  return messageCalls(context).map(({ item }) => item || undefined);
 }
 
 /** How a background run speaks to the owner. */

@@ -110,23 +110,38 @@ test('a box that the model ticks by hand gets its time too, and a beat can hand 
   expect(await alice.inbox()).toEqual(['Finished "Draft the letter":\n\nDear Sir']);
 });
 
-test('an alert that only counts down is sent once, and one with news is sent', async () => {
+/** Each beat sends the next of these. Returns the places of those that were delivered. */
+async function alertsDelivered(alerts) {
   const { alice, model, live } = await newWorld();
-  await alice.write('HEARTBEAT.md', '- Bills, every hour');
-  const alerts = [
-    'The gas bill is due in 5 hours',
-    'Reminder: gas bill due in 4 hours!',
-    'The gas bill is now overdue',
-    'Server is down',
-    'Server is up',
-    'Server is down',
-  ];
+  await alice.write('HEARTBEAT.md', '- Bills and trains, every hour');
   model.otherwise = (request) =>
-    plan(use('message', { message: alerts[beatsOf(model).length - 1] }), say('HEARTBEAT_OK'))(request);
+    plan(use('message', alerts[beatsOf(model).length - 1]), say('HEARTBEAT_OK'))(request);
+  await live(alerts.length * HOUR);
+  return (await alice.delivered()).map((line) => Number(line.slice(6, 8)) - 9);
+}
 
-  await live(6 * HOUR);
+test('an alert that only counts down is sent once, and each change of state is sent', async () => {
+  const alerts = [
+    ['gas', 'due', 'The gas bill is due in 5 hours'],
+    ['train', 'running', 'Your train is not cancelled'],
+    ['gas', 'due', 'Reminder: gas bill due in 4 hours!'],
+    ['train', 'cancelled', 'Your train is cancelled'],
+    ['water', 'due', 'The water bill is due'],
+    ['train', 'running', 'Your train is not cancelled'],
+  ].map(([item, state, message]) => ({ item, state, message }));
 
-  expect(await alice.inbox()).toEqual(alerts.toSpliced(1, 1));
+  expect(await alertsDelivered(alerts)).toEqual([0, 1, 3, 4, 5]);
+});
+
+test('an alert with no item is a repeat only if it is the last one again, and leaves no state known', async () => {
+  const running = { item: 'train', state: 'running', message: 'It runs' };
+  const [not, cancelled] = ['Your train is not cancelled', 'Your train is cancelled'].map((message) => ({
+    message,
+  }));
+
+  expect(await alertsDelivered([running, not, cancelled, cancelled, running, cancelled])).toEqual([
+    0, 1, 2, 4, 5,
+  ]);
 });
 
 test('a task causes one beat when it turns red, and one when it is overdue', async () => {
@@ -265,6 +280,21 @@ test('a commitment is followed up once in its window, even by a model that does 
     'sent',
     'sent',
   ]);
+});
+
+test('a follow-up counts as made by the id that a message names, and not by its words', async () => {
+  const { alice, model, live } = await newWorld();
+  const commitments = ['interview', 'dentist'].map((subject) => loop(subject, { text: subject }));
+  model.small = smallModel({ facts: [], commitments });
+  const message = 'Did they hire you? I hope the dentist was not in the way.';
+  model.otherwise = byKind({
+    beat: (request) => plan(use('message', { message, item: idOf(request, 'interview') }), say(''))(request),
+  });
+
+  await alice.ask('I have an interview and the dentist');
+  await live(2 * DAY);
+
+  expect(await alice.inbox()).toEqual([message, 'How was the dentist?']);
 });
 
 test('a commitment that is settled or dismissed is not followed up, a snoozed one waits, and none comes back', async () => {

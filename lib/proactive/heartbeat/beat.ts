@@ -2,10 +2,9 @@ import { z } from 'zod';
 import { whileFree } from '../../accounts/agents.ts';
 import { localTime, readTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { messagesSent } from '../../inbox/inbox.ts';
+import { itemsTold, messagesSent } from '../../inbox/inbox.ts';
 import { post } from '../../inbox/parcels.ts';
 import { unlessUnwritable } from '../../memory/facts.ts';
-import { keyTermsOf } from '../../memory/terms.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import type { EndContext } from '../../runs/feature.ts';
 import type { RunKind } from '../../runs/kinds.ts';
@@ -94,7 +93,7 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
       tick(workspace, { ids: finished, ifTicked: idsOf('item') }, timezone),
     );
 
-  const followUps = await followUp(context, idsOf('commitment'));
+  const followUps = await followUp(context, idsOf('commitment'), reasons.length === 1);
   const acted = messagesSent(context).length > 0 || calls.some(({ name }) => name === 'sessions_spawn');
   const { failed, stopped, notice } = acted ? NO_TROUBLE : troubleIn(outcome, state.failures);
   const { date } = localTime(user.clock.now(), timezone);
@@ -155,18 +154,22 @@ function served({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): 
   return Object.fromEntries(after);
 }
 
-/** A follow-up that the model has neither made nor called off is made for it. */
-async function followUp(context: EndContext, ids: string[]): Promise<{ count: number; writes: Write[] }> {
+/**
+ * A follow-up that the model has neither made nor called off is made for it. A message makes the one that it
+ * names, or the one that was all that the beat was for.
+ */
+async function followUp(
+  context: EndContext,
+  ids: string[],
+  isSoleReason: boolean,
+): Promise<{ count: number; writes: Write[] }> {
   const { user, agent, runId, outcome } = context;
   const open = ids.length > 0 && outcome.status !== 'cancelled' ? await openCommitments(user, agent) : [];
   const due = open.filter(({ value }) => ids.includes(value.id) && value.dueAt <= user.clock.now());
-  const said = keyTermsOf(messagesSent(context).join('\n'));
+  const told = itemsTold(context);
   const writes = due.flatMap((one) => {
-    const { session, text, followUp: draft, trust } = one.value;
-    const others = keyTermsOf(
-      due.flatMap(({ key, value }) => (key === one.key ? [] : [value.text, value.followUp])).join('\n'),
-    );
-    const isMade = [...keyTermsOf(`${text} ${draft}`)].some((term) => said.has(term) && !others.has(term));
+    const { id, session, followUp: draft, trust } = one.value;
+    const isMade = told.includes(id) || (isSoleReason && told.length > 0);
     return [
       ...close(user, one, 'sent'),
       ...(isMade ? [] : [post(user, { agent, session, kind: 'followup', text: draft, trust, runId })]),
