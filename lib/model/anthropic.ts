@@ -5,6 +5,7 @@ import { classify } from './anthropic-errors.ts';
 import type { Model, ModelRequest } from './model.ts';
 import { spellingOutSchemas } from './unenforced-schema.ts';
 import { NO_TOKENS, type Tokens } from './usage.ts';
+import { wellFormed } from './well-formed.ts';
 
 /** The API pings while it thinks, so a stream this quiet is dead. */
 const STREAM_IDLE_MS = 2 * MINUTE;
@@ -35,12 +36,13 @@ export function streamingModel(
         const message = 'It is missing, or has a character that no key has.';
         return { kind: 'error', error: { kind: 'key_refused', message }, tokens };
       }
-      const stream = client.messages.stream(parameters(request), { signal });
+      const stream = client.messages.stream(wellFormed(parameters(request)), { signal });
       stream.on('text', (delta) => onText(delta));
       stream.on('streamEvent', (_event, { usage }) => {
         tokens = tokensOf(usage);
       });
-      const { content, stop_reason, stop_details } = await stream.finalMessage();
+      const { content: blocks, stop_reason, stop_details } = await stream.finalMessage();
+      const content = wellFormed(blocks);
       const refusalCategory = stop_details?.category ?? undefined;
       return { kind: 'reply', content, stopReason: stop_reason ?? 'missing', refusalCategory, tokens };
     } catch (error) {

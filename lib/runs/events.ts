@@ -6,7 +6,7 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { shortened } from '../workspace/text.ts';
 import { keys } from './keys.ts';
 import { hasEnded, Notice, type Run, requireRun } from './run.ts';
-import { stripSilence } from './silence.ts';
+import { unlessSilence } from './silence.ts';
 
 /** Events are for following a run. Its result is kept for good, in the run itself. */
 const KEPT_MS = 7 * DAY;
@@ -39,7 +39,7 @@ export function noticeEvent(notice: Notice): RunEvent {
 }
 
 export function toolEvent(callId: string, name: string, input: unknown): RunEvent {
-  const silent = (_: string, value: unknown) => (typeof value === 'string' ? stripSilence(value) : value);
+  const silent = (_: string, value: unknown) => (typeof value === 'string' ? unlessSilence(value) : value);
   return {
     type: 'tool',
     callId,

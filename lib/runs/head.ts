@@ -18,7 +18,9 @@ export const Turn = z.object({
   /** No model call before this time. */
   retryAt: z.number().nullable(),
   /** Each remedy is tried once in a turn, and stays in force for the rest of it. */
-  remedies: z.array(z.enum(['fallback', 'no_fallback', 'more_room', 'drop_thinking', 'make_room'])),
+  remedies: z.array(
+    z.enum(['fallback', 'no_fallback', 'more_room', 'drop_thinking', 'make_room', 'ask_again']),
+  ),
   /** `forced` when the model can take no more. `done` holds until the next reply, and `failed` for the turn. */
   compaction: z.enum(['forced', 'done', 'failed']).nullable(),
   /** Set when a model call has decided how the turn ends. */

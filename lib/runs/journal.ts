@@ -107,7 +107,7 @@ const Result = z.object({
 });
 export type ResultEntry = z.infer<typeof Result>;
 
-/** Tells the model that a turn ended without its reply. */
+/** Tells the model that a turn ended without its reply, or was about to. */
 const Interruption = z.object({
   kind: z.literal('interruption'),
   note: z.string(),

@@ -12,6 +12,8 @@ export interface RunKind {
   background: boolean;
   /** It is told all that a chat is: the briefing, recent notes and recalled ones. */
   briefed: boolean;
+  /** Its last reply goes to the owner, so an empty one is asked for again. */
+  answers?: boolean;
   /** It must cost little, and is not told of skills. */
   lean?: boolean;
   /** When a call of its is held for the owner, whoever owns the session starts another run once that is decided. */
@@ -22,7 +24,14 @@ export interface RunKind {
   settings?(base: Settings): Settings;
 }
 
-export const CHAT: RunKind = { name: 'chat', background: false, briefed: true, rules, files: (all) => all };
+export const CHAT: RunKind = {
+  name: 'chat',
+  background: false,
+  briefed: true,
+  answers: true,
+  rules,
+  files: (all) => all,
+};
 
 /** The agent as it is in a chat, woken by code. */
 export const WAKE: RunKind = {

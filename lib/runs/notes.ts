@@ -43,6 +43,9 @@ export const notes = {
       : `The user cancelled the turn above. Do not go on with it unless they ask.${effects}`;
   },
 
+  emptyReply:
+    'Your reply was empty, and longer text that you write before a tool call is never shown. Give your whole answer now, with no tool call. If there is nothing more to say, reply NO_REPLY.',
+
   notRun: 'Not run: the turn was stopped first.',
   outcomeUnknown:
     'Outcome unknown: the system stopped while this call was under way, and it may or may not have taken effect. Do not repeat it; tell the user.',

@@ -1,26 +1,30 @@
-/** How OpenClaw's workspaces teach a model to say nothing, with any Markdown and full stop around it. */
-const SILENCE =
-  /[*_`]{0,3}(?<![A-Za-z0-9])(?:HEARTBEAT\\?_OK|NO\\?_REPLY)(?!_?[A-Za-z0-9@])[.!]?[*_`]{0,3}/gu;
+/** How OpenClaw's workspaces teach a model to say nothing. Markdown may escape the underscore. */
+const TOKENS = ['HEARTBEAT_OK', 'NO_REPLY', 'HEARTBEAT\\_OK', 'NO\\_REPLY'];
 
-/** An ending that more text could turn into one of those. */
-const UNFINISHED = /[*_`]{0,3}(?:(?<![A-Za-z0-9])[HN][A-Z_\\]{0,12}[.!]?[*_`]{0,3})?$/u;
+/** Emphasis and a full stop may go around a token. Backticks may not, because they make it code. */
+const OPENING = /^[*_]{0,3}/;
+const CLOSING = /^[*_.!]{0,4}$/;
 
-export function hasSilenceToken(text: string): boolean {
-  return text.search(SILENCE) >= 0;
+const afterOpening = (text: string) => text.trim().replace(OPENING, '');
+
+/** True if the whole text is one token. Beside any other text, a token is only a word. */
+export function isSilence(text: string): boolean {
+  const rest = afterOpening(text);
+  return TOKENS.some((token) => rest.startsWith(token) && CLOSING.test(rest.slice(token.length)));
 }
 
-export function stripSilence(text: string): string {
-  return text.replace(SILENCE, '');
+/** True while more text could still make this start of a stream a silence. */
+export function mayBeSilence(start: string): boolean {
+  const rest = afterOpening(start);
+  return isSilence(start) || TOKENS.some((token) => token.startsWith(rest));
 }
 
-/** Empty if the text only says that there is nothing to say. */
+/** The text as it is, or an empty one for a silence. */
+export function unlessSilence(text: string): string {
+  return isSilence(text) ? '' : text;
+}
+
+/** The same, trimmed. */
 export function withoutSilence(text: string): string {
-  const rest = stripSilence(text);
-  return rest === text || /[\p{L}\p{N}]/u.test(rest) ? rest.trim() : '';
-}
-
-/** Where the part of a streamed text ends that is safe to send before more has come. */
-export function safeLength(text: string): number {
-  const from = Math.max(0, text.length - 32);
-  return from + text.slice(from).search(UNFINISHED);
+  return unlessSilence(text).trim();
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { type Model, type ModelError, textOf } from '../model/model.ts';
 import { replySchema } from '../model/tool-schema.ts';
+import { wellFormed } from '../model/well-formed.ts';
 import { MINUTE, withDeadline } from '../platform/clock.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import type { Settings } from './settings.ts';
@@ -38,7 +39,7 @@ export async function askSmallModel<T>(
     effort: settings.effort && ('low' as const),
     system: [{ type: 'text' as const, text: instructions }],
     tools: [],
-    messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text: input.toWellFormed() }] }],
+    messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text: input }] }],
     schema: replySchema(answer),
   };
   const result = await withDeadline(caller.signal, MAX_CALL_MS, (signal) =>
@@ -55,10 +56,8 @@ export async function askSmallModel<T>(
 /** A server that ignores the schema may still put the JSON inside prose or a fence. */
 function parsed<T>(text: string, answer: z.ZodType<T>): Answer<T> {
   try {
-    return {
-      ok: true,
-      value: answer.parse(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))),
-    };
+    const json: unknown = JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+    return { ok: true, value: answer.parse(wellFormed(json)) };
   } catch {
     return { ok: false, reason: 'malformed' };
   }

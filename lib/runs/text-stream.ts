@@ -1,10 +1,13 @@
 import type { RunEvent } from './events.ts';
 import type { Lease } from './lease.ts';
-import { safeLength, stripSilence } from './silence.ts';
+import { isSilence, mayBeSilence } from './silence.ts';
 
 /** Each batch is a table write. The first comes sooner, as the user is waiting for it. */
 const FIRST_BATCH_MS = 40;
 const BATCH_MS = 200;
+
+/** The other half of this surrogate may come in the next piece of text. */
+const HALF_A_PAIR = /[\ud800-\udbff]/;
 
 /** Publishes one step's text in batches, as it arrives. */
 export class TextStream {
@@ -37,15 +40,11 @@ export class TextStream {
     this.#closed = true;
     clearTimeout(this.#timer);
     await this.#sending;
-    return this.#take(this.#unsent.length);
+    return !this.#begun && isSilence(this.#unsent) ? [] : this.#take(this.#unsent.length);
   }
 
   #send(): void {
-    const events = this.#take(
-      this.#sanitise
-        ? Math.max(...[' ', '\n'].map((space) => this.#unsent.lastIndexOf(space))) + 1
-        : safeLength(this.#unsent),
-    );
+    const events = this.#take(this.#sendableLength());
     this.#sending = events.length > 0 ? this.#lease.publish(events) : Promise.resolve();
     // After a failure nothing more is sent, and `close` throws it.
     this.#sending.then(
@@ -57,8 +56,15 @@ export class TextStream {
     );
   }
 
+  #sendableLength(): number {
+    const text = this.#unsent;
+    if (!this.#begun && mayBeSilence(text)) return 0;
+    if (this.#sanitise) return Math.max(text.lastIndexOf(' '), text.lastIndexOf('\n')) + 1;
+    return HALF_A_PAIR.test(text.slice(-1)) ? text.length - 1 : text.length;
+  }
+
   #take(length: number): RunEvent[] {
-    const ready = stripSilence(this.#unsent.slice(0, length));
+    const ready = this.#unsent.slice(0, length).toWellFormed();
     if (ready === '' || (!this.#begun && ready.trim() === '')) return [];
     const text = (this.#begun ? '' : this.#prefix) + (this.#sanitise?.(ready) ?? ready);
     this.#begun = true;

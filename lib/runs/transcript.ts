@@ -5,7 +5,7 @@ import { fold } from './fold.ts';
 import type { Turn } from './head.ts';
 import type { Entry, Journal } from './journal.ts';
 import { notes } from './notes.ts';
-import { stripSilence } from './silence.ts';
+import { unlessSilence } from './silence.ts';
 import { sanitiser } from './urls.ts';
 
 /** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
@@ -118,7 +118,7 @@ export function shownText(journal: Journal, reply: Extract<Entry, { kind: 'reply
   return sanitiser(
     journal.slice(0, journal.indexOf(reply)),
     reply.trust,
-  )(stripSilence(textOf(reply.content)));
+  )(unlessSilence(textOf(reply.content)));
 }
 
 /** All that the model has said in a turn, with a blank line between steps. */

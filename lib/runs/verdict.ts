@@ -121,6 +121,12 @@ function judgeError(error: ModelError, turn: Turn, settings: Settings, jitter: n
   }
 }
 
+/** For a run whose reply is read. An empty one may follow an answer that came as a thinking block. */
+export function askingAgainIfEmpty(verdict: Verdict, turn: Turn): Verdict {
+  const isEmpty = verdict.kind === 'keep' && verdict.final && textOf(verdict.content) === '';
+  return (isEmpty && attempt('ask_again', turn, 'empty_reply')) || verdict;
+}
+
 /** After these, the epoch's messages would fail the same way again. */
 export function spoilsEpoch(outcome: Outcome): boolean {
   const codes = ['model_refused', 'model_rejected_request', 'context_full', 'crashed'];

@@ -16,6 +16,7 @@ export const SUB_AGENT: RunKind = {
   background: true,
   briefed: false,
   resumes: true,
+  answers: true,
   rules,
   files: (all) => all.flatMap(reduced),
 };

@@ -3,7 +3,7 @@ import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { fromMarkdown, split, verbatim } from '../../lib/channels/telegram/format.ts';
 import { positionOf, takePage } from '../../lib/http/paging.ts';
-import { safeLength, stripSilence, withoutSilence } from '../../lib/runs/silence.ts';
+import { mayBeSilence, unlessSilence } from '../../lib/runs/silence.ts';
 import { inert } from '../../lib/runs/urls.ts';
 import { holds, soupOf, unlessRefused, word } from '../support/fuzz.ts';
 
@@ -52,17 +52,19 @@ const tokens = soupOf([
   '@',
 ]);
 
-test('a stream never sends the start of a silence token', () => {
-  holds([tokens, fc.nat(13), fc.constantFrom('NO_REPLY', 'HEARTBEAT\\_OK')], (before, length, token) =>
-    expect(safeLength(`${before} ${token.slice(0, length)}`)).toBeLessThanOrEqual(before.length + 1),
-  );
+test('a stream holds back every start of a silence', () => {
+  const mark = fc.constantFrom('', '*', '**', '_');
+  const token = fc.constantFrom('NO_REPLY', 'HEARTBEAT\\_OK');
+  holds([mark, token, fc.constantFrom('', '.', '\n'), fc.nat(20)], (around, middle, end, length) => {
+    const text = ` ${around}${middle}${around}${end}`;
+    expect([unlessSilence(text), mayBeSilence(text.slice(0, length))]).toEqual(['', true]);
+  });
 });
 
-test('the words beside a silence token stay, and the token goes', () => {
-  holds([word, tokens, word], (first, middle, last) => {
-    const left = withoutSilence(`${first} ${middle} NO_REPLY ${last}`);
-    expect([left.startsWith(first), left.endsWith(`  ${last}`)]).toEqual([true, true]);
-    expect(stripSilence(left)).not.toMatch(/ (NO_REPLY|HEARTBEAT_OK) /);
+test('a text with any word beside a silence token is unchanged', () => {
+  holds([word, tokens, fc.constantFrom(' ', '\n')], (other, middle, space) => {
+    for (const text of [`${other}${space}${middle} NO_REPLY`, `NO_REPLY${middle}${space}${other}`])
+      expect(unlessSilence(text)).toBe(text);
   });
 });
 

@@ -2,7 +2,6 @@ import { buffer } from 'node:stream/consumers';
 import { importJWK, jwtVerify } from 'jose';
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
-import { safeLength, stripSilence } from '../../lib/runs/silence.ts';
 import { newBrowser } from '../support/browser.ts';
 import { A } from '../support/client.ts';
 import { serve } from '../support/loopback.ts';
@@ -60,63 +59,50 @@ test('what is over the daily cap comes the next day, as one message', async () =
   ]);
 });
 
-test.each(['HEARTBEAT_OK', '**NO_REPLY**', 'All calm 一切正常HEARTBEAT_OK'])(
-  '%s reaches the user by no route',
-  async (text) => {
-    const { alice, model, live } = await newWorld();
-    const tools = [
-      { name: 'message', input: { message: text } },
-      { name: 'task', input: { action: 'update', task: 'check', progress: text, result: text } },
-    ];
-    model.otherwise = plan({ text, tools }, say(text));
-    model.small = smallModel({
-      facts: [],
-      commitments: [
-        {
-          kind: 'promise',
-          text: 'Garden',
-          followUp: text,
-          from: '2026-03-02T12:00',
-          until: '',
-          confidence: 1,
-        },
-      ],
-    });
-    await alice.write('HEARTBEAT.md', '- Look around');
-    const { runId } = await alice.addTask({ title: 'Check', assignee: 'main' });
-    const schedule = await alice.addSchedule({ schedule: at('02T10:00'), message: 'Look' });
-    const run = await alice.ask('The garden');
-    await live(5 * HOUR);
+test.each(['HEARTBEAT_OK', '**NO_REPLY**.\n'])('%s reaches the user by no route', async (text) => {
+  const { alice, model, live } = await newWorld();
+  const tools = [
+    { name: 'message', input: { message: text } },
+    { name: 'task', input: { action: 'update', task: 'check', progress: text, result: text } },
+  ];
+  model.otherwise = plan({ text, tools }, say(text));
+  model.small = smallModel({
+    facts: [],
+    commitments: [
+      {
+        kind: 'promise',
+        text: 'Garden',
+        followUp: text,
+        from: '2026-03-02T12:00',
+        until: '',
+        confidence: 1,
+      },
+    ],
+  });
+  await alice.write('HEARTBEAT.md', '- Look around');
+  const { runId } = await alice.addTask({ title: 'Check', assignee: 'main' });
+  const schedule = await alice.addSchedule({ schedule: at('02T10:00'), message: 'Look' });
+  const run = await alice.ask('The garden');
+  await live(5 * HOUR);
 
-    const runs = [
-      run.id,
-      runId,
-      (await alice.runsOf(schedule))[0].runId,
-      (await alice.get(`${A}/heartbeat`)).lastBeat.runId,
-    ];
-    const paths = [
-      '/v1/inbox',
-      `${A}/tasks/check`,
-      `${A}/commitments?all=true`,
-      `${A}/sessions/main/messages`,
-      `${A}/memory/search?q=calm+reply+heartbeat`,
-    ];
-    const seen = await Promise.all(
-      [...paths, ...runs.flatMap((id) => [`/v1/runs/${id}`, `/v1/runs/${id}/events`])].map(alice.get),
-    );
-    expect(JSON.stringify(seen)).not.toMatch(/HEARTBEAT_OK|NO_REPLY/);
-    expect((await alice.inbox()).length > 0).toBe(text.includes('calm'));
-  },
-);
-
-test('a stream holds back what may be the start of a silence token, wherever it is cut', () => {
-  const text = 'No news. **HEARTBEAT_OK** Write to NO_REPLY@example.com, or NO_REPLY.';
-  for (let cut = 1; cut < text.length; cut++) {
-    const sent = safeLength(text.slice(0, cut));
-    expect(stripSilence(text.slice(0, sent)) + stripSilence(text.slice(sent))).toBe(
-      'No news.  Write to NO_REPLY@example.com, or ',
-    );
-  }
+  const runs = [
+    run.id,
+    runId,
+    (await alice.runsOf(schedule))[0].runId,
+    (await alice.get(`${A}/heartbeat`)).lastBeat.runId,
+  ];
+  const paths = [
+    '/v1/inbox',
+    `${A}/tasks/check`,
+    `${A}/commitments?all=true`,
+    `${A}/sessions/main/messages`,
+    `${A}/memory/search?q=calm+reply+heartbeat`,
+  ];
+  const seen = await Promise.all(
+    [...paths, ...runs.flatMap((id) => [`/v1/runs/${id}`, `/v1/runs/${id}/events`])].map(alice.get),
+  );
+  expect(JSON.stringify(seen)).not.toMatch(/HEARTBEAT_OK|NO_REPLY/);
+  expect(await alice.inbox()).toEqual([]);
 });
 
 test('a push is encrypted and signed, follows the inbox and replies, is retried, and removes a dead device', async () => {

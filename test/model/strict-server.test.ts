@@ -59,6 +59,11 @@ test.each([
   ['a forced tool', 'tool_choice', () => ({ tool_choice: { type: 'any' } })],
   ['a prefill', 'prefill', ({ messages }) => ({ messages: messages.slice(0, 2) })],
   ['a fifth breakpoint', 'maximum of 4', () => ({ system: Array(5).fill(breakpoint) })],
+  [
+    'a lone surrogate',
+    'surrogate',
+    () => ({ tools: [{ name: 'a', description: '\ud83d', input_schema: {} }] }),
+  ],
   ['empty text', 'non-whitespace', () => ({ messages: [user(text(''))] })],
   [
     'an unusual schema keyword',

@@ -15,16 +15,19 @@ describe('stop reasons', () => {
     expect(await alice.ask('Hi')).toMatchObject({ status: 'succeeded', reply: 'Hello.', error: null });
   });
 
-  test.each([undefined, '', ' \n'])('a reply of %j is reported, and is never sent back', async (text) => {
-    const { alice, model } = await newWorld();
-    model.will({ text });
-    expect(await alice.ask('Hi')).toMatchObject({
-      status: 'succeeded',
-      reply: '',
-      notices: [{ code: 'empty_reply' }],
-    });
-    expect(await alice.ask('Hello?')).toMatchObject({ reply: 'OK' });
-  });
+  test.each([undefined, '', ' \n'])(
+    'a reply of %j is asked for once more, then reported, and never sent back',
+    async (text) => {
+      const { alice, model } = await newWorld();
+      model.will({ text }, { text });
+      expect(await alice.ask('Hi')).toMatchObject({
+        status: 'succeeded',
+        reply: '',
+        notices: [{ code: 'empty_reply' }],
+      });
+      expect(await alice.ask('Hello?')).toMatchObject({ reply: 'OK' });
+    },
+  );
 
   test('max_tokens runs no partial call, and is tried again with more room', async () => {
     const { alice, model } = await newWorld();

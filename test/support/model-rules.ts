@@ -4,10 +4,7 @@ import { z } from 'zod';
 const cache_control = z
   .strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() })
   .optional();
-const words = z
-  .string()
-  .regex(/\S/, 'text content blocks must contain non-whitespace text')
-  .refine((text) => text.isWellFormed(), 'no low surrogate in string');
+const words = z.string().regex(/\S/, 'text content blocks must contain non-whitespace text');
 
 const Text = z.strictObject({
   type: z.literal('text'),
@@ -130,8 +127,11 @@ const thinkingOf = ({ messages }: Request) =>
   messages.flatMap(({ content }) => content.filter((block) => block.type === 'thinking'));
 
 /** Binds a thinking block to all that precedes it, and names the block before it. */
-export function sign(request: Request, id: string): string {
-  const previous = thinkingOf(request).at(-1)?.signature.split('.')[0] ?? 'none';
+export function sign(
+  request: Request,
+  id: string,
+  previous = thinkingOf(request).at(-1)?.signature.split('.')[0] ?? 'none',
+): string {
   return `${id}.${previous}.${prefixHashes(partsOf(request), isSigned).at(-1)}`;
 }
 

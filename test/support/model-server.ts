@@ -9,6 +9,11 @@ export const API_KEY = 'test-key';
 const CHARS_PER_TOKEN = 2.5;
 const LOOKBACK_BLOCKS = 20;
 
+/** Before a tool call, current models return more than a sentence or two as an empty thinking block. */
+const isShortNote = (text: string) =>
+  text.length <= 200 &&
+  [...new Intl.Segmenter('en', { granularity: 'sentence' }).segment(text.trim())].length <= 2;
+
 export interface Answer {
   text?: string;
   /** An input that is a string is sent as it is, JSON or not. */
@@ -77,7 +82,13 @@ export class ModelServer {
   #check({ url, headers }: IncomingMessage, body: string): Request | string {
     if (url !== '/v1/messages' || !headers['anthropic-version']) return 'Not a Messages API request.';
     if (body.length > 32_000_000) return 'The request is too large.';
-    const parsed = Request.safeParse(JSON.parse(body));
+    let isWellFormed = true;
+    const json = JSON.parse(body, (key, value) => {
+      isWellFormed &&= key.isWellFormed() && (typeof value !== 'string' || value.isWellFormed());
+      return value;
+    });
+    if (!isWellFormed) return 'The request body is not valid JSON: no low surrogate in string';
+    const parsed = Request.safeParse(json);
     if (!parsed.success)
       return parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; ');
     const tokens = tokensIn(partsOf(parsed.data));
@@ -113,8 +124,13 @@ export class ModelServer {
       },
     });
     send('ping');
-    block({ type: 'thinking', thinking: '', signature: '' }, [{ type: 'signature_delta', signature }]);
-    if (text !== undefined) {
+    const think = (signed: string) =>
+      block({ type: 'thinking', thinking: '', signature: '' }, [
+        { type: 'signature_delta', signature: signed },
+      ]);
+    think(signature);
+    if (text !== undefined && tools.length > 0 && !isShortNote(text)) think(sign(request, randomUUID(), id));
+    else if (text !== undefined) {
       block(
         { type: 'text', text: '', citations: null },
         halves(text).map((half) => ({ type: 'text_delta', text: half })),

@@ -93,7 +93,7 @@ test.each([['NO_REPLY'], ['**HEARTBEAT_OK**'], [undefined]])(
 
     expect(await alice.task('birds')).toMatchObject({ status: 'succeeded', result: null });
     expect(await alice.inbox()).toEqual([]);
-    expect(childRequests(model)).toHaveLength(1);
+    expect(childRequests(model)).toHaveLength(text ? 1 : 2);
   },
 );
 

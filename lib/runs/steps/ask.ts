@@ -14,6 +14,7 @@ import { keys } from '../keys.ts';
 import type { Lease, Progress } from '../lease.ts';
 import { readMailbox } from '../mailbox.ts';
 import { isCancelled } from '../next-step.ts';
+import { notes } from '../notes.ts';
 import { purseRefusal, putShare } from '../purse.ts';
 import { putRetry } from '../retry.ts';
 import type { Notice } from '../run.ts';
@@ -21,7 +22,7 @@ import type { Settings } from '../settings.ts';
 import { TextStream } from '../text-stream.ts';
 import { replyOf, toMessages } from '../transcript.ts';
 import { sanitiser } from '../urls.ts';
-import { judge, ROOMY_TOKENS, type Verdict } from '../verdict.ts';
+import { askingAgainIfEmpty, judge, ROOMY_TOKENS, type Verdict } from '../verdict.ts';
 import type { Work } from '../work.ts';
 
 const MAX_CALL_MS = 10 * MINUTE;
@@ -79,7 +80,8 @@ async function record(work: Work, before: Turn, made: Call): Promise<Verdict | u
   const share = putShare(lease.user, turn);
   if (result.kind === 'aborted') return void (await lease.save({ turn, events: withdrawal, writes: share }));
 
-  const verdict = judge(result, turn, settings, Math.random());
+  const judged = judge(result, turn, settings, Math.random());
+  const verdict = work.kind.answers ? askingAgainIfEmpty(judged, turn) : judged;
   const progress = verdict.kind === 'keep' ? keep(lease, turn, verdict, made) : discard(work, turn, verdict);
   const events = [...(verdict.kind === 'keep' ? unsent : withdrawal), ...(progress.events ?? [])];
   await lease.save({ ...progress, events, writes: [...(progress.writes ?? []), ...share] });
@@ -180,6 +182,8 @@ function discard(
   const entries: Entry[] = [];
   const notices: Notice[] = [];
   if (remedy === 'drop_thinking') entries.push({ kind: 'thinking_dropped', trust: 'trusted' });
+  if (remedy === 'ask_again')
+    entries.push({ kind: 'interruption', note: notes.emptyReply, trust: 'trusted' });
   if (remedy === 'fallback') {
     notices.push({
       code: 'fallback_model',
