@@ -5,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { node24 } from '../rehearsal/lambdas.ts';
+import { pinned, RELEASES } from '../releases/pinned.ts';
+import { importOfTypes } from '../releases/surface/exports.ts';
 
 const { devDependencies, optionalDependencies, peerDependencies } = JSON.parse(
   readFileSync('package.json', 'utf8'),
@@ -54,6 +56,8 @@ test.each([
     const tools = Object.entries({ ...peerDependencies, '@types/node': devDependencies['@types/node'] });
     run('npm', 'install', '--no-audit', '--no-fund', ...tools.map((pair) => pair.join('@')));
     cpSync('test/package/consumer', folder, { recursive: true });
+    for (const release of RELEASES)
+      writeFileSync(join(folder, `${release}.ts`), importOfTypes(pinned(release, 'types')));
     run(
       resolve('node_modules/.bin/tsc'),
       '--strict',
@@ -64,6 +68,7 @@ test.each([
       'node',
       'app.ts',
       'stack.ts',
+      ...RELEASES.map((release) => `${release}.ts`),
     );
     expect(run('node', 'stack.js')).toContain('7 functions');
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 
 /** Runs `cdk synth` with no credentials and no Docker. Use a folder outside the project, so that no bundle can find a node_modules. */
-export async function synthesize(folder, { tenant = 'default', settings } = {}) {
+export async function synthesize(folder, { tenant = 'default', settings, root = '.' } = {}) {
   const env = {
     PATH: process.env.PATH,
     HOME: folder,
@@ -18,6 +18,7 @@ export async function synthesize(folder, { tenant = 'default', settings } = {}) 
     ...(settings ? ['-c', `settings=${settings}`] : []),
   ];
   await promisify(execFile)('node_modules/.bin/cdk', ['synth', '--quiet', '--output', out, ...context], {
+    cwd: root,
     env,
   });
   return readAssembly(out, tenant);
