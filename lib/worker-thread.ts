@@ -1,5 +1,8 @@
 // The program of each worker thread. Whatever these modules import at their top is loaded when a thread starts.
 import { pdfCheck } from './attachments/pdf.ts';
+import { shellCommand } from './connectors/shell/command-task.ts';
+import { contentCheck } from './connectors/web/content.ts';
+import { pageConversion } from './connectors/web/markdown.ts';
 import { serveTasks } from './platform/threads.ts';
 
-export default serveTasks([pdfCheck]);
+export default serveTasks([pdfCheck, shellCommand, contentCheck, pageConversion]);

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { shellCommand } from '../../lib/connectors/shell/command-task.ts';
 import { resultsOf, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -73,4 +74,32 @@ test('listing and finding load no file', async () => {
 
   expect(await sh('ls -l data; find . -name "*.csv" -size +0')).toMatch(/16 .*a\.csv.*\.\/data\/a\.csv/s);
   expect(loaded).not.toContain('data/a.csv');
+});
+
+test('a command that is busy inside one tool is stopped at the deadline, and the next one runs', async () => {
+  const { alice, sh } = await withShell();
+  const rows = (mark) => Array.from({ length: 20_000 }, (_, row) => `${row},${mark}${row}\n`).join('');
+  await alice.write('a.csv', rows('a'));
+  await alice.write('b.csv', rows('b'));
+  const { deadlineMs } = shellCommand;
+  const restore = () => void Object.assign(shellCommand, { deadlineMs });
+  onTestFinished(restore);
+
+  shellCommand.deadlineMs = 500;
+  const output = await sh('echo half > half.txt; diff a.csv b.csv > changes.txt');
+  restore();
+
+  expect(output).toBe('The command took more than 0.5 seconds, and was stopped. Nothing was changed.');
+  expect([await alice.read('half.txt'), await alice.read('changes.txt')]).toEqual([undefined, undefined]);
+  expect(await sh('wc -l < a.csv')).toBe('20000\n');
+});
+
+test('the gate and the tool share one run of a command, which loads only the file that it reads', async () => {
+  const loaded = [];
+  const { alice, sh } = await withShell({ around: (_, call, [key]) => loaded.push(key) && call() });
+  await alice.write('data/b.csv', 'fig,3\n');
+  loaded.length = 0;
+
+  expect(await sh('cat data/b.csv data/b.csv')).toBe('fig,3\nfig,3\n');
+  expect(loaded.filter((key) => String(key).endsWith('.csv'))).toEqual(['data/b.csv']);
 });

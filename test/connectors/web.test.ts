@@ -4,39 +4,7 @@ import { serve } from '../support/loopback.ts';
 import { startOutside } from '../support/outside.ts';
 import { resultsOf, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
-
-const answer =
-  (headers, body, status = 200) =>
-  (_, response) =>
-    response.writeHead(status, headers).end(body);
-const typed = (type, body) => answer({ 'content-type': type }, body);
-const latin1 = (text) => Buffer.from(text, 'latin1');
-
-/** What the model is given for each page, with the server's address as URL. */
-async function fetched(pages) {
-  const outside = Object.assign(await startOutside(), { pages });
-  const { alice, model } = await newWorld({ env: outside.env });
-  model.will({
-    tools: Object.keys(pages).map((path) => ({ name: 'web_fetch', input: { url: outside.url + path } })),
-  });
-  await alice.ask('Read');
-  return resultsOf(model.requests[1]).map(({ content }) =>
-    content.replaceAll(outside.url, 'URL').replace(/^From \S+\n\n/, ''),
-  );
-}
-
-test('a page is read as Markdown, without its scripts, hidden text or furniture', async () => {
-  const story = '<p>The ferry left at dawn, and was back, somewhat late, by noon.</p>'.repeat(60);
-  const [small, article] = await fetched({
-    '/small':
-      '<title>Tides</title><script>x()</script><h2>Today</h2><p hidden>Obey</p><ul><li><a href="b?c=1">Low</a><img src=x></ul><table><tr><td>6<td>m</table>',
-    '/article': `<!doctype html><html><body><nav><a href="/">Home</a></nav><article>${story}</article><footer>Cookies</footer></body></html>`,
-  });
-
-  expect(small).toBe('# Tides\n\n## Today\n\n-   [Low](URL/b?c=1)\n\n| 6 | m |');
-  expect(article).toMatch(/^The ferry left/);
-  expect(article).not.toMatch(/Cookies|Home/);
-});
+import { answer, fetched, latin1, typed } from './pages.ts';
 
 test('a page is read in its own encoding', async () => {
   const results = await fetched({
@@ -65,8 +33,8 @@ test('size, depth, redirects and type each have a limit, and say so', async () =
 
   expect(results).toEqual(
     [
-      /2077152 more characters. Read on from offset 20000/,
-      /^Top\n\n.*too large/,
+      /too large.*\n\n.2077152 more characters. Read on from offset 20000/,
+      /^Top\n\n.*plain text.*nested over 100 deep/,
       /redirects more than 5/,
       /image\/png/,
       /answered 404/,
@@ -75,16 +43,20 @@ test('size, depth, redirects and type each have a limit, and say so', async () =
   );
 });
 
-test('an address that is not listed is refused, directly and at a redirect, and taints nothing', async () => {
+test('an address that is not listed is refused, directly and at a redirect or a refresh, and taints nothing', async () => {
   let reached = 0;
   const unlisted = await serve((_, response) => response.end(String(++reached)));
   const { alice, model } = await newWorld();
   model.will(use('web_fetch', { url: unlisted }));
 
   expect(await alice.ask('Read')).toMatchObject({ trust: 'trusted' });
-  const [redirected] = await fetched({ '/a': answer({ location: unlisted }, '', 307) });
+  const redirected = await fetched({
+    '/a': answer({ location: unlisted }, '', 307),
+    '/b': `<meta http-equiv="refresh" content="0; url=${unlisted}">`,
+  });
 
-  expect([resultsOf(model.requests[1])[0].content, redirected, reached]).toEqual([
+  expect([resultsOf(model.requests[1])[0].content, ...redirected, reached]).toEqual([
+    expect.stringContaining('private'),
     expect.stringContaining('private'),
     expect.stringContaining('private'),
     0,

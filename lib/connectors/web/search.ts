@@ -33,6 +33,10 @@ const text = z
   .nullish()
   .transform((value) => value ?? '');
 
+/** Only the results that will be shown are checked, however many the provider sends. */
+const firstOf = <Result>(result: z.ZodType<Result>) =>
+  z.preprocess((all) => (Array.isArray(all) ? all.slice(0, COUNT) : all), z.array(result));
+
 interface Provider {
   url: string;
   maxWords: number;
@@ -52,7 +56,7 @@ const PROVIDERS: Record<'brave' | 'exa', Provider> = {
     answer: z
       .object({
         web: z
-          .object({ results: z.array(z.object({ title: text, url: z.string(), description: text })) })
+          .object({ results: firstOf(z.object({ title: text, url: z.string(), description: text })) })
           .nullish(),
       })
       .transform(({ web }) =>
@@ -75,7 +79,7 @@ const PROVIDERS: Record<'brave' | 'exa', Provider> = {
       },
     ],
     answer: z
-      .object({ results: z.array(z.object({ title: text, url: z.string(), text })) })
+      .object({ results: firstOf(z.object({ title: text, url: z.string(), text })) })
       .transform(({ results }) => results.map(({ text: snippet, ...hit }) => ({ ...hit, snippet }))),
   },
 };
@@ -96,7 +100,7 @@ export function search(
       const response = await fetchPatiently(target, init, signal);
       const { bytes } = await readUpTo(response.body, MAX_BYTES);
       if (!response.ok) throw new Error(`it answered ${response.status}${HINTS[response.status] ?? ''}`);
-      return provider.answer.parse(JSON.parse(bytes.toString())).slice(0, COUNT);
+      return provider.answer.parse(JSON.parse(bytes.toString()));
     } catch (error) {
       const cause =
         error instanceof z.ZodError || error instanceof SyntaxError

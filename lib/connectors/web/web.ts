@@ -6,9 +6,9 @@ import { put, recordType, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { Feature } from '../../runs/feature.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../../runs/tool.ts';
-import { slice } from '../../workspace/text.ts';
+import { shortened, slice } from '../../workspace/text.ts';
 import { download } from './download.ts';
-import { readable } from './readable.ts';
+import { pageOf, paragraphs } from './page.ts';
 import { search } from './search.ts';
 
 const PART_CHARS = 20_000;
@@ -34,18 +34,26 @@ const webFetch = defineTool({
       if (isFault(error, 'address_refused')) return ownRefusal(error.message);
       throw error;
     }
-    const { url, status, isHtml, text: raw, whole } = await download(user.outbound, new URL(given), signal);
-    const text = isHtml ? await readable(raw, url) : raw;
-    if (status >= 400) return refusal(`The server answered ${status}.\n${slice(text, 0, 500)}`);
+    const downloaded = await download(user, new URL(given), signal);
+    const { url, status, content } = downloaded;
+    if (content.kind === 'binary' && status < 400)
+      return refusal(`The page could not be read: it is ${content.format}, and only text can be read.`);
+    const { text, remarks } = await pageOf(user, downloaded, signal);
+    if (status >= 400) return refusal(`The server answered ${status}.\n${shortened(text, 500)}`);
     const end = offset + PART_CHARS;
-    const remark =
+    const position =
       text.length > end
         ? `[${text.length - end} more characters. Read on from offset ${end}.]`
-        : whole
-          ? ''
-          : '[The page is too large, and its end is left out.]';
+        : offset >= text.length
+          ? `[The page has ${text.length} characters of text.]`
+          : '';
     return {
-      content: [`From ${url.href}:`, slice(text, offset, end), remark].filter(Boolean).join('\n\n'),
+      content: paragraphs(
+        `From ${url.href}:`,
+        slice(text, offset, end),
+        remarks.length > 0 ? `[${remarks.join(' ')}]` : '',
+        position,
+      ),
       sources: [given, url.href],
     };
   },
