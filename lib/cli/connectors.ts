@@ -1,8 +1,7 @@
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
 import type { ConnectorDetail, Input } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect, Refused } from './client.ts';
+import { signIn } from './connector-sign-in.ts';
 import { type AgentOptions, columns, print } from './print.ts';
 
 type Auth = NonNullable<Input<'POST /v1/agents/{agent}/connectors'>['json']['auth']>;
@@ -20,25 +19,51 @@ export async function listConnectors(environment: Environment, options: AgentOpt
   print(options, page, rows.length > 0 ? columns(rows) : ['There are no connectors.']);
 }
 
-/** A token is read from the environment, because a command line is seen by other processes and kept in history. */
+interface AuthFlags {
+  tokenFrom?: string;
+  oauth: boolean;
+  clientId?: string;
+  clientSecretFrom?: string;
+  scope?: string;
+}
+
+interface SignInFlags {
+  redirectPort?: number;
+}
+
+function authOf(environment: Environment, flags: AuthFlags): Auth {
+  const { tokenFrom, clientId, clientSecretFrom, scope } = flags;
+  const isOauth = flags.oauth || [clientId, clientSecretFrom, scope].some(Boolean);
+  if (tokenFrom && isOauth) throw new Refused('Give --token-from or --oauth, not both.');
+  if (clientSecretFrom && !clientId) throw new Refused('--client-secret-from needs --client-id.');
+  if (tokenFrom) return { kind: 'bearer', token: secretIn(environment, tokenFrom, '--token-from') };
+  const clientSecret = clientSecretFrom && secretIn(environment, clientSecretFrom, '--client-secret-from');
+  return isOauth ? { kind: 'oauth', clientId, clientSecret, scope } : { kind: 'none' };
+}
+
+/** A secret is read from the environment, because a command line is seen by other processes and kept in history. */
+function secretIn(environment: Environment, variable: string, flag: string): string {
+  const secret = environment[variable];
+  // The name is not repeated: it may be the secret itself, given by mistake.
+  if (!secret) throw new Refused(`${flag} takes the name of a variable, and that one is not set.`);
+  return secret;
+}
+
 export async function addConnector(
   environment: Environment,
   id: string,
   url: string,
-  { tokenFrom, oauth }: { tokenFrom?: string; oauth: boolean },
+  flags: AuthFlags & SignInFlags,
   options: AgentOptions,
 ): Promise<void> {
-  const token = tokenFrom && environment[tokenFrom];
-  if (tokenFrom && oauth) throw new Refused('Give --token-from or --oauth, not both.');
-  // It may be the token itself, given by mistake.
-  if (tokenFrom && !token)
-    throw new Refused('--token-from takes the name of a variable, and that one is not set.');
-  const auth: Auth = token ? { kind: 'bearer', token } : { kind: oauth ? 'oauth' : 'none' };
+  const auth = authOf(environment, flags);
   const added = await connect(environment).call('POST /v1/agents/{agent}/connectors', {
     agent: options.agent,
     json: { id, url, auth },
   });
-  return auth.kind === 'oauth' ? signInToConnector(environment, id, options) : printConnector(options, added);
+  return auth.kind === 'oauth'
+    ? signInToConnector(environment, id, flags, options)
+    : printConnector(options, added);
 }
 
 export async function showConnector(
@@ -82,52 +107,13 @@ export async function removeConnector(
   print(options, { id }, [`Removed ${id}.`]);
 }
 
-/** Catches the redirect on a loopback port, as RFC 8252 has a native app do. */
 export async function signInToConnector(
   environment: Environment,
   id: string,
+  { redirectPort = 0 }: SignInFlags,
   options: AgentOptions,
 ): Promise<void> {
-  const client = connect(environment);
-  const server = createServer().listen(0, '127.0.0.1');
-  try {
-    await once(server, 'listening');
-    const address = server.address();
-    const redirectUri = `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/callback`;
-    const { authorizationUrl } = await client.call('POST /v1/agents/{agent}/connectors/{id}/authorize', {
-      agent: options.agent,
-      id,
-      json: { redirectUri },
-    });
-    console.error(`Open this page, and sign in:\n${authorizationUrl}`);
-    const { code, state = '', iss, error } = await redirectTo(server, redirectUri);
-    if (!code) throw new Refused(`The sign-in was refused: ${JSON.stringify(error ?? 'no code came back')}.`);
-    printConnector(
-      options,
-      await client.call('POST /v1/agents/{agent}/connectors/{id}/callback', {
-        agent: options.agent,
-        id,
-        json: { code, state, iss },
-      }),
-    );
-  } finally {
-    server.close().closeAllConnections();
-  }
-}
-
-/** The parameters of the first request for this address. */
-function redirectTo(server: Server, redirectUri: string): Promise<Record<string, string | undefined>> {
-  return new Promise((resolve) => {
-    server.on('request', ({ url = '' }, response) => {
-      const { pathname, searchParams } = new URL(url, redirectUri);
-      response
-        .setHeader('content-type', 'text/plain')
-        .end(
-          'You can go back to the terminal.',
-          () => pathname === '/callback' && resolve(Object.fromEntries(searchParams)),
-        );
-    });
-  });
+  printConnector(options, await signIn(environment, { agent: options.agent, id }, redirectPort));
 }
 
 function printConnector(options: AgentOptions, connector: ConnectorDetail): void {
@@ -139,6 +125,8 @@ function printConnector(options: AgentOptions, connector: ConnectorDetail): void
     `${connector.id} at ${connector.origin}`,
     ...(connector.problem ? [connector.problem] : []),
     ...tools,
+    // An older server does not send these.
+    ...(connector.unusableTools ?? []).map(({ name, problem }) => `${name} cannot be used. ${problem}`),
     ...(connector.tools.some(({ mark }) => !mark)
       ? [
           '',

@@ -4,6 +4,7 @@ import { smoke } from '../../lib/cli/smoke.ts';
 import { commandClient, folderWith } from '../support/command-client.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/loopback.ts';
+import { MAIL_TOOLS, startOutside } from '../support/outside.ts';
 import { startServer, wakeful } from '../support/processes.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -61,4 +62,28 @@ test('an import into a new agent ends well when the answer to every write is los
   await bring(folderWith({ 'SOUL.md': 'Be kind.' }), { agent: 'work' });
 
   expect(await alice.read('SOUL.md', 'work')).toBe('Be kind.');
+});
+
+test("a connector signs in as the owner's own client, and a tool that cannot be used is named", async () => {
+  const tools = [...MAIL_TOOLS, { name: 'either', inputSchema: { oneOf: [] } }];
+  const outside = Object.assign(await startOutside(), { token: 'none yet', tools });
+  const home = { WAKEFUL_HOME: tempFolder() };
+  const { url } = await startServer({ ...home, ...outside.env });
+  const flags = ['--client-id', 'mine', '--client-secret-from', 'SECRET', '--scope', 'mail.read'];
+  const adding = wakeful(['connectors', 'add', 'mail', `${outside.url}/mcp`, ...flags], {
+    ...home,
+    WAKEFUL_URL: url,
+    SECRET: 'client-secret-1',
+  });
+  await expect.poll(() => adding.stderr).toMatch(/http:\S+\n/);
+  const asked = Object.fromEntries(new URL(adding.stderr.match(/http:\S+/)[0]).searchParams);
+
+  await fetch(`${asked.redirect_uri}?code=${asked.code_challenge}&state=${asked.state}`);
+
+  expect(asked).toMatchObject({ client_id: 'mine', scope: 'mail.read' });
+  expect(await adding.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/read_mail.*\neither cannot be used\. Its input schema/s),
+  });
+  expect(outside.clientCredentials).toBe(`Basic ${btoa('mine:client-secret-1')}`);
 });

@@ -5,20 +5,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { A } from '../support/client.ts';
 import { connectMail, MAIL_MARKS, MAIL_TOOLS, mail, startOutside } from '../support/outside.ts';
-import { resultsOf } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
+import { resultsFor } from './mcp-servers.ts';
 
 const C = `${A}/connectors`;
-
-async function resultsFor({ alice, model }, ...tools) {
-  model.will({ tools });
-  const run = await alice.ask('Go', { session: `s${model.requests.length}` });
-  expect(run.status).toBe('succeeded');
-  return Object.assign(
-    resultsOf(model.requests.at(-1)).map(({ content }) => content),
-    { trust: run.trust },
-  );
-}
 
 test("the protocol's reference server is listed and called, and once it is dead costs only a tool error", async () => {
   const options = {

@@ -25,6 +25,8 @@ export async function startOutside(start = serve) {
     snippet: 'A result.',
     mail: 'No mail.',
     tools: MAIL_TOOLS,
+    /** A whole result for each tool call, or a function of the request's id and the response. */
+    result: undefined,
     /** The token that the mail service takes, if it needs one. */
     token: undefined,
     fetched: [],
@@ -82,6 +84,7 @@ function mailRoute(outside, { body, request, response, reply }) {
   if (id === undefined) return response.writeHead(202).end();
   if (method === 'tools/call') outside.calls.push(params);
   if (method === 'tools/call' && outside.mail === 'drop') return response.destroy();
+  if (method === 'tools/call' && typeof outside.result === 'function') return outside.result(id, response);
   const from = Number(params?.cursor ?? 0);
   const result = {
     initialize: {
@@ -93,7 +96,7 @@ function mailRoute(outside, { body, request, response, reply }) {
       tools: outside.tools.slice(from, from + 100),
       nextCursor: outside.tools.length > from + 100 ? String(from + 100) : undefined,
     },
-    'tools/call': {
+    'tools/call': outside.result ?? {
       content: [{ type: 'text', text: params?.name === 'read_mail' ? outside.mail : 'Done.' }],
     },
     'skills/list': { skills: outside.skill ? [outside.skill.entry] : [] },
@@ -109,7 +112,7 @@ function mailRoute(outside, { body, request, response, reply }) {
 }
 
 /** Its code is the PKCE challenge, and each refresh token works once. */
-function signInRoute(outside, { url: { pathname, origin }, body, reply }) {
+function signInRoute(outside, { url: { pathname, origin }, body, request, reply }) {
   if (pathname.includes('oauth-protected-resource'))
     return reply({ resource: `${origin}/mcp`, authorization_servers: [origin] });
   if (pathname.includes('oauth-authorization-server')) {
@@ -126,6 +129,7 @@ function signInRoute(outside, { url: { pathname, origin }, body, reply }) {
     });
   }
   if (pathname === '/oauth/register') return reply({ ...JSON.parse(body), client_id: 'registered' }, 201);
+  outside.clientCredentials = request.headers.authorization;
   const form = Object.fromEntries(new URLSearchParams(body));
   const challenge = createHash('sha256')
     .update(form.code_verifier ?? '')

@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { Connector } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
@@ -38,20 +39,47 @@ export async function finishConnecting({ searchParams }: URL): Promise<void> {
   });
 }
 
+function authOf(field: (name: string) => string) {
+  const [token, clientId, clientSecret, scope] = ['token', 'clientId', 'clientSecret', 'scope'].map(
+    (name) => field(name) || undefined,
+  );
+  if (field('oauth')) return { kind: 'oauth' as const, clientId, clientSecret, scope };
+  return token ? { kind: 'bearer' as const, token } : undefined;
+}
+
+function OwnClientFields() {
+  return (
+    <>
+      <label>
+        Client id, if the service gave you one
+        <input name="clientId" autocomplete="off" autocapitalize="off" />
+      </label>
+      <label>
+        Client secret, if it has one
+        <input name="clientSecret" type="password" autocomplete="off" />
+      </label>
+      <label>
+        Scopes, if it needs any
+        <input name="scope" autocomplete="off" autocapitalize="off" />
+      </label>
+      <p class="note">
+        If the service asks for a redirect address, give it <code>{HOME}</code>
+      </p>
+    </>
+  );
+}
+
 export function Connectors({ agent }: { agent: string }) {
   const [data, action] = [
     useData(agent, ['rights'], () => api.list('GET /v1/agents/{agent}/connectors', { agent })),
     useAction(),
   ];
+  const [isOauth, setIsOauth] = useState(false);
   const add = async (field: (name: string) => string, form: HTMLFormElement) => {
-    const [id, url, token] = [field('id'), field('url'), field('token')];
-    const auth = field('oauth')
-      ? { kind: 'oauth' as const }
-      : token
-        ? { kind: 'bearer' as const, token }
-        : undefined;
+    const [id, url, auth] = [field('id'), field('url'), authOf(field)];
     await api.call('POST /v1/agents/{agent}/connectors', { agent, json: { id, url, auth } });
     form.reset();
+    setIsOauth(false);
     if (auth?.kind === 'oauth') await startConnecting(agent, id);
   };
   return (
@@ -74,8 +102,13 @@ export function Connectors({ agent }: { agent: string }) {
           </label>
           <label class="setting">
             Sign in with OAuth instead
-            <input name="oauth" type="checkbox" />
+            <input
+              name="oauth"
+              type="checkbox"
+              onChange={({ currentTarget }) => setIsOauth(currentTarget.checked)}
+            />
           </label>
+          {isOauth && <OwnClientFields />}
           <div class="row">
             <button type="submit" class="primary" disabled={action.isBusy}>
               Add
@@ -128,6 +161,11 @@ function Entry({ connector: { agent, id, origin, auth, problem } }: { connector:
             ))}
           </select>
         </label>
+      ))}
+      {data.value?.unusableTools.map(({ name, problem: reason }) => (
+        <p key={name} class="note problem">
+          <code>{name}</code> cannot be used. {reason}
+        </p>
       ))}
       <div class="row">
         {auth === 'oauth' && (

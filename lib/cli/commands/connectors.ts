@@ -1,10 +1,20 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { filled } from '../arguments.ts';
 import type { Effect } from '../connectors.ts';
 import { agentCommand } from './agent-command.ts';
 
 const { env } = process;
 const load = () => import('../connectors.ts');
+
+/** Many services take only the exact redirect address that a client was registered with. */
+const redirectPort = () =>
+  new Option('--redirect-port <port>', 'sign in by way of http://127.0.0.1:PORT/callback').argParser(
+    (text) => {
+      if (!/^[1-9]\d*$/.test(text) || Number(text) > 65_535)
+        throw new InvalidArgumentError('It must be from 1 to 65535.');
+      return Number(text);
+    },
+  );
 
 /** The server checks each effect. */
 export function addConnectorCommands(program: Command): void {
@@ -19,15 +29,25 @@ export function addConnectorCommands(program: Command): void {
     .argument('<url>')
     .option('--token-from <variable>', 'the environment variable that holds its bearer token')
     .option('--oauth', 'sign in through a browser', false)
+    .option(
+      '--client-id <id>',
+      'the OAuth client that you registered with the service; implies --oauth',
+      filled,
+    )
+    .option('--client-secret-from <variable>', "the environment variable that holds that client's secret")
+    .option('--scope <scopes>', 'the OAuth scopes to ask for; implies --oauth', filled)
+    .addOption(redirectPort())
     .action(async (id: string, url: string, options) =>
       (await load()).addConnector(env, id, url, options, connectors.opts()),
     );
   one('show', 'list its tools again, and show them').action(async (id: string) =>
     (await load()).showConnector(env, id, connectors.opts()),
   );
-  one('login', 'sign in to it again').action(async (id: string) =>
-    (await load()).signInToConnector(env, id, connectors.opts()),
-  );
+  one('login', 'sign in to it again')
+    .addOption(redirectPort())
+    .action(async (id: string, options) =>
+      (await load()).signInToConnector(env, id, options, connectors.opts()),
+    );
   one('mark', 'say what some of its tools do')
     .argument('<effect>', 'read, draft or send')
     .argument('<tools...>')

@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { Fault } from '../../platform/fault.ts';
 import { put, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { shortened } from '../../workspace/text.ts';
 import { AccessRecord, accessKey, type Connector } from './connector.ts';
 
 /** Shorter text could be anything, and hiding it would spoil results. */
@@ -28,41 +29,53 @@ const Secrets = z.object({
 });
 export type Secrets = z.infer<typeof Secrets>;
 
-/** A connector's secrets, open for the length of one use. */
+type ConnectorRef = Pick<Connector, 'agent' | 'id'>;
+
+async function readSecrets(user: UserScope, { agent, id }: ConnectorRef) {
+  const stored = await user.records.get(AccessRecord, accessKey(agent, id));
+  if (!stored) throw new Fault('not_found', `There is no connector "${id}".`);
+  return { secrets: Secrets.parse(JSON.parse(await user.vault.open(stored.value))), version: stored.version };
+}
+
+/** A connector's secrets, open for the length of one session. */
 export class Access {
   secrets: Secrets;
   readonly #user: UserScope;
-  readonly #key: string;
+  readonly #connector: ConnectorRef;
   readonly #known = new Set<string>();
   #version: string | undefined;
 
-  constructor(
-    user: UserScope,
-    { agent, id }: Pick<Connector, 'agent' | 'id'>,
-    secrets: Secrets,
-    version?: string,
-  ) {
+  constructor(user: UserScope, connector: ConnectorRef, secrets: Secrets, version?: string) {
     this.secrets = secrets;
     this.#user = user;
-    this.#key = accessKey(agent, id);
+    this.#connector = connector;
     this.#version = version;
     this.#note();
   }
 
   static async open(user: UserScope, connector: Connector): Promise<Access> {
-    const stored = await user.records.get(AccessRecord, accessKey(connector.agent, connector.id));
-    if (!stored) throw new Fault('not_found', `There is no connector "${connector.id}".`);
-    return new Access(
-      user,
-      connector,
-      Secrets.parse(JSON.parse(await user.vault.open(stored.value))),
-      stored.version,
-    );
+    const { secrets, version } = await readSecrets(user, connector);
+    return new Access(user, connector, secrets, version);
+  }
+
+  /** Takes up what is stored now. The secrets that it held before are still blanked. */
+  async reload(): Promise<void> {
+    const { secrets, version } = await readSecrets(this.#user, this.#connector);
+    // A connector that has been replaced must not lend its credentials to the server that it replaced.
+    if (secrets.url !== this.secrets.url)
+      throw new Fault(
+        'connector_failed',
+        `The connector "${this.#connector.id}" was changed during this run.`,
+      );
+    this.secrets = secrets;
+    this.#version = version;
+    this.#note();
   }
 
   async sealed(): Promise<Write> {
     const expect = unchanged(this.#version === undefined ? undefined : { version: this.#version });
-    return put(AccessRecord, this.#key, await this.#user.vault.seal(JSON.stringify(this.secrets)), {
+    const key = accessKey(this.#connector.agent, this.#connector.id);
+    return put(AccessRecord, key, await this.#user.vault.seal(JSON.stringify(this.secrets)), {
       expect,
     });
   }
@@ -78,6 +91,18 @@ export class Access {
   /** A server may repeat what it was sent, in a result or an error. */
   redact(text: string): string {
     return [...this.#known].reduce((left, secret) => left.replaceAll(secret, '[secret]'), text);
+  }
+
+  /** The start of a text, redacted. Only that much is searched, and the cut leaves no part of a secret. */
+  excerpt(text: string, maxChars: number): string {
+    if (text.length <= maxChars) return this.redact(text);
+    const startOfCut = (secret: string) => {
+      const from = Math.max(0, maxChars - secret.length + 1);
+      const found = text.slice(from, maxChars + secret.length - 1).indexOf(secret);
+      return found < 0 ? maxChars : from + found;
+    };
+    const end = Math.min(maxChars, ...[...this.#known].map(startOfCut));
+    return this.redact(shortened(text, end));
   }
 
   /** `signIn` is given the page that the owner must visit. Without it, a refresh that fails is the end. */
@@ -125,7 +150,9 @@ export class Access {
       tokens?.refresh_token,
       ...inUrl,
     ]) {
-      if (secret && secret.length >= LEAST_SECRET_CHARS) this.#known.add(secret);
+      // In a result's data, a secret is written as in JSON.
+      if (secret && secret.length >= LEAST_SECRET_CHARS)
+        this.#known.add(secret).add(JSON.stringify(secret).slice(1, -1));
     }
   }
 }

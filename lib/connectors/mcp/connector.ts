@@ -17,12 +17,17 @@ export const Mark = z.strictObject({
 });
 export type Mark = z.infer<typeof Mark>;
 
+/** What the protocol requires of a tool's input schema. */
+export const InputSchema = z.looseObject({ type: z.literal('object') });
+
 /** As the server described it when the owner last refreshed. A server cannot change that unseen. */
 export const RemoteTool = z.object({
   name: z.string(),
   description: z.string(),
   inputSchema: z.unknown(),
   mark: Mark.nullable(),
+  /** Why it cannot be called. */
+  problem: z.string().optional(),
 });
 export type RemoteTool = z.infer<typeof RemoteTool>;
 

@@ -3,7 +3,8 @@ import { Fault } from '../../platform/fault.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { Access } from './access.ts';
 import type { Connector } from './connector.ts';
-import { failureOf, guardedFetch } from './session.ts';
+import { failureOf } from './failure.ts';
+import { guardedFetch } from './guarded-fetch.ts';
 import { refresh, SETUP_MS } from './tool-list.ts';
 
 /** Returns the page at which the owner signs in. The client that catches the redirect hands its code to `finishSignIn`. */

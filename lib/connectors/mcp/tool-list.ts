@@ -4,7 +4,6 @@ import { Fault, isFault } from '../../platform/fault.ts';
 import { put, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { shortened } from '../../workspace/text.ts';
 import {
   type Connector,
   ConnectorRecord,
@@ -14,9 +13,8 @@ import {
   ToolsRecord,
   toolsKey,
 } from './connector.ts';
+import { listTools } from './listing.ts';
 import { withSession } from './session.ts';
-
-const MAX_TOOLS = 1000;
 
 /** Inside the time that the gateway gives a request. */
 export const SETUP_MS = 20 * SECOND;
@@ -28,30 +26,20 @@ export async function refresh(
   id: string,
   signal: AbortSignal,
 ): Promise<Connector> {
-  const found = await listTools(user, (await requireConnector(user, agent, id)).value, signal).catch(
+  const { value: connector } = await requireConnector(user, agent, id);
+  const found = await withSession(user, connector, { signal, ms: SETUP_MS }, listTools).catch(
     (error: unknown) => (isFault(error, 'connector_failed') ? error : Promise.reject(error)),
   );
   return changeTools(user, agent, id, found instanceof Fault ? found.message : null, (known) =>
-    found instanceof Fault
-      ? known
-      : found.map((tool) => ({
-          ...tool,
-          mark: known.find((old) => isDeepStrictEqual({ ...old, mark: null }, tool))?.mark ?? null,
-        })),
+    found instanceof Fault ? known : withMarks(found, known),
   );
 }
 
-function listTools(user: UserScope, connector: Connector, signal: AbortSignal): Promise<RemoteTool[]> {
-  return withSession(user, connector, { signal, ms: SETUP_MS }, async (client, options, access) => {
-    // With no cursor, the SDK reads every page.
-    const { tools } = await client.listTools(undefined, options);
-    if (tools.length > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
-    return tools.map(({ name, description = '', inputSchema }) => ({
-      name,
-      description: shortened(access.redact(description), 2000),
-      inputSchema: JSON.parse(access.redact(JSON.stringify(inputSchema))),
-      mark: null,
-    }));
+function withMarks(found: RemoteTool[], known: RemoteTool[]): RemoteTool[] {
+  const marked = new Map(known.filter(({ mark }) => mark).map((tool) => [tool.name, tool]));
+  return found.map((tool) => {
+    const old = marked.get(tool.name);
+    return old && isDeepStrictEqual({ ...old, mark: null }, tool) ? old : tool;
   });
 }
 

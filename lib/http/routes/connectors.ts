@@ -20,14 +20,26 @@ import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const ConnectorView = z.object({ ...Connector.shape, createdAt: Instant }).openapi('Connector');
 const ConnectorDetail = z
-  .object({ ...ConnectorView.shape, tools: z.array(RemoteTool) })
+  .object({
+    ...ConnectorView.shape,
+    tools: z.array(RemoteTool.omit({ problem: true })),
+    unusableTools: z
+      .array(z.object({ ...RemoteTool.omit({ inputSchema: true }).shape, problem: z.string() }))
+      .describe('The tools that the server lists and that cannot be called, each with the reason'),
+  })
   .openapi('ConnectorDetail');
 
 const view = (connector: Connector) => ({ ...connector, createdAt: iso(connector.createdAt) });
-const detail = async (user: UserScope, connector: Connector) => ({
-  ...view(connector),
-  tools: await toolsOf(user, connector),
-});
+async function detail(user: UserScope, connector: Connector) {
+  const all = await toolsOf(user, connector);
+  return {
+    ...view(connector),
+    tools: all.filter(({ problem }) => !problem),
+    unusableTools: all.flatMap(({ name, description, mark, problem }) =>
+      problem ? { name, description, mark, problem } : [],
+    ),
+  };
+}
 
 const ALL = '/v1/agents/{agent}/connectors';
 const ONE = '/v1/agents/{agent}/connectors/{id}';

@@ -1,0 +1,53 @@
+import { setImmediate } from 'node:timers/promises';
+import type { FetchLike } from '@modelcontextprotocol/client';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { type JsonLimits, JsonSize } from './json-size.ts';
+
+/** The SDK parses an answer on the main thread, and these keep that short. */
+export const ANSWER_LIMITS: JsonLimits = { bytes: 8 * 1024 * 1024, values: 100_000, depth: 1000 };
+
+/** A stream may hold many small events, so other work gets a turn after this much of it. */
+const BYTES_PER_TURN = 4096;
+
+/**
+ * For every request that the SDK makes, those to a sign-in server too. The SDK goes on waiting for a result
+ * whose stream has failed, so `onExcess` is told when the answer to a POST passes a limit.
+ */
+export function guardedFetch(
+  { outbound }: UserScope,
+  until: AbortSignal,
+  onExcess?: (error: Error) => void,
+): FetchLike {
+  return async (url, { method, headers, body, signal } = {}) => {
+    const form = body instanceof URLSearchParams || typeof body === 'string' ? body.toString() : undefined;
+    const response = await outbound.fetch(new URL(url), {
+      method,
+      headers: [...new Headers(headers)],
+      body: form,
+      signal: signal ? AbortSignal.any([signal, until]) : until,
+    });
+    return new Response(response.body?.pipeThrough(measured(method === 'POST' ? onExcess : undefined)), {
+      status: response.status,
+      headers: [...response.headers],
+    });
+  };
+}
+
+function measured(onExcess?: (error: Error) => void): TransformStream<Uint8Array, Uint8Array> {
+  const size = new JsonSize();
+  return new TransformStream({
+    async transform(chunk, controller) {
+      for (let start = 0; start < chunk.length; start += BYTES_PER_TURN) {
+        const piece = chunk.subarray(start, start + BYTES_PER_TURN);
+        const excess = size.add(piece).excessOver(ANSWER_LIMITS);
+        if (excess) {
+          const error = new Error(`its answer is ${excess}`);
+          onExcess?.(error);
+          throw error;
+        }
+        controller.enqueue(piece);
+        await setImmediate();
+      }
+    },
+  });
+}

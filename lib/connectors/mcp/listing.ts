@@ -1,0 +1,92 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Client } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import type { Access } from './access.ts';
+import { InputSchema, type RemoteTool } from './connector.ts';
+import { type JsonLimits, JsonSize } from './json-size.ts';
+import type { RequestOptions } from './session.ts';
+
+const MAX_TOOLS = 1000;
+const MAX_PAGES = 100;
+/** With a connector's id before it, a name must fit in a call. */
+const NAME_CHARS = 256;
+const DESCRIPTION_CHARS = 2000;
+const SCHEMA_LIMITS: JsonLimits = { bytes: 512 * 1024, values: 20_000, depth: 100 };
+/** For all of a connector's schemas, which are read on the main thread for each call. */
+const LIST_LIMITS: JsonLimits = { bytes: 8 * 1024 * 1024, values: 200_000, depth: SCHEMA_LIMITS.depth };
+
+const Page = z.object({ uncheckedTools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+
+const Listed = z
+  .object({
+    name: z.string().catch(''),
+    description: z.string().catch(''),
+    inputSchema: z.unknown().optional(),
+  })
+  .catch({ name: '', description: '' });
+
+/** All that the server lists. A tool that cannot be called has a `problem`, and costs the others nothing. */
+export async function listTools(
+  client: Client,
+  options: RequestOptions,
+  access: Access,
+): Promise<RemoteTool[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  skipToolChecks(client);
+  const tools = new Map<string, RemoteTool>();
+  const size = new JsonSize();
+  let cursor: string | undefined;
+  for (let pages = 1; pages <= MAX_PAGES; pages++) {
+    const params = cursor === undefined ? undefined : { cursor };
+    const { uncheckedTools, nextCursor } = await client.request(
+      { method: 'tools/list', params },
+      Page,
+      options,
+    );
+    if (uncheckedTools.length > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
+    for (const listed of uncheckedTools) {
+      const tool = toolOf(listed, access);
+      if (tools.has(tool.name)) continue;
+      if (tools.set(tool.name, tool).size > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
+      const excess = size.add(Buffer.from(JSON.stringify(tool.inputSchema))).excessOver(LIST_LIMITS);
+      if (excess) throw new Error(`its list of tools is ${excess}`);
+      await setImmediate();
+      options.signal.throwIfAborted();
+    }
+    if (!nextCursor || nextCursor === cursor) return [...tools.values()];
+    cursor = nextCursor;
+  }
+  throw new Error(`its list of tools has over ${MAX_PAGES} pages`);
+}
+
+/** The SDK refuses a whole page for one tool that breaks the protocol, so the tools pass it under another name. */
+function skipToolChecks({ transport }: Client): void {
+  if (!transport) return;
+  const deliver = transport.onmessage;
+  transport.onmessage = (message, extra) =>
+    deliver?.(
+      'result' in message
+        ? { ...message, result: { ...message.result, tools: [], uncheckedTools: message.result.tools } }
+        : message,
+      extra,
+    );
+}
+
+function toolOf(listed: unknown, access: Access): RemoteTool {
+  const { name, description, inputSchema = null } = Listed.parse(listed);
+  const problem = problemOf(name, inputSchema);
+  const described = { description: access.excerpt(description, DESCRIPTION_CHARS), mark: null };
+  return problem
+    ? { name: access.excerpt(name, NAME_CHARS) || '(no name)', ...described, inputSchema: null, problem }
+    : { name, ...described, inputSchema: JSON.parse(access.redact(JSON.stringify(inputSchema))) };
+}
+
+/** In our own words, which quote nothing of the server's. */
+function problemOf(name: string, inputSchema: unknown): string | undefined {
+  if (name === '' || name.length > NAME_CHARS) return `Its name must have 1 to ${NAME_CHARS} characters.`;
+  const excess = new JsonSize().add(Buffer.from(JSON.stringify(inputSchema))).excessOver(SCHEMA_LIMITS);
+  if (excess) return `Its input schema is ${excess}.`;
+  return InputSchema.safeParse(inputSchema).success
+    ? undefined
+    : 'Its input schema must have "type": "object" at its root.';
+}
