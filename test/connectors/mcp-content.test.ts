@@ -93,18 +93,19 @@ test("a server's patterns are never run", async () => {
 
 test('an answer that is too large to parse at once fails by name, in a stream too', async () => {
   const { shownFor } = await withMail();
-  const rows = { content: [], structuredContent: { rows: Array(300_000).fill(0) } };
+  const rows = { content: [], structuredContent: { rows: Array(101_000).fill(0) } };
   const streamed = (id, response) =>
     response
       .writeHead(200, { 'content-type': 'text/event-stream' })
       .end(`: "\ndata: ${JSON.stringify({ jsonrpc: '2.0', id, result: rows })}\n\n`);
 
   expect(await shownFor(rows)).toMatch(/its answer is over \d+ JSON values/);
+  expect(await shownFor({ content: Array(6000).fill(said('a').content[0]) })).toContain('in over 5000 parts');
   expect(await shownFor(streamed)).toMatch(/its answer is over \d+ JSON values/);
   expect(await shownFor({ content: [], structuredContent: { a: nested(2000) } })).toContain(
     'nested over 1000 deep',
   );
-  expect(await shownFor(said('\\",['.repeat(300_000)))).toContain('more characters]');
+  expect(await shownFor(said('\\",['.repeat(101_000)))).toContain('more characters]');
 });
 
 test('a secret is blanked in data, and the cut of a long result leaves no part of one', async () => {
@@ -132,4 +133,15 @@ test('a tool is found among many long descriptions', async () => {
   const { world } = await withMail({ tools: [...filler, ...MAIL_TOOLS] });
 
   expect((await resultsFor(world, lookUp('drafts')))[0]).toMatch(/^mail\/save_draft: [^\n]+\n[^\n]+$/);
+});
+
+test('the tools that would make a list too large are named, and the rest load', async () => {
+  const inputSchema = { type: 'object', examples: Array(19_000).fill(0) };
+  const large = Array.from({ length: 6 }, (_, index) => ({ name: `large${index}`, inputSchema }));
+  const filler = Array.from({ length: 94 }, (_, index) => ({ ...MAIL_TOOLS[0], name: `tool${index}` }));
+  const { world } = await withMail({ tools: [...MAIL_TOOLS, ...filler, ...large] });
+
+  expect((await world.alice.get(`${C}/mail`)).unusableTools).toMatchObject([
+    { name: 'large5', problem: 'With it, the list of tools is over 100000 JSON values.' },
+  ]);
 });

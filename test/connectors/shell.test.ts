@@ -103,3 +103,11 @@ test('the gate and the tool share one run of a command, which loads only the fil
   expect(await sh('cat data/b.csv data/b.csv')).toBe('fig,3\nfig,3\n');
   expect(loaded.filter((key) => String(key).endsWith('.csv'))).toEqual(['data/b.csv']);
 });
+
+test('a change to a large file passes the gate as a small one does', async () => {
+  const { alice, sh } = await withShell();
+  await alice.patch('/v1/agents/main/trust', { levels: { delete: 'confirm' } });
+
+  expect(await sh('seq 1 20000 > numbers.txt')).toBe('[Changed: numbers.txt]');
+  expect(await sh('rm numbers.txt')).toMatch(/^Pending/);
+});

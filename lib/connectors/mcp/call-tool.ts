@@ -43,10 +43,18 @@ export const callTool = defineTool({
   },
 });
 
-async function find(
-  name: string,
-  { user, agent }: ToolContext,
-): Promise<{ connector: Connector; tool: RemoteTool }> {
+type Target = { connector: Connector; tool: RemoteTool };
+
+/** The gate and the call go by one reading of the tool and its mark. */
+const targets = new WeakMap<ToolContext, Promise<Target>>();
+
+function find(name: string, context: ToolContext): Promise<Target> {
+  const target = targets.get(context) ?? read(name, context);
+  targets.set(context, target);
+  return target;
+}
+
+async function read(name: string, { user, agent }: ToolContext): Promise<Target> {
   const [id = ''] = name.split('/');
   const { value: connector } = await requireConnector(user, agent, id);
   const tool = (await toolsOf(user, connector)).find((one) => `${id}/${one.name}` === name);

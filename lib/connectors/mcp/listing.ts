@@ -12,8 +12,8 @@ const MAX_PAGES = 100;
 const NAME_CHARS = 256;
 const DESCRIPTION_CHARS = 2000;
 const SCHEMA_LIMITS: JsonLimits = { bytes: 512 * 1024, values: 20_000, depth: 100 };
-/** For all of a connector's schemas, which are read on the main thread for each call. */
-const LIST_LIMITS: JsonLimits = { bytes: 8 * 1024 * 1024, values: 200_000, depth: SCHEMA_LIMITS.depth };
+/** For all of a connector's tools, which are read on the main thread for each call. */
+const LIST_LIMITS: JsonLimits = { bytes: 4 * 1024 * 1024, values: 100_000, depth: Number.POSITIVE_INFINITY };
 
 const Page = z.object({ uncheckedTools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
@@ -43,15 +43,15 @@ export async function listTools(
       Page,
       options,
     );
-    if (uncheckedTools.length > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
     for (const listed of uncheckedTools) {
       const tool = toolOf(listed, access);
-      if (tools.has(tool.name)) continue;
-      if (tools.set(tool.name, tool).size > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
-      const excess = size.add(Buffer.from(JSON.stringify(tool.inputSchema))).excessOver(LIST_LIMITS);
-      if (excess) throw new Error(`its list of tools is ${excess}`);
       await setImmediate();
       options.signal.throwIfAborted();
+      if (tools.has(tool.name)) continue;
+      const excess = size.add(JSON.stringify(tool)).excessOver(LIST_LIMITS);
+      const problem = `With it, the list of tools is ${excess}.`;
+      tools.set(tool.name, excess ? { ...tool, description: '', inputSchema: null, problem } : tool);
+      if (tools.size > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
     }
     if (!nextCursor || nextCursor === cursor) return [...tools.values()];
     cursor = nextCursor;
@@ -84,7 +84,7 @@ function toolOf(listed: unknown, access: Access): RemoteTool {
 /** In our own words, which quote nothing of the server's. */
 function problemOf(name: string, inputSchema: unknown): string | undefined {
   if (name === '' || name.length > NAME_CHARS) return `Its name must have 1 to ${NAME_CHARS} characters.`;
-  const excess = new JsonSize().add(Buffer.from(JSON.stringify(inputSchema))).excessOver(SCHEMA_LIMITS);
+  const excess = new JsonSize().add(JSON.stringify(inputSchema)).excessOver(SCHEMA_LIMITS);
   if (excess) return `Its input schema is ${excess}.`;
   return InputSchema.safeParse(inputSchema).success
     ? undefined

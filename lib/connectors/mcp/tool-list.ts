@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../../platform/clock.ts';
 import { Fault, isFault } from '../../platform/fault.ts';
@@ -69,6 +70,8 @@ function changeTools(
   return untilUncontended(async () => {
     const stored = await requireConnector(user, agent, id);
     const tools = change((await user.records.get(ToolsRecord, toolsKey(agent, id)))?.value ?? []);
+    // A long list is parsed above and written out below, so other work gets a turn in between.
+    await setImmediate();
     const connector = problem === undefined ? stored.value : { ...stored.value, problem };
     const writes = [
       put(ConnectorRecord, stored.key, connector, { expect: unchanged(stored) }),

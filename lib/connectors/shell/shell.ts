@@ -1,10 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
-import { needOf, READS_FILES } from '../../files/file-needs.ts';
+import { READS_FILES } from '../../files/file-needs.ts';
 import { changeBy, conflict, objectionTo } from '../../files/write-tools.ts';
 import type { Feature } from '../../runs/feature.ts';
 import { defineTool, type Need, refusal, type ToolContext, type ToolResult } from '../../runs/tool.ts';
 import { TEMPLATE_AUTHOR } from '../../workspace/provenance.ts';
+import { needsOf } from './change-needs.ts';
 import { type PendingChange, rehearse } from './rehearsal.ts';
 
 const bash = defineTool({
@@ -17,13 +17,7 @@ const bash = defineTool({
   async needs({ command }, context) {
     const { changes, tainted } = await rehearse(command, context);
     const own: Need = { capability: 'shell', act: changes.length > 0 ? 'note' : 'read', tainted };
-    const needs = [own, READS_FILES];
-    for (const { path, base, body } of changes) {
-      needs.push(needOf(path, base?.body, body));
-      // Each file is decoded, so other work gets a turn between them.
-      await setImmediate();
-    }
-    return needs;
+    return [own, READS_FILES, ...(await needsOf(changes, context))];
   },
   // It has no `recover`: after a crash, a command that appends could not be run again.
   async run({ command }, context) {
