@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { Client, Unreachable } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { messageOf } from '../platform/fault.ts';
-import { LOCAL_USER, localToken, localUrl } from './home.ts';
+import { FOLDER_HEADER, folderId, homeOf, LOCAL_USER, localToken, localUrl } from './home.ts';
 
 /** The command itself says no. The server's refusal is an `ApiError`. */
 export class Refused extends Error {}
@@ -9,14 +10,31 @@ export class Refused extends Error {}
 /** The local server is looked for at each request, because it may come back on another port. */
 export function connect(environment: Environment): Client {
   const url = () => environment.WAKEFUL_URL || localUrl(environment);
-  if (environment.WAKEFUL_TOKEN) return new Client({ url, token: environment.WAKEFUL_TOKEN });
+  const fetch = usesFolder(environment) ? fetchFor(homeOf(environment)) : undefined;
+  if (environment.WAKEFUL_TOKEN) return new Client({ url, fetch, token: environment.WAKEFUL_TOKEN });
   return new Client({
+    fetch,
     url: () => onLoopback(url()),
     token() {
       onLoopback(url());
       return localToken(environment, LOCAL_USER, 1);
     },
   });
+}
+
+/** Whether the command takes its token or the server's address from a data folder. */
+function usesFolder(environment: Environment): boolean {
+  const { WAKEFUL_TOKEN, WAKEFUL_URL, WAKEFUL_HOME } = environment;
+  return !WAKEFUL_TOKEN || (!WAKEFUL_URL && (Boolean(WAKEFUL_HOME) || existsSync(homeOf(environment))));
+}
+
+/** A copy of a folder has the same keys and address, so neither shows that the server is the right one. */
+function fetchFor(home: string): typeof fetch {
+  return (url, init) => {
+    const headers = new Headers(init?.headers);
+    headers.set(FOLDER_HEADER, folderId(home));
+    return fetch(url, { ...init, headers });
+  };
 }
 
 /** What to tell the user of a failure. */

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../platform/environment.ts';
 import { messageOf } from '../platform/fault.ts';
+import { derivedId } from '../platform/ids.ts';
 import { signLocalToken } from '../platform/local/local-identity.ts';
 
 export const DEFAULT_PORT = 4747;
@@ -17,6 +18,16 @@ export function homeOf(environment: Environment): string {
 
 export function localToken(environment: Environment, user: string, days: number): Promise<string> {
   return signLocalToken(homeOf(environment), user, days);
+}
+
+/** A command names its data folder in this header, and a local server answers only for its own. */
+export const FOLDER_HEADER = 'wakeful-folder';
+
+/** The same through any link to a folder. It differs for a copy, even one that takes the folder's place, and after a move. */
+export function folderId(home: string): string {
+  if (!existsSync(home)) return 'none';
+  const { dev, ino } = statSync(home, { bigint: true });
+  return derivedId(realpathSync.native(home), String(dev), String(ino));
 }
 
 const addressFile = (home: string) => join(home, 'server.url');

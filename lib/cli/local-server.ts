@@ -4,6 +4,7 @@ import { getRequestListener, RequestError } from '@hono/node-server';
 import { z } from 'zod';
 import { createApp } from '../app.ts';
 import { pollTelegram } from '../channels/telegram/polling.ts';
+import type { Api } from '../http/api.ts';
 import { problemResponse, toFault } from '../http/problem.ts';
 import { createServer } from '../http/server.ts';
 import { anthropicModel } from '../model/anthropic.ts';
@@ -19,7 +20,7 @@ import type { Platform } from '../platform/platform.ts';
 import { userScope } from '../platform/user-scope.ts';
 import { putChanged } from '../runs/changes.ts';
 import { readSettings, type Settings } from '../runs/settings.ts';
-import { announce, DEFAULT_PORT, homeOf } from './home.ts';
+import { announce, DEFAULT_PORT, FOLDER_HEADER, folderId, homeOf } from './home.ts';
 import { explainUnparsedRequests } from './unparsed-requests.ts';
 
 const Variables = z
@@ -79,7 +80,9 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     advanceClock,
     webFolder: new URL('web/', import.meta.url),
   });
-  const http = createHttpServer(getRequestListener(api.fetch, { errorHandler: unreadableRequest }));
+  const http = createHttpServer(
+    getRequestListener(onlyForFolder(home, api), { errorHandler: unreadableRequest }),
+  );
   explainUnparsedRequests(http);
   const url = await listen(http, variables.PORT).catch(async (error: unknown) => {
     await platform.close();
@@ -115,6 +118,16 @@ async function noticeEdits(platform: Platform, home: string): Promise<void> {
     const user = userScope(platform, id);
     await user.records.commit([putChanged(user, agent)]);
   }
+}
+
+function onlyForFolder(home: string, api: Api): Api['fetch'] {
+  const own = folderId(home);
+  const refusal =
+    'The server at this address runs on another data folder, or its folder was moved while it ran, so nothing was done. Start a server on the folder in WAKEFUL_HOME, with a PORT of its own. To use this one all the same, set both WAKEFUL_URL and WAKEFUL_TOKEN.';
+  return (request, ...rest) =>
+    (request.headers.get(FOLDER_HEADER) ?? own) === own
+      ? api.fetch(request, ...rest)
+      : problemResponse(new Fault('other_folder', refusal));
 }
 
 /** For a request that Node's server cannot even hand to the API. */

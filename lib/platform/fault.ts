@@ -28,6 +28,8 @@ export type FaultCode =
   | 'connector_failed'
   | 'contended'
   | 'folder_in_use'
+  | 'other_folder'
+  | 'database_damaged'
   | 'file_unreadable'
   | 'format_too_new'
   | 'storage_full'
