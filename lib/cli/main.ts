@@ -39,6 +39,12 @@ program
   });
 
 program
+  .command('backup')
+  .description('save a consistent copy of the local data folder, also while the server runs')
+  .argument('<file>', 'a new .tar.gz', filled)
+  .action(async (file: string) => (await import('./backup.ts')).backup(process.env, file));
+
+program
   .command('chat')
   .description('talk to an agent; with no message, read one a line')
   .argument('[message...]')

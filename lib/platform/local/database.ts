@@ -1,8 +1,18 @@
 import Database from 'libsql';
 import { z } from 'zod';
-import { diskFull, Fault, isOutOfSpace, systemCodeOf } from '../fault.ts';
+import { diskFull, Fault, isFault, isOutage, isOutOfSpace, messageOf, systemCodeOf } from '../fault.ts';
+import { assertNotEmptied, damaged, isCorruption, seal, unseal } from './soundness.ts';
+import { pagesInLog } from './sqlite-format.ts';
+
+export const DATABASE_NAME = 'wakeful.db';
 
 const FORMAT = 1;
+
+/** A short log is soon written over in place, which is quicker to flush than one that grows. */
+const LOG_PAGES = 200;
+
+/** Another process holds the file only for a moment, as it opens or closes it. */
+const BUSY_MS = 2000;
 
 const SCHEMA = `
   CREATE TABLE rows (
@@ -24,59 +34,106 @@ const SCHEMA = `
 type Parameter = string | number | Buffer | null;
 
 export class Sqlite {
+  readonly #file: string;
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
+  #written: Set<number> | undefined;
+  #state: 'unchecked' | 'sound' | 'damaged' | 'closed' = 'unchecked';
+
+  /** For the process that owns the folder. It makes a new file, and refuses a damaged one. */
+  static own(file: string): Sqlite {
+    const isSealed = unseal(file);
+    const db = new Sqlite(file);
+    try {
+      if (!isSealed) db.check();
+      db.#exec(
+        `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = ${LOG_PAGES}`,
+      );
+      if (db.pragma('user_version') === 0) db.transaction(() => db.#exec(SCHEMA));
+      // A checkpoint would otherwise wait for a backup, and every request with it.
+      db.#exec('PRAGMA busy_timeout = 0');
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+    db.#state = 'sound';
+    return db;
+  }
 
   constructor(file: string) {
-    this.#db = new Database(file);
-    // A short log is soon written over in place, which is quicker to flush than one that grows.
-    translated(() =>
-      this.#db.exec(
-        'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 200',
-      ),
-    );
-    const [header] = this.all(z.object({ user_version: z.number() }), 'PRAGMA user_version');
-    const format = header?.user_version ?? 0;
-    if (format === 0) this.transaction(() => translated(() => this.#db.exec(SCHEMA)));
-    if (format > FORMAT)
+    assertNotEmptied(file);
+    this.#file = file;
+    this.#db = new Database(file, { timeout: BUSY_MS });
+    if (this.pragma('user_version') > FORMAT)
       throw new Fault('format_too_new', `${file} is from a newer Wakeful. Upgrade to open it.`);
   }
 
+  /** Reads the whole file. A quick check would miss an index that disagrees with its table, as in a torn copy. */
+  check(): void {
+    const [first] = this.all(z.object({ integrity_check: z.string() }), 'PRAGMA integrity_check(1)');
+    const finding = first?.integrity_check.split('\n').at(-1) ?? 'it could not be checked';
+    if (finding !== 'ok') throw damaged(this.#file, finding);
+  }
+
+  pragma(name: 'user_version' | 'page_count' | 'page_size'): number {
+    return this.all(z.record(z.string(), z.number()), `PRAGMA ${name}`)[0]?.[name] ?? 0;
+  }
+
   all<T>(shape: z.ZodType<T>, sql: string, ...parameters: Parameter[]): T[] {
-    return translated(() => this.#prepared(sql).all(parameters)).map((row) => shape.parse(row));
+    return this.#translated(() => this.#prepared(sql).all(parameters)).map((row) => shape.parse(row));
   }
 
   run(sql: string, ...parameters: Parameter[]): Database.RunResult {
-    return translated(() => this.#prepared(sql).run(parameters));
+    return this.#translated(() => this.#prepared(sql).run(parameters));
   }
 
   /** The log is written in order, so flushing one transaction also flushes the `transient` ones before it. */
   transaction<T>(work: () => T, { transient = false } = {}): T {
     try {
-      translated(() => this.#db.exec(`${transient ? 'PRAGMA synchronous = NORMAL; ' : ''}BEGIN IMMEDIATE`));
+      this.#exec(`${transient ? 'PRAGMA synchronous = NORMAL; ' : ''}BEGIN IMMEDIATE`);
       const result = work();
-      translated(() => this.#db.exec('COMMIT'));
+      this.#exec('COMMIT');
       return result;
     } finally {
-      if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
-      if (transient) this.#db.exec('PRAGMA synchronous = FULL');
+      if (this.#state !== 'closed' && this.#db.inTransaction) this.#exec('ROLLBACK');
+      if (transient) this.#exec('PRAGMA synchronous = FULL');
     }
   }
 
-  /** Empties the write-ahead log, which would otherwise keep erased content. */
-  checkpoint(): void {
-    translated(() => this.#db.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
+  /** Empties the write-ahead log, which would otherwise keep erased content. False if a reader still needs it. */
+  checkpoint(): boolean {
+    if (this.#written) {
+      for (const page of pagesInLog(`${this.#file}-wal`, this.pragma('page_size'))) this.#written.add(page);
+    }
+    return this.all(z.object({ busy: z.number() }), 'PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0;
   }
 
-  /** Rewrites the file. `secure_delete` misses the copies of a row that are left when a page is split. */
-  rebuild(): void {
-    translated(() => this.#db.exec('VACUUM'));
-    this.checkpoint();
+  /** While `work` runs, each checkpoint adds to the set the pages that have been written since the one before. */
+  async notingWrites(work: (written: Set<number>) => Promise<void>): Promise<void> {
+    this.#exec('PRAGMA wal_autocheckpoint = 0');
+    this.#written = new Set();
+    try {
+      await work(this.#written);
+    } finally {
+      this.#written = undefined;
+      this.#exec(`PRAGMA wal_autocheckpoint = ${LOG_PAGES}`);
+    }
   }
 
   close(): void {
-    this.#statements.clear();
-    this.#db.close();
+    try {
+      if (this.#state === 'sound' && this.checkpoint()) seal(this.#file);
+    } catch (error) {
+      if (!isOutage(error) && !isFault(error, 'database_damaged')) throw error;
+    } finally {
+      this.#state = 'closed';
+      this.#statements.clear();
+      this.#db.close();
+    }
+  }
+
+  #exec(sql: string): void {
+    this.#translated(() => this.#db.exec(sql));
   }
 
   #prepared(sql: string): Database.Statement {
@@ -84,17 +141,20 @@ export class Sqlite {
     this.#statements.set(sql, statement);
     return statement;
   }
-}
 
-function translated<T>(work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    const code = systemCodeOf(cause);
-    if (isOutOfSpace(cause)) throw diskFull(cause);
-    if (code?.startsWith('SQLITE_IOERR') || code === 'SQLITE_BUSY') {
-      throw new Fault('unavailable', `The database could not be used (${code}).`, { cause });
+  #translated<T>(work: () => T): T {
+    if (this.#state === 'closed') throw new Fault('unavailable', 'The server is stopping.');
+    try {
+      return work();
+    } catch (cause) {
+      const code = systemCodeOf(cause);
+      if (isOutOfSpace(cause)) throw diskFull(cause);
+      if (code?.startsWith('SQLITE_IOERR') || code === 'SQLITE_BUSY') {
+        throw new Fault('unavailable', `The database could not be used (${code}).`, { cause });
+      }
+      if (!isCorruption(cause)) throw cause;
+      this.#state = 'damaged';
+      throw damaged(this.#file, messageOf(cause), cause);
     }
-    throw cause;
   }
 }

@@ -109,7 +109,7 @@ export class DiskBlobs implements Blobs {
     // A folder may have taken the name of a file that was deleted.
     if (isFolder(keyOrFolder) || this.#folder.isFile(keyOrFolder)) this.#folder.remove(keyOrFolder);
     this.#folder.flush();
-    this.#store.versions.purge(this.#root, keyOrFolder);
+    await this.#store.versions.purge(this.#root, keyOrFolder);
   }
 
   /** Writes that come at once are flushed together, which costs little more than one. */

@@ -8,7 +8,7 @@ import type { Log } from '../log.ts';
 import { guardedOutbound } from '../outbound.ts';
 import type { Platform, Secrets } from '../platform.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
-import { Sqlite } from './database.ts';
+import { DATABASE_NAME, Sqlite } from './database.ts';
 import { DiskBlobs } from './disk-blobs.ts';
 import { diskIndexFolder } from './disk-index-folder.ts';
 import { lockFolder } from './folder-lock.ts';
@@ -64,7 +64,13 @@ export function openLocalPlatform({
   const outbound = guardedOutbound(environment);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const unlock = lockFolder(home);
-  const db = new Sqlite(join(home, 'wakeful.db'));
+  let db: Sqlite;
+  try {
+    db = Sqlite.own(join(home, DATABASE_NAME));
+  } catch (error) {
+    unlock();
+    throw error;
+  }
   const store = { home, clock, versions: new VersionLog(db) };
   DiskBlobs.settleAll(store);
   const queue = new ProcessQueue(log);

@@ -14,6 +14,7 @@ import {
 } from '../table.ts';
 import type { Sqlite } from './database.ts';
 import { GroupCommit } from './group-commit.ts';
+import { shredder } from './shredder.ts';
 import { Watchers } from './watchers.ts';
 
 const optionalTime = z
@@ -36,6 +37,7 @@ const COLUMNS = 'key, version, data, dueAt, expiresAt';
 const placeOf = (partition: string, key: string) => `${partition.length} ${partition}${key}`.toWellFormed();
 
 export class SqliteTable implements Table {
+  readonly shred: () => Promise<void>;
   readonly #db: Sqlite;
   readonly #commits: GroupCommit<TransactionResult>;
   readonly #watchers = new Watchers();
@@ -47,6 +49,7 @@ export class SqliteTable implements Table {
 
   constructor(db: Sqlite) {
     this.#db = db;
+    this.shred = shredder(db);
     this.#commits = new GroupCommit(db, () => this.#known.clear());
   }
 
@@ -98,10 +101,6 @@ export class SqliteTable implements Table {
 
   watch(partition: string, prefix: string, signal: AbortSignal): AsyncIterable<void> {
     return this.#watchers.watch(partition, prefix, signal);
-  }
-
-  async shred(): Promise<void> {
-    this.#db.rebuild();
   }
 
   earliestDue(): number | undefined {

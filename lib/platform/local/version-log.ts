@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { isFolder } from '../blobs.ts';
 import { isOutage } from '../fault.ts';
@@ -23,6 +24,11 @@ const WithBody = z.object({
 });
 
 const Key = Version.pick({ key: true });
+const Sized = Version.pick({ id: true, size: true });
+
+/** Each deleted byte is written over, so a purge lets other work in after this much. */
+const PURGED_BYTES_A_STEP = 2_000_000;
+const ROW_BYTES = 2000;
 
 const COLUMNS = 'id, root, key, at, etag, note, size';
 const HAPPENED = 'id NOT IN (SELECT value FROM json_each(?))';
@@ -105,11 +111,30 @@ export class VersionLog {
     this.#db.checkpoint();
   }
 
-  purge(root: string, keyOrFolder: string): void {
+  async purge(root: string, keyOrFolder: string): Promise<void> {
     const last = isFolder(keyOrFolder) ? keyOrFolder + LAST_CHARACTER : keyOrFolder;
     const lastRoot = keyOrFolder === '' ? root + LAST_CHARACTER : root;
-    const sql = 'DELETE FROM versions WHERE root BETWEEN ? AND ? AND key BETWEEN ? AND ?';
-    if (this.#db.run(sql, root, lastRoot, keyOrFolder, last).changes > 0) this.#db.checkpoint();
+    const sql = 'SELECT id, size FROM versions WHERE root BETWEEN ? AND ? AND key BETWEEN ? AND ?';
+    const steps = inSteps(this.#db.all(Sized, sql, root, lastRoot, keyOrFolder, last));
+    for (const [index, ids] of steps.entries()) {
+      if (index > 0) await setImmediate();
+      this.#db.run('DELETE FROM versions WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
+      this.#db.checkpoint();
+    }
+  }
+
+  /** Every version from this id on is written after now, or is being written. */
+  nextId(): number {
+    const sql = `SELECT coalesce((SELECT min(id) FROM unsettled),
+      (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'versions'), 1) AS id`;
+    return this.#db.all(Version.pick({ id: true }), sql)[0]?.id ?? 1;
+  }
+
+  /** The last settled version of each file. */
+  latest(): Version[] {
+    const sql = `SELECT ${COLUMNS} FROM versions WHERE id IN
+      (SELECT max(id) FROM versions WHERE id NOT IN unsettled GROUP BY root, key) ORDER BY id`;
+    return this.#db.all(Version, sql);
   }
 
   #storeVerdicts(): void {
@@ -128,4 +153,18 @@ export class VersionLog {
   #failed(): string {
     return JSON.stringify([...this.#verdicts].flatMap(([id, happened]) => (happened ? [] : id)));
   }
+}
+
+function inSteps(versions: z.infer<typeof Sized>[]): number[][] {
+  const steps: number[][] = [];
+  let bytes = PURGED_BYTES_A_STEP;
+  for (const { id, size } of versions) {
+    if (bytes >= PURGED_BYTES_A_STEP) {
+      steps.push([]);
+      bytes = 0;
+    }
+    steps.at(-1)?.push(id);
+    bytes += size + ROW_BYTES;
+  }
+  return steps;
 }
