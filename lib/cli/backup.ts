@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { create } from 'tar';
 import type { Environment } from '../platform/environment.ts';
 import { isFault, isOutOfSpace } from '../platform/fault.ts';
@@ -8,7 +9,9 @@ import { snapshotFolder } from '../platform/local/snapshot.ts';
 import { Refused } from './client.ts';
 import { homeOf } from './home.ts';
 
-/** Writes the data folder to a new .tar.gz. It needs no server, and one that is running goes on. */
+const FLUSHED_BYTES = 2 ** 20;
+
+/** Writes the data folder to a new tar file. It needs no server, and one that is running goes on. */
 export async function backup(environment: Environment, given: string): Promise<void> {
   const [home, file] = [homeOf(environment), resolve(given)];
   assertPossible(home, file);
@@ -18,8 +21,10 @@ export async function backup(environment: Environment, given: string): Promise<v
     const [copy, archive] = [join(scratch, 'data'), join(scratch, 'archive')];
     fs.mkdirSync(copy, { mode: 0o700 });
     snapshotFolder(home, copy);
-    await create({ cwd: copy, file: archive, gzip: { level: 1 }, mode: 0o600, strict: true }, ['.']);
-    flush(archive);
+    const gzip = /\.t?gz$/i.test(file) && { level: 1 };
+    // Flushed as it is written. One large flush at the end would hold up the server's own.
+    const output = fs.createWriteStream(archive, { flags: 'as', mode: 0o600, highWaterMark: FLUSHED_BYTES });
+    await pipeline(create({ cwd: copy, gzip, strict: true, maxReadSize: FLUSHED_BYTES }, ['.']), output);
     fs.renameSync(archive, file);
   } catch (error) {
     if (!isOutOfSpace(error) && !isFault(error, 'storage_full')) throw error;
@@ -38,13 +43,4 @@ function assertPossible(home: string, file: string): void {
   if (!fs.existsSync(dirname(file))) throw new Refused(`There is no folder ${dirname(file)}.`);
   if ((fs.realpathSync(dirname(file)) + sep).startsWith(fs.realpathSync(home) + sep))
     throw new Refused(`${file} is inside the data folder. Put the backup elsewhere.`);
-}
-
-function flush(file: string): void {
-  const descriptor = fs.openSync(file, 'r+');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }

@@ -41,7 +41,7 @@ program
 program
   .command('backup')
   .description('save a consistent copy of the local data folder, also while the server runs')
-  .argument('<file>', 'a new .tar.gz', filled)
+  .argument('<file>', 'a new .tar, or .tar.gz to compress it', filled)
   .action(async (file: string) => (await import('./backup.ts')).backup(process.env, file));
 
 program

@@ -22,6 +22,8 @@ export function snapshotFolder(home: string, target: string): void {
   try {
     const firstLateId = new VersionLog(live).nextId();
     const copied = [...copyFolder(home, target, '')];
+    // The copy is scratch, and flushing it would hold up the server's writes.
+    live.run('PRAGMA synchronous = OFF');
     live.run('VACUUM INTO ?', join(target, DATABASE_NAME));
     catchUp(home, target, copied, firstLateId);
   } finally {
