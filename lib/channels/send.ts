@@ -1,5 +1,5 @@
 import { whileFree } from '../accounts/agents.ts';
-import { MINUTE, pause, SECOND } from '../platform/clock.ts';
+import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
 import { defineJob, type Job, type JobContext } from '../runs/job.ts';
 import type { Channel, Sent } from './channel.ts';
@@ -9,6 +9,7 @@ import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
 /** After these it is given up. The app has the message all the same. */
 const RETRY_DELAYS_MS = [SECOND, 5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE];
 const MAX_FAILURES = 20;
+const MAX_WAIT_MS = 6 * HOUR;
 const MAX_SLEEP_MS = 5 * SECOND;
 
 const UNSURE = { text: 'A message may not have reached you here. It is in the app.' };
@@ -21,7 +22,7 @@ export function relayJob(channels: Channel[]): Job {
       const { user, agent, signal } = context;
       while (!signal.aborted) {
         const [oldest] = await user.records.list(RelayRecord, { prefix: relaysOf(agent), limit: 1 });
-        if (!oldest || oldest.value.notBefore > user.clock.now()) return undefined;
+        if (!oldest || isWaiting(oldest.value.notBefore, user.clock.now(), MAX_WAIT_MS)) return undefined;
         await sendNext(context, channels, oldest);
       }
       return 'more';
@@ -64,7 +65,7 @@ function after(relay: Relay, sent: Sent): { relay: Relay; waitMs: number } | und
   const unsure = relay.unsure || sent.kind === 'unknown';
   return waitMs === undefined
     ? undefined
-    : { relay: { ...relay, unsure, failures: relay.failures + 1 }, waitMs };
+    : { relay: { ...relay, unsure, failures: relay.failures + 1 }, waitMs: Math.min(waitMs, MAX_WAIT_MS) };
 }
 
 async function noteHealth({ user }: JobContext, link: Stored<Link>, sent: Sent): Promise<void> {

@@ -78,39 +78,45 @@ async function dispatch(user: UserScope, { key, value: parcel }: Stored<Parcel>)
 }
 
 /** Sends on what was held, as far as the settings now allow. */
-export const releaseJob = defineJob(ReleaseRecord, async ({ user, agent }, job) => {
-  const held: Stored<HeldParcel>[] = [];
-  for await (const parcel of user.records.each(HeldRecord, heldOf(agent))) held.push(parcel);
-  let dueAt = Number.POSITIVE_INFINITY;
-  for (const bundle of bundled(held)) {
-    const [{ value: first }] = bundle;
-    const text = bundle.map(({ value }) => value.text).join('\n\n');
-    const outcome = await attempt(user, { ...first, text });
-    if ('until' in outcome) {
-      dueAt = Math.min(dueAt, outcome.until);
-      const marked = bundle.filter(({ value }) => value.why === 'quiet_hours' && outcome.why === 'daily_cap');
-      for (const one of marked)
-        await user.records.commit([
-          put(HeldRecord, one.key, { ...one.value, why: outcome.why }, { expect: unchanged(one) }),
-        ]);
-    } else if (
-      !(
-        await user.records.commit([
-          ...bundle.map((one) => remove(one.key, unchanged(one))),
-          ...outcome.writes,
-        ])
-      ).ok
-    )
-      return 'more';
-  }
-  const expect = unchanged(job);
-  await user.records.commit([
-    Number.isFinite(dueAt)
-      ? put(ReleaseRecord, job.key, job.value, { expect, dueAt })
-      : remove(job.key, expect),
-  ]);
-  return undefined;
-});
+export const releaseJob = defineJob(
+  ReleaseRecord,
+  async ({ user, agent }, job) => {
+    const held: Stored<HeldParcel>[] = [];
+    for await (const parcel of user.records.each(HeldRecord, heldOf(agent))) held.push(parcel);
+    let dueAt = Number.POSITIVE_INFINITY;
+    for (const bundle of bundled(held)) {
+      const [{ value: first }] = bundle;
+      const text = bundle.map(({ value }) => value.text).join('\n\n');
+      const outcome = await attempt(user, { ...first, text });
+      if ('until' in outcome) {
+        dueAt = Math.min(dueAt, outcome.until);
+        const marked = bundle.filter(
+          ({ value }) => value.why === 'quiet_hours' && outcome.why === 'daily_cap',
+        );
+        for (const one of marked)
+          await user.records.commit([
+            put(HeldRecord, one.key, { ...one.value, why: outcome.why }, { expect: unchanged(one) }),
+          ]);
+      } else if (
+        !(
+          await user.records.commit([
+            ...bundle.map((one) => remove(one.key, unchanged(one))),
+            ...outcome.writes,
+          ])
+        ).ok
+      )
+        return 'more';
+    }
+    const expect = unchanged(job);
+    await user.records.commit([
+      Number.isFinite(dueAt)
+        ? put(ReleaseRecord, job.key, job.value, { expect, dueAt })
+        : remove(job.key, expect),
+    ]);
+    return undefined;
+  },
+  { onRestart: true },
+);
 
 type Bundle = [Stored<HeldParcel>, ...Stored<HeldParcel>[]];
 

@@ -29,6 +29,11 @@ export class SimulatedClock implements Clock {
   }
 }
 
+/** Whether a wait is still on. An end that is further off than the longest wait was set by a clock that was fast. */
+export function isWaiting(until: number | null | undefined, now: number, longestMs: number): boolean {
+  return typeof until === 'number' && until > now && until - now <= longestMs;
+}
+
 export function iso(instant: number): string {
   return new Date(instant).toISOString();
 }

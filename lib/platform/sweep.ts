@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import pMap from 'p-map';
 import { MINUTE } from './clock.ts';
+import { type Setback, watchClock } from './clock-watch.ts';
+import { isOutage } from './fault.ts';
 import { errorFields } from './log.ts';
 import type { Platform, Timer } from './platform.ts';
 import { Envelope, type RecordType, type Stored } from './record-type.ts';
@@ -16,27 +18,42 @@ const LOCAL_CONCURRENCY = 2;
 
 export interface DueHandler {
   type: string;
-  /** Also run when an exclusive platform starts, however far off the row's time is. */
+  /** Also run when an exclusive platform starts or the clock is set back, however far off the row's time is. */
   onRestart: boolean;
   handle(user: UserScope, row: Row): Promise<void>;
+  /** Times a row again after the clock was set back. Without this, it keeps the length of its wait. */
+  onSetback?(user: UserScope, row: Row, setback: Setback): Promise<void>;
+}
+
+interface DueOptions<T> {
+  onRestart?: boolean;
+  onSetback?(user: UserScope, record: Stored<T>, setback: Setback): Promise<void>;
 }
 
 /** The handler may run more than once for a row. The row keeps falling due until a commit removes it. */
 export function whenDue<T>(
   type: RecordType<T>,
   handle: (user: UserScope, record: Stored<T>) => Promise<void>,
-  { onRestart = false } = {},
+  { onRestart = false, onSetback }: DueOptions<T> = {},
 ): DueHandler {
   return {
     type: type.name,
     onRestart,
     handle: async (user, row) => handle(user, await user.records.decode(type, row)),
+    onSetback:
+      onSetback &&
+      (async (user, row, setback) => onSetback(user, await user.records.decode(type, row), setback)),
   };
 }
 
 /** Claims each due row and runs its handler. Returns how many it claimed. With `only`, other rows are left as they are. */
-export function sweep(platform: Platform, handlers: DueHandler[], { only = false } = {}): Promise<number> {
+export async function sweep(
+  platform: Platform,
+  handlers: DueHandler[],
+  { only = false } = {},
+): Promise<number> {
   const now = platform.clock.now();
+  if (!only) await checkClock(platform, handlers, now);
   return forEachDue(platform, now, async (partition, row) => {
     if (row.dueAt === undefined || row.dueAt > now || (only && !handlerOf(handlers, row))) return false;
     const claimed = { ...row, version: platform.newId(), dueAt: now + CLAIM_MS };
@@ -58,11 +75,41 @@ export async function answerTimer(
 }
 
 /** Picks up the work of the process that last held an exclusive platform. */
-export function sweepAfterRestart(platform: Platform, handlers: DueHandler[]): Promise<number> {
+export async function sweepAfterRestart(platform: Platform, handlers: DueHandler[]): Promise<number> {
+  await checkClock(platform, handlers, platform.clock.now());
   return forEachDue(platform, Number.MAX_SAFE_INTEGER, async (partition, row) => {
     if (!handlerOf(handlers, row)?.onRestart) return false;
     await dispatch(platform, handlers, partition, row);
     return true;
+  });
+}
+
+/** If this fails, the next sweep tries again. What is due need not wait for that. */
+async function checkClock(platform: Platform, handlers: DueHandler[], now: number): Promise<void> {
+  await watchClock(platform, now, (setback) => retimeAll(platform, handlers, setback)).catch(
+    (error: unknown) => platform.log('warn', 'clock.unchecked', errorFields(error)),
+  );
+}
+
+/** Whatever was claimed, put off or armed under a fast clock is due after what that clock showed. */
+function retimeAll(platform: Platform, handlers: DueHandler[], setback: Setback): Promise<number> {
+  return forEachDue(platform, Number.MAX_SAFE_INTEGER, async (partition, row) => {
+    if (row.dueAt === undefined || row.dueAt < setback.from) return false;
+    const [handler, user] = [handlerOf(handlers, row), scopeOfPartition(platform, partition)];
+    if (handler?.onSetback) {
+      await handler.onSetback(user, row, setback).catch((error: unknown) => {
+        if (isOutage(error)) throw error;
+        user.log('error', 'sweep.row_failed', { key: row.key, ...errorFields(error) });
+      });
+      return true;
+    }
+    const dueAt = setback.now + (handler?.onRestart ? 0 : row.dueAt - setback.from);
+    const moved = { ...row, version: platform.newId(), dueAt };
+    return (
+      await platform.table.transact(partition, [
+        { kind: 'put', row: moved, expect: { version: row.version } },
+      ])
+    ).ok;
   });
 }
 

@@ -5,7 +5,7 @@ import { type Profile, readProfile } from '../accounts/profile.ts';
 import { post } from '../inbox/parcels.ts';
 import { oneLine } from '../memory/note-lines.ts';
 import { DAY, HOUR } from '../platform/clock.ts';
-import { put, recordType, remove, unchanged, type Write } from '../platform/record-type.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
 import { whenDue } from '../platform/sweep.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { MAIN_SESSION } from '../runs/sessions.ts';
@@ -13,6 +13,7 @@ import type { Card } from '../tasks/card.ts';
 import { describeWait } from '../tasks/describe.ts';
 import { byUrgency, type Finding, findingsOf } from '../tasks/findings.ts';
 import { Ledger } from '../tasks/ledger.ts';
+import { NEAR_ENOUGH_MS } from './lapses.ts';
 import { lastReview } from './nightly.ts';
 import { liveSchedules } from './schedules/store.ts';
 
@@ -23,20 +24,30 @@ const MAX_AGENTS = 40;
 const LATE_MS = 4 * HOUR;
 
 /** Exists only for a user who has chosen an hour. `since` is when the last was made. */
-const BriefRecord = recordType('brief', z.object({ at: z.number(), since: z.number() }));
+const Brief = z.object({ at: z.number(), since: z.number() });
+const BriefRecord = recordType('brief', Brief);
 const KEY = 'brief';
 
 export async function armBrief(user: UserScope, { morningBrief, timezone }: Profile): Promise<Write[]> {
   const stored = await user.records.get(BriefRecord, KEY);
   if (!morningBrief) return stored ? [remove(KEY)] : [];
+  const now = user.clock.now();
+  const since = stored && (stored.value.since - now > NEAR_ENOUGH_MS ? now - DAY : stored.value.since);
   // One that has gone out today is not sent again at a later hour.
-  const tomorrow = stored ? nextLocalTime(stored.value.since, timezone, '00:00') - 1 : 0;
-  const at = nextLocalTime(Math.max(user.clock.now(), tomorrow), timezone, morningBrief);
-  return [put(BriefRecord, KEY, { at, since: stored?.value.since ?? at - DAY }, { dueAt: at })];
+  const tomorrow = since === undefined ? 0 : nextLocalTime(since, timezone, '00:00') - 1;
+  const at = nextLocalTime(Math.max(now, tomorrow), timezone, morningBrief);
+  return [put(BriefRecord, KEY, { at, since: since ?? at - DAY }, { dueAt: at })];
 }
 
+export const sendBrief = whenDue(BriefRecord, send, {
+  async onSetback(user) {
+    const writes = await armBrief(user, await readProfile(user));
+    if (writes.length > 0) await user.records.commit(writes);
+  },
+});
+
 /** Made by code, with no model call. An agent with nothing to say says nothing. */
-export const sendBrief = whenDue(BriefRecord, async (user, stored) => {
+async function send(user: UserScope, stored: Stored<z.infer<typeof Brief>>): Promise<void> {
   const { morningBrief, timezone } = await readProfile(user);
   const now = user.clock.now();
   const expect = unchanged(stored);
@@ -57,7 +68,7 @@ export const sendBrief = whenDue(BriefRecord, async (user, stored) => {
     put(BriefRecord, KEY, { at, since: late ? stored.value.since : now }, { expect, dueAt: at }),
     ...writes,
   ]);
-});
+}
 
 async function briefFor(user: UserScope, agent: string, since: number, timezone: string): Promise<string> {
   const [ledger, schedules, review] = await Promise.all([
@@ -93,10 +104,11 @@ async function briefFor(user: UserScope, agent: string, since: number, timezone:
       const waits = card.trust === 'trusted' && card.blockedBy.map(describeWait).join(' and ');
       return `${title(card)}, ${waits ? `waiting for ${oneLine(waits)}` : `${card.status} since ${describeTime(card.updatedAt, timezone)}`}`;
     }),
-    "From last night's review": (review && review.at > since ? review.findings : []).map(({ text, trust }) =>
-      trust === 'trusted'
-        ? text
-        : 'An action that followed outside text broke a rule. The review has the details.',
+    "From last night's review": (review && review.at > since && review.at <= now ? review.findings : []).map(
+      ({ text, trust }) =>
+        trust === 'trusted'
+          ? text
+          : 'An action that followed outside text broke a rule. The review has the details.',
     ),
   };
   const filled = Object.entries(sections).filter(([, lines]) => lines.length > 0);

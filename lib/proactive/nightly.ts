@@ -70,7 +70,10 @@ const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   // A second ring may find the record armed again, for tomorrow.
   if ((job.dueAt ?? 0) > at + 2 * MINUTE) return undefined;
   const [{ timezone }, last] = await Promise.all([readProfile(user), lastReview(user, agent)]);
-  const actions = await deedsSince(user, agent, last?.through ?? '', MAX_ACTIONS + 1);
+  // A fast clock may have left a review or actions in the future. Counting on from there would skip every day until then.
+  if (last && last.at > at) await redateReviews(user, agent, at - 1);
+  const checked = last && last.through > timeOrderedId(at) ? timeOrderedId(at - DAY) : (last?.through ?? '');
+  const actions = (await deedsSince(user, agent, checked, MAX_ACTIONS + 1)).filter((one) => one.at <= at);
 
   const rebuilt = switchesOf(record.value).handoff && (await repairRequests(workspace, timezone));
   const repairs = [
@@ -85,7 +88,7 @@ const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
     date: localTime(at, timezone).date,
     at,
     actions: actions.length,
-    through: actions.at(-1)?.id ?? last?.through ?? '',
+    through: actions.at(-1)?.id ?? checked,
     findings,
   };
   await user.records.commit([
@@ -94,6 +97,19 @@ const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   await user.records.commit([remove(job.key, unchanged(job))]);
   return undefined;
 });
+
+async function redateReviews(user: UserScope, agent: string, at: number): Promise<void> {
+  const prefix = reviewsOf(agent);
+  for await (const { key, value } of user.records.each(ReviewRecord, prefix, prefix + timeOrderedId(at))) {
+    const redated = put(
+      ReviewRecord,
+      prefix + timeOrderedId(at - 1),
+      { ...value, at },
+      { expiresAt: at + KEPT_MS },
+    );
+    await user.records.commit([remove(key), redated]);
+  }
+}
 
 /** A card that says `running`, with nobody on it and no change for a day, is not running. */
 async function repairCards({ user, agent }: JobContext): Promise<string[]> {

@@ -17,6 +17,7 @@ import { armBrief, sendBrief } from './morning-brief.ts';
 import { rearmReview } from './nightly.ts';
 import instructions from './prompts/quiet-hours.md';
 import { followZone } from './schedules/schedules.ts';
+import { undoLapses } from './undo-lapses.ts';
 
 export const ProfileChanges = z.strictObject({ ...Profile.shape, timezone: TimeZone }).partial();
 
@@ -111,5 +112,5 @@ export const preferences: Feature = {
   name: 'preferences',
   tools: [settingsTool],
   extractors: [quietHoursAskedFor],
-  due: [whenDue(RetimeRecord, retime, { onRestart: true }), sendBrief],
+  due: [whenDue(RetimeRecord, retime, { onRestart: true }), sendBrief, undoLapses],
 };

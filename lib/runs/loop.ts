@@ -1,5 +1,5 @@
 import { findAgent, isHeld } from '../accounts/agents.ts';
-import { MINUTE, pause, withDeadline } from '../platform/clock.ts';
+import { HOUR, isWaiting, MINUTE, pause, withDeadline } from '../platform/clock.ts';
 import { isOutage } from '../platform/fault.ts';
 import { isBackground, type Platform, type Ring, type Shift } from '../platform/platform.ts';
 import { ReadAhead } from '../platform/read-ahead.ts';
@@ -106,7 +106,7 @@ async function claim(user: UserScope, ref: SessionRef, exclusive: boolean) {
       readMailbox(user, ref),
       findAgent(user, ref.agent),
     ]);
-    const held = !exclusive && (head?.value.leaseUntil ?? 0) > user.clock.now();
+    const held = !exclusive && isWaiting(head?.value.leaseUntil, user.clock.now(), HOUR);
     if (!mailbox[0] || held || !agent || isHeld(agent.value)) return undefined;
     // The reads are not one snapshot. These conditions show that nothing changed in between.
     const conditions = [mailbox[0], agent].map((record) => check(record.key, unchanged(record)));

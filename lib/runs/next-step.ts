@@ -1,4 +1,4 @@
-import { DAY } from '../platform/clock.ts';
+import { DAY, isWaiting } from '../platform/clock.ts';
 import { needsCompaction } from './compaction.ts';
 import type { Head, Turn } from './head.ts';
 import type { Journal } from './journal.ts';
@@ -6,6 +6,7 @@ import type { Mail, MessageMail } from './mailbox.ts';
 import { failure, type Outcome } from './run.ts';
 import type { Settings } from './settings.ts';
 import { failedStepsInARow, type OpenCall, openCall } from './transcript.ts';
+import { MAX_WAIT_MS } from './verdict.ts';
 
 const MAX_FAILED_STEPS = 6;
 const MAX_FRUITLESS_CLAIMS = 8;
@@ -50,7 +51,7 @@ export function nextStep(state: SessionState, settings: Settings, now: number): 
 
   const outcome = turn.outcome ?? stop ?? capReached(turn, journal, settings);
   if (outcome) return { kind: 'finish', turn, outcome };
-  if (turn.retryAt !== null && turn.retryAt > now) return { kind: 'rest' };
+  if (isWaiting(turn.retryAt, now, MAX_WAIT_MS)) return { kind: 'rest' };
 
   const waiting = mailbox.find((mail) => !isPartOf(turn, mail));
   const betweenSteps = turn.steps > 0 && journal.at(-1)?.kind !== 'reply';

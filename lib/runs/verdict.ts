@@ -16,7 +16,7 @@ export const ROOMY_TOKENS = 64_000;
 
 const MAX_FAILURES = 8;
 const FAILURES_BEFORE_FALLBACK = 2;
-const MAX_WAIT_MS = 15 * MINUTE;
+export const MAX_WAIT_MS = 15 * MINUTE;
 
 export type Verdict =
   | { kind: 'keep'; content: Block[]; final: boolean; notice?: Notice }

@@ -139,10 +139,19 @@ export function approvalBehind({ user, errand, callId }: ToolContext): Promise<S
   return user.records.get(ApprovalRecord, closedOf(errand.replyTo.agent) + callId.slice(CALL_PREFIX.length));
 }
 
-export const expireApproval = whenDue(ApprovalRecord, async (user, open) => {
-  const { status, errand } = open.value;
-  await user.records.commit([
-    ...close(open, { status: status === 'denied' ? status : 'expired' }),
-    putChanged(user, errand.replyTo.agent),
-  ]);
-});
+export const expireApproval = whenDue(
+  ApprovalRecord,
+  async (user, open) => {
+    const { status, errand } = open.value;
+    await user.records.commit([
+      ...close(open, { status: status === 'denied' ? status : 'expired' }),
+      putChanged(user, errand.replyTo.agent),
+    ]);
+  },
+  {
+    async onSetback(user, open, { now }) {
+      const expiresAt = Math.min(open.value.expiresAt, now + APPROVAL_MS);
+      await user.records.commit([putOpen({ ...open.value, expiresAt }, open)]);
+    },
+  },
+);

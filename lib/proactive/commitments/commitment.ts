@@ -75,6 +75,19 @@ export function close(user: UserScope, open: Stored<Commitment>, status: Commitm
   ];
 }
 
+/** For those that expired under a clock that was fast. */
+export async function reopenUnexpired(user: UserScope, agent: string): Promise<void> {
+  for await (const closed of user.records.each(CommitmentRecord, closedOf(agent))) {
+    const { id, status, expiresAt } = closed.value;
+    if (status !== 'expired' || expiresAt <= user.clock.now()) continue;
+    await user.records.commit([
+      await whileFree(user, agent),
+      remove(closed.key, unchanged(closed)),
+      put(CommitmentRecord, openOf(agent) + id, { ...closed.value, status: 'pending' }),
+    ]);
+  }
+}
+
 export type Resolution = { status: 'settled' | 'dismissed' } | { status: 'snoozed'; until: number };
 
 /** One that has been sent may be snoozed, which opens it again. */

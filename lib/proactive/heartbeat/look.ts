@@ -1,7 +1,7 @@
 import { whileFree } from '../../accounts/agents.ts';
 import { localTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { MINUTE } from '../../platform/clock.ts';
+import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import { wakeAgent } from '../../runs/background.ts';
 import { defineJob, type JobContext } from '../../runs/job.ts';
@@ -11,6 +11,7 @@ import { MAIN_SESSION } from '../../runs/sessions.ts';
 import { findingsOf } from '../../tasks/findings.ts';
 import { Ledger } from '../../tasks/ledger.ts';
 import { close, openCommitments } from '../commitments/commitment.ts';
+import { putLapse } from '../lapses.ts';
 import { waitingSignals } from '../signals.ts';
 import { agenda } from './agenda.ts';
 import { BEAT } from './beat.ts';
@@ -24,6 +25,7 @@ import {
   heartbeatKey,
   LookRecord,
   readHeartbeat,
+  withoutFuture,
 } from './state.ts';
 
 /** A beat calls the heartbeat when it ends. This is for one that is given up, and runs no hook. */
@@ -75,6 +77,13 @@ async function look(
   const { now, state, commitments } = facts;
   const plan = planBeat(facts, forced);
   const writes = expired.slice(0, MAX_EXPIRED).flatMap((one) => close(user, one, 'expired'));
+  const wasAwake =
+    before.lastLook !== null && before.lastLook.skipped !== 'dormant' ? before.lastLook.at : now;
+  const givenUpAt = [
+    ...expired.map(({ value }) => value.expiresAt),
+    plan.skipped === 'dormant' ? wasAwake : now,
+  ];
+  if (givenUpAt.some((at) => now - at > HOUR)) writes.push(putLapse(user, agent));
   const lastLook = { at: now, skipped: plan.skipped };
   user.log('info', 'heartbeat.looked', { agent, due: plan.due.length, skipped: plan.skipped ?? undefined });
   if (plan.due.length === 0) {
@@ -107,7 +116,7 @@ async function look(
   };
 }
 
-async function gatherFacts({ user, agent, workspace }: JobContext, before: Heartbeat) {
+async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heartbeat) {
   const [profile, { items }, open, ledger, signals, activity] = await Promise.all([
     readProfile(user),
     readItems(workspace),
@@ -117,7 +126,9 @@ async function gatherFacts({ user, agent, workspace }: JobContext, before: Heart
     user.records.get(ActivityRecord, activityKey(agent)),
   ]);
   const now = user.clock.now();
-  const activeAt = activity?.value ?? 0;
+  const before = withoutFuture(stored, items, now);
+  const isPast = (at: number) => at <= now + MINUTE;
+  const activeAt = activity && !isPast(activity.value) ? before.activeAt : (activity?.value ?? 0);
   const isBack = activeAt > before.activeAt;
   const red = ledger.open
     .flatMap((card) => findingsOf(card, now))
@@ -145,7 +156,7 @@ async function gatherFacts({ user, agent, workspace }: JobContext, before: Heart
   const facts: Facts = {
     ...{ now, profile, state, items, red },
     commitments: open.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now),
-    signals: signals.map(({ value }) => value),
+    signals: signals.map(({ value }) => (isPast(value.at) ? value : { ...value, at: 0 })),
     followUpsToday:
       state.followUps.date === localTime(now, profile.timezone).date ? state.followUps.count : 0,
   };

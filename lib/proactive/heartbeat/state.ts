@@ -4,6 +4,8 @@ import { put, recordType, type Stored, type Write } from '../../platform/record-
 import type { UserScope } from '../../platform/user-scope.ts';
 import { putJob, quickJobType } from '../../runs/job.ts';
 import { ownedBy } from '../../workspace/owned-by.ts';
+import { NEAR_ENOUGH_MS } from '../lapses.ts';
+import type { Item } from './items.ts';
 
 export const HeartbeatSettings = z.strictObject({
   enabled: z.boolean(),
@@ -82,6 +84,26 @@ export async function readHeartbeat(
 ): Promise<{ state: Heartbeat; stored: Stored<Heartbeat> | undefined }> {
   const stored = await user.records.get(HeartbeatRecord, heartbeatKey(agent));
   return { state: stored?.value ?? NEW, stored };
+}
+
+/** Brings back to now the times that a fast clock has left. An item that has had its clock time a little early keeps that. */
+export function withoutFuture(state: Heartbeat, items: Item[], now: number): Heartbeat {
+  const past = (at: number) => Math.min(at, now);
+  const known = Object.entries(state.items).map(([id, item]): [string, ItemState] => {
+    const { since, lastAt } = item;
+    const isKept =
+      lastAt === null ||
+      lastAt <= now ||
+      (lastAt - now <= NEAR_ENOUGH_MS && items.some((one) => one.id === id && one.cadence?.kind === 'clock'));
+    return [id, { ...item, since: past(since), lastAt: isKept ? lastAt : now }];
+  });
+  return {
+    ...state,
+    items: Object.fromEntries(known),
+    activeAt: past(state.activeAt),
+    signalsAt: past(state.signalsAt),
+    lastBeat: state.lastBeat && { ...state.lastBeat, at: past(state.lastBeat.at) },
+  };
 }
 
 /** Exists only while a beat may come. `now` is for a beat that the owner has asked for. */

@@ -7,9 +7,11 @@ import { remove, type Stored } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { putLapse } from '../lapses.ts';
 import type { Draft } from './edit.ts';
 import { notice, recorded, started, withLastRunSettled } from './occurrences.ts';
 import { hasMoved, type Schedule, ScheduleRecord } from './schedule.ts';
+import { rearm } from './setback.ts';
 import { saving } from './store.ts';
 import { nextOccurrence, nextOccurrences } from './timing.ts';
 
@@ -23,8 +25,10 @@ const MAX_COUNTED = 1000;
  * For a timer and for the sweep alike. One transaction claims the occurrence, does what it is for and
  * names the next, so a second delivery finds nothing due, and a crash can neither end the series nor fork it.
  */
-export const fireSchedule = whenDue(ScheduleRecord, (user, { key }) =>
-  untilUncontended(async () => {
+export const fireSchedule = whenDue(ScheduleRecord, fire, { onSetback: rearm });
+
+function fire(user: UserScope, { key }: Stored<Schedule>): Promise<void> {
+  return untilUncontended(async () => {
     const [stored, { timezone }] = await Promise.all([
       user.records.get(ScheduleRecord, key),
       readProfile(user),
@@ -40,8 +44,8 @@ export const fireSchedule = whenDue(ScheduleRecord, (user, { key }) =>
     for (const { status, count, at, scheduledAt } of history)
       user.log('info', 'schedule.fired', { status, count, lateMs: at - scheduledAt });
     return undefined;
-  }),
-);
+  });
+}
 
 async function draftFiring(
   user: UserScope,
@@ -57,9 +61,11 @@ async function draftFiring(
     draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, count: missed, reason: 'late' });
   if (latest === undefined && timing.kind === 'at') {
     const late = `"${draft.schedule.name}" was set for ${describeTime(armed, zone)}, and was missed: the server was not running within ${lateMs / MINUTE} minutes of that.`;
-    draft.writes.push(notice(user, draft.schedule, late));
+    draft.writes.push(notice(user, draft.schedule, late), putLapse(user, draft.schedule.agent));
   }
-  if (latest !== undefined) {
+  // A clock that was slow for a while has had the series armed again from before its last run.
+  const hasRun = missed > 0 && latest === draft.schedule.lastRunAt;
+  if (latest !== undefined && !hasRun) {
     const reason = active
       ? 'still_running'
       : restUntil !== null && latest < restUntil
@@ -103,7 +109,7 @@ export async function draftMove(user: UserScope, stored: Stored<Schedule>, zone:
   if (armed !== null && next !== null && following !== null) {
     const period = following - next;
     const passed = instantOf(wallTime(armed, stored.value.zone), zone) <= now && period >= 6 * HOUR;
-    if (lastRunAt !== null && next - lastRunAt < period / 2 && period >= 6 * HOUR)
+    if (lastRunAt !== null && Math.abs(next - lastRunAt) < period / 2 && period >= 6 * HOUR)
       draft.schedule.nextRunAt = following;
     else if (passed && next - now > 2 * DAY) draft.schedule.nextRunAt = now;
     else if (passed)

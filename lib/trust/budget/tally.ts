@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MINUTE } from '../../platform/clock.ts';
+import { DAY, MINUTE } from '../../platform/clock.ts';
 import { randomId } from '../../platform/ids.ts';
 import { recordType } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
@@ -32,15 +32,22 @@ export type Caps = Record<Span, number | undefined>;
 
 const NOTHING = { period: '', usd: 0 };
 
-/** The tally as of a date. A period never goes back, so changing zone cannot start a day twice. */
+/** No change of zone puts the date back by more. */
+const MAX_ZONE_SHIFT_MS = 2 * DAY;
+
+/**
+ * The tally as of a date. Changing zone never takes a period back, so it cannot start a day twice. What was
+ * spent under a fast clock counts as today's, or that day would last until the calendar caught up.
+ */
 export function asOf(
   stored: Tally | undefined,
   date: string,
   { clock, exclusive }: Pick<UserScope, 'clock' | 'exclusive'>,
 ): Tally {
   const { day = NOTHING, month = NOTHING, holds = {}, lastUsd = 0, told = [] } = stored ?? {};
+  const wasFast = Date.parse(day.period) - Date.parse(date) > MAX_ZONE_SHIFT_MS;
   const rolled = (spent: Tally['day'], period: string) =>
-    period > spent.period ? { period, usd: 0 } : spent;
+    period > spent.period ? { period, usd: 0 } : wasFast ? { ...spent, period } : spent;
   const live = Object.entries(holds).filter(
     ([, { until, process }]) => until > clock.now() && (!exclusive || process === THIS_PROCESS),
   );

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { HOUR, MINUTE } from './clock.ts';
+import type { Platform } from './platform.ts';
+import { put, recordType, unchanged } from './record-type.ts';
+import { tenantRecords } from './user-scope.ts';
+
+/** The time is noted this often. A clock that goes back by less only makes things wait that long. */
+const STEP_MS = 5 * MINUTE;
+
+/** A clock that has gone back, and has undone no leap, may itself be the wrong one. It is believed after this. */
+const DOUBT_MS = HOUR;
+
+const Readings = z.object({
+  latest: z.number(),
+  /** Stretches with no reading. Either the server was not running, or the clock jumped. */
+  leaps: z.array(z.object({ from: z.number(), to: z.number() })),
+  behindSince: z.number().nullable(),
+});
+type Readings = z.infer<typeof Readings>;
+const ReadingsRecord = recordType('clock', Readings);
+const KEY = 'clock';
+
+/** The clock was fast, and has been set back. */
+export interface Setback {
+  /** What it showed last. */
+  from: number;
+  now: number;
+  /** Nothing that was due between this and now has been done at its right time. */
+  unservedSince: number;
+}
+
+/** Notes the time. If the clock has been set back, `recover` runs first, and again after a crash. */
+export async function watchClock(
+  platform: Platform,
+  now: number,
+  recover: (setback: Setback) => Promise<unknown>,
+): Promise<void> {
+  const records = tenantRecords(platform);
+  const stored = await records.get(ReadingsRecord, KEY);
+  const { readings, setback } = stored ? withReading(stored.value, now) : { readings: firstAt(now) };
+  if (setback) {
+    platform.log('warn', 'clock.set_back', { byMs: setback.from - now });
+    await recover(setback);
+  }
+  if (!readings) return;
+  await records.commit([put(ReadingsRecord, KEY, readings, { expect: unchanged(stored) })], {
+    transient: true,
+  });
+}
+
+const firstAt = (now: number): Readings => ({ latest: now, leaps: [], behindSince: null });
+
+/** There are no new readings if the old ones will do. */
+function withReading(before: Readings, now: number): { readings?: Readings; setback?: Setback } {
+  const { latest, leaps, behindSince } = before;
+  if (Math.abs(now - latest) < STEP_MS && behindSince === null) return {};
+  if (now > latest - STEP_MS) {
+    const all = now - latest > 2 * STEP_MS ? [...leaps, { from: latest, to: now }] : leaps;
+    // Once as long has passed as a leap skipped, the right time is past its end.
+    const open = all.filter(({ from, to }) => now - to < to - from);
+    return { readings: { ...firstAt(Math.max(now, latest)), leaps: open } };
+  }
+  const undone = leaps.find(({ from, to }) => from <= now && now < to);
+  if (!undone && (behindSince === null || behindSince > now))
+    return { readings: { ...before, behindSince: now } };
+  const since = undone ? undone.from + STEP_MS : (behindSince ?? now);
+  if (!undone && now - since < DOUBT_MS) return {};
+  return { readings: firstAt(now), setback: { from: latest, now, unservedSince: Math.min(since, now) } };
+}
