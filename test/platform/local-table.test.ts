@@ -39,6 +39,7 @@ test("of a turn's writes, only its lease and its reservation are transient", asy
       return call();
     },
   });
+  transient.length = 0;
 
   await alice.ask('Hello');
   await idle();

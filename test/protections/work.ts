@@ -60,8 +60,8 @@ export const WORK: Mutation[] = [
   {
     failure: 'A send that a crash cut off is made again',
     file: 'lib/runs/steps/run-tool.ts',
-    text: 'if (open.started && !call.tool.recover) return UNKNOWN;',
-    replacement: '',
+    text: 'open.started && !call.tool.recover;',
+    replacement: 'false;',
     testFile: 'test/scenarios/crashes.test.ts',
     testName: 'a turn of several tools survives',
   },
