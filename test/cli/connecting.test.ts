@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../lib/cli/client.ts';
 import { smoke } from '../../lib/cli/smoke.ts';
@@ -70,17 +72,28 @@ test("a connector signs in as the owner's own client, and a tool that cannot be 
   const home = { WAKEFUL_HOME: tempFolder() };
   const { url } = await startServer({ ...home, ...outside.env });
   const flags = ['--client-id', 'mine', '--client-secret-from', 'SECRET', '--scope', 'mail.read'];
-  const adding = wakeful(['connectors', 'add', 'mail', `${outside.url}/mcp`, ...flags], {
-    ...home,
-    WAKEFUL_URL: url,
-    SECRET: 'client-secret-1',
-  });
+  const free = createServer().listen(0, '127.0.0.1');
+  await once(free, 'listening');
+  const { port } = free.address();
+  await once(free.close(), 'close');
+  const adding = wakeful(
+    ['connectors', 'add', 'mail', `${outside.url}/mcp`, ...flags, `--redirect-port=${port}`],
+    {
+      ...home,
+      WAKEFUL_URL: url,
+      SECRET: 'client-secret-1',
+    },
+  );
   await expect.poll(() => adding.stderr).toMatch(/http:\S+\n/);
   const asked = Object.fromEntries(new URL(adding.stderr.match(/http:\S+/)[0]).searchParams);
 
   await fetch(`${asked.redirect_uri}?code=${asked.code_challenge}&state=${asked.state}`);
 
-  expect(asked).toMatchObject({ client_id: 'mine', scope: 'mail.read' });
+  expect(asked).toMatchObject({
+    client_id: 'mine',
+    scope: 'mail.read',
+    redirect_uri: `http://127.0.0.1:${port}/callback`,
+  });
   expect(await adding.ended).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/read_mail.*\neither cannot be used\. Its input schema/s),
