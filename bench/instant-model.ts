@@ -5,6 +5,17 @@ import { pause } from '../lib/platform/clock.ts';
 
 const DIMENSIONS = 384;
 
+const SLOW_MS = 5000;
+
+/** A message that holds this is answered only after five seconds. */
+export const SLOW = 'Take your time.';
+
+const CALL = 'Call: ';
+type Call = { name: string; input: object };
+
+/** The text of a message that the model answers with these tool calls. */
+export const toolCalls = (calls: Call[]) => CALL + JSON.stringify(calls);
+
 export type InstantModel = Awaited<ReturnType<typeof startInstantModel>>;
 
 /** Answers any Messages request with "OK", checking nothing. It also gives embeddings, which cost nothing to make. */
@@ -14,7 +25,12 @@ export async function startInstantModel() {
     if (request.url?.endsWith('/embeddings')) return embed(JSON.parse(body).input, response);
     model.first ??= body;
     if (model.delayMs > 0) await pause(model.delayMs);
-    return reply(response);
+    if (!body.includes(CALL) && !body.includes(SLOW)) return reply(response, []);
+    model.last = JSON.stringify(JSON.parse(body).messages.at(-1));
+    const said: string = JSON.parse(model.last).content.at(-1).text ?? '';
+    if (said.startsWith(CALL)) return reply(response, JSON.parse(said.slice(CALL.length)));
+    if (said.includes(SLOW)) await pause(SLOW_MS);
+    return reply(response, []);
   });
   await once(server.listen(0, '127.0.0.1', 1024), 'listening');
   const address = server.address();
@@ -22,6 +38,8 @@ export async function startInstantModel() {
     url: `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}`,
     delayMs: 0,
     first: undefined as string | undefined,
+    /** The last message of the latest request that was told to call a tool. */
+    last: undefined as string | undefined,
     /** Of the first request since this was last asked. */
     takePromptBytes(): number {
       const { system, tools } = JSON.parse(model.first ?? '{}');
@@ -33,21 +51,32 @@ export async function startInstantModel() {
   return model;
 }
 
-function reply(response: ServerResponse): void {
+function reply(response: ServerResponse, calls: Call[]): void {
   const usage = { input_tokens: 100, output_tokens: 1 };
-  const events = {
-    message_start: {
-      message: { id: 'msg_1', type: 'message', role: 'assistant', model: 'instant', content: [], usage },
-    },
-    content_block_start: { index: 0, content_block: { type: 'text', text: '' } },
-    content_block_delta: { index: 0, delta: { type: 'text_delta', text: 'OK' } },
-    content_block_stop: { index: 0 },
-    message_delta: { delta: { stop_reason: 'end_turn' }, usage },
-    message_stop: {},
-  };
-  const lines = Object.entries(events).map(
-    ([type, data]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`,
-  );
+  const blocks =
+    calls.length === 0
+      ? [
+          [
+            { type: 'text', text: '' },
+            { type: 'text_delta', text: 'OK' },
+          ],
+        ]
+      : calls.map(({ name, input }, index) => [
+          { type: 'tool_use', id: `toolu_${index}`, name, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+        ]);
+  const message = { id: 'msg_1', type: 'message', role: 'assistant', model: 'instant', content: [], usage };
+  const events = [
+    { type: 'message_start', message },
+    ...blocks.flatMap(([content_block, delta], index) => [
+      { type: 'content_block_start', index, content_block },
+      { type: 'content_block_delta', index, delta },
+      { type: 'content_block_stop', index },
+    ]),
+    { type: 'message_delta', delta: { stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn' }, usage },
+    { type: 'message_stop' },
+  ];
+  const lines = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(lines.join(''));
 }
 

@@ -1,4 +1,4 @@
-// npm run bench [-- --peer DIR] [-- --only turns|growth|crowd]
+// npm run bench [-- --peer DIR] [-- --only turns|growth|crowd|stalls]
 import { spawnSync } from 'node:child_process';
 import { cpus, networkInterfaces } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -6,6 +6,7 @@ import { measureCrowd } from './crowd.ts';
 import { measureGrowth } from './growth.ts';
 import { startInstantModel } from './instant-model.ts';
 import { serve } from './served.ts';
+import { measureStalls } from './stalls.ts';
 import { measureTurns } from './turns.ts';
 
 const { peer, only } = parseArgs({ options: { peer: { type: 'string' }, only: { type: 'string' } } }).values;
@@ -14,8 +15,10 @@ const parts = Object.entries({
   turns: () => measureTurns(model, peer),
   growth: () => measureGrowth(model),
   crowd: () => measureCrowd(model),
+  stalls: () => measureStalls(model),
 });
-if (only && !parts.some(([name]) => name === only)) throw new Error('--only takes turns, growth or crowd.');
+if (only && !parts.some(([name]) => name === only))
+  throw new Error('--only takes turns, growth, crowd or stalls.');
 
 // The embedding model is fetched first, so that no figure holds its download.
 const first = await serve(model);
