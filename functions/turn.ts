@@ -9,7 +9,7 @@ const prefix = process.env.WAKEFUL_BEDROCK_PREFIX;
 const model = prefix
   ? (await import('../lib/model/bedrock.ts')).bedrockModel(prefix)
   : anthropicModel(platform.secrets);
-const worker = createApp(platform, readSettings(process.env)).worker(model);
+const worker = platform.fairly(createApp(platform, readSettings(process.env)).worker(model));
 
 export function handler(event: SQSEvent, context: Context): Promise<SQSBatchResponse> {
   return platform.queue.deliver(event.Records, () => context.getRemainingTimeInMillis(), worker);

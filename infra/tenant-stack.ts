@@ -40,6 +40,7 @@ export class TenantStack extends Stack {
     const timers = new Timers(this, 'Timers');
     const shared = {
       WAKEFUL_TENANT: tenant,
+      WAKEFUL_BACKGROUND_WORKERS: String(settings.backgroundWorkers),
       WAKEFUL_OIDC_ISSUER: identity?.issuer ?? signIn?.pool.userPoolProviderUrl ?? '',
       WAKEFUL_OIDC_AUDIENCE: identity?.audiences.join(',') ?? signIn?.client.userPoolClientId ?? '',
       ...storage.variables,

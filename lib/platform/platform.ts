@@ -49,6 +49,18 @@ export function groupOf(ring: AnyRing): string {
   return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : [ring.lane]]);
 }
 
+/** How many of one share's rings are answered at once, at the most. */
+export const MAX_SHARE = 25;
+
+/**
+ * Background work that may wait on a model takes a worker from its user's share for that kind of work: jobs,
+ * or one kind of session. So sub-agents hold up neither another user nor their own user's schedules.
+ */
+export function shareOf(ring: AnyRing): string | undefined {
+  if (!('session' in ring)) return ring.lane === QUICK ? undefined : JSON.stringify([ring.user, 'job']);
+  return isBackground(ring.session) ? JSON.stringify([ring.user, ring.session.split('.')[0]]) : undefined;
+}
+
 export interface Queue {
   ring(ring: AnyRing): Promise<void>;
 }

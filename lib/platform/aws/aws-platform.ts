@@ -8,7 +8,7 @@ import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import { guardedOutbound } from '../outbound.ts';
-import type { Platform } from '../platform.ts';
+import type { Consumer, Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
 import { bedrockEmbedder } from './bedrock-embedder.ts';
 import { DynamoTable } from './dynamo-table.ts';
@@ -20,6 +20,7 @@ import { S3Bucket } from './s3-bucket.ts';
 import { SchedulerTimers } from './scheduler-timers.ts';
 import { snsPush } from './sns-push.ts';
 import { SqsQueue } from './sqs-queue.ts';
+import { withinShare } from './worker-slots.ts';
 
 /** What the stack tells its functions. */
 const Variables = z.object({
@@ -27,6 +28,7 @@ const Variables = z.object({
   WAKEFUL_BUCKET: z.string(),
   WAKEFUL_CHAT_QUEUE_URL: z.url(),
   WAKEFUL_BACKGROUND_QUEUE_URL: z.url(),
+  WAKEFUL_BACKGROUND_WORKERS: z.coerce.number().int().positive().default(200),
   WAKEFUL_EMBEDDINGS_KEY_SECRET: z.string().optional(),
   WAKEFUL_SCHEDULE_GROUP: z.string(),
   WAKEFUL_SCHEDULE_FUNCTION_ARN: z.string(),
@@ -47,6 +49,8 @@ const requestHandler = { connectionTimeout: 3 * SECOND, socketTimeout: 20 * SECO
 
 export interface AwsPlatform extends Platform {
   queue: SqsQueue;
+  /** The same consumer, held to each user's share of the background workers. */
+  fairly(consumer: Consumer): Consumer;
 }
 
 export function openAwsPlatform(
@@ -70,12 +74,14 @@ export function openAwsPlatform(
       'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,
     },
   );
+  const table = new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE);
   const copies = new IndexCopies(bucket);
   return {
     indexFolder: (root) => copies.folder(root),
     embedder: chooseEmbedder(environment, secrets, 'bedrock', bedrockEmbedder),
     editable: false,
-    table: new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE),
+    table,
+    fairly: (consumer) => withinShare(consumer, table, variables.WAKEFUL_BACKGROUND_WORKERS, log),
     blobs: (root) => new S3Blobs(bucket, root),
     queue: new SqsQueue(new SQSClient({ requestHandler, useQueueUrlAsEndpoint: false }), queues, log),
     timers: new SchedulerTimers(new SchedulerClient({ requestHandler }), clock, {

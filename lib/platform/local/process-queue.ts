@@ -1,16 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { pause, SECOND } from '../clock.ts';
+import { fairLimit } from '../fair-limit.ts';
 import { errorFields, type Log } from '../log.ts';
-import { type AnyRing, type Consumer, groupOf, isBackground, QUICK, type Queue } from '../platform.ts';
+import { type AnyRing, type Consumer, groupOf, MAX_SHARE, type Queue, shareOf } from '../platform.ts';
 
 /** After these, the ring is dropped and the session is left to the due sweep. */
 const REDELIVERY_DELAYS_MS = [SECOND / 10, SECOND, 5 * SECOND];
 
-/** Chats are never held back. Quick jobs only compute, so more at once would gain nothing; the rest wait on a model. */
-const QUICK_AT_ONCE = 2;
-const SLOW_AT_ONCE = 32;
+/** Chats are never held back. Quick jobs and other jobs keep this thread busy, while a run mostly waits on the model. */
+const AT_ONCE = {
+  quick: { total: 4, each: 2 },
+  jobs: { total: 32, each: 4 },
+  runs: { total: 200, each: MAX_SHARE },
+};
 
 /** Delivers one group's rings one at a time, and different groups' at once. Rings that are alike merge. */
 export class ProcessQueue implements Queue {
@@ -18,7 +21,11 @@ export class ProcessQueue implements Queue {
   readonly #waiting = new Map<string, Map<string, AnyRing>>();
   readonly #working = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
-  readonly #limits = { quick: pLimit(QUICK_AT_ONCE), slow: pLimit(SLOW_AT_ONCE) };
+  readonly #limits = {
+    quick: fairLimit(AT_ONCE.quick),
+    jobs: fairLimit(AT_ONCE.jobs),
+    runs: fairLimit(AT_ONCE.runs),
+  };
   #consumer: Consumer | undefined;
 
   constructor(log: Log) {
@@ -67,8 +74,10 @@ export class ProcessQueue implements Queue {
   }
 
   #inTurn(ring: AnyRing, work: () => Promise<void>): Promise<void> {
-    if ('session' in ring && !isBackground(ring.session)) return work();
-    return this.#limits['lane' in ring && ring.lane === QUICK ? 'quick' : 'slow'](async () => {
+    const share = shareOf(ring);
+    if ('session' in ring && share === undefined) return work();
+    const limit = this.#limits['session' in ring ? 'runs' : share === undefined ? 'quick' : 'jobs'];
+    return limit(share ?? ring.user, async () => {
       await setImmediate();
       if (!this.#closing.signal.aborted) await work();
     });
