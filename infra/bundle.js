@@ -14,7 +14,7 @@ const FOR_WORKERS = [
   '#just-bash',
   'linkedom',
   'turndown',
-  '@mozilla/readability',
+  'htmlparser2',
   '@aws-sdk/client-bedrock-runtime',
 ];
 

@@ -5,7 +5,6 @@ import { connect, Refused } from './client.ts';
 import { type AgentOptions, counted, print } from './print.ts';
 
 type SearchQuery = Input<'GET /v1/agents/{agent}/memory/search'>['query'];
-type Target = Input<'POST /v1/agents/{agent}/memory/forget'>['json'];
 
 export async function searchMemory(
   environment: Environment,
@@ -47,28 +46,6 @@ export async function reindex(environment: Environment, options: AgentOptions): 
   }
 }
 
-export async function forget(
-  environment: Environment,
-  { yes, ...target }: Target & { yes: boolean },
-  options: AgentOptions,
-): Promise<void> {
-  const client = connect(environment);
-  if (!yes) throw new Refused('Forgetting cannot be undone. Add --yes to go ahead.');
-  const { agent } = options;
-  let order = await client.call('POST /v1/agents/{agent}/memory/forget', { agent, json: target });
-  while (!order.removed)
-    order = await client.call('GET /v1/agents/{agent}/memory/forget/{id}', {
-      agent,
-      id: order.id,
-      query: { wait: 20 },
-    });
-  const { files, messages, skipped } = order.removed;
-  print(options, order, [
-    `Removed from ${counted(files, 'file')} and ${counted(messages, 'message')}.`,
-    ...skipped.map((path) => `Could not check ${path}.`),
-  ]);
-}
-
 export async function listDreams(environment: Environment, options: AgentOptions): Promise<void> {
   const page = await connect(environment).call('GET /v1/agents/{agent}/memory/dreams', {
     agent: options.agent,
@@ -80,12 +57,24 @@ export async function listDreams(environment: Environment, options: AgentOptions
   );
 }
 
-export async function undoDream(environment: Environment, id: string, options: AgentOptions): Promise<void> {
+export async function undoDream(
+  environment: Environment,
+  id: string,
+  change: number | undefined,
+  options: AgentOptions,
+): Promise<void> {
   const dream = await connect(environment).call('POST /v1/agents/{agent}/memory/dreams/{id}/undo', {
     agent: options.agent,
     id,
+    query: { change },
   });
-  print(options, dream, describeDream(dream));
+  const said = dream.outcomes.map((one) => `Change ${one.change}: ${one.message}`);
+  print(options, dream, [
+    ...describeDream(dream),
+    ...(said.length > 0 ? said : ['There was nothing left to undo.']),
+  ]);
+  const left = dream.outcomes.filter(({ outcome }) => outcome !== 'undone').length;
+  if (left > 0) throw new Refused(`${counted(left, 'change')} could not be undone.`);
 }
 
 function describeStatus({
@@ -114,6 +103,9 @@ function describeStatus({
 function describeDream({ id, date, status, changes }: Dream): string[] {
   return [
     `Dream ${id}, ${date} (${status})`,
-    ...changes.map(({ action, added, candidate }) => `  ${action} ${added ?? candidate}`),
+    ...changes.map(
+      ({ action, added, candidate, undone }, index) =>
+        `  ${action} ${added ?? candidate}  [change ${index + 1}${undone ? ', undone' : ''}]`,
+    ),
   ];
 }

@@ -1,37 +1,43 @@
 import { AgentRecord, findAgent } from '../accounts/agents.ts';
 import { scrubIndex } from '../memory/index/scrub-index.ts';
-import { sessionSource } from '../memory/note-lines.ts';
 import { recallsOf } from '../memory/recalled.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { put, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
-import { saidBetween } from '../runs/epochs.ts';
+import type { ForgetContext } from '../runs/feature.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
 import { readMailbox, ringIfPossible } from '../runs/mailbox.ts';
-import { phraseScrubber, scrubber, sentencePrints, type Unwanted } from './scrub.ts';
+import type { Removed, Unreached } from './matches.ts';
+import { Order } from './order.ts';
+import { surveyAll } from './preview.ts';
+import { MARK, Scrubber } from './scrub.ts';
 import { scrubDreams } from './scrub-dreams.ts';
-import { isMemoryFile, linesWrittenBy, scrubFiles, textsOf } from './scrub-files.ts';
-import { endEpoch, eraseIfDone, eraseSession, MARK, scrubHistory, sessionsOf } from './scrub-sessions.ts';
-import { type Target, type Tombstone, TombstoneRecord } from './tombstones.ts';
-
-type Prints = NonNullable<Tombstone['prints']>;
+import { scrubFiles } from './scrub-files.ts';
+import { applyScrub, scrubRecords } from './scrub-records.ts';
+import { endEpoch, eraseIfDone, eraseSession, scrubHistory, sessionsOf } from './scrub-sessions.ts';
+import { withMisses } from './survey.ts';
+import { takePrints } from './take-prints.ts';
+import { TombstoneRecord, tombstonesOf } from './tombstones.ts';
 
 /** Carries out a tombstone. Every step can be repeated, and the agent is held until all are done. */
 export const forgetJob = defineJob(
   TombstoneRecord,
   async (context, { key, value: tombstone }) => {
-    const { user, agent } = context;
-    const { target, through } = tombstone;
+    const { user, agent, workspace, features } = context;
+    const { target, through, only } = tombstone;
     if (!target) return undefined;
     const sessions = await sessionsOf(user, agent);
     for (const ref of sessions) await endEpoch(user, ref);
     for (const ref of sessions) await eraseIfDone(user, ref);
 
-    const prints = tombstone.prints ?? (await printsOf(context, target, through));
+    const prints = tombstone.prints ?? (await takePrints(workspace, target, through));
+    const order = new Order(target, { through, prints, only });
+    const survey = await surveyAll(workspace, features, order);
+    const planned = tombstone.planned ?? withoutTarget(survey.result(), order);
     await user.records.commit([
-      put(TombstoneRecord, key, { ...tombstone, prints }, { dueAt: user.clock.now() + MINUTE }),
+      put(TombstoneRecord, key, { ...tombstone, prints, planned }, { dueAt: user.clock.now() + MINUTE }),
     ]);
-    const removed = await erase(context, target, through, prints);
+    const removed = withMisses(planned, await erase(context, order, survey.paths));
     if (!(await scrubIndex(context))) return undefined;
 
     await user.records.shredTable();
@@ -45,7 +51,14 @@ export const forgetJob = defineJob(
           { ...record.value, forgetting: null, generation: user.newId() },
           { expect: unchanged(record) },
         ),
-        put(TombstoneRecord, key, { ...tombstone, target: null, prints: null, removed }),
+        put(TombstoneRecord, key, {
+          ...tombstone,
+          target: null,
+          prints: null,
+          only: undefined,
+          planned: undefined,
+          removed,
+        }),
       ]);
       return result.ok || CONTENDED;
     });
@@ -58,59 +71,42 @@ export const forgetJob = defineJob(
   { whileHeld: true, onRestart: true, afterFailureMs: MINUTE },
 );
 
-async function printsOf(
-  { user, agent, workspace }: JobContext,
-  target: Target,
-  through: number,
-): Promise<Prints> {
-  if ('text' in target) return { files: [], replies: [] };
-  if ('path' in target) {
-    // A fact that has been moved from the note to another file is no longer the note's.
-    const versions = (await textsOf(workspace, target.path))
-      .filter(({ deleted }) => !deleted)
-      .map(({ text }) => sentencePrints(text));
-    return { files: versions[0] ?? [], replies: [...new Set(versions.flat())] };
-  }
-  // A reply may have quoted a file, so the session's sentences are not looked for in files.
-  const said = await saidBetween(user, { agent, ...target }, 1, through + 1);
-  return {
-    files: await linesWrittenBy(workspace, new Set(said.map(({ runId }) => runId))),
-    replies: [...new Set(said.flatMap(({ role, text }) => (role === 'user' ? sentencePrints(text) : [])))],
-  };
+/** The name of a forgotten file or session is forgotten with it. */
+function withoutTarget(removed: Removed, { path, session }: Order): Removed {
+  const touched = removed.touched.map((place) =>
+    place.whole &&
+    ((place.kind === 'file' && place.where === path) || (place.kind === 'session' && place.where === session))
+      ? { ...place, where: MARK }
+      : place,
+  );
+  return { ...removed, touched };
 }
 
-async function erase(
-  context: JobContext,
-  target: Target,
-  through: number,
-  prints: Prints,
-): Promise<Tombstone['removed']> {
-  const { user, agent, workspace } = context;
-  const phrase = 'text' in target ? target.text : undefined;
-  const source =
-    'path' in target ? target.path : 'session' in target ? sessionSource(target.session) : undefined;
-  const derived: Unwanted = { phrase, source, prints: new Set(prints.files) };
+/** Returns the files that could not be changed. */
+async function erase(context: JobContext, order: Order, paths: Set<string>): Promise<Unreached[]> {
+  const { user, agent, workspace, features } = context;
+  const { path, session, through } = order;
+  if (session !== undefined && order.whole('session', session).goes)
+    await eraseSession(user, { agent, session }, through);
+  for (const ref of await sessionsOf(user, agent)) await scrubHistory(user, ref, order);
 
-  let messages = 'session' in target ? await eraseSession(user, { agent, ...target }, through) : 0;
-  const byRole = {
-    user: scrubber({ phrase }, MARK),
-    assistant: scrubber({ phrase, prints: new Set(prints.replies) }, MARK),
+  for (const rule of features.flatMap(({ scrubs = [] }) => scrubs)) await applyScrub(context, order, rule);
+  const forgetting: ForgetContext = {
+    ...context,
+    scrub: new Scrubber(order.inLog()).marked,
+    session,
+    goesWhole: (kind, where) => order.whole(kind, where).goes,
   };
-  for (const ref of await sessionsOf(user, agent))
-    messages += await scrubHistory(user, ref, (text, role) => byRole[role](text));
+  for (const feature of features) await feature.onForget?.(forgetting);
+  // An earlier result may name what is being forgotten now.
+  await scrubRecords(user, TombstoneRecord, tombstonesOf(agent), (earlier) => ({
+    ...earlier,
+    removed: earlier.removed && { ...earlier.removed, skipped: [], touched: [], unreached: [] },
+  }));
 
-  const session = 'session' in target ? target.session : undefined;
-  for (const feature of context.features)
-    await feature.onForget?.({ ...context, scrub: byRole.assistant, session });
-
-  if ('path' in target) await workspace.purge(target.path);
-  const [inMemory, inProse, inData] = [scrubber(derived), scrubber({ phrase }), phraseScrubber(phrase)];
-  const scrubFor = (path: string) => {
-    if (!/\.(md|markdown|txt)$/i.test(path)) return inData;
-    return isMemoryFile(path) ? inMemory : inProse;
-  };
-  await scrubDreams(workspace, inMemory);
-  const { files, skipped } = await scrubFiles(workspace, scrubFor);
+  if (path !== undefined && order.whole('file', path).goes) await workspace.purge(path);
+  await scrubDreams(workspace, order);
+  const unreached = await scrubFiles(workspace, order, paths);
   await user.records.purge(recallsOf(agent));
-  return { files: files + Number('path' in target), messages, skipped };
+  return unreached;
 }

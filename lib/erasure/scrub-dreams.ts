@@ -1,43 +1,63 @@
-import { DreamRecord, dreamsOf } from '../memory/dreaming/diary.ts';
+import { type Dream, DreamRecord, dreamsOf } from '../memory/dreaming/diary.ts';
 import { type DreamChange, unpicked } from '../memory/dreaming/plan.ts';
-import { put } from '../platform/record-type.ts';
 import { readPromptFiles } from '../workspace/prompt-files.ts';
 import { revise } from '../workspace/revise.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { type Order, placeOf } from './order.ts';
+import { Scrubber } from './scrub.ts';
+import { scrubRecords } from './scrub-records.ts';
+import type { Survey } from './survey.ts';
+
+const MEMORY = 'MEMORY.md';
+
+export async function surveyDreams({ user, agent }: Workspace, order: Order, survey: Survey): Promise<void> {
+  for await (const { value } of user.records.each(DreamRecord, dreamsOf(agent))) {
+    const scrubber = scrubberOf(order, value);
+    scrubbed(value, scrubber);
+    survey.add({ kind: 'dream', where: value.id, title: value.date, whole: false }, scrubber.found.values());
+  }
+}
 
 /**
  * Takes what is forgotten out of past dreams, so that no undo brings it back. Where a forgotten line had
  * replaced another in MEMORY.md, that one returns.
  */
-export async function scrubDreams(workspace: Workspace, scrub: (text: string) => string): Promise<void> {
+export async function scrubDreams(workspace: Workspace, order: Order): Promise<void> {
   const { user, agent } = workspace;
-  const memory = (await readPromptFiles(workspace)).find(
-    ({ name, text }) => name === 'MEMORY.md' && text !== '',
-  );
-  const kept = (line: string | null) => (line && scrub(line)) || null;
-  const goes = ({ added, removed }: DreamChange) =>
-    added !== null && removed !== null && kept(added) === null;
-
-  for (const { key, value } of await user.records.list(DreamRecord, {
-    prefix: dreamsOf(agent),
-    reverse: true,
-  })) {
-    const gone = value.changes.filter(goes);
-    if (memory && gone.length > 0) {
-      const restore = (text: string, change: DreamChange) =>
-        unpicked(text, change, (line) => scrub(line) === line);
-      await revise(workspace, memory.path, { author: 'system' }, (text) => gone.reduceRight(restore, text));
+  const memory = (await readPromptFiles(workspace)).find(({ name, problem }) => name === MEMORY && !problem);
+  if (memory) {
+    const inMemory = new Scrubber(order.inFile(memory.path));
+    const goes = ({ added, removed }: DreamChange) =>
+      added !== null && removed !== null && inMemory.removed(added) === '';
+    for (const { value } of await user.records.list(DreamRecord, {
+      prefix: dreamsOf(agent),
+      reverse: true,
+    })) {
+      const inDream = scrubberOf(order, value);
+      const mayStay = (line: string) => inDream.removed(line) === line && inMemory.removed(line) === line;
+      const gone = value.changes.filter(goes);
+      if (gone.length === 0) continue;
+      await revise(workspace, memory.path, { author: 'system' }, (text) =>
+        gone.reduceRight((result, change) => unpicked(result, change, mayStay), text),
+      );
     }
-    const changes = value.changes
-      .map((change) => ({
-        ...change,
-        candidate: scrub(change.candidate),
-        added: kept(change.added),
-        removed: kept(change.removed),
-      }))
-      .filter(({ candidate }) => candidate !== '');
-    if (JSON.stringify(changes) !== JSON.stringify(value.changes))
-      await user.records.commit([put(DreamRecord, key, { ...value, changes })]);
-    await user.records.shred(key);
   }
+  await scrubRecords(user, DreamRecord, dreamsOf(agent), (dream) =>
+    scrubbed(dream, scrubberOf(order, dream)),
+  );
+}
+
+function scrubberOf(order: Order, { id }: Dream): Scrubber {
+  return new Scrubber(order.inMemory(placeOf('dream', id), MEMORY));
+}
+
+function scrubbed(dream: Dream, scrubber: Scrubber): Dream {
+  const kept = (line: string | null) => (line && scrubber.removed(line)) || null;
+  const changes = dream.changes.map((change) => ({
+    ...change,
+    candidate: scrubber.removed(change.candidate),
+    added: kept(change.added),
+    removed: kept(change.removed),
+  }));
+  return { ...dream, changes: changes.filter(({ candidate }) => candidate !== '') };
 }

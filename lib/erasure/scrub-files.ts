@@ -1,87 +1,111 @@
-import pMap from 'p-map';
-import { DREAMS } from '../memory/dreaming/diary.ts';
 import { HANDOFF, NO_STANDING, withStanding } from '../memory/handoff.ts';
-import { isFileFault } from '../platform/fault.ts';
-import { standardName } from '../workspace/prompt-files.ts';
+import { inThread } from '../platform/threads.ts';
 import { revise } from '../workspace/revise.ts';
-import { decodeText } from '../workspace/text.ts';
+import { isNeverText, notUnicode } from '../workspace/text.ts';
 import type { FileVersion, Workspace } from '../workspace/workspace.ts';
-import { linePrint, sentencePrints } from './scrub.ts';
+import { type Scan, scanning, scrubbing } from './file-tasks.ts';
+import type { Unreached } from './matches.ts';
+import type { Order } from './order.ts';
+import { isInName } from './phrase.ts';
+import { formatOf } from './pieces.ts';
+import type { Survey } from './survey.ts';
+import { forEachFile, isMemoryFile, readInBatches, versionsOf } from './versions.ts';
 
-const CONCURRENCY = 8;
+const UNREACHED = {
+  name: (path: string) => `The name of ${path} has the words. Forget that file to erase its name too.`,
+  not_unicode: notUnicode,
+  old_version: (path: string) =>
+    `${path} has old versions that are not UTF-8, which could not be checked. Forget that file to erase them.`,
+  not_text: (path: string) => `${path} is not text, so it was not searched.`,
+  data: (path: string) => `${path} is data or code, so only the words go. Whatever stands beside them stays.`,
+};
 
-/** The files that hold what the agent remembers, as against the user's documents. */
-export function isMemoryFile(path: string): boolean {
-  return standardName(path) !== undefined || [HANDOFF, DREAMS].includes(path) || /^\.?memory\//.test(path);
-}
-
-/** Every version that has text, newest first. */
-export async function textsOf(
-  workspace: Workspace,
-  path: string,
-): Promise<(FileVersion & { text: string })[]> {
-  const versions: FileVersion[] = [];
-  for await (const version of workspace.versions(path)) versions.push(version);
-  const read = async (version: FileVersion) => {
-    const file = version.deleted ? undefined : await workspace.read(path, version.id);
-    return { ...version, text: (file && decodeText(file.body)?.text) ?? '' };
-  };
-  return pMap(versions, read, { concurrency: CONCURRENCY });
-}
-
-/** Fingerprints of the lines that these runs added to memory files. */
-export async function linesWrittenBy(workspace: Workspace, runs: Set<string>): Promise<string[]> {
-  const paths = [...(await workspace.everyPath())].filter((path) => isMemoryFile(path) && path !== HANDOFF);
-  const added = await eachReadable(paths, async (path) => {
-    // A line that the file has ever held is not new, however a run then reformatted it.
-    const known = new Set<string>();
-    return (await textsOf(workspace, path)).toReversed().flatMap(({ author, text }) => {
-      const lines = text.split('\n').filter((line) => !line.startsWith('#'));
-      const fresh = lines
-        .flatMap((line) => [linePrint(line), ...sentencePrints(line)])
-        .filter((print) => !known.has(print));
-      for (const print of fresh) known.add(print);
-      return runs.has(author.replace(/^run:/, '')) ? fresh : [];
-    });
-  });
-  return added.results.flat();
-}
-
-/** Scrubs each file, and erases each old version that scrubbing would change. */
-export async function scrubFiles(workspace: Workspace, scrubFor: (path: string) => (text: string) => string) {
-  const { results, skipped } = await eachReadable([...(await workspace.everyPath())], async (path) => {
-    const scrub = scrubFor(path);
-    const current = await workspace.read(path);
-    // What is left of an untrusted line is a new line, and must not come out trusted.
-    const writer = {
-      author: 'system',
-      trust: current?.untrusted.length ? ('untrusted' as const) : ('trusted' as const),
-    };
-    // The handoff's summary may say the same in other words, and so may each of its versions.
-    const change = (text: string) =>
-      path === HANDOFF ? withStanding(scrub(text), NO_STANDING) : scrub(text);
-    const changed =
-      Boolean(current && decodeText(current.body)) && (await revise(workspace, path, writer, change));
-    const old = (await textsOf(workspace, path)).slice(current ? 1 : 0).filter(({ deleted }) => !deleted);
-    const held = old.filter(({ text }) => path === HANDOFF || scrub(text) !== text);
-    for (const { id } of held) await workspace.purgeVersion(path, id);
-    return changed && path !== HANDOFF;
-  });
-  return { files: results.filter(Boolean).length, skipped };
-}
-
-/** A file that cannot be read or written is reported, and holds up no other. */
-async function eachReadable<T>(paths: string[], visit: (path: string) => Promise<T>) {
-  const results: T[] = [];
-  const skipped: string[] = [];
-  const visitSafely = async (path: string) => {
-    try {
-      results.push(await visit(path));
-    } catch (error) {
-      if (!isFileFault(error)) throw error;
-      skipped.push(path);
+/** Looks through every version of every file that could hold a match. Memory files come first. */
+export async function surveyFiles(workspace: Workspace, order: Order, survey: Survey): Promise<void> {
+  const all = [...(await workspace.everyPath())].filter((path) => path !== order.path);
+  const others = order.phrase === undefined ? [] : all.filter((path) => !isMemoryFile(path));
+  const isNamed = order.phrase === undefined ? () => false : isInName(order.phrase);
+  const failed = await forEachFile([...all.filter(isMemoryFile), ...others], async (path) => {
+    if (survey.isOutOfTime()) return;
+    const miss = (reason: keyof typeof UNREACHED) =>
+      survey.miss({ where: path, reason, message: UNREACHED[reason](path) });
+    if (isNamed(path)) miss('name');
+    if (isNeverText(path)) return order.phrase === undefined ? undefined : miss('not_text');
+    const versions = await versionsOf(workspace, path);
+    // Every old version of the handoff goes, so those need not be read.
+    const wanted = path === HANDOFF ? versions.slice(0, 1) : versions;
+    for await (const { id, state, holds, found } of scan(workspace, order, path, wanted)) {
+      const isCurrent = id === versions[0]?.id;
+      if (state === 'not_text' || (isCurrent && state === 'not_unicode')) {
+        if (isCurrent) miss(state);
+        continue;
+      }
+      if (state === 'not_unicode' && !holds) miss('old_version');
+      if (isCurrent && holds && formatOf(path) === 'data') miss('data');
+      survey.add({ kind: isCurrent ? 'file' : 'version', where: path, whole: false }, found);
+      if (holds) survey.paths.add(path);
+      if (survey.isOutOfTime()) return;
     }
-  };
-  await pMap(paths, visitSafely, { concurrency: CONCURRENCY });
-  return { results, skipped };
+  });
+  for (const one of unreadable(failed)) survey.miss(one);
+}
+
+/** Scrubs each of the files, and erases each old version that scrubbing would change. Returns what it could not do. */
+export async function scrubFiles(
+  workspace: Workspace,
+  order: Order,
+  paths: Iterable<string>,
+): Promise<Unreached[]> {
+  const failed = await forEachFile(new Set([...paths, HANDOFF]), async (path) => {
+    // The old versions go even if the file itself cannot be rewritten.
+    try {
+      await scrubCurrent(workspace, order, path);
+    } finally {
+      const old = (await versionsOf(workspace, path)).slice(1).filter(({ deleted }) => !deleted);
+      if (path === HANDOFF) for (const { id } of old) await workspace.purgeVersion(path, id);
+      else {
+        for await (const { id, holds } of scan(workspace, order, path, old))
+          if (holds) await workspace.purgeVersion(path, id);
+      }
+    }
+  });
+  return unreadable(failed);
+}
+
+async function scrubCurrent(workspace: Workspace, order: Order, path: string): Promise<void> {
+  const current = await workspace.read(path);
+  if (!current) return;
+  // What is left of an untrusted line is a new line, and must not come out trusted.
+  const trust = current.untrusted.length > 0 ? 'untrusted' : 'trusted';
+  await revise(workspace, path, { author: 'system', trust }, async (text) => {
+    const input = { search: order.inFile(path), format: formatOf(path), text };
+    const scrubbed = await inThread(workspace.user, scrubbing, input);
+    // The handoff's summary may say the same in other words, and so may each of its versions.
+    return path === HANDOFF ? withStanding(scrubbed, NO_STANDING) : scrubbed;
+  });
+}
+
+async function* scan(
+  workspace: Workspace,
+  order: Order,
+  path: string,
+  versions: FileVersion[],
+): AsyncIterable<Scan & { id: string }> {
+  for await (const batch of readInBatches(workspace, path, versions)) {
+    const input = {
+      search: order.inFile(path),
+      format: formatOf(path),
+      bodies: batch.map(({ body }) => body),
+    };
+    const scans = await inThread(workspace.user, scanning, input);
+    yield* scans.map((one, index) => ({ ...one, id: batch[index]?.id ?? '' }));
+  }
+}
+
+function unreadable(failed: Map<string, Error>): Unreached[] {
+  return [...failed].map(([where, { message }]) => ({
+    where,
+    reason: 'unreadable',
+    message: message.includes(where) ? message : `${where}: ${message}`,
+  }));
 }

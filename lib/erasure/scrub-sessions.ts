@@ -12,12 +12,11 @@ import { readMailbox } from '../runs/mailbox.ts';
 import { failure, RunRecord } from '../runs/run.ts';
 import { lastPosition, type Said, SaidRecord, SessionRecord } from '../runs/sessions.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import type { Order } from './order.ts';
+import { MARK, Scrubber } from './scrub.ts';
 
 /** Events last seven days, and DynamoDB may take a few more to remove them. */
 const EVENTS_LINGER_MS = 14 * DAY;
-
-/** What is left in a message in place of what was forgotten. */
-export const MARK = '[forgotten]';
 
 const INTERRUPTED = failure(
   'interrupted',
@@ -70,13 +69,12 @@ export async function endEpoch(user: UserScope, ref: SessionRef): Promise<void> 
 }
 
 /** Erases a session up to a position. A message accepted since then stays, and starts it again. */
-export async function eraseSession(user: UserScope, ref: SessionRef, upTo: number): Promise<number> {
+export async function eraseSession(user: UserScope, ref: SessionRef, upTo: number): Promise<void> {
   const head = await user.records.get(HeadRecord, keys.head(ref));
   const through = Math.max(upTo, ...(head?.value.turn?.runs.map(({ position }) => position) ?? []));
   for (const mail of await readMailbox(user, ref)) {
     if (mail.value.position <= through) await user.records.commit([remove(mail.key)]);
   }
-  let messages = 0;
   for await (const { key, value } of user.records.each(SaidRecord, keys.history(ref))) {
     if (value.position > through) break;
     if (!value.unasked) await user.records.purge(keys.runFolder(value.runId));
@@ -84,7 +82,6 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
     // Emptied first: once the record is gone, a second try could not find its blob.
     await rewrite(user, { key, value }, '');
     await user.records.commit([remove(key)]);
-    messages++;
   }
   await user.records.commit(
     [keys.head(ref), keys.retry(ref), flushKey(ref), flushedKey(ref)].map((key) => remove(key)),
@@ -92,14 +89,27 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
   const session = await user.records.get(SessionRecord, keys.session(ref));
   if (session && session.value.position <= through)
     await user.records.commit([remove(session.key, unchanged(session))]);
-  return messages;
 }
 
-export type MessageScrub = (text: string, role: Said['role']) => string;
+type MessageScrub = (text: string, role: Said['role']) => string;
 
-/** Scrubs a session's history and its runs. Returns how many messages changed. */
-export async function scrubHistory(user: UserScope, ref: SessionRef, scrub: MessageScrub): Promise<number> {
-  let changed = 0;
+/** A background session only repeats its task or its schedule, so no preview lists it. */
+export function scrubbersIn(order: Order, session: string): Record<Said['role'], Scrubber> {
+  if (isBackground(session))
+    return {
+      user: new Scrubber({ ...order.inLog(), copies: undefined }),
+      assistant: new Scrubber(order.inLog()),
+    };
+  return {
+    user: new Scrubber(order.inPlace('message', session)),
+    assistant: new Scrubber(order.inReply('message', session)),
+  };
+}
+
+/** Scrubs a session's history and its runs. */
+export async function scrubHistory(user: UserScope, ref: SessionRef, order: Order): Promise<void> {
+  const scrubbers = scrubbersIn(order, ref.session);
+  const scrub: MessageScrub = (text, role) => scrubbers[role].marked(text);
   // Messages that steered a turn share its reply, so each of their runs holds a copy of it.
   let unanswered: string[] = [];
   for await (const said of user.records.each(SaidRecord, keys.history(ref))) {
@@ -114,11 +124,9 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, scrub: Mess
     if (differs) {
       for (const id of role === 'assistant' && !unasked ? unanswered : []) await scrubRun(user, id, scrub);
       await rewrite(user, said, scrub(text, role));
-      changed++;
     } else if (text.includes(MARK)) await user.records.shred(said.key);
     if (role === 'assistant' && !unasked) unanswered = [];
   }
-  return changed;
 }
 
 async function rewrite(

@@ -12,20 +12,29 @@ import { ownedBy } from '../workspace/owned-by.ts';
 import { missingFile } from '../workspace/owner-changes.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { noteErasure } from './erasure-log.ts';
+import { Removed } from './matches.ts';
+import { fold } from './phrase.ts';
 
 const MAX_PHRASE_CHARS = 1000;
 
-export const Target = z.union(
-  [
-    z.strictObject({ path: z.string() }),
-    z.strictObject({ text: z.string().max(MAX_PHRASE_CHARS) }),
-    z.strictObject({ session: SessionId }),
-  ],
-  `Give one of path, session, or text of up to ${MAX_PHRASE_CHARS} characters.`,
-);
+export const TARGETS = {
+  path: z.strictObject({ path: z.string() }),
+  text: z.strictObject({ text: z.string().max(MAX_PHRASE_CHARS) }),
+  session: z.strictObject({ session: SessionId }),
+};
+export const ONE_TARGET = `Give one of path, session, or text of up to ${MAX_PHRASE_CHARS} characters.`;
+
+const Target = z.union([TARGETS.path, TARGETS.text, TARGETS.session]);
 export type Target = z.infer<typeof Target>;
 
-export const Removed = z.object({ files: z.number(), messages: z.number(), skipped: z.array(z.string()) });
+const Prints = z.object({
+  /** To look for in memory files, and in what the agent said. */
+  files: z.array(z.string()),
+  replies: z.array(z.string()),
+  /** Of the lines that a session's runs wrote, by file. */
+  written: z.array(z.tuple([z.string(), z.array(z.string())])).optional(),
+});
+export type Prints = z.infer<typeof Prints>;
 
 /** The order to forget something. Once it is carried out, it keeps nothing of what that was. */
 export const Tombstone = z.object({
@@ -35,27 +44,46 @@ export const Tombstone = z.object({
   /** For a session: its last position when the order was given. */
   through: z.number(),
   /** Fingerprints of the target's text, taken before that is erased. */
-  prints: z.object({ files: z.array(z.string()), replies: z.array(z.string()) }).nullable(),
-  removed: Removed.nullable(),
+  prints: Prints.nullable(),
+  /** The ids of the matches that the owner chose. */
+  only: z.array(z.string()).optional(),
+  /** The result, worked out before anything is erased, so that a crash cannot shorten it. */
+  planned: Removed.optional(),
+  /** Release 0.1.0 stored only the counts. */
+  removed: Removed.extend({
+    touched: Removed.shape.touched.default([]),
+    unreached: Removed.shape.unreached.default([]),
+  }).nullable(),
   createdAt: z.number(),
 });
 export type Tombstone = z.infer<typeof Tombstone>;
 export const TombstoneRecord = recordType('tombstone', Tombstone);
 
-const tombstoneKey = (agent: string, id: string) => `${ownedBy(agent)}tombstone/${id}`;
+export const tombstonesOf = (agent: string) => `${ownedBy(agent)}tombstone/`;
+const tombstoneKey = (agent: string, id: string) => tombstonesOf(agent) + id;
 
 /** Writes the tombstone and holds the agent, in one transaction. A background job does the erasing. */
-export async function forget(user: UserScope, agent: string, target: Target): Promise<Tombstone> {
+export async function forget(
+  user: UserScope,
+  agent: string,
+  given: Target,
+  only?: string[],
+): Promise<Tombstone> {
+  if (!only && 'text' in given && (keyTermsOf(given.text).size === 0 || given.text.trim().length < 2))
+    throw new Fault(
+      'invalid_request',
+      'text: it has only common words, and would match far too much. Preview it, and choose the matches.',
+    );
   const id = user.newId();
   const key = tombstoneKey(agent, id);
   const tombstone = await untilUncontended(async () => {
     const record = await requireAgent(user, agent);
     if (record.value.forgetting)
       throw new Fault('forgetting', 'Something else is being forgotten. Try again in a moment.');
-    const through = await assertTarget(user, agent, target);
+    const { target, through } = await findTarget(user, agent, given);
     await noteErasure(user);
     const createdAt = user.clock.now();
-    const value = { id, agent, target, through, prints: null, removed: null, createdAt };
+    const value = { id, agent, target, through, only, prints: null, removed: null, createdAt };
     const result = await user.records.commit([
       put(AgentRecord, record.key, { ...record.value, forgetting: id }, { expect: unchanged(record) }),
       put(TombstoneRecord, key, value, { dueAt: createdAt + MINUTE }),
@@ -81,15 +109,22 @@ export async function awaitForget(
   return tombstone;
 }
 
-async function assertTarget(user: UserScope, agent: string, target: Target): Promise<number> {
+/** The target as it is stored, and for a session, its last position. */
+export async function findTarget(
+  user: UserScope,
+  agent: string,
+  target: Target,
+): Promise<{ target: Target; through: number }> {
   if ('session' in target) {
     await assertSession(user, { agent, ...target });
-    return lastPosition(user, { agent, ...target });
+    return { target, through: await lastPosition(user, { agent, ...target }) };
   }
   if ('path' in target) {
-    for await (const _ of new Workspace(user, agent).versions(target.path)) return 0;
+    const workspace = new Workspace(user, agent);
+    const path = await workspace.storedPath(target.path);
+    for await (const _ of workspace.versions(path)) return { target: { path }, through: 0 };
     throw missingFile(target.path);
   }
-  if (keyTermsOf(target.text).size > 0 && target.text.trim().length > 1) return 0;
-  throw new Fault('invalid_request', 'text: it has only common words, and would match far too much.');
+  if (fold(target.text).trim() === '') throw new Fault('invalid_request', 'text: give the words to forget.');
+  return { target, through: 0 };
 }

@@ -8,6 +8,6 @@ export const ToolPath = z.string().transform((path) => path.replace(/^(\.\/)+|^\
 /** A standard file is one file in any letter case, so that a write cannot make a twin that hides it. */
 export async function resolvePath(workspace: Workspace, path: string): Promise<string> {
   const name = standardName(path);
-  if (!name) return path;
+  if (!name) return workspace.storedPath(path);
   return (await findStandardFiles(workspace)).get(name)?.key ?? name;
 }

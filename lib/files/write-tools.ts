@@ -13,7 +13,7 @@ import { applyEdits } from '../workspace/edits.ts';
 import { isPromptPath, overBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles, standardName } from '../workspace/prompt-files.ts';
 import { TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
-import { decodeText } from '../workspace/text.ts';
+import { decodeText, notUnicode } from '../workspace/text.ts';
 import { assertWritable, type Change, type WorkspaceFile } from '../workspace/workspace.ts';
 import { isObeyed, needOf } from './file-needs.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
@@ -150,6 +150,8 @@ export async function objectionTo(
   { workspace, settings }: ToolContext,
 ): Promise<ToolResult | undefined> {
   assertWritable(path, body);
+  if (current && wouldGarble(current.body, body))
+    return refusal(`Nothing was written. ${notUnicode(path)} Tell the user, and use another file.`);
   if (!current && standardName(path) === 'BOOTSTRAP.md')
     return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
   const broken = isSkillFile(path) && readSkillFile(body, '').broken;
@@ -158,6 +160,12 @@ export async function objectionTo(
   const length = decodeText(body)?.text.length ?? body.length;
   const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
   return advice ? refusal(advice) : undefined;
+}
+
+/** The model sees only the ASCII of a file that is not Unicode, so it may change nothing else. */
+function wouldGarble(before: Buffer, after: Buffer): boolean {
+  const beyondAscii = (body: Buffer) => body.toString('latin1').replace(/[^\x80-\xff]+/g, '');
+  return decodeText(before)?.damaged === true && beyondAscii(before) !== beyondAscii(after);
 }
 
 async function recover(given: string, context: ToolContext, verb: string): Promise<ToolResult | undefined> {

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { scrubRecords } from '../erasure/scrub-records.ts';
 import type { Feature, RunContext } from '../runs/feature.ts';
 import type { Journal } from '../runs/journal.ts';
 import { WAKE } from '../runs/kinds.ts';
@@ -10,17 +9,8 @@ import { callsMade } from '../runs/transcript.ts';
 import { shownUrls } from '../runs/urls.ts';
 import { shortened } from '../workspace/text.ts';
 import { deliveryJob, releaseJob } from './deliver.ts';
-import {
-  HeldRecord,
-  heldOf,
-  InboxRecord,
-  inboxOf,
-  MAX_TEXT_CHARS,
-  type Parcel,
-  ParcelRecord,
-  parcelsOf,
-  post,
-} from './parcels.ts';
+import { parcelScrubs } from './forget-parcels.ts';
+import { MAX_TEXT_CHARS, post } from './parcels.ts';
 import { pushesOf, pushJob, pushOf } from './push.ts';
 import { type Alert, noteAlert } from './repeats.ts';
 
@@ -113,12 +103,6 @@ export const inbox: Feature = {
     return { writes: [post(user, { ...errand.replyTo, kind: 'notice', text, trust, runId })] };
   },
 
-  async onForget({ user, agent, session, scrub }) {
-    const scrubbed = <T extends Parcel>(item: T) =>
-      item.session === session ? undefined : { ...item, text: scrub(item.text) };
-    await scrubRecords(user, ParcelRecord, parcelsOf(agent), scrubbed);
-    await scrubRecords(user, HeldRecord, heldOf(agent), scrubbed);
-    await user.records.purge(pushesOf(agent));
-    await scrubRecords(user, InboxRecord, inboxOf(agent), scrubbed);
-  },
+  scrubs: parcelScrubs,
+  onForget: ({ user, agent }) => user.records.purge(pushesOf(agent)),
 };

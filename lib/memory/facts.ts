@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { isFileFault } from '../platform/fault.ts';
+import { inThread } from '../platform/threads.ts';
 import type { Said } from '../runs/sessions.ts';
 import type { Settings } from '../runs/settings.ts';
 import { overBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles } from '../workspace/prompt-files.ts';
-import { revise } from '../workspace/revise.ts';
+import { revise, unlessUnwritable } from '../workspace/revise.ts';
 import { withSection } from '../workspace/sections.ts';
+import { decodeText } from '../workspace/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { dailyNote } from './dates.ts';
-import { FactKind, type LineKind, type NoteLine, sessionSource, withNewLines } from './note-lines.ts';
+import { appending, FactKind, type LineKind, type NoteLine, sessionSource } from './note-lines.ts';
 import pointer from './prompts/pointer.md';
 import { keyTermsOf } from './terms.ts';
 
@@ -54,12 +55,12 @@ export async function fileFacts(
   settings: Settings,
   { facts, session, date, typed, assertFree }: Filing,
 ): Promise<void> {
-  const note = dailyNote(date);
+  const note = await writableNote(workspace, date);
   const append = async (path: string, title: string, lines: NoteLine[]) => {
     if (lines.length === 0) return;
     await revise(workspace, path, { author: 'flush' }, async (text) => {
       await assertFree();
-      return withNewLines(text, title, lines);
+      return inThread(workspace.user, appending, { text, title, lines });
     });
   };
   await append(
@@ -84,17 +85,10 @@ export async function fileFacts(
     await unlessUnwritable(workspace, () => pointToTypedFiles(workspace, settings));
 }
 
-/** For a file that only repeats the day's note: if it cannot be written, that must not hold up the notes. */
-export async function unlessUnwritable(
-  { user, agent }: Workspace,
-  write: () => Promise<void>,
-): Promise<void> {
-  try {
-    await write();
-  } catch (error) {
-    if (!isFileFault(error)) throw error;
-    user.log('warn', 'flush.file_skipped', { agent, code: error.code });
-  }
+/** If the day's note is not Unicode text, it is left as it is, and the facts go in a note beside it. */
+async function writableNote(workspace: Workspace, date: string): Promise<string> {
+  const file = await workspace.read(dailyNote(date));
+  return file && decodeText(file.body)?.damaged !== false ? dailyNote(`${date}-more`) : dailyNote(date);
 }
 
 /** The template has this pointer already. A MEMORY.md from elsewhere gains it, if there is room. */

@@ -15,8 +15,9 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { defineJob } from '../runs/job.ts';
 import type { SessionRef } from '../runs/keys.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
+import { unlessUnwritable } from '../workspace/revise.ts';
 import { Drawn, draw, type Flusher, fileExtras } from './draw.ts';
-import { fileFacts, unlessUnwritable } from './facts.ts';
+import { fileFacts } from './facts.ts';
 import { writeStanding } from './handoff.ts';
 import { switchesOf } from './switches.ts';
 

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { MINUTE } from '../platform/clock.ts';
+import type { ThreadTask } from '../platform/threads.ts';
 import { shortened } from '../workspace/text.ts';
 import { gistOf, sentencesOf } from './terms.ts';
 
@@ -80,3 +82,11 @@ export function withNewLines(text: string, title: string, lines: NoteLine[]): st
   const start = text.trim() === '' ? `# ${title}\n\n` : text.endsWith('\n') ? text : `${text}\n`;
   return `${start}${added.join('\n')}\n`;
 }
+
+export const appending: ThreadTask<{ text: string; title: string; lines: NoteLine[] }, string> = {
+  name: 'appending',
+  activity: 'Adding to the note',
+  deadlineMs: MINUTE,
+  size: ({ text }) => text.length,
+  run: ({ text, title, lines }) => withNewLines(text, title, lines),
+};

@@ -45,7 +45,8 @@ export async function datedNotes(workspace: Workspace, first: number, last: numb
 /** The end of a file, which is its newest part. Untrusted lines are never shown unasked. */
 async function show(workspace: Workspace, path: string, maxChars: number): Promise<string | undefined> {
   try {
-    const lines = labelledLines(await workspace.read(path));
+    // Each line takes at least a character, so no more than these can be shown.
+    const lines = labelledLines(await workspace.read(path), maxChars + 1);
     const text = lines
       .map(({ number, text, trust }) =>
         trust === 'trusted' ? text : `[Line ${number} is from an outside source.]`,

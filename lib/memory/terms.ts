@@ -88,7 +88,7 @@ export function gistOf(text: string): string {
 
 /** The sentences join up to the text. */
 export function sentencesOf(text: string): string[] {
-  return text === '' ? [] : text.split(/(?<=[.!?]\s|[。！？])/);
+  return text === '' ? [] : text.split(/(?<=[.!?।؟]["'”’)]?\s|[。！？](?![”’」』）])|[。！？][”’」』）])/);
 }
 
 export function isMostlyLatin(text: string): boolean {

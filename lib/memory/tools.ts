@@ -6,6 +6,7 @@ import { ToolPath } from '../files/tool-path.ts';
 import { Fault, isOutage } from '../platform/fault.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
 import { leastTrusted } from '../workspace/labels.ts';
+import { numberedLines } from '../workspace/revise.ts';
 import { conversationOf } from './index/rows.ts';
 import { readExchange } from './index/sources.ts';
 import { recordRecall } from './recalled.ts';
@@ -52,7 +53,8 @@ export const memoryGet = defineTool({
     const place = conversationOf(path);
     if (!place) return readLines(context, path, from, lines);
     const exchange = await readExchange(context.workspace, place, (await readProfile(context.user)).timezone);
-    const shown = exchange?.lines.slice(Math.max(from, 1) - 1).slice(0, lines) ?? [];
+    const all = exchange ? numberedLines(exchange.text, exchange.untrusted) : [];
+    const shown = all.slice(Math.max(from, 1) - 1).slice(0, lines);
     if (shown.length === 0) return refusal(`There is nothing at ${path} from line ${from}.`);
     return {
       content: shown.map(({ text }) => text).join('\n'),

@@ -44,6 +44,7 @@ export interface Stored<T> {
   version: string;
   value: T;
   dueAt?: number;
+  expiresAt?: number;
 }
 
 export interface PutOptions {

@@ -1,6 +1,7 @@
 import type { Blobs } from './blobs.ts';
 import { pause } from './clock.ts';
 import { Fault } from './fault.ts';
+import { giveWay } from './give-way.ts';
 import { derivedId } from './ids.ts';
 import type { Bell, Platform } from './platform.ts';
 import { combined, Envelope, openEnvelope, type RecordType, type Stored, type Write } from './record-type.ts';
@@ -90,6 +91,7 @@ export class Records {
     const { table } = this.#platform;
     for (;;) {
       const rows = await table.range(this.#partition, { prefix, limit: MAX_TRANSACTION_WRITES });
+      await giveWay();
       if (rows.length === 0) break;
       await table.transact(
         this.#partition,
@@ -117,7 +119,10 @@ export class Records {
     let after = from || undefined;
     do {
       const page = await this.list(type, { prefix, after, limit: PAGE });
-      yield* page;
+      for (const record of page) {
+        yield record;
+        await giveWay();
+      }
       after = page[PAGE - 1]?.key;
     } while (after);
   }
@@ -143,14 +148,14 @@ export class Records {
     return this.#platform.table.shred();
   }
 
-  async decode<T>(type: RecordType<T>, { key, version, data, dueAt }: Row): Promise<Stored<T>> {
+  async decode<T>(type: RecordType<T>, { key, version, data, dueAt, expiresAt }: Row): Promise<Stored<T>> {
     const envelope = Envelope.parse(JSON.parse(data));
     if (envelope.blob) {
       const blob = await this.#bodies.get(envelope.blob);
       if (!blob) throw new Fault('internal', `The stored body of ${key} is missing.`);
       envelope.value = JSON.parse(blob.body.toString());
     }
-    return { key, version, dueAt, value: openEnvelope(type, envelope) };
+    return { key, version, dueAt, expiresAt, value: openEnvelope(type, envelope) };
   }
 
   async #encode(write: Write, version: string): Promise<TableWrite> {

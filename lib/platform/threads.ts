@@ -4,11 +4,15 @@ import type { Piscina } from 'piscina';
 import { SECOND, withDeadline } from './clock.ts';
 import { fairLimit } from './fair-limit.ts';
 import { Fault, type FaultCode, systemCodeOf } from './fault.ts';
+import { giveWay } from './give-way.ts';
 
 const THREADS = 8;
 const THREADS_PER_USER = 2;
 const HEAP_MB = 768;
 const IDLE_MS = 20 * SECOND;
+
+/** Work on less text than this is over in a few milliseconds, sooner than a thread could start. */
+const SMALL_CHARS = 32_000;
 const NEVER = new AbortController().signal;
 
 /** Work whose cost depends on its input. It must be listed in lib/worker-thread.ts. */
@@ -18,6 +22,8 @@ export interface ThreadTask<Input, Output> {
   activity: string;
   /** Counted from when the task has a thread. */
   deadlineMs: number;
+  /** For a task whose cost is in step with its input: the characters or bytes of that. A small one runs in place. */
+  size?(input: Input): number;
   /** Its input and output are copied as by `structuredClone`, so a Buffer arrives as a Uint8Array. */
   run(input: Input): Output | Promise<Output>;
 }
@@ -43,12 +49,13 @@ let pool: Promise<Piscina> | undefined;
  * Runs a task in a worker thread. Past the task's deadline or memory, the thread is ended and this throws a
  * `too_large` fault. If the signal aborts, the thread is ended and this throws an `AbortError`.
  */
-export function inThread<Input, Output>(
+export async function inThread<Input, Output>(
   user: { id: string },
   task: ThreadTask<Input, Output>,
   input: Input,
   { signal: parent = NEVER, transfer }: ThreadOptions = {},
 ): Promise<Output> {
+  if (task.size && task.size(input) < SMALL_CHARS) return giveWay().then(() => task.run(input));
   const tooLarge = (excess: string) =>
     new Fault('too_large', `${task.activity} took more than ${excess}, and was stopped.`);
   return inTurn(user.id, async () => {

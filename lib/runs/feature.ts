@@ -15,6 +15,7 @@ import type { Job, JobContext } from './job.ts';
 import type { Journal, Sighting } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import type { RunKind } from './kinds.ts';
+import type { MatchKind, RecordScrub, Scrub } from './record-scrub.ts';
 import type { Notice, Outcome } from './run.ts';
 import type { Said } from './sessions.ts';
 import type { Settings } from './settings.ts';
@@ -137,10 +138,11 @@ export interface HealthCheck {
 }
 
 export interface ForgetContext extends JobContext {
-  /** Takes what is being forgotten out of a text. */
-  scrub(text: string): string;
+  scrub: Scrub;
   /** Set if a whole session is being forgotten. */
   session: string | undefined;
+  /** False for a record of that session which the owner chose to keep. */
+  goesWhole(kind: MatchKind, where: string): boolean;
 }
 
 export interface CheckedCall {
@@ -161,6 +163,8 @@ export interface Feature {
   kinds?: RunKind[];
   extractors?: Extractor[];
   checks?: HealthCheck[];
+  /** One for each type of record that holds the user's words. */
+  scrubs?: RecordScrub[];
   onWake?(context: WakeContext): Promise<Contribution | undefined>;
   /** Runs after the gate has allowed the call. A result stands in for the tool's, and the tool is not run. */
   beforeTool?(call: CheckedCall, context: ToolContext): Promise<ToolResult | undefined>;
@@ -176,7 +180,7 @@ export interface Feature {
   onReset?(context: SessionRef & { user: UserScope }): Promise<Pick<Contribution, 'writes'> | undefined>;
   /** Runs soon after a change to the agent's files, or to anything else that it may be waiting on. */
   onChange?(context: JobContext): Promise<void>;
-  /** Takes what is being forgotten out of the feature's own records. The agent is held meanwhile. */
+  /** Runs after the `scrubs`, to clear the logs and caches that no preview lists. The agent is held meanwhile. */
   onForget?(context: ForgetContext): Promise<void>;
 }
 

@@ -1,5 +1,4 @@
 import { whileFree } from '../accounts/agents.ts';
-import { unlessUnwritable } from '../memory/facts.ts';
 import { writeHandoffSection } from '../memory/handoff.ts';
 import { formatLine, oneLine, sessionSource } from '../memory/note-lines.ts';
 import { switchesOf } from '../memory/switches.ts';
@@ -7,6 +6,7 @@ import { DAY, HOUR, SECOND } from '../platform/clock.ts';
 import { put, remove, unchanged } from '../platform/record-type.ts';
 import { putChanged } from '../runs/changes.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
+import { unlessUnwritable } from '../workspace/revise.ts';
 import { advance } from './advance.ts';
 import { type Card, sourceOf } from './card.ts';
 import { byUrgency, findingsOf, RED_MS } from './findings.ts';

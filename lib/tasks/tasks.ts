@@ -6,7 +6,7 @@ import { noteModelHealth } from '../runs/model-health.ts';
 import { briefing, subAgentBriefing } from './briefing.ts';
 import { capture } from './capture.ts';
 import { end } from './endings.ts';
-import { forgetCards } from './forget-cards.ts';
+import { cardScrubs, forgetCards } from './forget-cards.ts';
 import { OWN_CHECKS } from './health.ts';
 import { Ledger } from './ledger.ts';
 import { reviewJob } from './review.ts';
@@ -65,6 +65,7 @@ export const tasks: Feature = {
       await user.records.commit([callSentinel(user, agent)]);
   },
 
+  scrubs: cardScrubs,
   onForget: forgetCards,
 };
 

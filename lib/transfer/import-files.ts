@@ -135,7 +135,7 @@ async function judge(
   { overwrite, source }: ImportOptions,
 ): Promise<Outcome> {
   if (!here) return !overwrite && (await deleted()) ? DELETED_HERE : { status: 'created' };
-  const isTwin = 'path' in here && here.path !== file.path;
+  const isTwin = 'path' in here && String(here.path).normalize() !== file.path.normalize();
   if (sha256(here.body) === file.sha256 && !isTwin) return { status: 'unchanged' };
   if (here.author === TEMPLATE_AUTHOR) return { status: 'created' };
   if (!overwrite && here.author !== IMPORT_AUTHOR) return CHANGED_HERE;

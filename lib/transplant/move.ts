@@ -2,11 +2,11 @@ import { whileFree } from '../accounts/agents.ts';
 import { resolvePath } from '../files/tool-path.ts';
 import { derivedId } from '../platform/ids.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
-import { withText } from '../workspace/edits.ts';
 import { findStep, putBack } from '../workspace/history.ts';
 import { carryLabels, type LineRange } from '../workspace/labels.ts';
 import { type Line, labelledLines } from '../workspace/revise.ts';
 import { decodeText, linesOf } from '../workspace/text.ts';
+import { withText } from '../workspace/with-text.ts';
 import type { Change, Workspace, WorkspaceFile } from '../workspace/workspace.ts';
 import { reversed, withinSection } from './lines.ts';
 import type { Item } from './transplant.ts';
@@ -22,6 +22,8 @@ const changeFor = (id: string, step: string): Change => ({
   trust: 'trusted',
 });
 
+const isRewritable = (file: WorkspaceFile | undefined) => !file || decodeText(file.body)?.damaged === false;
+
 const textOf = (file: WorkspaceFile | undefined) => (file && decodeText(file.body)?.text) ?? '';
 
 /** Copies first, and then removes only what is in the copy. Returns what did not go as proposed. */
@@ -35,6 +37,11 @@ export async function moveItems(
   const change = changeFor(id, 'move');
   if (await from.hasOperation(path, change.operation)) return [];
   const source = await from.read(path);
+  const target = await resolvePath(to, path);
+  if (!isRewritable(source) || !isRewritable(await to.read(target)))
+    return [
+      `Nothing in ${path} was moved, because one of the agents has it in a form that is not UTF-8 text.`,
+    ];
   const lines = labelledLines(source);
   const wanted: Moved[] = line === null ? lines.map((one) => ({ ...one, lead: [] })) : items;
   const present = new Map(lines.map(({ text, trust }) => [text, trust]));
@@ -44,7 +51,6 @@ export async function moveItems(
   });
   if (!source || moving.length === 0) return [`${path} has changed, and nothing in it was moved.`];
 
-  const target = await resolvePath(to, path);
   await once(to, target, change, (current) =>
     line === null && current?.etag === source.etag
       ? Promise.resolve(true)
@@ -55,6 +61,7 @@ export async function moveItems(
   const copied = new Set(linesOf(textOf(await to.read(target))));
   const going = new Set(moving.map(({ text }) => text).filter((text) => copied.has(text)));
   await once(from, path, change, async (current) => {
+    if (!isRewritable(current)) return true;
     const now = labelledLines(current);
     const kept = line === null ? now.filter(({ text }) => !going.has(text)) : without(now, items, going);
     if (line === null && kept.every(({ text }) => text.trim() === ''))
@@ -128,7 +135,6 @@ async function withLines(
   lines: Moved[],
   change: Change,
 ): Promise<boolean> {
-  if (current && !decodeText(current.body)) return true;
   const before = linesOf(textOf(current));
   const sections = new Map(lines.map(({ headings }) => [JSON.stringify(headings), headings]));
   const after = [...sections].reduce((all, [key, headings]) => {
@@ -154,6 +160,7 @@ async function write(
   incoming: Pick<Line, 'text' | 'trust'>[],
   change: Change,
 ): Promise<boolean> {
+  if (!isRewritable(current)) return true;
   const outside = [...labelledLines(current), ...incoming].filter(({ trust }) => trust === 'untrusted');
   const untrusted: LineRange[] = outside.length > 0 ? [[1, outside.length]] : [];
   const labels = carryLabels(

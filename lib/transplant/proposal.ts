@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { listFiles } from '../memory/index/sources.ts';
-import { isFileFault } from '../platform/fault.ts';
+import { Fault, isFileFault } from '../platform/fault.ts';
+import { inThread } from '../platform/threads.ts';
 import type { JobContext } from '../runs/job.ts';
 import { notes } from '../runs/notes.ts';
 import { askSmallModel } from '../runs/small-model.ts';
 import { readStandardFiles, trustedText } from '../workspace/prompt-files.ts';
 import { TEMPLATE_AUTHOR } from '../workspace/provenance.ts';
-import { labelledLines } from '../workspace/revise.ts';
-import { slice } from '../workspace/text.ts';
+import { decodeText, notUnicode, slice } from '../workspace/text.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import instructions from './prompts/words.md';
-import { holdsMemories, matcher, selectFrom } from './select.ts';
+import { holdsMemories, selecting } from './select.ts';
 import type { Item, Transplant } from './transplant.ts';
 
 const MAX_ITEMS = 2000;
@@ -26,17 +27,15 @@ export async function draftProposal(
   const { workspace } = context;
   const suggested = await suggestWords(context, transplant.subject);
   const words = [...new Set([...transplant.words, ...(suggested ?? [])])];
-  const matches = matcher(transplant.subject, words);
   const notices = suggested ? [] : ['The model suggested no words, so only those given were looked for.'];
   const items: Omit<Item, 'number'>[] = [];
   let [files, chars] = [0, 0];
   for (const path of [...(await listFiles(workspace)).keys()].filter(holdsMemories)) {
-    const file = await workspace.read(path).catch((error: unknown) => {
+    const found = await itemsIn(workspace, path, transplant.subject, words).catch((error: unknown) => {
       if (!isFileFault(error)) throw error;
       notices.push(`${path} was not looked at. ${error.message}`);
-      return undefined;
+      return [];
     });
-    const found = file?.author === TEMPLATE_AUTHOR ? [] : selectFrom(path, labelledLines(file), matches);
     files += Math.sign(found.length);
     const fitting = found.filter(({ text }, index) => {
       chars += text.length;
@@ -48,6 +47,21 @@ export async function draftProposal(
     break;
   }
   return { words, notices, items: items.map((item, index) => ({ ...item, number: index + 1 })) };
+}
+
+async function itemsIn(
+  workspace: Workspace,
+  path: string,
+  subject: string,
+  words: string[],
+): Promise<Omit<Item, 'number'>[]> {
+  const file = await workspace.read(path);
+  const decoded = file && file.author !== TEMPLATE_AUTHOR && decodeText(file.body);
+  if (!decoded) return [];
+  if (decoded.damaged) throw new Fault('file_unreadable', notUnicode(path));
+  // One past the limit shows that there is more than a transplant can take.
+  const input = { path, text: decoded.text, untrusted: file.untrusted, subject, words, limit: MAX_ITEMS + 1 };
+  return inThread(workspace.user, selecting, input);
 }
 
 async function suggestWords(context: JobContext, subject: string): Promise<string[] | undefined> {

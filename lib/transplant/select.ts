@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
 import { isObeyed } from '../files/file-needs.ts';
 import { keyTermsOf, termsOf } from '../memory/terms.ts';
+import { MINUTE } from '../platform/clock.ts';
+import type { ThreadTask } from '../platform/threads.ts';
 import { isSkillFile } from '../skills/scan.ts';
 import { isIndexed } from '../workspace/change-log.ts';
-import { leastTrusted } from '../workspace/labels.ts';
+import { type LineRange, leastTrusted } from '../workspace/labels.ts';
 import { standardName } from '../workspace/prompt-files.ts';
-import type { Line } from '../workspace/revise.ts';
+import { type Line, numberedLines } from '../workspace/revise.ts';
 import { shortened } from '../workspace/text.ts';
 import type { Item } from './transplant.ts';
 
@@ -21,6 +23,24 @@ export function holdsMemories(path: string): boolean {
   const isOwn = path.startsWith('.memory/') || (!isObeyed(path) && !isSkillFile(path));
   return isIndexed(path) && isOwn && path !== 'DREAMS.md';
 }
+
+interface Selection {
+  path: string;
+  text: string;
+  untrusted: LineRange[];
+  subject: string;
+  words: string[];
+  limit: number;
+}
+
+export const selecting: ThreadTask<Selection, Omit<Item, 'number'>[]> = {
+  name: 'selecting',
+  activity: 'Reading it',
+  deadlineMs: MINUTE,
+  size: ({ text }) => text.length,
+  run: ({ path, text, untrusted, subject, words, limit }) =>
+    selectFrom(path, numberedLines(text, untrusted), matcher(subject, words)).slice(0, limit),
+};
 
 /** A text is on the subject if it has any word of the subject itself, or all the words of one of the phrases. */
 export function matcher(subject: string, phrases: string[]): (text: string) => boolean {

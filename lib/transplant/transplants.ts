@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findAgent } from '../accounts/agents.ts';
-import { scrubRecords, scrubStrings } from '../erasure/scrub-records.ts';
+import { scrubStrings } from '../erasure/scrub-records.ts';
 import { oneLine } from '../memory/note-lines.ts';
 import { isFileFault } from '../platform/fault.ts';
 import type { Feature } from '../runs/feature.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
+import { recordScrub } from '../runs/record-scrub.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { moveItems, noteInIdentity, takeBack } from './move.ts';
 import { draftProposal } from './proposal.ts';
@@ -77,12 +78,20 @@ async function carryOut(
 export const transplants: Feature = {
   name: 'transplants',
   jobs: [job],
-  onForget: ({ user, agent, scrub }) =>
-    scrubRecords(user, TransplantRecord, transplantsOf(agent), (transplant) => ({
-      ...transplant,
-      subject: scrub(transplant.subject),
-      words: transplant.words.filter((word) => scrub(word) === word),
-      notices: transplant.notices.map(scrub),
-      items: transplant.items.filter((item) => isDeepStrictEqual(scrubStrings(item, scrub), item)),
-    })),
+  scrubs: [
+    recordScrub({
+      kind: 'transplant',
+      type: TransplantRecord,
+      prefix: transplantsOf,
+      quotes: true,
+      identify: ({ id, subject }) => ({ where: id, title: subject }),
+      scrub: (transplant, scrub) => ({
+        ...transplant,
+        subject: scrub(transplant.subject),
+        words: transplant.words.filter((word) => scrub(word) === word),
+        notices: transplant.notices.map(scrub),
+        items: transplant.items.filter((item) => isDeepStrictEqual(scrubStrings(item, scrub), item)),
+      }),
+    }),
+  ],
 };

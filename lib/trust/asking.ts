@@ -1,5 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
-import { scrubRecords, scrubStrings } from '../erasure/scrub-records.ts';
 import { post } from '../inbox/parcels.ts';
 import { put, type Stored, type Write } from '../platform/record-type.ts';
 import { saidBetween } from '../runs/epochs.ts';
@@ -14,7 +12,6 @@ import {
   type Approval,
   ApprovalRecord,
   approvalBehind,
-  approvalsOf,
   CALL_PREFIX,
   close,
   deciding,
@@ -22,6 +19,7 @@ import {
   openApprovals,
   putOpen,
 } from './approvals.ts';
+import { approvalScrub } from './forget-approvals.ts';
 import { PENDING } from './holding.ts';
 import { yesOrNo } from './yes-or-no.ts';
 
@@ -120,22 +118,7 @@ export const approvals: Feature = {
     };
   },
 
-  onForget: ({ user, agent, session, scrub }) =>
-    scrubRecords(user, ApprovalRecord, approvalsOf(agent), (approval) => {
-      // A call with its arguments changed is not the one that was asked for.
-      if (
-        approval.errand.replyTo.session === session ||
-        !isDeepStrictEqual(scrubStrings(approval.input, scrub), approval.input)
-      )
-        return undefined;
-      return {
-        ...approval,
-        reason: scrub(approval.reason),
-        request: scrub(approval.request),
-        diff: approval.diff && scrub(approval.diff),
-        result: approval.result && scrub(approval.result),
-      };
-    }),
+  scrubs: [approvalScrub],
 };
 
 function question(asked: Approval[], others: number): string {

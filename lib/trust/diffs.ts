@@ -1,7 +1,9 @@
 import { derivedId } from '../platform/ids.ts';
+import { inThread } from '../platform/threads.ts';
+import type { UserScope } from '../platform/user-scope.ts';
 import type { Need } from '../runs/tool.ts';
 import { linesOf, shortened } from '../workspace/text.ts';
-import { diffHeader, type FileChange, unifiedDiff } from '../workspace/unified-diff.ts';
+import { diffHeader, diffing, type FileChange } from '../workspace/unified-diff.ts';
 
 const MAX_DIFF_CHARS = 100_000;
 
@@ -22,9 +24,12 @@ export function fingerprintOf(needs: Need[]): string {
 }
 
 /** A unified diff, for the owner. Null for a call that changes no file. */
-export function diffOf(needs: Need[]): string | null {
-  const diffs = needs.flatMap(({ change }) =>
-    change ? (change.after === undefined ? diffHeader : unifiedDiff)(change) : [],
+export async function diffOf(user: UserScope, needs: Need[]): Promise<string | null> {
+  const changes = needs.flatMap(({ change }) => change ?? []);
+  const diffs = await Promise.all(
+    changes.map((change) =>
+      change.after === undefined ? diffHeader(change) : inThread(user, diffing, change),
+    ),
   );
   return diffs.length > 0 ? shortened(diffs.join('\n'), MAX_DIFF_CHARS) : null;
 }

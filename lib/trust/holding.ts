@@ -50,7 +50,7 @@ export async function holdForOwner(
     path,
     saw: path === undefined ? undefined : context.seen(path),
     reason,
-    diff: diffOf(needs),
+    diff: await diffOf(user, needs),
     fingerprint: fingerprintOf(needs),
     inner: needs[0]?.inner,
     confirms,

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { AgentRecord, requireAgent } from '../accounts/agents.ts';
 import { draftProfile, readProfile } from '../accounts/profile.ts';
 import { CAPABILITIES, Level, levelOf, lowest } from '../accounts/rights.ts';
-import { scrubRecords, scrubStrings } from '../erasure/scrub-records.ts';
+import { scrubStrings } from '../erasure/scrub-records.ts';
 import { put, unchanged, type Write } from '../platform/record-type.ts';
 import type { Feature } from '../runs/feature.ts';
+import { recordScrub } from '../runs/record-scrub.ts';
 import { defineTool, refusal } from '../runs/tool.ts';
 import { budgetHealth } from './budget/meter.ts';
 import { GrantRecord, grantsOf } from './grants.ts';
@@ -60,8 +61,14 @@ export const limits: Feature = {
   name: 'limits',
   tools: [restrict],
   checks: [budgetHealth],
-  onForget: ({ user, agent, scrub }) =>
-    scrubRecords(user, GrantRecord, grantsOf(agent), (grant) =>
-      JSON.stringify(scrubStrings(grant.fixed, scrub)) === JSON.stringify(grant.fixed) ? grant : undefined,
-    ),
+  scrubs: [
+    recordScrub({
+      kind: 'permission',
+      type: GrantRecord,
+      prefix: grantsOf,
+      identify: ({ id, tool }) => ({ where: id, title: tool }),
+      scrub: (grant, scrub) =>
+        JSON.stringify(scrubStrings(grant.fixed, scrub)) === JSON.stringify(grant.fixed) ? grant : undefined,
+    }),
+  ],
 };

@@ -1,4 +1,4 @@
-import { decodeText, encodingOf, withLineFeeds } from './text.ts';
+import { encodingOf, withLineFeeds } from './text.ts';
 
 export interface Edit {
   oldText: string;
@@ -29,19 +29,6 @@ export function applyEdits(bytes: Buffer, edits: Edit[]): EditResult {
     source = source.slice(0, found.start) + replacement + source.slice(found.end);
   }
   return { ok: true, body: file.toBytes(source) };
-}
-
-/** The file with new text, in its own encoding. A line that is kept keeps its bytes. */
-export function withText(bytes: Buffer, text: string): Buffer {
-  const file = lossless(bytes);
-  const mark = file.source.startsWith(file.from('\ufeff')) ? file.from('\ufeff') : '';
-  const lineEnd = /\r\n?|\n/.exec(file.source)?.[0] ?? '\n';
-  const raw = file.source.slice(mark.length).split(/\r\0*\n|\r|\n/);
-  const kept = new Map(
-    (decodeText(bytes)?.text ?? '').split('\n').map((line, index) => [line, line && raw[index]]),
-  );
-  const lines = text.split('\n').map((line) => kept.get(line) ?? file.from(line));
-  return file.toBytes(mark + lines.join(lineEnd));
 }
 
 /** In one line, counted from 0, replaces the first match of an ASCII pattern and adds to the end. Every other byte stays. */
@@ -84,7 +71,7 @@ function offsetIn(source: string, position: number): number {
   return offset;
 }
 
-function lossless(bytes: Buffer): Lossless {
+export function lossless(bytes: Buffer): Lossless {
   const encoding = encodingOf(bytes);
   if (encoding === 'utf-8') {
     return {

@@ -1,7 +1,8 @@
 import { Fault } from '../platform/fault.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
+import { inThread } from '../platform/threads.ts';
 import { byOwner, missingFile } from './owner-changes.ts';
-import { textOrDigest, unifiedDiff } from './unified-diff.ts';
+import { diffing, textOrDigest } from './unified-diff.ts';
 import type { Change, FileVersion, Workspace, WorkspaceFile } from './workspace.ts';
 
 export interface Step {
@@ -44,7 +45,7 @@ export async function diffOfVersion(
     before: before && textOrDigest(before.body),
     after: after && textOrDigest(after.body),
   };
-  return { version, diff: unifiedDiff(change) };
+  return { version, diff: await inThread(workspace.user, diffing, change) };
 }
 
 export async function restoreVersion(workspace: Workspace, path: string, id: string): Promise<void> {

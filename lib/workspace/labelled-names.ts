@@ -15,7 +15,7 @@ type Place = { user: UserScope; agent: string };
 const namesOf = (agent: string) => `${ownedBy(agent)}labelled-name/`;
 const keyOf = (agent: string, name: string) => namesOf(agent) + derivedId(name);
 const keysOf = (agent: string, path: string) =>
-  [...new Set(path.split('/'))]
+  [...new Set([path, path.normalize()].flatMap((form) => form.split('/')))]
     .filter((name) => name !== '' && !PLAIN.test(name))
     .map((name) => keyOf(agent, name));
 

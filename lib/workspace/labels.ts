@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { SECOND } from '../platform/clock.ts';
+import type { ThreadTask } from '../platform/threads.ts';
 import { linesOf } from './text.ts';
 
 /** `untrusted` marks text from outside (a page, an email) and anything made in a context that held some. */
@@ -48,3 +50,14 @@ export function carryLabels(
   }
   return ranges;
 }
+
+export const labelling: ThreadTask<
+  { before: Parameters<typeof carryLabels>[0]; text: string; writer: Trust },
+  LineRange[]
+> = {
+  name: 'labelling',
+  activity: 'Comparing the file with its last version',
+  deadlineMs: 30 * SECOND,
+  size: ({ before, text }) => before.text.length + text.length,
+  run: ({ before, text, writer }) => carryLabels(before, text, writer),
+};

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { BlobEntry } from '../platform/blobs.ts';
 import { isFileFault } from '../platform/fault.ts';
 import { type LineRange, type Trust, trustOfLines } from './labels.ts';
-import { decodeText } from './text.ts';
+import { decodeText, notUnicode } from './text.ts';
 import type { Workspace } from './workspace.ts';
 
 /** In the order of the prompt. */
@@ -108,9 +108,7 @@ async function readPromptFile(
       untrusted: file.untrusted,
     };
     if (!decoded) return { ...read, problem: `${path} is not text, so it is left out. Save it as UTF-8.` };
-    return decoded.damaged
-      ? { ...read, problem: `${path} has bytes that are not UTF-8. Save it as UTF-8.` }
-      : read;
+    return decoded.damaged ? { ...read, problem: notUnicode(path) } : read;
   } catch (error) {
     if (!isFileFault(error)) throw error;
     return {

@@ -1,13 +1,15 @@
-import { Fault } from '../platform/fault.ts';
+import { Fault, isFileFault } from '../platform/fault.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
-import { withText } from './edits.ts';
-import { type Trust, trustOfLines } from './labels.ts';
-import { decodeText, linesOf } from './text.ts';
+import { inThread } from '../platform/threads.ts';
+import { type LineRange, type Trust, trustOfLines } from './labels.ts';
+import { bufferOf, decodeText, linesOf, notUnicode } from './text.ts';
+import { rewriting } from './with-text.ts';
 import type { Workspace, WorkspaceFile } from './workspace.ts';
 
 /**
  * Changes a text file by a function of its current text, which is empty for a missing file. If someone else
  * writes meanwhile, the function is applied again to what they wrote. Returns whether anything changed.
+ * A file that is binary or not Unicode is never changed: that is a `file_unreadable` fault.
  */
 export function revise(
   workspace: Workspace,
@@ -18,13 +20,29 @@ export function revise(
   const operation = workspace.user.newId();
   return untilUncontended(async () => {
     const current = await workspace.read(path);
-    const before = current ? decodeText(current.body)?.text : '';
-    if (before === undefined) throw new Fault('file_unreadable', `${path} is not text.`);
-    const after = await change(before);
-    if (after === before) return false;
-    const body = current ? withText(current.body, after) : Buffer.from(after);
+    const before = current ? decodeText(current.body) : { text: '', damaged: false };
+    if (!before) throw new Fault('file_unreadable', `${path} is not text.`);
+    const text = await change(before.text);
+    if (text === before.text) return false;
+    if (before.damaged) throw new Fault('file_unreadable', notUnicode(path));
+    const body = current
+      ? bufferOf(await inThread(workspace.user, rewriting, { bytes: current.body, text }))
+      : Buffer.from(text);
     return (await workspace.write(path, body, current, { author, operation, trust })).ok || CONTENDED;
   });
+}
+
+/** For a file that only repeats what is kept elsewhere. If it cannot be written, that must hold up nothing else. */
+export async function unlessUnwritable(
+  { user, agent }: Workspace,
+  write: () => Promise<unknown>,
+): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    user.log('warn', 'flush.file_skipped', { agent, code: error.code });
+  }
 }
 
 export interface Line {
@@ -34,13 +52,17 @@ export interface Line {
   trust: Trust;
 }
 
-/** None for a file that is missing or binary. */
-export function labelledLines(file: WorkspaceFile | undefined): Line[] {
+/** A file's lines, or only its `last` so many. None for a file that is missing or binary. */
+export function labelledLines(file: WorkspaceFile | undefined, last?: number): Line[] {
   const text = file && decodeText(file.body)?.text;
-  if (!file || !text) return [];
-  return linesOf(text).map((line, index) => ({
-    number: index + 1,
-    text: line,
-    trust: trustOfLines(file.untrusted, index + 1, index + 1),
-  }));
+  return file && text ? numberedLines(text, file.untrusted, last) : [];
+}
+
+export function numberedLines(text: string, untrusted: LineRange[], last = Number.POSITIVE_INFINITY): Line[] {
+  const lines = linesOf(text);
+  const skipped = Math.max(0, lines.length - last);
+  return lines.slice(skipped).map((line, index) => {
+    const number = skipped + index + 1;
+    return { number, text: line, trust: trustOfLines(untrusted, number, number) };
+  });
 }

@@ -23,5 +23,12 @@ export function withSection(text: string, heading: string, body: string[]): stri
   const found = locate(lines, heading);
   const padded = body.length > 0 ? ['', ...body, ''] : [''];
   if (found) return lines.toSpliced(found.start, found.end - found.start, ...padded).join('\n');
-  return [...(text.trim() === '' ? [] : [text.trimEnd(), '']), `## ${heading}`, ...padded].join('\n');
+  return withEnding(text, [`## ${heading}`, ...padded]);
+}
+
+/** Adds lines at the end of a text, after one blank line. */
+export function withEnding(text: string, ending: string[]): string {
+  const lines = text.split('\n');
+  const filled = lines.slice(0, lines.findLastIndex((line) => line.trim() !== '') + 1);
+  return [...(filled.length > 0 ? [...filled, ''] : []), ...ending].join('\n');
 }

@@ -21,6 +21,21 @@ export function decodeText(bytes: Buffer): DecodedText | undefined {
   return { text: withLineFeeds(raw.replaceAll('\0', '')), damaged: encoding === 'utf-8' && !isUtf8(bytes) };
 }
 
+/** These can pass for text, or for damaged text, and changing their characters would break them. */
+export function isNeverText(path: string): boolean {
+  return /\.(pdf|jpe?g|png|gif|webp|avif|heic|zip|gz|docx|xlsx|pptx|bin|pkl|db|sqlite)$/i.test(path);
+}
+
+/** Why Wakeful will not change a file whose text is `damaged`. No encoding is ever guessed. */
+export function notUnicode(path: string): string {
+  return `${path} has bytes that are not UTF-8, so it cannot be read in full and is never rewritten. Save it as UTF-8.`;
+}
+
+/** The same bytes, with no copy. A Buffer crosses to another thread as a plain Uint8Array. */
+export function bufferOf({ buffer, byteOffset, byteLength }: Uint8Array): Buffer {
+  return Buffer.from(buffer, byteOffset, byteLength);
+}
+
 export function withLineFeeds(text: string): string {
   return text.replace(/\r\n?/g, '\n');
 }

@@ -1,5 +1,7 @@
 import { structuredPatch } from 'diff';
+import { SECOND } from '../platform/clock.ts';
 import { derivedId } from '../platform/ids.ts';
+import type { ThreadTask } from '../platform/threads.ts';
 import { decodeText, linesOf, shortened } from './text.ts';
 
 const MAX_EDITS = 1000;
@@ -22,6 +24,14 @@ export function textOrDigest(body: Buffer): string {
 export function diffHeader({ path, before, after }: FileChange): string {
   return `--- ${before === undefined ? '/dev/null' : path}\n+++ ${after === undefined ? '/dev/null' : path}`;
 }
+
+export const diffing: ThreadTask<FileChange, string> = {
+  name: 'diffing',
+  activity: 'Comparing the two versions',
+  deadlineMs: 20 * SECOND,
+  size: ({ before = '', after = '' }) => before.length + after.length,
+  run: unifiedDiff,
+};
 
 export function unifiedDiff(change: FileChange): string {
   const { path, before = '', after = '' } = change;

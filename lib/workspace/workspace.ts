@@ -6,12 +6,14 @@ import {
   MAX_BLOB_BYTES,
 } from '../platform/blobs.ts';
 import { Fault } from '../platform/fault.ts';
+import { inThread } from '../platform/threads.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { logged } from './change-log.ts';
 import { labelName } from './labelled-names.ts';
-import { carryLabels, type LineRange, type Trust } from './labels.ts';
+import { type LineRange, labelling, type Trust } from './labels.ts';
 import { ancestorsOf, assertPath } from './paths.ts';
 import { fromNote, type Provenance, toNote } from './provenance.ts';
+import { storedFolder, storedPath } from './stored-path.ts';
 import { decodeText } from './text.ts';
 
 /** In base64 this still fits Lambda's 6 MB payload. */
@@ -54,29 +56,36 @@ export class Workspace {
     this.#blobs = user.blobs(`agents/${agent}/workspace/`);
   }
 
-  async read(path: string, versionId?: string): Promise<WorkspaceFile | undefined> {
+  /** A name is one file in any normal form of Unicode. This is the form that it is stored in. */
+  async storedPath(path: string): Promise<string> {
     assertPath(path);
+    return storedPath(this.#blobs, path);
+  }
+
+  async read(given: string, versionId?: string): Promise<WorkspaceFile | undefined> {
+    const path = await this.storedPath(given);
     const blob = await this.#blobs.get(path, versionId);
     if (!blob?.lastNoted || fromNote(blob.lastNoted.note).untrusted.length === 0)
       return blob && toFile(path, blob);
     // An editor knows nothing of labels. The lines that it left as they were keep theirs.
     return {
       ...toFile(path, blob),
-      untrusted: labelsAfter(await this.read(path, blob.lastNoted.id), blob.body, 'trusted'),
+      untrusted: await labelsAfter(this.user, await this.read(path, blob.lastNoted.id), blob.body, 'trusted'),
     };
   }
 
   /** `base` is the file as the writer read it, or undefined to create one. */
   async write(
-    path: string,
+    given: string,
     body: Buffer,
     base: WorkspaceFile | undefined,
     change: Change,
   ): Promise<WriteResult> {
-    assertWritable(path, body, MAX_BLOB_BYTES);
+    assertWritable(given, body, MAX_BLOB_BYTES);
+    const path = await this.storedPath(given);
     if (!base) await this.#assertVacant(path);
     if (!base && change.trust === 'untrusted') await labelName(this, await this.#newPartOf(path));
-    const untrusted = change.labels ?? labelsAfter(base, body, change.trust);
+    const untrusted = change.labels ?? (await labelsAfter(this.user, base, body, change.trust));
     const note = this.#note(change, untrusted);
     const expect = base ? { etag: base.etag } : 'absent';
     const result = await this.#logged(path, change, () => this.#blobs.put(path, body, { expect, note }));
@@ -100,15 +109,14 @@ export class Workspace {
   }
 
   /** `folder` is empty for the root, and has no trailing slash. */
-  list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry> {
+  async *list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry> {
     if (folder !== '') assertPath(folder);
-    return this.#blobs.list(folder === '' ? '' : `${folder}/`, options);
+    yield* this.#blobs.list(await storedFolder(this.#blobs, folder), options);
   }
 
   /** Newest first. */
   async *versions(path: string): AsyncIterable<FileVersion> {
-    assertPath(path);
-    for await (const { note, ...version } of this.#blobs.versions(path)) {
+    for await (const { note, ...version } of this.#blobs.versions(await this.storedPath(path))) {
       const provenance = fromNote(note);
       yield { ...provenance, ...version, at: provenance.at ?? version.at };
     }
@@ -135,8 +143,7 @@ export class Workspace {
 
   /** Erases a file, or with an empty path the whole workspace, with every version. */
   async purge(path: string): Promise<void> {
-    if (path !== '') assertPath(path);
-    await this.#blobs.purge(path);
+    await this.#blobs.purge(path && (await this.storedPath(path)));
   }
 
   #logged<T>(path: string, change: Change, work: () => Promise<T>): Promise<T> {
@@ -180,9 +187,15 @@ function toFile(path: string, { body, etag, note }: Blob): WorkspaceFile {
   return { ...fromNote(note), path, body, etag };
 }
 
-function labelsAfter(base: WorkspaceFile | undefined, body: Buffer, writer: Trust): Provenance['untrusted'] {
+async function labelsAfter(
+  user: UserScope,
+  base: WorkspaceFile | undefined,
+  body: Buffer,
+  writer: Trust,
+): Promise<LineRange[]> {
   if (writer === 'trusted' && !base?.untrusted.length) return [];
   const before = { text: (base && decodeText(base.body)?.text) ?? '', untrusted: base?.untrusted ?? [] };
   const after = decodeText(body);
-  return after ? carryLabels(before, after.text, writer) : writer === 'untrusted' ? [[1, 1]] : [];
+  if (after) return inThread(user, labelling, { before, text: after.text, writer });
+  return writer === 'untrusted' ? [[1, 1]] : [];
 }

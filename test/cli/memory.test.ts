@@ -84,6 +84,9 @@ test('the memory commands search, reindex, undo and forget', async () => {
   expect(reindex.stdout).toMatch(/Pending +0/);
   expect(dreams.stdout).toMatch(/Dream 1, 2026-03-03 \(applied\)\n +promoted/);
   expect(unsure).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
+  expect(unsure.stdout).toMatch(
+    /would be erased:.*file memory\/2026-03-02\.md\n +\w{24} +I am allergic to peanuts\./s,
+  );
   expect((await memory('undo', '1')).stdout).toContain('(undone)');
   expect((await memory('forget', '--text', 'peanuts', '--yes')).stdout).toContain('Removed from 2 files');
 });

@@ -206,3 +206,33 @@ test('more candidates than one dream weighs are all dealt with in the same night
   const world = await dreamer({ [NOTE]: facts.join('\n') });
   expect((await world.dream()).match(/Lasting thing/g)).toHaveLength(40);
 });
+
+test('an undo says which lines it could not take back, and why, and one line can be undone', async () => {
+  const world = await dreamer({
+    [NOTE]: '- Fact (home): Lives in Osaka.\n- Fact (pet): Has a cat, Miso.\n- Fact (car): Drives a Fiat.',
+  });
+  const { alice } = world;
+  const undo = (path) => alice.post(`${A}/memory/dreams/${path}`);
+  await alice.write('MEMORY.md', (await world.dream()).replace('a cat', 'an old cat'));
+  await alice.write('memory/2026-03-02-evening.md', '- Fact (home): Lives in Kyoto.');
+  await world.dream();
+
+  expect(await undo('1/undo?change=3')).toMatchObject({
+    status: 'applied',
+    outcomes: [{ change: 3, outcome: 'undone' }],
+  });
+  expect(await alice.read('MEMORY.md')).toMatch(/Kyoto.*\n.*old cat[^\n]*\n(?!.*Fiat)/s);
+  expect(await undo('1/undo')).toMatchObject({
+    status: 'applied',
+    outcomes: [
+      { change: 1, outcome: 'replaced', message: expect.stringContaining('Dream 2') },
+      { change: 2, outcome: 'edited' },
+    ],
+  });
+  expect(await undo('2/undo')).toMatchObject({ status: 'undone' });
+  expect(await alice.read('MEMORY.md')).toContain('Osaka');
+  expect((await undo('1/undo')).changes.map(({ undone }) => undone)).toEqual([true, undefined, true]);
+  expect(await alice.read('MEMORY.md')).not.toMatch(/Osaka|Kyoto/);
+  expect(await alice.read('DREAMS.md')).not.toMatch(/Dream 1 was undone$/m);
+  expect((await alice.request('POST', `${A}/memory/dreams/1/undo?change=4`)).status).toBe(404);
+});

@@ -354,3 +354,17 @@ test('the tools search notes and conversations, and read around a result, after 
   expect(lines).toMatch(/^two\n/);
   expect(exchange).toBe('User: What should I do with quinces?\nAgent: Jam, then.');
 });
+
+test('a note of very many lines is searched to its end, and a result has the right line numbers', async () => {
+  const world = await newWorld();
+  const lines = Array.from({ length: 12_000 }, (_, index) =>
+    index === 11_500 ? 'The boiler leaks' : `Entry ${index}`,
+  );
+  await world.alice.write('long.md', lines.join('\n'));
+
+  const [{ startLine, endLine, text }] = (await world.alice.search('boiler')).items;
+
+  expect(text).toContain('The boiler leaks');
+  expect(text).toBe(lines.slice(startLine - 1, endLine).join('\n'));
+  expect((await world.indexed()).lines).toBeLessThan(500);
+});

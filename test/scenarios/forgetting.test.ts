@@ -68,7 +68,7 @@ async function expectForgotten(world) {
   expect(await holdersOf('zanzibar', world)).toEqual([]);
 }
 
-test.each([{ text: 'locker code is Zanzibar' }, { session: 'secret' }])(
+test.each([{ text: 'Zanzibar' }, { session: 'secret' }])(
   'forgetting %j leaves it in no stored byte, and keeps the rest',
   async (target) => {
     const world = await spread();

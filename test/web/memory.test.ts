@@ -34,8 +34,30 @@ test('a note is found, edited across a conflict, restored and forgotten', async 
   await page.button('Edit').waitFor();
   expect(await me.read('notes/drinks.md')).toBe(note('Likes tea', 'No sugar'));
   await page.button('Forget').click();
-  await page.sees('Always in mind');
+  await page.sees('notes/drinks.md (all of it)');
+  await page.button('Forget for good').click();
+  await page.sees('Erased from');
   expect((await me.request('GET', `${A}/versions/notes/drinks.md`)).status).toBe(404);
+});
+
+test('a forget shows what would go, and erases only what is ticked', async () => {
+  const { link, me } = await startApp();
+  await me.write(
+    'health.md',
+    'Take vitamin A daily.\nVitamin A is in carrots.\nNever mix vitamin K with warfarin.\n',
+  );
+  const page = await openPage(link);
+  await page.open('Memory');
+  await page.getByRole('link', { name: 'Forget' }).click();
+  await page.getByLabel('Words to forget').fill('vitamin A');
+  await page.button('Show what would go').click();
+
+  await page.getByLabel('Vitamin A is in carrots.').uncheck();
+  expect(await page.getByLabel('Never mix vitamin K').isChecked()).toBe(false);
+  await page.button('Forget for good').click();
+
+  await page.sees('Erased from');
+  expect(await me.read('health.md')).toBe('Vitamin A is in carrots.\nNever mix vitamin K with warfarin.\n');
 });
 
 test('settings are saved, and the export is one that an import reads', async () => {

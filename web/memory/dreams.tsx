@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { Dream } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
@@ -37,15 +38,29 @@ function Night({
   onUndone(): void;
 }) {
   const action = useAction();
-  const made = changes.filter(({ added, removed }) => added || removed);
-  const undo = () =>
-    api.call('POST /v1/agents/{agent}/memory/dreams/{id}/undo', { agent, id }).then(onUndone);
+  const [left, setLeft] = useState(new Map<number, string>());
+  const made = changes
+    .map((change, index) => ({ ...change, number: index + 1 }))
+    .filter(({ added, removed }) => added || removed);
+  const standing = made.filter(({ added, undone }) => status === 'applied' && added && !undone);
+  const undo = (change?: number) =>
+    action.run(async () => {
+      const { outcomes } = await api.call('POST /v1/agents/{agent}/memory/dreams/{id}/undo', {
+        agent,
+        id,
+        query: { change },
+      });
+      setLeft(
+        new Map(outcomes.flatMap((one) => (one.outcome === 'undone' ? [] : [[one.change, one.message]]))),
+      );
+      onUndone();
+    });
   return (
     <Section title={capitalised(when(createdAt))}>
       <div class="card">
         {made.length === 0 && <p class="quiet">Nothing was changed.</p>}
-        {made.map(({ section, added, removed, why }) => (
-          <div key={added ?? removed}>
+        {made.map(({ number, section, added, removed, why, undone }) => (
+          <div key={number}>
             <small>
               {section}: {why}
             </small>
@@ -54,12 +69,19 @@ function Night({
                 .filter(Boolean)
                 .join('\n')}
             />
+            {undone && status !== 'undone' && <span class="tag">Undone</span>}
+            {standing.length > 1 && standing.some((one) => one.number === number) && (
+              <button type="button" onClick={() => undo(number)}>
+                Undo this line
+              </button>
+            )}
+            {left.has(number) && <p role="alert">Not undone. {left.get(number)}</p>}
           </div>
         ))}
         <div class="row">
-          {status === 'applied' && made.length > 0 && (
-            <button type="button" onClick={() => action.run(undo)}>
-              Undo
+          {standing.length > 0 && (
+            <button type="button" onClick={() => undo()}>
+              {standing.length > 1 ? 'Undo all' : 'Undo'}
             </button>
           )}
           {status === 'undone' && <span class="tag">Undone</span>}

@@ -1,5 +1,4 @@
 import { useState } from 'preact/hooks';
-import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
 import { go, linkTo } from '../core/place.ts';
 import { save } from '../core/save.ts';
@@ -11,15 +10,6 @@ import { type Opened, openFile } from './text-file.ts';
 export function File({ agent, path }: { agent: string; path: string }) {
   const [data, action] = [useData(path, ['files'], () => openFile(agent, path)), useAction()];
   const [isEditing, setEditing] = useState(unsavedEdit(agent, path) !== undefined);
-  const forget = () =>
-    confirm(
-      `Forget ${path}? Every version of it is erased, with what was learned from it. This cannot be undone.`,
-    ) &&
-    action.run(() =>
-      api
-        .call('POST /v1/agents/{agent}/memory/forget', { agent, json: { path }, query: { wait: 20 } })
-        .then(() => go('memory')),
-    );
   const close = () => {
     setEditing(false);
     data.reload();
@@ -46,7 +36,7 @@ export function File({ agent, path }: { agent: string; path: string }) {
                 <button type="button" onClick={() => save(path, file.bytes)}>
                   Download
                 </button>
-                <button type="button" class="danger" onClick={forget}>
+                <button type="button" class="danger" onClick={() => go('memory', 'forget', path)}>
                   Forget
                 </button>
               </div>

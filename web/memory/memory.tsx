@@ -23,7 +23,7 @@ export function Memory({ agent, at: [view = '', word = ''] }: ScreenProps) {
       />
       {current === 0 && <Notes agent={agent} query={view === 'search' ? word : ''} />}
       {current === 1 && <Dreams agent={agent} />}
-      {current === 2 && <Forget agent={agent} />}
+      {current === 2 && <Forget key={word} agent={agent} path={word} />}
     </>
   );
 }

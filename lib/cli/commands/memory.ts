@@ -33,10 +33,11 @@ export function addMemoryCommands(program: Command): void {
     .command('forget')
     .description('erase a note, a fact or a session from every copy')
     .option('--path <path>', 'a file')
-    .option('--text <words>', 'every sentence that has these words')
+    .option('--text <words>', 'every sentence that has this phrase')
     .option('--session <id>', 'a session')
-    .option('--yes', 'go ahead; it cannot be undone', false)
-    .action(async (options) => (await load()).forget(env, options, memory.opts()));
+    .option('--only <id...>', 'just these matches of the preview')
+    .option('--yes', 'go ahead; it cannot be undone. Without this, only a preview is shown', false)
+    .action(async (options) => (await import('../forget.ts')).forget(env, options, memory.opts()));
 
   memory
     .command('dreams')
@@ -47,5 +48,6 @@ export function addMemoryCommands(program: Command): void {
     .command('undo')
     .description("take back a dream's changes")
     .argument('<dream>', 'its number')
-    .action(async (id: string) => (await load()).undoDream(env, id, memory.opts()));
+    .option('--change <number>', 'only this one of its changes', positive)
+    .action(async (id: string, { change }) => (await load()).undoDream(env, id, change, memory.opts()));
 }

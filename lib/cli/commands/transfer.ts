@@ -12,6 +12,7 @@ export function addTransferCommands(program: Command): void {
     .description('bring in a workspace, an OpenClaw home or an export')
     .argument('<path>', 'a folder, zip or tar.gz', filled)
     .option('--agent <id>', 'the id that its main agent gets here', filled)
+    .option('--encoding <label>', 'read text and zip names that are not Unicode in this, such as gbk', filled)
     .option('--dry-run', 'only report what would come', false)
     .option('--overwrite', 'replace even what you have changed here', false)
     .option('--enable-schedules', 'let its schedules run, and its sub-agents go on', false)

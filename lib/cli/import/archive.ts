@@ -10,6 +10,7 @@ import yauzl from 'yauzl';
 import { MAX_BLOB_BYTES } from '../../platform/blobs.ts';
 import { messageOf } from '../../platform/fault.ts';
 import { Refused } from '../client.ts';
+import type { Decoder } from './encoding.ts';
 import { exclusionOf, MAX_ENTRIES, type Tree } from './tree.ts';
 
 const MAX_EXPANDED_BYTES = 2 * 1024 ** 3;
@@ -20,14 +21,17 @@ const MAX_RATIO = 100;
 
 const MAX_LINK_BYTES = 4096;
 
-type Member = { name: string; size: number } & (
+/** Info-ZIP's extra field, which holds a name in UTF-8. */
+const UNICODE_PATH = 0x7075;
+
+type Member = { name: string; size: number; dosName?: boolean } & (
   | { kind: 'file'; open(): Promise<AsyncIterable<Buffer>> }
   | { kind: 'link' | 'hard link'; target: string }
   | { kind: 'folder' | 'other' }
 );
 
 /** Reads a zip or a tar, compressed or not. Files go into `spool` under numbers, so no name in it reaches the disk. */
-export async function readArchive(file: string, spool: string): Promise<Tree> {
+export async function readArchive(file: string, spool: string, decode?: Decoder): Promise<Tree> {
   const handle = await open(file);
   const [{ size }, { buffer: start }] = await Promise.all([
     handle.stat(),
@@ -40,7 +44,7 @@ export async function readArchive(file: string, spool: string): Promise<Tree> {
   if (!isZip && !isGzip && start.toString('latin1', 257) !== 'ustar')
     throw new Refused(`${file} is not a folder, a zip or a tar.gz.`);
   const eachMember = (visit: Visit) =>
-    isZip ? eachInZip(file, visit) : eachInTar(file, isGzip, limit, visit);
+    isZip ? eachInZip(file, decode, visit) : eachInTar(file, isGzip, limit, visit);
   try {
     // Nothing is written until the whole of it has been found to be within the limits.
     await eachMember(checker(limit));
@@ -88,25 +92,38 @@ async function add(tree: Tree, member: Member, spool: string): Promise<void> {
     // The database is read here, and never sent.
     if (member.size <= MAX_BLOB_BYTES || /openclaw\.sqlite(-wal)?$/.test(path))
       await pipeline(await member.open(), createWriteStream(file));
-    tree.set(path, { file, size: member.size });
+    tree.set(path, { file, size: member.size, dosName: member.dosName });
   }
 }
 
-async function eachInZip(file: string, visit: Visit): Promise<void> {
+async function eachInZip(file: string, decode: Decoder | undefined, visit: Visit): Promise<void> {
   const zip = await yauzl.openPromise(file, { decodeStrings: false });
   for await (const entry of zip.eachEntry()) {
-    // macOS writes UTF-8 names and does not say so.
-    const flags = isUtf8(entry.fileNameRaw) ? 0x800 : entry.generalPurposeBitFlag;
-    const name = yauzl.getFileNameLowLevel(flags, entry.fileNameRaw, entry.extraFields, false);
-    const member = { name, size: entry.uncompressedSize };
+    const member = { ...nameOf(entry, decode), size: entry.uncompressedSize };
     const read = () => zip.openReadStreamPromise(entry);
     const isLink = ((entry.externalFileAttributes >>> 16) & 0o170000) === 0o120000;
     if (entry.isEncrypted()) throw new Refused('it has a password. Unpack it, and import the folder.');
-    if (name.endsWith('/')) await visit({ ...member, kind: 'folder' });
+    if (member.name.endsWith('/')) await visit({ ...member, kind: 'folder' });
     else if (!isLink) await visit({ ...member, kind: 'file', open: read });
     else if (member.size > MAX_LINK_BYTES) await visit({ ...member, kind: 'other' });
     else await visit({ ...member, kind: 'link', target: (await buffer(await read())).toString() });
   }
+}
+
+/** A zip marks a name that is in UTF-8, but macOS leaves the mark out. Windows uses the machine's own encoding. */
+function nameOf(entry: yauzl.Entry, decode: Decoder | undefined): Pick<Member, 'name' | 'dosName'> {
+  const { fileNameRaw: raw, extraFields, generalPurposeBitFlag, versionMadeBy } = entry;
+  const isMarked = (generalPurposeBitFlag & 0x800) !== 0 || extraFields.some(({ id }) => id === UNICODE_PATH);
+  const isFromWindows = versionMadeBy >> 8 === 0;
+  const decoded = !isMarked && (isFromWindows || !isUtf8(raw)) ? decode?.(raw) : undefined;
+  if (decoded !== undefined) return { name: decoded.replaceAll('\\', '/') };
+  const name = yauzl.getFileNameLowLevel(
+    isUtf8(raw) ? 0x800 : generalPurposeBitFlag,
+    raw,
+    extraFields,
+    false,
+  );
+  return { name, dosName: !isMarked && !isUtf8(raw) };
 }
 
 function eachInTar(file: string, isGzip: boolean, limit: number, visit: Visit): Promise<void> {

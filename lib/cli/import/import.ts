@@ -10,6 +10,7 @@ import type { Manifest } from '../../transfer/manifest.ts';
 import { STANDARD_NAMES, standardName } from '../../workspace/prompt-files.ts';
 import { Refused } from '../client.ts';
 import { makeAgent } from '../make-agent.ts';
+import { decoderFor } from './encoding.ts';
 import type { AgentPlan, Plan } from './plan.ts';
 import { count, type Report } from './report.ts';
 import { ALL_AGENTS, type Destination, type SendOptions, sendFiles, sendRecords } from './sender.ts';
@@ -22,22 +23,30 @@ interface ImportOptions extends SendOptions {
   /** The id that the first agent gets here. */
   agent?: string;
   enableSchedules: boolean;
+  encoding?: string;
 }
 
 export async function importFrom(client: Client, path: string, given: ImportOptions): Promise<Report> {
+  const decode = given.encoding === undefined ? undefined : decoderFor(given.encoding);
   const spool = mkdtempSync(join(tmpdir(), 'wakeful-import-'));
   const bar = new SingleBar({ format: '{bar} {value} of {total}', clearOnComplete: true, hideCursor: false });
   const interrupted = () => process.exit(130);
   const tidy = () => rmSync(spool, { recursive: true, force: true });
   process.once('SIGINT', interrupted).once('exit', tidy);
   try {
-    const plan = await readSource(path, spool);
-    const options = { ...given, source: derivedId(plan.agents[0]?.manifest?.originId ?? realpathSync(path)) };
+    const plan = await readSource(path, spool, decode);
+    const options = {
+      ...given,
+      decode,
+      source: derivedId(plan.agents[0]?.manifest?.originId ?? realpathSync(path)),
+    };
     const report: Report = {
       dryRun: options.dryRun,
       source: plan.source,
       agents: {},
       skipped: plan.skipped,
+      warnings: [],
+      converted: [],
       notes: [],
     };
     const known = (await client.list('GET /v1/agents', {}, 1000)).items.map(({ id }) => id);
@@ -49,6 +58,8 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
         count(report, agent, kind, name, outcome);
         bar.increment();
       },
+      warn: (name, reason) => report.warnings.push({ path: `${agent}: ${name}`, reason }),
+      converted: (name) => report.converted.push(`${agent}: ${name}`),
     });
     const agents = renamed(plan, options.agent);
     bar.start(totalOf(plan), 0);

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { MAIN_AGENT } from '../../accounts/agents.ts';
-import { withText } from '../../workspace/edits.ts';
 import { standardName } from '../../workspace/prompt-files.ts';
+import { withEnding } from '../../workspace/sections.ts';
 import { decodeText } from '../../workspace/text.ts';
+import { withText } from '../../workspace/with-text.ts';
 import { readJobs } from './openclaw-jobs.ts';
 import { type AgentPlan, type Plan, readJson } from './plan.ts';
 import { CONFIG, filesUnder, type Skipped, type Tree } from './tree.ts';
@@ -79,7 +80,7 @@ export function planOpenClaw(tree: Tree): Plan {
     const { records } = ownerOf(agent);
     records.schedules = [...(records.schedules ?? []), schedule];
   }
-  for (const { agent, text } of checklists) addChecklist(ownerOf(agent), text);
+  for (const { agent, text } of checklists) addChecklist(ownerOf(agent), text, skipped);
   const personalSkills = take('skills/');
   skipped.push(...leftBehind(tree, brought));
   return {
@@ -140,12 +141,16 @@ function validId(id: string): string {
   return plain.slice(0, 64) || 'agent';
 }
 
-function addChecklist(agent: AgentPlan, text: string): void {
+function addChecklist(agent: AgentPlan, text: string, skipped: Skipped[]): void {
   const old = agent.files.find(({ path }) => standardName(path) === 'HEARTBEAT.md');
   const before = old ? ('body' in old ? old.body : readFileSync(old.file)) : Buffer.alloc(0);
-  const known = decodeText(before)?.text ?? '';
-  if (known.includes(text.trim())) return;
-  const body = withText(before, `${[known.trimEnd(), text.trimEnd()].filter(Boolean).join('\n\n')}\n`);
+  const known = decodeText(before);
+  if (known?.text.includes(text.trim())) return;
+  if (known?.damaged !== false) {
+    const reason = `It belongs in HEARTBEAT.md, which is not UTF-8. Add it yourself: ${text.trim()}`;
+    return void skipped.push({ path: `${agent.id}: the heartbeat's checklist`, reason });
+  }
+  const body = withText(before, withEnding(known.text, [text.trimEnd(), '']));
   agent.files = [
     ...agent.files.filter((file) => file !== old),
     { path: old?.path ?? 'HEARTBEAT.md', size: body.length, body },

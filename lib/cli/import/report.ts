@@ -13,6 +13,10 @@ export interface Report {
   agents: Record<string, Record<string, Counts>>;
   /** All that did not come, and why. */
   skipped: Skipped[];
+  /** Files that came with a name or a text that is not Unicode. */
+  warnings: Skipped[];
+  /** Files that `--encoding` turned into UTF-8. */
+  converted: string[];
   notes: string[];
 }
 
@@ -30,7 +34,7 @@ export function count(
     report.skipped.push({ path: `${agent}: ${kind.endsWith('files') ? name : `${kind} "${name}"`}`, reason });
 }
 
-export function describeReport({ dryRun, agents, skipped, notes }: Report): string[] {
+export function describeReport({ dryRun, agents, skipped, warnings, converted, notes }: Report): string[] {
   const came = Object.entries(agents).flatMap(([agent, kinds]) => [
     agent === '*' ? 'For all your agents' : `Agent ${agent}`,
     ...Object.entries(kinds).map(
@@ -40,16 +44,23 @@ export function describeReport({ dryRun, agents, skipped, notes }: Report): stri
           .join(', ')}`,
     ),
   ]);
-  const left = [...new Set(skipped.map(({ reason }) => reason))].flatMap((reason) => {
-    const paths = skipped.filter((one) => one.reason === reason).map(({ path }) => `    ${path}`);
+  const changed = converted.map((path) => ({ path, reason: 'The source is not changed.' }));
+  return [
+    ...(dryRun ? ['This is a dry run. Nothing was changed.'] : []),
+    ...came,
+    ...byReason('Not imported', skipped),
+    ...byReason('Imported, but not in Unicode', warnings),
+    ...byReason('Converted to UTF-8', changed),
+    ...(notes.length > 0 ? ['', ...notes] : []),
+  ];
+}
+
+function byReason(heading: string, files: Skipped[]): string[] {
+  const lines = [...new Set(files.map(({ reason }) => reason))].flatMap((reason) => {
+    const paths = files.filter((one) => one.reason === reason).map(({ path }) => `    ${path}`);
     const more =
       paths.length > MAX_SHOWN ? [`    and ${paths.length - MAX_SHOWN} more, which --json lists`] : [];
     return [`  ${reason}`, ...paths.slice(0, MAX_SHOWN), ...more];
   });
-  return [
-    ...(dryRun ? ['This is a dry run. Nothing was changed.'] : []),
-    ...came,
-    ...(left.length > 0 ? ['', 'Not imported', ...left] : []),
-    ...(notes.length > 0 ? ['', ...notes] : []),
-  ];
+  return lines.length > 0 ? ['', heading, ...lines] : [];
 }

@@ -7,6 +7,7 @@ import type { Labels } from '../../transfer/manifest.ts';
 import { isPrivateKey, PRIVATE_KEY } from '../../transfer/never-copied.ts';
 import { type Outcome, takesEffect } from '../../transfer/outcome.ts';
 import { type RecordKind, sha256 } from '../../transfer/portable.ts';
+import { converted, type Decoder, isForeignText, NAME_NOT_UNICODE, NOT_UNICODE } from './encoding.ts';
 import type { PlannedFile } from './plan.ts';
 
 /** What the routes take at once. The bytes leave room for base64 twice over: ours, and then Lambda's. */
@@ -23,6 +24,8 @@ export interface SendOptions {
   dryRun: boolean;
   overwrite: boolean;
   source?: string;
+  /** For text that is not Unicode. */
+  decode?: Decoder;
 }
 
 export interface Destination {
@@ -31,6 +34,8 @@ export interface Destination {
   /** False in a dry run for an agent that is yet to be made, where all would be new. */
   exists: boolean;
   done(name: string, outcome: Outcome): void;
+  warn(name: string, reason: string): void;
+  converted(name: string): void;
 }
 
 export async function sendFiles(
@@ -48,7 +53,7 @@ export async function sendFiles(
     return outcomes;
   };
   const send = async (batch: PlannedFile[]) => {
-    const read = (await Promise.all(batch.map((file) => load(file, labels, to)))).filter(
+    const read = (await Promise.all(batch.map((file) => load(file, labels, to, options.decode)))).filter(
       (file) => file !== undefined,
     );
     // Asking first means that a second try sends only what the first did not.
@@ -70,21 +75,25 @@ export async function sendFiles(
       if (outcome) to.done(file.entry.path, outcome);
     }
   };
+  // In UTF-8, a text can take three times the bytes.
+  const growth = options.decode ? 3 : 1;
   // One batch is read here while the other is written there.
   await pMap(
-    batches(files, FILES_AT_ONCE, ({ size, path }) => size + path.length * 3 + 1000),
+    batches(files, FILES_AT_ONCE, ({ size, path }) => size * growth + path.length * 3 + 1000),
     send,
     { concurrency: 2 },
   );
 }
 
-async function load(file: PlannedFile, labels: Labels, { done }: Destination) {
+async function load(file: PlannedFile, labels: Labels, to: Destination, decode: Decoder | undefined) {
   const { path, size } = file;
   try {
     if (size > MAX_BLOB_BYTES)
       throw new Error(`It is over the limit of ${MAX_BLOB_BYTES / 1024 ** 2} MiB for a file.`);
-    const body = 'body' in file ? file.body : await readFile(file.file);
-    if (isPrivateKey(body)) throw new Error(PRIVATE_KEY);
+    const raw = 'body' in file ? file.body : await readFile(file.file);
+    if (isPrivateKey(raw)) throw new Error(PRIVATE_KEY);
+    if ('dosName' in file && file.dosName) to.warn(path, NAME_NOT_UNICODE);
+    const body = isForeignText(path, raw) ? inUnicode(path, raw, to, decode) : raw;
     const entry = { path, sha256: sha256(body) };
     const {
       sha256: was,
@@ -96,8 +105,16 @@ async function load(file: PlannedFile, labels: Labels, { done }: Destination) {
       untrustedLines && was !== entry.sha256 ? [[1, body.length]] : untrustedLines;
     return { body, entry: { ...entry, untrustedLines: lines, untrustedName } };
   } catch (error) {
-    return void done(path, { status: 'refused', reason: messageOf(error) });
+    return void to.done(path, { status: 'refused', reason: messageOf(error) });
   }
+}
+
+/** A file that cannot be converted comes byte for byte. */
+function inUnicode(path: string, raw: Buffer, to: Destination, decode: Decoder | undefined): Buffer {
+  const body = decode && converted(raw, decode);
+  if (body) to.converted(path);
+  else to.warn(path, decode ? `It is not in the encoding that was given. ${NOT_UNICODE}` : NOT_UNICODE);
+  return body ?? raw;
 }
 
 export async function sendRecords(

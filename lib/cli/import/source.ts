@@ -7,6 +7,7 @@ import { RecordKind } from '../../transfer/portable.ts';
 import { standardName } from '../../workspace/prompt-files.ts';
 import { Refused } from '../client.ts';
 import { readArchive } from './archive.ts';
+import type { Decoder } from './encoding.ts';
 import { isOpenClawHome, planOpenClaw } from './openclaw.ts';
 import { type AgentPlan, type Plan, readJson } from './plan.ts';
 import { CONFIG, filesUnder, readFolder, type Skipped, subtree, type Tree } from './tree.ts';
@@ -17,12 +18,12 @@ const Named = z
   .catch({});
 
 /** An archive's files are unpacked into `spool`. */
-export async function readSource(path: string, spool: string): Promise<Plan> {
+export async function readSource(path: string, spool: string, decode?: Decoder): Promise<Plan> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new Refused(`There is nothing at ${path}.`);
   const tree = stats.isDirectory()
     ? unwrapped(readFolder(path), true)
-    : unwrapped(await readArchive(path, spool), false);
+    : unwrapped(await readArchive(path, spool, decode), false);
   if (isExport(tree)) return planExport(tree);
   const home = isOpenClawHome(tree) ? tree : homeWithin(tree);
   const plan = home && planOpenClaw(home);

@@ -8,7 +8,7 @@ export const MAX_ENTRIES = 200_000;
 const MAX_LINK_HOPS = 8;
 
 /** `file` is where its bytes are on this machine. A link's target is a path in the tree, or undefined if it leads out. */
-export type Entry = { file: string; size: number } | { link: string | undefined } | { skipped: string };
+export type Entry = Omit<SourceFile, 'path'> | { link: string | undefined } | { skipped: string };
 
 /** A folder or an archive, by path. Folders have no entry, unless they are skipped. */
 export type Tree = Map<string, Entry>;
@@ -17,6 +17,8 @@ export interface SourceFile {
   path: string;
   file: string;
   size: number;
+  /** Its name in a zip was not Unicode, and no encoding was given. */
+  dosName?: boolean;
 }
 
 export interface Skipped {
@@ -83,9 +85,17 @@ export function filesUnder(
 ): { files: SourceFile[]; skipped: Skipped[] } {
   const found: { files: SourceFile[]; skipped: Skipped[] } = { files: [], skipped: [] };
   const skip = (path: string, reason: string) => void found.skipped.push({ path, reason });
+  const names = new Set<string>();
   const take = (source: string, entry: Entry, path: string, via: string[]): undefined => {
     const reason = 'skipped' in entry ? entry.skipped : neverCopied(source)?.reason;
     if (reason) return skip(folder + path, reason);
+    if (path.includes('\uFFFD'))
+      return skip(folder + path, 'Its name is not UTF-8. Rename it, and import again.');
+    if ('file' in entry && names.size === names.add(path.normalize()).size)
+      return skip(
+        folder + path,
+        'Another file has the same name, in another form of Unicode. Rename one of them.',
+      );
     if ('file' in entry) return void found.files.push({ path, ...entry });
     const target = 'link' in entry ? entry.link : undefined;
     if (target === undefined || !within.some((allowed) => `${target}/`.startsWith(allowed)))

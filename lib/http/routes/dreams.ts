@@ -1,7 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { Dream, DreamRecord, dreamsOf } from '../../memory/dreaming/diary.ts';
-import { undoDream } from '../../memory/dreaming/dream.ts';
 import { dreamNow } from '../../memory/dreaming/schedule.ts';
+import { UndoOutcome, undoDream } from '../../memory/dreaming/undo.ts';
 import { iso } from '../../platform/clock.ts';
 import { AgentParams, type Api, Instant, json, openWorkspace, problems } from '../api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
@@ -33,8 +33,25 @@ const undo = createRoute({
   method: 'post',
   path: '/v1/agents/{agent}/memory/dreams/{id}/undo',
   summary: "Take back a dream's changes to MEMORY.md",
-  request: { params: AgentParams.extend({ id: z.string().regex(/^\d{1,9}$/, "is not a dream's number") }) },
-  responses: { 200: json('The dream', DreamView), ...problems },
+  description: 'The status becomes `undone` only when every change has been taken back.',
+  request: {
+    params: AgentParams.extend({ id: z.string().regex(/^\d{1,9}$/, "is not a dream's number") }),
+    query: z.object({
+      change: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .optional()
+        .openapi({ description: 'Only this one of its changes, counted from 1.' }),
+    }),
+  },
+  responses: {
+    200: json(
+      'The dream, and what became of each change',
+      z.object({ ...DreamView.shape, outcomes: z.array(UndoOutcome) }),
+    ),
+    ...problems,
+  },
 });
 
 export function dreamRoutes(api: Api): void {
@@ -57,6 +74,8 @@ export function dreamRoutes(api: Api): void {
 
   api.openapi(undo, async (c) => {
     const params = c.req.valid('param');
-    return c.json(view(await undoDream(await openWorkspace(c.var.user, params), Number(params.id))), 200);
+    const workspace = await openWorkspace(c.var.user, params);
+    const { dream, outcomes } = await undoDream(workspace, Number(params.id), c.req.valid('query').change);
+    return c.json({ ...view(dream), outcomes }, 200);
   });
 }

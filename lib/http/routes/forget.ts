@@ -1,17 +1,57 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { awaitForget, forget, Removed, Target, type Tombstone } from '../../erasure/tombstones.ts';
+import { MAX_MATCHES, Match, Removed, Unreached } from '../../erasure/matches.ts';
+import {
+  awaitForget,
+  forget,
+  ONE_TARGET,
+  TARGETS,
+  type Target,
+  type Tombstone,
+} from '../../erasure/tombstones.ts';
 import { iso } from '../../platform/clock.ts';
-import { AgentParams, type Api, Instant, json, jsonBody, problems } from '../api.ts';
+import { AgentParams, type Api, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 
 const WAIT_SECONDS = 20;
+const PREVIEW_SECONDS = 120;
 
+const MatchView = z.object(Match.shape).openapi('ForgetMatch');
+
+const choices = {
+  dryRun: z.boolean().optional().openapi({ description: 'Change nothing, and list what would go.' }),
+  only: z
+    .array(z.string().regex(/^[0-9a-f]{24}$/, 'is not the id of a match'))
+    .min(1, 'choose at least one match')
+    .max(2 * MAX_MATCHES)
+    .optional()
+    .openapi({ description: 'Erase just these matches or near matches of a preview.' }),
+};
+
+const Body = z.union(
+  [TARGETS.path.extend(choices), TARGETS.text.extend(choices), TARGETS.session.extend(choices)],
+  ONE_TARGET,
+);
+
+/** A preview and a forget share one shape, so that a client has one type for this route's answers. */
 const ForgetView = z
   .object({
-    id: z.string(),
-    status: z.enum(['pending', 'done']),
+    id: z.string().openapi({ description: 'Empty for a preview.' }),
+    status: z.enum(['pending', 'done', 'preview']),
     removed: Removed.nullable(),
     createdAt: Instant,
+    matches: z.array(MatchView).optional().openapi({ description: 'In a preview: what would go.' }),
+    nearMatches: z
+      .array(MatchView)
+      .optional()
+      .openapi({ description: 'In a preview: what goes only if it is chosen.' }),
+    unreached: z
+      .array(Unreached)
+      .optional()
+      .openapi({ description: 'In a preview: where something may stay.' }),
+    complete: z
+      .boolean()
+      .optional()
+      .openapi({ description: 'In a preview: false if a limit cut the lists short.' }),
   })
   .openapi('Forget');
 type ForgetView = z.infer<typeof ForgetView>;
@@ -20,17 +60,32 @@ function view({ id, removed, createdAt }: Tombstone): ForgetView {
   return { id, status: removed ? 'done' : 'pending', removed, createdAt: iso(createdAt) };
 }
 
+/** The stored result does not keep the name of a forgotten file or session. The caller who gave that name is told it. */
+function named(tombstone: Tombstone, target: Target): Tombstone {
+  const { removed } = tombstone;
+  if (!removed || 'text' in target) return tombstone;
+  const [kind, where] = 'path' in target ? ['file', target.path] : ['session', target.session];
+  const touched = removed.touched.map((place) =>
+    place.kind === kind && place.whole ? { ...place, where } : place,
+  );
+  return { ...tombstone, removed: { ...removed, touched } };
+}
+
 const start = createRoute({
   method: 'post',
   path: '/v1/agents/{agent}/memory/forget',
   summary: 'Erase a note, a fact or a session from every copy',
-  description: 'This cannot be undone. It fails any turn that the agent is in.',
+  description: 'This cannot be undone, so preview it with `dryRun`. It fails any turn that the agent is in.',
   request: {
     params: AgentParams,
     query: z.object({ wait: WaitQuery.shape.wait.unwrap().default(WAIT_SECONDS) }),
-    body: jsonBody(Target),
+    body: jsonBody(Body),
   },
-  responses: { 200: json('Done', ForgetView), 202: json('Still under way', ForgetView), ...problems },
+  responses: {
+    200: json('Done, or the preview', ForgetView),
+    202: json('Still under way', ForgetView),
+    ...problems,
+  },
 });
 
 const get = createRoute({
@@ -47,11 +102,31 @@ const get = createRoute({
 export function forgetRoutes(api: Api): void {
   api.openapi(start, async (c) => {
     const { agent } = c.req.valid('param');
-    const begun = await forget(c.var.user, agent, c.req.valid('json'));
+    const { dryRun, only, ...target } = c.req.valid('json');
+    if (dryRun) {
+      const workspace = await openWorkspace(c.var.user, { agent });
+      // The features are loaded only now, which keeps them out of the API function's cold start.
+      const [{ FEATURES }, { preview }] = await Promise.all([
+        import('../../app.ts'),
+        import('../../erasure/preview.ts'),
+      ]);
+      const { matches, nearMatches, unreached, complete } = await holdOpen(c, PREVIEW_SECONDS, (signal) =>
+        preview(workspace, FEATURES, { target, only }, signal),
+      );
+      const lists = {
+        matches: [...matches.values()],
+        nearMatches: [...nearMatches.values()],
+        unreached,
+        complete,
+      };
+      const createdAt = iso(c.var.user.clock.now());
+      return c.json({ id: '', status: 'preview' as const, removed: null, createdAt, ...lists }, 200);
+    }
+    const begun = await forget(c.var.user, agent, target, only);
     const now = await holdOpen(c, c.req.valid('query').wait, (signal) =>
       awaitForget(c.var.user, agent, begun.id, signal),
     ).catch(() => begun);
-    return now.removed ? c.json(view(now), 200) : c.json(view(now), 202);
+    return now.removed ? c.json(view(named(now, target)), 200) : c.json(view(now), 202);
   });
 
   api.openapi(get, async (c) => {

@@ -98,12 +98,12 @@ function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: numb
   };
 }
 
-/** Trusted lines outside code fences, and outside any section that another agent's dreaming left in the note. */
+/** Trusted lines that could be decoded, outside code fences, and outside any section that another agent's dreaming left in the note. */
 function prose(lines: Line[]): string[] {
   let [fenced, dreamt] = [false, false];
   return lines.flatMap(({ text, trust }) => {
     if (/^\s*(```|~~~)/.test(text)) fenced = !fenced;
     if (!fenced && /^#{1,6}\s/.test(text)) dreamt = /dream|\bsleep\b/i.test(text);
-    return fenced || dreamt || trust === 'untrusted' ? [] : [text];
+    return fenced || dreamt || trust === 'untrusted' || text.includes('\uFFFD') ? [] : [text];
   });
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { recordType } from '../../platform/record-type.ts';
 import { ownedBy } from '../../workspace/owned-by.ts';
-import { revise } from '../../workspace/revise.ts';
+import { revise, unlessUnwritable } from '../../workspace/revise.ts';
+import { withEnding } from '../../workspace/sections.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { DreamChange } from './plan.ts';
 
@@ -41,13 +42,28 @@ function describe({ action, candidate, added, removed, why }: DreamChange): stri
   ];
 }
 
-export async function writeDiary(workspace: Workspace, { id, date, status, changes }: Dream): Promise<void> {
-  const heading = status === 'undone' ? `## Dream ${id} was undone` : `## ${date}, dream ${id}`;
-  const body = status === 'undone' ? [] : ['', ...changes.flatMap(describe)];
-  await revise(workspace, DREAMS, { author: 'dream' }, (text) => {
+export function noteDream(workspace: Workspace, { id, date, changes }: Dream): Promise<void> {
+  return addEntry(workspace, `## ${date}, dream ${id}`, ['', ...changes.flatMap(describe)]);
+}
+
+/** `numbers` are those of the changes that have just been taken back. */
+export async function noteUndo(
+  workspace: Workspace,
+  { id, status }: Dream,
+  numbers: number[],
+): Promise<void> {
+  if (status === 'undone') await addEntry(workspace, `## Dream ${id} was undone`, []);
+  else if (numbers.length > 0)
+    await addEntry(workspace, `## Dream ${id} was undone in part (change ${numbers.join(', ')})`, []);
+}
+
+/** The API has every dream too, so a diary that cannot be written holds up none. */
+async function addEntry(workspace: Workspace, heading: string, body: string[]): Promise<void> {
+  const withEntry = (text: string) => {
     if (text.includes(heading)) return text;
     const cut = text.length > MAX_DIARY_CHARS ? text.indexOf('\n## ', text.length - MAX_DIARY_CHARS) : -1;
     const kept = cut < 0 ? text : `# Dreams\n${text.slice(cut)}`;
-    return [kept.trimEnd() || '# Dreams', '', heading, ...body, ''].join('\n');
-  });
+    return withEnding(kept.trim() === '' ? '# Dreams' : kept, [heading, ...body, '']);
+  };
+  await unlessUnwritable(workspace, () => revise(workspace, DREAMS, { author: 'dream' }, withEntry));
 }

@@ -2,26 +2,29 @@ import pMap from 'p-map';
 import { z } from 'zod';
 import { localTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { Fault, isFileFault } from '../../platform/fault.ts';
+import { isFileFault } from '../../platform/fault.ts';
+import { giveWay } from '../../platform/give-way.ts';
 import { sortable } from '../../platform/ids.ts';
 import { check, put, recordType, remove, type Stored, unchanged } from '../../platform/record-type.ts';
+import { inThread } from '../../platform/threads.ts';
 import { defineJob, type JobContext } from '../../runs/job.ts';
 import { askSmallModel } from '../../runs/small-model.ts';
 import { ownedBy } from '../../workspace/owned-by.ts';
-import { overBudget } from '../../workspace/prompt-budget.ts';
 import { findStandardFiles, readPromptFiles } from '../../workspace/prompt-files.ts';
-import { labelledLines, revise } from '../../workspace/revise.ts';
+import { revise } from '../../workspace/revise.ts';
+import { decodeText } from '../../workspace/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { dateInPath, dayOf } from '../dates.ts';
-import { claimOf, claimsIn, formatLine } from '../note-lines.ts';
+import { formatLine } from '../note-lines.ts';
 import { datedNotes } from '../opening-notes.ts';
 import instructions from '../prompts/dream.md';
 import { RECALLS_KEPT_MS, RecalledRecord, recallsOf } from '../recalled.ts';
 import { switchesOf } from '../switches.ts';
-import { type Candidate, candidatesIn } from './candidates.ts';
-import { type Dream, DreamRecord, dreamsOf, writeDiary } from './diary.ts';
-import { Advice, applied, planDream, replaceable, undone } from './plan.ts';
+import type { Candidate } from './candidates.ts';
+import { type Dream, DreamRecord, dreamsOf, noteDream } from './diary.ts';
+import { Advice, applied, replaceable } from './plan.ts';
 import { DreamingRecord, dreamTonight, feedsDreams } from './schedule.ts';
+import { findingCandidates, planningDream } from './thread-tasks.ts';
 
 const WINDOW_DAYS = 30;
 const MAX_CANDIDATES = 30;
@@ -44,7 +47,7 @@ export const dreamJob = defineJob(DreamingRecord, async (context, job) => {
         : await plan(context, timezone, Number(last?.value.id ?? 0) + 1);
     if (dream === 'interrupted') return undefined;
     // One dream weighs only so many lines, so it goes on until none is left.
-    if (dream) return carryOut(context.workspace, dream, 'applied').then(() => 'more' as const);
+    if (dream) return carryOut(context.workspace, dream).then(() => 'more' as const);
   }
   await user.records.commit([remove(job.key, unchanged(job))]);
   return undefined;
@@ -59,7 +62,8 @@ async function plan(
   const { date } = localTime(user.clock.now(), timezone);
   const files = await readPromptFiles(workspace);
   const memory = files.find(({ name }) => name === 'MEMORY.md');
-  if (memory?.problem && memory.text === '') return undefined;
+  // The lines stay undecided, so they are weighed once the file is mended.
+  if (memory?.problem) return undefined;
   const candidates = await undecided(
     context,
     dayOf(date),
@@ -70,8 +74,8 @@ async function plan(
   const text = memory?.text ?? '';
   const advice = await advise(context, replaceable(text), candidates);
   if (context.signal.aborted) return 'interrupted';
-  const fits = (after: string) => !overBudget(files, 'MEMORY.md', after.length, settings.promptBudget);
-  const changes = planDream(text, candidates, advice, fits);
+  const night = { memory: text, candidates, advice, files, budget: settings.promptBudget };
+  const changes = await inThread(user, planningDream, night);
   const key = dreamsOf(agent) + sortable(number);
   const value: Dream = { id: String(number), date, status: 'planned', changes, createdAt: user.clock.now() };
   const saved = await user.records.commit([
@@ -101,17 +105,19 @@ async function undecided(
       // The index's status reports such a file.
       return isFileFault(error) ? undefined : Promise.reject(error);
     });
-    return { path, date: dateInPath(path) ?? '', lines: labelledLines(file) };
+    const text = (file && decodeText(file.body)?.text) ?? '';
+    return { path, date: dateInPath(path) ?? '', text, untrusted: file?.untrusted ?? [] };
   };
-  const all = candidatesIn(await pMap([...paths].filter(feedsDreams), read, { concurrency: 16 }), recalls);
-  const known = claimsIn(promptTexts.join('\n'));
-  const isOpen = async (candidate: Candidate) =>
-    !known.has(claimOf(candidate)) &&
-    !(await user.records.get(DecidedRecord, decidedKey(agent, candidate.id)));
-  const open = await pMap(all, isOpen, { concurrency: 16 });
-  const candidates = all.filter((_, index) => open[index]);
-  const best = new Set(candidates.toSorted((a, b) => b.score - a.score).slice(0, MAX_CANDIDATES));
-  return candidates.filter((candidate) => best.has(candidate));
+  const notes = await pMap([...paths].filter(feedsDreams), read, { concurrency: 16 });
+  const all = await inThread(user, findingCandidates, { notes, recalls, known: promptTexts.join('\n') });
+  const open: typeof all = [];
+  while (all.length > 0 && open.length < MAX_CANDIDATES) {
+    const some = all.splice(0, MAX_CANDIDATES);
+    const decided = await pMap(some, ({ id }) => user.records.get(DecidedRecord, decidedKey(agent, id)));
+    open.push(...some.filter((_, index) => !decided[index]));
+    await giveWay();
+  }
+  return open.slice(0, MAX_CANDIDATES).sort((a, b) => a.place - b.place);
 }
 
 /** If the model fails, there is no advice, and code decides alone. */
@@ -128,24 +134,10 @@ async function advise(context: JobContext, lines: string[], candidates: Candidat
   return answer.ok ? answer.value.actions : [];
 }
 
-async function carryOut(
-  workspace: Workspace,
-  dream: Stored<Dream>,
-  status: 'applied' | 'undone',
-): Promise<Dream> {
+async function carryOut(workspace: Workspace, dream: Stored<Dream>): Promise<void> {
   const path = (await findStandardFiles(workspace)).get('MEMORY.md')?.key ?? 'MEMORY.md';
-  const change = status === 'applied' ? applied : undone;
-  const value = { ...dream.value, status };
-  await revise(workspace, path, { author: status === 'applied' ? 'dream' : 'user' }, (text) =>
-    change(text, value.changes),
-  );
-  await writeDiary(workspace, value);
+  const value: Dream = { ...dream.value, status: 'applied' };
+  await revise(workspace, path, { author: 'dream' }, (text) => applied(text, value.changes));
+  await noteDream(workspace, value);
   await workspace.user.records.commit([put(DreamRecord, dream.key, value, { expect: unchanged(dream) })]);
-  return value;
-}
-
-export async function undoDream(workspace: Workspace, id: number): Promise<Dream> {
-  const dream = await workspace.user.records.get(DreamRecord, dreamsOf(workspace.agent) + sortable(id));
-  if (!dream) throw new Fault('not_found', `There is no dream ${id}.`);
-  return dream.value.status === 'undone' ? dream.value : carryOut(workspace, dream, 'undone');
 }

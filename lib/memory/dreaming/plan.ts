@@ -17,6 +17,8 @@ export const DreamChange = z.object({
   added: z.string().nullable(),
   removed: z.string().nullable(),
   why: z.string(),
+  /** The owner has taken it back. */
+  undone: z.boolean().optional(),
 });
 export type DreamChange = z.infer<typeof DreamChange>;
 
@@ -172,13 +174,4 @@ export function unpicked(
     .split('\n')
     .flatMap((line) => (line === added ? parts : line))
     .join('\n');
-}
-
-/** Takes back the changes whose lines are still there. Later edits stay. */
-export function undone(memory: string, changes: DreamChange[]): string {
-  return changes.reduceRight((text, { section, added, removed }) => {
-    return added !== null && text.split('\n').includes(added)
-      ? applied(text, [{ section, added: removed, removed: added }])
-      : text;
-  }, memory);
 }

@@ -2,6 +2,7 @@ import { findAgent, isHeld } from '../../accounts/agents.ts';
 import { MINUTE, unlessAborted, withDeadline } from '../../platform/clock.ts';
 import type { Embedder } from '../../platform/embedder.ts';
 import { messageOf } from '../../platform/fault.ts';
+import { giveWay } from '../../platform/give-way.ts';
 import type { JobContext } from '../../runs/job.ts';
 import { isMostlyLatin } from '../terms.ts';
 import type { IndexView } from './index-state.ts';
@@ -23,9 +24,13 @@ export async function embedMissing(
     // Vectors of lines that are gone would crowd the nearest neighbours.
     const orphans = [...(known ?? [])].filter((hash) => !texts.has(hash)).length;
     if (orphans > texts.size / 4) await index.vectors?.keepOnly(new Set(texts.keys()));
-    return [...texts].filter(
-      ([hash, text]) => !known?.has(hash) && (!embedder.profile.latinOnly || isMostlyLatin(text)),
-    );
+    const wanted: [string, string][] = [];
+    for (const [hash, text] of texts) {
+      if (known?.has(hash)) continue;
+      if (!embedder.profile.latinOnly || isMostlyLatin(text)) wanted.push([hash, text]);
+      await giveWay();
+    }
+    return wanted;
   });
   const vectors: Float32Array[] = [];
   let problem: string | null = null;

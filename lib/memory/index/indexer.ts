@@ -1,5 +1,5 @@
-import pLimit from 'p-limit';
 import { MINUTE, SECOND, withDeadline } from '../../platform/clock.ts';
+import { fairLimit } from '../../platform/fair-limit.ts';
 import { put, remove, type Stored, unchanged } from '../../platform/record-type.ts';
 import { MAX_TRANSACTION_WRITES } from '../../platform/table.ts';
 import { defineJob, type JobContext } from '../../runs/job.ts';
@@ -28,11 +28,15 @@ const MAX_FILES = 30;
 type Indexing = Stored<{ agent: string; failures: number }>;
 
 /** Indexing keeps a core busy, and more at once would only make the process's chats wait. */
-const inTurn = pLimit(1);
+const inTurn = fairLimit({ total: 1, each: 1 });
 
-export const indexer = defineJob(IndexingRecord, (context, job) => inTurn(runIndexer, context, job), {
-  onRestart: true,
-});
+export const indexer = defineJob(
+  IndexingRecord,
+  (context, job) => inTurn(context.user.id, () => runIndexer(context, job)),
+  {
+    onRestart: true,
+  },
+);
 
 /** A change to this source is the order to start again. */
 const REINDEX = ':reindex';

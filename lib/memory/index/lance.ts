@@ -1,6 +1,10 @@
 import type { Query, Table, VectorQuery } from '@lancedb/lancedb';
 import type { z } from 'zod';
 import { commonJs } from '../../platform/common-js.ts';
+import { giveWay } from '../../platform/give-way.ts';
+
+/** Other requests get their turn after so many rows are read. */
+const ROWS_AT_ONCE = 2000;
 
 /** LanceDB takes a while to load, and only some functions carry it. */
 export async function loadLance() {
@@ -29,10 +33,15 @@ export async function select<Shape extends z.ZodObject>(
 ): Promise<z.infer<Shape>[]> {
   const names = Object.keys(shape.shape);
   const table = await query.select(names).toArrow();
-  const columns = names.map((name) => [...(table.getChild(name) ?? [])]);
-  return Array.from({ length: table.numRows }, (_, row) =>
-    shape.parse(Object.fromEntries(names.map((name, column) => [name, columns[column]?.[row]]))),
-  );
+  const rows: z.infer<Shape>[] = [];
+  for (let start = 0; start < table.numRows; start += ROWS_AT_ONCE) {
+    if (start > 0) await giveWay();
+    const part = table.slice(start, Math.min(table.numRows, start + ROWS_AT_ONCE));
+    const columns = names.map((name) => [...(part.getChild(name) ?? [])]);
+    for (let row = 0; row < part.numRows; row++)
+      rows.push(shape.parse(Object.fromEntries(names.map((name, column) => [name, columns[column]?.[row]]))));
+  }
+  return rows;
 }
 
 /** Merges small files, and erases old versions. Only one process ever has this folder open. */

@@ -1,5 +1,7 @@
 import type { Connection, Table } from '@lancedb/lancedb';
+import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
+import { giveWay } from '../../platform/give-way.ts';
 import { among, type Lance, select, tidy } from './lance.ts';
 import { type Row, Unit } from './rows.ts';
 
@@ -15,6 +17,9 @@ const PREPARED_TERMS = {
   lowercase: false,
   maxTokenLength: 200,
 } as const;
+
+/** Other requests get their turn after so many rows are converted. */
+const ROWS_AT_ONCE = 1000;
 
 const Header = z.object({ source: z.string(), hash: z.string(), place: z.number(), text: z.string() });
 const ScoredUnit = Unit.extend({ _score: z.number() });
@@ -67,18 +72,12 @@ export class LinesTable {
   async replace(sources: string[], rows: Row[]): Promise<void> {
     if (sources.length > 0) await this.#table.delete(among('source', sources));
     if (rows.length === 0) return;
-    const { arrow } = this.#lance;
-    // Whole columns at a time: LanceDB's own conversion of rows takes ten times as long.
-    const columns = schemaOf(this.#lance).fields.map(({ name, type }) => {
-      return [
-        name,
-        arrow.vectorFromArray(
-          rows.map((row) => Reflect.get(row, name)),
-          type,
-        ),
-      ];
-    });
-    await this.#table.add(new arrow.Table(Object.fromEntries(columns)));
+    const batches: RecordBatch[] = [];
+    for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+      batches.push(...this.#toArrow(rows.slice(start, start + ROWS_AT_ONCE)).batches);
+      await giveWay();
+    }
+    await this.#table.add(new this.#lance.arrow.Table(batches));
   }
 
   async matchUnits(
@@ -130,6 +129,19 @@ export class LinesTable {
     for (const column of ['terms', 'context']) {
       await this.#table.createIndex(column, { config: this.#lance.lancedb.Index.fts(PREPARED_TERMS) });
     }
+  }
+
+  /** Whole columns at a time: LanceDB's own conversion of rows takes ten times as long. */
+  #toArrow(rows: Row[]) {
+    const { Table, vectorFromArray } = this.#lance.arrow;
+    const columns = schemaOf(this.#lance).fields.map(({ name, type }) => [
+      name,
+      vectorFromArray(
+        rows.map((row) => Reflect.get(row, name)),
+        type,
+      ),
+    ]);
+    return new Table(Object.fromEntries(columns));
   }
 
   #match(column: string, groups: WeightedTerms, filter: string | undefined) {

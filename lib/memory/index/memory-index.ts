@@ -2,20 +2,22 @@ import { mkdir, readdir } from 'node:fs/promises';
 import type { Connection } from '@lancedb/lancedb';
 import pMap from 'p-map';
 import { readProfile } from '../../accounts/profile.ts';
+import { isFault } from '../../platform/fault.ts';
 import type { Stored } from '../../platform/record-type.ts';
+import { inThread } from '../../platform/threads.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { loadLance } from './lance.ts';
 import { LINES_TABLE, LinesTable } from './lines-table.ts';
-import { conversationOf, rowsOf, type Source } from './rows.ts';
+import { conversationOf, makingRows, type Row, rowsOf, type Source } from './rows.ts';
 import { listExchanges, listFiles, readSource } from './sources.ts';
 import { VectorsTable, vectorsTableName } from './vectors-table.ts';
 
 /** A header that says that every source has been read once. A table without it is still being built. */
-const BUILT: Source = { name: ':built', etag: '', day: undefined, lines: [] };
+const BUILT: Source = { name: ':built', etag: '', day: undefined, text: '', untrusted: [] };
 
-/** A commit takes this many sources, or about this many lines. */
+/** A commit takes this many sources, or about this much text. */
 const BATCH_SOURCES = 500;
-const BATCH_LINES = 20_000;
+const BATCH_CHARS = 2_000_000;
 const READ_CONCURRENCY = 25;
 
 /** Looking for an editor's changes may take this share of the time, so a small workspace is looked at on every search. */
@@ -119,17 +121,19 @@ export class MemoryIndex {
     const names = [...this.stale].filter(wanted).slice(-BATCH_SOURCES);
     const timezone = names.some(conversationOf) ? (await readProfile(workspace.user)).timezone : 'UTC';
     const read = new Map<string, Source | undefined>();
-    for (let lines = 0; names.length > 0 && lines < BATCH_LINES; ) {
-      const some = names.splice(-READ_CONCURRENCY);
-      for (const [at, source] of (
-        await pMap(some, (name) => readSource(workspace, name, timezone))
-      ).entries()) {
+    for (let chars = 0; names.length > 0 && chars < BATCH_CHARS; ) {
+      const some = names.splice(-READ_CONCURRENCY).reverse();
+      const sources = await pMap(some, (name) => readSource(workspace, name, timezone));
+      for (const [at, source] of sources.entries()) {
+        if (chars >= BATCH_CHARS) break;
         read.set(some[at] ?? '', source);
-        lines += source?.lines.length ?? 0;
+        chars += source?.text.length ?? 0;
       }
     }
     const different = [...read].filter(([name, source]) => this.sources.get(name)?.etag !== source?.etag);
-    const rows = different.flatMap(([, source]) => (source ? rowsOf(source) : []));
+    const rows = (
+      await pMap(different, ([, source]) => (source ? rowsFor(workspace, source) : []), { concurrency: 1 })
+    ).flat();
     const finishing = !this.#built && read.size === this.stale.size;
     const replaced = different.map(([name]) => name).filter((name) => this.sources.has(name));
     await this.lines.replace(replaced, finishing ? [...rows, ...rowsOf(BUILT)] : rows);
@@ -166,4 +170,12 @@ export class MemoryIndex {
     const took = performance.now() - started;
     this.#nextScan = took < FREE_SCAN_MS ? 0 : started + took / SCAN_SHARE;
   }
+}
+
+/** A source that takes too long gets only a header, which says so. */
+function rowsFor({ user }: Workspace, source: Source): Promise<Row[]> {
+  return inThread(user, makingRows, source).catch((error: unknown) => {
+    if (!isFault(error, 'too_large')) throw error;
+    return rowsOf({ ...source, text: '', problem: `${source.name} is not indexed. ${error.message}` });
+  });
 }

@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { MINUTE } from '../../platform/clock.ts';
 import { derivedId } from '../../platform/ids.ts';
-import type { Line } from '../../workspace/revise.ts';
+import type { ThreadTask } from '../../platform/threads.ts';
+import type { LineRange } from '../../workspace/labels.ts';
+import { type Line, numberedLines } from '../../workspace/revise.ts';
 import { slice } from '../../workspace/text.ts';
 import { termsOf } from '../terms.ts';
 
@@ -11,6 +14,10 @@ const PIECE_CHARS = 1000;
 const CHUNK_CHARS = 1200;
 const CHUNK_OVERLAP_LINES = 2;
 
+/** A row for each line of a longer file would cost far more than the text, so its short lines are joined up to this size. */
+const JOIN_FROM_LINES = 10_000;
+const JOINED_CHARS = 500;
+
 /** A file, or one exchange of a conversation. */
 export interface Source {
   /** A file's path, or `session:ID/POSITION`. */
@@ -18,12 +25,13 @@ export interface Source {
   /** Changes with the text or its labels. */
   etag: string;
   day: number | undefined;
-  lines: Line[];
-  /** Why a file that exists has no lines here. */
+  text: string;
+  untrusted: LineRange[];
+  /** Why a file that exists has no text here, or only part of it. */
   problem?: string;
 }
 
-/** One line that is not blank, or a piece of a long one. */
+/** One line that is not blank, a piece of a long one, or in a very long file a few short ones. */
 export const Unit = z.object({
   id: z.string(),
   source: z.string(),
@@ -72,7 +80,21 @@ export function neighbourId({ id, place }: Unit, offset: number): string {
   return `${id.slice(0, id.indexOf(':'))}:${place + offset}`;
 }
 
-export function rowsOf({ name, etag, day, lines, problem = '' }: Source): Row[] {
+export function lastLineOf({ line, text }: Pick<Unit, 'line' | 'text'>): number {
+  return line + text.split('\n').length - 1;
+}
+
+export const makingRows: ThreadTask<Source, Row[]> = {
+  name: 'making-rows',
+  activity: 'Indexing it',
+  deadlineMs: MINUTE,
+  size: ({ text }) => text.length,
+  run: rowsOf,
+};
+
+export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }: Source): Row[] {
+  const all = numberedLines(whole, untrusted);
+  const lines = all.length < JOIN_FROM_LINES ? all : joined(all);
   const id = sourceId(name);
   const where = { source: name, day: day ?? null, session: '', position: 0, ...conversationOf(name) };
   const blank = {
@@ -115,6 +137,17 @@ export function rowsOf({ name, etag, day, lines, problem = '' }: Source): Row[] 
     ...units,
     ...chunks,
   ];
+}
+
+function joined(lines: Line[]): Line[] {
+  const groups: Line[] = [];
+  for (const line of lines) {
+    const last = groups.at(-1);
+    const fits = last?.trust === line.trust && last.text.length + line.text.length < JOINED_CHARS;
+    if (fits) last.text += `\n${line.text}`;
+    else groups.push({ ...line });
+  }
+  return groups;
 }
 
 /** The pieces join up to the line. Each ends at a sentence or a space, if there is one in its second half. */

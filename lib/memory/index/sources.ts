@@ -6,9 +6,10 @@ import { saidBetween } from '../../runs/epochs.ts';
 import { keys } from '../../runs/keys.ts';
 import { SaidRecord } from '../../runs/sessions.ts';
 import { isIndexed } from '../../workspace/change-log.ts';
+import type { LineRange } from '../../workspace/labels.ts';
 import { TEMPLATE_AUTHOR } from '../../workspace/provenance.ts';
-import { type Line, labelledLines } from '../../workspace/revise.ts';
-import { linesOf, withLineFeeds } from '../../workspace/text.ts';
+import type { Line } from '../../workspace/revise.ts';
+import { decodeText, linesOf, notUnicode, withLineFeeds } from '../../workspace/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { dateInPath, dayOf } from '../dates.ts';
 import { conversationOf, conversationSource, type Source } from './rows.ts';
@@ -27,13 +28,25 @@ export async function readSource(
     const file = await workspace.read(name);
     // An untouched template holds instructions, and no memory.
     if (!file || file.author === TEMPLATE_AUTHOR) return undefined;
-    const lines = labelledLines(file);
-    const problem =
-      lines.length === 0 && file.body.length > 3 ? `${name} is not text, and is not indexed.` : undefined;
-    return { name, day, lines, problem, etag: derivedId(file.etag, ...file.untrusted.flat()) };
+    // The file is indexed under the form in which its name is stored.
+    if (file.path !== name) return undefined;
+    const { untrusted } = file;
+    const etag = derivedId(file.etag, ...untrusted.flat());
+    const decoded = decodeText(file.body);
+    if (!decoded)
+      return { name, day, etag, text: '', untrusted, problem: `${name} is not text, and is not indexed.` };
+    const source = { name, day, etag, text: decoded.text, untrusted };
+    return decoded.damaged ? { ...source, etag: `${etag}!`, problem: notUnicode(name) } : source;
   } catch (error) {
     if (!isFileFault(error)) throw error;
-    return { name, day, lines: [], etag: 'unreadable', problem: `${name} is not indexed. ${error.message}` };
+    return {
+      name,
+      day,
+      text: '',
+      untrusted: [],
+      etag: 'unreadable',
+      problem: `${name} is not indexed. ${error.message}`,
+    };
   }
 }
 
@@ -54,7 +67,23 @@ export async function readExchange(
     })
     .map((line, index): Line => ({ ...line, number: index + 1 }));
   const day = dayOf(localTime(said[0].createdAt, timezone).date);
-  return { name: conversationSource(session, position), day, lines, etag: derivedId(JSON.stringify(lines)) };
+  return {
+    name: conversationSource(session, position),
+    day,
+    etag: derivedId(JSON.stringify(lines)),
+    text: lines.map(({ text }) => `${text}\n`).join(''),
+    untrusted: rangesOf(lines),
+  };
+}
+
+function rangesOf(lines: Line[]): LineRange[] {
+  const ranges: LineRange[] = [];
+  for (const { number } of lines.filter(({ trust }) => trust === 'untrusted')) {
+    const open = ranges.at(-1);
+    if (open?.[1] === number - 1) open[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges;
 }
 
 /** Each indexed file's stamp, by path. */

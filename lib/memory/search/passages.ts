@@ -1,7 +1,7 @@
 import type { Trust } from '../../workspace/labels.ts';
 import { slice } from '../../workspace/text.ts';
 import { dateOf } from '../dates.ts';
-import { conversationOf } from '../index/rows.ts';
+import { conversationOf, lastLineOf } from '../index/rows.ts';
 import { keyTermsOf } from '../terms.ts';
 import type { Ranked } from './ranking.ts';
 
@@ -47,7 +47,11 @@ export function toPassages(
     const line =
       groups.length === 0 && found.text.length >= left ? excerpt(found, queryTerms, left - 1) : found;
     const group = groups.find((lines) => adjoins(lines, line));
-    const gap = group ? Math.min(...group.map((other) => Math.abs(other.line - line.line))) : 1;
+    const gap = group
+      ? Math.min(
+          ...group.map((other) => Math.max(other.line - lastLineOf(line), line.line - lastLineOf(other))),
+        )
+      : 1;
     const cost = line.text.length + gap;
     if (cost > left || (!group && groups.length === limit)) {
       misses++;
@@ -72,7 +76,7 @@ function toPassage(group: Ranked[]): Passage[] {
   if (!best) return [];
   const lines = group.toSorted((a, b) => a.place - b.place);
   const text = lines
-    .map(({ line, text }, at) => '\n'.repeat(line - (lines[at - 1]?.line ?? line)) + text)
+    .map(({ line, text }, at) => '\n'.repeat(line - lastLineOf(lines[at - 1] ?? { line, text: '' })) + text)
     .join('');
   const numbers = lines.map(({ line }) => line);
   return [
@@ -80,7 +84,7 @@ function toPassage(group: Ranked[]): Passage[] {
       path: best.source,
       kind: conversationOf(best.source) ? 'conversation' : 'note',
       startLine: Math.min(...numbers),
-      endLine: Math.max(...numbers),
+      endLine: Math.max(...lines.map(lastLineOf)),
       text,
       score: Number(best.score.toFixed(4)),
       date: best.day === null ? null : dateOf(best.day),
@@ -94,7 +98,8 @@ function excerpt(line: Ranked, queryTerms: Set<string>, chars: number): Ranked {
   const words = [...line.text.matchAll(/\S{1,20}/g)];
   const at = words.find(([word]) => [...keyTermsOf(word)].some((term) => queryTerms.has(term)))?.index ?? 0;
   const start = Math.max(0, Math.min(at - Math.floor(chars / 4), line.text.length - chars));
-  return { ...line, text: slice(line.text, start, start + chars) };
+  const number = lastLineOf({ line: line.line, text: line.text.slice(0, start) });
+  return { ...line, line: number, text: slice(line.text, start, start + chars) };
 }
 
 /** For the model: where each passage is from, then its text. */

@@ -11,6 +11,7 @@ import {
   type PutResult,
 } from '../blobs.ts';
 import type { Clock } from '../clock.ts';
+import { giveWay } from '../give-way.ts';
 import { DiskFolder } from './disk-folder.ts';
 import type { Version, VersionLog } from './version-log.ts';
 
@@ -55,6 +56,7 @@ export class DiskBlobs implements Blobs {
   }
 
   async get(key: string, versionId?: string): Promise<Blob | undefined> {
+    await giveWay();
     if (versionId !== undefined) {
       const old = this.#store.versions.content(this.#root, key, versionId);
       return old && { ...old, note: old.note ?? undefined };
@@ -82,7 +84,10 @@ export class DiskBlobs implements Blobs {
   }
 
   async *list(folder: string, options: ListOptions = {}): AsyncIterable<BlobEntry> {
-    yield* this.#folder.list(folder, options);
+    for (const entry of this.#folder.list(folder, options)) {
+      yield entry;
+      await giveWay();
+    }
   }
 
   async *versions(key: string): AsyncIterable<BlobVersion> {
@@ -102,6 +107,7 @@ export class DiskBlobs implements Blobs {
   }
 
   async purgeVersion(key: string, versionId: string): Promise<void> {
+    await giveWay();
     this.#store.versions.purgeVersion(this.#root, key, versionId);
   }
 

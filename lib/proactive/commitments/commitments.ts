@@ -1,13 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { describeTime, parseTime } from '../../accounts/local-time.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { scrubRecords } from '../../erasure/scrub-records.ts';
 import { oneLine } from '../../memory/note-lines.ts';
 import { keyTermsOf, overlap } from '../../memory/terms.ts';
 import { DAY, HOUR } from '../../platform/clock.ts';
 import { timeOrderedId } from '../../platform/ids.ts';
 import { put } from '../../platform/record-type.ts';
 import type { Extractor, Feature } from '../../runs/feature.ts';
+import { recordScrub } from '../../runs/record-scrub.ts';
 import { withoutSilence } from '../../runs/silence.ts';
 import { callHeartbeat } from '../heartbeat/state.ts';
 import inferring from '../prompts/commitments.md';
@@ -142,10 +143,15 @@ export const commitments: Feature = {
     return { briefing: [{ title: 'Follow-ups that you will be woken for', lines }] };
   },
 
-  onForget: ({ user, agent, session, scrub }) =>
-    scrubRecords(user, CommitmentRecord, commitmentsOf(agent), (one) =>
-      one.session === session || scrub(one.text) !== one.text || scrub(one.followUp) !== one.followUp
-        ? undefined
-        : one,
-    ),
+  scrubs: [
+    recordScrub({
+      kind: 'commitment',
+      type: CommitmentRecord,
+      prefix: commitmentsOf,
+      identify: ({ id, text }) => ({ where: id, title: text }),
+      sessionOf: ({ session }) => session,
+      scrub: (one, scrub) =>
+        isDeepStrictEqual([one.text, one.followUp].map(scrub), [one.text, one.followUp]) ? one : undefined,
+    }),
+  ],
 };

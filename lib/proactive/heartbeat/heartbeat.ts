@@ -1,7 +1,7 @@
-import { scrubRecords } from '../../erasure/scrub-records.ts';
 import { put } from '../../platform/record-type.ts';
 import type { Feature } from '../../runs/feature.ts';
-import { SignalRecord, signalsOf } from '../signals.ts';
+import { recordScrub } from '../../runs/record-scrub.ts';
+import { HookRecord, hooksOf, SignalRecord, signalsOf } from '../signals.ts';
 import { BEAT, beatEnded, settleTool } from './beat.ts';
 import { readItems } from './items.ts';
 import { lookJob } from './look.ts';
@@ -27,6 +27,25 @@ export const heartbeat: Feature = {
     await user.records.commit([callHeartbeat(user, agent)]);
   },
 
-  onForget: ({ user, agent, scrub }) =>
-    scrubRecords(user, SignalRecord, signalsOf(agent), (signal) => ({ ...signal, body: scrub(signal.body) })),
+  scrubs: [
+    recordScrub({
+      kind: 'webhook',
+      type: HookRecord,
+      prefix: hooksOf,
+      identify: ({ id, name }) => ({ where: id, title: name }),
+      scrub: (hook, scrub) => ({ ...hook, name: scrub(hook.name), instructions: scrub(hook.instructions) }),
+    }),
+    recordScrub({
+      kind: 'webhook',
+      type: SignalRecord,
+      prefix: signalsOf,
+      identify: ({ id }) => ({ where: id }),
+      scrub: ({ hook, instructions, body, ...signal }, scrub) => ({
+        ...signal,
+        hook: scrub(hook),
+        instructions: scrub(instructions),
+        body: scrub(body),
+      }),
+    }),
+  ],
 };

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { whileFree } from '../../accounts/agents.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { oneLine } from '../../memory/note-lines.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
@@ -11,8 +10,7 @@ import { putStop } from '../../runs/cancel.ts';
 import { MAIN_SESSION, SessionId } from '../../runs/sessions.ts';
 import { withoutSilence } from '../../runs/silence.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
-import { slice } from '../../workspace/text.ts';
-import { hasMoved, isSpent, type Occurrence, type Schedule, spentOf } from './schedule.ts';
+import { hasMoved, isSpent, nameFor, type Occurrence, type Schedule, spentOf } from './schedule.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
 
@@ -65,12 +63,7 @@ export function buildSchedule(
       'invalid_request',
       'Give a message, which is a prompt for a run, or a reminder, which is sent as it is.',
     );
-  const {
-    name = slice(oneLine(payload.text), 0, 60),
-    enabled = true,
-    session = origin.session,
-    lateMinutes,
-  } = fields;
+  const { name = nameFor(payload.text), enabled = true, session = origin.session, lateMinutes } = fields;
   return {
     ...origin,
     ...payload,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { oneLine } from '../../memory/note-lines.ts';
 import { DAY } from '../../platform/clock.ts';
 import { sortable } from '../../platform/ids.ts';
 import { put, recordType, type Write } from '../../platform/record-type.ts';
@@ -6,6 +7,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { RunError } from '../../runs/run.ts';
 import { Trust } from '../../workspace/labels.ts';
 import { ownedBy } from '../../workspace/owned-by.ts';
+import { slice } from '../../workspace/text.ts';
 import { Timing } from './timing.ts';
 
 const HISTORY_KEPT_MS = 90 * DAY;
@@ -80,3 +82,6 @@ export function putOccurrence(user: UserScope, { agent, id }: Schedule, occurren
     expiresAt: keptUntil(user),
   });
 }
+
+/** For a schedule that was given no name. */
+export const nameFor = (text: string) => slice(oneLine(text), 0, 60);

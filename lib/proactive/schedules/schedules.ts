@@ -1,12 +1,12 @@
-import { scrubRecords } from '../../erasure/scrub-records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Feature } from '../../runs/feature.ts';
 import { idIn } from '../../runs/kinds.ts';
 import { cronTool } from './cron-tool.ts';
 import { changeSchedule } from './edit.ts';
 import { draftMove, fireSchedule } from './fire.ts';
+import { scheduleScrub } from './forget-schedules.ts';
 import { SCHEDULED, settled } from './occurrences.ts';
-import { hasMoved, ScheduleRecord, schedulesOf } from './schedule.ts';
+import { hasMoved } from './schedule.ts';
 import { findSchedule, liveSchedules, saving } from './store.ts';
 
 export const schedules: Feature = {
@@ -23,13 +23,7 @@ export const schedules: Feature = {
     return { writes: [...writes, ...(await saving(user, schedule, stored))] };
   },
 
-  onForget: ({ user, agent, session, scrub }) =>
-    scrubRecords(user, ScheduleRecord, schedulesOf(agent), (schedule) => {
-      if (schedule.createdBy !== null && schedule.session === session) return undefined;
-      const text = scrub(schedule.text);
-      // Its name may be the start of its text, too short to be known for a copy.
-      return { ...schedule, text, name: text === schedule.text ? scrub(schedule.name) : schedule.id };
-    }),
+  scrubs: [scheduleScrub],
 };
 
 /** Moves each cron schedule that has no zone of its own to the user's. */
