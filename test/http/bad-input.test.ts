@@ -119,6 +119,7 @@ test.each([
 ])('%s is the answer to %s', async (code, _, tokenFor) => {
   const counter = new Fuse();
   const world = await newWorld({ around: counter.around });
+  counter.writes = 0;
 
   const response = await clientOf(world.fetch, await tokenFor(world)).request(...message({ text: 'Hi' }));
 
