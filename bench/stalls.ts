@@ -124,6 +124,7 @@ export async function measureStalls(model: InstantModel): Promise<void> {
       'peak, MiB': Math.round(peakMib(server.pid)),
     };
     await server.stop();
+    console.log(`Measured: ${name}`);
   }
   site.close();
   console.table(rows);

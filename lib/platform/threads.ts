@@ -9,6 +9,8 @@ import { giveWay } from './give-way.ts';
 const THREADS = 8;
 const THREADS_PER_USER = 2;
 const HEAP_MB = 768;
+/** By default each thread keeps up to 48 MB of short-lived garbage. */
+const YOUNG_HEAP_MB = 6;
 const IDLE_MS = 20 * SECOND;
 
 /** Work on less text than this is over in a few milliseconds, sooner than a thread could start. */
@@ -96,7 +98,7 @@ async function openPool(): Promise<Piscina> {
     minThreads: 0,
     maxThreads: THREADS,
     idleTimeout: IDLE_MS,
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     execArgv: [],
     recordTiming: false,
   });

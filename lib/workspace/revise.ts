@@ -58,11 +58,15 @@ export function labelledLines(file: WorkspaceFile | undefined, last?: number): L
   return file && text ? numberedLines(text, file.untrusted, last) : [];
 }
 
-export function numberedLines(text: string, untrusted: LineRange[], last = Number.POSITIVE_INFINITY): Line[] {
+export function numberedLines(text: string, untrusted: LineRange[], last?: number): Line[] {
+  return [...eachLine(text, untrusted, last)];
+}
+
+/** For a pass over a file that may be very long: only one `Line` exists at a time. */
+export function* eachLine(text: string, untrusted: LineRange[], last = Number.POSITIVE_INFINITY) {
   const lines = linesOf(text);
-  const skipped = Math.max(0, lines.length - last);
-  return lines.slice(skipped).map((line, index) => {
-    const number = skipped + index + 1;
-    return { number, text: line, trust: trustOfLines(untrusted, number, number) };
-  });
+  for (let number = Math.max(0, lines.length - last) + 1; number <= lines.length; number++) {
+    const trust = trustOfLines(untrusted, number, number);
+    yield { number, text: lines[number - 1] ?? '', trust } satisfies Line;
+  }
 }

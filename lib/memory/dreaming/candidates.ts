@@ -30,7 +30,7 @@ const JUNK =
 export interface Note {
   path: string;
   date: string;
-  lines: Line[];
+  lines: Iterable<Line>;
 }
 
 export interface Candidate extends NoteLine {
@@ -43,32 +43,29 @@ export interface Candidate extends NoteLine {
 
 /** The lines of notes that are worth keeping for good, oldest first. `recalls` counts searches by a line's hash. */
 export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candidate[] {
-  const byWording = new Map<string, { note: Note; line: NoteLine; dates: Set<string>; recalled: number }>();
+  const byWording = new Map<string, { note: Note; raw: string; days: number; recalled: number }>();
   for (const note of notes.toSorted((a, b) => a.date.localeCompare(b.date))) {
     for (const raw of prose(note.lines)) {
       const line = parseLine(raw);
       if (line.text.length > MAX_CHARS || keyTermsOf(line.text).size < 2 || JUNK.test(line.text)) continue;
       const wording = claimOf(line);
-      const { dates = [], recalled = 0 } = byWording.get(wording) ?? {};
+      const before = byWording.get(wording);
+      const days = (before?.days ?? 0) + (before?.note.date === note.date ? 0 : 1);
+      const recalled = Math.max(before?.recalled ?? 0, recalls.get(lineHash(raw)) ?? 0);
       // Set again, so that a repeated line takes the place of its latest telling.
       byWording.delete(wording);
-      const counted = recalls.get(lineHash(raw)) ?? 0;
-      byWording.set(wording, {
-        note,
-        line,
-        dates: new Set([...dates, note.date]),
-        recalled: Math.max(recalled, counted),
-      });
+      byWording.set(wording, { note, raw, days, recalled });
     }
   }
-  const all = [...byWording].map(([wording, { note, line, dates, recalled }]) => ({
-    ...line,
-    ...scoreOf(line, dates.size, recalled),
-    id: derivedId(note.path, wording),
-    date: note.date,
-    sources: [note.path, ...line.sources.filter((source) => source.startsWith('session '))],
-  }));
-  return all.filter(({ score }) => score >= PROMOTE_FROM);
+  const candidates: Candidate[] = [];
+  for (const [wording, { note, raw, days, recalled }] of byWording) {
+    const line = parseLine(raw);
+    const scored = scoreOf(line, days, recalled);
+    if (scored.score < PROMOTE_FROM) continue;
+    const sources = [note.path, ...line.sources.filter((source) => source.startsWith('session '))];
+    candidates.push({ ...line, ...scored, id: derivedId(note.path, wording), date: note.date, sources });
+  }
+  return candidates;
 }
 
 function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: number) {
@@ -99,11 +96,11 @@ function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: numb
 }
 
 /** Trusted lines that could be decoded, outside code fences, and outside any section that another agent's dreaming left in the note. */
-function prose(lines: Line[]): string[] {
+function* prose(lines: Iterable<Line>): Iterable<string> {
   let [fenced, dreamt] = [false, false];
-  return lines.flatMap(({ text, trust }) => {
+  for (const { text, trust } of lines) {
     if (/^\s*(```|~~~)/.test(text)) fenced = !fenced;
     if (!fenced && /^#{1,6}\s/.test(text)) dreamt = /dream|\bsleep\b/i.test(text);
-    return fenced || dreamt || trust === 'untrusted' || text.includes('\uFFFD') ? [] : [text];
-  });
+    if (!fenced && !dreamt && trust !== 'untrusted' && !text.includes('\uFFFD')) yield text;
+  }
 }

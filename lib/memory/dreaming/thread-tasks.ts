@@ -3,7 +3,7 @@ import type { ThreadTask } from '../../platform/threads.ts';
 import type { LineRange } from '../../workspace/labels.ts';
 import { overBudget, type PromptBudget } from '../../workspace/prompt-budget.ts';
 import type { PromptFile } from '../../workspace/prompt-files.ts';
-import { numberedLines } from '../../workspace/revise.ts';
+import { eachLine } from '../../workspace/revise.ts';
 import { claimOf, claimsIn } from '../note-lines.ts';
 import { type Candidate, candidatesIn } from './candidates.ts';
 import { type Advice, type DreamChange, planDream } from './plan.ts';
@@ -28,7 +28,7 @@ export const findingCandidates: ThreadTask<Notes, (Candidate & { place: number }
     const claims = claimsIn(known);
     const read = notes.map(({ text, untrusted, ...note }) => ({
       ...note,
-      lines: numberedLines(text, untrusted),
+      lines: eachLine(text, untrusted),
     }));
     return candidatesIn(read, recalls)
       .filter((candidate) => !claims.has(claimOf(candidate)))

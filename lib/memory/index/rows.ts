@@ -3,7 +3,7 @@ import { MINUTE } from '../../platform/clock.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { ThreadTask } from '../../platform/threads.ts';
 import type { LineRange } from '../../workspace/labels.ts';
-import { type Line, numberedLines } from '../../workspace/revise.ts';
+import { eachLine, type Line } from '../../workspace/revise.ts';
 import { slice } from '../../workspace/text.ts';
 import { termsOf } from '../terms.ts';
 
@@ -93,8 +93,8 @@ export const makingRows: ThreadTask<Source, Row[]> = {
 };
 
 export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }: Source): Row[] {
-  const all = numberedLines(whole, untrusted);
-  const lines = all.length < JOIN_FROM_LINES ? all : joined(all);
+  const all = eachLine(whole, untrusted);
+  const lines = whole.split('\n', JOIN_FROM_LINES + 1).length > JOIN_FROM_LINES ? joined(all) : [...all];
   const id = sourceId(name);
   const where = { source: name, day: day ?? null, session: '', position: 0, ...conversationOf(name) };
   const blank = {
@@ -139,13 +139,14 @@ export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }
   ];
 }
 
-function joined(lines: Line[]): Line[] {
+function joined(lines: Iterable<Line>): Line[] {
   const groups: Line[] = [];
   for (const line of lines) {
     const last = groups.at(-1);
     const fits = last?.trust === line.trust && last.text.length + line.text.length < JOINED_CHARS;
-    if (fits) last.text += `\n${line.text}`;
-    else groups.push({ ...line });
+    // Unlike `+`, `join` makes one flat string, and lets its parts be collected.
+    if (fits) last.text = [last.text, line.text].join('\n');
+    else groups.push(line);
   }
   return groups;
 }
