@@ -10,7 +10,7 @@ const THREADS = 8;
 const THREADS_PER_USER = 2;
 const HEAP_MB = 768;
 /** By default each thread keeps up to 48 MB of short-lived garbage. */
-const YOUNG_HEAP_MB = 6;
+export const YOUNG_HEAP_MB = 6;
 const IDLE_MS = 20 * SECOND;
 
 /** Work on less text than this is over in a few milliseconds, sooner than a thread could start. */

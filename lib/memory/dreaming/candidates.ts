@@ -9,6 +9,9 @@ export const PROMOTE_FROM = 0.6;
 const SCORES = { any: 0.2, lasting: 0.8, correction: 0.9, cue: 0.6, perOtherDay: 0.2, perRecall: 0.15 };
 const MAX_CHARS = 400;
 
+/** Of the lines that would be kept only if they came up again, so many of each note are watched for that. */
+const MAX_WATCHED_LINES = 10_000;
+
 /** How people state lasting facts in their own words, and the subject of those that have only one true value. */
 const CUES: [RegExp, string?][] = [
   [
@@ -45,6 +48,7 @@ export interface Candidate extends NoteLine {
 export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candidate[] {
   const byWording = new Map<string, { note: Note; raw: string; days: number; recalled: number }>();
   for (const note of notes.toSorted((a, b) => a.date.localeCompare(b.date))) {
+    let watched = 0;
     for (const raw of prose(note.lines)) {
       const line = parseLine(raw);
       if (line.text.length > MAX_CHARS || keyTermsOf(line.text).size < 2 || JUNK.test(line.text)) continue;
@@ -52,6 +56,8 @@ export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candi
       const before = byWording.get(wording);
       const days = (before?.days ?? 0) + (before?.note.date === note.date ? 0 : 1);
       const recalled = Math.max(before?.recalled ?? 0, recalls.get(lineHash(raw)) ?? 0);
+      if (!before && scoreOf(line, days, recalled).score < PROMOTE_FROM && ++watched > MAX_WATCHED_LINES)
+        continue;
       // Set again, so that a repeated line takes the place of its latest telling.
       byWording.delete(wording);
       byWording.set(wording, { note, raw, days, recalled });

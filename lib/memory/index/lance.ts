@@ -10,6 +10,9 @@ const ROWS_AT_ONCE = 2000;
 export async function loadLance() {
   // Its own warnings would bypass our log.
   process.env.LANCEDB_LOG ??= 'error';
+  // By default it builds a whole full-text index in memory, once for each core. The size is in MiB.
+  process.env.LANCE_FTS_NUM_SHARDS ??= '1';
+  process.env.LANCE_FTS_PARTITION_SIZE ??= '8';
   const [lancedb, arrow] = await Promise.all([commonJs(import('#lancedb')), import('apache-arrow')]);
   return { lancedb, arrow };
 }

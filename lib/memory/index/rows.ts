@@ -94,7 +94,8 @@ export const makingRows: ThreadTask<Source, Row[]> = {
 
 export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }: Source): Row[] {
   const all = eachLine(whole, untrusted);
-  const lines = whole.split('\n', JOIN_FROM_LINES + 1).length > JOIN_FROM_LINES ? joined(all) : [...all];
+  const isLong = whole.split('\n', JOIN_FROM_LINES + 1).length > JOIN_FROM_LINES;
+  const [lines, overlap] = isLong ? [joined(all), 0] : [[...all], CHUNK_OVERLAP_LINES];
   const id = sourceId(name);
   const where = { source: name, day: day ?? null, session: '', position: 0, ...conversationOf(name) };
   const blank = {
@@ -128,8 +129,8 @@ export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }
     chunk === units[place - 1]?.chunk ? [] : [{ chunk, place }],
   );
   const chunks = starts.map(({ chunk, place }, index): Row => {
-    const end = (starts[index + 1]?.place ?? units.length) + CHUNK_OVERLAP_LINES;
-    const terms = units.slice(Math.max(0, place - CHUNK_OVERLAP_LINES), end).map((unit) => unit.terms);
+    const end = (starts[index + 1]?.place ?? units.length) + overlap;
+    const terms = units.slice(Math.max(0, place - overlap), end).map((unit) => unit.terms);
     return { ...blank, kind: 'chunk', id: chunk, chunk, context: [...title, ...terms].join(' ') };
   });
   return [

@@ -5,6 +5,7 @@ import { type Embedder, type EmbedderState, profileOf, toUnitVector } from '../e
 import type { Environment } from '../environment.ts';
 import { messageOf } from '../fault.ts';
 import { oneAtATime } from '../one-at-a-time.ts';
+import { YOUNG_HEAP_MB } from '../threads.ts';
 import { modelFiles } from './model-files.ts';
 
 const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
@@ -48,6 +49,7 @@ export function onnxEmbedder(
     const worker = new Worker(new URL('./onnx-worker.js', import.meta.url), {
       workerData: { ...files, pooling: profile.pooling },
       execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
     await once(worker, 'message');
     state = { state: 'ready' };
