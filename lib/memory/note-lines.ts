@@ -60,24 +60,22 @@ export function claimOf({ subject = '', text }: Pick<NoteLine, 'subject' | 'text
 }
 
 /** The claims of a file's lines, and of each of their sentences. */
-export function claimsIn(file: string): Set<string> {
-  const lines = file.split('\n').map(parseLine);
-  return new Set(
-    lines.flatMap(({ subject, text }) =>
-      [text, ...sentencesOf(text)].map((part) => claimOf({ subject, text: part })),
-    ),
-  );
+export function* claimsIn(file: string): Iterable<string> {
+  for (const line of file.split('\n')) {
+    const { subject, text } = parseLine(line);
+    for (const part of [text, ...sentencesOf(text)]) yield claimOf({ subject, text: part });
+  }
 }
 
 /** Appends those lines that are new, to the text and to each other. `title` starts an empty file. */
 export function withNewLines(text: string, title: string, lines: NoteLine[]): string {
-  const known = claimsIn(text);
-  const added: string[] = [];
+  const byClaim = new Map<string, string>();
   for (const line of lines.map(formatLine)) {
     const claim = claimOf(parseLine(line));
-    if (!known.has(claim)) added.push(line);
-    known.add(claim);
+    if (!byClaim.has(claim)) byClaim.set(claim, line);
   }
+  for (const claim of claimsIn(text)) byClaim.delete(claim);
+  const added = [...byClaim.values()];
   if (added.length === 0) return text;
   const start = text.trim() === '' ? `# ${title}\n\n` : text.endsWith('\n') ? text : `${text}\n`;
   return `${start}${added.join('\n')}\n`;

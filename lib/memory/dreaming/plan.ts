@@ -63,7 +63,7 @@ function decide(
   advice: Advice | undefined,
   advisedLine: string | undefined,
 ): DreamChange | undefined {
-  if (claimsIn(memory).has(claimOf(candidate))) return undefined;
+  if (new Set(claimsIn(memory)).has(claimOf(candidate))) return undefined;
   const lines = replaceable(memory);
   const line = formatLine({
     ...candidate,

@@ -25,7 +25,7 @@ export const findingCandidates: ThreadTask<Notes, (Candidate & { place: number }
   deadlineMs: 2 * MINUTE,
   size: ({ notes, known }) => notes.reduce((sum, { text }) => sum + text.length, known.length),
   run({ notes, recalls, known }) {
-    const claims = claimsIn(known);
+    const claims = new Set(claimsIn(known));
     const read = notes.map(({ text, untrusted, ...note }) => ({
       ...note,
       lines: eachLine(text, untrusted),

@@ -22,8 +22,8 @@ const LANDING_MS = MINUTE;
 /** After these, a failing embedder is left alone until something changes or someone searches. */
 const RETRY_DELAYS_MS = [MINUTE, 10 * MINUTE, 60 * MINUTE];
 
-/** A cold function fetches each file, and two manifests. */
-const MAX_FILES = 30;
+/** A cold function fetches each of these, with two manifests and the ten or so files of the search indexes. */
+const MAX_DATA_FILES = 20;
 
 type Indexing = Stored<{ agent: string; failures: number }>;
 
@@ -103,9 +103,9 @@ function indexRound(context: JobContext, view: IndexView): Promise<Round> {
 }
 
 export async function compactIfNeeded(index: MemoryIndex): Promise<void> {
-  if ((await index.fileCount()) <= MAX_FILES && !(await index.vectors?.isLagging())) return;
-  await index.lines.compact();
-  await index.vectors?.compact();
+  const isScattered = (await index.dataFileCount()) > MAX_DATA_FILES;
+  if (isScattered) await index.lines.compact();
+  if (isScattered || (await index.vectors?.isLagging())) await index.vectors?.compact();
 }
 
 /** Clears the changes that were read, and decides when the indexer runs next. */

@@ -116,7 +116,7 @@ export class LinesTable {
 
   async compact(): Promise<void> {
     await tidy(this.#table);
-    // Built afresh, an index is four files. Extended, it gains three each time.
+    // Built afresh, an index of usual size is four files. Extended, it gains three each time.
     await this.#indexTerms();
     await tidy(this.#table);
   }

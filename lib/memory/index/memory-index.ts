@@ -148,10 +148,10 @@ export class MemoryIndex {
     if (rows.length > 0 && (await this.lines.isLagging())) await this.lines.compact();
   }
 
-  /** What a function must fetch to open the index: every file but the logs of old versions. */
-  async fileCount(): Promise<number> {
+  /** The files that each change adds to, and that compacting merges. */
+  async dataFileCount(): Promise<number> {
     const names = await readdir(this.#path, { recursive: true });
-    return names.filter((name) => /[/\\].*\.(lance|idx|arrow|bin)$/.test(name)).length;
+    return names.filter((name) => /[/\\](data|_deletions)[/\\]/.test(name)).length;
   }
 
   close(): void {
