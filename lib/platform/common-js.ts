@@ -1,4 +1,10 @@
-/** What a CommonJS package exports. Imported on first use in a split bundle, it has only a default export. */
-export async function commonJs<T>(loading: Promise<{ default: T }>): Promise<T> {
-  return (await loading).default;
+/**
+ * What a CommonJS package exports. Imported on first use in a split bundle, it has only a default export.
+ * Under tsx, which runs the benchmarks, it may have only the named ones.
+ */
+export async function commonJs<M extends { default: unknown }>(
+  loading: Promise<M>,
+): Promise<M['default'] | M> {
+  const loaded = await loading;
+  return loaded.default ?? loaded;
 }
