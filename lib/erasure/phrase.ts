@@ -14,6 +14,9 @@ const STARTS_IN_HANGUL = new RegExp(`^${HANGUL}`, 'u');
 /** Spaces, and any Markdown emphasis around them, with at most one line end. */
 const GAP = '[*_`~]{0,3}(?:[^\\S\\n]+|[^\\S\\n]*\\n[^\\S\\n]*)[*_`~]{0,3}';
 
+/** A terminal's colour code ends in a letter, which is no part of the word after it. */
+const COLOUR_CODE = '\\x1b\\[[\\d;]{0,20}m';
+
 /** An accent, or the rest of a Korean syllable, makes the last letter another one. */
 const SAME_LAST_LETTER = '(?![\\p{Mn}\\p{Mc}\\u1160-\\u11ff])';
 
@@ -38,7 +41,7 @@ export function phrasePattern(phrase: string): RegExp {
     .map((line) => line.trim().split(/\s+/).map(escaped).join(GAP))
     .join('\\s+');
   const before = STARTS_A_WORD.test(folded)
-    ? `(?<!${WORD_CHARACTER}\\p{M}{0,4})`
+    ? `(?<!${WORD_CHARACTER}\\p{M}{0,4}(?<!${COLOUR_CODE}))`
     : STARTS_IN_HANGUL.test(folded)
       ? `(?<!${HANGUL})`
       : '';
