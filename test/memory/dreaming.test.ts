@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { nextLocalTime } from '../../lib/accounts/local-time.ts';
+import { candidatesIn } from '../../lib/memory/dreaming/candidates.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
+import { eachLine } from '../../lib/workspace/revise.ts';
 import { Workspace } from '../../lib/workspace/workspace.ts';
 import { A } from '../support/client.ts';
 import { smallModel } from '../support/small-model.ts';
@@ -235,4 +237,20 @@ test('an undo says which lines it could not take back, and why, and one line can
   expect(await alice.read('MEMORY.md')).not.toMatch(/Osaka|Kyoto/);
   expect(await alice.read('DREAMS.md')).not.toMatch(/Dream 1 was undone$/m);
   expect((await alice.request('POST', `${A}/memory/dreams/1/undo?change=4`)).status).toBe(404);
+});
+
+test('past the lines that it watches for repeats, a very long note still gives its lasting facts', () => {
+  const filler = Array.from({ length: 9999 }, (_, line) => `- tea ${line}`);
+  const repeated = ['- Swims at the lido.', '- Cycles to the office.'];
+  const note = (date, lines) => ({ path: date, date, lines: eachLine(lines.join('\n'), []) });
+  const notes = [
+    note('2026-03-01', [...filler, ...repeated, '- Fact (pet): Has a cat called Miso.']),
+    note('2026-03-02', repeated),
+    note('2026-03-03', repeated),
+  ];
+
+  expect(candidatesIn(notes, new Map()).map(({ text }) => text)).toEqual([
+    'Has a cat called Miso.',
+    'Swims at the lido.',
+  ]);
 });
