@@ -17,6 +17,9 @@ const offline = {
   CDK_DISABLE_CLI_TELEMETRY: 'true',
 };
 
+/** These start many processes, or try every case. CI runs them after `npm test`. */
+const SLOW = ['test/cli/*.test.ts', 'test/trust/injection.test.ts', 'test/scenarios/crashes.test.ts'];
+
 const AWS = ['test/{contracts,scenarios,aws}/**/*.test.ts'];
 
 /** CI runs these, and `npm run test:full` runs the other AWS tests. */
@@ -39,14 +42,14 @@ export default defineConfig({
         test: {
           name: 'local',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{aws,cli,eval,package,web}/**'],
+          exclude: ['test/{aws,eval,package,web}/**', ...SLOW],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
       },
       {
         extends: true,
-        test: { name: 'cli', include: ['test/cli/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
+        test: { name: 'slow', include: SLOW, testTimeout: 60_000, hookTimeout: 60_000 },
       },
       {
         extends: true,

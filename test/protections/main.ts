@@ -26,7 +26,16 @@ async function runTests(rows: Mutation[], mutation?: Mutation): Promise<Result[]
   const names = rows.map(({ testName }) => testName.replace(/[^\w\s]/g, '\\$&')).join('|');
   const command = [
     ...['node_modules/vitest/vitest.mjs', 'run', ...new Set(rows.map(({ testFile }) => testFile))],
-    ...['--config', 'test/protections/vitest.config.ts', '--root', '.', '--project', 'local'],
+    ...[
+      '--config',
+      'test/protections/vitest.config.ts',
+      '--root',
+      '.',
+      '--project',
+      'local',
+      '--project',
+      'slow',
+    ],
     ...['--testTimeout', String(MAX_TEST_MS)],
     ...(mutation ? ['--maxWorkers', '1', '--bail', '1'] : []),
     ...['--reporter', 'json', '--outputFile', output, '-t', names],
