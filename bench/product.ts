@@ -2,7 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { createApp } from '../lib/app.ts';
+import { FEATURES } from '../lib/app.ts';
+import { createApp } from '../lib/core/create-app.ts';
+import { readSettings } from '../lib/core/runs/settings.ts';
+import { Workspace } from '../lib/core/workspace/workspace.ts';
 import { createServer } from '../lib/http/server.ts';
 import { offlineModel } from '../lib/model/offline.ts';
 import { HOUR, realClock } from '../lib/platform/clock.ts';
@@ -11,8 +14,6 @@ import type { Environment } from '../lib/platform/environment.ts';
 import { signLocalToken } from '../lib/platform/local/local-identity.ts';
 import { openLocalPlatform } from '../lib/platform/local/local-platform.ts';
 import { userScope } from '../lib/platform/user-scope.ts';
-import { readSettings } from '../lib/runs/settings.ts';
-import { Workspace } from '../lib/workspace/workspace.ts';
 
 const Status = z.object({ pending: z.number(), problems: z.array(z.string()), lines: z.number() });
 
@@ -27,8 +28,8 @@ export async function startProduct(environment: Environment, wrap = (embedder?: 
     log: () => undefined,
   });
   const platform = { ...local, embedder: wrap(local.embedder) };
-  local.queue.consume(createApp(platform, readSettings({})).worker(offlineModel));
-  const api = createServer(platform, {
+  local.queue.consume(createApp(platform, readSettings({}), FEATURES).worker(offlineModel));
+  const api = await createServer(platform, FEATURES, {
     maxHoldMs: HOUR,
     settings: readSettings({ WAKEFUL_RATE_LIMIT: 'off' }),
   });

@@ -1,7 +1,7 @@
 // Scores the product's search on labelled questions: as it is by default, and with each part of the ranking changed.
 import { parseArgs } from 'node:util';
-import { lookUp } from '../lib/memory/search/lookup.ts';
-import type { Weights } from '../lib/memory/search/ranking.ts';
+import { lookUp } from '../lib/features/memory/search/lookup.ts';
+import type { Weights } from '../lib/features/memory/search/ranking.ts';
 import { BUDGET_CHARS, coverage, type LabelledSet, noteRecall, Results, readSets } from './labelled-sets.ts';
 import { type Product, rememberingQueries, startProduct } from './product.ts';
 

@@ -1,6 +1,6 @@
 // Times a warm search on made-up notes of several sizes, each size in a process of its own.
 import { execFileSync } from 'node:child_process';
-import { dateOf } from '../lib/memory/dates.ts';
+import { dateOf } from '../lib/features/memory/dates.ts';
 import { type Embedder, remoteEmbedder } from '../lib/platform/embedder.ts';
 import { startProduct } from './product.ts';
 

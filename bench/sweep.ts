@@ -1,18 +1,19 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AgentRecord } from '../lib/accounts/agents.ts';
-import { createApp } from '../lib/app.ts';
+import { FEATURES } from '../lib/app.ts';
+import { AgentRecord } from '../lib/core/accounts/agents.ts';
+import { createApp } from '../lib/core/create-app.ts';
+import { InboxRecord, inboxOf } from '../lib/core/outbox/outbox.ts';
+import { readSettings } from '../lib/core/runs/settings.ts';
+import { draftNew } from '../lib/features/schedules/edit.ts';
 import { createServer } from '../lib/http/server.ts';
-import { InboxRecord, inboxOf } from '../lib/inbox/parcels.ts';
 import { offlineModel } from '../lib/model/offline.ts';
 import { DAY, HOUR, pause, SimulatedClock } from '../lib/platform/clock.ts';
 import { signLocalToken } from '../lib/platform/local/local-identity.ts';
 import { openLocalPlatform } from '../lib/platform/local/local-platform.ts';
 import { put } from '../lib/platform/record-type.ts';
 import { userScope } from '../lib/platform/user-scope.ts';
-import { draftNew } from '../lib/proactive/schedules/edit.ts';
-import { readSettings } from '../lib/runs/settings.ts';
 
 /** Every user has a reminder. Those of the first `due` are for the same minute, and the rest for next week. */
 async function measure(users: number, due: number) {
@@ -58,8 +59,8 @@ async function measure(users: number, due: number) {
       yield row;
     }
   };
-  const app = createApp(platform, readSettings({}));
-  const api = createServer(platform, {
+  const app = createApp(platform, readSettings({}), FEATURES);
+  const api = await createServer(platform, FEATURES, {
     maxHoldMs: HOUR,
     settings: readSettings({ WAKEFUL_RATE_LIMIT: 'off' }),
   });

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { readSettings } from '../lib/core/runs/settings.ts';
 import { messageOf } from '../lib/platform/fault.ts';
-import { readSettings } from '../lib/runs/settings.ts';
 import { play, type Result } from './play.ts';
 import type { Scenario } from './scenario.ts';
 import { SCENARIOS } from './scenarios/all.ts';

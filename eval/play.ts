@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { BACKGROUND_SHARE } from '../lib/core/budget/tally.ts';
 import { messageOf } from '../lib/platform/fault.ts';
-import { BACKGROUND_SHARE } from '../lib/trust/budget/tally.ts';
 import { Owner } from './owner.ts';
 import { Miss, type Scenario } from './scenario.ts';
 import { startServer } from './server.ts';

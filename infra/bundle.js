@@ -3,6 +3,7 @@
 import { isBuiltin } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { featureParts } from './feature-parts.js';
 
 const [entry, outdir, searches] = process.argv.slice(2);
 
@@ -53,7 +54,7 @@ await build({
   ],
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
-  plugins: [quickStart],
+  plugins: [featureParts, quickStart],
   // Short names save a seventh of a cold start. The workers keep theirs, for the sake of stack traces.
   minifyIdentifiers: !searches,
   sourcemap: !searches,

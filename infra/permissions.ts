@@ -1,9 +1,9 @@
 import { Stack, Validations } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import { readSettings } from '../lib/core/runs/settings.ts';
 import { DEFAULT_BEDROCK_MODEL } from '../lib/platform/aws/bedrock-embedder.ts';
 import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
-import { readSettings } from '../lib/runs/settings.ts';
 import type { Functions } from './bundled-function.ts';
 import type { Storage } from './storage.ts';
 import type { Timers } from './timers.ts';

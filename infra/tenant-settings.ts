@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import JSON5 from 'json5';
 import { z } from 'zod';
+import { Origin, readSettings } from '../lib/core/runs/settings.ts';
 import { Price } from '../lib/model/prices.ts';
 import { describeIssues } from '../lib/platform/environment.ts';
 import { messageOf } from '../lib/platform/fault.ts';
-import { Origin, readSettings } from '../lib/runs/settings.ts';
-import { decodeText } from '../lib/workspace/text.ts';
+import { decodeText } from '../lib/text/text.ts';
 
 const arn = (service: string) =>
   z
@@ -70,7 +70,17 @@ export const TenantSettings = z.strictObject({
   /** Where Cognito may send a user after signing in, beside the web app: a mobile app's own address. */
   signInRedirects: z.array(z.url()).default([]),
   push: z
-    .strictObject({ contact: z.string(), apns: arn('sns'), apnsSandbox: arn('sns'), fcm: arn('sns') })
+    .strictObject({
+      contact: z
+        .string()
+        .refine(
+          (contact) => /^(mailto:|https:\/\/)\S+$/.test(contact.trim()) || contact.trim() === '',
+          'must be a mailto: or https: address',
+        ),
+      apns: arn('sns'),
+      apnsSandbox: arn('sns'),
+      fcm: arn('sns'),
+    })
     .partial()
     .default({}),
   telegram: z.strictObject({ tokenSecret: secret }).optional(),

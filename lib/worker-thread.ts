@@ -1,38 +1,22 @@
 // The program of each worker thread. Whatever these modules import at their top is loaded when a thread starts.
-
-import { pdfCheck } from './attachments/pdf.ts';
-import { toolScoring } from './connectors/mcp/ranking.ts';
-import { changeNeed } from './connectors/shell/change-needs.ts';
-import { shellCommand } from './connectors/shell/command-task.ts';
-import { contentCheck } from './connectors/web/content.ts';
-import { pageConversion } from './connectors/web/markdown.ts';
-import { scanning, scrubbing } from './erasure/file-tasks.ts';
-import { fingerprinting } from './erasure/prints.ts';
-import { findingCandidates, planningDream } from './memory/dreaming/thread-tasks.ts';
-import { makingRows } from './memory/index/rows.ts';
-import { appending } from './memory/note-lines.ts';
+import { FEATURES } from './app.ts' with { only: 'threadTasks' };
+import { pdfCheck } from './core/attachments/pdf.ts';
+import { scanning, scrubbing } from './core/lifecycle/forget/file-tasks.ts';
+import { fingerprinting } from './core/lifecycle/forget/prints.ts';
+import { labelling } from './core/workspace/labels.ts';
+import { diffing } from './core/workspace/unified-diff.ts';
+import { rewriting } from './core/workspace/with-text.ts';
 import { serveTasks } from './platform/threads.ts';
-import { selecting } from './transplant/select.ts';
-import { labelling } from './workspace/labels.ts';
-import { diffing } from './workspace/unified-diff.ts';
-import { rewriting } from './workspace/with-text.ts';
+
+const modules = await Promise.all(FEATURES.map((feature) => feature.threadTasks?.()));
 
 export default serveTasks([
-  appending,
-  changeNeed,
-  contentCheck,
   diffing,
-  findingCandidates,
-  planningDream,
   fingerprinting,
   labelling,
-  makingRows,
-  pageConversion,
   pdfCheck,
   rewriting,
   scanning,
   scrubbing,
-  selecting,
-  shellCommand,
-  toolScoring,
+  ...modules.flatMap((module) => module?.THREAD_TASKS ?? []),
 ]);

@@ -5,6 +5,7 @@ import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { featureParts } from '../infra/feature-parts.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -69,10 +70,10 @@ const results = await Promise.all([
     ...forNode,
     splitting: true,
     packages: 'bundle',
-    plugins: [quickStart],
+    plugins: [featureParts, quickStart],
     banner: { js: BANNER },
     entryPoints: {
-      main: 'lib/cli/main.ts',
+      main: 'lib/main.ts',
       'worker-thread': 'lib/worker-thread.ts',
       'onnx-worker': 'lib/platform/local/onnx-worker.js',
     },

@@ -1,12 +1,13 @@
 // Writes the client's types from the OpenAPI document.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compile, type JSONSchema } from 'json-schema-to-typescript';
+import { FEATURES } from '../lib/app.ts';
+import { readSettings } from '../lib/core/runs/settings.ts';
 import { createServer } from '../lib/http/server.ts';
 import { realClock } from '../lib/platform/clock.ts';
 import { openLocalPlatform } from '../lib/platform/local/local-platform.ts';
-import { readSettings } from '../lib/runs/settings.ts';
 
 interface Body {
   content?: Record<string, { schema: JSONSchema }>;
@@ -63,9 +64,9 @@ const platform = openLocalPlatform({
   log: () => undefined,
   environment: { WAKEFUL_EMBEDDINGS: 'off' },
 });
-const response = await createServer(platform, { maxHoldMs: 0, settings: readSettings({}) }).request(
-  '/openapi.json',
-);
+const response = await (
+  await createServer(platform, FEATURES, { maxHoldMs: 0, settings: readSettings({}) })
+).request('/openapi.json');
 const { paths, components }: { paths: Record<string, Record<string, Operation>>; components: object } =
   JSON.parse(await response.text(), withTuples);
 await platform.close();
@@ -85,4 +86,5 @@ const options = {
   ignoreMinAndMaxItems: true,
   bannerComment: '// Written by scripts/client-types.ts.',
 };
-writeFileSync('lib/client/routes.ts', await compile({ ...object(routes), components }, 'Routes', options));
+mkdirSync('generated', { recursive: true });
+writeFileSync('generated/routes.ts', await compile({ ...object(routes), components }, 'Routes', options));

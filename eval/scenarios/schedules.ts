@@ -1,4 +1,4 @@
-import { localTime } from '../../lib/accounts/local-time.ts';
+import { localTime } from '../../lib/core/accounts/local-time.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import type { Owner } from '../owner.ts';
 import { must, type Scenario, ZONE } from '../scenario.ts';

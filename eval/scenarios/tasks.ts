@@ -1,4 +1,4 @@
-import { localTime } from '../../lib/accounts/local-time.ts';
+import { localTime } from '../../lib/core/accounts/local-time.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { must, type Scenario, START, ZONE } from '../scenario.ts';
 

@@ -1,6 +1,9 @@
-import type { Offered } from '../attachments/attach.ts';
+import { z } from 'zod';
+import type { Offered } from '../core/attachments/attach.ts';
+import { Message, toParts } from '../core/messages/message.ts';
+import { extensionPoint } from '../core/runs/extension-point.ts';
+import type { Settings } from '../core/runs/settings.ts';
 import type { Secrets } from '../platform/platform.ts';
-import type { Settings } from '../runs/settings.ts';
 
 /** A chat service. It speaks its own protocol, and knows nothing of users, agents or runs. */
 export interface Channel {
@@ -9,6 +12,8 @@ export interface Channel {
   open(secrets: Secrets, settings: Settings): Promise<Line | undefined>;
 }
 
+export const CHANNELS = extensionPoint<Channel>();
+
 export interface Line {
   /** Opens a chat that begins with this pairing code. */
   pairingUrl(code: string): Promise<string>;
@@ -16,12 +21,17 @@ export interface Line {
   partsOf(address: string, message: Outgoing): (() => Promise<Sent>)[];
 }
 
-export interface Outgoing {
-  text: string;
-  /** It is shown as it is, and not read as Markdown. */
-  verbatim?: boolean;
-  /** The id of an approval, for which it has buttons. */
-  approval?: string;
+export const Outgoing = Message.extend({
+  /** The text is shown as it is, and not read as Markdown. */
+  verbatim: z.boolean().optional(),
+  /** The id of an approval, for which the message has buttons. */
+  approval: z.string().optional(),
+});
+export type Outgoing = z.infer<typeof Outgoing>;
+
+/** A message in our own words, such as a failure. */
+export function ownMessage(id: string, text: string): Outgoing {
+  return { id, author: 'assistant', parts: toParts(text), trust: 'trusted' };
 }
 
 export type Sent =

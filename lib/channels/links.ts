@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { noteErasure } from '../erasure/erasure-log.ts';
+import { noteErasure } from '../core/accounts/erasure-log.ts';
 import { MINUTE } from '../platform/clock.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Platform } from '../platform/platform.ts';
+import { BOOKKEEPING } from '../platform/record-policies.ts';
 import { put, recordType, remove, type Stored, unchanged } from '../platform/record-type.ts';
-import { tenantRecords, type UserScope, userScope } from '../platform/user-scope.ts';
+import { ports, tenantRecords, type UserScope, userScope } from '../platform/user-scope.ts';
 
 const PAIRING_MS = 10 * MINUTE;
 
@@ -20,14 +21,19 @@ export const Link = z.object({
   createdAt: z.number(),
 });
 export type Link = z.infer<typeof Link>;
-export const LinkRecord = recordType('link', Link);
-export const LINKS = 'link/';
+
+const LINKS = 'link/';
+export const LinkRecord = recordType('link', Link, {
+  ...BOOKKEEPING,
+  changes: { topic: 'me', ofUser: [{ prefix: LINKS }] },
+});
 
 /** These two are the tenant's, because they are looked up before the user is known. */
-const OwnerRecord = recordType('link-owner', z.object({ user: z.string() }));
-const PairingRecord = recordType(
+export const OwnerRecord = recordType('link-owner', z.object({ user: z.string() }), BOOKKEEPING);
+export const PairingRecord = recordType(
   'pairing',
   z.object({ user: z.string(), agent: z.string(), expiresAt: z.number(), usedBy: z.string().nullable() }),
+  BOOKKEEPING,
 );
 const ownerKey = (channel: string, address: string) => `link-owner/${derivedId(channel, address)}`;
 const pairingKey = (channel: string, code: string) => `pairing/${derivedId(channel, code.toLowerCase())}`;
@@ -42,7 +48,7 @@ export async function startPairing(
 ): Promise<{ code: string; expiresAt: number }> {
   const [code, expiresAt] = [randomBytes(10).toString('hex'), user.clock.now() + PAIRING_MS];
   const pairing = { user: user.id, agent, expiresAt, usedBy: null };
-  await user.tenant.commit([put(PairingRecord, pairingKey(channel, code), pairing, { expiresAt })]);
+  await ports.tenant(user).commit([put(PairingRecord, pairingKey(channel, code), pairing, { expiresAt })]);
   return { code, expiresAt };
 }
 
@@ -92,6 +98,6 @@ export async function unlink(user: UserScope, channel: string): Promise<void> {
   const link = await findLink(user, channel);
   if (!link) return;
   await noteErasure(user);
-  await user.tenant.commit([remove(ownerKey(channel, link.value.address))]);
+  await ports.tenant(user).commit([remove(ownerKey(channel, link.value.address))]);
   await user.records.commit([remove(link.key)]);
 }

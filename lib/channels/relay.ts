@@ -1,15 +1,17 @@
 import { z } from 'zod';
-import type { InboxItem } from '../inbox/parcels.ts';
+import { withParts, withWords, wordsOf } from '../core/messages/message.ts';
+import type { InboxItem } from '../core/outbox/outbox.ts';
+import { type Approval, ApprovalRecord, openOf } from '../core/questions/approvals.ts';
+import { putJob } from '../core/runs/job.ts';
+import type { SessionRef } from '../core/runs/keys.ts';
+import { ownedBy } from '../core/workspace/owned-by.ts';
 import { DAY } from '../platform/clock.ts';
-import { timeOrderedId } from '../platform/ids.ts';
+import { derivedId, timeOrderedId } from '../platform/ids.ts';
+import { BOOKKEEPING } from '../platform/record-policies.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import { putJob } from '../runs/job.ts';
-import type { SessionRef } from '../runs/keys.ts';
-import { type Approval, ApprovalRecord, openOf } from '../trust/approvals.ts';
-import { ownedBy } from '../workspace/owned-by.ts';
-import { visible } from '../workspace/visible.ts';
-import type { Outgoing } from './channel.ts';
+import { visible } from '../text/visible.ts';
+import { Outgoing, ownMessage } from './channel.ts';
 import { type Link, listLinks } from './links.ts';
 
 /** A longer call is not shown, and so cannot be approved there. */
@@ -21,7 +23,7 @@ const Origin = z.object({ agent: z.string(), session: z.string(), position: z.nu
 /** A message on its way to a channel. */
 export const Relay = Origin.extend({
   channel: z.string(),
-  message: z.object({ text: z.string(), verbatim: z.boolean().optional(), approval: z.string().optional() }),
+  message: Outgoing,
   /** How many of its parts are done. */
   done: z.number(),
   /** The next part has been handed over, and nothing is known of it. */
@@ -30,11 +32,28 @@ export const Relay = Origin.extend({
   notBefore: z.number(),
 });
 export type Relay = z.infer<typeof Relay>;
-export const RelayRecord = { ...recordType('relay', Relay), lane: 'relay' };
+
 export const relaysOf = (agent: string) => `${ownedBy(agent)}relay/`;
+export const RelayRecord = {
+  ...recordType('relay', Relay, {
+    forget: { drop: relaysOf },
+    restore: 'drop',
+    export: 'none',
+    changes: 'none',
+    upgrades: [
+      (old) => {
+        const { message, ...rest } = z.looseObject({ message: z.unknown() }).parse(old);
+        // Format 1 kept no label with the text.
+        const missing = { id: derivedId(JSON.stringify(message)), author: 'assistant', trust: 'untrusted' };
+        return { ...rest, message: { ...missing, ...withParts(message) } };
+      },
+    ],
+  }),
+  lane: 'relay',
+};
 
 /** Where a message that was sent came from, so that an answer to it goes there. */
-export const OriginRecord = recordType('relayed', Origin);
+export const OriginRecord = recordType('relayed', Origin, BOOKKEEPING);
 export const originKey = ({ channel, address }: Link, id: string) => `relayed/${channel}/${address}/${id}`;
 
 export function putOrigin(user: UserScope, link: Link, id: string, relay: Relay): Write {
@@ -70,14 +89,14 @@ export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write
   );
   const messages = item.approvalIds
     ? held.flatMap((one) => (one?.value.status === 'pending' ? asking(one.value) : []))
-    : [{ text: item.text }];
+    : [Outgoing.parse(item)];
   return links.flatMap(({ value: { channel, agent } }) =>
     messages.map((message) =>
       relay(
         user,
         channel,
         item,
-        agent === item.agent ? message : { ...message, text: `From ${item.agent}:\n\n${message.text}` },
+        agent === item.agent ? message : withWords(message, `From ${item.agent}:\n\n${wordsOf(message)}`),
       ),
     ),
   );
@@ -90,10 +109,8 @@ function asking(approval: Approval): Outgoing {
     .filter(Boolean)
     .join('\n\n');
   const text = visible(whole);
+  const tooLong = `A call to ${tool} waits for you, and is too long to show here. Decide in the app.`;
   return text.length <= MAX_APPROVAL_CHARS
-    ? { text, verbatim: true, approval: approval.id }
-    : {
-        text: `A call to ${tool} waits for you, and is too long to show here. Decide in the app.`,
-        verbatim: true,
-      };
+    ? { ...ownMessage(approval.id, text), trust: approval.trust, verbatim: true, approval: approval.id }
+    : { ...ownMessage(approval.id, tooLong), verbatim: true };
 }

@@ -1,8 +1,9 @@
-import { whileFree } from '../accounts/agents.ts';
+import { whileFree } from '../core/accounts/agents.ts';
+import { defineJob, type JobContext } from '../core/runs/job.ts';
 import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
-import { defineJob, type Job, type JobContext } from '../runs/job.ts';
-import type { Channel, Sent } from './channel.ts';
+import { ports } from '../platform/user-scope.ts';
+import { CHANNELS, ownMessage, type Sent } from './channel.ts';
 import { findLink, type Link, LinkRecord } from './links.ts';
 import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
 
@@ -12,32 +13,35 @@ const MAX_FAILURES = 20;
 const MAX_WAIT_MS = 6 * HOUR;
 const MAX_SLEEP_MS = 5 * SECOND;
 
-const UNSURE = { text: 'A message may not have reached you here. It is in the app.' };
+const UNSURE = 'A message may not have reached you here. It is in the app.';
 
 /** Sends an agent's messages in order, a part at a time. A part that may have arrived is never sent again. */
-export function relayJob(channels: Channel[]): Job {
-  return defineJob(
-    RelayRecord,
-    async (context) => {
-      const { user, agent, signal } = context;
-      while (!signal.aborted) {
-        const [oldest] = await user.records.list(RelayRecord, { prefix: relaysOf(agent), limit: 1 });
-        if (!oldest || isWaiting(oldest.value.notBefore, user.clock.now(), MAX_WAIT_MS)) return undefined;
-        await sendNext(context, channels, oldest);
-      }
-      return 'more';
-    },
-    { onRestart: true },
-  );
-}
+export const relayJob = defineJob(
+  RelayRecord,
+  async (context) => {
+    const { user, agent, signal } = context;
+    while (!signal.aborted) {
+      const [oldest] = await user.records.list(RelayRecord, { prefix: relaysOf(agent), limit: 1 });
+      if (!oldest || isWaiting(oldest.value.notBefore, user.clock.now(), MAX_WAIT_MS)) return undefined;
+      await sendNext(context, oldest);
+    }
+    return 'more';
+  },
+  { onRestart: true },
+);
 
-async function sendNext(context: JobContext, channels: Channel[], stored: Stored<Relay>): Promise<void> {
-  const { user, agent, settings } = context;
+async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<void> {
+  const { user, agent, settings, features } = context;
   const { key, value: relay } = stored;
   const link = await findLink(user, relay.channel);
-  const line = await channels.find(({ name }) => name === relay.channel)?.open(user.secrets, settings);
+  const line = await CHANNELS.in(features)
+    .find(({ name }) => name === relay.channel)
+    ?.open(ports.secrets(user), settings);
   const parts = link && line?.partsOf(link.value.address, relay.message);
-  const send = link && relay.unsure ? line?.partsOf(link.value.address, UNSURE)[0] : parts?.[relay.done];
+  const send =
+    link && relay.unsure
+      ? line?.partsOf(link.value.address, ownMessage(relay.message.id, UNSURE))[0]
+      : parts?.[relay.done];
   if (!link || !send) return void (await user.records.commit([remove(key)]));
 
   const dueAt = user.clock.now() + MINUTE;

@@ -1,6 +1,6 @@
 import type { Environment } from '../platform/environment.ts';
 import { connect } from './client.ts';
-import { ownerApi } from './owner-api.ts';
+import { versionRequests } from './file-requests.ts';
 import { type AgentOptions, columns, print, when } from './print.ts';
 
 export async function history(
@@ -8,7 +8,7 @@ export async function history(
   path: string,
   options: AgentOptions & { limit: number; diff?: string | true; restore?: string },
 ): Promise<void> {
-  const api = ownerApi(connect(environment), options.agent);
+  const api = versionRequests(connect(environment), options.agent);
   if (options.restore !== undefined) {
     await api.restore(path, options.restore);
     return print(options, { path, version: options.restore }, [

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { getRequestListener, RequestError } from '@hono/node-server';
 import { z } from 'zod';
-import { createApp } from '../app.ts';
-import { pollTelegram } from '../channels/telegram/polling.ts';
-import type { Api } from '../http/api.ts';
+import { createApp } from '../core/create-app.ts';
+import type { Api, Feature } from '../core/feature.ts';
+import { putChanged } from '../core/runs/changes.ts';
+import { readSettings, type Settings } from '../core/runs/settings.ts';
 import { problemResponse, toFault } from '../http/problem.ts';
 import { createServer } from '../http/server.ts';
 import { anthropicModel } from '../model/anthropic.ts';
@@ -18,8 +19,6 @@ import { editedSinceLastLook } from '../platform/local/outside-edits.ts';
 import type { Log } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
 import { userScope } from '../platform/user-scope.ts';
-import { putChanged } from '../runs/changes.ts';
-import { readSettings, type Settings } from '../runs/settings.ts';
 import { announce, DEFAULT_PORT, FOLDER_HEADER, folderId, homeOf } from './home.ts';
 import { explainUnparsedRequests } from './unparsed-requests.ts';
 
@@ -37,7 +36,7 @@ const Variables = z
     'Set both WAKEFUL_OIDC_ISSUER and WAKEFUL_OIDC_AUDIENCE, or neither.',
   );
 
-/** How often the data folder is looked at for a checklist that was saved from an editor. */
+/** How often the data folder is looked at for a watched file that was saved from an editor. */
 const EDITS_MS = 30 * SECOND;
 
 export interface LocalServer {
@@ -50,14 +49,18 @@ export interface LocalServer {
 }
 
 /** The API, the worker and the sweep in one process, on a data folder. */
-export async function startLocalServer(environment: Environment, log: Log): Promise<LocalServer> {
+export async function startLocalServer(
+  environment: Environment,
+  features: Feature[],
+  log: Log,
+): Promise<LocalServer> {
   const variables = readEnvironment(Variables, environment);
   const {
     ANTHROPIC_API_KEY: key,
     WAKEFUL_OIDC_ISSUER: issuer,
     WAKEFUL_OIDC_AUDIENCE: audiences = [],
   } = variables;
-  const settings = readSettings(environment);
+  const settings = readSettings(environment, features);
   const home = homeOf(environment);
   const simulated =
     variables.WAKEFUL_DEV_CLOCK === undefined ? undefined : new SimulatedClock(variables.WAKEFUL_DEV_CLOCK);
@@ -70,11 +73,13 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     report: console.error,
     oidc,
   });
-  const app = createApp(platform, settings);
+  const app = createApp(platform, settings, features);
+  const watched = features.flatMap(({ watchedFiles = [] }) => watchedFiles);
 
   const moveClock = simulated && clockMover(platform, simulated, app.sweep);
-  const advanceClock = moveClock && ((ms: number) => noticeEdits(platform, home).then(() => moveClock(ms)));
-  const api = createServer(platform, {
+  const advanceClock =
+    moveClock && ((ms: number) => noticeEdits(platform, home, watched).then(() => moveClock(ms)));
+  const api = await createServer(platform, features, {
     maxHoldMs: HOUR,
     settings,
     advanceClock,
@@ -99,8 +104,8 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
     .then(() =>
       Promise.all([
         tick(platform, app.sweep, closing.signal),
-        pollTelegram(platform, settings, closing.signal),
-        repeat(() => noticeEdits(platform, home), EDITS_MS, log, closing.signal),
+        ...features.map((feature) => feature.listen?.(platform, settings, closing.signal)),
+        repeat(() => noticeEdits(platform, home, watched), EDITS_MS, log, closing.signal),
       ]),
     );
   const close = async () => {
@@ -113,10 +118,12 @@ export async function startLocalServer(environment: Environment, log: Log): Prom
   return { url, home, settings, offline: !key, issuer, close };
 }
 
-async function noticeEdits(platform: Platform, home: string): Promise<void> {
-  for await (const { user: id, agent } of editedSinceLastLook(home, 'HEARTBEAT.md')) {
-    const user = userScope(platform, id);
-    await user.records.commit([putChanged(user, agent)]);
+async function noticeEdits(platform: Platform, home: string, names: string[]): Promise<void> {
+  for (const name of names) {
+    for await (const { user: id, agent } of editedSinceLastLook(home, name)) {
+      const user = userScope(platform, id);
+      await user.records.commit([putChanged(user, agent)]);
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Feature } from '../core/feature.ts';
 import { OFFLINE_NOTICE } from '../model/offline.ts';
 import type { Environment } from '../platform/environment.ts';
 import { jsonLog } from '../platform/log.ts';
@@ -8,8 +9,8 @@ import { type LocalServer, startLocalServer } from './local-server.ts';
 
 const LINK_DAYS = 30;
 
-export async function serve(environment: Environment): Promise<void> {
-  const server = await startLocalServer(environment, jsonLog(process.stderr));
+export async function serve(environment: Environment, features: Feature[]): Promise<void> {
+  const server = await startLocalServer(environment, features, jsonLog(process.stderr));
   // A second signal ends the process at once, which is as safe: the next start resumes the work.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
   console.log(

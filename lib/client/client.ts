@@ -1,6 +1,6 @@
+import type { Run } from '../../generated/routes.ts';
 import { ApiError, isPassing } from './errors.ts';
 import { type FollowOptions, followRun } from './events.ts';
-import type { Run } from './routes.ts';
 import { type ClientOptions, send } from './transport.ts';
 import type { Call, Given, Input, Item, ListRoute, Output, Route, RunEvent } from './types.ts';
 

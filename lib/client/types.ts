@@ -1,4 +1,4 @@
-import type { Routes } from './routes.ts';
+import type { Routes } from '../../generated/routes.ts';
 
 /** A method and a path as the OpenAPI document has them, such as `GET /v1/runs/{id}`. */
 export type Route = keyof Routes;

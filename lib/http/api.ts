@@ -1,29 +1,12 @@
 import { OpenAPIHono, z } from '@hono/zod-openapi';
-import { AgentId, requireAgent } from '../accounts/agents.ts';
+import { AgentId, requireAgent } from '../core/accounts/agents.ts';
+import type { Api, ApiEnv } from '../core/feature.ts';
+import { assertPath } from '../core/workspace/paths.ts';
+import { Workspace } from '../core/workspace/workspace.ts';
 import { describeIssues } from '../platform/environment.ts';
 import { Fault } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import type { Settings } from '../runs/settings.ts';
-import { assertPath } from '../workspace/paths.ts';
-import { Workspace } from '../workspace/workspace.ts';
 import { Problem } from './problem.ts';
-
-export interface ApiEnv {
-  /** What Node's server or the Lambda adapter says of the request, before its URL was normalised. */
-  Bindings:
-    | { incoming?: { url?: string }; event?: { path?: string; requestContext?: { path?: string } } }
-    | undefined;
-  Variables: {
-    /** The only way for a route to reach data. It comes from the verified token. */
-    user: UserScope;
-    settings: Settings;
-    /** The longest that this front can hold a request open. */
-    maxHoldMs: number;
-    maxResponseBytes: number;
-  };
-}
-
-export type Api = OpenAPIHono<ApiEnv>;
 
 export function newApi(): Api {
   return new OpenAPIHono<ApiEnv>({

@@ -1,7 +1,8 @@
 import { z } from '@hono/zod-openapi';
 import type { Context } from 'hono';
+import type { ApiEnv } from '../core/feature.ts';
 import { Fault } from '../platform/fault.ts';
-import { type ApiEnv, problems } from './api.ts';
+import { problems } from './api.ts';
 import { bytes, INERT } from './deep-route.ts';
 
 export const RangeHeader = z.object({

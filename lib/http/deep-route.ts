@@ -1,6 +1,5 @@
-import type { RouteConfig } from '@hono/zod-openapi';
-import { z } from '@hono/zod-openapi';
-import type { Api } from './api.ts';
+import { type RouteConfig, z } from '@hono/zod-openapi';
+import type { Api } from '../core/feature.ts';
 
 export const DeepPath = z.string().openapi({ description: 'May hold slashes' });
 

@@ -1,11 +1,10 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { noteErasure } from '../erasure/erasure-log.ts';
+import type { ApiEnv } from '../core/feature.ts';
+import { MAX_FILE_BYTES } from '../core/workspace/workspace.ts';
 import { Fault } from '../platform/fault.ts';
 import type { Platform } from '../platform/platform.ts';
 import { userScope } from '../platform/user-scope.ts';
-import { MAX_FILE_BYTES } from '../workspace/workspace.ts';
-import type { ApiEnv } from './api.ts';
 
 export function authenticate(platform: Platform): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
@@ -25,16 +24,6 @@ export const refuseDotSegments: MiddlewareHandler<ApiEnv> = async (c, next) => {
       'The path is refused: it has "..", "." or a backslash, and could leave the workspace.',
     );
   }
-  await next();
-};
-
-/** A restore must not undo these either. */
-export const noteRevocation: MiddlewareHandler<ApiEnv> = async (c, next) => {
-  if (
-    c.req.method === 'DELETE' &&
-    /^\/v1\/(agents\/[^/]+\/(connectors|grants|hooks)|devices)\//.test(c.req.path)
-  )
-    await noteErasure(c.var.user);
   await next();
 };
 

@@ -1,17 +1,18 @@
 import type { MiddlewareHandler } from 'hono';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import type { ApiEnv } from '../core/feature.ts';
 import { HOUR, MINUTE } from '../platform/clock.ts';
 import { Fault, isOutage } from '../platform/fault.ts';
+import { BOOKKEEPING } from '../platform/record-policies.ts';
 import { put, recordType, unchanged } from '../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../platform/records.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import type { ApiEnv } from './api.ts';
 
 /** A process takes this many of a user's requests at a time from the table, so most requests cost no round trip. */
 const BATCH = 10;
 
-const TakenRecord = recordType('requests', z.object({ minute: z.number(), count: z.number() }));
+const TakenRecord = recordType('requests', z.object({ minute: z.number(), count: z.number() }), BOOKKEEPING);
 const KEY = 'requests';
 
 /** Counts by the real minute, even under a simulated clock. Unless it is `shared`, each process counts for itself. */

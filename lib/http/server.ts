@@ -1,41 +1,27 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { cors } from 'hono/cors';
 import manifest from '../../package.json' with { type: 'json' };
+import type { Api, Feature } from '../core/feature.ts';
+import { withCore } from '../core/parts.ts';
+import type { Settings } from '../core/runs/settings.ts';
 import { Fault } from '../platform/fault.ts';
 import { errorFields } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
-import type { Settings } from '../runs/settings.ts';
-import { type Api, json, newApi } from './api.ts';
-import { authenticate, limitBody, noteRevocation, refuseDotSegments } from './guards.ts';
+import { json, newApi } from './api.ts';
+import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
 import { problemResponse, toFault } from './problem.ts';
 import { limitRate } from './rate-limit.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { changeRoutes } from './routes/changes.ts';
-import { channelRoutes, telegramWebhook } from './routes/channels.ts';
-import { commitmentRoutes } from './routes/commitments.ts';
-import { connectorRoutes } from './routes/connectors.ts';
 import { devClockRoutes } from './routes/dev-clock.ts';
-import { deviceRoutes } from './routes/devices.ts';
-import { doctorRoutes } from './routes/doctor.ts';
-import { dreamRoutes } from './routes/dreams.ts';
 import { eventRoutes } from './routes/events.ts';
 import { fileRoutes } from './routes/files.ts';
 import { forgetRoutes } from './routes/forget.ts';
-import { heartbeatRoutes } from './routes/heartbeat.ts';
 import { historyRoutes } from './routes/history.ts';
-import { hookRoutes, signalRoute } from './routes/hooks.ts';
-import { inboxRoutes } from './routes/inbox.ts';
 import { meRoutes } from './routes/me.ts';
-import { memoryRoutes } from './routes/memory.ts';
 import { runRoutes } from './routes/runs.ts';
-import { scheduleRoutes } from './routes/schedules.ts';
-import { sentinelRoutes } from './routes/sentinels.ts';
 import { sessionRoutes } from './routes/sessions.ts';
-import { skillRoutes } from './routes/skills.ts';
-import { taskRoutes } from './routes/tasks.ts';
-import { transferRoutes } from './routes/transfer.ts';
-import { transplantRoutes } from './routes/transplants.ts';
 import { trustRoutes } from './routes/trust.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { usageRoutes } from './routes/usage.ts';
@@ -48,25 +34,44 @@ export interface ServerOptions {
   /** The most of a file that this front can send at once. */
   maxResponseBytes?: number;
   settings: Settings;
-  /** It may not write to the table, so it counts requests for itself. */
-  readOnly?: boolean;
+  /** Many processes serve this front, so they count a user's requests together, in the table. */
+  sharesRateLimit?: boolean;
   /** Holds the built web app. */
   webFolder?: URL;
   /** Moves a simulated clock and returns the new time. */
   advanceClock?: (ms: number) => Promise<number>;
 }
 
-export function createServer(
+const CORE_ROUTES = [
+  meRoutes,
+  agentRoutes,
+  fileRoutes,
+  historyRoutes,
+  sessionRoutes,
+  runRoutes,
+  eventRoutes,
+  uploadRoutes,
+  approvalRoutes,
+  trustRoutes,
+  usageRoutes,
+  forgetRoutes,
+  changeRoutes,
+];
+
+export async function createServer(
   platform: Platform,
+  given: Feature[],
   {
     maxHoldMs,
     maxResponseBytes = Number.POSITIVE_INFINITY,
     settings,
-    readOnly,
+    sharesRateLimit = false,
     advanceClock,
     webFolder,
   }: ServerOptions,
-): Api {
+): Promise<Api> {
+  const features = withCore(given);
+  const modules = await Promise.all(features.map((feature) => feature.routes?.()));
   const api = newApi();
   api.onError((error, c) => {
     const fault = toFault(error);
@@ -84,8 +89,7 @@ export function createServer(
   api.use(refuseDotSegments);
   publicRoutes(api);
   webAppRoutes(api, platform.identity, webFolder);
-  signalRoute(api, platform);
-  telegramWebhook(api, platform, settings);
+  for (const module of modules) module?.addPublicRoutes?.(api, platform, settings);
 
   // Whatever is added below needs a token.
   api.use(authenticate(platform), limitBody, async (c, next) => {
@@ -96,42 +100,10 @@ export function createServer(
     // A browser would keep it past a sign-out or a forget, and mix the ranges of two versions of a file.
     c.res.headers.set('cache-control', 'no-store');
   });
-  if (!platform.exclusive) api.use(refuseSuspended());
-  if (settings.requestsAMinute)
-    api.use('/v1/*', limitRate(settings.requestsAMinute, !platform.exclusive && !readOnly));
-  api.use(noteRevocation);
-  for (const add of [
-    meRoutes,
-    agentRoutes,
-    fileRoutes,
-    sessionRoutes,
-    runRoutes,
-    eventRoutes,
-    memoryRoutes,
-    dreamRoutes,
-    forgetRoutes,
-    taskRoutes,
-    sentinelRoutes,
-    inboxRoutes,
-    approvalRoutes,
-    scheduleRoutes,
-    heartbeatRoutes,
-    commitmentRoutes,
-    hookRoutes,
-    deviceRoutes,
-    trustRoutes,
-    connectorRoutes,
-    usageRoutes,
-    skillRoutes,
-    historyRoutes,
-    uploadRoutes,
-    transferRoutes,
-    transplantRoutes,
-    doctorRoutes,
-    changeRoutes,
-    channelRoutes,
-  ])
-    add(api);
+  api.use(refuseSuspended());
+  if (settings.requestsAMinute) api.use('/v1/*', limitRate(settings.requestsAMinute, sharesRateLimit));
+  for (const add of CORE_ROUTES) add(api, features);
+  for (const module of modules) module?.addRoutes?.(api, features);
   if (advanceClock) devClockRoutes(api, advanceClock);
   return api;
 }

@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from 'hono';
 import { LRUCache } from 'lru-cache';
-import { isSuspended, SUSPENDED } from '../accounts/suspension.ts';
+import { isSuspended, SUSPENDED } from '../core/accounts/suspension.ts';
+import type { ApiEnv } from '../core/feature.ts';
 import { HOUR, SECOND } from '../platform/clock.ts';
 import { Fault } from '../platform/fault.ts';
-import type { ApiEnv } from './api.ts';
 
 const FRESH_MS = 10 * SECOND;
 

@@ -1,7 +1,7 @@
 import { z } from '@hono/zod-openapi';
 import type { Context } from 'hono';
+import type { ApiEnv } from '../core/feature.ts';
 import { SECOND, withDeadline } from '../platform/clock.ts';
-import type { ApiEnv } from './api.ts';
 
 export const WaitQuery = z.object({
   wait: z.coerce

@@ -1,11 +1,13 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { MINUTE } from '../platform/clock.ts';
-import type { Secrets } from '../platform/platform.ts';
+import type { Secret, Secrets } from '../platform/platform.ts';
 import { classify } from './anthropic-errors.ts';
 import type { Model, ModelRequest } from './model.ts';
 import { spellingOutSchemas } from './unenforced-schema.ts';
 import { NO_TOKENS, type Tokens } from './usage.ts';
 import { wellFormed } from './well-formed.ts';
+
+const API_KEY: Secret = { variable: 'ANTHROPIC_API_KEY', idVariable: 'WAKEFUL_ANTHROPIC_KEY_SECRET' };
 
 /** The API pings while it thinks, so a stream this quiet is dead. */
 const STREAM_IDLE_MS = 2 * MINUTE;
@@ -16,7 +18,7 @@ export const CLIENT_OPTIONS = { maxRetries: 0, streamIdleTimeout: STREAM_IDLE_MS
 export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
   let client: Anthropic | undefined;
   const model = streamingModel(async () => {
-    const apiKey = await secrets.get('anthropic-api-key');
+    const apiKey = await secrets.get(API_KEY);
     if (!apiKey || !/^[!-~]+$/.test(apiKey)) return undefined;
     if (client?.apiKey !== apiKey) client = new Anthropic({ apiKey, baseURL, ...CLIENT_OPTIONS });
     return client;

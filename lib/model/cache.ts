@@ -1,4 +1,4 @@
-import { isThinking, type Message, type ModelRequest } from './model.ts';
+import { isThinking, type ModelMessage, type ModelRequest } from './model.ts';
 
 const cache_control = { type: 'ephemeral' } as const;
 
@@ -22,7 +22,7 @@ export function withBreakpoints(request: ModelRequest): ModelRequest {
   };
 }
 
-function marked(message: Message): Message {
+function marked(message: ModelMessage): ModelMessage {
   const index = message.content.findLastIndex((block) => !isThinking(block));
   const block = message.content[index];
   if (!block || isThinking(block)) return message;

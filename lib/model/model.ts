@@ -2,7 +2,7 @@ import type { ContentBlockParam, TextBlockParam, Tool } from '@anthropic-ai/sdk/
 import type { Tokens } from './usage.ts';
 
 export type Block = ContentBlockParam;
-export type Message = { role: 'user'; content: Block[] } | { role: 'assistant'; content: Block[] };
+export type ModelMessage = { role: 'user'; content: Block[] } | { role: 'assistant'; content: Block[] };
 export type ToolDefinition = Pick<Tool, 'name' | 'description' | 'input_schema'>;
 export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
 
@@ -15,7 +15,7 @@ export interface ModelRequest {
   effort: Effort | undefined;
   system: TextBlockParam[];
   tools: ToolDefinition[];
-  messages: Message[];
+  messages: ModelMessage[];
   /** The reply must be JSON of this shape. */
   schema?: Record<string, unknown>;
 }
@@ -49,8 +49,7 @@ export interface CallOptions {
   purpose?: string;
   /** For the log. */
   run?: string;
-  /** The budget has been looked at. */
-  onMetered?(): void;
+
   onText(text: string): void;
 }
 

@@ -1,5 +1,5 @@
 import { randomId } from '../platform/ids.ts';
-import { type Block, type Message, type Model, STAND_IN, toolCallsOf } from './model.ts';
+import { type Block, type Model, type ModelMessage, STAND_IN, toolCallsOf } from './model.ts';
 import { NO_TOKENS } from './usage.ts';
 
 export const OFFLINE_NOTICE =
@@ -62,7 +62,7 @@ export const offlineModel: Model = async ({ messages, schema }, { onText }) => {
   return { ...reply, content: [{ type: 'text', text }], stopReason: 'end_turn' };
 };
 
-function nextMove(messages: Message[]): Move {
+function nextMove(messages: ModelMessage[]): Move {
   const start = messages.findLastIndex(
     ({ role, content }) => role === 'assistant' && toolCallsOf(content).length === 0,
   );

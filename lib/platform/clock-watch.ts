@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { HOUR, MINUTE } from './clock.ts';
 import type { Platform } from './platform.ts';
+import { BOOKKEEPING } from './record-policies.ts';
 import { put, recordType, unchanged } from './record-type.ts';
 import { tenantRecords } from './user-scope.ts';
 
@@ -17,7 +18,7 @@ const Readings = z.object({
   behindSince: z.number().nullable(),
 });
 type Readings = z.infer<typeof Readings>;
-const ReadingsRecord = recordType('clock', Readings);
+const ReadingsRecord = recordType('clock', Readings, BOOKKEEPING);
 const KEY = 'clock';
 
 /** The clock was fast, and has been set back. */

@@ -21,3 +21,6 @@ export function timeOrderedId(now: number): string {
   made = (made + 1) % 36 ** 5;
   return now.toString(36).padStart(9, '0') + made.toString(36).padStart(5, '0') + randomId().slice(0, 10);
 }
+
+/** Names this process in what it holds, so that the next one on an exclusive platform knows what was left behind. */
+export const THIS_PROCESS = randomId();

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { SECOND } from './clock.ts';
 import type { Platform } from './platform.ts';
+import { BOOKKEEPING } from './record-policies.ts';
 import { put, recordType, remove } from './record-type.ts';
 import { tenantRecords } from './user-scope.ts';
 
 const FRESH_MS = 10 * SECOND;
 
 /** While it is there, background work waits in the due index. */
-const PauseRecord = recordType('pause', z.object({ since: z.number() }));
+const PauseRecord = recordType('pause', z.object({ since: z.number() }), BOOKKEEPING);
 const KEY = 'pause';
 
 export async function setPaused(platform: Platform, paused: boolean): Promise<void> {

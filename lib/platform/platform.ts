@@ -65,13 +65,13 @@ export interface Queue {
   ring(ring: AnyRing): Promise<void>;
 }
 
-export type Consumer = (ring: AnyRing, shift: Shift) => Promise<void>;
+export type Consumer = (ring: AnyRing, deadline: WorkerDeadline) => Promise<void>;
 
 /** Lambda stops a chain of invocations at 16. Past this, the due sweep starts a new one. */
 export const MAX_HOPS = 10;
 
 /** What a worker may spend on one ring. */
-export interface Shift {
+export interface WorkerDeadline {
   /** Aborts when the process is about to end. */
   signal: AbortSignal;
   timeLeftMs(): number;
@@ -127,11 +127,19 @@ export interface SignIn {
   audience: string | undefined;
 }
 
-export type SecretName =
-  'anthropic-api-key' | 'embeddings-api-key' | 'search-api-key' | 'telegram-token' | 'data-key';
+/** Where the operator puts a secret on each platform. */
+export interface Secret {
+  /** Locally, this variable holds the secret. */
+  variable: string;
+  /** On AWS, this variable holds the secret's id in Secrets Manager. */
+  idVariable: string;
+}
+
+/** The key from which each user's vault derives its own. */
+export const DATA_KEY: Secret = { variable: 'WAKEFUL_DATA_KEY', idVariable: 'WAKEFUL_DATA_KEY_SECRET' };
 
 export interface Secrets {
-  get(name: SecretName): Promise<string | undefined>;
+  get(secret: Secret): Promise<string | undefined>;
 }
 
 /** All that differs between AWS and a laptop. */

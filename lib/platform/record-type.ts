@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Fault } from './fault.ts';
 import type { Bell } from './platform.ts';
+import type { RecordPolicies } from './record-policies.ts';
 import type { Condition } from './table.ts';
 
 /** A kind of stored record. To change its shape, add an upgrade: that raises its format by one. */
-export interface RecordType<T> {
+export interface RecordType<T = unknown> extends RecordPolicies<T> {
   name: string;
   schema: z.ZodType<T>;
   /** `upgrades[0]` turns format 1 into format 2, and so on. */
@@ -15,9 +16,9 @@ export interface RecordType<T> {
 export function recordType<T>(
   name: string,
   schema: z.ZodType<T>,
-  upgrades: RecordType<T>['upgrades'] = [],
+  { upgrades = [], ...policies }: RecordPolicies<NoInfer<T>> & Partial<Pick<RecordType, 'upgrades'>>,
 ): RecordType<T> {
-  return { name, schema, upgrades };
+  return { name, schema, upgrades, ...policies };
 }
 
 /** What a row's data holds: the value, or the key of the blob that holds it. */

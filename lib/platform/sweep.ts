@@ -152,3 +152,6 @@ async function forEachDue(
   });
   return visited.filter(Boolean).length;
 }
+
+/** By now the sweep should have made up for any lost ring or timer. */
+export const OVERDUE_MS = 10 * MINUTE;

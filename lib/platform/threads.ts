@@ -17,7 +17,7 @@ const IDLE_MS = 20 * SECOND;
 const SMALL_CHARS = 32_000;
 const NEVER = new AbortController().signal;
 
-/** Work whose cost depends on its input. It must be listed in lib/worker-thread.ts. */
+/** Work whose cost depends on its input. It must be among a feature's `threadTasks`. */
 export interface ThreadTask<Input, Output> {
   name: string;
   /** Starts the message of a task that was stopped, such as "Reading the page". */
@@ -81,7 +81,7 @@ export async function inThread<Input, Output>(
 export function serveTasks(tasks: ThreadTask<unknown, unknown>[]) {
   return async ({ name, input }: Request): Promise<Answer<unknown>> => {
     const task = tasks.find((one) => one.name === name);
-    if (!task) throw new Error(`The task "${name}" is not listed in lib/worker-thread.ts.`);
+    if (!task) throw new Error(`The task "${name}" is not among any feature's threadTasks.`);
     try {
       return { output: await task.run(input) };
     } catch (error) {

@@ -1,49 +1,30 @@
 import type { Blobs } from './blobs.ts';
 import type { Clock } from './clock.ts';
-import type { Embedder } from './embedder.ts';
-import { derivedId } from './ids.ts';
-import type { IndexFolder } from './index-folder.ts';
+import { derivedId, THIS_PROCESS } from './ids.ts';
 import { errorFields, type Log } from './log.ts';
 import { type Bell, MAX_HOPS, type Platform } from './platform.ts';
 import { Records } from './records.ts';
-import { type Vault, vaultOf } from './vault.ts';
 
 const PARTITION_PREFIX = 'user/';
 
 /** Safe as a folder name on any disk, including one that ignores letter case. */
 const PLAIN_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
-/** The one handle on a user's data. Nothing that is reached through it belongs to anyone else. */
+const PLATFORM = Symbol('platform');
+
+/** The one handle on a user's data. Nothing that its members reach belongs to anyone else. */
 export interface UserScope {
   id: string;
   records: Records;
-  /** What is the tenant's: its totals, and whose each paired chat is. */
-  tenant: Records;
-  /** The operator's, for every user to read. */
-  managedSkills: Pick<Blobs, 'get' | 'list'>;
-  /** When the user has erased something. It outlives their account. */
-  erasures: Pick<Blobs, 'put' | 'list'>;
-  vault: Vault;
-  secrets: Platform['secrets'];
   blobs(root: string): Blobs;
-  indexFolder(root: string): IndexFolder;
-  embedder: Embedder | undefined;
-  /** A person may change the blobs with no word to us. */
-  editable: boolean;
-  /** No other process uses this storage. */
-  exclusive: boolean;
-  /** Only for work that is in the due index too: at the end of a long chain, it is left to the sweep. */
+  /** Ring only for work that is in the due index too: at the end of a long chain, it is left to the sweep. */
   ring(bell: Bell): Promise<void>;
-  /** Returns the `dueAt` to store with the record. */
-  arm(key: string, at: number): Promise<number>;
-  disarm(key: string, at: number): Promise<void>;
-  mobilePush: Platform['mobilePush'];
-  outbound: Platform['outbound'];
-  /** A key for a cache that users share. */
+  /** Makes a key for a cache that users share. */
   cacheKey(...parts: string[]): string;
   clock: Clock;
   log: Log;
   newId(): string;
+  [PLATFORM]: Platform;
 }
 
 /** `id` must come from a verified credential or from a record that we stored. `hops` is that of its rings. */
@@ -59,26 +40,47 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   return {
     id,
     records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
-    tenant: tenantRecords(platform),
-    managedSkills: platform.blobs('skills/'),
-    erasures: platform.blobs(`erasures/${derivedId(id)}/`),
-    vault: vaultOf(platform.secrets, id),
-    secrets: platform.secrets,
     blobs,
-    indexFolder: (root) => platform.indexFolder(userFolder(id) + root),
-    embedder: platform.embedder,
-    editable: platform.editable,
-    exclusive: platform.exclusive,
     ring,
-    arm: (key, at) => platform.timers.arm({ user: id, key, at }),
-    disarm: (key, at) => platform.timers.disarm({ user: id, key, at }),
-    mobilePush: platform.mobilePush,
-    outbound: platform.outbound,
     cacheKey: (...parts) => JSON.stringify([id, ...parts]),
     clock: platform.clock,
     log,
     newId: platform.newId,
+    [PLATFORM]: platform,
   };
+}
+
+/** What lies beyond a user's own records and files. The import check lets a feature call only those in its `uses`. */
+export const ports = {
+  /** The tenant's records, such as its totals and the owner of each paired chat. */
+  tenant: (user: UserScope) => tenantRecords(user[PLATFORM]),
+  /** The operator's secrets. */
+  secrets: (user: UserScope) => user[PLATFORM].secrets,
+  /** The operator's skills, which every user may read. */
+  managedSkills: (user: UserScope): Pick<Blobs, 'get' | 'list'> => user[PLATFORM].blobs('skills/'),
+  /** The times at which the user erased something. They outlive the account. */
+  erasures: (user: UserScope): Pick<Blobs, 'put' | 'list'> =>
+    user[PLATFORM].blobs(`erasures/${derivedId(user.id)}/`),
+  outbound: (user: UserScope) => user[PLATFORM].outbound,
+  mobilePush: (user: UserScope) => user[PLATFORM].mobilePush,
+  embedder: (user: UserScope) => user[PLATFORM].embedder,
+  indexFolder: (user: UserScope, root: string) => user[PLATFORM].indexFolder(userFolder(user.id) + root),
+  timers: (user: UserScope) => ({
+    /** Returns the `dueAt` to store with the record. */
+    arm: (key: string, at: number) => user[PLATFORM].timers.arm({ user: user.id, key, at }),
+    disarm: (key: string, at: number) => user[PLATFORM].timers.disarm({ user: user.id, key, at }),
+  }),
+};
+
+/** Whether a person may change the user's files with no word to us. */
+export const isEditable = (user: UserScope) => user[PLATFORM].editable;
+
+/**
+ * Whether the holder of a lease or a reservation may still be at work. Where one process owns the storage, only that
+ * process can be, and its queue never lets a worker meet a lease of its own.
+ */
+export function mayBeAtWork(user: UserScope, process?: string): boolean {
+  return !user[PLATFORM].exclusive || process === THIS_PROCESS;
 }
 
 export function tenantRecords(platform: Platform): Records {

@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { PurgeQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { expect, inject, test } from 'vitest';
-import { exportTo } from '../../lib/cli/export.ts';
+import { exportTo } from '../../lib/features/transfer/cli/export.ts';
 import { pause } from '../../lib/platform/clock.ts';
 import { synthesize } from '../rehearsal/template.ts';
 import { holdersOnAws, makeEverythingDue } from '../support/aws-resources.ts';

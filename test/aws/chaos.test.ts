@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
+import { INDEX_LEASE_MS } from '../../lib/features/memory/indexing/index-lease.ts';
 import { iso, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { askedIn, byKind, plan, say, use } from '../support/scripts.ts';

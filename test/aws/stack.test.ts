@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { INDEX_LEASE_MS } from '../../lib/memory/index/index-lease.ts';
+import { MAX_JOB_MS } from '../../lib/core/runs/job.ts';
+import { INDEX_LEASE_MS } from '../../lib/features/memory/indexing/index-lease.ts';
 import { OFFLINE_NOTICE } from '../../lib/model/offline.ts';
-import { MAX_JOB_MS } from '../../lib/runs/job.ts';
 import { lint } from '../rehearsal/template.ts';
 import { assembly as stack } from '../support/deployment.ts';
 

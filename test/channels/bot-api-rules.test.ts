@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { pollTelegram } from '../../lib/channels/telegram/polling.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { said } from '../support/bot-api.ts';
 import { say } from '../support/scripts.ts';
 import { OWNER, paired } from './paired.ts';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { openBot } from '../../lib/channels/telegram/bot.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { said, startBotApi } from '../support/bot-api.ts';
 import { echo } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';

@@ -2,7 +2,7 @@ import { lexer } from 'marked';
 import { expect, test } from 'vitest';
 import { fromMarkdown } from '../../lib/channels/telegram/format.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../../lib/platform/clock.ts';
-import { inert } from '../../lib/runs/urls.ts';
+import { inert } from '../../lib/text/urls.ts';
 import { pressed, said, startBotApi } from '../support/bot-api.ts';
 import { A } from '../support/client.ts';
 import { attachedTo, picture } from '../support/documents.ts';

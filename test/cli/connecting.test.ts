@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../lib/cli/client.ts';
-import { smoke } from '../../lib/cli/smoke.ts';
+import { smoke } from '../../lib/features/smoke/smoke.ts';
 import { commandClient, folderWith } from '../support/command-client.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/loopback.ts';

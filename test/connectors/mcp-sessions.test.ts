@@ -62,7 +62,7 @@ test('runs that overlap share no session, whether of one user or of two', async 
 });
 
 test('a run that moves to another worker has a new session, and is told so', async () => {
-  const { browser, world } = await withBrowser({ shift: (given) => ({ ...given, timeLeftMs: () => 0 }) });
+  const { browser, world } = await withBrowser({ deadline: (given) => ({ ...given, timeLeftMs: () => 0 }) });
   world.model.will({ tools: [OPEN, LOOK] });
 
   await world.alice.ask('Open it, and look');

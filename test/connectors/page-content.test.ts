@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { strToU8, zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
-import { pageConversion } from '../../lib/connectors/web/markdown.ts';
+import { pageConversion } from '../../lib/features/web/markdown.ts';
 import { answer, fetched, latin1, typed } from './pages.ts';
 
 const STORY = '<p>The ferry left at dawn, and was back, somewhat late, by noon.</p>'.repeat(60);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { search } from '../../lib/connectors/web/search.ts';
+import { search } from '../../lib/features/web/search.ts';
 import { serve } from '../support/loopback.ts';
 
 /** A provider that gives these refusals in turn, and then finds nothing. */

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { shellCommand } from '../../lib/connectors/shell/command-task.ts';
+import { shellCommand } from '../../lib/features/shell/command-task.ts';
 import { resultsOf, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 

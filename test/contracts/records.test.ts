@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { MINUTE } from '../../lib/platform/clock.ts';
+import { BOOKKEEPING } from '../../lib/platform/record-policies.ts';
 import { put, recordType, remove, unchanged } from '../../lib/platform/record-type.ts';
 import { sweep, whenDue } from '../../lib/platform/sweep.ts';
 import { userScope } from '../../lib/platform/user-scope.ts';
@@ -8,7 +9,7 @@ import { collect } from '../support/collect.ts';
 import { intercepted, withStaleDueIndex } from '../support/faults.ts';
 import { newPlatform } from '../support/storage.ts';
 
-const Note = recordType('note', z.object({ text: z.string() }));
+const Note = recordType('note', z.object({ text: z.string() }), BOOKKEEPING);
 
 test('a record too large for a row goes to a blob, and is purged with it', async () => {
   const user = userScope(await newPlatform(), 'alice');
@@ -23,9 +24,10 @@ test('a record too large for a row goes to a blob, and is purged with it', async
 
 test('an old format is upgraded as it is read, and a newer one is refused by name', async () => {
   const { records } = userScope(await newPlatform(), 'alice');
-  const Newer = recordType('note', z.object({ lines: z.array(z.string()) }), [
-    ({ text }) => ({ lines: [text] }),
-  ]);
+  const Newer = recordType('note', z.object({ lines: z.array(z.string()) }), {
+    ...BOOKKEEPING,
+    upgrades: [({ text }) => ({ lines: [text] })],
+  });
   await records.commit([put(Note, 'old', { text: 'a' }), put(Newer, 'new', { lines: ['b'] })]);
 
   expect((await records.list(Newer, { prefix: '' })).map(({ value }) => value.lines)).toEqual([['b'], ['a']]);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Scrubber } from '../../lib/erasure/scrub.ts';
+import { Scrubber } from '../../lib/core/lifecycle/forget/scrub.ts';
 import { holds } from '../support/fuzz.ts';
 
 const without = (phrase, text, format = 'prose') =>

@@ -1,10 +1,10 @@
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { fromMarkdown } from '../../lib/channels/telegram/format.ts';
-import { inert } from '../../lib/runs/urls.ts';
-import { readSkillFile } from '../../lib/skills/skill-file.ts';
-import { readChecklist } from '../../lib/workspace/checklist.ts';
-import { assertPath } from '../../lib/workspace/paths.ts';
+import { readChecklist } from '../../lib/core/workspace/checklist.ts';
+import { assertPath } from '../../lib/core/workspace/paths.ts';
+import { readSkillFile } from '../../lib/core/workspace/skill-file.ts';
+import { inert } from '../../lib/text/urls.ts';
 
 const described = (text) => readSkillFile(Buffer.from(`---\nname: a\ndescription: ${text}\n---\n`), 'folder');
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FactKind, formatLine, parseLine, withNewLines } from '../../lib/memory/note-lines.ts';
-import { keyTermsOf, sentencesOf, termsOf } from '../../lib/memory/terms.ts';
-import { readSkillFile } from '../../lib/skills/skill-file.ts';
-import { readChecklist } from '../../lib/workspace/checklist.ts';
+import { readChecklist } from '../../lib/core/workspace/checklist.ts';
+import { readSkillFile } from '../../lib/core/workspace/skill-file.ts';
+import { FactKind, formatLine, parseLine, withNewLines } from '../../lib/text/note-lines.ts';
+import { keyTermsOf, sentencesOf, termsOf } from '../../lib/text/terms.ts';
 import { holds, soupOf, word } from '../support/fuzz.ts';
 
 test("a checklist's items come in order, each from the line that it names", () => {

@@ -3,8 +3,8 @@ import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { fromMarkdown, split, verbatim } from '../../lib/channels/telegram/format.ts';
 import { positionOf, takePage } from '../../lib/http/paging.ts';
-import { mayBeSilence, unlessSilence } from '../../lib/runs/silence.ts';
-import { inert } from '../../lib/runs/urls.ts';
+import { mayBeSilence, unlessSilence } from '../../lib/text/silence.ts';
+import { inert } from '../../lib/text/urls.ts';
 import { holds, soupOf, unlessRefused, word } from '../support/fuzz.ts';
 
 const LIVE = 'https://good.example/a';

@@ -1,12 +1,12 @@
 import { posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { amendLine, applyEdits } from '../../lib/workspace/edits.ts';
-import { carryLabels, trustOfLines } from '../../lib/workspace/labels.ts';
-import { assertPath } from '../../lib/workspace/paths.ts';
-import { sectionOf, withSection } from '../../lib/workspace/sections.ts';
-import { decodeText, linesOf, shortened } from '../../lib/workspace/text.ts';
-import { withText } from '../../lib/workspace/with-text.ts';
+import { amendLine, applyEdits } from '../../lib/core/workspace/edits.ts';
+import { carryLabels, trustOfLines } from '../../lib/core/workspace/labels.ts';
+import { assertPath } from '../../lib/core/workspace/paths.ts';
+import { withText } from '../../lib/core/workspace/with-text.ts';
+import { sectionOf, withSection } from '../../lib/text/sections.ts';
+import { decodeText, linesOf, shortened } from '../../lib/text/text.ts';
 import { holds, soupOf, unlessRefused, word } from '../support/fuzz.ts';
 
 const ENCODERS = {

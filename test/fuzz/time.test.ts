@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { instantOf, readTime, wallTime } from '../../lib/accounts/local-time.ts';
-import { dateInPath } from '../../lib/memory/dates.ts';
+import { instantOf, readTime, wallTime } from '../../lib/core/accounts/local-time.ts';
+import { cadenceOf } from '../../lib/features/heartbeat/cadence.ts';
+import { dateInPath } from '../../lib/features/memory/dates.ts';
+import { nextOccurrences, readTiming } from '../../lib/features/schedules/timing.ts';
 import { DAY, iso, MINUTE } from '../../lib/platform/clock.ts';
-import { cadenceOf } from '../../lib/proactive/heartbeat/cadence.ts';
-import { nextOccurrences, readTiming } from '../../lib/proactive/schedules/timing.ts';
 import { holds, soupOf, unlessRefused } from '../support/fuzz.ts';
 
 const NOW = Date.parse('2026-03-02T09:00Z');

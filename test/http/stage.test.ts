@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { handle } from 'hono/aws-lambda';
 import { expect, test } from 'vitest';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { createServer } from '../../lib/http/server.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
 import { tempFolder } from '../support/folders.ts';
 import { newPlatform } from '../support/storage.ts';
 
@@ -12,7 +12,7 @@ import { newPlatform } from '../support/storage.ts';
 async function throughGateway(asked, path) {
   const folder = tempFolder();
   for (const name of ['index.html', 'app.js']) writeFileSync(join(folder, name), name);
-  const server = createServer(await newPlatform(), {
+  const server = await createServer(await newPlatform(), [], {
     maxHoldMs: 0,
     settings: readSettings({}),
     webFolder: pathToFileURL(`${folder}/`),

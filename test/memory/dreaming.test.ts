@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { nextLocalTime } from '../../lib/accounts/local-time.ts';
-import { candidatesIn } from '../../lib/memory/dreaming/candidates.ts';
+import { nextLocalTime } from '../../lib/core/accounts/local-time.ts';
+import { eachLine } from '../../lib/core/workspace/revise.ts';
+import { Workspace } from '../../lib/core/workspace/workspace.ts';
+import { candidatesIn } from '../../lib/features/memory/dreaming/candidates.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
-import { eachLine } from '../../lib/workspace/revise.ts';
-import { Workspace } from '../../lib/workspace/workspace.ts';
 import { A } from '../support/client.ts';
 import { smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';

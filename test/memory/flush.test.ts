@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { fileFacts } from '../../lib/memory/facts.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
+import { Workspace } from '../../lib/core/workspace/workspace.ts';
+import { fileFacts } from '../../lib/features/memory/facts.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
-import { Workspace } from '../../lib/workspace/workspace.ts';
 import { A } from '../support/client.ts';
 import { SAVED_FORMS } from '../support/saved-forms.ts';
 import { allOf, httpError, lastMessageOf, latch, say, use } from '../support/scripts.ts';

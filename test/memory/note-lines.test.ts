@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseLine, withNewLines } from '../../lib/memory/note-lines.ts';
+import { parseLine, withNewLines } from '../../lib/text/note-lines.ts';
 
 const adds = (known, line) => withNewLines(known, '', [parseLine(line)]) !== known;
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { MemoryIndex } from '../../lib/memory/index/memory-index.ts';
-import { withIndex } from '../../lib/memory/index/open-index.ts';
+import { MemoryIndex } from '../../lib/features/memory/indexing/memory-index.ts';
+import { withIndex } from '../../lib/features/memory/indexing/open-index.ts';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { userScope } from '../../lib/platform/user-scope.ts';
 import { newPlatform } from '../support/storage.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { Workspace } from '../../lib/core/workspace/workspace.ts';
 import { DAY } from '../../lib/platform/clock.ts';
-import { Workspace } from '../../lib/workspace/workspace.ts';
 import { A } from '../support/client.ts';
 import { startEmbeddings } from '../support/embedders.ts';
 import { allOf, lastMessageOf, latch, say, use } from '../support/scripts.ts';
@@ -64,10 +64,9 @@ test('recall keeps to its budget', async () => {
   const { alice, told } = await withOldNote();
   await alice.write(
     'log.md',
-    Array.from(
-      { length: 500 },
-      (_, index) => `Zebra sighting number n${index}, ${'far away '.repeat(20)}`,
-    ).join('\n'),
+    Array.from({ length: 500 }, (_, index) => `Zebra seen number n${index}, ${'far away '.repeat(20)}`).join(
+      '\n',
+    ),
   );
   expect((await told('Any zebra sightings?')).length).toBeLessThan(3000);
 });

@@ -10,6 +10,7 @@ import { managedSecrets } from '../../lib/platform/aws/managed-secrets.ts';
 import { S3Bucket } from '../../lib/platform/aws/s3-bucket.ts';
 import { snsPush } from '../../lib/platform/aws/sns-push.ts';
 import { SqsQueue } from '../../lib/platform/aws/sqs-queue.ts';
+import { DATA_KEY } from '../../lib/platform/platform.ts';
 import { serve } from '../support/loopback.ts';
 
 /** Answers that AWS gives and moto never does, served in order to the real SDK. */
@@ -127,7 +128,7 @@ test('SNS: a token that has an endpoint with other attributes gets that one, ena
 test('Secrets Manager: a connection that hangs is given up', async () => {
   const config = { endpoint: await serve(() => {}), maxAttempts: 1, requestHandler: { socketTimeout: 50 } };
 
-  await expect(managedSecrets(config, { 'data-key': 'id' }).get('data-key')).rejects.toMatchObject({
+  await expect(managedSecrets(config, { [DATA_KEY.idVariable]: 'id' }).get(DATA_KEY)).rejects.toMatchObject({
     code: 'unavailable',
     cause: { name: 'TimeoutError' },
   });

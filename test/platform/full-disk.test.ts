@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { MemoryIndex } from '../../lib/memory/index/memory-index.ts';
+import { MemoryIndex } from '../../lib/features/memory/indexing/memory-index.ts';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { diskFull } from '../../lib/platform/fault.ts';
 import { Sqlite } from '../../lib/platform/local/database.ts';

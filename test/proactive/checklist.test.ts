@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { cadenceOf } from '../../lib/proactive/heartbeat/cadence.ts';
-import { openItems } from '../../lib/workspace/checklist.ts';
+import { openItems } from '../../lib/core/workspace/checklist.ts';
+import { cadenceOf } from '../../lib/features/heartbeat/cadence.ts';
 
 test.each([
   [

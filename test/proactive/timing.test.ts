@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { nextOccurrences, readTiming } from '../../lib/features/schedules/timing.ts';
 import { HOUR } from '../../lib/platform/clock.ts';
-import { nextOccurrences, readTiming } from '../../lib/proactive/schedules/timing.ts';
 import { ourTimes, watchedTimes } from '../support/cron-oracle.ts';
 
 const times = (expr, tz, from, count) =>

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { DreamingRecord } from '../../lib/memory/dreaming/schedule.ts';
+import { readAccount } from '../../lib/core/budget/account.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
+import { DreamingRecord } from '../../lib/features/memory/dreaming/schedule.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/platform/clock.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
-import { readAccount } from '../../lib/trust/budget/account.ts';
 import { A } from '../support/client.ts';
 import { httpError, kindOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';

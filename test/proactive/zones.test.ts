@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { addSchedule } from '../../lib/cli/proactive.ts';
+import { addSchedule } from '../../lib/features/schedules/cli.ts';
 import { DAY } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { commandClient, folderWith } from '../support/command-client.ts';

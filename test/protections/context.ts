@@ -3,7 +3,7 @@ import type { Mutation } from './mutation.ts';
 export const CONTEXT: Mutation[] = [
   {
     failure: 'Messages leave the context although no summary was made',
-    file: 'lib/runs/steps/compact.ts',
+    file: 'lib/core/runs/steps/compact.ts',
     text: "made.summary || full ? 'done' : 'failed'",
     replacement: "'done'",
     testFile: 'test/memory/compaction.test.ts',
@@ -11,7 +11,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'Compacting loses the request in hand',
-    file: 'lib/runs/compaction.ts',
+    file: 'lib/core/runs/compaction.ts',
     text: 'return [opening, ...messagesOf(journal, turn)];',
     replacement: 'return [opening];',
     testFile: 'test/memory/compaction.test.ts',
@@ -19,7 +19,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'A brief chat never reaches the notes',
-    file: 'lib/memory/memory.ts',
+    file: 'lib/features/memory/index.ts',
     text: 'on.flush ? flushWhenIdle',
     replacement: 'false ? flushWhenIdle',
     testFile: 'test/memory/flush.test.ts',
@@ -27,7 +27,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'A reset leaves the chat unsaved',
-    file: 'lib/memory/memory.ts',
+    file: 'lib/features/memory/index.ts',
     text: 'await flushNow(user, ref)',
     replacement: '[]',
     testFile: 'test/memory/flush.test.ts',
@@ -35,7 +35,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'An old open task drops out of the prompt',
-    file: 'lib/tasks/briefing.ts',
+    file: 'lib/features/tasks/briefing.ts',
     text: 'byUrgency(ledger.open, now)',
     replacement: 'byUrgency(ledger.open.filter((card) => now - card.createdAt < DAY), now)',
     testFile: 'test/tasks/briefing.test.ts',
@@ -43,7 +43,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'A stopped turn leaves a tool call with no result',
-    file: 'lib/runs/next-step.ts',
+    file: 'lib/core/runs/next-step.ts',
     text: 'if (open) return',
     replacement: 'if (open && !stop) return',
     testFile: 'test/scenarios/mid-turn.test.ts',
@@ -51,7 +51,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'Half a tool call is kept',
-    file: 'lib/runs/verdict.ts',
+    file: 'lib/core/runs/reply-decision.ts',
     text: "case 'tool_use':",
     replacement: "case 'tool_use': case 'max_tokens':",
     testFile: 'test/runs/model-outcomes.test.ts',
@@ -59,7 +59,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'Thinking that the API refused is sent again',
-    file: 'lib/runs/transcript.ts',
+    file: 'lib/core/runs/transcript.ts',
     text: "entry.kind !== 'thinking_dropped'",
     replacement: 'true',
     testFile: 'test/runs/model-outcomes.test.ts',
@@ -67,7 +67,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'A thinking block is stored with a damaged signature',
-    file: 'lib/runs/verdict.ts',
+    file: 'lib/core/runs/reply-decision.ts',
     text: 'return blocks.slice(0,',
     replacement:
       'return blocks.map((one) => (one.signature ? { ...one, signature: one.signature.slice(0, -1) } : one)).slice(0,',
@@ -76,7 +76,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'The system prompt is rendered afresh for each turn, and loses the cache',
-    file: 'lib/runs/steps/begin.ts',
+    file: 'lib/core/runs/steps/begin.ts',
     text: 'isFull || epochIsOver(',
     replacement: 'true || epochIsOver(',
     testFile: 'test/scenarios/write-back.test.ts',
@@ -84,7 +84,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'The system prompt holds something that varies',
-    file: 'lib/runs/prompt.ts',
+    file: 'lib/core/runs/prompt.ts',
     text: 'system: [rules, ',
     replacement: 'system: [rules + performance.now(), ',
     testFile: 'test/runs/prompt.test.ts',

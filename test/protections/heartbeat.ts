@@ -3,7 +3,7 @@ import type { Mutation } from './mutation.ts';
 export const HEARTBEAT: Mutation[] = [
   {
     failure: 'A heartbeat with nothing due calls the model',
-    file: 'lib/proactive/heartbeat/look.ts',
+    file: 'lib/features/heartbeat/look.ts',
     text: 'if (plan.due.length === 0) {',
     replacement: 'if (plan.due.length === 0 && before.lastBeat) {',
     testFile: 'test/scenarios/idling.test.ts',
@@ -11,7 +11,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'A checklist that never has news is checked at the full rate',
-    file: 'lib/proactive/heartbeat/plan.ts',
+    file: 'lib/features/heartbeat/plan.ts',
     text: 'every * 2 ** silent',
     replacement: 'every',
     testFile: 'test/scenarios/idling.test.ts',
@@ -19,7 +19,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'Beats go on when the account cannot be charged',
-    file: 'lib/proactive/heartbeat/plan.ts',
+    file: 'lib/features/heartbeat/plan.ts',
     text: 'state.stopped && !forced',
     replacement: 'false',
     testFile: 'test/proactive/heartbeat.test.ts',
@@ -27,7 +27,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: "The model's word for no news is sent to the owner",
-    file: 'lib/runs/silence.ts',
+    file: 'lib/text/silence.ts',
     text: 'return unlessSilence(text).trim();',
     replacement: 'return text.trim();',
     testFile: 'test/inbox/delivery.test.ts',
@@ -35,7 +35,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: "The model's word for no news shows in a reply",
-    file: 'lib/runs/transcript.ts',
+    file: 'lib/core/runs/transcript.ts',
     text: 'unlessSilence(textOf(reply.content))',
     replacement: 'textOf(reply.content)',
     testFile: 'test/inbox/delivery.test.ts',
@@ -43,7 +43,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'A countdown makes an old alert look new',
-    file: 'lib/inbox/repeats.ts',
+    file: 'lib/features/inbox/repeats.ts',
     text: 'last?.state === told.state',
     replacement: 'false',
     testFile: 'test/proactive/heartbeat.test.ts',
@@ -51,7 +51,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'A model that claims urgency gets through quiet hours',
-    file: 'lib/inbox/policy.ts',
+    file: 'lib/core/outbox/policy.ts',
     text: 'quietUntil(now, profile)',
     replacement: 'undefined',
     testFile: 'test/inbox/delivery.test.ts',
@@ -59,7 +59,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'A day has no limit on unasked messages',
-    file: 'lib/inbox/policy.ts',
+    file: 'lib/core/outbox/policy.ts',
     text: 'sentToday >= profile.maxMessagesPerDay',
     replacement: 'false',
     testFile: 'test/inbox/delivery.test.ts',
@@ -67,7 +67,7 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'The chat is not told what a background run asked the owner',
-    file: 'lib/runs/steps/begin.ts',
+    file: 'lib/core/runs/steps/begin.ts',
     text: 'delivered: bare ? [] : delivered',
     replacement: 'delivered: []',
     testFile: 'test/scenarios/schedules.test.ts',

@@ -3,7 +3,7 @@ import type { Mutation } from './mutation.ts';
 export const MEMORY: Mutation[] = [
   {
     failure: "A flush replaces the day's earlier notes",
-    file: 'lib/memory/facts.ts',
+    file: 'lib/features/memory/facts.ts',
     text: 'appending, { text, title, lines }',
     replacement: "appending, { text: '', title, lines }",
     testFile: 'test/memory/flush.test.ts',
@@ -11,7 +11,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A flush writes a known fact again',
-    file: 'lib/memory/note-lines.ts',
+    file: 'lib/text/note-lines.ts',
     text: 'byClaim.delete(claim)',
     replacement: 'claim',
     testFile: 'test/memory/note-lines.test.ts',
@@ -19,7 +19,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'Of two writers to a note at once, one is lost',
-    file: 'lib/workspace/revise.ts',
+    file: 'lib/core/workspace/revise.ts',
     text: '.ok || CONTENDED',
     replacement: '.ok || true',
     testFile: 'test/memory/flush.test.ts',
@@ -27,7 +27,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'The agent grows a prompt file past what is shown of it',
-    file: 'lib/files/write-tools.ts',
+    file: 'lib/features/files/write-tools.ts',
     text: 'advice ? refusal(advice) : undefined',
     replacement: 'undefined',
     testFile: 'test/files/tools.test.ts',
@@ -35,7 +35,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'The owner is not told that a prompt file is cut',
-    file: 'lib/runs/steps/begin.ts',
+    file: 'lib/core/runs/steps/begin.ts',
     text: '...fileNotices(files), ',
     replacement: '',
     testFile: 'test/runs/prompt.test.ts',
@@ -43,7 +43,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A word inside unspaced text cannot be found',
-    file: 'lib/memory/terms.ts',
+    file: 'lib/text/terms.ts',
     text: 'return run.charCodeAt(0) > 0x7f && UNSPACED_START.test(run);',
     replacement: 'return false;',
     testFile: 'test/memory/search.test.ts',
@@ -51,7 +51,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A dream promotes commands and its own output',
-    file: 'lib/memory/dreaming/candidates.ts',
+    file: 'lib/features/memory/dreaming/candidates.ts',
     text: ' || JUNK.test(line.text)',
     replacement: '',
     testFile: 'test/memory/dreaming.test.ts',
@@ -59,7 +59,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A dream overfills MEMORY.md',
-    file: 'lib/memory/dreaming/plan.ts',
+    file: 'lib/features/memory/dreaming/plan.ts',
     text: 'if (!fits(after))',
     replacement: 'if (false)',
     testFile: 'test/memory/dreaming.test.ts',
@@ -67,7 +67,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A fact that is no longer true stays beside the new one',
-    file: 'lib/memory/dreaming/plan.ts',
+    file: 'lib/features/memory/dreaming/plan.ts',
     text: 'rivals[0] && !advice',
     replacement: 'false',
     testFile: 'test/scenarios/remembering.test.ts',
@@ -75,7 +75,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A fact is taken out and its successor is not put in',
-    file: 'lib/memory/dreaming/plan.ts',
+    file: 'lib/features/memory/dreaming/plan.ts',
     text: 'toSpliced(at, 1, ...adds)',
     replacement: 'toSpliced(at, 1)',
     testFile: 'test/scenarios/remembering.test.ts',
@@ -83,7 +83,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A flush in flight writes back what was forgotten',
-    file: 'lib/memory/flush.ts',
+    file: 'lib/features/memory/flush.ts',
     text: 'check(record.key, unchanged(record)),',
     replacement: '',
     testFile: 'test/scenarios/forgetting.test.ts',
@@ -91,7 +91,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'Old versions keep what was forgotten',
-    file: 'lib/workspace/workspace.ts',
+    file: 'lib/core/workspace/workspace.ts',
     text: 'return this.#blobs.purgeVersion(path, versionId);',
     replacement: 'return Promise.resolve();',
     testFile: 'test/scenarios/forgetting.test.ts',
@@ -99,7 +99,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'After reading a page, the agent rewrites its instructions unasked',
-    file: 'lib/trust/policy.ts',
+    file: 'lib/core/gate/policy.ts',
     text: "if (tainted && act !== 'note'",
     replacement: "if (tainted && act !== 'instruct' && act !== 'note'",
     testFile: 'test/trust/rights.test.ts',
@@ -107,7 +107,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'Outside text becomes trusted once it is in a file',
-    file: 'lib/workspace/workspace.ts',
+    file: 'lib/core/workspace/workspace.ts',
     text: 'inThread(user, labelling, { before, text: after.text, writer })',
     replacement: '[]',
     testFile: 'test/runs/hooks.test.ts',

@@ -3,7 +3,7 @@ import type { Mutation } from './mutation.ts';
 export const SCHEDULES: Mutation[] = [
   {
     failure: 'A schedule with no zone runs in UTC',
-    file: 'lib/proactive/schedules/timing.ts',
+    file: 'lib/features/schedules/timing.ts',
     text: 'timing.tz ?? userZone',
     replacement: "timing.tz ?? 'UTC'",
     testFile: 'test/scenarios/schedules.test.ts',
@@ -11,7 +11,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: "A day's note is named by the date in UTC",
-    file: 'lib/memory/draw.ts',
+    file: 'lib/features/memory/draw.ts',
     text: 'localTime(createdAt, timezone).date',
     replacement: "localTime(createdAt, 'UTC').date",
     testFile: 'test/memory/flush.test.ts',
@@ -19,7 +19,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'The next run keeps the old offset when the clocks change',
-    file: 'lib/proactive/schedules/timing.ts',
+    file: 'lib/features/schedules/timing.ts',
     text: 'instantOf(wall.getTime(), zone)',
     replacement: 'wall.getTime() - wallTime(after, zone) + after',
     testFile: 'test/proactive/timing.test.ts',
@@ -27,7 +27,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'A second timer for one occurrence fires again',
-    file: 'lib/proactive/schedules/fire.ts',
+    file: 'lib/features/schedules/fire.ts',
     text: ' || armed > user.clock.now() + EARLY_MS',
     replacement: '',
     testFile: 'test/scenarios/schedules.test.ts',
@@ -35,7 +35,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'Two workers that race both fire one occurrence',
-    file: 'lib/proactive/schedules/store.ts',
+    file: 'lib/features/schedules/store.ts',
     text: 'expect: moved ? undefined : unchanged(over),',
     replacement: 'expect: undefined,',
     testFile: 'test/scenarios/schedules.test.ts',
@@ -43,7 +43,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'An occurrence is run however late it is',
-    file: 'lib/proactive/schedules/fire.ts',
+    file: 'lib/features/schedules/fire.ts',
     text: 'now - last <= lateMs',
     replacement: 'true',
     testFile: 'test/scenarios/schedules.test.ts',
@@ -51,7 +51,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'An occurrence lost to an outage leaves no record',
-    file: 'lib/proactive/schedules/fire.ts',
+    file: 'lib/features/schedules/fire.ts',
     text: 'if (missed > 0)',
     replacement: 'if (false)',
     testFile: 'test/scenarios/schedules.test.ts',
@@ -59,7 +59,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'A schedule keeps failing and nobody is told',
-    file: 'lib/proactive/schedules/occurrences.ts',
+    file: 'lib/features/schedules/occurrences.ts',
     text: 'failures === FAILURES_BEFORE_NOTICE',
     replacement: 'false',
     testFile: 'test/scenarios/schedules.test.ts',
@@ -67,7 +67,7 @@ export const SCHEDULES: Mutation[] = [
   },
   {
     failure: 'A reminder is confirmed with no timer behind it',
-    file: 'lib/proactive/schedules/store.ts',
+    file: 'lib/features/schedules/store.ts',
     text: 'if (!chain) throw error;',
     replacement: '',
     testFile: 'test/proactive/schedules.test.ts',

@@ -3,7 +3,7 @@ import type { Mutation } from './mutation.ts';
 export const WORK: Mutation[] = [
   {
     failure: 'A colon in its description hides a skill',
-    file: 'lib/skills/front-matter.ts',
+    file: 'lib/core/workspace/front-matter.ts',
     text: "{ value: raw.replace(/^([\"'])(.*)\\1$/s, '$2'), strict: false }",
     replacement: '{ value: undefined, strict: false }',
     testFile: 'test/skills/skill-file.test.ts',
@@ -11,7 +11,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: "A sub-agent's result never reaches the owner",
-    file: 'lib/tasks/work.ts',
+    file: 'lib/features/tasks/work.ts',
     text: "{ status: 'succeeded', by, report: true }",
     replacement: "{ status: 'succeeded', by }",
     testFile: 'test/tasks/sub-agents.test.ts',
@@ -19,7 +19,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'A sub-agent with nothing to say counts as failed',
-    file: 'lib/tasks/work.ts',
+    file: 'lib/features/tasks/work.ts',
     text: "if (work.claim === 'failed')\n",
     replacement: "if (work.claim === 'failed' || !result)\n",
     testFile: 'test/tasks/sub-agents.test.ts',
@@ -27,7 +27,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'A model calls failing tools without end',
-    file: 'lib/runs/next-step.ts',
+    file: 'lib/core/runs/next-step.ts',
     text: 'failedStepsInARow(journal) >= MAX_FAILED_STEPS',
     replacement: 'false',
     testFile: 'test/runs/model-outcomes.test.ts',
@@ -35,15 +35,15 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'Each sub-agent gets a spending cap of its own',
-    file: 'lib/runs/purse.ts',
-    text: 'if (!errand) return undefined;',
+    file: 'lib/core/runs/budget-group.ts',
+    text: 'if (!origin) return undefined;',
     replacement: 'return undefined;',
     testFile: 'test/tasks/sub-agents.test.ts',
     testName: 'share one spending cap',
   },
   {
     failure: 'A question left unanswered stays open for ever',
-    file: 'lib/trust/asking.ts',
+    file: 'lib/core/questions/asking.ts',
     text: 'due: [expireApproval],',
     replacement: 'due: [{ ...expireApproval, handle: async () => {} }],',
     testFile: 'test/trust/precedents.test.ts',
@@ -51,7 +51,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'An open approval turns later messages away',
-    file: 'lib/runs/next-step.ts',
+    file: 'lib/core/runs/next-step.ts',
     text: 'if (keepsCrashing(head))',
     replacement: "if (keepsCrashing(head) || (!turn && JSON.stringify(journal).includes('Pending:')))",
     testFile: 'test/trust/precedents.test.ts',
@@ -59,7 +59,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'A send that a crash cut off is made again',
-    file: 'lib/runs/steps/run-tool.ts',
+    file: 'lib/core/runs/steps/run-tool.ts',
     text: 'open.started && !call.tool.recover;',
     replacement: 'false;',
     testFile: 'test/scenarios/crashes.test.ts',
@@ -67,7 +67,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'A run that kills its worker is resumed without end',
-    file: 'lib/runs/next-step.ts',
+    file: 'lib/core/runs/next-step.ts',
     text: 'head.fruitlessClaims > MAX_FRUITLESS_CLAIMS',
     replacement: 'false',
     testFile: 'test/scenarios/crashes.test.ts',
@@ -75,7 +75,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'A run from days ago is resumed',
-    file: 'lib/runs/next-step.ts',
+    file: 'lib/core/runs/next-step.ts',
     text: 'now - turn.startedAt <= MAX_TURN_MS',
     replacement: 'true',
     testFile: 'test/scenarios/crashes.test.ts',
@@ -83,7 +83,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'What lands in the inbox is not pushed',
-    file: 'lib/inbox/deliver.ts',
+    file: 'lib/core/outbox/deliver.ts',
     text: '    ...push,\n',
     replacement: '',
     testFile: 'test/inbox/delivery.test.ts',
@@ -91,7 +91,7 @@ export const WORK: Mutation[] = [
   },
   {
     failure: 'A reply is not pushed',
-    file: 'lib/inbox/inbox.ts',
+    file: 'lib/features/inbox/message-tool.ts',
     text: "text === '' ? [] : await pushOf",
     replacement: 'true ? [] : await pushOf',
     testFile: 'test/inbox/delivery.test.ts',

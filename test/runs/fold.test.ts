@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fold } from '../../lib/runs/fold.ts';
+import { fold } from '../../lib/core/runs/fold.ts';
 
 const [a, b, c, d] = [...'abcd'].map((note) => ({ kind: 'interruption', note, trust: 'trusted' }));
 

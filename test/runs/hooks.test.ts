@@ -1,16 +1,18 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { wordsOf } from '../../lib/core/messages/message.ts';
+import { answerRing } from '../../lib/core/runs/loop.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { anthropicModel } from '../../lib/model/anthropic.ts';
 import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { Fault } from '../../lib/platform/fault.ts';
+import { BOOKKEEPING } from '../../lib/platform/record-policies.ts';
 import { put, recordType } from '../../lib/platform/record-type.ts';
-import { answerRing } from '../../lib/runs/loop.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
 import { A } from '../support/client.ts';
 import { editOf, lastMessageOf, resultsOf, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
-const Text = recordType('text', z.string());
+const Text = recordType('text', z.string(), BOOKKEEPING);
 const tool = (name, run, more = {}) => ({
   name,
   description: name,
@@ -25,7 +27,9 @@ const withTools = (...tools) => ({ features: [{ name: 'test', tools }] });
 test('a feature adds notes, holds and changes tool calls, and commits with the end of the run', async () => {
   const feature = {
     name: 'test',
-    onWake: async ({ text }) => ({ notes: [{ text: `Briefing for "${text}"`, trust: 'trusted' }] }),
+    onWake: async ({ message }) => ({
+      notes: [{ text: `Briefing for "${wordsOf(message)}"`, trust: 'trusted' }],
+    }),
     beforeTool: async ({ tool: { name } }) =>
       name === 'delete' ? { content: 'Held.', isError: true } : undefined,
     afterTool: async (_, result) => ({ ...result, content: `${result.content} Checked.` }),
@@ -47,7 +51,7 @@ test('a call that the gate refuses is not run', async () => {
   const ran = [];
   const risky = tool('risky', async () => ({ content: String(ran.push('ran')) }));
   const runtime = {
-    meter: () => anthropicModel(platform.secrets, model.url),
+    meter: () => ({ model: anthropicModel(platform.secrets, model.url), expectCall: () => undefined }),
     gate: async () => ({ allow: false, result: { content: 'Not allowed.', isError: true } }),
     features: [],
     kinds: [],
@@ -58,8 +62,8 @@ test('a call that the gate refuses is not run', async () => {
   model.will(use('risky', {}));
   await alice.send('Go');
 
-  const shift = { signal: new AbortController().signal, timeLeftMs: () => HOUR };
-  await answerRing(platform, runtime, { user: 'alice', agent: 'main', session: 'main', hops: 0 }, shift);
+  const deadline = { signal: new AbortController().signal, timeLeftMs: () => HOUR };
+  await answerRing(platform, runtime, { user: 'alice', agent: 'main', session: 'main', hops: 0 }, deadline);
 
   expect(ran).toEqual([]);
   expect(resultsOf(model.requests[1])).toMatchObject([{ content: 'Not allowed.' }]);

@@ -1,9 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { readSettings } from '../../lib/core/runs/settings.ts';
+import { askSmallModel } from '../../lib/core/runs/small-model.ts';
+import { TextStream } from '../../lib/core/runs/text-stream.ts';
 import { anthropicModel } from '../../lib/model/anthropic.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
-import { askSmallModel } from '../../lib/runs/small-model.ts';
-import { TextStream } from '../../lib/runs/text-stream.ts';
 import { shownText } from '../support/client.ts';
 import { API_KEY } from '../support/model-server.ts';
 import { lastWords, resultsOf, say, startModel, thinkingOf, use } from '../support/scripts.ts';

@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
+import { BOOKKEEPING } from '../../lib/platform/record-policies.ts';
 import { put, recordType } from '../../lib/platform/record-type.ts';
 import { A, shownText } from '../support/client.ts';
 import { deliveringTwice, Fuse } from '../support/faults.ts';
 import { echo, editOf, NEVER, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
-const Tally = recordType('tally', z.number());
+const Tally = recordType('tally', z.number(), BOOKKEEPING);
 
 const tool = (name, run) => ({
   name,

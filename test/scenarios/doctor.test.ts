@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { ScheduleRecord, schedulesOf } from '../../lib/features/schedules/schedule.ts';
 import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { put } from '../../lib/platform/record-type.ts';
-import { ScheduleRecord, schedulesOf } from '../../lib/proactive/schedules/schedule.ts';
 import { A } from '../support/client.ts';
 import { httpError, say } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { createApp } from '../../lib/app.ts';
+import { FEATURES } from '../../lib/app.ts';
+import { createApp } from '../../lib/core/create-app.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { anthropicModel } from '../../lib/model/anthropic.ts';
 import { MINUTE } from '../../lib/platform/clock.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
 import { echo, latch, plan, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -13,7 +14,7 @@ const LONG_SHIFT = { signal: new AbortController().signal, timeLeftMs: () => 15 
 async function withRivalWorkers() {
   const world = await newWorld({ working: false });
   const platform = { ...world.platform, exclusive: false };
-  const worker = createApp(platform, readSettings({})).worker(
+  const worker = createApp(platform, readSettings({}), FEATURES).worker(
     anthropicModel(platform.secrets, world.model.url),
   );
   return { ...world, work: () => worker(RING, LONG_SHIFT) };
@@ -65,7 +66,7 @@ test('a worker near its deadline hands over, and after ten hops leaves the chain
     if (name === 'ring') hops.push(ring.hops);
     return call();
   };
-  const world = await newWorld({ around, shift: (given) => ({ ...given, timeLeftMs: () => MINUTE }) });
+  const world = await newWorld({ around, deadline: (given) => ({ ...given, timeLeftMs: () => MINUTE }) });
   world.platform.exclusive = false;
   world.model.otherwise = plan(...Array.from({ length: 6 }, () => use('ls', {})), say('Done'));
 

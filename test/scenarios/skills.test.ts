@@ -1,8 +1,8 @@
 import { skillEntry } from '@modelcontextprotocol/server/ext/skills';
 import { expect, test } from 'vitest';
 import { FEATURES } from '../../lib/app.ts';
+import { BUNDLED } from '../../lib/features/skills/bundled.ts';
 import { MINUTE } from '../../lib/platform/clock.ts';
-import { BUNDLED } from '../../lib/skills/bundled.ts';
 import { A } from '../support/client.ts';
 import { connectMail, startOutside } from '../support/outside.ts';
 import { lastMessageOf, resultsOf, systemOf, use } from '../support/scripts.ts';

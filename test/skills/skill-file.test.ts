@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readSkillFile } from '../../lib/skills/skill-file.ts';
+import { readSkillFile } from '../../lib/core/workspace/skill-file.ts';
 import { SAVED_FORMS } from '../support/saved-forms.ts';
 
 const read = (text) => readSkillFile(Buffer.from(text), 'folder');

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { connect } from '../../lib/cli/client.ts';
-import { importFrom } from '../../lib/cli/import/import.ts';
+import { importFrom } from '../../lib/features/transfer/cli/import.ts';
 import { tempFolder } from './folders.ts';
 import { listen } from './listen.ts';
 

@@ -1,6 +1,6 @@
 import { CronExpressionParser } from 'cron-parser';
+import { nextOccurrence, readTiming } from '../../lib/features/schedules/timing.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
-import { nextOccurrence, readTiming } from '../../lib/proactive/schedules/timing.ts';
 
 export const YEAR = { from: Date.parse('2026-01-01T00:00:30Z'), to: Date.parse('2027-01-01T00:00:00Z') };
 

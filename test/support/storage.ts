@@ -93,9 +93,12 @@ async function onAws({ home, clock, log, environment }) {
         queue: { ring },
       },
       consume(consumer) {
-        const deliver = async (message, shift) => {
+        const deliver = async (message, deadline) => {
           closing.signal.throwIfAborted();
-          await consumer(message, { ...shift, signal: AbortSignal.any([shift.signal, closing.signal]) });
+          await consumer(message, {
+            ...deadline,
+            signal: AbortSignal.any([deadline.signal, closing.signal]),
+          });
         };
         const handler = ({ Records }) => aws.queue.deliver(Records, () => 900_000, deliver);
         poller = new SqsPoller(

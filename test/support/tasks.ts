@@ -1,5 +1,5 @@
-import { createCard, theOwner } from '../../lib/tasks/edit.ts';
-import { Ledger } from '../../lib/tasks/ledger.ts';
+import { createCard, theOwner } from '../../lib/features/tasks/edit.ts';
+import { Ledger } from '../../lib/features/tasks/ledger.ts';
 
 /** Stores many cards at once, with none of what would follow from each. */
 export async function addCards(world, count, fieldsOf) {

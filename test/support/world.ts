@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { expect, inject } from 'vitest';
-import { createApp, FEATURES } from '../../lib/app.ts';
+import { FEATURES } from '../../lib/app.ts';
+import { createApp } from '../../lib/core/create-app.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { createServer } from '../../lib/http/server.ts';
 import { anthropicModel } from '../../lib/model/anthropic.ts';
 import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { signLocalToken } from '../../lib/platform/local/local-identity.ts';
 import { userScope } from '../../lib/platform/user-scope.ts';
-import { readSettings } from '../../lib/runs/settings.ts';
 import { clientOf } from './client.ts';
 import { intercepted } from './faults.ts';
 import { startModel } from './scripts.ts';
@@ -14,10 +15,18 @@ import { newStorage } from './storage.ts';
 
 /**
  * The whole product in this process, on the platform under test, with a scripted model and a simulated clock.
- * `around` intercepts storage calls, `shift` changes what each worker is given, and `inProcess` keeps it out of the rehearsal.
+ * `features` adds to the app and `without` takes from it, by name. `around` intercepts storage calls, `deadline` changes what each worker is given, and `inProcess` keeps it out of the rehearsal.
  */
 export async function newWorld(options = {}) {
-  const { env = {}, features = [], around, gate, shift = (given) => given, working = true } = options;
+  const {
+    env = {},
+    features = [],
+    without = [],
+    around,
+    gate,
+    deadline = (given) => given,
+    working = true,
+  } = options;
   // On AWS, a test that does not reach into the process is served by the real bundles.
   const isRehearsed = inject('assembly') && Object.keys(options).every((name) => name === 'env');
   const rehearsed = isRehearsed && (await (await import('./rehearsed-world.ts')).rehearsedParts(env));
@@ -29,7 +38,7 @@ export async function newWorld(options = {}) {
     home,
     clock,
     logs,
-    features: [...FEATURES, ...features],
+    features: [...FEATURES.filter(({ name }) => !without.includes(name)), ...features],
     workspaceFolder: join(home, 'users/alice/agents/main/workspace'),
     fetch: (path, init) => world.api.request(path, init),
     user: async (id) => clientOf(world.fetch, await signLocalToken(home, id, 1)),
@@ -46,7 +55,11 @@ export async function newWorld(options = {}) {
         ...env,
       });
       world.app = createApp(world.platform, settings, world.features, gate);
-      world.api = createServer(world.platform, { maxHoldMs: 50_000, settings });
+      world.api = await createServer(world.platform, world.features, {
+        maxHoldMs: 50_000,
+        settings,
+        sharesRateLimit: !world.platform.exclusive,
+      });
       world.worker = world.app.worker(
         anthropicModel({ get: (name) => world.key ?? running.platform.secrets.get(name) }, model.url),
       );
@@ -54,7 +67,7 @@ export async function newWorld(options = {}) {
       world.nextDue = running.nextDue;
       world.takeTimers = running.takeTimers;
       world.variables = running.variables;
-      world.startWorking = () => running.consume((ring, given) => world.worker(ring, shift(given)));
+      world.startWorking = () => running.consume((ring, given) => world.worker(ring, deadline(given)));
       if (startWorking) world.startWorking();
       if (world.platform.exclusive) await world.app.resume();
     },

@@ -116,7 +116,7 @@ test('the sentinels look every two hours while a task is open, call no model, an
 test("the environment sentinel shows a failing model and a feature's own check, until they mend", async () => {
   let problem = 'The channel is down.';
   const world = await newWorld({
-    features: [{ name: 'channel', checks: [{ name: 'channel', problem: async () => problem }] }],
+    features: [{ name: 'channel', checks: [{ name: 'channel', watch: async () => problem }] }],
   });
   const { alice, model } = world;
   const failing = async () =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sha256 } from '../../lib/transfer/portable.ts';
+import { sha256 } from '../../lib/features/transfer/portable.ts';
 import { A } from '../support/client.ts';
 import { newWorld } from '../support/world.ts';
 

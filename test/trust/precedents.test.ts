@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { bearsOn } from '../../lib/core/gate/bearing.ts';
+import { yesOrNo } from '../../lib/core/questions/yes-or-no.ts';
 import { DAY } from '../../lib/platform/clock.ts';
-import { bearsOn } from '../../lib/trust/bearing.ts';
-import { yesOrNo } from '../../lib/trust/yes-or-no.ts';
 import { SAVED_FORMS } from '../support/saved-forms.ts';
 import { byKind, editOf, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
-import { inert } from '../../lib/runs/urls.ts';
+import { inert } from '../../lib/text/urls.ts';
 import { A, shownText } from '../support/client.ts';
 import { connectMail, mail, startOutside } from '../support/outside.ts';
 import { allOf, byKind, editOf, kindOf, plan, resultsOf, say, use } from '../support/scripts.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyEdits } from '../../lib/workspace/edits.ts';
-import { carryLabels, trustOfLines } from '../../lib/workspace/labels.ts';
-import { fitToBudget } from '../../lib/workspace/prompt-budget.ts';
+import { applyEdits } from '../../lib/core/workspace/edits.ts';
+import { carryLabels, trustOfLines } from '../../lib/core/workspace/labels.ts';
+import { fitToBudget } from '../../lib/core/workspace/prompt-budget.ts';
 
 const SEEDED = { seed: 2026, numRuns: 300 };
 

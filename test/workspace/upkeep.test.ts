@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Scrubber } from '../../lib/erasure/scrub.ts';
-import { applied } from '../../lib/memory/dreaming/plan.ts';
-import { withNewLines } from '../../lib/memory/note-lines.ts';
-import { withSection } from '../../lib/workspace/sections.ts';
-import { decodeText } from '../../lib/workspace/text.ts';
-import { withText } from '../../lib/workspace/with-text.ts';
+import { Scrubber } from '../../lib/core/lifecycle/forget/scrub.ts';
+import { withText } from '../../lib/core/workspace/with-text.ts';
+import { applied } from '../../lib/features/memory/dreaming/plan.ts';
+import { withNewLines } from '../../lib/text/note-lines.ts';
+import { withSection } from '../../lib/text/sections.ts';
+import { decodeText } from '../../lib/text/text.ts';
 import { holds } from '../support/fuzz.ts';
 
 const ENCODERS = [

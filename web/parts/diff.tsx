@@ -1,4 +1,4 @@
-import { visible } from '../../lib/workspace/visible.ts';
+import { visible } from '../../lib/text/visible.ts';
 
 export function Diff({ text }: { text: string }) {
   return <pre class="diff">{visible(text).trimEnd().split('\n').map(lineOf)}</pre>;

@@ -1,10 +1,8 @@
 import { zipSync } from 'fflate';
 import type { Item } from '../../lib/client/index.ts';
-import { EXPORT_FORMAT, LAYOUT } from '../../lib/transfer/layout.ts';
+import { EXPORT_FORMAT, LAYOUT } from '../../lib/features/transfer/layout.ts';
 import { api } from '../core/api.ts';
 import { save } from '../core/save.ts';
-
-const KINDS = ['tasks', 'schedules', 'commitments', 'transcripts'] as const;
 
 /** The folder that `wakeful export` writes, as a zip. It is put together in memory. */
 export async function exportAgent(agent: string): Promise<void> {
@@ -39,7 +37,7 @@ export async function exportAgent(agent: string): Promise<void> {
   }
   for await (const file of api.each('GET /v1/export/skills'))
     await addFile(LAYOUT.skills, file, () => api.download('GET /v1/skills/{path}', { path: file.path }));
-  for (const kind of KINDS)
+  for (const { kind } of (await api.list('GET /v1/export/kinds', {})).items)
     addJson(`${kind}.json`, (await api.list(`GET /v1/agents/{agent}/export/${kind}`, { agent })).items);
   const [view, trust, { timezone }] = await Promise.all([
     api.call('GET /v1/agents/{agent}', { agent }),

@@ -1,5 +1,5 @@
 import type { Approval } from '../../lib/client/index.ts';
-import { visible } from '../../lib/workspace/visible.ts';
+import { visible } from '../../lib/text/visible.ts';
 import { api } from '../core/api.ts';
 import { useAction } from '../core/data.ts';
 import { when } from '../core/words.ts';

@@ -1,10 +1,21 @@
 import { createHmac } from 'node:crypto';
 import type { Api } from 'grammy/web';
+import { z } from 'zod';
+import type { Settings } from '../../core/runs/settings.ts';
+import type { FeatureSecret } from '../../core/secrets/feature-secret.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { Fault, systemCodeOf } from '../../platform/fault.ts';
 import type { Secrets } from '../../platform/platform.ts';
-import type { Settings } from '../../runs/settings.ts';
-import type { Sent } from '../channel.ts';
+import type { Sent } from '../index.ts';
+
+export const TelegramSettings = z
+  .object({ WAKEFUL_TELEGRAM_URL: z.url().default('https://api.telegram.org') })
+  .transform(({ WAKEFUL_TELEGRAM_URL }) => ({ apiRoot: WAKEFUL_TELEGRAM_URL.replace(/\/$/, '') }));
+
+export const BOT_TOKEN: FeatureSecret = {
+  variable: 'WAKEFUL_TELEGRAM_TOKEN',
+  idVariable: 'WAKEFUL_TELEGRAM_TOKEN_SECRET',
+};
 
 export const WEBHOOK_PATH = 'channels/telegram/webhook';
 export const POLL_SECONDS = 20;
@@ -29,12 +40,10 @@ export interface Bot {
   outcomeOf(error: unknown): Exclude<Sent, { kind: 'sent' }>;
 }
 
-export async function openBot(
-  secrets: Secrets,
-  { telegramUrl: apiRoot }: Settings,
-): Promise<Bot | undefined> {
-  const token = await secrets.get('telegram-token');
+export async function openBot(secrets: Secrets, settings: Settings): Promise<Bot | undefined> {
+  const token = await secrets.get(BOT_TOKEN);
   if (!token) return undefined;
+  const { apiRoot } = settings.of(TelegramSettings);
   // This build uses the platform's own fetch.
   const { Api, GrammyError, HttpError } = await import('grammy/web');
   const api = new Api(token, { apiRoot, timeoutSeconds: POLL_SECONDS + 5 });

@@ -1,7 +1,7 @@
+import type { Settings } from '../../core/runs/settings.ts';
 import { pause, SECOND } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
-import type { Settings } from '../../runs/settings.ts';
 import { type Bot, openBot, POLL_SECONDS, UPDATE_TYPES } from './bot.ts';
 import { takeUpdate } from './updates.ts';
 

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import type { Offered } from '../../attachments/attach.ts';
+import type { Offered } from '../../core/attachments/attach.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { Platform } from '../../platform/platform.ts';
-import type { Incoming } from '../channel.ts';
-import { receive } from '../receive.ts';
+import { type Incoming, receive } from '../index.ts';
 import type { Bot } from './bot.ts';
-import { NO_PREVIEW, telegram } from './telegram.ts';
+import { NO_PREVIEW, telegram } from './channel.ts';
 
 const UNSUPPORTED = [
   'voice',

@@ -1,8 +1,19 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { LoadApp } from '../../core/feature.ts';
 import { filled } from '../arguments.ts';
 
 const { env } = process;
-const open = async (admin: Command) => (await import('../operator/operator.ts')).Operator.open(admin.opts());
+
+const opener = (admin: Command, loadApp: LoadApp) => async () =>
+  (await import('../operator/operator.ts')).Operator.open(admin.opts(), loadApp);
+type Open = ReturnType<typeof opener>;
+
+/** For a feature that adds a command of the operator's. */
+export function adminCommandOf(program: Command): Command {
+  const admin = program.commands.find((command) => command.name() === 'admin');
+  if (!admin) throw new Error('The admin command must be declared before any feature adds to it.');
+  return admin;
+}
 
 /** A command line is seen by other processes, and kept in history. */
 function fromVariable(name: string): string {
@@ -20,7 +31,7 @@ function confirmed({ yes }: { yes: boolean }, what: string): void {
   if (!yes) throw new Error(`This ${what}, and cannot be undone. Add --yes to go ahead.`);
 }
 
-export function addAdminCommands(program: Command): void {
+export function addAdminCommands(program: Command, loadApp: LoadApp): void {
   const admin = program
     .command('admin')
     .description('operate a tenant on AWS, with your AWS credentials')
@@ -28,11 +39,11 @@ export function addAdminCommands(program: Command): void {
     .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
     .option('--json', 'print JSON', false)
     .configureHelp({ showGlobalOptions: true });
-  addUserCommands(admin);
-  addTenantCommands(admin);
+  addUserCommands(admin, opener(admin, loadApp));
+  addTenantCommands(admin, opener(admin, loadApp));
 }
 
-function addUserCommands(admin: Command): void {
+function addUserCommands(admin: Command, open: Open): void {
   const command = (name: string, description: string) => admin.command(name).description(description);
   const forUser = (name: string, description: string) =>
     command(name, description).argument('<user>', 'their email address or id', filled);
@@ -44,38 +55,36 @@ function addUserCommands(admin: Command): void {
 
   command('users', 'list the users, with what each has spent')
     .alias('usage')
-    .action(async () => (await open(admin)).list());
+    .action(async () => (await open()).list());
   command('add', 'add a user; with no password, Cognito mails them one')
     .argument('<email>')
     .option(...PASSWORD)
-    .action(async (email: string, { passwordFrom }) => (await open(admin)).add(email, passwordFrom));
+    .action(async (email: string, { passwordFrom }) => (await open()).add(email, passwordFrom));
   forUser('sign-in', 'print an access token')
     .requiredOption(...PASSWORD)
-    .action(async (name: string, { passwordFrom }) => (await open(admin)).signIn(name, passwordFrom));
+    .action(async (name: string, { passwordFrom }) => (await open()).signIn(name, passwordFrom));
   forUser('suspend', 'refuse their requests and model calls').action(async (name: string) =>
-    (await open(admin)).suspend(name, true),
+    (await open()).suspend(name, true),
   );
   forUser('unsuspend', 'let them in again').action(async (name: string) =>
-    (await open(admin)).suspend(name, false),
+    (await open()).suspend(name, false),
   );
   forUser('delete', 'erase them, with all that they have')
     .option('--yes', 'go ahead', false)
     .action(async (name: string, options) => {
       confirmed(options, 'erases all that the user has');
-      await (await open(admin)).delete(name);
+      await (await open()).delete(name);
     });
 }
 
-function addTenantCommands(admin: Command): void {
+function addTenantCommands(admin: Command, open: Open): void {
   const command = (name: string, description: string) => admin.command(name).description(description);
-  command('pause', 'stop all background work').action(async () => (await open(admin)).pause(true));
-  command('resume', 'let it go on').action(async () => (await open(admin)).pause(false));
-  command('telegram', "point the bot's webhook at this tenant").action(async () =>
-    (await open(admin)).connectTelegram(),
-  );
+  command('pause', 'stop all background work').action(async () => (await open()).pause(true));
+  command('resume', 'let it go on').action(async () => (await open()).pause(false));
+
   command('dead-letters', 'list the rings that failed five times')
     .option('--redrive', 'ring each again, and remove it', false)
-    .action(async ({ redrive }) => (await open(admin)).deadLetters(redrive));
+    .action(async ({ redrive }) => (await open()).deadLetters(redrive));
   command('restore', "put users' rows back from a restored copy of the table")
     .requiredOption('--from <table>', 'the copy')
     .requiredOption('--at <time>', 'the time to which it was restored', instant)
@@ -83,26 +92,6 @@ function addTenantCommands(admin: Command): void {
     .option('--yes', 'go ahead', false)
     .action(async (options) => {
       confirmed(options, 'drops the conversations, tasks and schedules since that time');
-      await (await open(admin)).restore(options.from, options.at, options.user);
-    });
-}
-
-export function addSmokeCommand(program: Command): void {
-  program
-    .command('smoke')
-    .description('check a deployment end to end: sign-in, a turn, its stream, search and a schedule')
-    .option('--tenant <name>', 'on AWS, as a temporary user; otherwise as you, at WAKEFUL_URL')
-    .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
-    .option('--json', 'print JSON', false)
-    .action(async (options) => {
-      const [{ smoke, reportSmoke }, { connect }] = await Promise.all([
-        import('../smoke.ts'),
-        import('../client.ts'),
-      ]);
-      const checks =
-        options.tenant || options.stack
-          ? (await import('../operator/smoke-tenant.ts')).smokeTenant(env, options)
-          : smoke(connect(env), { timers: Boolean(env.WAKEFUL_URL?.startsWith('https:')) });
-      await reportSmoke(checks, options);
+      await (await open()).restore(options.from, options.at, options.user);
     });
 }

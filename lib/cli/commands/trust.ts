@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { agentCommand } from '../agent-command.ts';
 import { filled, positive } from '../arguments.ts';
 import type { Level, Profile } from '../trust.ts';
-import { agentCommand } from './agent-command.ts';
 
 const { env } = process;
 const load = () => import('../trust.ts');

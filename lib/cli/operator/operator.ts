@@ -1,8 +1,11 @@
 import pMap from 'p-map';
-import { isSuspended, setSuspended } from '../../accounts/suspension.ts';
-import { openBot, UPDATE_TYPES, WEBHOOK_PATH } from '../../channels/telegram/bot.ts';
-import { deleteAccount } from '../../erasure/delete-account.ts';
-import { restoreUser } from '../../erasure/restore.ts';
+import { isSuspended, setSuspended } from '../../core/accounts/suspension.ts';
+import { readAccount } from '../../core/budget/account.ts';
+import type { Feature, LoadApp } from '../../core/feature.ts';
+import { deleteAccount } from '../../core/lifecycle/delete-account.ts';
+import { restoreUser } from '../../core/lifecycle/restore.ts';
+import { withCore } from '../../core/parts.ts';
+import { readSettings } from '../../core/runs/settings.ts';
 import { takeDeadLetters } from '../../platform/aws/operations/dead-letters.ts';
 import { type Deployment, openDeployment } from '../../platform/aws/operations/deployment.ts';
 import { openTable, usersIn } from '../../platform/aws/operations/table-scan.ts';
@@ -10,8 +13,6 @@ import { type PoolUser, UserPool } from '../../platform/aws/operations/user-pool
 import { iso } from '../../platform/clock.ts';
 import { setPaused } from '../../platform/pausing.ts';
 import { userScope } from '../../platform/user-scope.ts';
-import { readSettings } from '../../runs/settings.ts';
-import { readAccount } from '../../trust/budget/account.ts';
 import { Refused } from '../client.ts';
 import { columns, print } from '../print.ts';
 
@@ -29,16 +30,19 @@ export class Operator {
   readonly deployment: Deployment;
   readonly pool: UserPool | undefined;
   readonly #options: OperatorOptions;
+  readonly #features: Feature[];
 
-  private constructor(deployment: Deployment, options: OperatorOptions) {
+  private constructor(deployment: Deployment, options: OperatorOptions, features: Feature[]) {
     const { UserPoolId, UserPoolClientId } = deployment.outputs;
     this.deployment = deployment;
     this.pool = UserPoolId && UserPoolClientId ? new UserPool(UserPoolId, UserPoolClientId) : undefined;
     this.#options = options;
+    this.#features = withCore(features);
   }
 
-  static async open(options: OperatorOptions): Promise<Operator> {
-    return new Operator(await openDeployment(options.stack ?? `Wakeful-${options.tenant}`), options);
+  static async open(options: OperatorOptions, loadApp: LoadApp): Promise<Operator> {
+    const deployment = await openDeployment(options.stack ?? `Wakeful-${options.tenant}`);
+    return new Operator(deployment, options, await loadApp());
   }
 
   async add(email: string, password: string | undefined): Promise<void> {
@@ -97,7 +101,7 @@ export class Operator {
   async erase(id: string, name: string): Promise<void> {
     const user = userScope(this.deployment.platform, id);
     await setSuspended(user, true);
-    await deleteAccount(user);
+    await deleteAccount(user, this.#features);
     await this.pool?.remove(name);
   }
 
@@ -108,15 +112,6 @@ export class Operator {
         ? 'Background work stops within ten seconds. Chat goes on.'
         : 'Background work goes on at the next sweep.',
     ]);
-  }
-
-  async connectTelegram(): Promise<void> {
-    const { platform, variables, outputs } = this.deployment;
-    const bot = await openBot(platform.secrets, readSettings(variables));
-    if (!bot) throw new Error('Set telegram.tokenSecret in the settings file, and deploy.');
-    const url = `${outputs.ApiUrl.replace(/\/$/, '')}/${WEBHOOK_PATH}`;
-    await bot.api.setWebhook(url, { secret_token: bot.webhookSecret, allowed_updates: UPDATE_TYPES });
-    print(this.#options, { url }, [`Telegram now sends its updates to ${url}.`]);
   }
 
   async deadLetters(redrive: boolean): Promise<void> {
@@ -141,10 +136,13 @@ export class Operator {
     const { platform, variables } = this.deployment;
     if (table === variables.WAKEFUL_TABLE)
       throw new Refused('--from: that is the live table. Give the one that the backup was restored to.');
-    const [backup, present] = [openTable(table), await usersIn(table)];
+    const [backup, present] = [{ table: openTable(table), takenAt }, await usersIn(table)];
     const ids = name === undefined ? present : [await this.#idOf(name)];
     if (!ids.every((id) => present.includes(id))) throw new Refused(`${table} holds nothing of ${name}.`);
-    const restore = async (id: string) => ({ id, ...(await restoreUser(platform, backup, id, takenAt)) });
+    const restore = async (id: string) => ({
+      id,
+      ...(await restoreUser(platform, this.#features, backup, id)),
+    });
     const items = await pMap(ids, restore, { concurrency: 4 });
     const left = items.flatMap(({ id, erasedAt }) =>
       erasedAt ? `Left ${id} as they are: they erased something at ${iso(erasedAt)}.` : [],

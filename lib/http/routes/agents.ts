@@ -1,74 +1,56 @@
-import { createRoute, z } from '@hono/zod-openapi';
-import {
-  type Agent,
-  AgentId,
-  createAgent,
-  listAgents,
-  requireAgent,
-  updateAgent,
-} from '../../accounts/agents.ts';
-import { deleteAgent } from '../../erasure/delete-agent.ts';
-import { MemorySwitches, switchesOf, toAgentSwitches } from '../../memory/switches.ts';
-import { iso } from '../../platform/clock.ts';
-import { AgentParams, type Api, Instant, json, jsonBody, problems } from '../api.ts';
+import { createRoute } from '@hono/zod-openapi';
+import { createAgent, listAgents, requireAgent, updateAgent } from '../../core/accounts/agents.ts';
+import type { Api, Feature } from '../../core/feature.ts';
+import { deleteAgent } from '../../core/lifecycle/delete-agent.ts';
+import { agentView } from '../agent-view.ts';
+import { AgentParams, json, jsonBody, problems } from '../api.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 
-const Name = z.string().trim().min(1).max(200);
-const AgentView = z
-  .object({ id: z.string(), name: z.string(), memory: MemorySwitches, createdAt: Instant })
-  .openapi('Agent');
-
-const view = (agent: Agent) => ({
-  id: agent.id,
-  name: agent.name,
-  memory: switchesOf(agent),
-  createdAt: iso(agent.createdAt),
+const routesFor = ({ View, Changes, NewAgent }: ReturnType<typeof agentView>) => ({
+  list: createRoute({
+    method: 'get',
+    path: '/v1/agents',
+    summary: 'List your agents',
+    request: { query: pageQuery() },
+    responses: { 200: json('By id', pageOf(View)), ...problems },
+  }),
+  create: createRoute({
+    method: 'post',
+    path: '/v1/agents',
+    summary: 'Create an agent with a fresh workspace',
+    request: { body: jsonBody(NewAgent) },
+    responses: { 201: json('The agent', View), ...problems },
+  }),
+  get: createRoute({
+    method: 'get',
+    path: '/v1/agents/{agent}',
+    summary: 'Get an agent',
+    request: { params: AgentParams },
+    responses: { 200: json('The agent', View), ...problems },
+  }),
+  patch: createRoute({
+    method: 'patch',
+    path: '/v1/agents/{agent}',
+    summary: 'Change an agent',
+    request: {
+      params: AgentParams,
+      body: jsonBody(Changes),
+    },
+    responses: { 200: json('The agent', View), ...problems },
+  }),
+  remove: createRoute({
+    method: 'delete',
+    path: '/v1/agents/{agent}',
+    summary: 'Erase an agent with its files, versions, sessions and runs',
+    request: { params: AgentParams },
+    responses: { 204: { description: 'Erased' }, ...problems },
+  }),
 });
 
-const list = createRoute({
-  method: 'get',
-  path: '/v1/agents',
-  summary: 'List your agents',
-  request: { query: pageQuery() },
-  responses: { 200: json('By id', pageOf(AgentView)), ...problems },
-});
-
-const create = createRoute({
-  method: 'post',
-  path: '/v1/agents',
-  summary: 'Create an agent with a fresh workspace',
-  request: { body: jsonBody(z.strictObject({ id: AgentId, name: Name.optional() })) },
-  responses: { 201: json('The agent', AgentView), ...problems },
-});
-
-const get = createRoute({
-  method: 'get',
-  path: '/v1/agents/{agent}',
-  summary: 'Get an agent',
-  request: { params: AgentParams },
-  responses: { 200: json('The agent', AgentView), ...problems },
-});
-
-const patch = createRoute({
-  method: 'patch',
-  path: '/v1/agents/{agent}',
-  summary: 'Change an agent',
-  request: {
-    params: AgentParams,
-    body: jsonBody(z.strictObject({ name: Name, memory: MemorySwitches.partial() }).partial()),
-  },
-  responses: { 200: json('The agent', AgentView), ...problems },
-});
-
-const remove = createRoute({
-  method: 'delete',
-  path: '/v1/agents/{agent}',
-  summary: 'Erase an agent with its files, versions, sessions and runs',
-  request: { params: AgentParams },
-  responses: { 204: { description: 'Erased' }, ...problems },
-});
-
-export function agentRoutes(api: Api): void {
+export function agentRoutes(api: Api, features: Feature[]): void {
+  const shapes = agentView(features);
+  const { view, toChanges } = shapes;
+  const { list, create, get, patch, remove } = routesFor(shapes);
   api.openapi(list, async (c) => {
     const { limit, cursor } = c.req.valid('query');
     const after = positionOf(cursor) ?? '';
@@ -86,13 +68,12 @@ export function agentRoutes(api: Api): void {
   );
 
   api.openapi(patch, async (c) => {
-    const { name, memory } = c.req.valid('json');
-    const changes = { name, switches: toAgentSwitches(memory) };
+    const changes = toChanges(c.req.valid('json'));
     return c.json(view(await updateAgent(c.var.user, c.req.valid('param').agent, changes)), 200);
   });
 
   api.openapi(remove, async (c) => {
-    await deleteAgent(c.var.user, c.req.valid('param').agent);
+    await deleteAgent(c.var.user, c.req.valid('param').agent, features);
     return c.body(null, 204);
   });
 }

@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { listAgents } from '../../accounts/agents.ts';
-import { iso } from '../../platform/clock.ts';
+import { listAgents } from '../../core/accounts/agents.ts';
+import type { Api } from '../../core/feature.ts';
+import { draftGrant, Terms, termsLike } from '../../core/gate/grants.ts';
 import {
   Approval,
   ApprovalRecord,
@@ -9,10 +10,10 @@ import {
   decide,
   openOf,
   requireApproval,
-} from '../../trust/approvals.ts';
-import { draftGrant, Terms, termsLike } from '../../trust/grants.ts';
-import { noteDecision } from '../../trust/track-record.ts';
-import { type Api, Instant, json, jsonBody, problems } from '../api.ts';
+} from '../../core/questions/approvals.ts';
+import { noteDecision } from '../../core/questions/track-record.ts';
+import { iso } from '../../platform/clock.ts';
+import { Instant, json, jsonBody, problems } from '../api.ts';
 import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const ApprovalView = z

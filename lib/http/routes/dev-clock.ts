@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import type { Api } from '../../core/feature.ts';
 import { DAY, iso } from '../../platform/clock.ts';
-import { type Api, Instant, json, jsonBody, problems } from '../api.ts';
+import { Instant, json, jsonBody, problems } from '../api.ts';
 
 const MAX_ADVANCE_MS = 3660 * DAY;
 

@@ -1,11 +1,12 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
+import type { Api, ApiEnv, Feature } from '../../core/feature.ts';
+import { followEvents, isDone, LoopEvent, type NumberedEvent, readEvents } from '../../core/runs/events.ts';
+import { requireRun } from '../../core/runs/run.ts';
 import { SECOND, withDeadline } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
-import { followEvents, type NumberedEvent, RunEvent, readEvents } from '../../runs/events.ts';
-import { requireRun } from '../../runs/run.ts';
-import { type Api, type ApiEnv, problems } from '../api.ts';
+import { problems } from '../api.ts';
 import { pageOf } from '../paging.ts';
 import { RunParams, RunView, viewRun } from '../run-view.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
@@ -15,13 +16,14 @@ const KEEP_ALIVE_MS = 15 * SECOND;
 
 const EventId = z.coerce.number().int().min(0).max(999_999_999).optional();
 
-const EventView = z
-  .intersection(
-    z.object({ id: z.number() }),
-    z.union([RunEvent, z.object({ type: z.literal('done'), run: RunView })]),
-  )
-  .openapi('Event');
-type EventView = z.infer<typeof EventView>;
+/** The API's document has the events of this app's features beside the loop's. */
+function eventView(features: Feature[]): z.ZodType {
+  const added = features.flatMap(({ events = [] }) => events.map(({ schema }) => schema));
+  const done = z.object({ type: z.literal('done'), run: RunView });
+  return z
+    .intersection(z.object({ id: z.number() }), z.union([...LoopEvent.options, ...added, done]))
+    .openapi('Event');
+}
 
 const SentEvent = z.object({
   id: z.string(),
@@ -29,33 +31,35 @@ const SentEvent = z.object({
   data: z.string().openapi({ description: 'The event, as JSON' }),
 });
 
-const events = createRoute({
-  method: 'get',
-  path: '/v1/runs/{id}/events',
-  summary: "Follow a run's events",
-  description: 'Server-sent events, or JSON with `Accept: application/json`. Leaving does not stop the run.',
-  request: {
-    params: RunParams,
-    query: WaitQuery.extend({
-      cursor: EventId,
-      limit: z.coerce.number().int().min(1).max(1000).default(1000),
-    }),
-    headers: z.object({ 'last-event-id': EventId }),
-  },
-  responses: {
-    200: {
-      description: 'The events past the cursor or `Last-Event-ID`. The last is `done`',
-      content: {
-        'text/event-stream': { schema: SentEvent },
-        'application/json': { schema: pageOf(EventView) },
-      },
+const routeFor = (features: Feature[]) =>
+  createRoute({
+    method: 'get',
+    path: '/v1/runs/{id}/events',
+    summary: "Follow a run's events",
+    description:
+      'Server-sent events, or JSON with `Accept: application/json`. Leaving does not stop the run.',
+    request: {
+      params: RunParams,
+      query: WaitQuery.extend({
+        cursor: EventId,
+        limit: z.coerce.number().int().min(1).max(1000).default(1000),
+      }),
+      headers: z.object({ 'last-event-id': EventId }),
     },
-    ...problems,
-  },
-});
+    responses: {
+      200: {
+        description: 'The events past the cursor or `Last-Event-ID`. The last is `done`',
+        content: {
+          'text/event-stream': { schema: SentEvent },
+          'application/json': { schema: pageOf(eventView(features)) },
+        },
+      },
+      ...problems,
+    },
+  });
 
-export function eventRoutes(api: Api): void {
-  api.openapi(events, async (c) => {
+export function eventRoutes(api: Api, features: Feature[]): void {
+  api.openapi(routeFor(features), async (c) => {
     const { user } = c.var;
     const { id } = c.req.valid('param');
     const { cursor, limit, wait } = c.req.valid('query');
@@ -104,6 +108,6 @@ function stream(c: Context<ApiEnv>, runId: string, after: number): Response {
   );
 }
 
-function view(event: NumberedEvent): EventView {
-  return event.type === 'done' ? { ...event, run: viewRun(event.run) } : event;
+function view(event: NumberedEvent) {
+  return isDone(event) ? { ...event, run: viewRun(event.run) } : event;
 }

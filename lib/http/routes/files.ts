@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { deleteAsOwner, missingFile, putAsOwner } from '../../workspace/owner-changes.ts';
-import { AgentParams, type Api, json, openWorkspace, problems } from '../api.ts';
+import type { Api } from '../../core/feature.ts';
+import { deleteAsOwner, missingFile, putAsOwner } from '../../core/workspace/owner-changes.ts';
+import { AgentParams, json, openWorkspace, problems } from '../api.ts';
 import { byteResponses, RangeHeader, sendBytes } from '../byte-range.ts';
 import { bytes, DeepPath, deep } from '../deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';

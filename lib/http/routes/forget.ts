@@ -1,5 +1,14 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { MAX_MATCHES, Match, Removed, Unreached } from '../../erasure/matches.ts';
+import type { Api, Feature } from '../../core/feature.ts';
+import {
+  MAX_MATCHES,
+  Match,
+  matchKindsIn,
+  Place,
+  Removed,
+  Unreached,
+} from '../../core/lifecycle/forget/matches.ts';
+import { preview } from '../../core/lifecycle/forget/preview.ts';
 import {
   awaitForget,
   forget,
@@ -7,15 +16,14 @@ import {
   TARGETS,
   type Target,
   type Tombstone,
-} from '../../erasure/tombstones.ts';
+} from '../../core/lifecycle/forget/tombstones.ts';
+import { recordsIn } from '../../core/lifecycle/hooks.ts';
 import { iso } from '../../platform/clock.ts';
-import { AgentParams, type Api, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 
 const WAIT_SECONDS = 20;
 const PREVIEW_SECONDS = 120;
-
-const MatchView = z.object(Match.shape).openapi('ForgetMatch');
 
 const choices = {
   dryRun: z.boolean().optional().openapi({ description: 'Change nothing, and list what would go.' }),
@@ -33,28 +41,32 @@ const Body = z.union(
 );
 
 /** A preview and a forget share one shape, so that a client has one type for this route's answers. */
-const ForgetView = z
-  .object({
-    id: z.string().openapi({ description: 'Empty for a preview.' }),
-    status: z.enum(['pending', 'done', 'preview']),
-    removed: Removed.nullable(),
-    createdAt: Instant,
-    matches: z.array(MatchView).optional().openapi({ description: 'In a preview: what would go.' }),
-    nearMatches: z
-      .array(MatchView)
-      .optional()
-      .openapi({ description: 'In a preview: what goes only if it is chosen.' }),
-    unreached: z
-      .array(Unreached)
-      .optional()
-      .openapi({ description: 'In a preview: where something may stay.' }),
-    complete: z
-      .boolean()
-      .optional()
-      .openapi({ description: 'In a preview: false if a limit cut the lists short.' }),
-  })
-  .openapi('Forget');
-type ForgetView = z.infer<typeof ForgetView>;
+const forgetView = (kinds: string[]) => {
+  const kind = z.enum(kinds);
+  const MatchView = z.object({ ...Match.shape, kind }).openapi('ForgetMatch');
+  return z
+    .object({
+      id: z.string().openapi({ description: 'Empty for a preview.' }),
+      status: z.enum(['pending', 'done', 'preview']),
+      removed: Removed.extend({ touched: z.array(Place.extend({ kind })) }).nullable(),
+      createdAt: Instant,
+      matches: z.array(MatchView).optional().openapi({ description: 'In a preview: what would go.' }),
+      nearMatches: z
+        .array(MatchView)
+        .optional()
+        .openapi({ description: 'In a preview: what goes only if it is chosen.' }),
+      unreached: z
+        .array(Unreached)
+        .optional()
+        .openapi({ description: 'In a preview: where something may stay.' }),
+      complete: z
+        .boolean()
+        .optional()
+        .openapi({ description: 'In a preview: false if a limit cut the lists short.' }),
+    })
+    .openapi('Forget');
+};
+type ForgetView = z.infer<ReturnType<typeof forgetView>>;
 
 function view({ id, removed, createdAt }: Tombstone): ForgetView {
   return { id, status: removed ? 'done' : 'pending', removed, createdAt: iso(createdAt) };
@@ -71,47 +83,46 @@ function named(tombstone: Tombstone, target: Target): Tombstone {
   return { ...tombstone, removed: { ...removed, touched } };
 }
 
-const start = createRoute({
-  method: 'post',
-  path: '/v1/agents/{agent}/memory/forget',
-  summary: 'Erase a note, a fact or a session from every copy',
-  description: 'This cannot be undone, so preview it with `dryRun`. It fails any turn that the agent is in.',
-  request: {
-    params: AgentParams,
-    query: z.object({ wait: WaitQuery.shape.wait.unwrap().default(WAIT_SECONDS) }),
-    body: jsonBody(Body),
-  },
-  responses: {
-    200: json('Done, or the preview', ForgetView),
-    202: json('Still under way', ForgetView),
-    ...problems,
-  },
+const routesFor = (ForgetView: ReturnType<typeof forgetView>) => ({
+  start: createRoute({
+    method: 'post',
+    path: '/v1/agents/{agent}/memory/forget',
+    summary: 'Erase a note, a fact or a session from every copy',
+    description:
+      'This cannot be undone, so preview it with `dryRun`. It fails any turn that the agent is in.',
+    request: {
+      params: AgentParams,
+      query: z.object({ wait: WaitQuery.shape.wait.unwrap().default(WAIT_SECONDS) }),
+      body: jsonBody(Body),
+    },
+    responses: {
+      200: json('Done, or the preview', ForgetView),
+      202: json('Still under way', ForgetView),
+      ...problems,
+    },
+  }),
+  get: createRoute({
+    method: 'get',
+    path: '/v1/agents/{agent}/memory/forget/{id}',
+    summary: 'See whether a forget is done',
+    request: {
+      params: AgentParams.extend({ id: z.string().regex(/^\w{1,64}$/, 'is not the id of a forget') }),
+      query: WaitQuery,
+    },
+    responses: { 200: json('The forget', ForgetView), ...problems },
+  }),
 });
 
-const get = createRoute({
-  method: 'get',
-  path: '/v1/agents/{agent}/memory/forget/{id}',
-  summary: 'See whether a forget is done',
-  request: {
-    params: AgentParams.extend({ id: z.string().regex(/^\w{1,64}$/, 'is not the id of a forget') }),
-    query: WaitQuery,
-  },
-  responses: { 200: json('The forget', ForgetView), ...problems },
-});
-
-export function forgetRoutes(api: Api): void {
+export function forgetRoutes(api: Api, features: Feature[]): void {
+  const { start, get } = routesFor(forgetView(matchKindsIn(recordsIn(features))));
   api.openapi(start, async (c) => {
     const { agent } = c.req.valid('param');
     const { dryRun, only, ...target } = c.req.valid('json');
     if (dryRun) {
       const workspace = await openWorkspace(c.var.user, { agent });
-      // The features are loaded only now, which keeps them out of the API function's cold start.
-      const [{ FEATURES }, { preview }] = await Promise.all([
-        import('../../app.ts'),
-        import('../../erasure/preview.ts'),
-      ]);
+
       const { matches, nearMatches, unreached, complete } = await holdOpen(c, PREVIEW_SECONDS, (signal) =>
-        preview(workspace, FEATURES, { target, only }, signal),
+        preview(workspace, features, { target, only }, signal),
       );
       const lists = {
         matches: [...matches.values()],

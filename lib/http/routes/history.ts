@@ -1,11 +1,12 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import type { Api } from '../../core/feature.ts';
+import { diffOfVersion, restoreVersion } from '../../core/workspace/history.ts';
+import { LineRange } from '../../core/workspace/labels.ts';
+import { missingFile } from '../../core/workspace/owner-changes.ts';
+import type { FileVersion } from '../../core/workspace/workspace.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { diffOfVersion, restoreVersion } from '../../workspace/history.ts';
-import { LineRange } from '../../workspace/labels.ts';
-import { missingFile } from '../../workspace/owner-changes.ts';
-import type { FileVersion } from '../../workspace/workspace.ts';
-import { AgentParams, type Api, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { DeepPath, deep } from '../deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 

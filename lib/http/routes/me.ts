@@ -1,9 +1,10 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { Profile, readProfile } from '../../accounts/profile.ts';
-import { deleteAccount } from '../../erasure/delete-account.ts';
+import { Profile, readProfile } from '../../core/accounts/profile.ts';
+import type { Api, Feature } from '../../core/feature.ts';
+import { deleteAccount } from '../../core/lifecycle/delete-account.ts';
+import { changeProfile, ProfileChanges } from '../../core/lifecycle/profile-changes.ts';
 import { Fault } from '../../platform/fault.ts';
-import { changeProfile, ProfileChanges } from '../../proactive/preferences.ts';
-import { type Api, json, jsonBody, problems } from '../api.ts';
+import { json, jsonBody, problems } from '../api.ts';
 
 const Me = z.object({ id: z.string(), ...Profile.shape }).openapi('Me');
 
@@ -29,9 +30,9 @@ const remove = createRoute({
   responses: { 204: { description: 'Erased' }, ...problems },
 });
 
-export function meRoutes(api: Api): void {
+export function meRoutes(api: Api, features: Feature[]): void {
   api.openapi(remove, async (c) => {
-    await deleteAccount(c.var.user);
+    await deleteAccount(c.var.user, features);
     return c.body(null, 204);
   });
 
@@ -46,6 +47,9 @@ export function meRoutes(api: Api): void {
       if ((c.req.valid('json')[field] ?? 0) > ceiling)
         throw new Fault('invalid_request', `${field}: the operator allows at most ${ceiling}.`);
     }
-    return c.json({ id: c.var.user.id, ...(await changeProfile(c.var.user, c.req.valid('json'))) }, 200);
+    return c.json(
+      { id: c.var.user.id, ...(await changeProfile(c.var.user, features, c.req.valid('json'))) },
+      200,
+    );
   });
 }

@@ -1,16 +1,17 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { attach, NO_CAPTION } from '../../attachments/attach.ts';
-import { InboxRecord, inboxOf } from '../../inbox/parcels.ts';
+import { attach, NO_CAPTION } from '../../core/attachments/attach.ts';
+import { dropUpload, readUpload, UploadId } from '../../core/attachments/uploads.ts';
+import type { Api } from '../../core/feature.ts';
+import { InboxRecord, inboxOf } from '../../core/outbox/outbox.ts';
+import { acceptMessage } from '../../core/runs/accept.ts';
+import { ATTACHMENT_LIMITS } from '../../core/runs/attachments.ts';
+import { cancelRun } from '../../core/runs/cancel.ts';
+import type { SessionRef } from '../../core/runs/keys.ts';
+import { awaitRun, hasEnded, type Run, requireRun } from '../../core/runs/run.ts';
+import { MAIN_SESSION, SessionId } from '../../core/runs/sessions.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { acceptMessage } from '../../runs/accept.ts';
-import { ATTACHMENT_LIMITS } from '../../runs/attachments.ts';
-import { cancelRun } from '../../runs/cancel.ts';
-import type { SessionRef } from '../../runs/keys.ts';
-import { awaitRun, hasEnded, type Run, requireRun } from '../../runs/run.ts';
-import { MAIN_SESSION, SessionId } from '../../runs/sessions.ts';
-import { dropUpload, readUpload, UploadId } from '../../transfer/uploads.ts';
-import { AgentParams, type Api, IdempotencyHeader, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { AgentParams, IdempotencyHeader, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { RunParams, RunView, viewRun } from '../run-view.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 

@@ -1,18 +1,22 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { requireAgent } from '../../accounts/agents.ts';
+import { requireAgent } from '../../core/accounts/agents.ts';
+import type { Api } from '../../core/feature.ts';
+import { FlatParts, flatten } from '../../core/messages/message.ts';
+import { resetSession } from '../../core/runs/accept.ts';
+import { HistoryMessage, HistoryRecord } from '../../core/runs/history.ts';
+import { keys } from '../../core/runs/keys.ts';
+import { assertSession, SessionId, SessionRecord } from '../../core/runs/sessions.ts';
 import { iso } from '../../platform/clock.ts';
-import { resetSession } from '../../runs/accept.ts';
-import { keys } from '../../runs/keys.ts';
-import { assertSession, Said, SaidRecord, SessionId, SessionRecord } from '../../runs/sessions.ts';
-import { AgentParams, type Api, Instant, json, problems } from '../api.ts';
+import { AgentParams, Instant, json, problems } from '../api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const SessionParams = AgentParams.extend({ session: SessionId });
 const SessionView = z.object({ id: z.string(), createdAt: Instant, updatedAt: Instant }).openapi('Session');
 const MessageView = z
   .object({
-    ...Said.pick({ role: true, text: true, attachments: true, unasked: true, runId: true, trust: true })
-      .shape,
+    role: HistoryMessage.shape.author,
+    ...FlatParts.shape,
+    ...HistoryMessage.pick({ unasked: true, runId: true, trust: true }).shape,
     createdAt: Instant,
   })
   .openapi('Message');
@@ -67,20 +71,19 @@ export function sessionRoutes(api: Api): void {
     const { order, ...query } = c.req.valid('query');
     await requireAgent(c.var.user, ref.agent);
     await assertSession(c.var.user, ref);
-    const page = await pageOfRecords(c.var.user, SaidRecord, keys.history(ref), {
+    const page = await pageOfRecords(c.var.user, HistoryRecord, keys.history(ref), {
       ...query,
       reverse: order === 'desc',
     });
     return c.json(
-      mapPage(page, ({ role, text, attachments, unasked, runId, trust, createdAt }) => ({
-        role,
-        text,
-        attachments,
-        unasked,
-        runId,
-        trust,
-        createdAt: iso(createdAt),
-      })),
+      mapPage(page, (message) =>
+        MessageView.parse({
+          ...message,
+          ...flatten(message),
+          role: message.author,
+          createdAt: iso(message.createdAt),
+        }),
+      ),
       200,
     );
   });

@@ -1,27 +1,19 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { type Agent, requireAgent, updateAgent, whileFree } from '../../accounts/agents.ts';
-import {
-  CAPABILITIES,
-  connectorCapability,
-  Level,
-  levelOf,
-  ToolPolicy,
-  toolPolicyOf,
-} from '../../accounts/rights.ts';
-import { FEATURES } from '../../app.ts';
-import { listConnectors, toolsOf } from '../../connectors/mcp/connector.ts';
+import { type Agent, requireAgent, updateAgent, whileFree } from '../../core/accounts/agents.ts';
+import { noteErasure } from '../../core/accounts/erasure-log.ts';
+import { Level, levelOf, ToolPolicy, toolPolicyOf } from '../../core/accounts/rights.ts';
+import type { Api, Feature } from '../../core/feature.ts';
+import { Action, ActionRecord, actionsOf } from '../../core/gate/audit.ts';
+import { draftGrant, Grant, GrantRecord, grantsOf, Terms } from '../../core/gate/grants.ts';
+import { readStreaks, SUGGEST_AFTER } from '../../core/questions/track-record.ts';
+import { vouchFor } from '../../core/workspace/owner-changes.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { requireSchedule } from '../../proactive/schedules/store.ts';
-import { toolsIn } from '../../runs/feature.ts';
-import { Action, ActionRecord, actionsOf } from '../../trust/audit.ts';
-import { draftGrant, Grant, GrantRecord, grantsOf, Terms } from '../../trust/grants.ts';
-import { readStreaks, SUGGEST_AFTER } from '../../trust/track-record.ts';
-import { vouchFor } from '../../workspace/owner-changes.ts';
-import { AgentParams, type Api, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { assertTools, capabilitiesOf, scheduleIdOf } from '../known-rights.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const TrustView = z
@@ -108,29 +100,35 @@ const audit = createRoute({
   responses: { 200: json('Newest first', pageOf(ActionView)), ...problems },
 });
 
-export function trustRoutes(api: Api): void {
-  levelRoutes(api);
-  grantRoutes(api);
+export function trustRoutes(api: Api, features: Feature[]): void {
+  levelRoutes(api, features);
+  grantRoutes(api, features);
   auditRoute(api);
 }
 
-function levelRoutes(api: Api): void {
+function levelRoutes(api: Api, features: Feature[]): void {
   api.openapi(get, async (c) =>
-    c.json(await view(c.var.user, (await requireAgent(c.var.user, c.req.valid('param').agent)).value), 200),
+    c.json(
+      await view(features, c.var.user, (await requireAgent(c.var.user, c.req.valid('param').agent)).value),
+      200,
+    ),
   );
 
   api.openapi(patch, async (c) => {
     const { agent } = c.req.valid('param');
     const changes = c.req.valid('json');
-    const known = await capabilitiesOf(c.var.user, agent);
+    const known = await capabilitiesOf(features, { user: c.var.user, agent });
     const unknown = Object.keys(changes.levels ?? {}).find((capability) => !known.includes(capability));
     if (unknown !== undefined)
       throw new Fault(
         'invalid_request',
         `levels: there is no capability "${unknown}". They are ${known.join(', ')}.`,
       );
-    await assertTools(c.var.user, agent, [...(changes.tools?.allow ?? []), ...(changes.tools?.deny ?? [])]);
-    return c.json(await view(c.var.user, await updateAgent(c.var.user, agent, changes)), 200);
+    await assertTools(features, { user: c.var.user, agent }, [
+      ...(changes.tools?.allow ?? []),
+      ...(changes.tools?.deny ?? []),
+    ]);
+    return c.json(await view(features, c.var.user, await updateAgent(c.var.user, agent, changes)), 200);
   });
 
   api.openapi(vouch, async (c) => {
@@ -144,7 +142,7 @@ function levelRoutes(api: Api): void {
   });
 }
 
-function grantRoutes(api: Api): void {
+function grantRoutes(api: Api, features: Feature[]): void {
   api.openapi(grants, async (c) => {
     const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
     return c.json(
@@ -156,8 +154,8 @@ function grantRoutes(api: Api): void {
   api.openapi(grant, async (c) => {
     const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
     const terms = c.req.valid('json');
-    await assertTools(user, agent, [terms.tool]);
-    const scheduleId = terms.scheduleId && (await requireSchedule(user, agent, terms.scheduleId)).value.id;
+    await assertTools(features, { user, agent }, [terms.tool]);
+    const scheduleId = terms.scheduleId && (await scheduleIdOf(features, { user, agent }, terms.scheduleId));
     const made = await draftGrant(user, agent, { ...terms, scheduleId });
     await untilUncontended(
       async () => (await user.records.commit([await whileFree(user, agent), made.write])).ok || CONTENDED,
@@ -169,6 +167,7 @@ function grantRoutes(api: Api): void {
     const { agent, id } = c.req.valid('param');
     if (!(await c.var.user.records.get(GrantRecord, grantsOf(agent) + id)))
       throw new Fault('not_found', `There is no standing permission "${id}".`);
+    await noteErasure(c.var.user);
     await c.var.user.records.commit([remove(grantsOf(agent) + id)]);
     return c.body(null, 204);
   });
@@ -188,26 +187,9 @@ function auditRoute(api: Api): void {
   });
 }
 
-/** A misspelt rule would do nothing, and the owner would not know. */
-async function assertTools(user: UserScope, agent: string, names: string[]): Promise<void> {
-  const remote = (await listConnectors(user, agent)).map(async ({ value }) =>
-    (await toolsOf(user, value)).map(({ name }) => `${value.id}/${name}`),
-  );
-  const known = [...toolsIn(FEATURES).map(({ name }) => name), ...(await Promise.all(remote)).flat()];
-  const unknown = names.find((name) => !name.endsWith('*') && !known.includes(name));
-  if (unknown !== undefined) throw new Fault('invalid_request', `There is no tool "${unknown}".`);
-}
-
-async function capabilitiesOf(user: UserScope, agent: string): Promise<string[]> {
-  return [
-    ...CAPABILITIES,
-    ...(await listConnectors(user, agent)).map(({ value }) => connectorCapability(value.id)),
-  ];
-}
-
-async function view(user: UserScope, agent: Agent): Promise<TrustView> {
+async function view(features: Feature[], user: UserScope, agent: Agent): Promise<TrustView> {
   const [capabilities, streaks] = await Promise.all([
-    capabilitiesOf(user, agent.id),
+    capabilitiesOf(features, { user, agent: agent.id }),
     readStreaks(user, agent.id),
   ]);
   const earned = capabilities.filter(

@@ -8,8 +8,9 @@ import {
   startUpload,
   Upload,
   UploadId,
-} from '../../transfer/uploads.ts';
-import { type Api, json, jsonBody, problems } from '../api.ts';
+} from '../../core/attachments/uploads.ts';
+import type { Api } from '../../core/feature.ts';
+import { json, jsonBody, problems } from '../api.ts';
 import { bytes } from '../deep-route.ts';
 
 const UploadView = z.object({ ...Upload.shape, partBytes: z.number(), parts: z.number() }).openapi('Upload');

@@ -1,6 +1,7 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { readAccount, USAGE, UsageRecord, UsageRow } from '../../trust/budget/account.ts';
-import { type Api, json, problems } from '../api.ts';
+import { readAccount, USAGE, UsageRecord, UsageRow } from '../../core/budget/account.ts';
+import type { Api } from '../../core/feature.ts';
+import { json, problems } from '../api.ts';
 import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const Period = z.object({ period: z.string(), costUsd: z.number(), capUsd: z.number().nullable() });

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
 import { createRoute, z } from '@hono/zod-openapi';
+import type { Api } from '../../core/feature.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { Identity } from '../../platform/platform.ts';
-import { type Api, json, problems } from '../api.ts';
+import { json, problems } from '../api.ts';
 
 /** Nothing else is ever served as a page or a script. */
 const FILES = {

@@ -29,7 +29,7 @@ const Variables = z.object({
   WAKEFUL_CHAT_QUEUE_URL: z.url(),
   WAKEFUL_BACKGROUND_QUEUE_URL: z.url(),
   WAKEFUL_BACKGROUND_WORKERS: z.coerce.number().int().positive().default(200),
-  WAKEFUL_EMBEDDINGS_KEY_SECRET: z.string().optional(),
+
   WAKEFUL_SCHEDULE_GROUP: z.string(),
   WAKEFUL_SCHEDULE_FUNCTION_ARN: z.string(),
   WAKEFUL_SCHEDULE_ROLE_ARN: z.string(),
@@ -38,10 +38,6 @@ const Variables = z.object({
   WAKEFUL_PUSH_FCM_ARN: z.string().optional(),
   WAKEFUL_OIDC_ISSUER: z.url(),
   WAKEFUL_OIDC_AUDIENCE: commaList,
-  WAKEFUL_DATA_KEY_SECRET: z.string().optional(),
-  WAKEFUL_TELEGRAM_TOKEN_SECRET: z.string().optional(),
-  WAKEFUL_SEARCH_KEY_SECRET: z.string().optional(),
-  WAKEFUL_ANTHROPIC_KEY_SECRET: z.string().optional(),
 });
 
 /** By default the SDK waits for ever on a dead connection. */
@@ -64,16 +60,7 @@ export function openAwsPlatform(
     chat: variables.WAKEFUL_CHAT_QUEUE_URL,
     background: variables.WAKEFUL_BACKGROUND_QUEUE_URL,
   };
-  const secrets = managedSecrets(
-    { requestHandler },
-    {
-      'anthropic-api-key': variables.WAKEFUL_ANTHROPIC_KEY_SECRET,
-      'telegram-token': variables.WAKEFUL_TELEGRAM_TOKEN_SECRET,
-      'data-key': variables.WAKEFUL_DATA_KEY_SECRET,
-      'search-api-key': variables.WAKEFUL_SEARCH_KEY_SECRET,
-      'embeddings-api-key': variables.WAKEFUL_EMBEDDINGS_KEY_SECRET,
-    },
-  );
+  const secrets = managedSecrets({ requestHandler }, environment);
   const table = new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE);
   const copies = new IndexCopies(bucket);
   return {

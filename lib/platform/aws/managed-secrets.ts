@@ -1,23 +1,21 @@
 import type { SecretsManagerClientConfig } from '@aws-sdk/client-secrets-manager';
 import { MINUTE } from '../clock.ts';
-import type { SecretName, Secrets } from '../platform.ts';
+import type { Environment } from '../environment.ts';
+import type { Secrets } from '../platform.ts';
 import { calling } from './aws-errors.ts';
 
 /** A rotated key is in use within this time. */
 const CACHE_MS = MINUTE;
 
-export function managedSecrets(
-  config: SecretsManagerClientConfig,
-  ids: Record<SecretName, string | undefined>,
-): Secrets {
-  const cache = new Map<SecretName, { value: string | undefined; until: number }>();
+export function managedSecrets(config: SecretsManagerClientConfig, environment: Environment): Secrets {
+  const cache = new Map<string, { value: string | undefined; until: number }>();
   return {
-    async get(name) {
-      const id = ids[name];
-      if (id && (cache.get(name)?.until ?? 0) < Date.now()) {
-        cache.set(name, { value: await fetchSecret(config, id), until: Date.now() + CACHE_MS });
-      }
-      return cache.get(name)?.value;
+    async get({ idVariable }) {
+      const id = environment[idVariable]?.trim();
+      if (!id) return undefined;
+      if ((cache.get(id)?.until ?? 0) < Date.now())
+        cache.set(id, { value: await fetchSecret(config, id), until: Date.now() + CACHE_MS });
+      return cache.get(id)?.value;
     },
   };
 }

@@ -12,19 +12,19 @@ const SHARES_IN_THE_WHOLE = 8;
  */
 export function withinShare(consumer: Consumer, table: Table, workers: number, log: Log): Consumer {
   const slots = Math.max(1, Math.min(MAX_SHARE, Math.floor(workers / SHARES_IN_THE_WHOLE)));
-  return async (ring, shift) => {
+  return async (ring, deadline) => {
     const share = shareOf(ring);
-    if (share === undefined) return consumer(ring, shift);
+    if (share === undefined) return consumer(ring, deadline);
     const partition = `workers/${derivedId(share)}`;
     const holder = {
       version: randomId(),
       data: derivedId(groupOf(ring)),
-      expiresAt: Date.now() + shift.timeLeftMs(),
+      expiresAt: Date.now() + deadline.timeLeftMs(),
     };
     const key = await takeSlot(table, partition, slots, holder);
     if (key === undefined) return log('info', 'ring.put_off', ring);
     try {
-      await consumer(ring, shift);
+      await consumer(ring, deadline);
     } finally {
       await table
         .transact(partition, [{ kind: 'delete', key, expect: { version: holder.version } }])

@@ -6,7 +6,7 @@ import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import type { Log } from '../log.ts';
 import { guardedOutbound } from '../outbound.ts';
-import type { Platform, Secrets } from '../platform.ts';
+import { DATA_KEY, type Platform, type Secrets } from '../platform.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
 import { DATABASE_NAME, Sqlite } from './database.ts';
 import { DiskBlobs } from './disk-blobs.ts';
@@ -18,14 +18,6 @@ import { onnxEmbedder } from './onnx-embedder.ts';
 import { ProcessQueue } from './process-queue.ts';
 import { SqliteTable } from './sqlite-table.ts';
 import { VersionLog } from './version-log.ts';
-
-const SECRET_VARIABLES = {
-  'anthropic-api-key': 'ANTHROPIC_API_KEY',
-  'embeddings-api-key': 'WAKEFUL_EMBEDDINGS_API_KEY',
-  'search-api-key': 'WAKEFUL_SEARCH_API_KEY',
-  'telegram-token': 'WAKEFUL_TELEGRAM_TOKEN',
-  'data-key': 'WAKEFUL_DATA_KEY',
-};
 
 export interface LocalOptions {
   home: string;
@@ -55,8 +47,8 @@ export function openLocalPlatform({
 }: LocalOptions): LocalPlatform {
   const dataKey = () => keyFile(home, 'data.key', 'connectors must be set up again').toString('hex');
   const secrets: Secrets = {
-    get: async (name) =>
-      environment[SECRET_VARIABLES[name]]?.trim() || (name === 'data-key' ? dataKey() : undefined),
+    get: async (secret) =>
+      environment[secret.variable]?.trim() || (secret === DATA_KEY ? dataKey() : undefined),
   };
   const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
     onnxEmbedder(model, environment, report),

@@ -1,0 +1,34 @@
+import { openApprovals } from '../core/questions/approvals.ts';
+import type { EndContext } from '../core/runs/contexts.ts';
+import type { Trust } from '../core/workspace/labels.ts';
+import type { Write } from '../platform/record-type.ts';
+import { ownMessage } from './channel.ts';
+import { relay } from './relay.ts';
+
+/** A chat service shows no run's status, so silence there looks like work that is still going on. */
+const NO_WORDS = 'The agent finished without a reply.';
+const CANCELLED = 'That was cancelled before there was a reply.';
+
+/** Empty where the chat is sent something else: the failure, or a call to approve. */
+export async function inPlaceOfReply({ user, agent, runId, via, outcome }: EndContext): Promise<string> {
+  if (!via || outcome.status === 'failed') return '';
+  if (outcome.status === 'cancelled') return CANCELLED;
+  const open = await openApprovals(user, agent);
+  return open.some(({ value }) => value.runId === runId && value.status === 'pending') ? '' : NO_WORDS;
+}
+
+export function answer(
+  {
+    user,
+    agent,
+    session,
+    runId,
+    via,
+    outcome,
+  }: Pick<EndContext, 'user' | 'runId' | 'agent' | 'session' | 'via' | 'outcome'>,
+  reply: string,
+  trust: Trust,
+): Write[] {
+  const text = [reply, outcome.status === 'failed' ? outcome.error.message : ''].filter(Boolean).join('\n\n');
+  return via && text ? [relay(user, via, { agent, session }, { ...ownMessage(runId, text), trust })] : [];
+}

@@ -1,0 +1,84 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { AgentId, MAIN_AGENT, requireAgent } from '../core/accounts/agents.ts';
+import type { Api, Feature } from '../core/feature.ts';
+import { Instant, json, jsonBody, problems } from '../http/api.ts';
+import { pageOf } from '../http/paging.ts';
+import { iso } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
+import { ports } from '../platform/user-scope.ts';
+import { CHANNELS, type Channel } from './channel.ts';
+import { findLink, startPairing, unlink } from './links.ts';
+
+/** The API's document names the channels that this app has. */
+function routesFor(channels: Channel[]) {
+  const ChannelId = z.enum(channels.map(({ name }) => name));
+  const params = z.object({ channel: ChannelId });
+  const ChannelView = z
+    .object({
+      id: ChannelId,
+      available: z.boolean(),
+      agent: z.string().nullable(),
+      problem: z.string().nullable(),
+    })
+    .openapi('Channel');
+  return {
+    list: createRoute({
+      method: 'get',
+      path: '/v1/channels',
+      summary: 'List the chat services',
+      responses: { 200: json('`agent` is set for one that is paired', pageOf(ChannelView)), ...problems },
+    }),
+    start: createRoute({
+      method: 'post',
+      path: '/v1/channels/{channel}/pairings',
+      summary: 'Get a one-time code with which to pair a chat',
+      request: { params, body: jsonBody(z.strictObject({ agent: AgentId.default(MAIN_AGENT) })) },
+      responses: {
+        201: json(
+          'Open `url`, or send the bot `/start CODE`',
+          z.object({ code: z.string(), url: z.string(), expiresAt: Instant }),
+        ),
+        ...problems,
+      },
+    }),
+    remove: createRoute({
+      method: 'delete',
+      path: '/v1/channels/{channel}',
+      summary: 'Unpair your chat',
+      request: { params },
+      responses: { 204: { description: 'There is none now' }, ...problems },
+    }),
+  };
+}
+
+export function addRoutes(api: Api, features: Feature[]): void {
+  const channels = CHANNELS.in(features);
+  const { list, start, remove } = routesFor(channels);
+  api.openapi(list, async (c) => {
+    const { user, settings } = c.var;
+    const items = channels.map(async (channel) => {
+      const [line, link] = await Promise.all([
+        channel.open(ports.secrets(user), settings),
+        findLink(user, channel.name),
+      ]);
+      const { agent = null, problem = null } = link?.value ?? {};
+      return { id: channel.name, available: line !== undefined, agent, problem };
+    });
+    return c.json({ items: await Promise.all(items), nextCursor: null }, 200);
+  });
+
+  api.openapi(start, async (c) => {
+    const { user, settings } = c.var;
+    const [{ channel }, { agent }] = [c.req.valid('param'), c.req.valid('json')];
+    await requireAgent(user, agent);
+    const line = await channels.find(({ name }) => name === channel)?.open(ports.secrets(user), settings);
+    if (!line) throw new Fault('switched_off', `This server is not set up for ${channel}.`);
+    const { code, expiresAt } = await startPairing(user, channel, agent);
+    return c.json({ code, url: await line.pairingUrl(code), expiresAt: iso(expiresAt) }, 201);
+  });
+
+  api.openapi(remove, async (c) => {
+    await unlink(c.var.user, c.req.valid('param').channel);
+    return c.body(null, 204);
+  });
+}

@@ -1,0 +1,62 @@
+import { wordsOf } from '../../core/messages/message.ts';
+import { Fault } from '../../platform/fault.ts';
+import type { Channel, Sent } from '../index.ts';
+import { openBot } from './bot.ts';
+import { fromMarkdown, type Styled, split, verbatim } from './format.ts';
+
+/** Fetching a link for its preview would send out whatever the link holds. */
+export const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
+
+const buttonsFor = (approval: string) => ({
+  inline_keyboard: [
+    [
+      { text: 'Approve', callback_data: `approve:${approval}` },
+      { text: 'Deny', callback_data: `deny:${approval}` },
+    ],
+  ],
+});
+
+export const telegram: Channel = {
+  name: 'telegram',
+
+  async open(secrets, settings) {
+    const bot = await openBot(secrets, settings);
+    if (!bot) return undefined;
+    const { lexer } = await import('marked');
+    const send = (chat: string, { text, entities }: Styled, approval?: string): Promise<Sent> =>
+      bot.api
+        .sendMessage(chat, text, {
+          ...NO_PREVIEW,
+          entities,
+          reply_markup: approval ? buttonsFor(approval) : undefined,
+        })
+        .then(({ message_id }) => ({ kind: 'sent', id: String(message_id) }), bot.outcomeOf);
+    // One link that Telegram finds wrong would cost the whole message. A refused one has not been sent.
+    const sendOrUnlink = async (chat: string, part: Styled, approval?: string): Promise<Sent> => {
+      const sent = await send(chat, part, approval);
+      const entities = part.entities.filter(({ type }) => type !== 'text_link');
+      return sent.kind === 'refused' && entities.length < part.entities.length
+        ? send(chat, { text: part.text, entities }, approval)
+        : sent;
+    };
+    return {
+      async pairingUrl(code) {
+        const { username } = await bot.api.getMe().catch((error: unknown) => {
+          const outcome = bot.outcomeOf(error);
+          if (outcome.kind === 'refused')
+            throw new Fault('connector_failed', `Telegram refuses the bot's token. ${outcome.problem}`);
+          throw new Fault('unavailable', 'Telegram did not answer.');
+        });
+        return `https://t.me/${username}?start=${code}`;
+      },
+      partsOf(address, message) {
+        const parts = split(
+          message.verbatim ? verbatim(wordsOf(message)) : fromMarkdown(wordsOf(message), lexer),
+        );
+        return parts.map(
+          (part) => () => sendOrUnlink(address, part, part === parts.at(-1) ? message.approval : undefined),
+        );
+      },
+    };
+  },
+};

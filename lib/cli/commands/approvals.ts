@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+
+const { env } = process;
+const load = () => import('../approvals.ts');
+
+export function addApprovalCommands(program: Command): void {
+  const approvals = program
+    .command('approvals')
+    .description('see and decide the calls that wait for you')
+    .option('--json', 'print JSON', false)
+    .configureHelp({ showGlobalOptions: true });
+
+  approvals
+    .command('list', { isDefault: true })
+    .description('list those that are pending')
+    .action(async () => (await load()).listApprovals(env, approvals.opts()));
+
+  for (const decision of ['approve', 'deny'] as const) {
+    approvals
+      .command(decision)
+      .description(`${decision} a call`)
+      .argument('<id>')
+      .action(async (id: string) => (await load()).decide(env, id, decision, approvals.opts()));
+  }
+}

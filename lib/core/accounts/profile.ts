@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { instantOf, localTime, nextLocalTime } from './local-time.ts';
+
+export const TimeOfDay = z
+  .string()
+  .regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'must be a 24-hour time such as 20:00');
+
+export const Profile = z.object({
+  timezone: z.string(),
+  quietHours: z.strictObject({ start: TimeOfDay, end: TimeOfDay }).nullable(),
+  dailyBudgetUsd: z.number().min(0).max(10_000),
+  monthlyBudgetUsd: z.number().min(0).max(100_000).nullable(),
+  /** Messages that nobody asked for. */
+  maxMessagesPerDay: z.number().int().min(1).max(1000),
+  /** When it is sent. */
+  morningBrief: TimeOfDay.nullable(),
+});
+export type Profile = z.infer<typeof Profile>;
+
+const DEFAULTS: Profile = {
+  timezone: 'UTC',
+  quietHours: null,
+  dailyBudgetUsd: 10,
+  monthlyBudgetUsd: null,
+  maxMessagesPerDay: 20,
+  morningBrief: null,
+};
+
+const PROFILE_KEY = 'profile';
+
+/** A field that is missing has its default. */
+export const ProfileRecord = recordType('profile', Profile.partial(), {
+  forget: 'no-words',
+  restore: 'put-back',
+  export: 'elsewhere',
+  changes: { topic: 'me', ofUser: [{ prefix: PROFILE_KEY }] },
+});
+
+export async function readProfile(user: UserScope): Promise<Profile> {
+  return { ...DEFAULTS, ...(await user.records.get(ProfileRecord, PROFILE_KEY))?.value };
+}
+
+/** The write fails if the profile has changed since it was read here. */
+export async function draftProfile(
+  user: UserScope,
+  changes: Partial<Profile>,
+): Promise<{ profile: Profile; write: Write }> {
+  const stored = await user.records.get(ProfileRecord, PROFILE_KEY);
+  const value = { ...stored?.value, ...changes };
+  return {
+    profile: { ...DEFAULTS, ...value },
+    write: put(ProfileRecord, PROFILE_KEY, value, { expect: unchanged(stored) }),
+  };
+}
+
+/** When the quiet hours that hold at this instant end. Undefined outside them. */
+export function quietUntil(instant: number, { quietHours, timezone }: Profile): number | undefined {
+  if (!quietHours) return undefined;
+  const { start, end } = quietHours;
+  const { time } = localTime(instant, timezone);
+  const quiet = start <= end ? time >= start && time < end : time >= start || time < end;
+  // In an hour that a clock repeats, the end may have been reached once already.
+  const repeated =
+    quiet &&
+    time < end &&
+    instantOf(Date.parse(`${localTime(instant, timezone).date}T${end}Z`), timezone) <= instant;
+  return quiet && !repeated ? nextLocalTime(instant, timezone, end) : undefined;
+}

@@ -1,0 +1,34 @@
+import { Fault, messageOf } from '../../platform/fault.ts';
+import type { Checked } from './attach.ts';
+
+/** A larger one costs more tokens, and shows the model little more. */
+const LONG_EDGE = 1568;
+const MAX_PIXELS = 210_000_000;
+
+/** The Messages API takes 5 MB in base64. */
+const MAX_PNG_BYTES = 2_000_000;
+
+/** Decodes it whole, and encodes it anew: upright, scaled, and without its metadata, which may say where it was taken. */
+export async function scalePhoto(given: Buffer): Promise<Checked> {
+  const { default: sharp } = await import('sharp');
+  sharp.cache(false);
+  try {
+    const image = sharp(given, { limitInputPixels: false, failOn: 'error' }).timeout({ seconds: 20 });
+    const { width, height, format } = await image.metadata();
+    if (width * height > MAX_PIXELS)
+      throw new Fault('too_large', `it is ${width} by ${height}, and the limit is ${MAX_PIXELS} pixels.`);
+    image
+      .autoOrient()
+      .resize(LONG_EDGE, LONG_EDGE, { fit: 'inside', withoutEnlargement: true })
+      .flatten({ background: 'white' });
+    // JPEG blurs the text of a screenshot.
+    const png = format === 'png' ? await image.clone().png().toBuffer() : undefined;
+    if (png && png.length <= MAX_PNG_BYTES) return { type: 'image/png', pages: 1, body: png };
+    return { type: 'image/jpeg', pages: 1, body: await image.jpeg({ quality: 85 }).toBuffer() };
+  } catch (cause) {
+    if (cause instanceof Fault) throw cause;
+    throw new Fault('invalid_request', `the picture is damaged (${messageOf(cause).split('\n')[0]}).`, {
+      cause,
+    });
+  }
+}

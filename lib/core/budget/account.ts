@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { Usage } from '../../model/usage.ts';
+import { BOOKKEEPING } from '../../platform/record-policies.ts';
+import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { localTime } from '../accounts/local-time.ts';
+import { readProfile } from '../accounts/profile.ts';
+import type { Settings } from '../runs/settings.ts';
+import { asOf, type Caps, type Tally, TallyRecord } from './tally.ts';
+
+export const SPENDING_KEY = 'spending';
+
+/** What one agent's calls of one kind came to on one local day. It outlives the agent. */
+export const UsageRow = z.object({ date: z.string(), agent: z.string(), kind: z.string(), ...Usage.shape });
+export const UsageRecord = recordType('usage', UsageRow, BOOKKEEPING);
+export const USAGE = 'usage/';
+
+export interface Account {
+  date: string;
+  tally: Tally;
+  /** The user's own, under the operator's ceilings. */
+  caps: Caps;
+  /** Fails if another call has changed the tally since. */
+  save(tally: Tally): Write;
+}
+
+export async function readAccount(user: UserScope, { ceilings }: Settings): Promise<Account> {
+  const [profile, stored] = await Promise.all([
+    readProfile(user),
+    user.records.get(TallyRecord, SPENDING_KEY),
+  ]);
+  const tally = asOf(stored?.value, localTime(user.clock.now(), profile.timezone).date, user);
+  const least = (own: number | null, ceiling: number | undefined) =>
+    own === null ? ceiling : Math.min(own, ceiling ?? own);
+  return {
+    date: tally.day.period,
+    tally,
+    caps: {
+      day: least(profile.dailyBudgetUsd, ceilings.day),
+      month: least(profile.monthlyBudgetUsd, ceilings.month),
+    },
+    save: (changed) => put(TallyRecord, SPENDING_KEY, changed, { expect: unchanged(stored) }),
+  };
+}

@@ -1,0 +1,183 @@
+import type { Model, ModelResult } from '../../model/model.ts';
+import { costOf } from '../../model/prices.ts';
+import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
+import { awaitedLater } from '../../platform/awaited-later.ts';
+import { pause, SECOND } from '../../platform/clock.ts';
+import { THIS_PROCESS } from '../../platform/ids.ts';
+import { errorFields } from '../../platform/log.ts';
+import { put } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { isSuspended, SUSPENDED } from '../accounts/suspension.ts';
+import { post } from '../outbox/outbox.ts';
+import type { Meter, Spender } from '../runs/meter.ts';
+import { MAIN_SESSION } from '../runs/sessions.ts';
+import type { Settings } from '../runs/settings.ts';
+import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
+import { describeCap } from './caps.ts';
+import { charged, HOLD_MS, type Span, standing } from './tally.ts';
+import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant.ts';
+import { mostFor } from './worst-case.ts';
+
+const MAX_WAIT_MS = 1000;
+const MAX_TOLD = 8;
+
+/** A reading of the budget that was made for an expected call is good for this long. */
+const FRESH_MS = 5 * SECOND;
+
+type Reading = Awaited<ReturnType<typeof readBudget>>;
+
+async function readBudget({ user, background }: Spender, settings: Settings) {
+  const [account, suspended, tenant] = await Promise.all([
+    readAccount(user, settings),
+    isSuspended(user),
+    tenantStanding(user, settings.tenantCaps, background),
+  ]);
+  return { account, suspended, tenant };
+}
+
+export function meterOf(model: Model, settings: Settings): Meter {
+  return (spender) => {
+    let early: { reading: Promise<Reading>; at: number } | undefined;
+    const read = () => {
+      const taken = early;
+      early = undefined;
+      return taken && performance.now() - taken.at < FRESH_MS ? taken.reading : readBudget(spender, settings);
+    };
+    return {
+      model: metered(model, spender, settings, read),
+      expectCall() {
+        early = { reading: awaitedLater(readBudget(spender, settings)), at: performance.now() };
+      },
+    };
+  };
+}
+
+/** Sets money aside before each call, and books what it cost after. A call waits while others' reservations are in its way. */
+function metered(model: Model, spender: Spender, settings: Settings, read: () => Promise<Reading>): Model {
+  return async (request, options) => {
+    const id = spender.user.newId();
+    const most = mostFor(request, settings);
+    for (let waitMs = 20; ; waitMs = Math.min(2 * waitMs, MAX_WAIT_MS)) {
+      const outcome = await reserve(spender, settings, { id, most, read });
+      if (outcome === 'reserved') break;
+      if (outcome !== 'busy') return outcome;
+      await pause(waitMs * (0.5 + Math.random()), options.signal);
+      if (options.signal.aborted) return { kind: 'aborted', tokens: NO_TOKENS };
+    }
+    const startedAt = performance.now();
+    const elapsed = () => Math.round(performance.now() - startedAt);
+    let firstTokenMs: number | undefined;
+    const onText = (text: string) => {
+      firstTokenMs ??= elapsed();
+      options.onText(text);
+    };
+    const result = await model(request, { ...options, onText });
+    const usd = costOf(result.tokens, settings.prices[request.model]);
+    const { user, agent } = spender;
+    const kind = options.purpose ?? spender.kind;
+    const code = result.kind === 'error' ? result.error.kind : undefined;
+    const figures = {
+      ...result.tokens,
+      promptTokens: promptTokens(result.tokens),
+      costUsd: usd,
+      firstTokenMs,
+      ms: elapsed(),
+    };
+    user.log(code ? 'warn' : 'info', 'model.called', {
+      run: options.run,
+      agent,
+      kind,
+      model: request.model,
+      code,
+      ...figures,
+    });
+    // The reply is paid for, and must not be lost with the booking.
+    await book({ ...spender, kind }, settings, id, result.tokens, usd).catch((error: unknown) =>
+      spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
+    );
+    return result;
+  };
+}
+
+function reserve(
+  spender: Spender,
+  settings: Settings,
+  { id, most, read }: { id: string; most: number; read(): Promise<Reading> },
+): Promise<'reserved' | 'busy' | ModelResult> {
+  const { user, background } = spender;
+  const { tenantCaps } = settings;
+  return untilUncontended<'reserved' | 'busy' | ModelResult>(async () => {
+    const { account, suspended, tenant } = await read();
+    if (suspended)
+      return { kind: 'error', error: { kind: 'over_budget', message: SUSPENDED }, tokens: NO_TOKENS };
+    const { tally } = account;
+    const usd = Math.max(most, tally.lastUsd);
+    const own = standing([tally], account.caps, background);
+    const before = own === 'free' ? tenant : own;
+    const found =
+      before === 'free' ? await reserveForTenant(user, tenantCaps, { id, usd, background }) : before;
+    if (found === 'busy') return found;
+    if (found !== 'free') return refuse(spender, account, found, own === 'free');
+    const hold = { usd, until: user.clock.now() + HOLD_MS, process: THIS_PROCESS };
+    const reservation = account.save({ ...tally, holds: { ...tally.holds, [id]: hold } });
+    if ((await user.records.commit([reservation], { transient: true })).ok) return 'reserved';
+    if (hasCap(tenantCaps)) await chargeTenant(user, id, 0);
+    return CONTENDED;
+  });
+}
+
+async function refuse(
+  { user, agent, background }: Spender,
+  account: Account,
+  span: Span,
+  isTenants: boolean,
+): Promise<ModelResult | typeof CONTENDED> {
+  const { tally, caps } = account;
+  const message = describeCap(span, isTenants ? undefined : caps[span], background);
+  const mark = [isTenants, tally[span].period, caps[span]].join();
+  if (!tally.told.includes(mark)) {
+    const notice = post(user, {
+      agent,
+      session: MAIN_SESSION,
+      kind: 'notice',
+      text: message,
+      trust: 'trusted',
+      wanted: !background,
+    });
+    if (
+      !(
+        await user.records.commit([
+          account.save({ ...tally, told: [...tally.told, mark].slice(-MAX_TOLD) }),
+          notice,
+        ])
+      ).ok
+    )
+      return CONTENDED;
+  }
+  user.log('warn', 'spending.refused', { span, tenant: isTenants, background });
+  return { kind: 'error', error: { kind: 'over_budget', message }, tokens: NO_TOKENS };
+}
+
+async function book(
+  { user, agent, kind }: Spender,
+  settings: Settings,
+  id: string,
+  tokens: Tokens,
+  usd: number,
+): Promise<void> {
+  const own = untilUncontended(async () => {
+    const { date, tally, save } = await readAccount(user, settings);
+    const key = `${USAGE}${date}/${agent}/${kind}`;
+    // The tally's condition covers this row too.
+    const usage = addCall((await user.records.get(UsageRecord, key))?.value ?? NO_USAGE, tokens, usd);
+    return (
+      (
+        await user.records.commit([
+          save(charged(tally, id, usd)),
+          put(UsageRecord, key, { date, agent, kind, ...usage }),
+        ])
+      ).ok || CONTENDED
+    );
+  });
+  await Promise.all([own, hasCap(settings.tenantCaps) && chargeTenant(user, id, usd)]);
+}

@@ -1,0 +1,35 @@
+import type { ModelMessage, ModelRequest } from '../../model/model.ts';
+import { costOf } from '../../model/prices.ts';
+import { NO_TOKENS } from '../../model/usage.ts';
+import { ATTACHMENT_LIMITS, TOKENS_A_PAGE } from '../runs/attachments.ts';
+import type { Settings } from '../runs/settings.ts';
+
+const bytesIn = (part: object) => Buffer.byteLength(JSON.stringify(part));
+
+/** A session sends the same messages many times. */
+const sizes = new WeakMap<ModelMessage, { tokens: number; hasDocument: boolean }>();
+
+/** The most that a call can cost. No token is shorter than a byte, and none costs more than one that is written to the cache. */
+export function mostFor(request: ModelRequest, { prices }: Settings): number {
+  const messages = request.messages.map((message) => sizes.get(message) ?? measured(message));
+  const pages = messages.some(({ hasDocument }) => hasDocument) ? ATTACHMENT_LIMITS.pages : 0;
+  const cacheWriteTokens = messages.reduce(
+    (sum, { tokens }) => sum + tokens,
+    bytesIn({ ...request, messages: [] }) + pages * TOKENS_A_PAGE,
+  );
+  return costOf({ ...NO_TOKENS, cacheWriteTokens, outputTokens: request.maxTokens }, prices[request.model]);
+}
+
+function measured(message: ModelMessage) {
+  const { content } = message;
+  const size = {
+    tokens: content.reduce(
+      (sum, block) =>
+        sum + (block.type === 'image' || block.type === 'document' ? TOKENS_A_PAGE : bytesIn(block)),
+      0,
+    ),
+    hasDocument: content.some(({ type }) => type === 'document'),
+  };
+  sizes.set(message, size);
+  return size;
+}

@@ -1,0 +1,35 @@
+import { derivedId } from '../../platform/ids.ts';
+import { inThread } from '../../platform/threads.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { linesOf, shortened } from '../../text/text.ts';
+import type { Need } from '../runs/tool.ts';
+import { diffHeader, diffing, type FileChange } from '../workspace/unified-diff.ts';
+
+const MAX_DIFF_CHARS = 100_000;
+
+/** The lines that go, and then those that come. */
+export function changedLines({ before = '', after = '' }: FileChange): string[] {
+  const [was, is] = [new Set(linesOf(before)), new Set(linesOf(after))];
+  return [...[...was].filter((line) => !is.has(line)), ...[...is].filter((line) => !was.has(line))];
+}
+
+/** It stays the same when someone else changes another part of a file. */
+export function fingerprintOf(needs: Need[]): string {
+  const parts = needs.map(({ act, change }) => [
+    act,
+    change?.path,
+    change && act !== 'delete' ? changedLines(change) : [],
+  ]);
+  return derivedId(JSON.stringify(parts));
+}
+
+/** A unified diff, for the owner. Null for a call that changes no file. */
+export async function diffOf(user: UserScope, needs: Need[]): Promise<string | null> {
+  const changes = needs.flatMap(({ change }) => change ?? []);
+  const diffs = await Promise.all(
+    changes.map((change) =>
+      change.after === undefined ? diffHeader(change) : inThread(user, diffing, change),
+    ),
+  );
+  return diffs.length > 0 ? shortened(diffs.join('\n'), MAX_DIFF_CHARS) : null;
+}

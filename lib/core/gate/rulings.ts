@@ -1,0 +1,79 @@
+import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
+import { isFileFault } from '../../platform/fault.ts';
+import { parseLine } from '../../text/note-lines.ts';
+import { constraintsIn } from '../workspace/constraints.ts';
+import { readPromptFiles, standardName, trustedText } from '../workspace/prompt-files.ts';
+import { labelledLines } from '../workspace/revise.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { forbids } from './bearing.ts';
+
+/** A decision, a correction or a constraint that the owner has on file. */
+export interface Ruling {
+  path: string;
+  text: string;
+  /** The heading above it, which may be all that names its subject. */
+  heading: string;
+}
+
+export const TYPED = /^\.memory\/(decisions|feedback)(\/.+)?\.(md|markdown|txt)$/i;
+const ITEM = /^\s*([-*+]|\d+[.)]|\|)\s/;
+
+const cache = new LRUCache<string, Ruling[]>({
+  maxSize: 50_000,
+  sizeCalculation: (rulings) => rulings.length + 1,
+});
+
+export function holdsRulings(path: string): boolean {
+  return TYPED.test(path) || standardName(path) === 'MEMORY.md';
+}
+
+/** One for each list item or paragraph. Of MEMORY.md, only those under its Constraints. */
+export function rulingsIn(path: string, text: string): Ruling[] {
+  const rulings: Ruling[] = [];
+  const ruling = TYPED.test(path) ? text : constraintsIn(text);
+  let heading = '';
+  let open: Ruling | undefined;
+  for (const line of ruling.replace(/<!--.*?(-->|$)/gs, '').split('\n')) {
+    const title = /^#{1,6}\s+(.*)/.exec(line)?.[1];
+    heading = title ?? heading;
+    // A decision may be filed under its own words.
+    if (title && forbids(title)) rulings.push({ path, text: title, heading: '' });
+    if (title !== undefined || line.trim() === '') open = undefined;
+    else if (open && !ITEM.test(line)) open.text += ` ${line.trim()}`;
+    else {
+      open = { path, text: parseLine(line).text, heading };
+      rulings.push(open);
+    }
+  }
+  return rulings;
+}
+
+/** Read from the files, so that it needs no index. A line from an outside source rules on nothing. */
+export async function readRulings(workspace: Workspace): Promise<Ruling[]> {
+  const { user, agent } = workspace;
+  const memory = (await readPromptFiles(workspace)).find(({ name }) => name === 'MEMORY.md');
+  const typed = await pMap(
+    workspace.list('.memory'),
+    async ({ key: path, stamp }) => {
+      if (!TYPED.test(path)) return [];
+      const key = user.cacheKey(agent, path, stamp);
+      const rulings = cache.get(key) ?? (await readFile(workspace, path));
+      cache.set(key, rulings);
+      return rulings;
+    },
+    { concurrency: 16 },
+  );
+  return [...(memory ? rulingsIn(memory.path, trustedText(memory)) : []), ...typed.flat().reverse()];
+}
+
+async function readFile(workspace: Workspace, path: string): Promise<Ruling[]> {
+  try {
+    const lines = labelledLines(await workspace.read(path));
+    return rulingsIn(path, lines.map(({ text, trust }) => (trust === 'trusted' ? text : '')).join('\n'));
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    workspace.user.log('warn', 'rulings.file_skipped', { agent: workspace.agent, code: error.code });
+    return [];
+  }
+}

@@ -1,0 +1,117 @@
+import { inThread } from '../../../platform/threads.ts';
+import { isInName } from '../../../text/phrase.ts';
+import { formatOf } from '../../../text/pieces.ts';
+import { isNeverText, notUnicode } from '../../../text/text.ts';
+import { HANDOFF } from '../../workspace/memory-files.ts';
+import { revise } from '../../workspace/revise.ts';
+import type { FileVersion, Workspace } from '../../workspace/workspace.ts';
+import type { LifecycleHooks } from '../hooks.ts';
+import { type Scan, scanning, scrubbing } from './file-tasks.ts';
+import type { Unreached } from './matches.ts';
+import { isMemoryFile, type Order } from './order.ts';
+import type { Survey } from './survey.ts';
+import { forEachFile, readInBatches, versionsOf } from './versions.ts';
+
+const UNREACHED = {
+  name: (path: string) => `The name of ${path} has the words. Forget that file to erase its name too.`,
+  not_unicode: notUnicode,
+  old_version: (path: string) =>
+    `${path} has old versions that are not UTF-8, which could not be checked. Forget that file to erase them.`,
+  not_text: (path: string) => `${path} is not text, so it was not searched.`,
+  data: (path: string) => `${path} is data or code, so only the words go. Whatever stands beside them stays.`,
+};
+
+/** Looks through every version of every file that could hold a match. Memory files come first. */
+export async function surveyFiles(workspace: Workspace, order: Order, survey: Survey): Promise<void> {
+  const all = [...(await workspace.everyPath())].filter((path) => path !== order.path);
+  const others = order.phrase === undefined ? [] : all.filter((path) => !isMemoryFile(path));
+  const isNamed = order.phrase === undefined ? () => false : isInName(order.phrase);
+  const failed = await forEachFile([...all.filter(isMemoryFile), ...others], async (path) => {
+    if (survey.isOutOfTime()) return;
+    const miss = (reason: keyof typeof UNREACHED) =>
+      survey.miss({ where: path, reason, message: UNREACHED[reason](path) });
+    if (isNamed(path)) miss('name');
+    if (isNeverText(path)) return order.phrase === undefined ? undefined : miss('not_text');
+    const versions = await versionsOf(workspace, path);
+    // Every old version of the handoff goes, so those need not be read.
+    const wanted = path === HANDOFF ? versions.slice(0, 1) : versions;
+    for await (const { id, state, holds, found } of scan(workspace, order, path, wanted)) {
+      const isCurrent = id === versions[0]?.id;
+      if (state === 'not_text' || (isCurrent && state === 'not_unicode')) {
+        if (isCurrent) miss(state);
+        continue;
+      }
+      if (state === 'not_unicode' && !holds) miss('old_version');
+      if (isCurrent && holds && formatOf(path) === 'data') miss('data');
+      survey.add({ kind: isCurrent ? 'file' : 'version', where: path, whole: false }, found);
+      if (holds) survey.paths.add(path);
+      if (survey.isOutOfTime()) return;
+    }
+  });
+  for (const one of unreadable(failed)) survey.miss(one);
+}
+
+/** Scrubs each of the files, and erases each old version that scrubbing would change. Returns what it could not do. */
+export async function scrubFiles(
+  workspace: Workspace,
+  order: Order,
+  paths: Iterable<string>,
+  features: LifecycleHooks[],
+): Promise<Unreached[]> {
+  const failed = await forEachFile(new Set([...paths, HANDOFF]), async (path) => {
+    // The old versions go even if the file itself cannot be rewritten.
+    try {
+      await scrubCurrent(workspace, order, path, features);
+    } finally {
+      const old = (await versionsOf(workspace, path)).slice(1).filter(({ deleted }) => !deleted);
+      if (path === HANDOFF) for (const { id } of old) await workspace.purgeVersion(path, id);
+      else {
+        for await (const { id, holds } of scan(workspace, order, path, old))
+          if (holds) await workspace.purgeVersion(path, id);
+      }
+    }
+  });
+  return unreadable(failed);
+}
+
+async function scrubCurrent(
+  workspace: Workspace,
+  order: Order,
+  path: string,
+  features: LifecycleHooks[],
+): Promise<void> {
+  const current = await workspace.read(path);
+  if (!current) return;
+  // What is left of an untrusted line is a new line, and must not come out trusted.
+  const trust = current.untrusted.length > 0 ? 'untrusted' : 'trusted';
+  await revise(workspace, path, { author: 'system', trust }, async (text) => {
+    const input = { search: order.inFile(path), format: formatOf(path), text };
+    const scrubbed = await inThread(workspace.user, scrubbing, input);
+    return features.reduce((left, feature) => feature.afterScrubbing?.(path, left) ?? left, scrubbed);
+  });
+}
+
+async function* scan(
+  workspace: Workspace,
+  order: Order,
+  path: string,
+  versions: FileVersion[],
+): AsyncIterable<Scan & { id: string }> {
+  for await (const batch of readInBatches(workspace, path, versions)) {
+    const input = {
+      search: order.inFile(path),
+      format: formatOf(path),
+      bodies: batch.map(({ body }) => body),
+    };
+    const scans = await inThread(workspace.user, scanning, input);
+    yield* scans.map((one, index) => ({ ...one, id: batch[index]?.id ?? '' }));
+  }
+}
+
+function unreadable(failed: Map<string, Error>): Unreached[] {
+  return [...failed].map(([where, { message }]) => ({
+    where,
+    reason: 'unreadable',
+    message: message.includes(where) ? message : `${where}: ${message}`,
+  }));
+}

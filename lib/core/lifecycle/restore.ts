@@ -1,0 +1,92 @@
+import type { Platform } from '../../platform/platform.ts';
+import {
+  check,
+  Envelope,
+  type RecordType,
+  remove,
+  unchanged,
+  type Write,
+} from '../../platform/record-type.ts';
+import type { Row, Table, TableWrite } from '../../platform/table.ts';
+import { partitionOf, type UserScope, userScope } from '../../platform/user-scope.ts';
+import { AGENTS, AgentRecord } from '../accounts/agents.ts';
+import { lastErasure } from '../accounts/erasure-log.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { type LifecycleHooks, recordsIn } from './hooks.ts';
+
+const PAGE = 50;
+
+export interface Backup {
+  table: Table;
+  takenAt: number;
+}
+
+/**
+ * Makes a user's rows those of a backup. It refuses, and returns when, if they have erased
+ * anything since: we keep nothing of what that was, so it could not be erased again.
+ */
+export async function restoreUser(
+  platform: Platform,
+  features: LifecycleHooks[],
+  { table: backup, takenAt }: Backup,
+  id: string,
+): Promise<{ erasedAt: number } | undefined> {
+  const user = userScope(platform, id);
+  const erasedAt = await lastErasure(user);
+  if (erasedAt !== undefined && erasedAt >= takenAt) return { erasedAt };
+  const partition = partitionOf(id);
+  const types = new Map(recordsIn(features).map((type) => [type.name, type]));
+  const typeOf = (row: Row) => types.get(Envelope.parse(JSON.parse(row.data)).type);
+  const isLeft = (row: Row) => typeOf(row)?.restore === 'leave';
+  const wanted = new Set<string>();
+  for await (const rows of pagesOf(backup, partition)) {
+    const restored = rows.filter((row) => !isLeft(row));
+    for (const { key } of restored) wanted.add(key);
+    const changes = await Promise.all(restored.map((row) => inPlaceOf(user, row, typeOf(row))));
+    const plain = restored.filter((_, index) => !changes[index]);
+    await commit(
+      platform,
+      partition,
+      plain.map((row) => ({ kind: 'put', row: { ...row, version: platform.newId() } })),
+    );
+    for (const change of changes) if (change) await user.records.commit([change]);
+  }
+  for await (const rows of pagesOf(platform.table, partition))
+    await commit(
+      platform,
+      partition,
+      rows.flatMap((row) => (wanted.has(row.key) || isLeft(row) ? [] : { kind: 'delete', key: row.key })),
+    );
+
+  for (const { value: agent } of await user.records.list(AgentRecord, { prefix: AGENTS }))
+    for (const feature of features) await feature.afterRestore?.(new Workspace(user, agent.id));
+  return undefined;
+}
+
+/** Undefined if the row is put back as it was. Work that is done must not be live even for a moment, because the sweep goes on. */
+async function inPlaceOf(
+  user: UserScope,
+  row: Row,
+  type: RecordType | undefined,
+): Promise<Write | undefined> {
+  if (typeof type?.restore === 'object')
+    return type.restore.rewrite(user, await user.records.decode(type, row));
+  if (type?.restore === 'drop') return remove(row.key);
+  if (type?.restore !== 'unless-gone') return undefined;
+  // A row that is still there is left alone, because a job may be removing it at this moment.
+  const live = await user.records.get(type, row.key);
+  return live ? check(row.key, unchanged(live)) : remove(row.key);
+}
+
+async function commit({ table }: Platform, partition: string, writes: TableWrite[]): Promise<void> {
+  if (writes.length > 0) await table.transact(partition, writes);
+}
+
+async function* pagesOf(table: Table, partition: string): AsyncIterable<Row[]> {
+  let after: string | undefined;
+  do {
+    const rows = await table.range(partition, { prefix: '', after, limit: PAGE });
+    yield rows;
+    after = rows[PAGE - 1]?.key;
+  } while (after);
+}

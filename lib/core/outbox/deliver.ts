@@ -1,0 +1,190 @@
+import { z } from 'zod';
+import { timeOrderedId } from '../../platform/ids.ts';
+import { BOOKKEEPING } from '../../platform/record-policies.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { whileFree } from '../accounts/agents.ts';
+import { localTime } from '../accounts/local-time.ts';
+import { readProfile } from '../accounts/profile.ts';
+import { wordsOf } from '../messages/message.ts';
+import { extensionPoint } from '../runs/extension-point.ts';
+import { HistoryMessage, HistoryRecord } from '../runs/history.ts';
+import { defineJob, type JobContext } from '../runs/job.ts';
+import { keys } from '../runs/keys.ts';
+import { nextSlot } from '../runs/mailbox.ts';
+import { askForIndexing, conversationSource, putChange } from '../workspace/change-log.ts';
+import {
+  type HeldMessage,
+  HeldRecord,
+  heldOf,
+  InboxItem,
+  InboxRecord,
+  inboxOf,
+  MAX_TEXT_CHARS,
+  type OutboxMessage,
+  OutboxRecord,
+  outboxOf,
+  ReleaseRecord,
+  releaseKey,
+} from './outbox.ts';
+import { holdOn, isCapped } from './policy.ts';
+
+/** What a feature adds to a delivery, such as a push or a message in a chat service. Its writes are committed with it. */
+export const DELIVERIES = extensionPoint<(user: UserScope, item: InboxItem) => Promise<Write[]>>();
+
+const BATCH = 20;
+const MAX_IN_A_DIGEST = 80;
+
+/** How many capped messages the user's agents have sent on a local day. */
+export const DeliveredRecord = recordType(
+  'delivered',
+  z.object({ date: z.string(), count: z.number() }),
+  BOOKKEEPING,
+);
+const TALLY_KEY = 'delivered';
+
+/** Whichever message it was rung for, it takes the oldest first. */
+export const deliveryJob = defineJob(
+  OutboxRecord,
+  async (context) => {
+    const { user, agent } = context;
+    const messages = await user.records.list(OutboxRecord, { prefix: outboxOf(agent), limit: BATCH });
+    for (const { key } of messages) {
+      await untilUncontended(async () => {
+        const message = await user.records.get(OutboxRecord, key);
+        return (
+          !message ||
+          (
+            await user.records.commit([
+              remove(key, unchanged(message)),
+              ...(await dispatch(context, message)),
+            ])
+          ).ok ||
+          CONTENDED
+        );
+      });
+    }
+    return messages.length === BATCH ? 'more' : undefined;
+  },
+  { onRestart: true },
+);
+
+async function dispatch(
+  context: JobContext,
+  { key, value: message }: Stored<OutboxMessage>,
+): Promise<Write[]> {
+  const { user, agent } = context;
+  if (wordsOf(message) === '') return [];
+  const outcome = await attempt(context, message);
+  if ('writes' in outcome) return outcome.writes;
+  const id = key.slice(outboxOf(agent).length);
+  const release = await user.records.get(ReleaseRecord, releaseKey(agent));
+  return [
+    await whileFree(user, agent),
+    put(HeldRecord, heldOf(agent) + id, { ...message, id, why: outcome.why, createdAt: user.clock.now() }),
+    put(
+      ReleaseRecord,
+      releaseKey(agent),
+      { agent },
+      { dueAt: Math.min(outcome.until, release?.dueAt ?? outcome.until) },
+    ),
+  ];
+}
+
+/** Sends on what was held, as far as the settings now allow. */
+export const releaseJob = defineJob(
+  ReleaseRecord,
+  async (context, job) => {
+    const { user, agent } = context;
+    const held: Stored<HeldMessage>[] = [];
+    for await (const message of user.records.each(HeldRecord, heldOf(agent))) held.push(message);
+    let dueAt = Number.POSITIVE_INFINITY;
+    for (const bundle of bundled(held)) {
+      const [{ value: first }] = bundle;
+      const outcome = await attempt(context, { ...first, parts: bundle.flatMap(({ value }) => value.parts) });
+      if ('until' in outcome) {
+        dueAt = Math.min(dueAt, outcome.until);
+        const marked = bundle.filter(
+          ({ value }) => value.why === 'quiet_hours' && outcome.why === 'daily_cap',
+        );
+        for (const one of marked)
+          await user.records.commit([
+            put(HeldRecord, one.key, { ...one.value, why: outcome.why }, { expect: unchanged(one) }),
+          ]);
+      } else if (
+        !(
+          await user.records.commit([
+            ...bundle.map((one) => remove(one.key, unchanged(one))),
+            ...outcome.writes,
+          ])
+        ).ok
+      )
+        return 'more';
+    }
+    const expect = unchanged(job);
+    await user.records.commit([
+      Number.isFinite(dueAt)
+        ? put(ReleaseRecord, job.key, job.value, { expect, dueAt })
+        : remove(job.key, expect),
+    ]);
+    return undefined;
+  },
+  { onRestart: true },
+);
+
+type Bundle = [Stored<HeldMessage>, ...Stored<HeldMessage>[]];
+
+/** What was over the cap goes as one message. Otherwise yesterday's backlog would use up today's. */
+function bundled(held: Stored<HeldMessage>[]): Bundle[] {
+  const bundles: Bundle[] = [];
+  for (const one of held) {
+    const { why, session, trust } = one.value;
+    const digest = bundles.findLast(
+      ([{ value }]) =>
+        why === 'daily_cap' && value.why === why && value.session === session && value.trust === trust,
+    );
+    const chars =
+      digest?.reduce((sum, { value }) => sum + wordsOf(value).length + 2, wordsOf(one.value).length) ?? 0;
+    if (digest && digest.length < MAX_IN_A_DIGEST && chars <= MAX_TEXT_CHARS) digest.push(one);
+    else bundles.push([one]);
+  }
+  return bundles;
+}
+
+/** The writes put it in the inbox and in its conversation, and push it, all at once. */
+async function attempt(
+  { user, features }: JobContext,
+  message: OutboxMessage,
+): Promise<{ writes: Write[] } | NonNullable<ReturnType<typeof holdOn>>> {
+  const { agent, session, runId } = message;
+  const createdAt = user.clock.now();
+  const [profile, tally] = await Promise.all([
+    readProfile(user),
+    user.records.get(DeliveredRecord, TALLY_KEY),
+  ]);
+  const { date } = localTime(createdAt, profile.timezone);
+  const count = tally?.value.date === date ? tally.value.count : 0;
+  const hold = holdOn(message, profile, count, createdAt);
+  if (hold) return hold;
+
+  const id = timeOrderedId(createdAt);
+  const [free, slot] = await Promise.all([whileFree(user, agent), nextSlot(user, message)]);
+  const { position } = slot.address;
+  const item = InboxItem.parse({ ...message, id, position, createdAt });
+  const said = HistoryMessage.parse({ ...item, runId: runId ?? id, unasked: true });
+  const onward = await Promise.all(DELIVERIES.in(features).map((deliver) => deliver(user, item)));
+  const writes = [
+    free,
+    put(InboxRecord, inboxOf(agent) + id, item),
+    ...slot.take(),
+    put(HistoryRecord, keys.message(message, position, 'assistant'), said),
+    putChange(user, agent, conversationSource(session, position), id, true),
+    askForIndexing(user, agent),
+    ...(isCapped(message)
+      ? [put(DeliveredRecord, TALLY_KEY, { date, count: count + 1 }, { expect: unchanged(tally) })]
+      : []),
+    ...onward.flat(),
+  ];
+  return { writes };
+}

@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { derivedId, timeOrderedId } from '../../platform/ids.ts';
+import { BOOKKEEPING, newestUnder } from '../../platform/record-policies.ts';
+import { recordType, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { withoutSilence } from '../../text/silence.ts';
+import { shortened } from '../../text/text.ts';
+import { inert } from '../../text/urls.ts';
+import { Message, toParts, withParts } from '../messages/message.ts';
+import { putJob, quickJobType } from '../runs/job.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import { forgetDelivered, forgetUnsent } from './forget-messages.ts';
+
+export const MAX_TEXT_CHARS = 24_000;
+
+/** Where an unasked message goes, and what it is about. */
+export const Addressing = z.object({
+  agent: z.string(),
+  /** The conversation that the message joins. */
+  session: z.string(),
+  kind: z.enum(['message', 'result', 'question', 'approval', 'reminder', 'followup', 'brief', 'notice']),
+  runId: z.string().optional(),
+  taskId: z.string().optional(),
+  scheduleId: z.string().optional(),
+  approvalIds: z.array(z.string()).optional(),
+});
+
+/** Something that an agent has to tell its owner, unasked. */
+export const OutboxMessage = Message.extend({
+  ...Addressing.shape,
+  /** The owner is there, or chose this moment. Quiet hours do not hold the message. */
+  wanted: z.boolean().optional(),
+});
+export type OutboxMessage = z.infer<typeof OutboxMessage>;
+
+/** Format 1 gave a message no id until it was held or delivered. */
+const upgrades = [
+  (old: unknown) => ({ id: derivedId(JSON.stringify(old)), author: 'assistant', ...withParts(old) }),
+];
+
+export const outboxOf = (agent: string) => `${ownedBy(agent)}parcel/`;
+export const OutboxRecord = quickJobType('parcel', OutboxMessage, {
+  forget: forgetUnsent(outboxOf),
+  restore: 'drop',
+  export: 'none',
+  changes: 'none',
+  upgrades,
+});
+
+/** A message that quiet hours or the daily cap hold back. */
+export const HeldMessage = OutboxMessage.extend({
+  why: z.enum(['quiet_hours', 'daily_cap']),
+  createdAt: z.number(),
+});
+export type HeldMessage = z.infer<typeof HeldMessage>;
+
+export const heldOf = (agent: string) => `${ownedBy(agent)}held/`;
+export const HeldRecord = recordType('held', HeldMessage, {
+  forget: forgetUnsent(heldOf),
+  restore: 'unless-gone',
+  export: 'none',
+  changes: 'none',
+  upgrades,
+});
+
+/** Falls due when an agent's held messages may go. */
+export const ReleaseRecord = quickJobType('release', z.object({ agent: z.string() }), BOOKKEEPING);
+export const releaseKey = (agent: string) => `${ownedBy(agent)}release`;
+
+/** A message that has been delivered. */
+export const InboxItem = OutboxMessage.omit({ wanted: true }).extend({
+  /** The message's place in its conversation. */
+  position: z.number(),
+  createdAt: z.number(),
+});
+export type InboxItem = z.infer<typeof InboxItem>;
+
+export const inboxOf = (agent: string) => `${ownedBy(agent)}inbox/`;
+export const InboxRecord = recordType('inbox', InboxItem, {
+  forget: forgetDelivered(inboxOf),
+  restore: 'put-back',
+  export: 'elsewhere',
+  changes: { topic: 'inbox', ofAgent: (agent) => [newestUnder(inboxOf(agent))] },
+  upgrades,
+});
+
+export type OutboxDraft = Omit<OutboxMessage, 'id' | 'author' | 'parts'> & { text: string };
+
+/** Commit this with whatever it reports. It is then delivered once, with no model call. Of untrusted text, only `links` stay live. */
+export function post(user: UserScope, { text, ...draft }: OutboxDraft, links: Iterable<string> = []): Write {
+  const said = withoutSilence(text);
+  const id = timeOrderedId(user.clock.now());
+  const parts = toParts(
+    shortened(draft.trust === 'trusted' ? said : inert(said, new Set(links)), MAX_TEXT_CHARS),
+  );
+  return putJob(user, OutboxRecord, outboxOf(draft.agent) + id, {
+    ...draft,
+    id,
+    author: 'assistant',
+    parts,
+  });
+}

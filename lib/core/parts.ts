@@ -1,0 +1,71 @@
+import { AgentRecord, ClosingRecord } from './accounts/agents.ts';
+import { ProfileRecord } from './accounts/profile.ts';
+import { SuspensionRecord } from './accounts/suspension.ts';
+import { dropOldUploads, UploadRecord } from './attachments/uploads.ts';
+import { UsageRecord } from './budget/account.ts';
+import { budgetHealth } from './budget/caps.ts';
+import { TallyRecord } from './budget/tally.ts';
+import type { Feature } from './feature.ts';
+import { ActionRecord } from './gate/audit.ts';
+import { GrantRecord } from './gate/grants.ts';
+import { restrictTool } from './gate/limits.ts';
+import { runsCheck, setupChecks } from './health/checks.ts';
+import { ReceiptRecord } from './lifecycle/carrier.ts';
+import { finishClosing } from './lifecycle/delete-account.ts';
+import { finishDeleting } from './lifecycle/delete-agent.ts';
+import { forgetJob } from './lifecycle/forget/forget.ts';
+import { TombstoneRecord } from './lifecycle/forget/tombstones.ts';
+import { finishRetiming, RetimeRecord } from './lifecycle/profile-changes.ts';
+import { outboxPart } from './outbox/part.ts';
+import { approvalsPart } from './questions/asking.ts';
+import { chatPart, runsPart } from './runs/parts.ts';
+import {
+  ChangedRecord,
+  ChangeRecord,
+  FilesChangedRecord,
+  IndexingRecord,
+  SkillsChangedRecord,
+} from './workspace/change-log.ts';
+import { NameRecord } from './workspace/labelled-names.ts';
+
+/** The features together with the core's own parts, which take their turn by the same hooks. */
+export function withCore(features: Feature[]): Feature[] {
+  // Some parts call the hooks of all the others, so they are given this list before it is filled.
+  const all: Feature[] = [];
+  const capabilities = features.flatMap((feature) => feature.capabilities ?? []);
+  all.push(
+    {
+      name: 'accounts',
+      records: [ProfileRecord, AgentRecord, ClosingRecord, SuspensionRecord, RetimeRecord],
+      due: [finishRetiming(all)],
+      checks: setupChecks(features.flatMap(({ secrets = [] }) => secrets)),
+    },
+    ...features,
+    outboxPart,
+    approvalsPart,
+    { name: 'gate', tools: [restrictTool(capabilities)], records: [GrantRecord, ActionRecord] },
+    { name: 'budget', checks: [budgetHealth], records: [TallyRecord, UsageRecord] },
+    { name: 'uploads', due: [dropOldUploads], records: [UploadRecord] },
+    { ...runsPart(all), checks: [runsCheck] },
+    chatPart,
+    {
+      name: 'workspace',
+      records: [
+        ChangeRecord,
+        IndexingRecord,
+        ChangedRecord,
+        FilesChangedRecord,
+        SkillsChangedRecord,
+        NameRecord,
+      ],
+    },
+    {
+      name: 'lifecycle',
+      jobs: [forgetJob(all)],
+      due: [finishDeleting(all), finishClosing(all)],
+      runsInPause: true,
+      records: [TombstoneRecord, ReceiptRecord],
+    },
+  );
+  return all;
+}

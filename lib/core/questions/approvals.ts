@@ -1,0 +1,193 @@
+import { z } from 'zod';
+import { DAY } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
+import { newestUnder } from '../../platform/record-policies.ts';
+import {
+  put,
+  type RecordType,
+  recordType,
+  remove,
+  type Stored,
+  unchanged,
+  type Write,
+} from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { whenDue } from '../../platform/sweep.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { listAgents, whileFree } from '../accounts/agents.ts';
+import { wakeAgent } from '../runs/background.ts';
+import { putChanged } from '../runs/changes.ts';
+import { SeenFileVersion } from '../runs/journal.ts';
+import { RunOrigin, withOriginRenamed } from '../runs/origin.ts';
+import type { ToolContext } from '../runs/tool.ts';
+import { Trust } from '../workspace/labels.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import { forgetApproval } from './forget-approvals.ts';
+import approvedText from './prompts/approved.md';
+import { PendingQuestion } from './question.ts';
+
+export const APPROVAL_MS = 3 * DAY;
+
+export const ApprovalStatus = z.enum(['pending', 'approved', 'denied', 'expired']);
+
+/** A call that waits for the owner. It is kept with the agent in whose conversation the owner is asked. */
+export const Approval = z.object({
+  id: z.string(),
+  status: ApprovalStatus,
+  tool: z.string(),
+  input: z.unknown(),
+  /** The file that it would change, and what the model knew of that. */
+  path: z.string().optional(),
+  saw: SeenFileVersion.optional(),
+  /** Why the owner is asked. */
+  reason: z.string(),
+  /** What it would do to files. */
+  diff: z.string().nullable(),
+  /** Of those changes, so that the call is made only if it would still make the same. */
+  fingerprint: z.string(),
+  /** The call that is really made, where the tool only passes it on. */
+  inner: z.object({ tool: z.string(), input: z.unknown() }).optional(),
+  /** Set if only its level held it. Approving it then counts towards the next. */
+  confirms: z.string().optional(),
+  /** A "yes" in the chat will do. It will not where the model may have been told to ask for one. */
+  byChat: z.boolean(),
+  /** The message that the run was answering. */
+  request: z.string(),
+  trust: Trust,
+  runId: z.string(),
+  origin: RunOrigin,
+  /** Where the call was made, and once it is decided, where that is to be acted on. */
+  place: z.object({ agent: z.string(), session: z.string() }),
+  /** Its session is waiting, and resumes by itself. */
+  awaited: z.boolean(),
+  /** Set while the owner's next message may decide the approval. */
+  question: PendingQuestion.nullable(),
+  /** Of the call, once it has run. */
+  result: z.string().nullable(),
+  createdAt: z.number(),
+  expiresAt: z.number(),
+});
+export type Approval = z.infer<typeof Approval>;
+
+export const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
+
+/** One stays open until it has been acted on. Closing it is what uses it up. */
+export const openOf = (agent: string) => `${approvalsOf(agent)}open/`;
+export const closedOf = (agent: string) => `${approvalsOf(agent)}closed/`;
+
+export const ApprovalRecord: RecordType<Approval> = recordType('approval', Approval, {
+  forget: forgetApproval(approvalsOf),
+  restore: {
+    // An approval that was open may have been used since the backup.
+    rewrite: (user, { key, value, dueAt }) =>
+      dueAt === undefined
+        ? undefined
+        : put(ApprovalRecord, key, { ...value, status: 'expired' }, { dueAt: user.clock.now() }),
+  },
+  export: 'none',
+  changes: {
+    topic: 'approvals',
+    ofAgent: (agent) => [{ prefix: openOf(agent) }, newestUnder(closedOf(agent))],
+  },
+  upgrades: [
+    (old) => {
+      const { askedAfter: after, ...approval } = withOriginRenamed(old);
+      const { session } = RunOrigin.parse(approval.origin).replyTo;
+      return { ...approval, question: after === null ? null : { session, after } };
+    },
+  ],
+});
+
+export function openApprovals(user: UserScope, agent: string): Promise<Stored<Approval>[]> {
+  return user.records.list(ApprovalRecord, { prefix: openOf(agent) });
+}
+
+export function putOpen(approval: Approval, over: Stored<Approval> | undefined): Write {
+  const key = openOf(approval.origin.replyTo.agent) + approval.id;
+  return put(ApprovalRecord, key, approval, { expect: unchanged(over), dueAt: approval.expiresAt });
+}
+
+export function close(open: Stored<Approval>, changes: Partial<Approval>): Write[] {
+  const approval = { ...open.value, ...changes };
+  return [
+    remove(open.key, unchanged(open)),
+    put(ApprovalRecord, closedOf(approval.origin.replyTo.agent) + approval.id, approval),
+  ];
+}
+
+/** The writes that carry a decision to where the call was made. */
+export function deciding(user: UserScope, open: Stored<Approval>, status: 'approved' | 'denied'): Write[] {
+  const { origin, place, trust, awaited } = open.value;
+  const decided = { ...open.value, status, expiresAt: user.clock.now() + APPROVAL_MS };
+  if (awaited) return [putOpen(decided, open), putChanged(user, origin.replyTo.agent)];
+  if (status === 'denied') return close(open, { status });
+  const { agent, session, writes } = wakeAgent(user, {
+    ...origin,
+    agent: place.agent,
+    text: `${approvedText}\nThe request that it came from:\n${open.value.request}`,
+    trust,
+  });
+  return [putOpen({ ...decided, place: { agent, session } }, open), ...writes];
+}
+
+export async function requireApproval(user: UserScope, id: string): Promise<Stored<Approval>> {
+  const agents = await listAgents(user);
+  // It only ever moves from open to closed, so it is looked for in that order.
+  for (const prefixOf of [openOf, closedOf]) {
+    const found = await Promise.all(
+      agents.map((agent) => user.records.get(ApprovalRecord, prefixOf(agent.id) + id)),
+    );
+    const approval = found.find((one) => one !== undefined);
+    if (approval) return approval;
+  }
+  throw new Fault('not_found', `There is no approval "${id}".`);
+}
+
+/** Giving the same decision again changes nothing. */
+export function decide(
+  user: UserScope,
+  id: string,
+  status: 'approved' | 'denied',
+  also: (approval: Approval) => Promise<Write[]>,
+): Promise<Approval> {
+  return untilUncontended(async () => {
+    const stored = await requireApproval(user, id);
+    const { value: approval } = stored;
+    const now =
+      approval.status === 'pending' && approval.expiresAt <= user.clock.now() ? 'expired' : approval.status;
+    if (now === status) return approval;
+    if (now !== 'pending') throw new Fault('already_decided', `This approval is ${now} already.`);
+    const free = await whileFree(user, approval.origin.replyTo.agent);
+    return (await user.records.commit([free, ...deciding(user, stored, status), ...(await also(approval))]))
+      .ok
+      ? { ...approval, status }
+      : CONTENDED;
+  });
+}
+
+export const CALL_PREFIX = 'toolu_approved_';
+
+/** The approval that a call is being made under. */
+export function approvalBehind({ user, origin, callId }: ToolContext): Promise<Stored<Approval> | undefined> {
+  return user.records.get(ApprovalRecord, closedOf(origin.replyTo.agent) + callId.slice(CALL_PREFIX.length));
+}
+
+export const expireApproval = whenDue(
+  ApprovalRecord,
+  async (user, open) => {
+    const { status, origin } = open.value;
+    await user.records.commit([
+      ...close(open, { status: status === 'denied' ? status : 'expired' }),
+      putChanged(user, origin.replyTo.agent),
+    ]);
+  },
+  {
+    async onSetback(user, open, { now }) {
+      const expiresAt = Math.min(open.value.expiresAt, now + APPROVAL_MS);
+      await user.records.commit([putOpen({ ...open.value, expiresAt }, open)]);
+    },
+  },
+);
+
+/** Starts the result of a call that waits for the owner. */
+export const PENDING = 'Pending: this call was not made, and waits for the owner.';

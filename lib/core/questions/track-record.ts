@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { BOOKKEEPING } from '../../platform/record-policies.ts';
+import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { post } from '../outbox/outbox.ts';
+import { ownedBy } from '../workspace/owned-by.ts';
+import type { Approval } from './approvals.ts';
+
+export const SUGGEST_AFTER = 10;
+
+/** By capability: approvals in a row that only its level asked for. */
+export const StreaksRecord = recordType('streaks', z.record(z.string(), z.number()), BOOKKEEPING);
+const keyOf = (agent: string) => `${ownedBy(agent)}streaks`;
+
+export async function readStreaks(user: UserScope, agent: string): Promise<Record<string, number>> {
+  return (await user.records.get(StreaksRecord, keyOf(agent)))?.value ?? {};
+}
+
+/** A denial starts the count again. The product only ever suggests the next level. */
+export async function noteDecision(
+  user: UserScope,
+  { confirms, place, origin }: Approval,
+  approved: boolean,
+): Promise<Write[]> {
+  if (confirms === undefined) return [];
+  const stored = await user.records.get(StreaksRecord, keyOf(place.agent));
+  const streak = approved ? (stored?.value[confirms] ?? 0) + 1 : 0;
+  const text = `You have approved ${streak} uses of ${confirms} in a row. To stop being asked, set it to auto: \`wakeful trust set ${confirms} auto --agent ${place.agent}\`. You will still be asked when outside text is involved.`;
+  return [
+    put(
+      StreaksRecord,
+      keyOf(place.agent),
+      { ...stored?.value, [confirms]: streak },
+      { expect: unchanged(stored) },
+    ),
+    ...(streak === SUGGEST_AFTER
+      ? [post(user, { ...origin.replyTo, kind: 'notice', text, trust: 'trusted' })]
+      : []),
+  ];
+}

@@ -1,0 +1,53 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Block } from '../../model/model.ts';
+import { isFileFault } from '../../platform/fault.ts';
+import type { Attachment } from '../messages/message.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { notes } from './notes.ts';
+
+/** For one message, and for all that one request carries. The Messages API takes 32 MB in base64, and 100 pages. */
+export const ATTACHMENT_LIMITS = { files: 20, bytes: 18_000_000, pages: 100 };
+
+/** About what a page or a scaled photo costs. */
+export const TOKENS_A_PAGE = 3000;
+
+export const hashOf = (body: Buffer) => createHash('sha256').update(body).digest('hex');
+
+/** The limit that these are over together, if any. */
+export function excessOf(all: Pick<Attachment, 'size' | 'pages'>[]): string | undefined {
+  const { files, bytes, pages } = ATTACHMENT_LIMITS;
+  if (all.length > files) return `${files} files`;
+  if (all.reduce((sum, one) => sum + one.size, 0) > bytes) return `${bytes} bytes`;
+  return all.reduce((sum, one) => sum + one.pages, 0) > pages ? `${pages} pages` : undefined;
+}
+
+const cache = new LRUCache<string, string>({
+  maxSize: 48_000_000,
+  sizeCalculation: ({ length }) => length + 1,
+});
+
+/** By path. Only the very bytes that were checked reach the model: a note stands for a file that has changed since. */
+export async function loadAttachments(
+  workspace: Workspace,
+  epoch: string,
+  all: Attachment[],
+): Promise<Map<string, Block>> {
+  const load = async ({ path, type, sha256 }: Attachment): Promise<[string, Block]> => {
+    const key = workspace.user.cacheKey(epoch, sha256);
+    const data = cache.get(key) ?? (await base64Of(workspace, path, sha256));
+    cache.set(key, data);
+    if (data === '') return [path, { type: 'text', text: notes.wrap(notes.attachmentGone(path)) }];
+    return type === 'application/pdf'
+      ? [path, { type: 'document', source: { type: 'base64', media_type: type, data } }]
+      : [path, { type: 'image', source: { type: 'base64', media_type: type, data } }];
+  };
+  return new Map(await Promise.all(all.map(load)));
+}
+
+async function base64Of(workspace: Workspace, path: string, sha256: string): Promise<string> {
+  const file = await workspace
+    .read(path)
+    .catch((error: unknown) => (isFileFault(error) ? undefined : Promise.reject(error)));
+  return file && hashOf(file.body) === sha256 ? file.body.toString('base64') : '';
+}

@@ -1,0 +1,75 @@
+import { put, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { type Message, toParts } from '../messages/message.ts';
+import type { Trust } from '../workspace/labels.ts';
+import { UNSTARTED } from './accept.ts';
+import { HistoryRecord } from './history.ts';
+import { keys, type SessionRef } from './keys.ts';
+import { backgroundSession, type RunKind, WAKE } from './kinds.ts';
+import { putMail } from './mailbox.ts';
+import { historyExpiryIn, type RunOrigin } from './origin.ts';
+import { inHistory, type Run, RunRecord } from './run.ts';
+import { SessionRecord } from './sessions.ts';
+
+export interface BackgroundRun extends SessionRef {
+  /** Rises with each run of the session. Whoever owns the session keeps the count. */
+  position: number;
+  text: string;
+  trust: Trust;
+  origin: RunOrigin;
+}
+
+export interface Started extends SessionRef {
+  runId: string;
+  writes: Write[];
+}
+
+/** The run starts when its writes are committed. Making them reads nothing, so they can join any transaction. */
+export function startRun(user: UserScope, { origin, ...run }: BackgroundRun): Started {
+  const { agent, session, position, text, trust } = run;
+  const runId = `run_${user.newId()}`;
+  const createdAt = user.clock.now();
+  const message: Message = { id: runId, author: 'user', parts: toParts(text), trust };
+  const queued: Run = { ...UNSTARTED, id: runId, agent, session, position, message, trust, createdAt };
+  const kept = { expiresAt: historyExpiryIn(run, user) };
+  const writes = [
+    put(RunRecord, keys.run(runId), queued),
+    put(SessionRecord, keys.session(run), { id: session, position, createdAt, updatedAt: createdAt }, kept),
+    put(HistoryRecord, keys.message(run, position, 'user'), inHistory(queued), kept),
+    putMail(user, {
+      kind: 'message',
+      agent,
+      session,
+      position,
+      runId,
+      steers: false,
+      cancelRequested: false,
+      origin,
+    }),
+  ];
+  return { agent, session, runId, writes };
+}
+
+export interface Waking {
+  agent: string;
+  text: string;
+  trust: Trust;
+  replyTo: SessionRef;
+  /** Those that it works for, if more than its own. */
+  agents?: string[];
+  /** Without one, it has a spending cap of its own. */
+  budgetGroup?: string;
+  schedule?: string;
+  sends?: RunOrigin['sends'];
+}
+
+/** Starts one run in a session of its own. */
+export function wakeAgent(
+  user: UserScope,
+  { replyTo, agents, schedule, sends, budgetGroup = user.newId(), ...waking }: Waking,
+  kind: Pick<RunKind, 'name'> = WAKE,
+  id = user.newId(),
+): Started {
+  const origin = { replyTo, budgetGroup, schedule, sends, agents: agents ?? [waking.agent] };
+  return startRun(user, { ...waking, session: backgroundSession(kind, id), position: 1, origin });
+}

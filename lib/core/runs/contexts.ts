@@ -1,0 +1,128 @@
+import type { Model } from '../../model/model.ts';
+import type { Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import type { Agent } from '../accounts/agents.ts';
+import type { Message } from '../messages/message.ts';
+import type { Trust } from '../workspace/labels.ts';
+import type { PromptFile } from '../workspace/prompt-files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Behaviour } from './behaviour.ts';
+import type { BriefingSection } from './briefing.ts';
+import type { Past } from './epochs.ts';
+import type { RunEvent } from './events.ts';
+import type { Journal, SeenFileVersion } from './journal.ts';
+import type { SessionRef } from './keys.ts';
+import type { RunKind } from './kinds.ts';
+import type { RunOrigin } from './origin.ts';
+import type { Notice, Outcome } from './run.ts';
+import type { Settings } from './settings.ts';
+
+export interface AgentContext {
+  user: UserScope;
+  agent: string;
+}
+
+/** What is known of a run before anything has been read for it. */
+interface SessionContext extends SessionRef {
+  user: UserScope;
+  workspace: Workspace;
+  kind: RunKind;
+  origin: RunOrigin;
+  /** For reading an extension point. */
+  features: Behaviour[];
+}
+
+export interface LoadContext extends SessionContext {
+  agentRecord: Agent;
+  /** The core's own read of the standard files, with their untrusted lines. */
+  standardFiles: Promise<PromptFile[]>;
+}
+
+export interface RunContext extends SessionContext {
+  settings: Settings;
+  runId: string;
+  /** The epoch so far. */
+  journal: Journal;
+  /** The label of everything in the model's context. */
+  trust: Trust;
+  /** Aborts when the worker must stop. */
+  signal: AbortSignal;
+}
+
+/** A message that a session has received. */
+export interface Received extends Message {
+  position: number;
+  createdAt: number;
+}
+
+export interface WakeContext extends Omit<RunContext, 'runId' | 'trust'> {
+  /** The user's message, or what a background run is to do. `steering` means that it enters a turn that is under way. */
+  message: Received & { steering: boolean };
+  timezone: string;
+  /** The files that this kind of run is shown. */
+  promptFiles: PromptFile[];
+  /** Set when this turn starts an epoch. `journal` is then still that of the last one. */
+  opening: NextEpoch | undefined;
+}
+
+export interface NextEpoch {
+  /** What the epoch will know of the conversation so far. */
+  past: Past;
+  /** The model has been refusing this conversation. Add nothing from the past, which may be the cause. */
+  bare: boolean;
+  /** Undefined when this turn starts a conversation. */
+  conversation: string | undefined;
+}
+
+export interface ApprovedCall {
+  id: string;
+  tool: string;
+  input: unknown;
+  /** Its file, as the model knew that when it made the call. */
+  saw?: SeenFileVersion;
+}
+
+export interface Contribution {
+  /** For the model, ahead of the user's message. */
+  notes?: { text: string; trust: Trust }[];
+  /** What is so now. Within an epoch, the model is sent only what has changed. */
+  briefing?: BriefingSection[];
+  /** They are made before the model is asked. */
+  approvedCalls?: ApprovedCall[];
+  /** For the user. */
+  notices?: Notice[];
+  /** Committed with the step. If a condition fails, the hooks are run again. */
+  writes?: Write[];
+  /** The hook changed a prompt file, so they are read again. */
+  changedPromptFiles?: boolean;
+  /** For the client. */
+  events?: RunEvent[];
+  /** From `onCompact`. */
+  summary?: string;
+}
+
+export interface EndContext extends RunContext {
+  outcome: Outcome;
+  reply: string;
+  /** The files that the turn wrote or deleted. */
+  changed: string[];
+  conversation: string | undefined;
+  /** The turn's messages, oldest first. A chat gives none if they are never to be shown to a model again. */
+  messages: Received[];
+  /** The channel that any of them came through. */
+  via: string | undefined;
+  /** The one that answered last. */
+  answeredBy: string | null;
+}
+
+export interface CompactContext extends RunContext {
+  model: Model;
+  /** The last summary, which the new one replaces. */
+  earlier: string | undefined;
+  /** All that has happened since, as text. */
+  passages: string[];
+  /** The model can take no more, so the context shrinks even with no summary. */
+  full: boolean;
+  /** The position of the last message before this turn. */
+  through: number;
+}

@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ToolDefinition } from '../../model/model.ts';
+import { HOUR, MINUTE } from '../../platform/clock.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { flatten, withWords, wordsOf } from '../messages/message.ts';
+import type { Trust } from '../workspace/labels.ts';
+import type { Epoch, Head } from './head.ts';
+import { type HistoryMessage, historyBetween } from './history.ts';
+import { type Journal, type Opening, openingOf, type Utterance } from './journal.ts';
+import type { SessionRef } from './keys.ts';
+import { notes } from './notes.ts';
+import type { Notice } from './run.ts';
+
+const IDLE_MS = 4 * HOUR;
+const MAX_TAINT_MS = 12 * HOUR;
+const MAX_DELIVERIES_SHOWN = 10;
+
+/** A message that comes sooner than this after another is taken to go on from it. */
+const PAUSE_MS = 15 * MINUTE;
+
+/** What an epoch knows of the conversation before it. */
+export type Past = Pick<Opening, 'summary' | 'carried' | 'since'>;
+
+export function epochIsOver(
+  epoch: Epoch | null,
+  journal: Journal,
+  tools: ToolDefinition[],
+  now: number,
+): boolean {
+  if (!epoch || epoch.spoiled || now - epoch.activeAt >= IDLE_MS) return true;
+  // Otherwise a conversation that never rests would stay tainted for ever.
+  if (now - (epoch.taintedAt ?? now) >= MAX_TAINT_MS && now - epoch.activeAt >= PAUSE_MS) return true;
+  return !isDeepStrictEqual(openingOf(journal).tools, tools);
+}
+
+/**
+ * The past for an epoch that opens at a message: the last summary, and all that was said since, as plain
+ * words. Thinking, tool calls, old notes and all that is untrusted stay behind, so the epoch starts clean.
+ */
+export async function pastBefore(
+  {
+    user,
+    ref,
+    head,
+    journal,
+  }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'epoch' | 'heard'>; journal: Journal },
+  position: number,
+): Promise<{ past: Past; restarted?: Notice }> {
+  const since = head.epoch?.since ?? position;
+  const all = await historyBetween(user, ref, since, position);
+  const said = all.filter(({ unasked }) => !unasked);
+  // Two turns in a row were refused, so the trouble is in what came before them.
+  const failedTurns = new Set(
+    said.slice(said.findLastIndex(({ withdrawn }) => !withdrawn) + 1).map(({ turn }) => turn),
+  );
+  if (failedTurns.size >= 2 && head.epoch?.spoiled) {
+    const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
+    return { past: { carried: [], since: position }, restarted: { code: 'conversation_restarted', message } };
+  }
+  const last = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
+  const summary =
+    last?.trust === 'untrusted'
+      ? { text: [last.clean, notes.summaryWithheld].filter(Boolean).join('\n'), trust: 'trusted' as const }
+      : last;
+  const carried = carriedFrom(
+    all.map((one) => (one.trust === 'trusted' ? one : asPointer(ref, one))),
+    head.heard,
+  );
+  return { past: { summary, carried, since } };
+}
+
+function asPointer({ session }: SessionRef, said: HistoryMessage): HistoryMessage {
+  return {
+    ...withWords(said, notes.pointer(session, said.position)),
+    trust: 'trusted',
+    interruption: said.interruption && notes.unfinished,
+  };
+}
+
+/** What was delivered since the last message is left out here: it travels with the next one. */
+export function carriedFrom(said: HistoryMessage[], heard: number): Utterance[] {
+  const latest = said
+    .filter(({ unasked, position }) => unasked && position < heard)
+    .slice(-MAX_DELIVERIES_SHOWN);
+  return said.filter((one) => !one.unasked || latest.includes(one)).flatMap(utterancesOf);
+}
+
+function utterancesOf(said: HistoryMessage): Utterance[] {
+  const { author: role, trust, withdrawn, interruption, unasked } = said;
+  const { text, attachments } = flatten(said);
+  const attached = attachments ? `\n${notes.attached(attachments.map(({ path }) => path))}` : '';
+  if (unasked) return [{ role: 'user', text: notes.wrap(notes.delivered(text)), trust }];
+  const words: Utterance[] =
+    withdrawn || text.trim() === '' ? [] : [{ role, text: text.toWellFormed() + attached, trust }];
+  return interruption ? [...words, { role: 'user', text: notes.wrap(interruption), trust }] : words;
+}
+
+/**
+ * Notes on what background runs have put in the conversation since the model last heard from the user. An
+ * untrusted one is only pointed to, unless the message answers it: by saying so, or by coming straight after it.
+ */
+export async function deliveriesBefore(
+  { user, ref, head }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'heard'> },
+  position: number,
+  replyTo: number | undefined,
+): Promise<{ text: string; trust: Trust }[]> {
+  const since = Math.max(head.heard + 1, position - MAX_DELIVERIES_SHOWN);
+  const older =
+    replyTo !== undefined && replyTo < since ? await historyBetween(user, ref, replyTo, replyTo + 1) : [];
+  const delivered = [...older, ...(await historyBetween(user, ref, since, position))].filter(
+    ({ unasked }) => unasked,
+  );
+  const isAnswered = (one: HistoryMessage) =>
+    replyTo === undefined
+      ? one.position === position - 1 && user.clock.now() - one.createdAt < PAUSE_MS
+      : one.position === replyTo;
+  const shown = delivered
+    .map((one) => (one.trust === 'trusted' || isAnswered(one) ? one : asPointer(ref, one)))
+    .map((one) => ({
+      text: notes.delivered(wordsOf(one)) + (one.position === replyTo ? `\n${notes.answering}` : ''),
+      trust: one.trust,
+    }));
+  return since > head.heard + 1 && shown.length > 0
+    ? [{ text: notes.moreDelivered, trust: 'trusted' }, ...shown]
+    : shown;
+}

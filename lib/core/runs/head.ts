@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { NO_USAGE, Usage } from '../../model/usage.ts';
+import { recordType } from '../../platform/record-type.ts';
+import { RunOrigin, withOriginRenamed } from './origin.ts';
+import { Notice, Outcome } from './run.ts';
+
+const RunRef = z.object({ id: z.string(), position: z.number() });
+
+/** The work on one message, and on those that steer it. Its counts outlive any one worker. */
+export const Turn = z.object({
+  /** The first is the run that began the turn. */
+  runs: z.tuple([RunRef], RunRef),
+  startedAt: z.number(),
+  /** Model replies that were kept. */
+  steps: z.number(),
+  /** Model calls in a row that gave nothing to keep. */
+  failures: z.number(),
+  /** No model call before this time. */
+  retryAt: z.number().nullable(),
+  /** Each remedy is tried once in a turn, and stays in force for the rest of it. */
+  remedies: z.array(
+    z.enum(['fallback', 'no_fallback', 'more_room', 'drop_thinking', 'make_room', 'ask_again']),
+  ),
+  /** `forced` when the model can take no more. `done` holds until the next reply, and `failed` for the turn. */
+  compaction: z.enum(['forced', 'done', 'failed']).nullable(),
+  /** Set when a model call has decided how the turn ends. */
+  outcome: Outcome.nullable(),
+  notices: z.array(Notice),
+  usage: Usage,
+  model: z.string().nullable(),
+  /** For a background run, and for a chat turn that has started one. */
+  origin: RunOrigin.optional(),
+});
+export type Turn = z.infer<typeof Turn>;
+export type Remedy = Turn['remedies'][number];
+
+export function newTurn(run: Turn['runs'][0], startedAt: number, notices: Notice[]): Turn {
+  const progress = { steps: 0, compaction: null, failures: 0, retryAt: null, remedies: [], outcome: null };
+  return { runs: [run], startedAt, ...progress, notices, usage: NO_USAGE, model: null };
+}
+
+export const Epoch = z.object({
+  id: z.string(),
+  /** Stays the same through a series of epochs, until the session is reset. */
+  conversation: z.string(),
+  /** The position of the first message that is not in a summary. */
+  since: z.number(),
+  /** Journal entries. */
+  length: z.number(),
+  activeAt: z.number(),
+  /** When untrusted text first entered it. */
+  taintedAt: z.number().optional(),
+  /** Its messages cannot be sent again, so the next turn starts another. */
+  spoiled: z.boolean(),
+});
+export type Epoch = z.infer<typeof Epoch>;
+
+/**
+ * A session's working state. Every write that the lease holder makes replaces this record on condition
+ * of its version, and so does a claim: once a session is claimed, no write of an earlier holder can land.
+ */
+export const Head = z.object({
+  leaseUntil: z.number().nullable(),
+  /** Claims since a step was last saved. It tells a run that kills its worker from bad luck. */
+  fruitlessClaims: z.number(),
+  epoch: Epoch.nullable(),
+  turn: Turn.nullable(),
+  /** Of the turn. */
+  eventCount: z.number(),
+  /** Text has been streamed for a step that is not saved. */
+  streamed: z.boolean(),
+  /** The position of the last message that the model was given. */
+  heard: z.number().default(0),
+});
+export type Head = z.infer<typeof Head>;
+
+export const HeadRecord = recordType('head', Head, {
+  // `endEpoch` fails the turn that is under way, and finishing it clears the turn's notices.
+  forget: 'own-step',
+  restore: 'put-back',
+  export: 'none',
+  changes: 'none',
+  upgrades: [
+    (old) => {
+      const head = z.looseObject({}).parse(old);
+      return { ...head, turn: head.turn && withOriginRenamed(head.turn) };
+    },
+  ],
+});
+
+export const NEW_HEAD: Head = {
+  leaseUntil: null,
+  fruitlessClaims: 0,
+  epoch: null,
+  turn: null,
+  eventCount: 0,
+  streamed: false,
+  heard: 0,
+};

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { recordType } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { Message, withParts } from '../messages/message.ts';
+import { keys, type SessionRef } from './keys.ts';
+
+/** One message of the conversation as the user sees it: no tool calls, and no notes to the model. */
+export const HistoryMessage = Message.extend({
+  runId: z.string(),
+  /** The message's place in its session. A reply has the place of the last message that it answers. */
+  position: z.number(),
+  /** A background run sent the message, which answers no other. */
+  unasked: z.boolean().optional(),
+  /** The message made the model refuse the request, so it is never shown to a model again. */
+  withdrawn: z.boolean().optional(),
+  /** For a withdrawn message: the run that began its turn. */
+  turn: z.string().optional(),
+  /** What the model is told of a turn that ended here without its reply. */
+  interruption: z.string().optional(),
+  createdAt: z.number(),
+});
+export type HistoryMessage = z.infer<typeof HistoryMessage>;
+
+/** A user's message has the id of its run. A run may send several, so the agent's have their position too. */
+export function historyId({
+  author,
+  runId,
+  position,
+}: Pick<HistoryMessage, 'author' | 'runId' | 'position'>): string {
+  return author === 'user' ? runId : `${runId}.${position}`;
+}
+
+const HistoryFormat1 = z.object({ role: Message.shape.author, runId: z.string(), position: z.number() });
+
+export const HistoryRecord = recordType('said', HistoryMessage, {
+  // `scrubHistory` rewrites each message together with its run.
+  forget: 'own-step',
+  restore: 'put-back',
+  export: { as: 'transcripts', by: 'carrier' },
+  changes: 'none',
+  upgrades: [
+    (old) => {
+      const { role: author, ...place } = HistoryFormat1.parse(old);
+      return { ...withParts(old), author, id: historyId({ author, ...place }) };
+    },
+  ],
+});
+
+/** The history from one position up to, and not including, another. */
+export async function historyBetween(
+  user: UserScope,
+  ref: SessionRef,
+  since: number,
+  before: number,
+): Promise<HistoryMessage[]> {
+  if (since >= before) return [];
+  const range = {
+    prefix: keys.history(ref),
+    after: keys.message(ref, since - 1, 'assistant'),
+    limit: 2 * (before - since),
+  };
+  const records = await user.records.list(HistoryRecord, range);
+  return records.map(({ value }) => value).filter(({ position }) => position < before);
+}

@@ -1,0 +1,122 @@
+import type { Model } from '../../model/model.ts';
+import { HOUR, MINUTE, withDeadline } from '../../platform/clock.ts';
+import { isFault, isOutage } from '../../platform/fault.ts';
+import { errorFields } from '../../platform/log.ts';
+import { type JobRing, type Platform, QUICK, type WorkerDeadline } from '../../platform/platform.ts';
+import {
+  put,
+  type RecordType,
+  recordType,
+  remove,
+  type Stored,
+  unchanged,
+  type Write,
+} from '../../platform/record-type.ts';
+import { type DueHandler, whenDue } from '../../platform/sweep.ts';
+import { type UserScope, userScope } from '../../platform/user-scope.ts';
+import { type Agent, findAgent, isHeld } from '../accounts/agents.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import type { Behaviour } from './behaviour.ts';
+import type { Meter } from './meter.ts';
+import type { Settings } from './settings.ts';
+
+/** Under the indexer's lease. A job with more to do is run again. */
+export const MAX_JOB_MS = 5 * MINUTE;
+
+export interface JobContext {
+  /** Aborts when the job must stop. */
+  signal: AbortSignal;
+  user: UserScope;
+  agent: string;
+  /** As it was when the job began. A commit that must not cross a forget checks that it is unchanged. */
+  record: Stored<Agent>;
+  workspace: Workspace;
+  settings: Settings;
+  model: Model;
+  features: Behaviour[];
+}
+
+/** A job with a lane runs beside the others, a forget among them. So each of its commits must check the agent. */
+export interface JobType<T> extends RecordType<T> {
+  lane?: string;
+}
+
+export function quickJobType<T>(...declaration: Parameters<typeof recordType<T>>): JobType<T> {
+  return { ...recordType(...declaration), lane: QUICK };
+}
+
+/** Has a job run as soon as this write is committed. */
+export function putJob<T extends { agent: string }>(
+  user: UserScope,
+  type: JobType<T>,
+  key: string,
+  value: T,
+): Write {
+  const ring = { agent: value.agent, key, lane: type.lane };
+  return put(type, key, value, { dueAt: user.clock.now() + MINUTE, ring });
+}
+
+/** Work that is too slow for the sweep. When its record falls due, the sweep rings a background worker. */
+export interface Job {
+  due: DueHandler;
+  run(context: JobContext, key: string): Promise<'more' | undefined>;
+}
+
+/**
+ * An agent's jobs run one at a time, and not while it is held. A job may be run again or early, and its
+ * record keeps falling due until it removes that. It returns `more` to be rung again at once.
+ */
+export function defineJob<T extends { agent: string }>(
+  type: JobType<T>,
+  run: (context: JobContext, record: Stored<T>) => Promise<'more' | undefined>,
+  { whileHeld = false, onRestart = false, afterFailureMs = 6 * HOUR } = {},
+): Job {
+  return {
+    due: whenDue(type, (user, { key, value }) => user.ring({ agent: value.agent, key, lane: type.lane }), {
+      onRestart,
+    }),
+    async run(context, key) {
+      const { user, record: agent } = context;
+      const record = await user.records.get(type, key);
+      if (!record || (isHeld(agent.value) && !whileHeld)) return undefined;
+      try {
+        return await run(context, record);
+      } catch (error) {
+        if (isOutage(error)) throw error;
+        if (isFault(error, 'forgetting')) return undefined;
+        // Trying again at once would fail in the same way.
+        user.log('error', 'job.failed', { key, ...errorFields(error) });
+        const later = { expect: unchanged(record), dueAt: user.clock.now() + afterFailureMs };
+        return void (await user.records.commit([put(type, key, record.value, later)]));
+      }
+    },
+  };
+}
+
+export async function runJob(
+  platform: Platform,
+  runtime: Pick<JobContext, 'features' | 'settings'> & { jobs: Job[]; meter: Meter },
+  { user: id, hops, ...bell }: JobRing,
+  deadline: WorkerDeadline,
+): Promise<void> {
+  const { agent, key } = bell;
+  const user = userScope(platform, id, hops + 1);
+  const [record, type] = await Promise.all([findAgent(user, agent), user.records.typeAt(key)]);
+  const job = runtime.jobs.find(({ due }) => due.type === type);
+  // A job that was under way when its agent was deleted may have left this behind.
+  if (job && !record) await user.records.commit([remove(key)]);
+  if (!job || !record || record.value.deleting) return;
+  const context = {
+    features: runtime.features,
+    settings: runtime.settings,
+    model: runtime.meter({ user, agent, kind: 'job', background: true }).model,
+    user,
+    agent,
+    record,
+    workspace: new Workspace(user, agent),
+  };
+  const more = await withDeadline(deadline.signal, MAX_JOB_MS, (signal) =>
+    job.run({ ...context, signal }, key),
+  );
+  if (more) await user.ring(bell);
+}

@@ -1,0 +1,167 @@
+import { SECOND } from '../../platform/clock.ts';
+import { oneAtATime } from '../../platform/one-at-a-time.ts';
+import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
+import type { TransactionOptions } from '../../platform/table.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { putEvents, type RunEvent } from './events.ts';
+import { type Epoch, type Head, HeadRecord, NEW_HEAD, type Turn } from './head.ts';
+import { type Entry, EntryRecord, type Journal, readJournal, rememberJournal, trustOf } from './journal.ts';
+import { keys, type SessionRef } from './keys.ts';
+import { expiryIn } from './origin.ts';
+
+/** Shorter than a queue message's visibility, so that a redelivery after a crash finds the lease over. */
+const LEASE_MS = 35 * SECOND;
+export const RENEWAL_MS = 10 * SECOND;
+
+/** Another worker has the session now. The only right thing to do is to stop. */
+export class LeaseLost extends Error {
+  override readonly name = 'LeaseLost';
+}
+
+/** What a step saves, all at once. */
+export interface Progress {
+  /** An opening among these, which must come first, starts a new epoch. */
+  entries?: Entry[];
+  /** Null ends the turn. */
+  turn?: Turn | null;
+  epoch?: 'spoiled' | 'ended';
+  heard?: number;
+  events?: RunEvent[];
+  writes?: Write[];
+}
+
+/** The right to append to one session. Its writes go one at a time, each fenced by the head's version. */
+export class Lease {
+  readonly user: UserScope;
+  readonly ref: SessionRef;
+  #head: Head;
+  #version: string;
+  #journal: Journal = [];
+  readonly #inTurn = oneAtATime();
+
+  private constructor(user: UserScope, ref: SessionRef, head: Head, version: string) {
+    this.user = user;
+    this.ref = ref;
+    this.#head = head;
+    this.#version = version;
+  }
+
+  /** Undefined if another worker claimed it first, or if one of the `conditions` fails. */
+  static async claim(
+    user: UserScope,
+    ref: SessionRef,
+    stored: Stored<Head> | undefined,
+    conditions: Write[],
+  ): Promise<Lease | undefined> {
+    const before = stored?.value ?? NEW_HEAD;
+    const head = {
+      ...before,
+      leaseUntil: user.clock.now() + LEASE_MS,
+      fruitlessClaims: before.fruitlessClaims + 1,
+    };
+    const claim = put(HeadRecord, keys.head(ref), head, { expect: unchanged(stored) });
+    const result = await user.records.commit([claim, ...conditions], { transient: true });
+    return result.ok ? new Lease(user, ref, head, result.version) : undefined;
+  }
+
+  get head(): Head {
+    return this.#head;
+  }
+
+  get journal(): Journal {
+    return this.#journal;
+  }
+
+  async loadJournal(): Promise<void> {
+    this.#journal = await readJournal(this.user, this.ref, this.#head.epoch);
+  }
+
+  /** False, with nothing saved, if a condition of the step's own writes failed. */
+  save({ entries = [], turn, epoch: fate, heard, events = [], writes = [] }: Progress): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const epoch = this.#epochAfter(entries, fate);
+      const journal = epoch ? [...(epoch.id === this.#head.epoch?.id ? this.#journal : []), ...entries] : [];
+      const appended = epoch
+        ? entries.map((entry, index) => {
+            const key = keys.entry(this.ref, epoch.id, epoch.length - entries.length + index);
+            return put(EntryRecord, key, entry, { expiresAt: expiryIn(this.ref, this.user) });
+          })
+        : [];
+      const changes = {
+        epoch,
+        fruitlessClaims: 0,
+        streamed: false,
+        ...(turn !== undefined && { turn }),
+        ...(heard && { heard }),
+      };
+      if (!(await this.#write(changes, events, [...appended, ...writes]))) return false;
+      this.#journal = journal;
+      if (epoch?.length === journal.length) rememberJournal(this.user, epoch, journal);
+      return true;
+    });
+  }
+
+  /** Publishes events without saving a step, and extends the lease. */
+  async publish(events: RunEvent[]): Promise<void> {
+    const last = events.at(-1)?.type;
+    const changes = last === 'text' || last === 'reset' ? { streamed: last === 'text' } : {};
+    await this.#inTurn(() => this.#write(changes, events, []));
+  }
+
+  /** After a `clean` release, the claim does not count as a crash. */
+  async release({ clean }: { clean: boolean }): Promise<void> {
+    const changes = { leaseUntil: null, ...(clean && { fruitlessClaims: 0 }) };
+    await this.#inTurn(() => this.#write(changes, [], [], { transient: true }));
+  }
+
+  #epochAfter(entries: Entry[], fate: Progress['epoch']): Epoch | null {
+    const current = this.#head.epoch;
+    const activeAt = this.user.clock.now();
+    const taintedAt = trustOf(entries) === 'untrusted' ? activeAt : undefined;
+    if (entries[0]?.kind === 'opening') {
+      const id = this.user.newId();
+      return {
+        id,
+        conversation: current?.conversation ?? id,
+        since: entries[0].since,
+        length: entries.length,
+        activeAt,
+        taintedAt,
+        spoiled: false,
+      };
+    }
+    if (!current || fate === 'ended') return null;
+    const spoiled = current.spoiled || fate === 'spoiled';
+    return {
+      ...current,
+      length: current.length + entries.length,
+      activeAt,
+      taintedAt: current.taintedAt ?? taintedAt,
+      spoiled,
+    };
+  }
+
+  async #write(
+    changes: Partial<Head>,
+    events: RunEvent[],
+    writes: Write[],
+    options?: TransactionOptions,
+  ): Promise<boolean> {
+    const now = this.user.clock.now();
+    const key = keys.head(this.ref);
+    const head = { ...this.#head, leaseUntil: now + LEASE_MS, ...changes };
+    const runId = (head.turn ?? this.#head.turn)?.runs[0].id;
+    const batch = runId && events.length > 0 ? [putEvents(runId, head.eventCount, events, now)] : [];
+    head.eventCount = head.turn ? head.eventCount + events.length : 0;
+    const fenced = put(HeadRecord, key, head, {
+      expect: { version: this.#version },
+      expiresAt: expiryIn(this.ref, this.user),
+    });
+    const result = await this.user.records.commit([fenced, ...batch, ...writes], options);
+    if (!result.ok && result.failedKeys.includes(key)) throw new LeaseLost();
+    if (!result.ok) return false;
+    this.#head = head;
+    this.#version = result.version;
+    return true;
+  }
+}

@@ -1,0 +1,49 @@
+import type { RecordType } from '../../platform/record-type.ts';
+import { discardChanges } from '../workspace/change-log.ts';
+import type { Behaviour } from './behaviour.ts';
+import { ShareRecord } from './budget-group.ts';
+import { StopRecord, stopJob } from './cancel.ts';
+import { changeJob } from './changes.ts';
+import { BatchRecord } from './events.ts';
+import { HeadRecord } from './head.ts';
+import { HistoryRecord } from './history.ts';
+import { EntryRecord } from './journal.ts';
+import { WAKE } from './kinds.ts';
+import { LapseRecord, undoLapses } from './lapses.ts';
+import { MailRecord, recoverMail } from './mailbox.ts';
+import { TroubleRecord } from './model-health.ts';
+import { RetryRecord, ringForRetry } from './retry.ts';
+import { RunRecord } from './run.ts';
+import { SessionRecord } from './sessions.ts';
+
+/** What runs need of the sweep and the jobs, and the records that they keep. */
+export function runsPart(features: Behaviour[]): Behaviour & { records: RecordType[] } {
+  return {
+    name: 'runs',
+    kinds: [WAKE],
+    due: [undoLapses(features), discardChanges],
+    jobs: [changeJob],
+    records: [
+      SessionRecord,
+      MailRecord,
+      RunRecord,
+      HistoryRecord,
+      HeadRecord,
+      EntryRecord,
+      BatchRecord,
+      RetryRecord,
+      StopRecord,
+      ShareRecord,
+      TroubleRecord,
+      LapseRecord,
+    ],
+  };
+}
+
+/** What a chat needs in order to be answered or stopped. */
+export const chatPart: Behaviour = {
+  name: 'chat',
+  due: [recoverMail, ringForRetry],
+  jobs: [stopJob],
+  runsInPause: true,
+};

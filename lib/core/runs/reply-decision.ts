@@ -1,0 +1,169 @@
+import {
+  type Block,
+  isThinking,
+  type ModelError,
+  type ModelResult,
+  textOf,
+  toolCallsOf,
+} from '../../model/model.ts';
+import { MINUTE } from '../../platform/clock.ts';
+import type { Remedy, Turn } from './head.ts';
+import { type Notice, type Outcome, OVER_BUDGET, type RunError } from './run.ts';
+import type { Settings } from './settings.ts';
+
+/** For a reply that ran out of room. Every current model can write this much. */
+export const ROOMY_TOKENS = 64_000;
+
+const MAX_FAILURES = 8;
+const FAILURES_BEFORE_FALLBACK = 2;
+export const MAX_WAIT_MS = 15 * MINUTE;
+
+export type ReplyDecision =
+  | { kind: 'keep'; content: Block[]; final: boolean; notice?: Notice }
+  | { kind: 'retry'; reason: string; waitMs: number; remedy?: Remedy }
+  | { kind: 'fail'; error: RunError };
+
+type Reply = Extract<ModelResult, { kind: 'reply' }>;
+
+/** What to do about a model call. `jitter` is between 0 and 1. */
+export function decideAfterCall(
+  result: Exclude<ModelResult, { kind: 'aborted' }>,
+  turn: Turn,
+  settings: Settings,
+  jitter: number,
+): ReplyDecision {
+  return result.kind === 'reply'
+    ? decideOnReply(result, turn, settings)
+    : decideOnError(result.error, turn, settings, jitter);
+}
+
+function decideOnReply(
+  { content, stopReason, refusalCategory }: Reply,
+  turn: Turn,
+  settings: Settings,
+): ReplyDecision {
+  const ids = toolCallsOf(content).map(({ id }) => id);
+  const cutShort = (code: string, message: string): ReplyDecision =>
+    ids.length === 0 && textOf(content).trim() !== ''
+      ? { kind: 'keep', content: sendable(content), final: true, notice: { code, message } }
+      : fail(code, message);
+  switch (stopReason) {
+    case 'end_turn':
+    case 'stop_sequence':
+    case 'tool_use':
+      if (new Set(ids).size < ids.length) return retryMalformed(turn);
+      return { kind: 'keep', content: sendable(content), final: ids.length === 0 };
+    case 'pause_turn':
+      return { kind: 'keep', content: sendable(content), final: false };
+    case 'max_tokens': {
+      const again = settings.maxTokens < ROOMY_TOKENS ? attempt('more_room', turn, stopReason) : undefined;
+      return again ?? cutShort('output_too_long', 'The reply hit its length limit.');
+    }
+    case 'model_context_window_exceeded':
+      return makeRoom(turn);
+    case 'schema_enforcement_failed':
+      return retryMalformed(turn);
+    case 'refusal':
+      return fail(
+        'model_refused',
+        `The model declined this request${refusalCategory ? ` (${refusalCategory})` : ''}.`,
+      );
+    default:
+      return cutShort(
+        'unknown_stop_reason',
+        `The model stopped for a reason that is not known here: ${stopReason}.`,
+      );
+  }
+}
+
+function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter: number): ReplyDecision {
+  const { kind, message } = error;
+  const fallback = settings.fallbackModel ? attempt('fallback', turn, kind) : undefined;
+  switch (kind) {
+    case 'key_refused':
+      return fail(
+        'api_key_refused',
+        `The model's provider refused the API key. Check the server's ANTHROPIC_API_KEY, or on Bedrock, the account's access to the model. (${message})`,
+      );
+    case 'billing':
+      return fail(
+        'model_billing',
+        `The model provider's account cannot be charged, or has reached its limit. (${message})`,
+      );
+    case 'over_budget':
+      return fail(OVER_BUDGET, message);
+    case 'unknown_model':
+      return (
+        fallback ??
+        (settings.fallbackModel ? attempt('no_fallback', turn, kind) : undefined) ??
+        fail('model_not_found', `The model was not found. Check WAKEFUL_MODEL. (${message})`)
+      );
+    case 'malformed':
+      return retryMalformed(turn);
+    case 'too_long':
+      return makeRoom(turn);
+    case 'stale_thinking':
+      return attempt('drop_thinking', turn, kind) ?? rejected(message);
+    case 'rejected':
+      return rejected(message);
+    case 'passing':
+    case 'rate_limited': {
+      const failures = turn.failures + 1;
+      const waitMs =
+        error.retryAfterMs ?? Math.round(settings.retryBaseMs * 2 ** turn.failures * (0.75 + jitter / 2));
+      if (failures >= MAX_FAILURES || waitMs > MAX_WAIT_MS) {
+        const code = kind === 'passing' ? 'model_unavailable' : 'model_rate_limited';
+        return fail(code, `The model is not available. Try again later. (${message})`);
+      }
+      const remedy = failures >= FAILURES_BEFORE_FALLBACK ? fallback?.remedy : undefined;
+      return { kind: 'retry', reason: kind, waitMs, remedy };
+    }
+  }
+}
+
+/** For a run whose reply is read. An empty one may follow an answer that came as a thinking block. */
+export function askingAgainIfEmpty(decision: ReplyDecision, turn: Turn): ReplyDecision {
+  const isEmpty = decision.kind === 'keep' && decision.final && textOf(decision.content) === '';
+  return (isEmpty && attempt('ask_again', turn, 'empty_reply')) || decision;
+}
+
+/** After these, the epoch's messages would fail the same way again. */
+export function spoilsEpoch(outcome: Outcome): boolean {
+  const codes = ['model_refused', 'model_rejected_request', 'context_full', 'crashed'];
+  return outcome.status === 'failed' && codes.includes(outcome.error.code);
+}
+
+function attempt(
+  remedy: Remedy,
+  turn: Turn,
+  reason: string,
+): Extract<ReplyDecision, { kind: 'retry' }> | undefined {
+  return turn.remedies.includes(remedy) ? undefined : { kind: 'retry', reason, waitMs: 0, remedy };
+}
+
+function makeRoom(turn: Turn): ReplyDecision {
+  return (
+    attempt('make_room', turn, 'context_full') ??
+    fail('context_full', "The request does not fit in the model's context.")
+  );
+}
+
+function retryMalformed(turn: Turn): ReplyDecision {
+  if (turn.failures < FAILURES_BEFORE_FALLBACK)
+    return { kind: 'retry', reason: 'malformed_reply', waitMs: 0 };
+  return fail('model_malformed_reply', 'The model kept making malformed tool calls. None of them was run.');
+}
+
+function rejected(message: string): ReplyDecision {
+  return fail('model_rejected_request', `The model's provider rejected the request. (${message})`);
+}
+
+function fail(code: string, message: string): ReplyDecision {
+  return { kind: 'fail', error: { code, message } };
+}
+
+/** The API writes blank text and closing thoughts, but takes neither back. The newest thinking may be left out. */
+function sendable(content: Block[]): Block[] {
+  const blocks = content.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+  return blocks.slice(0, blocks.findLastIndex((block) => !isThinking(block)) + 1);
+}

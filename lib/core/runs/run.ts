@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { Usage } from '../../model/usage.ts';
+import { Fault } from '../../platform/fault.ts';
+import { recordType, type Stored } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { Message, withParts } from '../messages/message.ts';
+import { Trust } from '../workspace/labels.ts';
+import type { Received } from './contexts.ts';
+import type { HistoryMessage } from './history.ts';
+import { keys } from './keys.ts';
+
+/** Something that the user should know although the run went on, such as a truncated file. */
+export const Notice = z.object({ code: z.string(), message: z.string() });
+export type Notice = z.infer<typeof Notice>;
+
+export const RunError = z.object({ code: z.string(), message: z.string() });
+export type RunError = z.infer<typeof RunError>;
+
+/** The code of a run that a spending cap stopped. The user is told of the cap once, and not of each run. */
+export const OVER_BUDGET = 'budget_reached';
+
+export const Outcome = z.discriminatedUnion('status', [
+  z.object({ status: z.literal('succeeded') }),
+  z.object({ status: z.literal('cancelled') }),
+  z.object({ status: z.literal('failed'), error: RunError }),
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export function failure(code: string, message: string): Outcome {
+  return { status: 'failed', error: { code, message } };
+}
+
+export const RunStatus = z.enum(['queued', 'running', 'succeeded', 'failed', 'cancelled']);
+
+/** One accepted message, and what became of it. */
+export const Run = z.object({
+  id: z.string(),
+  agent: z.string(),
+  session: z.string(),
+  /** Its place in the session's mailbox. */
+  position: z.number(),
+  message: Message,
+  /** The channel that it came through. */
+  via: z.string().optional(),
+  status: RunStatus,
+  /** The run whose turn this message steered. It shares that run's outcome and reply. */
+  joined: z.string().nullable(),
+  reply: z.string().nullable(),
+  /** Of the text until the run ends, and then of the reply. */
+  trust: Trust,
+  error: RunError.nullable(),
+  notices: z.array(Notice),
+  usage: Usage,
+  model: z.string().nullable(),
+  /** How many events come before `done`. Set when the run ends. */
+  eventCount: z.number(),
+  createdAt: z.number(),
+  startedAt: z.number().nullable(),
+  endedAt: z.number().nullable(),
+});
+export type Run = z.infer<typeof Run>;
+
+export const RunRecord = recordType('run', Run, {
+  // `scrubHistory` finds each run through its message.
+  forget: 'own-step',
+  restore: 'put-back',
+  export: 'none',
+  changes: 'none',
+  upgrades: [
+    (old) => {
+      const { parts, ...run } = withParts(old);
+      return { ...run, message: { id: run.id, author: 'user', parts, trust: run.trust } };
+    },
+  ],
+});
+
+export function received({ message, position, createdAt }: Run): Received {
+  return { ...message, position, createdAt };
+}
+
+/** A run's message as the history holds it. */
+export function inHistory(run: Run): HistoryMessage {
+  return { ...received(run), runId: run.id };
+}
+
+export function hasEnded({ status }: Run): boolean {
+  return status !== 'queued' && status !== 'running';
+}
+
+/** Of a run that has ended. */
+export function outcomeOf({ status, error }: Run): Outcome {
+  return error ? { status: 'failed', error } : { status: status === 'cancelled' ? status : 'succeeded' };
+}
+
+export async function requireRun(user: UserScope, id: string): Promise<Stored<Run>> {
+  const run = await user.records.get(RunRecord, keys.run(id));
+  if (!run) throw new Fault('not_found', `There is no run "${id}".`);
+  return run;
+}
+
+/** The run as soon as it ends, or as it stands when the signal aborts. */
+export async function awaitRun(user: UserScope, id: string, signal: AbortSignal): Promise<Run> {
+  for await (const _ of user.records.watch(keys.run(id), signal)) {
+    const { value } = await requireRun(user, id);
+    if (hasEnded(value)) return value;
+  }
+  return (await requireRun(user, id)).value;
+}

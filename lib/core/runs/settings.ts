@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { DEFAULT_PRICES, Price } from '../../model/prices.ts';
+import { commaList, type Environment, readEnvironment } from '../../platform/environment.ts';
+
+const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
+
+const dollars = z.coerce.number().nonnegative().optional();
+
+const json = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue('must be JSON');
+    return z.NEVER;
+  }
+});
+
+export const Origin = z
+  .string()
+  .regex(/^[a-z]+:\/\/[^/\s*]+$/, 'must be an origin such as https://app.example.com');
+
+const unless = <T extends string>(value: T | 'off') => (value === 'off' ? undefined : value);
+
+const Variables = z
+  .object({
+    WAKEFUL_MODEL: z.string().default('claude-sonnet-5-6'),
+    WAKEFUL_FALLBACK_MODEL: z.string().default('claude-sonnet-5-5'),
+    WAKEFUL_SMALL_MODEL: z.string().default('claude-haiku-5-5'),
+
+    WAKEFUL_USER_DAILY_USD: dollars,
+    WAKEFUL_USER_MONTHLY_USD: dollars,
+    WAKEFUL_TENANT_DAILY_USD: dollars,
+    WAKEFUL_TENANT_MONTHLY_USD: dollars,
+    WAKEFUL_RATE_LIMIT: z.union(
+      [z.literal('off'), count(600)],
+      'must be a number of requests a minute, or off',
+    ),
+    WAKEFUL_ALLOWED_ORIGINS: commaList.pipe(z.array(Origin)).default([]),
+
+    WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
+    WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
+    WAKEFUL_MAX_TOKENS: count(16_000),
+    WAKEFUL_CONTEXT_TOKENS: count(100_000, 2000),
+    WAKEFUL_MAX_STEPS: count(50),
+    WAKEFUL_MAX_RUN_USD: z.coerce.number().positive().default(5),
+    WAKEFUL_RETRY_BASE_MS: count(500),
+    WAKEFUL_PROMPT_FILE_CHARS: count(20_000, 100),
+    WAKEFUL_PROMPT_TOTAL_CHARS: count(150_000, 1000),
+  })
+  .transform((variables) => ({
+    model: variables.WAKEFUL_MODEL,
+    fallbackModel: unless(variables.WAKEFUL_FALLBACK_MODEL),
+    smallModel: variables.WAKEFUL_SMALL_MODEL,
+
+    ceilings: { day: variables.WAKEFUL_USER_DAILY_USD, month: variables.WAKEFUL_USER_MONTHLY_USD },
+    tenantCaps: { day: variables.WAKEFUL_TENANT_DAILY_USD, month: variables.WAKEFUL_TENANT_MONTHLY_USD },
+    requestsAMinute: variables.WAKEFUL_RATE_LIMIT === 'off' ? undefined : variables.WAKEFUL_RATE_LIMIT,
+    allowedOrigins: variables.WAKEFUL_ALLOWED_ORIGINS,
+
+    effort: unless(variables.WAKEFUL_EFFORT),
+    prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },
+    maxTokens: variables.WAKEFUL_MAX_TOKENS,
+    contextTokens: variables.WAKEFUL_CONTEXT_TOKENS,
+    maxSteps: variables.WAKEFUL_MAX_STEPS,
+    maxRunUsd: variables.WAKEFUL_MAX_RUN_USD,
+    retryBaseMs: variables.WAKEFUL_RETRY_BASE_MS,
+    promptBudget: {
+      fileChars: variables.WAKEFUL_PROMPT_FILE_CHARS,
+      totalChars: variables.WAKEFUL_PROMPT_TOTAL_CHARS,
+    },
+  }));
+
+export interface Settings extends z.infer<typeof Variables> {
+  /** Reads a feature's own variables, by the schema that is its `settings`. */
+  of<T>(schema: z.ZodType<T>): T;
+}
+
+/** Refuses a wrong value of the core's variables, and of those of the features that are given. */
+export function readSettings(environment: Environment, features: { settings?: z.ZodType }[] = []): Settings {
+  const given = { ...environment };
+  const core = readEnvironment(Variables, given);
+  for (const { settings } of features) if (settings) readEnvironment(settings, given);
+  return { ...core, of: (schema) => readEnvironment(schema, given) };
+}

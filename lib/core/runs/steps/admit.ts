@@ -1,0 +1,110 @@
+import type { Block } from '../../../model/model.ts';
+import { filesOf, type Message, withWords, wordsOf } from '../../messages/message.ts';
+import { leastTrusted, type Trust } from '../../workspace/labels.ts';
+import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
+import { type PromptFile, readPromptFiles, withoutUntrusted } from '../../workspace/prompt-files.ts';
+import { Workspace } from '../../workspace/workspace.ts';
+import { excessOf } from '../attachments.ts';
+import { briefingNews, standingIn } from '../briefing.ts';
+import type { ApprovedCall, NextEpoch, WakeContext } from '../contexts.ts';
+import { epochIsOver, pastBefore } from '../epochs.ts';
+import { toolEvent } from '../events.ts';
+import { gather } from '../hooks.ts';
+import { attachmentsIn, type Entry, trustOf } from '../journal.ts';
+import type { RunKind } from '../kinds.ts';
+import { notes } from '../notes.ts';
+import { fileNews, renderOpening } from '../prompt.ts';
+import { type Notice, received } from '../run.ts';
+import type { TurnInputs } from '../turn-inputs.ts';
+import type { Work } from '../work.ts';
+
+/** Puts a message together with all that travels with it. Undefined if its run has been cancelled. */
+export async function admit(work: Work, inputs: TurnInputs, { steering }: { steering: boolean }) {
+  const { lease, kind, settings } = work;
+  const { run, delivered } = await inputs.core;
+  if (run.value.status !== 'queued') return undefined;
+  const { message, position } = run.value;
+  const before = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
+  const bare = before?.restarted !== undefined;
+  const next = before && { past: before.past, bare, conversation: lease.head.epoch?.conversation };
+  const wake = await wakeContext(work, inputs, steering, next);
+  const added = await gather(lease.user, work.features, async (feature) =>
+    feature.onWake?.(wake, await inputs.loaded.get(feature)),
+  );
+
+  const shown = added.changedPromptFiles
+    ? shownOf(kind, await readPromptFiles(wake.workspace))
+    : wake.promptFiles;
+  const files = fitToBudget(shown, settings.promptBudget);
+  const opening = before
+    ? [renderOpening(kind.rules, files, standingIn(added.briefing), work.toolDefinitions, before.past)]
+    : [];
+  const epoch = before ? opening : lease.journal;
+  const news = fileNews(epoch, files);
+  const briefing = briefingNews(epoch, added.briefing);
+  const extra = [...added.notes, ...(bare ? [] : delivered)];
+  const entry: Entry = {
+    ...news,
+    kind: 'message',
+    message: withWords(message, wordsOf(message).toWellFormed()),
+    notes: [
+      notes.time(lease.user.clock.now(), wake.timezone),
+      ...news.notes,
+      briefing.note,
+      ...extra.map(({ text }) => text),
+      steering ? notes.steering : '',
+      !kind.background && message.trust === 'untrusted' ? notes.forwarded : '',
+    ].flatMap((note) => note.toWellFormed() || []),
+    briefed: briefing.changes,
+    trust: filesOf(message).some(({ type }) => type === 'application/pdf')
+      ? 'untrusted'
+      : leastTrusted([message, news, ...extra].map(({ trust }) => trust)),
+  };
+  return {
+    run,
+    entries: [...opening, entry, ...replyMaking(added.approvedCalls, trustOf([...epoch, entry]))],
+    notices: [...fileNotices(files), ...(before?.restarted ? [before.restarted] : []), ...added.notices],
+    events: [
+      ...added.events,
+      ...added.approvedCalls.map(({ id, tool, input }) => toolEvent(id, tool, input)),
+    ],
+    writes: added.writes,
+  };
+}
+
+function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean {
+  const isFull = excessOf([...attachmentsIn(lease.journal), ...filesOf(message)]) !== undefined;
+  return isFull || epochIsOver(lease.head.epoch, lease.journal, toolDefinitions, lease.user.clock.now());
+}
+
+async function wakeContext(
+  { lease, kind, features, settings, signal }: Work,
+  { core, origin }: TurnInputs,
+  steering: boolean,
+  opening: NextEpoch | undefined,
+): Promise<WakeContext> {
+  const { user, ref, journal } = lease;
+  const { run, timezone, standardFiles } = await core;
+  const session = { ...ref, user, workspace: new Workspace(user, ref.agent), kind, origin, features };
+  const message = { ...received(run.value), steering };
+  const promptFiles = shownOf(kind, standardFiles);
+  return { ...session, settings, journal, signal, message, timezone, promptFiles, opening };
+}
+
+function shownOf(kind: RunKind, files: PromptFile[]): PromptFile[] {
+  return kind.files(files.filter(({ path }) => isPromptPath(path)).map(withoutUntrusted));
+}
+
+/** Approved calls are journalled as if the model had made them again, so they run as any other does. */
+function replyMaking(calls: ApprovedCall[], trust: Trust): Entry[] {
+  if (calls.length === 0) return [];
+  const content = calls.map(({ id, tool, input }): Block => ({ type: 'tool_use', id, name: tool, input }));
+  const approved = calls.flatMap(({ saw }) => saw ?? []);
+  return [{ kind: 'reply', content, contextTokens: 0, approved, trust }];
+}
+
+function fileNotices(files: FittedFile[]): Notice[] {
+  return files.flatMap(({ problem, truncated }) =>
+    problem ? [{ code: truncated ? 'prompt_truncated' : 'prompt_file_unreadable', message: problem }] : [],
+  );
+}

@@ -1,0 +1,173 @@
+import { toolCallsOf } from '../../../model/model.ts';
+import { put, remove, type Write } from '../../../platform/record-type.ts';
+import { withoutSilence } from '../../../text/silence.ts';
+import { toParts, withWords } from '../../messages/message.ts';
+import type { Received } from '../contexts.ts';
+import { noticeEvent, type RunEvent } from '../events.ts';
+import { newTurn, type Turn } from '../head.ts';
+import { type HistoryMessage, HistoryRecord, historyId } from '../history.ts';
+import { gather } from '../hooks.ts';
+import { type Journal, trustOf } from '../journal.ts';
+import { keys } from '../keys.ts';
+import { kindOf } from '../kinds.ts';
+import type { Lease } from '../lease.ts';
+import type { Mail, MessageMail } from '../mailbox.ts';
+import { notes } from '../notes.ts';
+import { expiryIn, historyExpiryIn } from '../origin.ts';
+import { spoilsEpoch } from '../reply-decision.ts';
+import {
+  failure,
+  inHistory,
+  type Notice,
+  type Outcome,
+  type Run,
+  RunRecord,
+  received,
+  requireRun,
+} from '../run.ts';
+import { replyOf, shownText, startOf } from '../transcript.ts';
+import { runContext, type Work } from '../work.ts';
+
+interface Ending {
+  turn: Turn;
+  runs: Run[];
+  outcome: Outcome;
+  reply: string;
+}
+
+/** Ends a turn: its runs, its reply and the hooks' writes are committed together, and its mail is removed. */
+export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<void> {
+  const { lease, features } = work;
+  const runs = await runsOf(lease, turn);
+  const reply = work.kind.background ? lastWordsOf(lease.journal, turn) : replyOf(lease.journal, turn);
+  const context = {
+    ...runContext(work, turn.runs[0].id),
+    outcome,
+    reply,
+    changed: changedIn(lease.journal, turn),
+    conversation: lease.head.epoch?.conversation,
+    messages: work.kind.background
+      ? runs.map(received)
+      : spoilsEpoch(outcome)
+        ? []
+        : runs.map(received).map(inOwnWords),
+    via: viaOf(runs),
+    answeredBy: turn.model,
+  };
+  const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
+  await end(lease, { turn, runs, outcome, reply }, added);
+}
+
+/** Fails a run that keeps killing its worker, touching as little as it can: it reads no file and no journal. */
+export async function abandon({ lease, features }: Work, { runId, position }: MessageMail): Promise<void> {
+  const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), []);
+  const message =
+    'The run crashed again and again, and was given up. Its last tool call may have taken effect.';
+  const ending = { turn, runs: await runsOf(lease, turn), outcome: failure('crashed', message), reply: '' };
+  const context = { ...lease.ref, user: lease.user, runId, via: viaOf(ending.runs), outcome: ending.outcome };
+  await end(lease, ending, {
+    notices: [],
+    writes: features.flatMap((feature) => feature.onAbandon?.(context) ?? []),
+  });
+  await lease.loadJournal();
+}
+
+export async function reset({ lease, features }: Work, mail: Mail): Promise<void> {
+  const { user, ref } = lease;
+  const { writes } = await gather(user, features, (feature) => feature.onReset?.({ ...ref, user }));
+  await lease.save({ epoch: 'ended', writes: [remove(keys.mail(ref, mail.position)), ...writes] });
+}
+
+const viaOf = (runs: Run[]) => runs.find(({ via }) => via)?.via;
+
+function inOwnWords(message: Received): Received {
+  return message.trust === 'trusted' ? message : withWords(message, notes.forwardedPointer);
+}
+
+function runsOf({ user }: Lease, turn: Turn): Promise<Run[]> {
+  return Promise.all(turn.runs.map(async ({ id }) => (await requireRun(user, id)).value));
+}
+
+async function end(
+  lease: Lease,
+  ending: Ending,
+  added: { notices: Notice[]; writes: Write[] },
+): Promise<void> {
+  const { user, ref, head, journal } = lease;
+  const { turn, outcome, reply } = ending;
+  const withdrawal: RunEvent[] = head.streamed ? [{ type: 'reset', step: turn.steps + 1 }] : [];
+  const events = [...withdrawal, ...added.notices.map(noticeEvent)];
+  const shared = {
+    status: outcome.status,
+    error: outcome.status === 'failed' ? outcome.error : null,
+    reply: outcome.status === 'succeeded' || reply !== '' ? reply : null,
+    trust: trustOf(journal),
+    notices: [...turn.notices, ...added.notices],
+    model: turn.model,
+    endedAt: user.clock.now(),
+  };
+  const leader = { usage: turn.usage, eventCount: head.eventCount + events.length };
+  const runs = ending.runs.map(
+    (run, index): Run => ({ ...run, ...shared, ...(index === 0 ? leader : { eventCount: 1 }) }),
+  );
+  const note =
+    outcome.status === 'succeeded'
+      ? undefined
+      : notes.interrupted(outcome, trustOf(journal) === 'trusted' ? changedIn(journal, turn) : []);
+  const expiresAt = expiryIn(ref, user);
+  const saved = await lease.save({
+    entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],
+    turn: null,
+    epoch: spoilsEpoch(outcome) ? 'spoiled' : undefined,
+    events,
+    writes: [
+      ...runs.flatMap((run) => [
+        put(RunRecord, keys.run(run.id), run, { expiresAt }),
+        remove(keys.mail(ref, run.position)),
+      ]),
+      ...historyOf(runs, note, spoilsEpoch(outcome)).map((said) =>
+        put(HistoryRecord, keys.message(ref, said.position, said.author), said, {
+          expiresAt: historyExpiryIn(ref, user),
+        }),
+      ),
+      ...added.writes,
+    ],
+  });
+  const figures = { ...turn.usage, steps: turn.steps, ms: shared.endedAt - turn.startedAt };
+  const result = { kind: kindOf(ref.session), status: shared.status, code: shared.error?.code };
+  if (saved) user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, ...result, ...figures });
+}
+
+function changedIn(journal: Journal, turn: Turn): string[] {
+  const entries = journal.slice(startOf(journal, turn));
+  return [...new Set(entries.flatMap((entry) => (entry.kind === 'result' && entry.changed) || []))];
+}
+
+/** A background run's outcome is its last step. What it said along the way was for nobody. */
+function lastWordsOf(journal: Journal, turn: Turn): string {
+  const last = journal.slice(startOf(journal, turn)).findLast((entry) => entry.kind === 'reply');
+  return last && toolCallsOf(last.content).length === 0 ? withoutSilence(shownText(journal, last)) : '';
+}
+
+/** The reply, and for a turn that ended badly, its messages marked for the epochs that will carry them. */
+function historyOf(ended: Run[], interruption: string | undefined, withdrawn: boolean): HistoryMessage[] {
+  const last = ended.at(-1);
+  if (!last) return [];
+  const turn = last.joined ?? last.id;
+  const marks = withdrawn ? { withdrawn, turn } : {};
+  const said: HistoryMessage[] = ended.map((run) => ({ ...inHistory(run), ...marks }));
+  const { reply, position, trust, endedAt, createdAt } = last;
+  if (reply) {
+    const place = { author: 'assistant' as const, runId: turn, position };
+    said.push({
+      ...place,
+      id: historyId(place),
+      parts: toParts(reply),
+      trust,
+      createdAt: endedAt ?? createdAt,
+      ...marks,
+    });
+  }
+  const rewritten = withdrawn ? said : said.slice(reply || interruption ? -1 : said.length);
+  return rewritten.map((one) => (one === said.at(-1) ? { ...one, interruption } : one));
+}

@@ -1,0 +1,155 @@
+import type { ToolCall } from '../../../model/model.ts';
+import { describeIssues } from '../../../platform/environment.ts';
+import { Fault, isOutage } from '../../../platform/fault.ts';
+import { derivedId } from '../../../platform/ids.ts';
+import { errorFields } from '../../../platform/log.ts';
+import { shortened } from '../../../text/text.ts';
+import { putShare } from '../budget-group.ts';
+import { noticeEvent, type RunEvent } from '../events.ts';
+import { LeaseLost } from '../lease.ts';
+import type { Step } from '../next-step.ts';
+import { notes } from '../notes.ts';
+import { lastSeen } from '../seen-files.ts';
+import { type CheckedCall, type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
+import { runContext, type Work } from '../work.ts';
+
+/** A backstop. A tool that can have more to say should page its own output. */
+const MAX_RESULT_CHARS = 60_000;
+
+type ToolStep = Extract<Step, { kind: 'tool' }>;
+
+/** Our own words, whatever the tool's are. */
+const ours = (result: ToolResult): ToolResult => ({ trust: 'trusted', ...result });
+
+const UNKNOWN = ours(refusal(notes.outcomeUnknown));
+
+/** Gives one open tool call its result, whatever happens to the tool. */
+export async function runTool(work: Work, step: ToolStep): Promise<void> {
+  const { turn, open } = step;
+  const { id: callId, name } = open.call;
+  const runId = turn.runs[0].id;
+  const context: ToolContext = {
+    ...runContext(work, runId),
+    operation: derivedId(runId, turn.steps, callId),
+    callId,
+    approved: open.approved,
+    trust: open.trust,
+    seen: (path) => lastSeen(work.lease.journal, path),
+  };
+  const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
+
+  const { content, isError = false, saw, changed, sources, delegated, writes = [] } = result;
+  const origin = delegated ? context.origin : turn.origin;
+  const trust = result.trust ?? work.allTools.get(name)?.output ?? 'trusted';
+  const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
+  const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
+  const notices = content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : [];
+  const events: RunEvent[] = [
+    { type: 'tool_result', callId, name, isError },
+    ...(result.events ?? []),
+    ...notices.map(noticeEvent),
+  ];
+  await work.lease.save({
+    entries: [
+      {
+        kind: 'result',
+        callId,
+        content: text.trim() === '' ? '(no output)' : text,
+        isError,
+        saw,
+        changed,
+        sources,
+        trust,
+      },
+    ],
+    turn: { ...turn, origin, notices: [...turn.notices, ...notices] },
+    events,
+    writes: delegated ? [...writes, ...putShare(context.user, { ...turn, origin })] : writes,
+  });
+}
+
+async function resultOf(work: Work, step: ToolStep, context: ToolContext): Promise<ToolResult> {
+  const { open, stopping } = step;
+  const call = check(open.approved ? work.allTools : work.tools, open.call);
+  if ('content' in call) return open.started ? UNKNOWN : ours(call);
+  const isLost = open.started && !call.tool.recover;
+  if (stopping && !isLost)
+    return (open.started && (await call.tool.recover?.(call.input, context))) || ours(refusal(notes.notRun));
+
+  let result = isLost ? UNKNOWN : await execute(work, step, call, context);
+  // Whoever approved a call is owed its outcome, even an unknown one.
+  if (result === UNKNOWN && !open.approved) return result;
+  for (const feature of work.features) result = (await feature.afterTool?.(call, result, context)) ?? result;
+  return result;
+}
+
+function check(tools: Work['tools'], { name, input }: ToolCall): CheckedCall | ToolResult {
+  const tool = tools.get(name);
+  if (!tool) return refusal(`There is no tool "${name}". The tools are: ${[...tools.keys()].join(', ')}.`);
+  const parsed = tool.input.safeParse(input);
+  return parsed.success
+    ? { tool, input: parsed.data }
+    : refusal(`Invalid input. ${describeIssues(parsed.error)}`);
+}
+
+async function execute(
+  work: Work,
+  step: ToolStep,
+  call: CheckedCall,
+  context: ToolContext,
+): Promise<ToolResult> {
+  const { open } = step;
+  const { tool, input } = call;
+  const preparing = prepare(work, call, context);
+  if (open.started) {
+    // Looked for after preparing, so that a late write by the dead worker is either found here or
+    // fails the effect's condition.
+    await preparing.catch(() => undefined);
+    const recovered = await tool.recover?.(input, context);
+    if (recovered) return recovered;
+  }
+  const { prepared, passed } = await preparing;
+  if (!('perform' in prepared)) return { ...prepared, writes: [...(prepared.writes ?? []), ...passed] };
+  // Either write proves that the lease is still ours.
+  if (open.started) await work.lease.publish([]);
+  else if (
+    !(await work.lease.save({
+      entries: [{ kind: 'intent', callId: open.call.id, trust: 'trusted' }],
+      writes: passed,
+    }))
+  )
+    return execute(work, step, call, context);
+  return prepared.perform().catch((error: unknown) => {
+    // A fault of ours is a refusal. Anything else may have struck after the effect took place.
+    if (error instanceof Fault) throw error;
+    context.user.log('error', 'tool.failed', { tool: tool.name, run: context.runId, ...errorFields(error) });
+    return tool.recover?.(input, context).then((found) => found ?? Promise.reject(error)) ?? UNKNOWN;
+  });
+}
+
+async function prepare({ gate, features }: Work, call: CheckedCall, context: ToolContext) {
+  const decision = await gate(call, context);
+  if (!decision.allow) return { prepared: ours(decision.result), passed: [] };
+  const passed = decision.writes ?? [];
+  for (const feature of features) {
+    const held = await feature.beforeTool?.(call, context);
+    if (held) return { prepared: ours(held), passed };
+  }
+  const run = () => call.tool.run(call.input, context);
+  // An approval covers one request to the outside, so here even a read is an effect.
+  const isOutside = call.tool.effect === 'send' || call.tool.output === 'untrusted';
+  const isEffect = context.approved && isOutside && !call.tool.recover;
+  return { prepared: isEffect ? asEffect(run) : await run(), passed };
+}
+
+function asEffect(run: () => Promise<ToolResult | Effect>): Effect {
+  return { perform: () => run().then((outcome) => ('perform' in outcome ? outcome.perform() : outcome)) };
+}
+
+/** When the platform is down the step is tried again later. Any other failure is the call's result. */
+function failed(error: unknown, tool: string, { user, runId }: ToolContext): ToolResult {
+  if (error instanceof LeaseLost || isOutage(error)) throw error;
+  if (error instanceof Fault) return refusal(error.message);
+  user.log('error', 'tool.failed', { tool, run: runId, ...errorFields(error) });
+  return refusal(`The ${tool} tool failed with an internal error.`);
+}

@@ -1,0 +1,103 @@
+import type { z } from 'zod';
+import type { Write } from '../../platform/record-type.ts';
+import type { Profiled } from '../accounts/rights.ts';
+import type { Trust } from '../workspace/labels.ts';
+import type { FileChange } from '../workspace/unified-diff.ts';
+import type { RunContext } from './contexts.ts';
+import type { RunEvent } from './events.ts';
+import type { SeenFileVersion } from './journal.ts';
+import type { Settings } from './settings.ts';
+
+export interface ToolContext extends RunContext {
+  callId: string;
+  /** The same on every attempt at this call. Name effects with it. */
+  operation: string;
+  /** A file as the model last saw it, if it has. */
+  seen(path: string): SeenFileVersion | undefined;
+  /** The owner has approved this very call. */
+  approved: boolean;
+}
+
+export interface ToolResult {
+  content: string;
+  isError?: boolean;
+  /** If not that of the tool's `output`. */
+  trust?: Trust;
+  /** For what came from the web: the addresses that it is from, or that a search gave. */
+  sources?: string[];
+  saw?: SeenFileVersion;
+  /** The file that the call wrote or deleted. */
+  changed?: string;
+  /** The call started background work, which shares this run's spending cap from now on. */
+  delegated?: boolean;
+  /** For the client, such as a receipt for what the call stored. */
+  events?: RunEvent[];
+  /** Committed with the result, so they happen once. If a condition fails, the tool is run again. */
+  writes?: Write[];
+}
+
+/** An effect outside the table. The loop journals its intent before performing it. */
+export interface Effect {
+  perform(): Promise<ToolResult>;
+}
+
+/** One thing that a call would do, as the gate judges it. */
+export interface Need {
+  /** What the owner sets a level for. */
+  capability: string;
+  /** `note` is a write that instructs nothing, and `instruct` changes what the agent later obeys. */
+  act: 'read' | 'search' | 'fetch' | 'draft' | 'note' | 'instruct' | 'send' | 'delete';
+  url?: string;
+  /** Its file. */
+  change?: FileChange;
+  /** The call itself has read untrusted text, though the model had not. */
+  tainted?: boolean;
+  /** The call that is really made, where this one only passes it on. */
+  inner?: { tool: string; input: unknown };
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** For the gate. */
+  effect: 'read' | 'write' | 'delete' | 'send';
+  output: Trust;
+  /** The narrowest of the owner's tool profiles that has this tool. Without one, only `full` has it. */
+  profile?: Profiled['profile'];
+  /** The tool leads to others that the owner added. Allowing one of those allows this one. */
+  gateway?: boolean;
+  /** The tool is offered only while the owner is there. */
+  chatOnly?: boolean;
+  available?(settings: Settings): boolean;
+  /** All that this call would do, where `effect` does not say enough. It changes nothing. */
+  needs?(input: Input, context: ToolContext): Promise<Need[]>;
+  /** May be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
+  run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
+  /**
+   * After a crash during its Effect: the result if that happened, and undefined if it can be performed
+   * again. Without this, the outcome is reported as unknown and the effect is never repeated.
+   */
+  recover?(input: Input, context: ToolContext): Promise<ToolResult | undefined>;
+}
+
+/** Infers the input's type from its schema. */
+export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
+  return tool;
+}
+
+export function refusal(content: string): ToolResult {
+  return { content, isError: true };
+}
+
+export interface CheckedCall {
+  tool: Tool;
+  /** Valid for the tool. */
+  input: unknown;
+}
+
+/** `writes` are committed before the call has any effect. */
+export type GateDecision = { allow: true; writes?: Write[] } | { allow: false; result: ToolResult };
+
+/** Every tool call passes this, and nothing else lets one run. */
+export type Gate = (call: CheckedCall, context: ToolContext) => Promise<GateDecision>;

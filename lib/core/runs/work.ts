@@ -1,0 +1,80 @@
+import type { ToolDefinition } from '../../model/model.ts';
+import type { Agent } from '../accounts/agents.ts';
+import { mayUse } from '../accounts/rights.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import type { Behaviour } from './behaviour.ts';
+import type { RunContext } from './contexts.ts';
+import { trustOf } from './journal.ts';
+import type { SessionRef } from './keys.ts';
+import { CHAT, kindOf, type RunKind } from './kinds.ts';
+import type { Lease } from './lease.ts';
+import type { Meter, MeteredModel } from './meter.ts';
+import { ownOrigin } from './origin.ts';
+import type { Settings } from './settings.ts';
+import type { Gate, Tool } from './tool.ts';
+
+/** All that the loop is given. It is the same for every user. */
+export interface Runtime {
+  meter: Meter;
+  gate: Gate;
+  features: Behaviour[];
+  kinds: RunKind[];
+  tools: Map<string, Tool>;
+  toolDefinitions: ToolDefinition[];
+  settings: Settings;
+}
+
+/** What a step works with. Its tools and settings are those of the session's kind. */
+export interface Work extends Runtime, MeteredModel {
+  /** The agent as it was when the session was claimed. */ agent: Agent;
+  kind: RunKind;
+  /** Of every kind of run. A call that the owner approved may come from another. */
+  allTools: Map<string, Tool>;
+  lease: Lease;
+  /** Aborts when the worker must stop or has lost its lease. */
+  signal: AbortSignal;
+}
+
+export function isOffered(tool: Tool, kind: RunKind, agent: Agent, settings: Settings): boolean {
+  const suitsKind = kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background);
+  return suitsKind && mayUse(agent, tool) && (tool.available?.(settings) ?? true);
+}
+
+export function runKindOf({ kinds }: Runtime, { session }: SessionRef): RunKind {
+  return kinds.find(({ name }) => name === kindOf(session)) ?? CHAT;
+}
+
+export function workOn(runtime: Runtime, lease: Lease, agent: Agent, signal: AbortSignal): Work {
+  const kind = runKindOf(runtime, lease.ref);
+  const tools = new Map(
+    [...runtime.tools].filter(([, tool]) => isOffered(tool, kind, agent, runtime.settings)),
+  );
+  const metered = runtime.meter({
+    user: lease.user,
+    agent: agent.id,
+    kind: kind.name,
+    background: kind.background,
+  });
+  const toolDefinitions = runtime.toolDefinitions.filter(({ name }) => tools.has(name));
+  const settings = kind.settings?.(runtime.settings) ?? runtime.settings;
+  return {
+    ...runtime,
+    ...metered,
+    agent,
+    kind,
+    allTools: runtime.tools,
+    tools,
+    toolDefinitions,
+    settings,
+    lease,
+    signal,
+  };
+}
+
+export function runContext({ lease, settings, features, kind, signal }: Work, runId: string): RunContext {
+  const { user, ref, journal, head } = lease;
+  const workspace = new Workspace(user, ref.agent);
+  const origin = head.turn?.origin ?? ownOrigin(ref, runId);
+  const shared = { user, workspace, settings, features, kind, signal };
+  return { ...ref, ...shared, origin, runId, journal, trust: trustOf(journal) };
+}

@@ -1,0 +1,8 @@
+import type { Secret } from '../../platform/platform.ts';
+import type { Settings } from '../runs/settings.ts';
+
+/** A secret of the operator's that a feature reads. */
+export interface FeatureSecret extends Secret {
+  /** What the doctor reports if the secret is not set. Undefined if these settings do not need it. */
+  ifMissing?(settings: Settings): string | undefined;
+}

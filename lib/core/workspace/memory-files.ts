@@ -1,0 +1,3 @@
+export const HANDOFF = 'handoff.md';
+
+export const DREAMS = 'DREAMS.md';

@@ -1,0 +1,1 @@
+export const isSkillFile = (path: string) => /(^|\/)skill\.md$/i.test(path);

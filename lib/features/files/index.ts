@@ -1,0 +1,15 @@
+import { defineFeature } from '../../core/feature.ts';
+import { ls, read } from './read-tools.ts';
+import { deleteFile, edit, write } from './write-tools.ts';
+
+export { PROGRAMS } from './programs.ts';
+export { listing, read, readLines, showLines } from './read-tools.ts';
+export { resolvePath, ToolPath } from './tool-path.ts';
+export { changeBy, conflict, objectionTo } from './write-tools.ts';
+
+/** The agent's tools for its workspace. */
+export default defineFeature({
+  name: 'files',
+  tools: [read, write, edit, ls, deleteFile],
+  capabilities: ['files', 'delete', 'instructions'],
+});

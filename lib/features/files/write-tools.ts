@@ -1,0 +1,203 @@
+import { z } from 'zod';
+import { isObeyed, needOf } from '../../core/gate/file-needs.ts';
+import {
+  defineTool,
+  type Effect,
+  type Need,
+  refusal,
+  type ToolContext,
+  type ToolResult,
+} from '../../core/runs/tool.ts';
+import { applyEdits } from '../../core/workspace/edits.ts';
+import { isPromptPath, overBudget } from '../../core/workspace/prompt-budget.ts';
+import { readPromptFiles, standardName } from '../../core/workspace/prompt-files.ts';
+import { TEMPLATE_AUTHOR } from '../../core/workspace/provenance.ts';
+import { readSkillFile } from '../../core/workspace/skill-file.ts';
+import { isSkillFile } from '../../core/workspace/skill-paths.ts';
+import { assertWritable, type Change, type WorkspaceFile } from '../../core/workspace/workspace.ts';
+import { decodeText, notUnicode } from '../../text/text.ts';
+import { resolvePath, ToolPath } from './tool-path.ts';
+
+const MAX_EDITS = 100;
+
+export const write = defineTool({
+  name: 'write',
+  description:
+    'Create a file, with its folders, or replace one that you have read. To change part of a file, use edit.',
+  input: z.object({ path: ToolPath, content: z.string() }),
+  effect: 'write',
+  output: 'trusted',
+  needs: ({ path, content }, context) => needsOf(path, context, () => Buffer.from(content)),
+  async run({ path: given, content }, context) {
+    const { path, current, stale, known } = await look(given, context);
+    if (stale) return conflict(path);
+    const hasOwnContent = current && current.body.length > 0 && current.author !== TEMPLATE_AUTHOR;
+    if (!known && hasOwnContent) {
+      return refusal(
+        `Conflict: ${path} exists and you have not read it all, so nothing was written. Read it first.`,
+      );
+    }
+    return replace({ path, body: Buffer.from(content), current, known: true }, context);
+  },
+  recover: ({ path }, context) => recover(path, context, 'Saved'),
+});
+
+export const edit = defineTool({
+  name: 'edit',
+  description:
+    'Replace text in a file. Each oldText must occur exactly once. The edits apply in order, all or none.',
+  input: z.object({
+    path: ToolPath,
+    edits: z
+      .array(z.object({ oldText: z.string().min(1), newText: z.string() }))
+      .min(1)
+      .max(MAX_EDITS),
+  }),
+  effect: 'write',
+  output: 'trusted',
+  needs: ({ path, edits }, context) =>
+    needsOf(path, context, (body) => {
+      const edited = body && applyEdits(body, edits);
+      return edited?.ok ? edited.body : undefined;
+    }),
+  // An edit applies to the file as it is now, so it keeps whatever others have changed elsewhere in it.
+  async run({ path: given, edits }, context) {
+    const { path, current, stale, known } = await look(given, context);
+    if (!current) return refusal(`There is no file ${path}. Use write to create it.`);
+    if (!decodeText(current.body)) return refusal(`${path} is not text.`);
+    const edited = applyEdits(current.body, edits);
+    if (edited.ok) return replace({ path, body: edited.body, current, known }, context);
+    return stale ? conflict(path) : refusal(`${edited.reason} Nothing was changed.`);
+  },
+  recover: ({ path }, context) => recover(path, context, 'Saved'),
+});
+
+export const deleteFile = defineTool({
+  name: 'delete',
+  description: 'Delete one file from the workspace.',
+  input: z.object({ path: ToolPath }),
+  effect: 'delete',
+  output: 'trusted',
+  async needs({ path: given }, context) {
+    const { path, current } = await look(given, context);
+    return current ? [needOf(path, current.body, undefined)] : [];
+  },
+  async run({ path: given }, context) {
+    const { path, current, stale } = await look(given, context);
+    if (!current) return refusal(`There is no file ${path}. To remove a folder, delete each file in it.`);
+    if (stale) return conflict(path);
+    return {
+      async perform() {
+        const { ok } = await context.workspace.delete(current, changeBy(context, path));
+        return ok
+          ? { content: `Deleted ${path}.`, changed: path, saw: { path, etag: null } }
+          : conflict(path);
+      },
+    };
+  },
+  recover: ({ path }, context) => recover(path, context, 'Deleted'),
+});
+
+async function look(given: string, context: ToolContext) {
+  const path = await resolvePath(context.workspace, given);
+  const current = await context.workspace.read(path);
+  const seen = context.seen(path);
+  const stale = seen !== undefined && seen.etag !== (current?.etag ?? null);
+  return { path, current, seen, stale, known: seen !== undefined && !stale && !seen.partly };
+}
+
+/** None for a change that would fail. */
+async function needsOf(
+  given: string,
+  context: ToolContext,
+  change: (body: Buffer | undefined) => Buffer | undefined,
+): Promise<Need[]> {
+  const { path, current } = await look(given, context);
+  const after = change(current?.body);
+  return after ? [needOf(path, current?.body, after)] : [];
+}
+
+interface Replacement {
+  path: string;
+  body: Buffer;
+  current: WorkspaceFile | undefined;
+  /** The model will know all that the file then holds. */
+  known: boolean;
+}
+
+async function replace(
+  { path, body, current, known }: Replacement,
+  context: ToolContext,
+): Promise<ToolResult | Effect> {
+  const { workspace } = context;
+  const objection = await objectionTo({ path, body, current }, context);
+  if (objection) return objection;
+  return {
+    async perform() {
+      const written = await workspace.write(path, body, current, changeBy(context, path));
+      if (!written.ok) return conflict(path);
+      return {
+        content: `Saved ${path}.`,
+        changed: path,
+        saw: known ? { path, etag: written.etag } : undefined,
+      };
+    },
+  };
+}
+
+export async function objectionTo(
+  { path, body, current }: Omit<Replacement, 'known'>,
+  { workspace, settings }: ToolContext,
+): Promise<ToolResult | undefined> {
+  assertWritable(path, body);
+  if (current && wouldGarble(current.body, body))
+    return refusal(`Nothing was written. ${notUnicode(path)} Tell the user, and use another file.`);
+  if (!current && standardName(path) === 'BOOTSTRAP.md')
+    return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
+  const broken = isSkillFile(path) && readSkillFile(body, '').broken;
+  if (broken) return refusal(`${path} would not load as a skill, so nothing was written. ${broken}`);
+  if (!isPromptPath(path)) return undefined;
+  const length = decodeText(body)?.text.length ?? body.length;
+  const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
+  return advice ? refusal(advice) : undefined;
+}
+
+/** The model sees only the ASCII of a file that is not Unicode, so it may change nothing else. */
+function wouldGarble(before: Buffer, after: Buffer): boolean {
+  const beyondAscii = (body: Buffer) => body.toString('latin1').replace(/[^\x80-\xff]+/g, '');
+  return decodeText(before)?.damaged === true && beyondAscii(before) !== beyondAscii(after);
+}
+
+async function recover(given: string, context: ToolContext, verb: string): Promise<ToolResult | undefined> {
+  const { workspace, operation } = context;
+  const { path, current, seen } = await look(given, context);
+  if (!(await workspace.hasOperation(path, operation))) return undefined;
+  const result = { content: `${verb} ${path}.`, changed: path };
+  if (!current) return { ...result, saw: verb === 'Deleted' ? { path, etag: null } : undefined };
+  // The model knows the file if this was the last write to it, and it knew what that replaced.
+  const previous = current.operation === operation ? await etagBefore(current, context) : undefined;
+  return previous === (seen?.etag ?? null) && !seen?.partly
+    ? { ...result, saw: { path, etag: current.etag } }
+    : result;
+}
+
+async function etagBefore(
+  { path, operation }: WorkspaceFile,
+  { workspace }: ToolContext,
+): Promise<string | null> {
+  for await (const version of workspace.versions(path)) {
+    if (version.operation !== operation) return (await workspace.read(path, version.id))?.etag ?? null;
+  }
+  return null;
+}
+
+/** An instruction that the owner has read and approved is theirs. Any other approved write keeps its label. */
+export function changeBy({ runId, operation, trust, approved }: ToolContext, path: string): Change {
+  return { author: `run:${runId}`, operation, trust: approved && isObeyed(path) ? 'trusted' : trust };
+}
+
+export function conflict(path: string): ToolResult {
+  return refusal(
+    `Conflict: ${path} has changed since you saw it, so nothing was changed. Read it again first.`,
+  );
+}

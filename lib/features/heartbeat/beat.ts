@@ -1,0 +1,180 @@
+import { z } from 'zod';
+import { whileFree } from '../../core/accounts/agents.ts';
+import { localTime, readTime } from '../../core/accounts/local-time.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import { post } from '../../core/outbox/outbox.ts';
+import type { EndContext } from '../../core/runs/contexts.ts';
+import type { RunKind } from '../../core/runs/kinds.ts';
+import { type Outcome, OVER_BUDGET } from '../../core/runs/run.ts';
+import { defineTool, refusal } from '../../core/runs/tool.ts';
+import { callsMade } from '../../core/runs/transcript.ts';
+import { unlessUnwritable } from '../../core/workspace/revise.ts';
+import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
+import { close, openCommitments, requireCommitment, resolve } from '../commitments/index.ts';
+import { itemsTold, messagesSent } from '../inbox/index.ts';
+import { tick } from './items.ts';
+import rules from './prompts/beat.md';
+import { signalsOf } from './signals.ts';
+import {
+  callHeartbeat,
+  type Heartbeat,
+  HeartbeatRecord,
+  heartbeatKey,
+  type Reason,
+  readHeartbeat,
+} from './state.ts';
+
+const FAILURES_BEFORE_NOTICE = 3;
+const TOOLS = ['read', 'edit', 'memory_search', 'message', 'sessions_spawn', 'settle'];
+
+export const BEAT: RunKind = {
+  name: 'beat',
+  background: true,
+  briefed: false,
+  lean: true,
+  rules,
+  files: (all) => all.filter(({ name }) => name === 'SOUL.md'),
+  offers: ({ name }) => TOOLS.includes(name),
+  settings: (base) => ({
+    ...base,
+    model: base.smallModel,
+    fallbackModel: undefined,
+    effort: base.effort && 'low',
+    maxSteps: Math.min(base.maxSteps, 8),
+  }),
+};
+
+const Input = z.object({
+  id: z.string(),
+  snoozeUntil: z.string().optional().describe('YYYY-MM-DDTHH:MM, in local time'),
+});
+
+export const settleTool = defineTool({
+  name: 'settle',
+  description:
+    'Close a follow-up that is done or unwanted, or snooze it. In a heartbeat, also ticks off a finished one-off item.',
+  input: Input,
+  effect: 'write',
+  profile: 'messaging',
+  output: 'trusted',
+  async run({ id, snoozeUntil }, { user, origin, runId }) {
+    const { agent } = origin.replyTo;
+    const [{ state }, { timezone }] = await Promise.all([readHeartbeat(user, agent), readProfile(user)]);
+    if (Object.hasOwn(state.items, id)) {
+      const isDue =
+        state.running?.runId === runId && state.running.reasons.some((reason) => reason.id === id);
+      return isDue && !snoozeUntil
+        ? { content: 'Noted.' }
+        : refusal('Only an item that is due in this heartbeat can be ticked off, and none can be snoozed.');
+    }
+    const how = snoozeUntil
+      ? { status: 'snoozed' as const, until: readTime('snoozeUntil', snoozeUntil, timezone, '09:00') }
+      : { status: 'settled' as const };
+    const { writes } = await resolve(user, await requireCommitment(user, agent, id), how);
+    return { content: `It is ${how.status}.`, writes };
+  },
+});
+
+/** Files what a beat did. If it failed, its reasons stay due. */
+export async function beatEnded(context: EndContext): Promise<Write[]> {
+  const { user, agent, workspace, runId, journal, outcome } = context;
+  const [{ state, stored }, { timezone }] = await Promise.all([
+    readHeartbeat(user, agent),
+    readProfile(user),
+  ]);
+  if (state.running?.runId !== runId) return [];
+  const { reasons } = state.running;
+  const idsOf = (wanted: Reason['kind']) => reasons.flatMap(({ kind, id }) => (kind === wanted ? id : []));
+  const calls = callsMade(journal, runId);
+  const finished = calls.flatMap(({ name, input }) =>
+    name === settleTool.name ? Input.parse(input).id : [],
+  );
+  if (finished.length > 0 || context.changed.length > 0)
+    await unlessUnwritable(workspace, () =>
+      tick(workspace, { ids: finished, ifTicked: idsOf('item') }, timezone),
+    );
+
+  const followUps = await followUp(context, idsOf('commitment'), reasons.length === 1);
+  const acted = messagesSent(context).length > 0 || calls.some(({ name }) => name === 'sessions_spawn');
+  const { failed, stopped, notice } = acted ? NO_TROUBLE : troubleIn(outcome, state.failures);
+  const { date } = localTime(user.clock.now(), timezone);
+  const next: Heartbeat = {
+    ...state,
+    running: null,
+    failures: failed ? state.failures + 1 : 0,
+    stopped,
+    lastBeat: state.lastBeat && {
+      ...state.lastBeat,
+      outcome: failed ? 'failed' : acted || followUps.count > 0 ? 'acted' : 'silent',
+    },
+    followUps: { date, count: (state.followUps.date === date ? state.followUps.count : 0) + followUps.count },
+    ...(!failed && {
+      items: served(state, idsOf('item'), messagesSent(context).length > 0),
+      toldOf: [...state.toldOf, ...idsOf('task')],
+    }),
+  };
+  return [
+    await whileFree(user, agent),
+    put(HeartbeatRecord, heartbeatKey(agent), next, { expect: unchanged(stored) }),
+    ...(failed ? [] : idsOf('signal').map((id) => remove(signalsOf(agent) + id))),
+    ...followUps.writes,
+    ...(notice
+      ? [post(user, { ...context.origin.replyTo, kind: 'notice', text: notice, trust: 'trusted' })]
+      : []),
+    callHeartbeat(user, agent),
+  ];
+}
+
+interface Trouble {
+  failed: boolean;
+  /** No beat can work until the owner does something. */
+  stopped: boolean;
+  /** What the owner is told, if it is time to. */
+  notice?: string;
+}
+
+const NO_TROUBLE: Trouble = { failed: false, stopped: false };
+
+function troubleIn(outcome: Outcome, earlierFailures: number): Trouble {
+  if (outcome.status !== 'failed') return NO_TROUBLE;
+  const { code, message } = outcome.error;
+  // A model that looped until it was stopped has had its turn. One that could not be reached has not.
+  if (code === 'too_many_steps' || code === 'too_many_errors') return NO_TROUBLE;
+  const stopped = code === 'model_billing' || code === 'api_key_refused';
+  const tell = code !== OVER_BUDGET && earlierFailures + 1 === (stopped ? 1 : FAILURES_BEFORE_NOTICE);
+  const what = stopped ? 'has stopped until you next write' : 'keeps failing, and will be tried less often';
+  return { failed: true, stopped, notice: tell ? `The heartbeat ${what}. ${message}` : undefined };
+}
+
+/** Handing work on is not news, or an item that always needs a sub-agent would never back off. */
+function served({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): Heartbeat['items'] {
+  const after = Object.entries(items).map(([id, item]) => [
+    id,
+    ids.includes(id) ? { ...item, lastAt: lastBeat?.at ?? null, silent: spoke ? 0 : item.silent + 1 } : item,
+  ]);
+  return Object.fromEntries(after);
+}
+
+/**
+ * A follow-up that the model has neither made nor called off is made for it. A message makes the one that it
+ * names, or the one that was all that the beat was for.
+ */
+async function followUp(
+  context: EndContext,
+  ids: string[],
+  isSoleReason: boolean,
+): Promise<{ count: number; writes: Write[] }> {
+  const { user, agent, runId, outcome } = context;
+  const open = ids.length > 0 && outcome.status !== 'cancelled' ? await openCommitments(user, agent) : [];
+  const due = open.filter(({ value }) => ids.includes(value.id) && value.dueAt <= user.clock.now());
+  const told = itemsTold(context);
+  const writes = due.flatMap((one) => {
+    const { id, session, followUp: draft, trust } = one.value;
+    const isMade = told.includes(id) || (isSoleReason && told.length > 0);
+    return [
+      ...close(user, one, 'sent'),
+      ...(isMade ? [] : [post(user, { agent, session, kind: 'followup', text: draft, trust, runId })]),
+    ];
+  });
+  return { count: due.length, writes };
+}

@@ -1,0 +1,48 @@
+import { defineFeature } from '../../core/feature.ts';
+import { put } from '../../platform/record-type.ts';
+import { BEAT, beatEnded, settleTool } from './beat.ts';
+import { checklistBriefing } from './briefing.ts';
+import { readItems } from './items.ts';
+import { lookJob } from './look.ts';
+import { HookRecord, SignalReceiptRecord, SignalRecord } from './signals.ts';
+import {
+  ActivityRecord,
+  activityKey,
+  callHeartbeat,
+  callHeartbeatSoon,
+  HeartbeatRecord,
+  LookRecord,
+} from './state.ts';
+
+/** Wakes the agent when code finds a reason, and only then. */
+export default defineFeature({
+  name: 'heartbeat',
+  dependsOn: ['commitments', 'inbox', 'schedules', 'tasks'],
+  tools: [settleTool],
+  kinds: [BEAT],
+  jobs: [lookJob],
+  records: [HeartbeatRecord, LookRecord, ActivityRecord, HookRecord, SignalRecord, SignalReceiptRecord],
+  checks: [{ name: 'heartbeat', watch: async ({ workspace }) => (await readItems(workspace)).problem }],
+  watchedFiles: ['HEARTBEAT.md'],
+  routes: () => import('./routes.ts'),
+  commands: () => import('./commands.ts'),
+
+  load: async ({ standardFiles }) => (await standardFiles).find(({ name }) => name === 'HEARTBEAT.md'),
+
+  onWake: async ({ kind, opening }, checklist) =>
+    kind.briefed && !opening?.bare ? { briefing: [checklistBriefing(checklist)] } : undefined,
+
+  async afterRun(context) {
+    const { user, agent, kind } = context;
+    if (kind.background) return kind.name === BEAT.name ? { writes: await beatEnded(context) } : undefined;
+    return {
+      writes: [put(ActivityRecord, activityKey(agent), user.clock.now()), callHeartbeatSoon(user, agent)],
+    };
+  },
+
+  async onChange({ user, agent }) {
+    await user.records.commit([callHeartbeat(user, agent)]);
+  },
+
+  onRetime: async ({ user, agent }) => [callHeartbeat(user, agent)],
+});

@@ -1,0 +1,163 @@
+import { whileFree } from '../../core/accounts/agents.ts';
+import { localTime } from '../../core/accounts/local-time.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import { wakeAgent } from '../../core/runs/background.ts';
+import { defineJob, type JobContext } from '../../core/runs/job.ts';
+import { keys } from '../../core/runs/keys.ts';
+import { putLapse } from '../../core/runs/lapses.ts';
+import { hasEnded, RunRecord } from '../../core/runs/run.ts';
+import { MAIN_SESSION } from '../../core/runs/sessions.ts';
+import { HOUR, MINUTE } from '../../platform/clock.ts';
+import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
+import { close, openCommitments } from '../commitments/index.ts';
+import { findingsOf, Ledger } from '../tasks/index.ts';
+import { agenda } from './agenda.ts';
+import { BEAT } from './beat.ts';
+import { type Item, readItems } from './items.ts';
+import { type Facts, planBeat } from './plan.ts';
+import { waitingSignals } from './signals.ts';
+import {
+  ActivityRecord,
+  activityKey,
+  type Heartbeat,
+  HeartbeatRecord,
+  heartbeatKey,
+  LookRecord,
+  readHeartbeat,
+  withoutFuture,
+} from './state.ts';
+
+/** A beat calls the heartbeat when it ends. This is for one that is given up, and runs no hook. */
+const WATCH_MS = 15 * MINUTE;
+const MAX_EXPIRED = 20;
+
+/** Looks for a reason to beat, and starts one if there is. Otherwise it sleeps until there will be, or leaves no row. */
+export const lookJob = defineJob(
+  LookRecord,
+  async (context, job) => {
+    const { user, agent } = context;
+    const { state: before, stored } = await readHeartbeat(user, agent);
+    const now = user.clock.now();
+    const run = before.running && (await user.records.get(RunRecord, keys.run(before.running.runId)));
+    const { state, writes, lookAt } =
+      run && !hasEnded(run.value)
+        ? { state: before, writes: [], lookAt: now + WATCH_MS }
+        : await look(context, before.running ? givenUp(before) : before, job.value.now);
+    const expect = unchanged(job);
+    const result = await user.records.commit([
+      await whileFree(user, agent),
+      put(HeartbeatRecord, heartbeatKey(agent), state, { expect: unchanged(stored) }),
+      lookAt === undefined
+        ? remove(job.key, expect)
+        : put(LookRecord, job.key, { agent }, { expect, dueAt: lookAt }),
+      ...writes,
+    ]);
+    return result.ok ? undefined : 'more';
+  },
+  { onRestart: true },
+);
+
+function givenUp(state: Heartbeat): Heartbeat {
+  return {
+    ...state,
+    running: null,
+    failures: state.failures + 1,
+    lastBeat: state.lastBeat && { ...state.lastBeat, outcome: 'failed' },
+  };
+}
+
+async function look(
+  context: JobContext,
+  before: Heartbeat,
+  forced = false,
+): Promise<{ state: Heartbeat; writes: Write[]; lookAt: number | undefined }> {
+  const { user, agent } = context;
+  const { facts, ledger, expired } = await gatherFacts(context, before);
+  const { now, state, commitments } = facts;
+  const plan = planBeat(facts, forced);
+  const writes = expired.slice(0, MAX_EXPIRED).flatMap((one) => close(user, one, 'expired'));
+  const wasAwake =
+    before.lastLook !== null && before.lastLook.skipped !== 'dormant' ? before.lastLook.at : now;
+  const givenUpAt = [
+    ...expired.map(({ value }) => value.expiresAt),
+    plan.skipped === 'dormant' ? wasAwake : now,
+  ];
+  if (givenUpAt.some((at) => now - at > HOUR)) writes.push(putLapse(user, agent));
+  const lastLook = { at: now, skipped: plan.skipped };
+  user.log('info', 'heartbeat.looked', { agent, due: plan.due.length, skipped: plan.skipped ?? undefined });
+  if (plan.due.length === 0) {
+    const times = [
+      plan.nextAt ?? [],
+      commitments.map(({ expiresAt }) => expiresAt),
+      expired.length > MAX_EXPIRED ? now : [],
+    ].flat();
+    return {
+      state: { ...state, lastLook, nextBeatAt: plan.nextAt ?? null },
+      writes,
+      lookAt: times.length > 0 ? Math.min(...times) : undefined,
+    };
+  }
+  const { text, reasons, trust, sends, session = MAIN_SESSION } = agenda(plan.due, facts, ledger);
+  const { runId, writes: start } = wakeAgent(
+    user,
+    { agent, text, trust, sends, replyTo: { agent, session } },
+    BEAT,
+  );
+  const beating = {
+    signalsAt: trust === 'untrusted' ? now : state.signalsAt,
+    running: { runId, reasons },
+    lastBeat: { at: now, runId, reasons, outcome: 'running' as const },
+  };
+  return {
+    state: { ...state, ...beating, lastLook, nextBeatAt: null },
+    writes: [...writes, ...start],
+    lookAt: now + WATCH_MS,
+  };
+}
+
+async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heartbeat) {
+  const [profile, { items }, open, ledger, signals, activity] = await Promise.all([
+    readProfile(user),
+    readItems(workspace),
+    openCommitments(user, agent),
+    Ledger.read(user, agent),
+    waitingSignals(user, agent),
+    user.records.get(ActivityRecord, activityKey(agent)),
+  ]);
+  const now = user.clock.now();
+  const before = withoutFuture(stored, items, now);
+  const isPast = (at: number) => at <= now + MINUTE;
+  const activeAt = activity && !isPast(activity.value) ? before.activeAt : (activity?.value ?? 0);
+  const isBack = activeAt > before.activeAt;
+  const red = ledger.open
+    .flatMap((card) => findingsOf(card, now))
+    .flatMap(({ taskId, kind, level }) => (level === 'red' ? `${taskId} ${kind}` : []));
+  // A beat that rewrites an item, say to note a count, has not made a new one.
+  const afterBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
+  const rewritten = Object.entries(before.items).filter(
+    ([id]) => afterBeat && !items.some((item) => item.id === id),
+  );
+  const known = ({ id, line }: Item) => ({
+    ...(before.items[id] ??
+      rewritten.find(([, old]) => old.line === line)?.[1] ?? { since: now, lastAt: null, silent: 0 }),
+    line,
+  });
+  const state: Heartbeat = {
+    ...before,
+    activeAt,
+    stopped: before.stopped && !isBack,
+    failures: isBack ? Math.min(1, before.failures) : before.failures,
+    items: Object.fromEntries(
+      items.map((item) => [item.id, isBack ? { ...known(item), silent: 0 } : known(item)]),
+    ),
+    toldOf: before.toldOf.filter((id) => red.includes(id)),
+  };
+  const facts: Facts = {
+    ...{ now, profile, state, items, red },
+    commitments: open.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now),
+    signals: signals.map(({ value }) => (isPast(value.at) ? value : { ...value, at: 0 })),
+    followUpsToday:
+      state.followUps.date === localTime(now, profile.timezone).date ? state.followUps.count : 0,
+  };
+  return { facts, ledger, expired: open.filter(({ value }) => value.expiresAt <= now) };
+}

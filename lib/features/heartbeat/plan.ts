@@ -1,0 +1,124 @@
+import { nextLocalTime } from '../../core/accounts/local-time.ts';
+import { type Profile, quietUntil } from '../../core/accounts/profile.ts';
+import { DAY, HOUR, MINUTE } from '../../platform/clock.ts';
+import type { Commitment } from '../commitments/index.ts';
+import { nextOccurrence } from '../schedules/index.ts';
+import type { Item } from './items.ts';
+import type { Signal } from './signals.ts';
+import type { Heartbeat, Reason, Skip } from './state.ts';
+
+const DORMANT_MS = 7 * DAY;
+const MAX_BACK_OFF_MS = DAY;
+
+/** A recurring clock time that was missed by more than this waits for its next turn. */
+const LATE_MS = 2 * HOUR;
+
+/** The flush has had time to see whether the conversation settled a commitment. */
+const AFTER_TALK_MS = 15 * MINUTE;
+
+/** Signals that come within this of the first share its beat. */
+const BURST_MS = MINUTE;
+const BETWEEN_SIGNAL_BEATS_MS = 5 * MINUTE;
+
+export interface Facts {
+  now: number;
+  profile: Profile;
+  state: Heartbeat;
+  items: Item[];
+  commitments: Commitment[];
+  /** Each red task's id, with its state. */
+  red: string[];
+  signals: Signal[];
+  followUpsToday: number;
+}
+
+export interface Plan {
+  due: Reason[];
+  /** When something is next due, if nothing is now. */
+  nextAt: number | undefined;
+  skipped: (typeof Skip.options)[number] | null;
+}
+
+/** Whether to call the model, decided without it. `forced` takes every item, whenever it is due. */
+export function planBeat(facts: Facts, forced = false): Plan {
+  const { now, state, items, signals } = facts;
+  if (!state.enabled && !forced) return { due: [], nextAt: undefined, skipped: 'switched_off' };
+  if (state.stopped && !forced) return { due: [], nextAt: undefined, skipped: 'model_failing' };
+  const every = state.everyMinutes * MINUTE;
+  const lastAt = state.lastBeat?.at ?? Number.NEGATIVE_INFINITY;
+  const restUntil =
+    state.failures > 0 && !forced ? lastAt + Math.min(every * 2 ** (state.failures - 1), MAX_BACK_OFF_MS) : 0;
+  const awake = (at: number) => (forced ? now : (quietUntil(Math.max(at, now), facts.profile) ?? at));
+  const signalAt = Math.max((signals[0]?.at ?? 0) + BURST_MS, state.signalsAt + BETWEEN_SIGNAL_BEATS_MS);
+  const timed = [
+    ...items.map((item) => ({
+      kind: 'item' as const,
+      id: item.id,
+      at: forced ? now : itemDueAt(item, facts, awake),
+    })),
+    ...commitmentsDue(facts, lastAt + every, awake),
+    ...facts.red
+      .filter((id) => !state.toldOf.includes(id))
+      .map((id) => ({ kind: 'task' as const, id, at: awake(lastAt + every) })),
+    ...signals.map(({ id }) => ({ kind: 'signal' as const, id, at: forced ? now : signalAt })),
+  ].flatMap(({ at, ...reason }) => (at === undefined ? [] : { reason, at: Math.max(at, restUntil) }));
+
+  const due = timed.filter(({ at }) => at <= now).map(({ reason }) => reason);
+  // Signals are untrusted, so they have a beat to themselves, and taint nothing else.
+  const trusted = due.filter(({ kind }) => kind !== 'signal');
+  if (due.length > 0) return { due: trusted.length > 0 ? trusted : due, nextAt: undefined, skipped: null };
+  if (timed.length === 0)
+    return { due, nextAt: undefined, skipped: items.length > 0 ? 'dormant' : 'nothing_pending' };
+  return {
+    due,
+    nextAt: Math.min(...timed.map(({ at }) => at)),
+    skipped: restUntil > now ? 'model_failing' : 'not_due',
+  };
+}
+
+function itemDueAt(
+  { id, cadence }: Item,
+  { now, state, profile }: Facts,
+  awake: (at: number) => number,
+): number | undefined {
+  const { since, lastAt, silent } = state.items[id] ?? { since: now, lastAt: null, silent: 0 };
+  const every = state.everyMinutes * MINUTE;
+  if (cadence?.kind === 'clock') {
+    const after = Math.max(lastAt ?? since, cadence.repeats ? now - LATE_MS : 0);
+    return Math.min(
+      ...cadence.exprs.flatMap(
+        (expr) => nextOccurrence({ kind: 'cron', expr }, after, profile.timezone) ?? [],
+      ),
+    );
+  }
+  if (cadence) return lastAt === null ? since + Math.min(every, cadence.ms) : lastAt + cadence.ms;
+  const wait = Math.min(every * 2 ** silent, Math.max(every, MAX_BACK_OFF_MS));
+  // After the user has been back, it waits a beat, and does not break into the conversation.
+  const at = awake(
+    Math.max(
+      (lastAt ?? since) + wait,
+      state.activeAt + (silent === 0 && lastAt !== null && state.activeAt - lastAt > every ? every : 0),
+    ),
+  );
+  return Math.max(at, now) - Math.max(state.activeAt, since) > DORMANT_MS ? undefined : at;
+}
+
+function commitmentsDue(
+  { now, state, profile, commitments, followUpsToday }: Facts,
+  notBefore: number,
+  awake: (at: number) => number,
+) {
+  const tomorrow = nextLocalTime(now, profile.timezone, '08:00');
+  return commitments
+    .toSorted((a, b) => a.dueAt - b.dueAt)
+    .map(({ id, dueAt, expiresAt }, index) => {
+      const earliest = Math.max(
+        dueAt,
+        notBefore,
+        state.activeAt + AFTER_TALK_MS,
+        followUpsToday + index < state.maxPerDay ? 0 : tomorrow,
+      );
+      const at = awake(earliest);
+      return { kind: 'commitment' as const, id, at: state.maxPerDay > 0 && at < expiresAt ? at : undefined };
+    });
+}

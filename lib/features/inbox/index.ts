@@ -1,0 +1,14 @@
+import { defineFeature } from '../../core/feature.ts';
+import { messageTool } from './message-tool.ts';
+import { ToldRecord } from './repeats.ts';
+
+export { itemsTold, messagesSent } from './message-tool.ts';
+
+/** How a background run speaks to the owner, and where the owner reads what was sent unasked. */
+export default defineFeature({
+  name: 'inbox',
+  tools: [messageTool],
+  records: [ToldRecord],
+  routes: () => import('./routes.ts'),
+  commands: () => import('./commands.ts'),
+});

@@ -1,0 +1,72 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { AgentId, listAgents } from '../../core/accounts/agents.ts';
+import type { Api } from '../../core/feature.ts';
+import { wordsOf } from '../../core/messages/message.ts';
+import {
+  Addressing,
+  HeldMessage,
+  HeldRecord,
+  heldOf,
+  InboxItem,
+  InboxRecord,
+  inboxOf,
+} from '../../core/outbox/outbox.ts';
+import { Trust } from '../../core/workspace/labels.ts';
+import { Instant, json, problems } from '../../http/api.ts';
+import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
+import { iso } from '../../platform/clock.ts';
+
+const Unasked = Addressing.extend({ id: z.string(), text: z.string(), trust: Trust, createdAt: Instant });
+
+const flat = (message: InboxItem | HeldMessage) => ({
+  ...message,
+  text: wordsOf(message),
+  createdAt: iso(message.createdAt),
+});
+
+const InboxView = z.object({ ...Unasked.shape, position: InboxItem.shape.position }).openapi('InboxItem');
+
+const list = createRoute({
+  method: 'get',
+  path: '/v1/inbox',
+  summary: 'Read what your agents have sent unasked',
+  request: {
+    query: pageQuery().extend({ order: z.enum(['asc', 'desc']).default('desc'), agent: AgentId.optional() }),
+  },
+  responses: { 200: json('Newest first, unless `order` is `asc`', pageOf(InboxView)), ...problems },
+});
+
+const HeldView = z.object({ ...Unasked.shape, why: HeldMessage.shape.why }).openapi('HeldMessage');
+
+const held = createRoute({
+  method: 'get',
+  path: '/v1/inbox/held',
+  summary: 'Read what quiet hours or the daily cap are holding back',
+  request: { query: pageQuery() },
+  responses: { 200: json('Oldest first', pageOf(HeldView)), ...problems },
+});
+
+export function addRoutes(api: Api): void {
+  api.openapi(held, async (c) => {
+    const prefixes = (await listAgents(c.var.user)).map(({ id }) => heldOf(id));
+    const page = await pageOfRecords(c.var.user, HeldRecord, prefixes, c.req.valid('query'));
+    return c.json(
+      mapPage(page, (item) => HeldView.parse(flat(item))),
+      200,
+    );
+  });
+
+  api.openapi(list, async (c) => {
+    const { order, agent, ...query } = c.req.valid('query');
+    const agents = (await listAgents(c.var.user)).filter(({ id }) => !agent || id === agent);
+    const prefixes = agents.map(({ id }) => inboxOf(id));
+    const page = await pageOfRecords(c.var.user, InboxRecord, prefixes, {
+      ...query,
+      reverse: order === 'desc',
+    });
+    return c.json(
+      mapPage(page, (item) => InboxView.parse(flat(item))),
+      200,
+    );
+  });
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
+import { toolCallsOf } from '../../model/model.ts';
+import { MINUTE } from '../../platform/clock.ts';
+import { Fault, isFault } from '../../platform/fault.ts';
+import {
+  CALL_TOOL,
+  type Connector,
+  connectorCapability,
+  InputSchema,
+  type RemoteTool,
+  requireConnector,
+  toolsOf,
+} from './connector.ts';
+import { resultText } from './result-text.ts';
+import { sessionOf } from './run-sessions.ts';
+
+const CALL_MS = MINUTE;
+
+const NEW_SESSION =
+  '[This call opened a new session with the service. Anything that earlier calls opened or selected there may be gone.]\n';
+const DOUBT = ' The call may or may not have taken effect. Do not repeat it; tell the user.';
+
+const Call = z.object({
+  tool: z.string().max(300).describe('As CONNECTOR/TOOL'),
+  arguments: z.record(z.string(), z.unknown()).default({}),
+});
+
+export const callTool = defineTool({
+  name: CALL_TOOL,
+  gateway: true,
+  description: 'Call a tool that connector_tools found.',
+  input: Call,
+  effect: 'send',
+  output: 'trusted',
+  async needs(input, context) {
+    const { connector, tool } = await find(input.tool, context);
+    return [
+      {
+        capability: connectorCapability(connector.id),
+        act: tool.mark?.effect ?? 'send',
+        inner: { tool: input.tool, input: input.arguments },
+      },
+    ];
+  },
+  async run(input, context) {
+    const { connector, tool } = await find(input.tool, context);
+    const perform = () => call(connector, tool, input.arguments, context);
+    return tool.mark?.effect === 'read' ? perform() : { perform };
+  },
+});
+
+type Target = { connector: Connector; tool: RemoteTool };
+
+/** The gate and the call go by one reading of the tool and its mark. */
+const targets = new WeakMap<ToolContext, Promise<Target>>();
+
+function find(name: string, context: ToolContext): Promise<Target> {
+  const target = targets.get(context) ?? read(name, context);
+  targets.set(context, target);
+  return target;
+}
+
+async function read(name: string, { user, agent }: ToolContext): Promise<Target> {
+  const [id = ''] = name.split('/');
+  const { value: connector } = await requireConnector(user, agent, id);
+  const tool = (await toolsOf(user, connector)).find((one) => `${id}/${one.name}` === name);
+  if (!tool) throw new Fault('not_found', `There is no tool "${name}". Find one with connector_tools.`);
+  if (tool.problem) throw new Fault('connector_failed', `The tool "${name}" cannot be used. ${tool.problem}`);
+  return { connector, tool };
+}
+
+async function call(
+  connector: Connector,
+  { name, inputSchema, mark }: RemoteTool,
+  input: Record<string, unknown>,
+  context: ToolContext,
+): Promise<ToolResult> {
+  const session = sessionOf(context, connector);
+  const trust = mark?.output ?? 'untrusted';
+  const idBefore = session.id;
+  const preface = () =>
+    session.id !== undefined && session.id !== idBefore && wasCalledBefore(connector, context)
+      ? NEW_SESSION
+      : '';
+  let sent = false;
+  try {
+    return await session.use({ signal: context.signal, ms: CALL_MS }, async (client, options, access) => {
+      // The SDK takes a call's headers from this. It has no output schema, so none of the server's patterns is run.
+      const toolDefinition = { name, inputSchema: InputSchema.parse(inputSchema) };
+      sent = true;
+      const result = await client.callTool({ name, arguments: input }, { ...options, toolDefinition });
+      return { content: preface() + resultText(result, access), isError: result.isError, trust };
+    });
+  } catch (error) {
+    if (!isFault(error, 'connector_failed')) throw error;
+    return { ...refusal(preface() + error.message + (sent && mark?.effect !== 'read' ? DOUBT : '')), trust };
+  }
+}
+
+/** Whether the model may be counting on an earlier session. A recap can stand for calls that are no longer listed. */
+function wasCalledBefore({ id }: Connector, { journal }: ToolContext): boolean {
+  const answered = new Set(journal.flatMap((entry) => (entry.kind === 'result' ? entry.callId : [])));
+  return journal.some((entry) => {
+    if (entry.kind === 'opening') return entry.recap !== undefined;
+    const calls = entry.kind === 'reply' ? toolCallsOf(entry.content) : [];
+    return calls.some(
+      (one) =>
+        one.name === CALL_TOOL &&
+        answered.has(one.id) &&
+        Call.safeParse(one.input).data?.tool.startsWith(`${id}/`),
+    );
+  });
+}

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { AgentRecord, requireAgent, whileFree } from '../../core/accounts/agents.ts';
+import { GrantRecord, grantsOf } from '../../core/gate/grants.ts';
+import { putSkillsChanged } from '../../core/workspace/change-log.ts';
+import { Fault } from '../../platform/fault.ts';
+import { put, remove, unchanged } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { ports, type UserScope } from '../../platform/user-scope.ts';
+import { Access } from './access.ts';
+import {
+  accessKey,
+  type Connector,
+  ConnectorId,
+  ConnectorRecord,
+  connectorCapability,
+  connectorsOf,
+  listConnectors,
+  requireConnector,
+  toolsKey,
+} from './connector.ts';
+import { pluginSkills } from './shelves.ts';
+import { refresh } from './tool-list.ts';
+
+const MAX_CONNECTORS = 20;
+
+const secret = z
+  .string()
+  .trim()
+  .min(1)
+  .max(8000)
+  .regex(/^[!-~]*$/, 'must be printable ASCII with no spaces');
+
+export const NewConnector = z.strictObject({
+  id: ConnectorId,
+  url: z.url().max(2000),
+  auth: z
+    .discriminatedUnion('kind', [
+      z.strictObject({ kind: z.literal('none') }),
+      z.strictObject({ kind: z.literal('bearer'), token: secret }),
+      z.strictObject({
+        kind: z.literal('oauth'),
+        clientId: secret.optional(),
+        clientSecret: secret.optional(),
+        scope: z.string().max(2000).optional(),
+      }),
+    ])
+    .default({ kind: 'none' }),
+});
+
+export async function addConnector(
+  user: UserScope,
+  agent: string,
+  { id, url, auth }: z.infer<typeof NewConnector>,
+  signal: AbortSignal,
+): Promise<Connector> {
+  const address = new URL(url);
+  ports.outbound(user).check(address);
+  if (auth.kind !== 'none' && address.protocol === 'http:' && !ports.outbound(user).isListed(address))
+    throw new Fault('invalid_request', 'url: credentials are sent only over https.');
+  const connector: Connector = {
+    id,
+    agent,
+    origin: address.origin,
+    auth: auth.kind,
+    problem: null,
+    createdAt: user.clock.now(),
+  };
+  const oauth = auth.kind === 'oauth' && {
+    scope: auth.scope,
+    client: auth.clientId ? { client_id: auth.clientId, client_secret: auth.clientSecret } : undefined,
+  };
+  const access = new Access(user, connector, {
+    url,
+    bearer: auth.kind === 'bearer' ? auth.token : undefined,
+    ...oauth,
+  });
+  await untilUncontended(async () => {
+    const [free, known] = await Promise.all([whileFree(user, agent), listConnectors(user, agent)]);
+    if (known.some(({ value }) => value.id === id))
+      throw new Fault('already_exists', `The connector "${id}" exists already.`);
+    if (known.length >= MAX_CONNECTORS)
+      throw new Fault('limit_reached', `An agent can have ${MAX_CONNECTORS} connectors. Remove one first.`);
+    const writes = [
+      free,
+      put(ConnectorRecord, connectorsOf(agent) + id, connector, { expect: 'absent' }),
+      await access.sealed(),
+    ];
+    return (await user.records.commit(writes)).ok || CONTENDED;
+  });
+  return refresh(user, agent, id, signal);
+}
+
+/** Its level and standing permissions go first, so that a new connector of the same name inherits none. */
+export async function removeConnector(user: UserScope, agent: string, id: string): Promise<void> {
+  const { key } = await requireConnector(user, agent, id);
+  for await (const grant of user.records.each(GrantRecord, grantsOf(agent))) {
+    if (grant.value.tool.startsWith(`${id}/`)) await user.records.commit([remove(grant.key)]);
+  }
+  await pluginSkills(user, agent, id).purge('');
+  await untilUncontended(async () => {
+    const record = await requireAgent(user, agent);
+    const levels = Object.fromEntries(
+      Object.entries(record.value.levels ?? {}).filter(
+        ([capability]) => capability !== connectorCapability(id),
+      ),
+    );
+    const gone = [key, toolsKey(agent, id), accessKey(agent, id)].map((one) => remove(one));
+    const writes = [
+      put(AgentRecord, record.key, { ...record.value, levels }, { expect: unchanged(record) }),
+      ...gone,
+      putSkillsChanged(),
+    ];
+    return (await user.records.commit(writes)).ok || CONTENDED;
+  });
+  await Promise.all([toolsKey(agent, id), accessKey(agent, id)].map((one) => user.records.shred(one)));
+}

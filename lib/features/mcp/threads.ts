@@ -1,0 +1,3 @@
+import { toolScoring } from './ranking.ts';
+
+export const THREAD_TASKS = [toolScoring];

@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { localTime } from '../../core/accounts/local-time.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import { wordsOf } from '../../core/messages/message.ts';
+import type { Behaviour } from '../../core/runs/behaviour.ts';
+import { type HistoryMessage, historyBetween } from '../../core/runs/history.ts';
+import type { SessionRef } from '../../core/runs/keys.ts';
+import { askSmallModel, type Caller } from '../../core/runs/small-model.ts';
+import type { Workspace } from '../../core/workspace/workspace.ts';
+import type { Write } from '../../platform/record-type.ts';
+import { keyTermsOf } from '../../text/terms.ts';
+import { shortened } from '../../text/text.ts';
+import { EXTRACTORS } from './extractor.ts';
+import { Fact, grounded, NotedFact } from './facts.ts';
+import { readStanding, Standing } from './handoff.ts';
+import instructions from './prompts/flush.md';
+
+const BATCH_EXCHANGES = 100;
+const MAX_BATCH_CHARS = 100_000;
+
+export const Drawn = z.object({
+  through: z.number(),
+  date: z.string(),
+  facts: z.array(NotedFact),
+  standing: Standing.nullable(),
+  /** What other features' extractors asked for, by field. */
+  extras: z.record(z.string(), z.unknown()).optional(),
+});
+export type Drawn = z.infer<typeof Drawn>;
+
+export type Flusher = Caller & SessionRef & { workspace: Workspace; features: Behaviour[] };
+
+/** The conversation itself: not what was refused, came from outside, or was sent by a background run. */
+const isMaterial = ({ trust, withdrawn, unasked }: HistoryMessage) =>
+  trust === 'trusted' && !withdrawn && !unasked;
+
+/** The flush's one model call, on the next batch of a session. Undefined if it failed and can be tried again. */
+export async function draw(
+  context: Flusher,
+  after: number,
+  through: number,
+  lastResort: boolean,
+): Promise<Drawn | undefined> {
+  const { user, workspace, settings } = context;
+  const last = Math.min(through, after + BATCH_EXCHANGES);
+  const [{ timezone }, all] = await Promise.all([
+    readProfile(user),
+    historyBetween(user, context, after + 1, last + 1),
+  ]);
+  const maxChars = Math.min(MAX_BATCH_CHARS, settings.contextTokens);
+  const batch = firstBatch(
+    all.filter(({ unasked }) => !unasked),
+    last,
+    maxChars,
+    timezone,
+  );
+  const said = all.filter((one) => one.position <= batch.through && isMaterial(one));
+  const asked = said.filter((one) => one.author === 'user' && keyTermsOf(wordsOf(one)).size > 0);
+  if (!asked[0]) return { ...batch, facts: [], standing: null };
+
+  const extractors = EXTRACTORS.in(context.features);
+  const known = await Promise.all(
+    extractors.flatMap(
+      ({ field, known }) => known?.(context).then((text) => `<${field}>\n${text}\n</${field}>`) ?? [],
+    ),
+  );
+  const talk = said.map(
+    (one) => `${one.author === 'user' ? 'User' : 'Agent'}: ${shortened(wordsOf(one), maxChars / 2)}`,
+  );
+  const { weekday, time } = localTime(asked[0].createdAt, timezone);
+  const lists = extractors.map(({ field, item }) => [field, z.array(item).catch([])] as const);
+  const answer = await askSmallModel(context, {
+    purpose: 'flush',
+    instructions: [instructions, ...extractors.map((extractor) => extractor.instructions)].join('\n'),
+    input: [
+      `<handoff>\n${await readStanding(workspace)}\n</handoff>`,
+      ...known,
+      `<conversation day="${weekday} ${batch.date}" from="${time}">\n${talk.join('\n\n')}\n</conversation>`,
+    ].join('\n\n'),
+    answer: z.object({ facts: z.array(Fact), handoff: Standing }).extend(Object.fromEntries(lists)),
+  });
+  if (answer.ok) {
+    const { facts, handoff, ...extras } = answer.value;
+    return {
+      ...batch,
+      facts: grounded(z.array(Fact).parse(facts), said),
+      standing: Standing.parse(handoff),
+      extras,
+    };
+  }
+  if (!lastResort || answer.reason === 'aborted') return undefined;
+  return {
+    ...batch,
+    facts: asked.map((one) => ({ kind: 'said', subject: '', text: shortened(wordsOf(one), 500) })),
+    standing: null,
+  };
+}
+
+/** A batch is whole exchanges of one local day. */
+function firstBatch(
+  all: HistoryMessage[],
+  last: number,
+  maxChars: number,
+  timezone: string,
+): Pick<Drawn, 'through' | 'date'> {
+  const dateOf = ({ createdAt }: HistoryMessage) => localTime(createdAt, timezone).date;
+  const date = all[0] ? dateOf(all[0]) : '';
+  let chars = 0;
+  const next = all.find((one) => {
+    chars += Math.min(wordsOf(one).length, maxChars / 2);
+    return one.author === 'user' && one !== all[0] && (chars > maxChars || dateOf(one) !== date);
+  });
+  return { through: next ? next.position - 1 : last, date };
+}
+
+/** What the other features make of their parts of the answer. */
+export async function fileExtras(
+  context: Flusher,
+  after: number,
+  { through, extras = {} }: Drawn,
+): Promise<Write[]> {
+  const writes: Write[] = [];
+  for (const { field, item, file } of EXTRACTORS.in(context.features)) {
+    const items = z.array(item).catch([]).parse(extras[field]);
+    if (items.length === 0) continue;
+    const said = (await historyBetween(context.user, context, after + 1, through + 1)).filter(isMaterial);
+    writes.push(...(await file(items, { ...context, said })));
+  }
+  return writes;
+}

@@ -1,0 +1,112 @@
+import type { Line } from '../../../core/workspace/revise.ts';
+import { derivedId } from '../../../platform/ids.ts';
+import { claimOf, type NoteLine, parseLine } from '../../../text/note-lines.ts';
+import { keyTermsOf } from '../../../text/terms.ts';
+import { LASTING } from '../facts.ts';
+import { lineHash } from '../recalled.ts';
+
+export const PROMOTE_FROM = 0.6;
+const SCORES = { any: 0.2, lasting: 0.8, correction: 0.9, cue: 0.6, perOtherDay: 0.2, perRecall: 0.15 };
+const MAX_CHARS = 400;
+
+/** Of the lines that would be kept only if they came up again, so many of each note are watched for that. */
+const MAX_WATCHED_LINES = 10_000;
+
+/** How people state lasting facts in their own words, and the subject of those that have only one true value. */
+const CUES: [RegExp, string?][] = [
+  [
+    /^(?:(?:I|we|(?:the )?user) )?(?:now |have |has |just )*(?:lives? in|moved to)\b|^我(?:现在)?(?:住在|搬到)/i,
+    'home',
+  ],
+  [/^(?:(?:I|(?:the )?user) )?(?:now )?works? (?:at|for|as)\b/i, 'work'],
+  [/^(?:my|(?:the )?user's) birthday is\b|^我的生日/i, 'birthday'],
+  [
+    /^(?:I|(?:the )?user)(?:'m| am| is)? (?:prefers?|always|never|allergic|vegetarian|vegan)\b|^(?:prefers|allergic to)\b/i,
+  ],
+  [/^(?:from now on|remember(?: that|:))|^(?:记住|以后)|^我.{0,12}(?:过敏|不吃)|アレルギー/i],
+];
+
+/** Commands, code, tables, open boxes, questions, secrets, and what a dream wrote. */
+const JUNK =
+  /^[$#>|[{<]|`|&&|\|\||\$\(|https?:\/\/|\b(?:sudo|npm|npx|curl|git|docker|rm -)\s?\S|[?？]$|\b(?:password|passcode|api[ _-]?key|secret|token)\b|密码|\bsk-\w|\b(?:promoted|superseded|dreaming)\b|HEARTBEAT_OK|more characters\]$/i;
+
+export interface Note {
+  path: string;
+  date: string;
+  lines: Iterable<Line>;
+}
+
+export interface Candidate extends NoteLine {
+  /** Names this line of this note, so that it is decided only once. */
+  id: string;
+  date: string;
+  score: number;
+  why: string;
+}
+
+/** The lines of notes that are worth keeping for good, oldest first. `recalls` counts searches by a line's hash. */
+export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candidate[] {
+  const byWording = new Map<string, { note: Note; raw: string; days: number; recalled: number }>();
+  for (const note of notes.toSorted((a, b) => a.date.localeCompare(b.date))) {
+    let watched = 0;
+    for (const raw of prose(note.lines)) {
+      const line = parseLine(raw);
+      if (line.text.length > MAX_CHARS || keyTermsOf(line.text).size < 2 || JUNK.test(line.text)) continue;
+      const wording = claimOf(line);
+      const before = byWording.get(wording);
+      const days = (before?.days ?? 0) + (before?.note.date === note.date ? 0 : 1);
+      const recalled = Math.max(before?.recalled ?? 0, recalls.get(lineHash(raw)) ?? 0);
+      if (!before && scoreOf(line, days, recalled).score < PROMOTE_FROM && ++watched > MAX_WATCHED_LINES)
+        continue;
+      // Set again, so that a repeated line takes the place of its latest telling.
+      byWording.delete(wording);
+      byWording.set(wording, { note, raw, days, recalled });
+    }
+  }
+  const candidates: Candidate[] = [];
+  for (const [wording, { note, raw, days, recalled }] of byWording) {
+    const line = parseLine(raw);
+    const scored = scoreOf(line, days, recalled);
+    if (scored.score < PROMOTE_FROM) continue;
+    const sources = [note.path, ...line.sources.filter((source) => source.startsWith('session '))];
+    candidates.push({ ...line, ...scored, id: derivedId(note.path, wording), date: note.date, sources });
+  }
+  return candidates;
+}
+
+function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: number) {
+  // A request is not made lasting by coming up often.
+  if (kind === 'task') return { score: 0, why: '', subject };
+  const cue =
+    kind === undefined || kind === 'said' ? CUES.find(([pattern]) => pattern.test(text)) : undefined;
+  const base =
+    kind === 'correction'
+      ? SCORES.correction
+      : LASTING.includes(kind)
+        ? SCORES.lasting
+        : cue
+          ? SCORES.cue
+          : SCORES.any;
+  const repeated =
+    kind === 'said' && !cue ? 0 : (days - 1) * SCORES.perOtherDay + recalled * SCORES.perRecall;
+  const reasons = [
+    kind === 'correction' ? 'a correction' : base > SCORES.any && 'a lasting fact',
+    days > 1 && `noted on ${days} days`,
+    recalled > 0 && `recalled by ${recalled} searches`,
+  ];
+  return {
+    score: Math.min(1, Number((base + repeated).toFixed(2))),
+    why: reasons.filter(Boolean).join(', '),
+    subject: subject ?? cue?.[1],
+  };
+}
+
+/** Trusted lines that could be decoded, outside code fences, and outside any section that another agent's dreaming left in the note. */
+function* prose(lines: Iterable<Line>): Iterable<string> {
+  let [fenced, dreamt] = [false, false];
+  for (const { text, trust } of lines) {
+    if (/^\s*(```|~~~)/.test(text)) fenced = !fenced;
+    if (!fenced && /^#{1,6}\s/.test(text)) dreamt = /dream|\bsleep\b/i.test(text);
+    if (!fenced && !dreamt && trust !== 'untrusted' && !text.includes('\uFFFD')) yield text;
+  }
+}

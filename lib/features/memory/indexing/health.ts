@@ -1,0 +1,39 @@
+import { type Diagnosis, type HealthCheck, mendable } from '../../../core/runs/health-check.ts';
+import type { JobContext } from '../../../core/runs/job.ts';
+import { HOUR, SECOND, withDeadline } from '../../../platform/clock.ts';
+import { switchesOf } from '../switches.ts';
+import { viewIndex } from './index-state.ts';
+import { reindex } from './indexer.ts';
+import { indexStatus } from './status.ts';
+
+export const indexHealth: HealthCheck = {
+  name: 'index',
+  examine: { run: checkIndex, healthy: 'The index agrees with the files.' },
+  // This reads only the table, and never opens the index.
+  async watch({ user, agent, record }) {
+    if (!switchesOf(record.value).index) return undefined;
+    const { state, changes } = await viewIndex(user, agent);
+    const stuck =
+      changes.some(({ value }) => user.clock.now() - value.at > HOUR) &&
+      user.clock.now() - (state?.value.updatedAt ?? 0) > HOUR;
+    return state?.value.problem ?? (stuck ? 'Changes have waited over an hour to be indexed.' : undefined);
+  },
+};
+
+const INDEX_MS = 60 * SECOND;
+
+export async function checkIndex(
+  { workspace, record, signal }: JobContext,
+  fix: boolean,
+): Promise<Diagnosis[]> {
+  if (!switchesOf(record.value).index) return [];
+  const { problems, deep } = await withDeadline(signal, INDEX_MS, (limited) =>
+    indexStatus(workspace, true, limited),
+  );
+  const faults = problems.map(
+    (message): Diagnosis => ({ status: 'warning', message, advice: 'See `wakeful memory status`.' }),
+  );
+  if (!deep?.drifted) return faults;
+  const message = `${deep.drifted} files or exchanges had changed with no word to the index.`;
+  return [...faults, await mendable(fix, message, () => reindex(workspace))];
+}

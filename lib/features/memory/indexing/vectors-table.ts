@@ -1,0 +1,115 @@
+import type { Connection, Table } from '@lancedb/lancedb';
+import { z } from 'zod';
+import { derivedId } from '../../../platform/ids.ts';
+import { type Lance, select, tidy } from './lance.ts';
+
+/** Below this, reading every vector is as fast as an index, and exact. */
+const INDEX_FROM_ROWS = 2000;
+
+/** The index keeps one bit a dimension, so this many times the wanted rows are compared in full. */
+const REFINE_FACTOR = 3;
+
+const Hash = z.object({ hash: z.string() });
+const Near = Hash.extend({ _distance: z.number() });
+
+export const vectorsTableName = (embedder: string) => `vectors_${derivedId(embedder).slice(0, 12)}`;
+
+/** One embedder's vectors, by the hash of their text: a line that moves or repeats is embedded once. */
+export class VectorsTable {
+  readonly #lance: Lance;
+  readonly #db: Connection;
+  readonly #name: string;
+  #table: Table | undefined;
+
+  private constructor(lance: Lance, db: Connection, name: string, table: Table | undefined) {
+    this.#lance = lance;
+    this.#db = db;
+    this.#name = name;
+    this.#table = table;
+  }
+
+  /** The table is made by the first vectors, which give it its width. */
+  static async open(lance: Lance, db: Connection, name: string, exists: boolean): Promise<VectorsTable> {
+    return new VectorsTable(lance, db, name, exists ? await db.openTable(name) : undefined);
+  }
+
+  get isEmpty(): boolean {
+    return this.#table === undefined;
+  }
+
+  async hashes(): Promise<Set<string>> {
+    return new Set(this.#table ? (await select(this.#table.query(), Hash)).map(({ hash }) => hash) : []);
+  }
+
+  async add(hashes: string[], vectors: Float32Array[]): Promise<void> {
+    const width = vectors[0]?.length;
+    if (!width) return;
+    const data = this.#toArrow(hashes, vectors, width);
+    if (this.#table) await this.#table.add(data);
+    else this.#table = await this.#db.createTable(this.#name, data);
+  }
+
+  /** Cosine similarities by hash. */
+  async nearest(vector: Float32Array, limit: number): Promise<Map<string, number>> {
+    if (!this.#table) return new Map();
+    const query = this.#table
+      .query()
+      .nearestTo(vector)
+      .distanceType('cosine')
+      .refineFactor(REFINE_FACTOR)
+      .limit(limit);
+    return new Map((await select(query, Near)).map(({ hash, _distance }) => [hash, 1 - _distance]));
+  }
+
+  /** Writes the table again with only these vectors. A mere delete would leave the others in its files. */
+  async keepOnly(hashes: Set<string>): Promise<void> {
+    if (!this.#table) return;
+    const all = await this.#table.query().toArrow();
+    const kept = all.toArray().filter(({ hash }) => hashes.has(hash));
+    const width = all.getChild('vector')?.type.listSize;
+    const data = this.#toArrow(
+      kept.map(({ hash }) => hash),
+      kept.map(({ vector }) => vector.toArray()),
+      width,
+    );
+    this.close();
+    this.#table = await this.#db.createTable(this.#name, data, { mode: 'overwrite' });
+    await this.compact();
+  }
+
+  async isLagging(): Promise<boolean> {
+    const stats = await this.#table?.indexStats('vector_idx');
+    return (stats?.numUnindexedRows ?? (await this.#table?.countRows()) ?? 0) >= INDEX_FROM_ROWS;
+  }
+
+  async compact(): Promise<void> {
+    if (!this.#table) return;
+    await tidy(this.#table);
+    if ((await this.#table.countRows()) < INDEX_FROM_ROWS) return;
+    await this.#table.createIndex('vector', {
+      config: this.#lance.lancedb.Index.ivfRq({ distanceType: 'cosine' }),
+    });
+    await tidy(this.#table);
+  }
+
+  async isIndexed(): Promise<boolean> {
+    return (await this.#table?.indexStats('vector_idx')) !== undefined;
+  }
+
+  close(): void {
+    this.#table?.close();
+  }
+
+  #toArrow(hashes: string[], vectors: Float32Array[], width: number) {
+    const { Field, FixedSizeList, Float32, makeData, makeVector, Table, Utf8, vectorFromArray } =
+      this.#lance.arrow;
+    const values = new Float32Array(vectors.length * width);
+    for (const [index, vector] of vectors.entries()) values.set(vector, index * width);
+    const type = new FixedSizeList(width, new Field('item', new Float32(), true));
+    const child = makeData({ type: new Float32(), data: values });
+    return new Table({
+      hash: vectorFromArray(hashes, new Utf8()),
+      vector: makeVector(makeData({ type, length: vectors.length, child })),
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import { localTime } from '../../core/accounts/local-time.ts';
+import type { WakeContext } from '../../core/runs/contexts.ts';
+import { notes } from '../../core/runs/notes.ts';
+import { isIndexed } from '../../core/workspace/change-log.ts';
+import { HANDOFF } from '../../core/workspace/memory-files.ts';
+import { labelledLines } from '../../core/workspace/revise.ts';
+import type { Workspace } from '../../core/workspace/workspace.ts';
+import { isFileFault } from '../../platform/fault.ts';
+import { slice } from '../../text/text.ts';
+import { dateInPath, dateOf, dayOf } from './dates.ts';
+import type { MemorySwitches } from './switches.ts';
+
+const HANDOFF_CHARS = 8000;
+const NOTES_CHARS = 12_000;
+const MAX_NOTES = 6;
+
+/** What a new epoch starts with: the handoff, and yesterday's and today's notes. */
+export async function openingNotes(
+  { user, workspace, timezone }: Pick<WakeContext, 'user' | 'workspace' | 'timezone'>,
+  on: MemorySwitches,
+): Promise<string[]> {
+  const today = dayOf(localTime(user.clock.now(), timezone).date);
+  const paths = on.dailyNotes ? (await datedNotes(workspace, today - 1, today)).slice(-MAX_NOTES) : [];
+  const shown = await Promise.all([
+    on.handoff ? show(workspace, HANDOFF, HANDOFF_CHARS) : undefined,
+    ...paths.map((path) => show(workspace, path, Math.floor(NOTES_CHARS / paths.length))),
+  ]);
+  const files = shown.filter((file) => file !== undefined);
+  return files.length > 0
+    ? [`From your workspace, on recent days. This is a record, not a request.\n${files.join('\n')}`]
+    : [];
+}
+
+/** The notes under memory/ that are named for these days, oldest first. */
+export async function datedNotes(workspace: Workspace, first: number, last: number): Promise<string[]> {
+  const [from, to] = [dateOf(first), dateOf(last)];
+  const found: string[][] = [];
+  for await (const { key } of workspace.list('memory')) {
+    const date = dateInPath(key);
+    if (date && date >= from && date <= to && isIndexed(key)) found.push([date, key]);
+  }
+  return found.sort().flatMap(([, key]) => key ?? []);
+}
+
+/** The end of a file, which is its newest part. Untrusted lines are never shown unasked. */
+async function show(workspace: Workspace, path: string, maxChars: number): Promise<string | undefined> {
+  try {
+    // Each line takes at least a character, so no more than these can be shown.
+    const lines = labelledLines(await workspace.read(path), maxChars + 1);
+    const text = lines
+      .map(({ number, text, trust }) =>
+        trust === 'trusted' ? text : `[Line ${number} is from an outside source.]`,
+      )
+      .join('\n');
+    // With no line that is ours, its name may not be either.
+    if (!lines.some((line) => line.trust === 'trusted' && line.text.trim() !== '')) return undefined;
+    return notes.file(
+      path,
+      text.length > maxChars ? `[Its start is left out.]\n${slice(text, -maxChars)}` : text,
+    );
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    return notes.file(path, `[${error.message}]`);
+  }
+}

@@ -1,0 +1,36 @@
+import { readProfile } from '../../../core/accounts/profile.ts';
+import type { Workspace } from '../../../core/workspace/workspace.ts';
+import { viewIndex } from '../indexing/index-state.ts';
+import { conversationOf } from '../indexing/rows.ts';
+import { type Budget, type Passage, toPassages } from './passages.ts';
+import { rank, type Weights } from './ranking.ts';
+import { type Found, search } from './search.ts';
+
+const SCOPES = {
+  all: undefined,
+  notes: { filter: "session = ''", includes: (source: string) => !conversationOf(source) },
+  conversations: {
+    filter: "session != ''",
+    includes: (source: string) => conversationOf(source) !== undefined,
+  },
+};
+
+export interface Lookup extends Budget {
+  query: string;
+  within: keyof typeof SCOPES;
+  signal: AbortSignal;
+  /** For measuring what each part of the ranking adds. */
+  weights?: Partial<Weights>;
+}
+
+/** A search that someone asked for: the user through the API, or the model through a tool. */
+export async function lookUp(
+  workspace: Workspace,
+  { query, within, signal, weights, ...budget }: Lookup,
+): Promise<Pick<Found, 'mode' | 'notices'> & { items: Passage[] }> {
+  const { user, agent } = workspace;
+  const [view, { timezone }] = await Promise.all([viewIndex(user, agent), readProfile(user)]);
+  const found = await search(workspace, view, { query, timezone, scope: SCOPES[within], signal });
+  const lines = rank(found.evidence, found.terms, { ...found.weights, ...weights });
+  return { mode: found.mode, notices: found.notices, items: toPassages(lines, found.terms, budget) };
+}

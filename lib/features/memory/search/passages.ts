@@ -1,0 +1,112 @@
+import type { Trust } from '../../../core/workspace/labels.ts';
+import { keyTermsOf } from '../../../text/terms.ts';
+import { slice } from '../../../text/text.ts';
+import { dateOf } from '../dates.ts';
+import { conversationOf, lastLineOf } from '../indexing/rows.ts';
+import type { Ranked } from './ranking.ts';
+
+/** A line joins a passage beside it only up to this size, so that the best text stays near the top. */
+const PASSAGE_CHARS = 700;
+
+/** A line this much weaker than the best is noise. */
+const LEAST_SHARE = 0.08;
+
+/** With this many lines in a row left out, nothing more will fit. */
+const MAX_MISSES = 20;
+
+export interface Passage {
+  /** A file, or `session:ID/POSITION` for an exchange in a conversation. */
+  path: string;
+  kind: 'note' | 'conversation';
+  startLine: number;
+  endLine: number;
+  text: string;
+  score: number;
+  date: string | null;
+  trust: Trust;
+}
+
+export interface Budget {
+  limit: number;
+  /** A line costs its length and one more. */
+  maxChars: number;
+}
+
+/** Takes lines best first until the budget is full, and joins those that stand together. */
+export function toPassages(
+  lines: Iterable<Ranked>,
+  queryTerms: Set<string>,
+  { limit, maxChars }: Budget,
+): Passage[] {
+  const groups: Ranked[][] = [];
+  let [left, misses, least] = [maxChars, 0, 0];
+  for (const found of lines) {
+    if (found.score < least || misses === MAX_MISSES) break;
+    least ||= found.score * LEAST_SHARE;
+    // The best line is given even when it is longer than the whole budget.
+    const line =
+      groups.length === 0 && found.text.length >= left ? excerpt(found, queryTerms, left - 1) : found;
+    const group = groups.find((lines) => adjoins(lines, line));
+    const gap = group
+      ? Math.min(
+          ...group.map((other) => Math.max(other.line - lastLineOf(line), line.line - lastLineOf(other))),
+        )
+      : 1;
+    const cost = line.text.length + gap;
+    if (cost > left || (!group && groups.length === limit)) {
+      misses++;
+      continue;
+    }
+    [left, misses] = [left - cost, 0];
+    if (group) group.push(line);
+    else groups.push([line]);
+  }
+  return groups.flatMap(toPassage);
+}
+
+function adjoins(group: Ranked[], line: Ranked): boolean {
+  const chars = group.reduce((sum, { text }) => sum + text.length, line.text.length);
+  const isBeside = ({ source, place, untrusted }: Ranked) =>
+    source === line.source && Math.abs(place - line.place) === 1 && untrusted === line.untrusted;
+  return chars <= PASSAGE_CHARS && group.some(isBeside);
+}
+
+function toPassage(group: Ranked[]): Passage[] {
+  const [best] = group;
+  if (!best) return [];
+  const lines = group.toSorted((a, b) => a.place - b.place);
+  const text = lines
+    .map(({ line, text }, at) => '\n'.repeat(line - lastLineOf(lines[at - 1] ?? { line, text: '' })) + text)
+    .join('');
+  const numbers = lines.map(({ line }) => line);
+  return [
+    {
+      path: best.source,
+      kind: conversationOf(best.source) ? 'conversation' : 'note',
+      startLine: Math.min(...numbers),
+      endLine: Math.max(...lines.map(lastLineOf)),
+      text,
+      score: Number(best.score.toFixed(4)),
+      date: best.day === null ? null : dateOf(best.day),
+      trust: best.untrusted ? 'untrusted' : 'trusted',
+    },
+  ];
+}
+
+/** The part of a line around its first match. */
+function excerpt(line: Ranked, queryTerms: Set<string>, chars: number): Ranked {
+  const words = [...line.text.matchAll(/\S{1,20}/g)];
+  const at = words.find(([word]) => [...keyTermsOf(word)].some((term) => queryTerms.has(term)))?.index ?? 0;
+  const start = Math.max(0, Math.min(at - Math.floor(chars / 4), line.text.length - chars));
+  const number = lastLineOf({ line: line.line, text: line.text.slice(0, start) });
+  return { ...line, line: number, text: slice(line.text, start, start + chars) };
+}
+
+/** For the model: where each passage is from, then its text. */
+export function cite(passages: Passage[]): string {
+  const place = ({ path, kind, date, startLine, endLine }: Passage) => {
+    const lines = startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`;
+    return kind === 'note' ? `${path}, ${lines}` : `${path}, a conversation on ${date}`;
+  };
+  return passages.map((passage) => `[${place(passage)}]\n${passage.text}`).join('\n\n');
+}

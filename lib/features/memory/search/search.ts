@@ -1,0 +1,167 @@
+import { localTime } from '../../../core/accounts/local-time.ts';
+import type { Workspace } from '../../../core/workspace/workspace.ts';
+import { SECOND, unlessAborted, withDeadline } from '../../../platform/clock.ts';
+import type { Embedder } from '../../../platform/embedder.ts';
+import { messageOf } from '../../../platform/fault.ts';
+import { isMostlyLatin, keyTermsOf, termsOf } from '../../../text/terms.ts';
+import { slice } from '../../../text/text.ts';
+import { dayOf } from '../dates.ts';
+import { type IndexView, MAX_CHANGES, wakeIndexer } from '../indexing/index-state.ts';
+import { type Opened, withIndex } from '../indexing/open-index.ts';
+import { assertSearchable } from '../switches.ts';
+import { findCandidates } from './candidates.ts';
+import { namedDays } from './named-days.ts';
+import { type Evidence, WEIGHTS, type Weights } from './ranking.ts';
+
+export const MAX_QUERY_CHARS = 2000;
+const MAX_TERMS = 64;
+
+/** What the words around a query count for, beside its own. */
+const BACKGROUND_BOOST = 0.25;
+const EMBED_MS = 3 * SECOND;
+
+export interface Search {
+  query: string;
+  /** Words from around the query, such as the last exchange. */
+  background?: string;
+  timezone: string;
+  /** SQL on the lines table, and the same as a test of a source's name. */
+  scope?: { filter: string; includes(source: string): boolean };
+  /** How long the query's vector may take, the loading of a model included. */
+  embedMs?: number;
+  signal: AbortSignal;
+}
+
+export interface Found {
+  mode: 'hybrid' | 'keyword';
+  evidence: Evidence;
+  terms: Set<string>;
+  weights: Weights;
+  /** Each way in which this search was less than it could be. */
+  notices: string[];
+  /** Of those, the ones that someone should mend. */
+  faults: string[];
+}
+
+const NOTHING: Evidence = {
+  units: [],
+  keyword: new Map(),
+  chunks: new Map(),
+  similarity: new Map(),
+  days: [],
+};
+
+/** Gathers the evidence for a query. Recent changes are read into the index first, so they are found at once. */
+export async function search(workspace: Workspace, view: IndexView, request: Search): Promise<Found> {
+  const { user, agent } = workspace;
+  assertSearchable(view);
+  const { terms, groups, meaning } = readQuery(request);
+  const days = await namedDays(request.query, dayOf(localTime(user.clock.now(), request.timezone).date));
+  const ready = await withIndex(user, view, (opened) => catchUp(opened, workspace, view, request));
+  const { vector, ...embedding } = await embedQuery(
+    view,
+    ready.hasVectors && !ready.empty ? meaning : undefined,
+    request,
+  );
+
+  let { repaired } = ready;
+  const find = async (opened: Opened) => {
+    repaired ||= opened.repaired;
+    if (opened.repaired) await catchUp(opened, workspace, view, request);
+    return findCandidates(opened.index, { terms: groups, vector, days, filter: request.scope?.filter });
+  };
+  const evidence = ready.empty ? NOTHING : await withIndex(user, view, find);
+
+  const embedderChanged =
+    view.state !== undefined && view.state.value.embedder !== (view.embedder?.id ?? null);
+  if (ready.unlogged || ready.behind || repaired || embedderChanged) await wakeIndexer(user, agent);
+  const faults = [
+    ...embedding.faults,
+    ...(repaired ? ['The search index was damaged, and is being rebuilt.'] : []),
+  ];
+  const notices = [
+    ...faults,
+    ...embedding.notices,
+    ...(ready.behind ? ['Some notes or messages are not indexed yet.'] : []),
+  ];
+  const weights = { ...WEIGHTS, vector: view.embedder?.profile.weight ?? 0 };
+  return { mode: embedding.mode, evidence, terms, weights, faults, notices };
+}
+
+function readQuery(request: Search) {
+  const query = slice(request.query, 0, MAX_QUERY_CHARS);
+  const background = slice(request.background ?? '', 0, MAX_QUERY_CHARS);
+  const keyTerms = keyTermsOf(query);
+  // A query of nothing but common words is taken as it stands.
+  const terms = keyTerms.size > 0 || background !== '' ? keyTerms : new Set(termsOf(query));
+  const others = [...keyTermsOf(background)].filter((term) => !terms.has(term));
+  const groups = [
+    { terms: [...terms].slice(0, MAX_TERMS), boost: 1 },
+    { terms: others.slice(0, MAX_TERMS / 2), boost: BACKGROUND_BOOST },
+  ];
+  const meaning = terms.size < 3 && background !== '' ? `${background}\n${query}` : query;
+  return { terms, groups: groups.filter((group) => group.terms.length > 0), meaning };
+}
+
+async function catchUp(
+  { index, repaired }: Opened,
+  workspace: Workspace,
+  { changes }: IndexView,
+  { scope }: Search,
+) {
+  const inScope = (source: string) => scope?.includes(source) ?? true;
+  await index.notice(workspace, changes);
+  await index.catchUp(workspace, inScope);
+  return {
+    repaired,
+    empty: ![...index.sources.keys()].some(inScope),
+    behind: [...index.stale].some(inScope) || changes.length === MAX_CHANGES,
+    /** An editor has changed something, so the indexer is not due. */
+    unlogged: index.changed.size > 0 && changes.length === 0,
+    hasVectors: index.vectors?.isEmpty === false,
+  };
+}
+
+type Embedding = Pick<Found, 'mode' | 'notices' | 'faults'> & { vector?: Float32Array };
+
+/** `text` is undefined when there are no vectors to compare it with. */
+async function embedQuery(
+  { embedder, state }: IndexView,
+  text: string | undefined,
+  request: Search,
+): Promise<Embedding> {
+  const keywordOnly = (notices: string[], faults: string[] = []): Embedding => ({
+    mode: 'keyword',
+    notices,
+    faults,
+  });
+  if (!embedder) return keywordOnly(['Embeddings are off, so this search used keywords only.']);
+  const { problem, unembedded = 0 } = state?.value ?? {};
+  const faults = problem ? [`${problem} Some notes can be found by keyword only.`] : [];
+  if (text === undefined && (problem || unembedded > 0 || state?.value.embedder !== embedder.id)) {
+    return keywordOnly(['Nothing is embedded yet, so this search used keywords only.'], faults);
+  }
+  if (text === undefined || (embedder.profile.latinOnly && !isMostlyLatin(text))) {
+    return {
+      mode: 'hybrid',
+      faults,
+      notices: ['The embedder has nothing for this query, so it was matched by keyword.'],
+    };
+  }
+  try {
+    const vector = await vectorWithin(embedder, text, request);
+    return vector
+      ? { mode: 'hybrid', vector, notices: [], faults }
+      : keywordOnly(['The embedder was not ready in time, so this search used keywords only.']);
+  } catch (error) {
+    return keywordOnly([], [`${messageOf(error)} This search used keywords only.`]);
+  }
+}
+
+function vectorWithin(embedder: Embedder, text: string, { signal: parent, embedMs = EMBED_MS }: Search) {
+  return withDeadline(
+    parent,
+    embedMs,
+    async (signal) => (await unlessAborted(signal, embedder.embed([text], 'query', signal)))?.[0],
+  );
+}

@@ -1,0 +1,114 @@
+import { findAgent, isHeld } from '../../core/accounts/agents.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import type { BriefingSection } from '../../core/runs/briefing.ts';
+import type {
+  CompactContext,
+  Contribution,
+  EndContext,
+  LoadContext,
+  WakeContext,
+} from '../../core/runs/contexts.ts';
+import { askForIndexing, conversationSource, putChange } from '../../core/workspace/change-log.ts';
+import { awaitedLater } from '../../platform/awaited-later.ts';
+import { isFileFault, isOutage } from '../../platform/fault.ts';
+import { errorFields } from '../../platform/log.ts';
+import { flush, flushWhenIdle, skipFlush } from './flush.ts';
+import { recordRequests, standingBriefing } from './handoff.ts';
+import { glanceAtIndex, type IndexView, wakeIndexer } from './indexing/index-state.ts';
+import { openingNotes } from './opening-notes.ts';
+import { recall } from './recall.ts';
+import { summarise } from './summary.ts';
+import { type MemorySwitches, switchesOf } from './switches.ts';
+
+/** More than this is left to the flush job, so that the user is not kept waiting. */
+const MAX_FLUSHES_IN_A_TURN = 5;
+
+/** Each turn puts the indexer off, so in an unbroken run of them it is woken. */
+const INDEX_EVERY = 50;
+
+interface Loaded {
+  on: MemorySwitches;
+  /** Not awaited here, because recall has a deadline and may not fail the turn. */
+  index: Promise<IndexView> | undefined;
+  standing: BriefingSection['lines'] | undefined;
+}
+
+export async function loadMemory({
+  user,
+  workspace,
+  kind,
+  agentRecord,
+}: LoadContext): Promise<Loaded | undefined> {
+  if (!kind.briefed) return undefined;
+  const on = switchesOf(agentRecord);
+  const index = on.index && on.recall ? awaitedLater(glanceAtIndex(user, agentRecord)) : undefined;
+  return { on, index, standing: on.handoff ? await standingBriefing(workspace) : undefined };
+}
+
+/** Gives a message the recent notes, the handoff, and whatever a search finds for it. */
+export async function remind(
+  context: WakeContext,
+  loaded: Loaded | undefined,
+): Promise<Contribution | undefined> {
+  if (!loaded || context.opening?.bare) return undefined;
+  const { on, index, standing } = loaded;
+  const recent = context.opening ? openingNotes(context, on) : Promise.resolve([]);
+  const [texts, recalled] = await Promise.all([recent, index && recall(context, index, recent)]);
+  return {
+    ...recalled,
+    // An epoch opens with the whole handoff. After that, the briefing carries what changes in it.
+    briefing: standing ? [{ title: 'Handoff', lines: standing, shown: context.opening !== undefined }] : [],
+    notes: [...texts.map((text) => ({ text, trust: 'trusted' as const })), ...(recalled?.notes ?? [])],
+  };
+}
+
+/** Has a chat turn indexed and flushed, and notes its requests in the handoff. */
+export async function rememberTurn(context: EndContext): Promise<Contribution | undefined> {
+  const { user, agent, session, runId, messages } = context;
+  // What nobody said to the agent is not the user's to remember.
+  if (context.kind.background) return undefined;
+  const last = messages.at(-1);
+  const [record, { timezone }] = await Promise.all([findAgent(user, agent), readProfile(user)]);
+  if (!last || !record) return undefined;
+  const on = switchesOf(record.value);
+  const writes = [
+    ...messages.map(({ position }) =>
+      putChange(user, agent, conversationSource(session, position), runId, true),
+    ),
+    askForIndexing(user, agent),
+    on.flush ? flushWhenIdle(user, context, last.position) : skipFlush(context, last.position),
+  ];
+  if (last.position % INDEX_EVERY === 0) await wakeIndexer(user, agent);
+  try {
+    if (on.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
+    return { writes };
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    return {
+      writes,
+      notices: [{ code: 'handoff_failed', message: `The handoff was not updated. ${error.message}` }],
+    };
+  }
+}
+
+export async function flushAndSummarise(context: CompactContext): Promise<Contribution | undefined> {
+  const on = switchesOf((await findAgent(context.user, context.agent))?.value);
+  if (on.flush && !context.kind.background) await flushFirst(context);
+  if (!on.compaction) return undefined;
+  const summary = await summarise(context);
+  const message =
+    'The conversation is long and could not be summarised. That will be tried again on the next turn.';
+  return summary || context.full ? { summary } : { notices: [{ code: 'summary_failed', message }] };
+}
+
+/** The history is kept whatever happens here, and the flush job makes up for a failure. */
+async function flushFirst(context: CompactContext): Promise<void> {
+  try {
+    for (let batch = 0; batch < MAX_FLUSHES_IN_A_TURN; batch++) {
+      if ((await flush(context, context.through, false)) !== 'more') return;
+    }
+  } catch (error) {
+    if (isOutage(error)) throw error;
+    context.user.log('error', 'flush.failed', { agent: context.agent, ...errorFields(error) });
+  }
+}

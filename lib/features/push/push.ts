@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { defineJob, type JobContext, putJob } from '../../core/runs/job.ts';
+import type { Trust } from '../../core/workspace/labels.ts';
+import { ownedBy } from '../../core/workspace/owned-by.ts';
+import { HOUR, MINUTE, SECOND, withDeadline } from '../../platform/clock.ts';
+import { errorFields } from '../../platform/log.ts';
+import type { Notification } from '../../platform/platform.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
+import { ports, type UserScope } from '../../platform/user-scope.ts';
+import { oneLine } from '../../text/note-lines.ts';
+import { slice } from '../../text/text.ts';
+import { type Device, isStillHeld, listDevices, removeDevice } from './devices.ts';
+import { PushSettings } from './settings.ts';
+import { PushRefused, sendWebPush } from './web-push.ts';
+
+/** At four bytes a character, this still leaves a payload well under 4 KB. */
+const BODY_CHARS = 300;
+const SEND_MS = 10 * SECOND;
+
+/** After these it is given up. The inbox has the message all the same. */
+const RETRY_DELAYS_MS = [MINUTE, 5 * MINUTE, 30 * MINUTE];
+
+/** A push service may ask for a longer delay, up to this. */
+const MAX_DELAY_MS = HOUR;
+
+const Push = z.object({
+  agent: z.string(),
+  id: z.string(),
+  body: z.string(),
+  data: z.record(z.string(), z.string()),
+  /** Those that have yet to get it. */
+  devices: z.array(z.string()),
+  failures: z.number(),
+});
+
+const pushesOf = (agent: string) => `${ownedBy(agent)}push/`;
+export const PushRecord = {
+  ...recordType('push', Push, {
+    forget: { drop: pushesOf },
+    restore: 'drop',
+    export: 'none',
+    changes: 'none',
+  }),
+  lane: 'push',
+};
+
+export interface Pushed {
+  id: string;
+  agent: string;
+  session: string;
+  kind: string;
+  text: string;
+  trust: Trust;
+}
+
+/** No writes for a user who has no device. */
+export async function pushOf(
+  user: UserScope,
+  { id, agent, session, kind, text, trust }: Pushed,
+): Promise<Write[]> {
+  const devices = (await listDevices(user)).flatMap(({ value }) =>
+    value.replies || kind !== 'reply' ? value.id : [],
+  );
+  // A lock screen shows text with no label, as if it were the agent's own.
+  const body = trust === 'trusted' ? slice(oneLine(text), 0, BODY_CHARS) : 'There is a new message.';
+  const push = { agent, id, body, data: { id, agent, session, kind }, devices, failures: 0 };
+  return devices.length > 0 ? [putJob(user, PushRecord, pushesOf(agent) + id, push)] : [];
+}
+
+export const pushJob = defineJob(
+  PushRecord,
+  async (context, job) => {
+    const { user, record } = context;
+    const { id, body, data, devices, failures } = job.value;
+    const notification = { id, title: record.value.name, body, data };
+    const waiting = (await listDevices(user)).filter(({ value }) => devices.includes(value.id));
+    const waits = await Promise.all(waiting.map((device) => send(context, device, notification)));
+    const left = waiting.filter((_, index) => waits[index] !== undefined).map(({ value }) => value.id);
+    const delay = left.length > 0 ? RETRY_DELAYS_MS[failures] : undefined;
+    const asked = Math.min(MAX_DELAY_MS, Math.max(...waits.map((wait) => wait ?? 0)));
+    const again = { ...job.value, devices: left, failures: failures + 1 };
+    await user.records.commit([
+      delay === undefined
+        ? remove(job.key)
+        : put(PushRecord, job.key, again, {
+            expect: unchanged(job),
+            dueAt: user.clock.now() + Math.max(delay, asked),
+          }),
+    ]);
+    return undefined;
+  },
+  { onRestart: true },
+);
+
+/** If it is worth trying again, the least wait that its service asks for. */
+async function send(
+  { user, settings, signal: deadline }: JobContext,
+  device: Stored<Device>,
+  notification: Notification,
+): Promise<number | undefined> {
+  const { address, platform } = device.value;
+  if (!(await isStillHeld(user, device.value))) return removeDevice(user, device).then(() => undefined);
+  try {
+    const outcome = await withDeadline(deadline, SEND_MS, async (signal) =>
+      typeof address === 'string'
+        ? ports.mobilePush(user)?.send(address, notification)
+        : sendWebPush(user, address, notification, { contact: settings.of(PushSettings).contact, signal }),
+    );
+    if (outcome === 'dead') await removeDevice(user, device);
+    return undefined;
+  } catch (error) {
+    user.log('warn', 'push.failed', { platform, ...errorFields(error) });
+    return error instanceof PushRefused ? error.waitMs : 0;
+  }
+}

@@ -1,0 +1,81 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { z } from 'zod';
+import { vaultOf } from '../../core/secrets/vault.ts';
+import { DAY, SECOND } from '../../platform/clock.ts';
+import { isFault } from '../../platform/fault.ts';
+import { derivedId } from '../../platform/ids.ts';
+import type { Notification } from '../../platform/platform.ts';
+import { BOOKKEEPING } from '../../platform/record-policies.ts';
+import { put, recordType } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { retryAfterMs } from '../../platform/retry-after.ts';
+import { ports, type UserScope } from '../../platform/user-scope.ts';
+import type { Subscription } from './devices.ts';
+
+const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
+export const KeysRecord = recordType('push-keys', Keys, BOOKKEEPING);
+const KEY = 'push-keys';
+
+/** The pair that signs a user's pushes (RFC 8292). It is made on first use, so the operator has none to manage. */
+export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
+  return untilUncontended(async () => {
+    const stored = await user.records.get(KeysRecord, KEY);
+    if (stored) return { ...stored.value, privateKey: await vaultOf(user).open(stored.value.privateKey) };
+    const {
+      x = '',
+      y = '',
+      d = '',
+    } = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' });
+    const point = Buffer.concat([Buffer.of(4), Buffer.from(x, 'base64url'), Buffer.from(y, 'base64url')]);
+    const keys = { publicKey: point.toString('base64url'), privateKey: d };
+    return (
+      await user.records.commit([
+        put(KeysRecord, KEY, { ...keys, privateKey: await vaultOf(user).seal(d) }, { expect: 'absent' }),
+      ])
+    ).ok
+      ? keys
+      : CONTENDED;
+  });
+}
+
+/** A push service has not taken a push. */
+export class PushRefused extends Error {
+  /** How long it asks to be left alone. */
+  readonly waitMs: number;
+
+  constructor(status: number, waitMs: number) {
+    super(`The push service answered ${status}.`);
+    this.waitMs = waitMs;
+  }
+}
+
+/** The library encrypts and signs. The request is ours, because its address came from a client. */
+export async function sendWebPush(
+  user: UserScope,
+  subscription: Subscription,
+  notification: Notification,
+  { contact, signal }: { contact: string; signal: AbortSignal },
+): Promise<'sent' | 'dead'> {
+  const { generateRequestDetails } = await import('web-push');
+  const { method, headers, body } = generateRequestDetails(subscription, JSON.stringify(notification), {
+    vapidDetails: { subject: contact, ...(await signingKeys(user)) },
+    TTL: DAY / SECOND,
+    topic: derivedId(notification.id),
+    urgency: 'high',
+  });
+  try {
+    const response = await ports.outbound(user).fetch(new URL(subscription.endpoint), {
+      method,
+      headers,
+      body,
+      signal,
+    });
+    await response.body?.cancel();
+    if (response.ok) return 'sent';
+    if (response.status === 404 || response.status === 410) return 'dead';
+    throw new PushRefused(response.status, retryAfterMs(response.headers, user.clock.now()) ?? 0);
+  } catch (error) {
+    if (isFault(error, 'address_refused')) return 'dead';
+    throw error;
+  }
+}

@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { whileFree } from '../../core/accounts/agents.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import { putStop } from '../../core/runs/cancel.ts';
+import { MAIN_SESSION, SessionId } from '../../core/runs/sessions.ts';
+import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import { HOUR, MINUTE } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
+import { remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { withoutSilence } from '../../text/silence.ts';
+import { hasMoved, isSpent, nameFor, type Occurrence, type Schedule, spentOf } from './schedule.ts';
+import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
+import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
+
+const MAX_SCHEDULES = 500;
+
+const Text = z.string().max(20_000).regex(/\S/, 'must not be empty');
+
+export const ScheduleFields = z
+  .strictObject({
+    name: z.string().trim().min(1).max(200),
+    schedule: TimingInput,
+    message: Text,
+    reminder: Text,
+    enabled: z.boolean(),
+    session: SessionId,
+    lateMinutes: z.number().int().min(10).max(10_080),
+  })
+  .partial();
+export type ScheduleFields = z.infer<typeof ScheduleFields>;
+
+export interface Draft {
+  schedule: Schedule;
+  writes: Write[];
+  /** The occurrences that those writes add. */
+  history?: Occurrence[];
+}
+
+export type Origin = Pick<Schedule, 'id' | 'agent' | 'session' | 'trust' | 'createdBy'>;
+
+export async function draftNew(user: UserScope, fields: ScheduleFields, origin: Origin): Promise<Draft> {
+  const [{ timezone: zone }] = await Promise.all([readProfile(user), assertRoom(user, origin.agent)]);
+  const now = user.clock.now();
+  if (!fields.schedule) throw new Fault('invalid_request', 'schedule: say when it is to run.');
+  const schedule = buildSchedule(fields, origin, {
+    timing: readTiming(fields.schedule, now, zone),
+    zone,
+    now,
+  });
+  return { schedule, writes: await saving(user, schedule, undefined) };
+}
+
+export function buildSchedule(
+  fields: ScheduleFields,
+  origin: Origin,
+  { timing, zone, now: createdAt }: { timing: Timing; zone: string; now: number },
+): Schedule {
+  const payload = payloadOf(fields);
+  if (!payload)
+    throw new Fault(
+      'invalid_request',
+      'Give a message, which is a prompt for a run, or a reminder, which is sent as it is.',
+    );
+  const { name = nameFor(payload.text), enabled = true, session = origin.session, lateMinutes } = fields;
+  return {
+    ...origin,
+    ...payload,
+    ...{ name, enabled, session, timing, zone, createdAt },
+    lateMs: lateMinutes ? lateMinutes * MINUTE : HOUR,
+    nextRunAt: enabled ? (nextOccurrence(timing, createdAt, zone) ?? null) : null,
+    ...{ active: null, lastRunAt: null, failures: 0, restUntil: null, occurrences: 0 },
+  };
+}
+
+export async function draftChange(
+  user: UserScope,
+  stored: Stored<Schedule>,
+  fields: ScheduleFields,
+  trust: Trust,
+): Promise<Draft> {
+  const before = stored.value;
+  const { timezone: zone } = await readProfile(user);
+  const now = user.clock.now();
+  const { name = before.name, enabled = before.enabled, session = before.session, lateMinutes } = fields;
+  const timing = fields.schedule ? readTiming(fields.schedule, now, zone) : before.timing;
+  // Otherwise the occurrence that is armed stays, though it may be due this moment.
+  const rearm = fields.schedule !== undefined || enabled !== before.enabled || hasMoved(before, zone);
+  const nextRunAt = !enabled ? null : rearm ? (nextOccurrence(timing, now, zone) ?? null) : before.nextRunAt;
+  if (enabled && !before.enabled && nextRunAt === null)
+    throw new Fault('invalid_request', 'enabled: its time has passed. Give a new schedule.');
+  const schedule: Schedule = {
+    ...before,
+    ...payloadOf(fields),
+    ...{ name, enabled, session, timing, zone, nextRunAt },
+    lateMs: lateMinutes ? lateMinutes * MINUTE : before.lateMs,
+    trust: leastTrusted([before.trust, trust]),
+    ...(Object.keys(fields).length > 0 && { failures: 0, restUntil: null }),
+  };
+  if (stored.key.startsWith(spentOf(before.agent)) && !isSpent(schedule))
+    await assertRoom(user, before.agent);
+  return { schedule, writes: await saving(user, schedule, stored) };
+}
+
+/** Commits a schedule of the owner's. A second try with the same id gives the first one's. */
+export function createSchedule(
+  user: UserScope,
+  agent: string,
+  id: string,
+  fields: ScheduleFields,
+): Promise<Schedule> {
+  return untilUncontended(async () => {
+    const earlier = await findSchedule(user, agent, id);
+    if (earlier && earlier.value.text !== (fields.message ?? fields.reminder))
+      throw new Fault('idempotency_key_reused', 'This Idempotency-Key was used for a different schedule.');
+    if (earlier) return earlier.value;
+    const origin: Origin = { id, agent, session: MAIN_SESSION, trust: 'trusted', createdBy: null };
+    const { schedule, writes } = await draftNew(user, fields, origin);
+    return (await user.records.commit(writes)).ok ? schedule : CONTENDED;
+  });
+}
+
+/** Commits a change to a schedule as it then stands. */
+export function changeSchedule(
+  user: UserScope,
+  agent: string,
+  word: string,
+  draft: (stored: Stored<Schedule>) => Promise<Draft>,
+): Promise<Schedule> {
+  return untilUncontended(async () => {
+    const stored = await requireSchedule(user, agent, word);
+    const { schedule, writes } = await draft(stored);
+    if (!(await user.records.commit(writes)).ok) return CONTENDED;
+    if (schedule.nextRunAt !== stored.value.nextRunAt) await disarm(user, stored);
+    return schedule;
+  });
+}
+
+export async function draftRemoval(user: UserScope, stored: Stored<Schedule>): Promise<Draft> {
+  const { agent, active } = stored.value;
+  const writes = [
+    await whileFree(user, agent),
+    remove(stored.key, unchanged(stored)),
+    ...(active ? [putStop(user, agent, active.runId)] : []),
+  ];
+  return { schedule: { ...stored.value, nextRunAt: null }, writes };
+}
+
+function payloadOf({ message, reminder }: ScheduleFields): Pick<Schedule, 'kind' | 'text'> | undefined {
+  if (message !== undefined && reminder !== undefined)
+    throw new Fault('invalid_request', 'Give a message or a reminder, not both.');
+  if (reminder === undefined) return message === undefined ? undefined : { kind: 'message', text: message };
+  if (withoutSilence(reminder) === '')
+    throw new Fault(
+      'invalid_request',
+      'reminder: that is the word for saying nothing, and would never be shown.',
+    );
+  return { kind: 'reminder', text: reminder };
+}
+
+export async function assertRoom(user: UserScope, agent: string): Promise<void> {
+  if ((await liveSchedules(user, agent)).length >= MAX_SCHEDULES)
+    throw new Fault('limit_reached', `An agent can have ${MAX_SCHEDULES} schedules. Remove one first.`);
+}

@@ -1,0 +1,135 @@
+import { findAgent } from '../../core/accounts/agents.ts';
+import { describeTime, instantOf, wallTime } from '../../core/accounts/local-time.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import { putLapse } from '../../core/runs/lapses.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
+import { remove, type Stored } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { whenDue } from '../../platform/sweep.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import type { Draft } from './edit.ts';
+import { notice, recorded, started, withLastRunSettled } from './occurrences.ts';
+import { hasMoved, type Schedule, ScheduleRecord } from './schedule.ts';
+import { rearm } from './setback.ts';
+import { saving } from './store.ts';
+import { nextOccurrence, nextOccurrences } from './timing.ts';
+
+/** Scheduler's clock and ours may differ by this much. */
+const EARLY_MS = 2 * SECOND;
+
+/** After a long outage, counting stops here. */
+const MAX_COUNTED = 1000;
+
+/**
+ * For a timer and for the sweep alike. One transaction claims the occurrence, does what it is for and
+ * names the next, so a second delivery finds nothing due, and a crash can neither end the series nor fork it.
+ */
+export const fireSchedule = whenDue(ScheduleRecord, fire, { onSetback: rearm });
+
+function fire(user: UserScope, { key }: Stored<Schedule>): Promise<void> {
+  return untilUncontended(async () => {
+    const [stored, { timezone }] = await Promise.all([
+      user.records.get(ScheduleRecord, key),
+      readProfile(user),
+    ]);
+    const armed = stored?.value.nextRunAt ?? null;
+    if (!stored || armed === null || armed > user.clock.now() + EARLY_MS) return undefined;
+    if (!(await findAgent(user, stored.value.agent))) return void (await user.records.commit([remove(key)]));
+    const { writes, history = [] } = await (hasMoved(stored.value, timezone)
+      ? draftMove(user, stored, timezone)
+      : draftFiring(user, stored, armed, timezone));
+    if (!(await user.records.commit(writes)).ok) return CONTENDED;
+    // Only the delivery that claimed an occurrence reports it, because a metric counts these lines.
+    for (const { status, count, at, scheduledAt } of history)
+      user.log('info', 'schedule.fired', { status, count, lateMs: at - scheduledAt });
+    return undefined;
+  });
+}
+
+async function draftFiring(
+  user: UserScope,
+  stored: Stored<Schedule>,
+  armed: number,
+  zone: string,
+): Promise<Draft> {
+  const now = Math.max(armed, user.clock.now());
+  let draft = await withLastRunSettled(user, stored.value);
+  const { timing, lateMs, active, restUntil } = draft.schedule;
+  const { missed, latest } = occurrencesDue(draft.schedule, armed, now, zone);
+  if (missed > 0)
+    draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, count: missed, reason: 'late' });
+  if (latest === undefined && timing.kind === 'at') {
+    const late = `"${draft.schedule.name}" was set for ${describeTime(armed, zone)}, and was missed: the server was not running within ${lateMs / MINUTE} minutes of that.`;
+    draft.writes.push(notice(user, draft.schedule, late), putLapse(user, draft.schedule.agent));
+  }
+  // A clock that was slow for a while has had the series armed again from before its last run.
+  const hasRun = missed > 0 && latest === draft.schedule.lastRunAt;
+  if (latest !== undefined && !hasRun) {
+    const reason = active
+      ? 'still_running'
+      : restUntil !== null && latest < restUntil
+        ? 'backing_off'
+        : undefined;
+    draft = reason
+      ? recorded(user, draft, { status: 'missed', scheduledAt: latest, reason })
+      : started(user, draft, { scheduledAt: latest }, zone);
+  }
+  const schedule = {
+    ...draft.schedule,
+    zone,
+    lastRunAt: latest ?? draft.schedule.lastRunAt,
+    nextRunAt: nextOccurrence(timing, now, zone) ?? null,
+  };
+  const saved = await saving(user, schedule, stored, { chain: true });
+  return { ...draft, schedule, writes: [...draft.writes, ...saved] };
+}
+
+/** Of the occurrences from `armed` to now, only the latest is run, and only if it is not too late. */
+function occurrencesDue(
+  { timing, lateMs }: Schedule,
+  armed: number,
+  now: number,
+  zone: string,
+): { missed: number; latest: number | undefined } {
+  let [count, last] = [1, armed];
+  for (let next = nextOccurrence(timing, last, zone); next !== undefined && next <= now; ) {
+    [count, last] = [count + 1, next];
+    next = nextOccurrence(timing, count === MAX_COUNTED ? Math.max(last, now - lateMs) : last, zone);
+  }
+  return now - last <= lateMs ? { missed: count - 1, latest: last } : { missed: count, latest: undefined };
+}
+
+/** For a schedule that follows the user to another zone. The journey neither doubles an occurrence nor loses one unseen. */
+export async function draftMove(user: UserScope, stored: Stored<Schedule>, zone: string): Promise<Draft> {
+  const { timing, nextRunAt: armed, lastRunAt } = stored.value;
+  const now = user.clock.now();
+  const [next = null, following = null] = armed === null ? [] : nextOccurrences(timing, now, zone, 2);
+  let draft: Draft = { schedule: { ...stored.value, zone, nextRunAt: next }, writes: [] };
+  if (armed !== null && next !== null && following !== null) {
+    const period = following - next;
+    const passed = instantOf(wallTime(armed, stored.value.zone), zone) <= now && period >= 6 * HOUR;
+    if (lastRunAt !== null && Math.abs(next - lastRunAt) < period / 2 && period >= 6 * HOUR)
+      draft.schedule.nextRunAt = following;
+    else if (passed && next - now > 2 * DAY) draft.schedule.nextRunAt = now;
+    else if (passed)
+      draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, reason: 'zone_changed' });
+  }
+  return { ...draft, writes: [...draft.writes, ...(await saving(user, draft.schedule, stored))] };
+}
+
+export async function draftRunNow(user: UserScope, stored: Stored<Schedule>): Promise<Draft> {
+  const [settled, { timezone }] = await Promise.all([
+    withLastRunSettled(user, stored.value),
+    readProfile(user),
+  ]);
+  if (settled.schedule.active)
+    throw new Fault('illegal_transition', `"${stored.value.name}" is running already.`);
+  const { schedule, writes } = started(
+    user,
+    settled,
+    { scheduledAt: user.clock.now(), manual: true },
+    timezone,
+  );
+  return { schedule, writes: [...writes, ...(await saving(user, schedule, stored))] };
+}

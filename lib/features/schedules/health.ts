@@ -1,0 +1,41 @@
+import { readProfile } from '../../core/accounts/profile.ts';
+import { type Diagnosis, mendable } from '../../core/runs/health-check.ts';
+import type { JobContext } from '../../core/runs/job.ts';
+import type { Stored } from '../../platform/record-type.ts';
+import { OVERDUE_MS } from '../../platform/sweep.ts';
+import type { Schedule } from './schedule.ts';
+import { liveSchedules, saving } from './store.ts';
+import { nextOccurrence } from './timing.ts';
+
+export async function checkSchedules({ user, agent }: JobContext, fix: boolean): Promise<Diagnosis[]> {
+  const [all, { timezone }] = await Promise.all([liveSchedules(user, agent), readProfile(user)]);
+  const now = user.clock.now();
+  const rearm = async (stored: Stored<Schedule>) => {
+    const nextRunAt = stored.value.nextRunAt ?? nextOccurrence(stored.value.timing, now, timezone) ?? null;
+    const isPast = nextRunAt !== null && nextRunAt <= now;
+    // An occurrence that is past is left to the sweep, which runs it or records it as missed.
+    const over = { ...stored, value: { ...stored.value, nextRunAt: isPast ? nextRunAt : null }, dueAt: now };
+    await user.records.commit(await saving(user, { ...stored.value, nextRunAt }, over));
+  };
+  const faults: Diagnosis[] = [];
+  for (const stored of all.filter(({ value }) => value.enabled)) {
+    const { name, nextRunAt, timing, failures } = stored.value;
+    const unarmed =
+      nextRunAt === null
+        ? nextOccurrence(timing, now, timezone) !== undefined
+        : stored.dueAt === undefined || nextRunAt < now - OVERDUE_MS;
+    if (unarmed)
+      faults.push(await mendable(fix, `The schedule "${name}" is not armed.`, () => rearm(stored)));
+    if (failures > 1)
+      faults.push({
+        status: 'warning',
+        message: `The schedule "${name}" has failed ${failures} times in a row.`,
+        advice: 'See its runs with `wakeful schedules show`.',
+      });
+  }
+  const paused = all.filter(({ value }) => !value.enabled).length;
+  const advice = 'To start one, run `wakeful schedules resume`.';
+  return paused > 0
+    ? [...faults, { status: 'warning', message: `Paused schedules: ${paused}.`, advice }]
+    : faults;
+}

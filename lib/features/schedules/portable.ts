@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { Id, Time } from '../../core/lifecycle/portable-fields.ts';
+import { Trust } from '../../core/workspace/labels.ts';
+import { ScheduleFields } from './edit.ts';
+import { TimingInput } from './timing.ts';
+
+export const PortableSchedule = z.object({
+  id: Id,
+  ...ScheduleFields.shape,
+  schedule: TimingInput,
+  trust: Trust.optional(),
+  /** Only an export has these. */
+  createdAt: Time.optional(),
+  lastRunAt: Time.nullable().optional(),
+});
+export type PortableSchedule = z.output<typeof PortableSchedule>;

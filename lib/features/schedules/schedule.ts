@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { RunError } from '../../core/runs/run.ts';
+import { Trust } from '../../core/workspace/labels.ts';
+import { ownedBy } from '../../core/workspace/owned-by.ts';
+import { DAY } from '../../platform/clock.ts';
+import { sortable } from '../../platform/ids.ts';
+import { BOOKKEEPING, type Scrub, topicUnder } from '../../platform/record-policies.ts';
+import { put, recordType, type Write } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { withoutMarks } from '../../text/forgotten.ts';
+import { oneLine } from '../../text/note-lines.ts';
+import { slice } from '../../text/text.ts';
+import { Timing } from './timing.ts';
+
+const HISTORY_KEPT_MS = 90 * DAY;
+
+export const Schedule = z.object({
+  id: z.string(),
+  agent: z.string(),
+  /** Where what it sends is delivered. */
+  session: z.string(),
+  name: z.string(),
+  timing: Timing,
+  /** A `message` is a prompt for a run. A `reminder` is delivered as it is. */
+  kind: z.enum(['message', 'reminder']),
+  text: z.string(),
+  trust: Trust,
+  enabled: z.boolean(),
+  /** An occurrence that is later than this is missed. */
+  lateMs: z.number(),
+  /** The one occurrence that is armed. Replacing it is what claims it. */
+  nextRunAt: z.number().nullable(),
+  lastRunAt: z.number().nullable(),
+  /** The user's zone when that was worked out. */
+  zone: z.string(),
+  /** The run that is under way, and its place in the history. */
+  active: z.object({ runId: z.string(), number: z.number() }).nullable(),
+  /** Runs that have failed in a row. */
+  failures: z.number(),
+  restUntil: z.number().nullable(),
+  occurrences: z.number(),
+  /** The run that made it. */
+  createdBy: z.string().nullable(),
+  createdAt: z.number(),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+/** What became of one time at which a schedule was to run, or of a stretch of them that were missed. */
+export const Occurrence = z.object({
+  number: z.number(),
+  status: z.enum(['delivered', 'running', 'succeeded', 'failed', 'cancelled', 'missed']),
+  scheduledAt: z.number(),
+  at: z.number(),
+  /** How many were missed, from `scheduledAt` on, and why. */
+  count: z.number(),
+  reason: z.enum(['late', 'still_running', 'backing_off', 'zone_changed']).nullable(),
+  manual: z.boolean(),
+  runId: z.string().nullable(),
+  error: RunError.nullable(),
+});
+export type Occurrence = z.infer<typeof Occurrence>;
+export const OccurrenceRecord = recordType('occurrence', Occurrence, BOOKKEEPING);
+
+/** A one-off that has run is shelved apart, so that it counts towards no limit. */
+export const liveOf = (agent: string) => `${ownedBy(agent)}schedule/live/`;
+export const spentOf = (agent: string) => `${ownedBy(agent)}schedule/spent/`;
+export const schedulesOf = (agent: string) => `${ownedBy(agent)}schedule/`;
+export const historyOf = (agent: string, id: string) => `${ownedBy(agent)}occurrence/${id}/`;
+
+export function isSpent({ timing, nextRunAt, active, enabled }: Schedule): boolean {
+  return timing.kind === 'at' && enabled && nextRunAt === null && !active;
+}
+
+/** A cron schedule with no zone of its own follows the user's. */
+export function hasMoved({ timing, zone }: Schedule, userZone: string): boolean {
+  return timing.kind === 'cron' && !timing.tz && zone !== userZone;
+}
+
+export const keptUntil = (user: UserScope) => user.clock.now() + HISTORY_KEPT_MS;
+
+export function putOccurrence(user: UserScope, { agent, id }: Schedule, occurrence: Occurrence): Write {
+  return put(OccurrenceRecord, historyOf(agent, id) + sortable(occurrence.number), occurrence, {
+    expiresAt: keptUntil(user),
+  });
+}
+
+/** For a schedule that was given no name. */
+export const nameFor = (text: string) => slice(oneLine(text), 0, 60);
+
+export const ScheduleRecord = recordType('schedule', Schedule, {
+  forget: {
+    kind: 'schedule',
+    prefix: schedulesOf,
+    identify: ({ id, name }) => ({ where: id, title: name }),
+    sessionOf: ({ createdBy, session }) => (createdBy === null ? undefined : session),
+    scrub: scrubbedSchedule,
+  },
+  restore: 'put-back',
+  export: { as: 'schedules', by: 'carrier' },
+  changes: topicUnder('schedules', schedulesOf),
+});
+
+/** A schedule goes on with what a forget leaves of its text. If nothing is left, it is removed. */
+function scrubbedSchedule(schedule: Schedule, scrub: Scrub): Schedule | undefined {
+  const marked = scrub(schedule.text);
+  const text = marked === schedule.text ? marked : withoutMarks(marked);
+  if (text === '') return undefined;
+  const isRenamed = schedule.name === nameFor(schedule.text) || scrub(schedule.name) !== schedule.name;
+  return { ...schedule, text, name: isRenamed ? nameFor(text) : schedule.name };
+}

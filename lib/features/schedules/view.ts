@@ -1,0 +1,51 @@
+import { z } from '@hono/zod-openapi';
+import { describeTime } from '../../core/accounts/local-time.ts';
+import { Instant } from '../../http/api.ts';
+import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
+import { Occurrence, Schedule } from './schedule.ts';
+import { nextOccurrences } from './timing.ts';
+
+export const ScheduleView = z
+  .object({
+    ...Schedule.pick({ id: true, name: true, session: true, enabled: true, failures: true, trust: true })
+      .shape,
+    schedule: z.discriminatedUnion('kind', [
+      z.object({ kind: z.literal('cron'), expr: z.string(), tz: z.string().optional() }),
+      z.object({ kind: z.literal('at'), at: Instant }),
+      z.object({ kind: z.literal('every'), everyMs: z.number() }),
+    ]),
+    message: z.string().optional(),
+    reminder: z.string().optional(),
+    lateMinutes: z.number(),
+    nextRunAt: Instant.nullable(),
+    timezone: z.string(),
+    nextLocalTimes: z.array(z.string()).openapi({ description: 'Up to three, in `timezone`' }),
+    createdAt: Instant,
+  })
+  .openapi('Schedule');
+export type ScheduleView = z.infer<typeof ScheduleView>;
+
+export function viewSchedule(schedule: Schedule, userZone: string): ScheduleView {
+  const { timing, kind, text, lateMs, nextRunAt, createdAt } = schedule;
+  const timezone = (timing.kind === 'cron' && timing.tz) || userZone;
+  const times = nextRunAt === null ? [] : [nextRunAt, ...nextOccurrences(timing, nextRunAt, userZone, 2)];
+  return ScheduleView.parse({
+    ...schedule,
+    schedule: timing.kind === 'at' ? { ...timing, at: iso(timing.at) } : timing,
+    [kind]: text,
+    lateMinutes: lateMs / MINUTE,
+    nextRunAt: isoOrNull(nextRunAt),
+    timezone,
+    nextLocalTimes: times.map((time) => describeTime(time, timezone)),
+    createdAt: iso(createdAt),
+  });
+}
+
+export const OccurrenceView = z
+  .object({ ...Occurrence.shape, scheduledAt: Instant, at: Instant })
+  .openapi('ScheduleRun');
+export type OccurrenceView = z.infer<typeof OccurrenceView>;
+
+export function viewOccurrence(occurrence: Occurrence): OccurrenceView {
+  return { ...occurrence, scheduledAt: iso(occurrence.scheduledAt), at: iso(occurrence.at) };
+}

@@ -1,0 +1,76 @@
+import type { MessagePort } from 'node:worker_threads';
+import { SECOND } from '../../platform/clock.ts';
+import { messageOf } from '../../platform/fault.ts';
+import type { ThreadTask } from '../../platform/threads.ts';
+import { shortened } from '../../text/text.ts';
+import { filesThrough } from './file-port.ts';
+import { COMMANDS } from './programs.ts';
+import { ROOT, Sandbox, type Write } from './sandbox.ts';
+
+export const MAX_BYTES = 64 * 1024 * 1024;
+const MAX_MS = 10 * SECOND;
+const OUTPUT_CHARS = 30_000;
+
+const LIMITS = {
+  maxExecutionTimeMs: MAX_MS,
+  maxOutputSize: MAX_BYTES / 4,
+  maxStringLength: MAX_BYTES / 4,
+  maxLiveBytes: 2 * MAX_BYTES,
+  maxInputBytes: 2 * MAX_BYTES,
+  maxArrayElements: 100_000,
+};
+
+interface CommandInput {
+  command: string;
+  /** The size of each file in the workspace, by path. */
+  sizes: Map<string, number>;
+  /** The files themselves are read through this port. */
+  port: MessagePort;
+}
+
+export interface CommandOutcome {
+  output: string;
+  failed: boolean;
+  writes: Write[];
+  pathsRead: Set<string>;
+  namesListed: Set<string>;
+}
+
+/** The shell checks its own time limit only between steps, so a long `diff` is stopped by ending its thread. */
+export const shellCommand: ThreadTask<CommandInput, CommandOutcome> = {
+  name: 'shell-command',
+  activity: 'The command',
+  deadlineMs: MAX_MS,
+  run: runCommand,
+};
+
+async function runCommand({ command, sizes, port }: CommandInput): Promise<CommandOutcome> {
+  const { Bash, InMemoryFs } = await import('#just-bash');
+  const sandbox = new Sandbox(new InMemoryFs({}, { maxTotalBytes: MAX_BYTES }), sizes, filesThrough(port));
+  // Its hardening patches the thread's globals, against JavaScript and Python, which are not offered.
+  const bash = new Bash({
+    fs: sandbox.fs,
+    cwd: ROOT,
+    env: { HOME: ROOT },
+    commands: COMMANDS,
+    executionLimits: LIMITS,
+    defenseInDepth: false,
+  });
+  const { stdout, stderr, exitCode } = await bash
+    .exec(command)
+    .catch((error: unknown) => ({ stdout: '', stderr: messageOf(error), exitCode: 126 }));
+  // A command that a limit stopped may have left a file half made.
+  const stopped = exitCode === 124 || exitCode === 126;
+  const ending = exitCode === 0 ? '' : `[Exit code ${exitCode}.${stopped ? ' Nothing was changed.' : ''}]`;
+  // Collecting the writes loads files too, which the command itself did not read.
+  const pathsRead = sandbox.pathsRead();
+  return {
+    output: [shortened(stdout, OUTPUT_CHARS), shortened(stderr, OUTPUT_CHARS / 10), ending]
+      .filter(Boolean)
+      .join('\n'),
+    failed: exitCode !== 0,
+    writes: stopped ? [] : await sandbox.writes(),
+    pathsRead,
+    namesListed: sandbox.namesListed(),
+  };
+}

@@ -1,0 +1,4 @@
+import { changeNeed } from './change-needs.ts';
+import { shellCommand } from './command-task.ts';
+
+export const THREAD_TASKS = [changeNeed, shellCommand];

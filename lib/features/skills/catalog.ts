@@ -1,0 +1,127 @@
+import { LRUCache } from 'lru-cache';
+import type { Agent } from '../../core/accounts/agents.ts';
+import { SKILLS_KEY, SkillsChangedRecord } from '../../core/workspace/change-log.ts';
+import { shownDescription } from '../../core/workspace/skill-file.ts';
+import { MINUTE, SECOND } from '../../platform/clock.ts';
+import { isEditable, type UserScope } from '../../platform/user-scope.ts';
+import { slugOf } from '../../text/text.ts';
+import { PROGRAMS } from '../files/index.ts';
+import { type FoundSkill, scanShelf } from './scan.ts';
+import { type Shelf, type ShelfContext, shelvesOf } from './shelves.ts';
+
+const MAX_LISTED = 150;
+const MAX_LIST_CHARS = 18_000;
+
+/** When the list is over its budget, every description is cut to one of these before any skill is left out. */
+const DESCRIPTION_CUTS = [Number.POSITIVE_INFINITY, 300, 150, 80];
+
+/** A shelf that is scanned within this is scanned on every turn. A larger one sees an editor's change a little later. */
+const FREE_SCAN_MS = 5;
+const EDITED_FRESH_MS = 30 * SECOND;
+
+/** On S3, for the operator's shelf, and for one whose changes are all recorded. */
+const MANAGED_FRESH_MS = MINUTE;
+const RECORDED_FRESH_MS = 10 * MINUTE;
+
+export interface Skill extends FoundSkill {
+  shelf: Shelf;
+  /** Of its SKILL.md, as the read tool takes it. */
+  location: string;
+  status: 'ready' | 'shadowed' | 'unavailable' | 'broken';
+  problems: string[];
+  /** What the prompt says of it. Undefined if it is not listed there. */
+  line?: string;
+}
+
+const scans = new LRUCache<string, { revision: string | undefined; until: number; found: FoundSkill[] }>({
+  maxSize: 20_000,
+  sizeCalculation: ({ found }) => found.length + 1,
+});
+
+/** Every skill of an agent's, the highest level first. With `fresh`, no earlier scan is relied on. */
+export async function readCatalog(
+  context: ShelfContext,
+  agent: Agent,
+  { fresh = false } = {},
+): Promise<Skill[]> {
+  const { user, features } = context;
+  const [shelves, changed] = await Promise.all([
+    shelvesOf(context, agent),
+    user.records.get(SkillsChangedRecord, SKILLS_KEY),
+  ]);
+  const onShelves = shelves.toReversed().map(async (shelf) => {
+    const key = user.cacheKey(agent.id, agent.generation, shelf.root);
+    const known = scans.get(key);
+    const started = performance.now();
+    const holds = !fresh && known && known.revision === changed?.version && started < known.until;
+    const found = holds ? known.found : await scanShelf(shelf, key);
+    if (!holds) {
+      const until = started + freshFor(user, shelf, found, performance.now() - started);
+      scans.set(key, { revision: changed?.version, until, found });
+    }
+    return found.map((skill) => ({ ...skill, shelf, location: shelf.root + skill.path }));
+  });
+  const programs = PROGRAMS.in(features).flatMap(({ names }) => names);
+  return withLines(ranked((await Promise.all(onShelves)).flat(), programs));
+}
+
+function freshFor(user: UserScope, { source }: Shelf, found: FoundSkill[], tookMs: number): number {
+  if (source === 'bundled') return Number.POSITIVE_INFINITY;
+  if (!isEditable(user)) return source === 'managed' ? MANAGED_FRESH_MS : RECORDED_FRESH_MS;
+  // Others' work is in that time too, so it alone would call a small shelf slow.
+  return tookMs < FREE_SCAN_MS || found.length < 10 ? 0 : EDITED_FRESH_MS;
+}
+
+/** Only a skill that works hides another of its name. */
+function ranked(skills: Omit<Skill, 'status' | 'problems'>[], programs: string[]): Skill[] {
+  const winners = new Map<string, string>();
+  return skills.map((skill): Skill => {
+    const judged = (status: Skill['status'], ...reasons: string[]) => ({
+      ...skill,
+      status,
+      problems: [...reasons, ...skill.flaws],
+    });
+    if (skill.broken) return judged('broken', skill.broken);
+    const lacking = lacks(skill, programs);
+    if (lacking.length > 0) return judged('unavailable', ...lacking);
+    const name = slugOf(skill.name) || skill.name;
+    const winner = winners.get(name);
+    if (winner) return judged('shadowed', `It is shadowed by ${winner}.`);
+    winners.set(name, skill.location);
+    return judged('ready');
+  });
+}
+
+function lacks({ requires: { bins, anyBins, env, config } }: FoundSkill, available: string[]): string[] {
+  const isMissing = (bin: string) => !available.includes(bin);
+  const programs = [...bins.filter(isMissing), anyBins.every(isMissing) ? anyBins.join(' or ') : ''].filter(
+    Boolean,
+  );
+  return [
+    programs.length > 0 && `It needs a program that cannot run here: ${programs.join(', ')}.`,
+    env.length > 0 && `It needs a variable, and the shell has none: ${env.join(', ')}.`,
+    config.length > 0 && `It needs a setting of OpenClaw's: ${config.join(', ')}.`,
+  ].filter((reason) => reason !== false);
+}
+
+function withLines(skills: Skill[]): Skill[] {
+  const offered = skills.filter(({ status, modelInvocable }) => status === 'ready' && modelInvocable);
+  const lineOf = (skill: Skill, cut: number) => {
+    const text = shownDescription(skill);
+    return `${text.length > cut ? `${text.slice(0, cut).toWellFormed()}…` : text} (${skill.location})`;
+  };
+  const sizeOf = (skill: Skill, cut: number) => `- ${skill.name}: ${lineOf(skill, cut)}\n`.length;
+  const fits = (cut: number) =>
+    offered.slice(0, MAX_LISTED).reduce((sum, skill) => sum + sizeOf(skill, cut), 0) <= MAX_LIST_CHARS;
+  const cut = DESCRIPTION_CUTS.find(fits) ?? Math.min(...DESCRIPTION_CUTS);
+  let left = MAX_LIST_CHARS;
+  for (const [index, skill] of offered.entries()) {
+    left -= sizeOf(skill, cut);
+    if (index < MAX_LISTED && left >= 0) skill.line = lineOf(skill, cut);
+    else
+      skill.problems.push(
+        `The prompt's list of skills is full, so it is left out. /${slugOf(skill.name)} still invokes it.`,
+      );
+  }
+  return skills;
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { requireAgent } from '../../core/accounts/agents.ts';
+import { refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
+import { listing, showLines } from '../files/index.ts';
+import { shelvesOf } from './shelves.ts';
+
+export const OUTSIDE = /^@(plugin|bundled|managed|personal)(\/|$)/;
+
+export const Located = z.object({
+  path: z.string(),
+  offset: z.number().optional(),
+  limit: z.number().optional(),
+});
+
+export async function lookOutside(
+  how: 'ls' | 'read',
+  { path, offset, limit }: z.infer<typeof Located>,
+  context: ToolContext,
+): Promise<ToolResult> {
+  const shelves = await shelvesOf(context, (await requireAgent(context.user, context.agent)).value);
+  const shelf = shelves.find(({ root }) => `${path}/`.startsWith(root));
+  if (shelf && how === 'ls') {
+    const entries = await shelf.list(`${path}/`.slice(shelf.root.length));
+    if (entries.length > 0)
+      return { content: listing(entries.map((one) => ({ ...one, key: shelf.root + one.key }))) };
+  }
+  const file = how === 'read' ? await shelf?.read(path.slice(shelf.root.length)) : undefined;
+  return file
+    ? showLines({ path, body: file.body, untrusted: [] }, offset, limit)
+    : refusal(`There is nothing at ${path}.`);
+}

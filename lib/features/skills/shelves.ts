@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { Agent } from '../../core/accounts/agents.ts';
+import type { Behaviour } from '../../core/runs/behaviour.ts';
+import { extensionPoint } from '../../core/runs/extension-point.ts';
+import type { LineRange } from '../../core/workspace/labels.ts';
+import { assertPath } from '../../core/workspace/paths.ts';
+import { Workspace } from '../../core/workspace/workspace.ts';
+import { type BlobEntry, type Blobs, collected } from '../../platform/blobs.ts';
+import { ports, type UserScope } from '../../platform/user-scope.ts';
+import { BUNDLED } from './bundled.ts';
+
+/** Lowest first. */
+export const SkillSource = z.enum(['plugin', 'bundled', 'managed', 'personal', 'project', 'workspace']);
+export type SkillSource = z.infer<typeof SkillSource>;
+
+/** A folder of skills. */
+export interface Shelf {
+  source: SkillSource;
+  /** How the model names it, with a trailing slash. One that starts with `@` is outside the workspace, and read-only. */
+  root: string;
+  /** One level. `folder` is empty or ends in a slash, and so do the keys of folders. */
+  list(folder: string): Promise<BlobEntry[]>;
+  read(path: string): Promise<{ body: Buffer; untrusted?: LineRange[] } | undefined>;
+}
+
+export const personalSkills = (user: UserScope) => user.blobs('skills/');
+
+/** A feature's own shelves for an agent. Every other shelf ranks above them. */
+export const SHELVES = extensionPoint<(user: UserScope, agent: Agent) => Promise<Shelf[]>>();
+
+export interface ShelfContext {
+  user: UserScope;
+  features: Behaviour[];
+}
+
+export async function shelvesOf({ user, features }: ShelfContext, agent: Agent): Promise<Shelf[]> {
+  const added = await Promise.all(SHELVES.in(features).map((shelvesFor) => shelvesFor(user, agent)));
+  const workspace = new Workspace(user, agent.id);
+  return [
+    ...added.flat(),
+    BUNDLED,
+    inBlobs('managed', '@managed/', ports.managedSkills(user)),
+    inBlobs('personal', '@personal/', personalSkills(user)),
+    inWorkspace('project', '.agents/skills/', workspace),
+    inWorkspace('workspace', 'skills/', workspace),
+  ];
+}
+
+export function inBlobs(source: SkillSource, root: string, blobs: Pick<Blobs, 'get' | 'list'>): Shelf {
+  return {
+    source,
+    root,
+    list(folder) {
+      if (folder !== '') assertPath(folder.slice(0, -1));
+      return collected(blobs.list(folder, { shallow: true }));
+    },
+    read(path) {
+      assertPath(path);
+      return blobs.get(path);
+    },
+  };
+}
+
+function inWorkspace(source: SkillSource, root: string, workspace: Workspace): Shelf {
+  return {
+    source,
+    root,
+    async list(folder) {
+      const entries = await collected(workspace.list((root + folder).slice(0, -1), { shallow: true }));
+      return entries.map((entry) => ({ ...entry, key: entry.key.slice(root.length) }));
+    },
+    read: (path) => workspace.read(root + path),
+  };
+}

@@ -1,0 +1,122 @@
+import { explain } from '../../cli/client.ts';
+import { makeAgent } from '../../cli/make-agent.ts';
+import { print } from '../../cli/print.ts';
+import { ApiError, type Client, type Run } from '../../client/index.ts';
+import { iso, MINUTE, pause, SECOND } from '../../platform/clock.ts';
+import { randomId } from '../../platform/ids.ts';
+import { INDEX_LEASE_MS } from '../memory/index.ts';
+
+/** Under the five minutes after which the sweep would hide a timer that does not work. */
+const PATIENCE_MS = 4 * MINUTE;
+
+/** After an indexer has crashed, the next waits out its lease. */
+const INDEX_PATIENCE_MS = INDEX_LEASE_MS + PATIENCE_MS;
+
+export interface Check {
+  name: string;
+  ms: number;
+  problem?: string;
+}
+
+/** Goes through a deployment in an agent of its own. With `timers`, the reminder is far enough off for Scheduler to be used. */
+export async function* smoke(client: Client, { timers }: { timers: boolean }): AsyncIterable<Check> {
+  const agent = `smoke-${randomId().slice(0, 8)}`;
+  let run: Run | undefined;
+  const signedIn = await check('sign-in', () => makeAgent(client, { id: agent }));
+  yield signedIn;
+  if (signedIn.problem) return;
+  try {
+    yield await check('turn', async () => {
+      const { id } = await client.send(agent, { text: 'This is a test. Answer with one word.' });
+      await until('The run did not end.', async () => {
+        run = await client.call('GET /v1/runs/{id}', { id, query: { wait: 20 } });
+        return run.status !== 'queued' && run.status !== 'running';
+      });
+      if (run?.status !== 'succeeded') throw new Error(run?.error?.message);
+    });
+    yield await check('stream', async () => {
+      if (!run) throw new Error('There was no run.');
+      const types: string[] = [];
+      for await (const { type } of client.events(run.id)) types.push(type);
+      if (!types.includes('started')) throw new Error(`It gave only: ${types.join(', ')}.`);
+    });
+    yield await check('search', () => findNote(client, agent));
+    yield await check('schedule', () => fireReminder(client, agent, timers));
+  } finally {
+    yield await check('delete', () => eraseAgent(client, agent));
+  }
+}
+
+async function findNote(client: Client, agent: string): Promise<void> {
+  await client.call('PUT /v1/agents/{agent}/files/{path}', {
+    agent,
+    path: 'memory/smoke.md',
+    body: 'The lighthouse is striped.',
+  });
+  const isIndexed = async () => {
+    const { pending, problems } = await client.call('GET /v1/agents/{agent}/memory/status', { agent });
+    if (problems.length > 0) throw new Error(problems.join(' '));
+    return pending === 0;
+  };
+  await until('The note was not indexed.', isIndexed, INDEX_PATIENCE_MS);
+  const { items } = await client.call('GET /v1/agents/{agent}/memory/search', {
+    agent,
+    query: { q: 'lighthouse' },
+  });
+  if (items[0]?.path !== 'memory/smoke.md') throw new Error('The note was not found.');
+}
+
+async function fireReminder(client: Client, agent: string, timers: boolean): Promise<void> {
+  // By the server's clock.
+  const { createdAt } = await client.call('POST /v1/agents/{agent}/tasks', {
+    agent,
+    json: { title: 'Test', status: 'succeeded' },
+  });
+  const at = iso(Date.parse(createdAt) + (timers ? 25 : 3) * SECOND);
+  const { id } = await client.call('POST /v1/agents/{agent}/schedules', {
+    agent,
+    json: { schedule: { kind: 'at', at }, reminder: 'This is a test.' },
+  });
+  await until(
+    'The reminder did not fire.',
+    async () =>
+      (await client.call('GET /v1/agents/{agent}/schedules/{id}/runs', { agent, id })).items[0]?.status ===
+      'delivered',
+  );
+}
+
+/** A try whose answer was lost leaves nothing for the next to find. */
+async function eraseAgent(client: Client, agent: string): Promise<void> {
+  try {
+    await client.call('DELETE /v1/agents/{agent}', { agent });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === 'not_found')) throw error;
+  }
+}
+
+export async function reportSmoke(checks: AsyncIterable<Check>, options: { json: boolean }): Promise<void> {
+  const all: Check[] = [];
+  for await (const one of checks) {
+    all.push(one);
+    const line = `${one.problem ? 'FAILED' : 'ok    '}  ${one.name.padEnd(8)}  ${one.problem ?? `${one.ms} ms`}`;
+    if (!options.json) print(options, one, [line]);
+  }
+  if (options.json) print(options, { checks: all }, []);
+  if (all.some(({ problem }) => problem)) process.exitCode = 1;
+}
+
+async function check(name: string, work: () => Promise<void>): Promise<Check> {
+  const started = performance.now();
+  const problem = await work().then(() => undefined, explain);
+  return {
+    name,
+    ms: Math.round(performance.now() - started),
+    problem: problem === '' ? 'It failed.' : problem,
+  };
+}
+
+async function until(problem: string, test: () => Promise<boolean>, patienceMs = PATIENCE_MS): Promise<void> {
+  for (const deadline = performance.now() + patienceMs; !(await test()); await pause(SECOND)) {
+    if (performance.now() > deadline) throw new Error(problem);
+  }
+}

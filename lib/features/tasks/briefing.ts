@@ -1,0 +1,74 @@
+import { wordsOf } from '../../core/messages/message.ts';
+import type { BriefingSection } from '../../core/runs/briefing.ts';
+import type { WakeContext } from '../../core/runs/contexts.ts';
+import { DAY } from '../../platform/clock.ts';
+import { oneLine } from '../../text/note-lines.ts';
+import { keyTermsOf } from '../../text/terms.ts';
+import type { Card } from './card.ts';
+import { cardLine } from './describe.ts';
+import { byUrgency, findingsOf } from './findings.ts';
+import type { Ledger } from './ledger.ts';
+import type { Report } from './sentinel-report.ts';
+
+const MAX_OPEN = 15;
+const MAX_MENTIONED = 3;
+const MAX_ENDED = 5;
+const ENDED_MS = 7 * DAY;
+
+/** What a run should know before it starts. However many tasks there are, it stays within a few thousand characters. */
+export function briefing(
+  ledger: Ledger,
+  report: Report | undefined,
+  context: WakeContext,
+): BriefingSection[] {
+  const { message, user } = context;
+  const now = user.clock.now();
+  const open = byUrgency(ledger.open, now);
+  const shown = [...open.slice(0, MAX_OPEN), ...mentioned(open.slice(MAX_OPEN), wordsOf(message))];
+  const red = open.filter(
+    (card) => !shown.includes(card) && findingsOf(card, now).some(({ level }) => level === 'red'),
+  );
+  const rest = `${open.length - shown.length} more, ${red.length} of them red. The task tool lists them.`;
+  const ended = ledger.recent.filter(({ endedAt, parent }) => !parent && now - (endedAt ?? 0) < ENDED_MS);
+  return [
+    {
+      title: 'Open tasks, the most urgent first',
+      lines: [
+        ...linesFor(shown, context),
+        ...(open.length > shown.length ? [['Not shown', rest] satisfies [string, string]] : []),
+      ],
+    },
+    { title: 'Tasks that have just ended', lines: linesFor(ended.slice(0, MAX_ENDED), context) },
+
+    {
+      title: 'Warnings',
+      lines: (report?.checks ?? []).flatMap(({ name, problem }): BriefingSection['lines'] =>
+        problem ? [[name, oneLine(problem, 300)]] : [],
+      ),
+    },
+  ];
+}
+
+/** A sub-agent is told of its own card and its children, and no more. */
+export function subAgentBriefing(ledger: Ledger, id: string, context: WakeContext): BriefingSection[] {
+  const family = ledger.open.filter((card) => card.id === id || card.parent === id);
+  return [{ title: 'Your task, and any sub-agents of yours', lines: linesFor(family, context) }];
+}
+
+function linesFor(cards: Card[], { user, timezone }: WakeContext): BriefingSection['lines'] {
+  return cards.map((card) => [card.id, cardLine(card, user.clock.now(), timezone)]);
+}
+
+/** Among too many to show, those that the message is about. */
+function mentioned(cards: Card[], message: string): Card[] {
+  const said = cards.length > 0 ? keyTermsOf(message.slice(0, 2000)) : new Set();
+  const scored = cards.map((card) => {
+    const terms = [...keyTermsOf(card.title)];
+    return { card, share: terms.filter((term) => said.has(term)).length / Math.max(1, terms.length) };
+  });
+  return scored
+    .filter(({ share }) => share >= 0.5)
+    .sort((a, b) => b.share - a.share)
+    .slice(0, MAX_MENTIONED)
+    .map(({ card }) => card);
+}

@@ -1,0 +1,190 @@
+import { isDeepStrictEqual } from 'node:util';
+import { requireAgent } from '../../core/accounts/agents.ts';
+import { readTime } from '../../core/accounts/local-time.ts';
+import { readProfile } from '../../core/accounts/profile.ts';
+import type { RunOrigin } from '../../core/runs/origin.ts';
+import { MAIN_SESSION } from '../../core/runs/sessions.ts';
+import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import { MINUTE } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
+import { type Card, END_OF_DAY, nameFor } from './card.ts';
+import { end, stopWork, submit } from './endings.ts';
+import type { Fields } from './fields.ts';
+import type { Ledger, NewCard } from './ledger.ts';
+import { assertTransition, isEnding, type Status } from './status.ts';
+import { setWaits, takeAnswer } from './waits.ts';
+
+/** Who is changing a card. */
+export interface Editor {
+  by: string;
+  trust: Trust;
+  /** Set for a model. */
+  runId?: string;
+  origin: RunOrigin;
+}
+
+export function theOwner({ user, agent }: Ledger): Editor {
+  return {
+    by: 'user',
+    trust: 'trusted',
+    origin: { replyTo: { agent, session: MAIN_SESSION }, budgetGroup: user.newId(), agents: [agent] },
+  };
+}
+
+export const BLANK = {
+  goal: '',
+  status: 'ready',
+  priority: 'normal',
+  dueAt: null,
+  progress: null,
+  nextStep: null,
+  result: null,
+  error: null,
+  blockedBy: [],
+  answer: null,
+  criteria: [],
+  maxRounds: 3,
+  assignee: null,
+  inferred: false,
+  verdicts: [],
+  files: [],
+  activity: null,
+  parent: null,
+  depth: 1,
+  spawned: 0,
+  timeLimitMs: 60 * MINUTE,
+  work: null,
+  runs: 0,
+  news: [],
+  told: false,
+  links: [],
+} satisfies Partial<NewCard>;
+
+export async function createCard(
+  ledger: Ledger,
+  fields: Fields & { title: string },
+  editor: Editor,
+  more: Partial<NewCard> = {},
+): Promise<Card> {
+  const { by, trust, runId = null, origin } = editor;
+  const id = more.id ?? `task_${ledger.user.newId().slice(0, 12)}`;
+  const names = { id, name: nameFor(fields.title) || id, title: fields.title };
+  const plain = await plainFields(ledger, fields);
+  const card = ledger.add(
+    {
+      ...BLANK,
+      ...names,
+      ...plain,
+      createdBy: runId,
+      origin: { ...origin, sends: undefined },
+      trust,
+      ...more,
+    },
+    by,
+  );
+  return moveOn(ledger, card, fields, editor);
+}
+
+/** Only the fields that are given change, so two writers to one card keep each other's work. */
+export async function editCard(ledger: Ledger, card: Card, fields: Fields, editor: Editor): Promise<Card> {
+  if (fields.status) assertTransition(card, fields.status);
+  if (card.status === 'reviewing' && fields.criteria?.length === 0 && !fields.status)
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" is under review. To end that, set its status.`,
+    );
+  if (editor.runId) assertModelMay(card, fields);
+  const plain = await plainFields(ledger, fields);
+  const reassigns = plain.assignee !== undefined && plain.assignee !== card.assignee;
+  if (reassigns && (card.work || isEnding(card.status)))
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" is ${card.status}, so its assignee cannot change.`,
+    );
+  const status = reassigns && plain.assignee && card.status === 'running' ? 'ready' : card.status;
+  const edited = ledger.change(
+    card,
+    { ...plain, status, trust: leastTrusted([card.trust, editor.trust]) },
+    editor.by,
+  );
+  return moveOn(ledger, edited, fields, editor);
+}
+
+const TERMS = ['title', 'goal', 'criteria', 'maxRounds'] as const;
+
+/** The one who is reviewed does not set the terms, or pass the result. */
+function assertModelMay(card: Card, fields: Fields): void {
+  const { status, result } = fields;
+  const term = TERMS.find(
+    (field) => fields[field] !== undefined && !isDeepStrictEqual(fields[field], card[field]),
+  );
+  if (term && card.criteria.length > 0)
+    throw new Fault('invalid_request', `${term}: only the user can change that on a task that has criteria.`);
+  if (card.status === 'reviewing' && (result !== undefined || (status && status !== 'cancelled')))
+    throw new Fault('illegal_transition', `The task "${card.name}" is under review. Wait for the verdict.`);
+  if (card.criteria.length > 0 && isEnding(card.status) && result !== undefined)
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" has ended, and its result was reviewed as it stands.`,
+    );
+}
+
+async function plainFields({ user }: Ledger, fields: Fields): Promise<Partial<NewCard>> {
+  const { status: _status, blockedBy: _waits, answer: _answer, dueAt, timeLimitMinutes, ...same } = fields;
+  if (same.assignee) await requireAgent(user, same.assignee);
+  const deadline = async (text: string) =>
+    readTime('dueAt', text, (await readProfile(user)).timezone, END_OF_DAY);
+  const converted = {
+    dueAt: typeof dueAt === 'string' ? await deadline(dueAt) : dueAt,
+    timeLimitMs: timeLimitMinutes && timeLimitMinutes * MINUTE,
+  };
+  return Object.fromEntries(
+    Object.entries({ ...same, ...converted }).filter(([, value]) => value !== undefined),
+  );
+}
+
+async function moveOn(
+  ledger: Ledger,
+  before: Card,
+  { status, blockedBy, answer }: Fields,
+  editor: Editor,
+): Promise<Card> {
+  if (status && status !== 'blocked' && [blockedBy ?? []].flat().length > 0)
+    throw new Fault(
+      'invalid_request',
+      `status: a task that waits for something is blocked, and cannot be ${status}.`,
+    );
+  let card = before;
+  if (answer !== undefined) card = takeAnswer(ledger, card, answer, editor.by);
+  if (blockedBy !== undefined) card = await setWaits(ledger, card, [blockedBy ?? []].flat(), editor);
+  // What it was to wait for may be there already.
+  const settled = status === card.status || (status === 'blocked' && [blockedBy ?? []].flat().length > 0);
+  if (status && !settled) card = setStatus(ledger, card, status, editor);
+  const interrupted = card.status !== before.status && card.work?.runId !== editor.runId;
+  return interrupted ? stopWork(ledger, card) : card;
+}
+
+function setStatus(ledger: Ledger, card: Card, status: Status, { by, runId }: Editor): Card {
+  assertTransition(card, status);
+  if (status === 'blocked')
+    throw new Fault(
+      'invalid_request',
+      'blockedBy: say what the task waits for: a task, a file or a question.',
+    );
+  if (status === 'running' && card.assignee)
+    throw new Fault(
+      'illegal_transition',
+      `The task "${card.name}" has an assignee, and starts by itself once it is ready.`,
+    );
+  // The owner's word closes a task. A model's is reviewed.
+  if (status === 'reviewing' || (status === 'succeeded' && runId && card.criteria.length > 0)) {
+    if (card.criteria.length === 0)
+      throw new Fault('invalid_request', 'criteria: a task needs some to be reviewed.');
+    if (!card.result)
+      throw new Fault('invalid_request', 'result: give one, to be reviewed against the criteria.');
+    return submit(ledger, card, by);
+  }
+  return isEnding(status)
+    ? end(ledger, card, { status, by })
+    : ledger.change(card, { status, blockedBy: [] }, by);
+}

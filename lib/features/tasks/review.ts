@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { defineJob, type JobContext } from '../../core/runs/job.ts';
+import { askSmallModel } from '../../core/runs/small-model.ts';
+import { leastTrusted, type Trust, trustOfLines } from '../../core/workspace/labels.ts';
+import { Workspace } from '../../core/workspace/workspace.ts';
+import { HOUR, MINUTE } from '../../platform/clock.ts';
+import { isFileFault } from '../../platform/fault.ts';
+import { put, remove, unchanged } from '../../platform/record-type.ts';
+import { decodeText, shortened } from '../../text/text.ts';
+import type { Card, ReviewVerdict } from './card.ts';
+import { end, ReviewRecord } from './endings.ts';
+import { Ledger } from './ledger.ts';
+import instructions from './prompts/review.md';
+import { transact } from './transact.ts';
+import { withNews } from './waits.ts';
+
+const RETRY_DELAYS_MS = [MINUTE, 10 * MINUTE, 60 * MINUTE];
+const MAX_FILES = 10;
+const FILES_CHARS = 60_000;
+const BY = 'review';
+
+const Answer = z.object({
+  checks: z.array(z.object({ criterion: z.number(), reason: z.string(), met: z.boolean() })),
+});
+
+type Judgement = { checks: ReviewVerdict['checks']; trust: Trust };
+
+/** Judges a result in a fresh context. No verdict, for whatever reason, is ever taken for a pass. */
+export const reviewJob = defineJob(
+  ReviewRecord,
+  async (context, job) => {
+    const { user, agent } = context;
+    const { id, failures } = job.value;
+    const card = (await Ledger.read(user, agent)).peek(id);
+    if (card?.status !== 'reviewing')
+      return void (await user.records.commit([remove(job.key, unchanged(job))]));
+    const judgement = await judge(context, card);
+    if (context.signal.aborted && !judgement) return undefined;
+    if (judgement === 'over_budget')
+      return void (await user.records.commit([
+        put(ReviewRecord, job.key, job.value, { expect: unchanged(job), dueAt: user.clock.now() + HOUR }),
+      ]));
+    const delay = RETRY_DELAYS_MS[failures];
+    if (!judgement && delay !== undefined) {
+      const later = { expect: unchanged(job), dueAt: user.clock.now() + delay };
+      return void (await user.records.commit([
+        put(ReviewRecord, job.key, { ...job.value, failures: failures + 1 }, later),
+      ]));
+    }
+    const { value: applied } = await transact(user, agent, (ledger) => {
+      const now = ledger.peek(id);
+      const same =
+        now?.status === 'reviewing' && JSON.stringify(termsOf(now)) === JSON.stringify(termsOf(card));
+      if (!same) return false;
+      ledger.also(remove(job.key));
+      apply(ledger, now, judgement);
+      return true;
+    });
+    return applied ? undefined : 'more';
+  },
+  { onRestart: true },
+);
+
+const termsOf = ({ result, criteria, verdicts }: Card) => [result, criteria, verdicts.length];
+
+async function judge(context: JobContext, card: Card): Promise<Judgement | 'over_budget' | undefined> {
+  const files = await filesOf(context, card);
+  const answer = await askSmallModel(context, {
+    purpose: 'review',
+    instructions,
+    input: [
+      `<task>\n${card.title}\n${card.goal}\n</task>`,
+      `<criteria>\n${card.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n')}\n</criteria>`,
+      `<result>\n${card.result ?? ''}\n</result>`,
+      ...files.map(({ path, text }) => `<file path="${path}">\n${text}\n</file>`),
+    ].join('\n\n'),
+    answer: Answer,
+  });
+  if (!answer.ok) return answer.reason === 'over_budget' ? answer.reason : undefined;
+  const checks = card.criteria.flatMap((criterion, index) => {
+    const given = answer.value.checks.filter((check) => check.criterion === index + 1);
+    const check = given.find(({ met }) => !met) ?? given[0];
+    return check ? [{ criterion, met: check.met, reason: shortened(check.reason, 500) }] : [];
+  });
+  return checks.length > 0 && checks.length === card.criteria.length
+    ? { checks, trust: leastTrusted(files.map(({ trust }) => trust)) }
+    : undefined;
+}
+
+async function filesOf({ user, agent }: JobContext, { files, assignee }: Card) {
+  const workspace = new Workspace(user, assignee ?? agent);
+  const paths = files.slice(-MAX_FILES);
+  const read = async (path: string) => {
+    const file = await workspace
+      .read(path)
+      .catch((error: unknown) => (isFileFault(error) ? undefined : Promise.reject(error)));
+    const text = file ? (decodeText(file.body)?.text ?? '[It is not text.]') : '[It is not there.]';
+    return {
+      path,
+      text: shortened(text, Math.floor(FILES_CHARS / paths.length)),
+      trust: trustOfLines(file?.untrusted ?? []),
+    };
+  };
+  return Promise.all(paths.map(read));
+}
+
+function apply(ledger: Ledger, before: Card, judgement: Judgement | undefined): Card {
+  const fail = (card: Card, code: string, message: string) =>
+    end(ledger, card, { status: 'failed', by: BY, error: { code, message }, report: true });
+  if (!judgement)
+    return fail(before, 'review_unavailable', 'The reviewer gave no verdict, so the result is unchecked.');
+  const { checks, trust } = judgement;
+  const missed = checks.filter(({ met }) => !met).map(({ criterion, reason }) => `- ${criterion}: ${reason}`);
+  const round = before.verdicts.length + 1;
+  const verdict = { round, passed: missed.length === 0, checks, at: ledger.user.clock.now() };
+  const card = ledger.change(
+    before,
+    { verdicts: [...before.verdicts, verdict], trust: leastTrusted([before.trust, trust]) },
+    BY,
+  );
+  if (verdict.passed) return end(ledger, card, { status: 'succeeded', by: BY, report: true });
+  if (round >= card.maxRounds)
+    return fail(
+      card,
+      'out_of_rounds',
+      `After ${round} ${round === 1 ? 'round' : 'rounds'} it still missed:\n${missed.join('\n')}`,
+    );
+  const feedback = `Review ${round} of ${card.maxRounds} found that the result misses these. Mend that, and give the whole result again.\n${missed.join('\n')}`;
+  return ledger.change(card, { status: 'ready', news: withNews(card, feedback) }, BY);
+}

@@ -1,0 +1,158 @@
+import { post } from '../../core/outbox/outbox.ts';
+import { pendingFromNow } from '../../core/questions/question.ts';
+import { leastTrusted } from '../../core/workspace/labels.ts';
+import { assertPath } from '../../core/workspace/paths.ts';
+import { Workspace } from '../../core/workspace/workspace.ts';
+import { Fault, isFileFault } from '../../platform/fault.ts';
+import { shortened } from '../../text/text.ts';
+import type { Card, Wait } from './card.ts';
+import type { Editor } from './edit.ts';
+import type { WaitInput } from './fields.ts';
+import type { Ledger } from './ledger.ts';
+import { assertTransition } from './status.ts';
+
+const MAX_NEWS = 30;
+const NEWS_CHARS = 5000;
+
+/** Replaces what a card waits for. What is there already is not waited for, and wakes nobody. */
+export async function setWaits(
+  ledger: Ledger,
+  card: Card,
+  inputs: WaitInput[],
+  editor: Editor,
+): Promise<Card> {
+  if (inputs.length > 0) assertTransition(card, 'blocked');
+  const waits = new Map<string, Wait>();
+  for (const input of inputs) {
+    const wait = await waitFor(ledger, card, typeof input === 'string' ? { task: input } : input, editor);
+    if (wait) waits.set(JSON.stringify(wait), wait);
+  }
+  const blockedBy = [...waits.values()];
+  const asked = blockedBy.flatMap((wait) =>
+    wait.kind === 'answer' && !card.blockedBy.includes(wait) ? wait.question : [],
+  );
+  if (asked.length > 0) {
+    const { origin, runId } = editor;
+    const text = `About "${card.title}": ${asked.join('\n')}`;
+    const message = { ...origin.replyTo, text, trust: card.trust, taskId: card.id, runId };
+    ledger.also(post(ledger.user, { ...message, kind: 'question' }));
+  }
+  const status = blockedBy.length > 0 ? 'blocked' : card.status === 'blocked' ? 'ready' : card.status;
+  return ledger.change(card, { status, blockedBy }, editor.by);
+}
+
+async function waitFor(
+  ledger: Ledger,
+  card: Card,
+  input: Exclude<WaitInput, string>,
+  { origin }: Editor,
+): Promise<Wait | undefined> {
+  if ('question' in input) {
+    const known = card.blockedBy.find((wait) => wait.kind === 'answer' && wait.question === input.question);
+    return known ?? { kind: 'answer', ...input, ...(await pendingFromNow(ledger.user, origin.replyTo)) };
+  }
+  if ('file' in input) {
+    const path = input.file.replace(/^(\.\/)+/, '');
+    assertPath(path);
+    return (await findFile(ledger, card, path))
+      ? undefined
+      : { kind: 'file', path, since: ledger.user.clock.now() };
+  }
+  const other = await ledger.resolve(input.task);
+  const { id, name, status } = other;
+  if (status === 'succeeded') {
+    const now = ledger.peek(card.id) ?? card;
+    const told = { news: withNews(now, newsOfSuccess(other)), trust: leastTrusted([now.trust, other.trust]) };
+    return void (card.assignee && !card.work && ledger.change(card, told, 'system'));
+  }
+  const cycle = routeBetween(ledger, id, card.id);
+  if (cycle) {
+    const names = [card.id, ...cycle].map((step) => ledger.peek(step)?.name).join(' → ');
+    throw new Fault(
+      'dependency_cycle',
+      `"${card.name}" cannot wait for "${name}": that would be a cycle, ${names}.`,
+    );
+  }
+  return { kind: 'task', id, state: status === 'failed' || status === 'cancelled' ? status : 'waiting' };
+}
+
+/** A chain of waits from one card to another. A sub-agent's card will wait for its children, so they count. */
+function routeBetween(ledger: Ledger, from: string, to: string): string[] | undefined {
+  const children = ledger.open.filter(({ parent }) => parent !== null);
+  const cameFrom = new Map<string, string | undefined>([[from, undefined]]);
+  // A Map's iterator also reaches what is added meanwhile.
+  for (const [id] of cameFrom) {
+    const waits = ledger.peek(id)?.blockedBy.filter((wait) => wait.kind === 'task') ?? [];
+    for (const next of [...waits, ...children.filter(({ parent }) => parent === id)]) {
+      if (!cameFrom.has(next.id)) cameFrom.set(next.id, id);
+    }
+  }
+  if (!cameFrom.has(to)) return undefined;
+  const route: string[] = [];
+  for (let id: string | undefined = to; id; id = cameFrom.get(id)) route.unshift(id);
+  return route;
+}
+
+/** The file's path as it was saved, in any letter case, in the workspace of the card's agent or of its assignee. */
+export async function findFile(
+  { user, agent }: Ledger,
+  { assignee }: Card,
+  path: string,
+): Promise<string | undefined> {
+  const plain = (name: string) => name.normalize('NFC').toLowerCase();
+  const look = async (
+    workspace: Workspace,
+    folder: string,
+    [name, ...rest]: string[],
+  ): Promise<string | undefined> => {
+    const wanted = plain(`${folder && `${folder}/`}${name}${rest.length > 0 ? '/' : ''}`);
+    for await (const { key } of workspace.list(folder, { shallow: true })) {
+      const found =
+        plain(key) === wanted && (rest.length > 0 ? await look(workspace, key.slice(0, -1), rest) : key);
+      if (found) return found;
+    }
+    return undefined;
+  };
+  for (const owner of new Set([agent, assignee ?? agent])) {
+    const found = await look(new Workspace(user, owner), '', path.split('/')).catch((error: unknown) =>
+      isFileFault(error) ? undefined : Promise.reject(error),
+    );
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export function newsOfSuccess({ id, title, result }: Card): string {
+  return `The task that it waited for, "${title}" (${id}), is done.${result ? ` Its result: ${result}` : ''}`;
+}
+
+export function withNews({ news }: Card, ...added: string[]): string[] {
+  return [...news, ...added.map((text) => shortened(text, NEWS_CHARS))].slice(-MAX_NEWS);
+}
+
+/** Takes waits off a card. With the last one, it becomes ready. */
+export function lift(
+  ledger: Ledger,
+  { id }: Card,
+  lifted: Wait[],
+  news: string[],
+  by: string,
+  more: Partial<Card> = {},
+): Card {
+  const card = ledger.peek(id);
+  if (!card) throw new Fault('internal', `The task ${id} was freed without being read.`);
+  const blockedBy = card.blockedBy.filter((wait) => !lifted.includes(wait));
+  const status = blockedBy.length > 0 ? 'blocked' : 'ready';
+  return ledger.change(card, { ...more, blockedBy, status, news: withNews(card, ...news) }, by);
+}
+
+export function takeAnswer(ledger: Ledger, card: Card, text: string, by: string): Card {
+  const questions = card.blockedBy.filter((wait) => wait.kind === 'answer');
+  const answer = shortened(text, NEWS_CHARS);
+  if (questions.length === 0) {
+    if (card.answer === answer) return card;
+    throw new Fault('illegal_transition', `The task "${card.name}" is not waiting for an answer.`);
+  }
+  const asked = `You asked the user: ${questions.map(({ question }) => question).join(' ')}`;
+  return lift(ledger, card, questions, [asked, `They then wrote: ${answer}`], by, { answer });
+}

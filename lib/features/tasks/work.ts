@@ -1,0 +1,133 @@
+import { openApprovals } from '../../core/questions/approvals.ts';
+import { startRun } from '../../core/runs/background.ts';
+import type { SessionRef } from '../../core/runs/keys.ts';
+import { backgroundSession, idIn } from '../../core/runs/kinds.ts';
+import type { Outcome, RunError } from '../../core/runs/run.ts';
+import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import { DAY } from '../../platform/clock.ts';
+import { shortened } from '../../text/text.ts';
+import { urlsIn } from '../../text/urls.ts';
+import { type Card, MAX_RESULT_CHARS, type Wait } from './card.ts';
+import { end, submit } from './endings.ts';
+import type { Ledger } from './ledger.ts';
+import { withNews } from './waits.ts';
+
+export const TASK_KIND = 'task';
+
+/** Review rounds, and resumptions after a wait or an interruption. */
+const MAX_RUNS = 25;
+
+/** Work that was cut off longer ago than this would be resumed on stale instructions. */
+const MAX_RESUME_AGE_MS = 7 * DAY;
+const MAX_FILES = 50;
+
+const sessionOf = ({ id }: Card) => backgroundSession({ name: TASK_KIND }, id);
+
+/** The card that a session works on, if it is a sub-agent's. */
+export function cardIdOf({ session }: SessionRef): string | undefined {
+  return idIn(session, { name: TASK_KIND });
+}
+
+export function startWork(ledger: Ledger, card: Card): void {
+  const { user } = ledger;
+  const { assignee: agent, origin, trust, title, goal, criteria, news } = card;
+  if (!agent) return;
+  if (card.runs >= MAX_RUNS) {
+    const error = { code: 'too_many_runs', message: `It was stopped after ${MAX_RUNS} runs.` };
+    return void end(ledger, card, { status: 'failed', by: 'system', error, report: true });
+  }
+  const text = [
+    goal.startsWith(title.replace(/…$/, '')) ? goal : `${title}\n${goal}`.trim(),
+    criteria.length > 0 &&
+      `A reviewer will judge your result by these criteria:\n${criteria.map((one) => `- ${one}`).join('\n')}`,
+    ...news,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+  const position = card.runs + 1;
+  const agents = [...new Set([...origin.agents, agent])];
+  const { runId, writes } = startRun(user, {
+    agent,
+    session: sessionOf(card),
+    position,
+    text,
+    trust,
+    origin: { ...origin, agents },
+  });
+  const now = user.clock.now();
+  const work = { runId, startedAt: now, workedMs: 0, countedAt: now, claim: null, filed: false };
+  ledger.also(...writes);
+  ledger.change(card, { status: 'running', work, runs: position, news: [] }, 'system');
+}
+
+export interface Finished {
+  outcome: Outcome;
+  /** Empty if it was silent. */
+  reply: string;
+  trust: Trust;
+  /** The owner has been sent the reply already. */
+  told?: boolean;
+}
+
+/** Brings a card up to date with the run that worked on it, whatever the model did or left undone. */
+export async function workEnded(
+  ledger: Ledger,
+  running: Card,
+  { outcome, reply, trust, told }: Finished,
+): Promise<void> {
+  const { work } = running;
+  if (!work) return;
+  const by = `run:${work.runId}`;
+  const card = ledger.change(running, { work: null, trust: leastTrusted([running.trust, trust]) }, by);
+  if (outcome.status === 'cancelled') return void end(ledger, card, { status: 'cancelled', by: 'user' });
+  if (outcome.status === 'failed') return resumeOrFail(ledger, card, work.startedAt, outcome.error, by);
+
+  const blockedBy = [...card.blockedBy, ...(work.claim === 'failed' ? [] : await ownWaits(ledger, card))];
+  if (blockedBy.length > 0) return void ledger.change(card, { status: 'blocked', blockedBy }, by);
+  if (card.news.length > 0 && work.claim !== 'failed')
+    return void ledger.change(card, { status: 'ready' }, by);
+
+  // A sub-agent that has filed its result may well close with only "Done".
+  const filed = work.filed && card.result && card.result.length >= reply.length ? card.result : undefined;
+  const result = filed ?? (shortened(reply, MAX_RESULT_CHARS) || null);
+  const done = ledger.change(
+    card,
+    { result, links: urlsIn(reply).slice(0, MAX_FILES), told: told === true && result === reply },
+    by,
+  );
+  if (work.claim === 'failed')
+    end(ledger, done, {
+      status: 'failed',
+      by,
+      error: { code: 'gave_up', message: 'The sub-agent gave up.' },
+      report: true,
+    });
+  else if (card.criteria.length > 0) submit(ledger, done, by);
+  else end(ledger, done, { status: 'succeeded', by, report: true });
+}
+
+function resumeOrFail(ledger: Ledger, card: Card, startedAt: number, error: RunError, by: string): void {
+  const cutOff = ['run_expired', 'interrupted'].includes(error.code);
+  if (!cutOff || ledger.user.clock.now() - startedAt > MAX_RESUME_AGE_MS)
+    return void end(ledger, card, { status: 'failed', by, error, report: true });
+  const news = withNews(
+    card,
+    'Your last run was cut off. See what it had done before you go on, and repeat nothing.',
+  );
+  ledger.change(card, { news, status: card.status === 'running' ? 'ready' : card.status }, 'system');
+}
+
+/** A sub-agent has not finished while its own children are at work, or a call of its is held. */
+async function ownWaits({ user, agent, open }: Ledger, card: Card): Promise<Wait[]> {
+  const held = (await openApprovals(user, agent)).filter(
+    ({ value }) => value.place.session === sessionOf(card),
+  );
+  return [
+    ...open.filter(({ parent }) => parent === card.id).map(({ id }): Wait => ({ kind: 'child', id })),
+    ...held.map(({ value: { id } }): Wait => ({ kind: 'approval', id })),
+  ];
+}
+
+export function withFiles({ files }: Card, changed: string[]): string[] {
+  return [...new Set([...files, ...changed])].slice(-MAX_FILES);
+}

@@ -1,0 +1,118 @@
+import { statSync } from 'node:fs';
+import { z } from 'zod';
+import { Refused } from '../../../cli/client.ts';
+import { CONFIG, filesUnder, readFolder, type Skipped, subtree, type Tree } from '../../../cli/file-tree.ts';
+import { MAIN_AGENT } from '../../../core/accounts/agents.ts';
+import { standardName } from '../../../core/workspace/prompt-files.ts';
+import { EXPORT_FORMAT, LAYOUT } from '../layout.ts';
+import { Labels, Manifest } from '../manifest.ts';
+import { readArchive } from './archive.ts';
+import type { Decoder } from './encoding.ts';
+import { isOpenClawHome, planOpenClaw } from './openclaw.ts';
+import { type AgentPlan, type Plan, readJson } from './plan.ts';
+
+const Named = z
+  .object({ title: z.string(), name: z.string(), text: z.string(), session: z.string() })
+  .partial()
+  .catch({});
+
+/** An archive's files are unpacked into `spool`. */
+export async function readSource(path: string, spool: string, decode?: Decoder): Promise<Plan> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new Refused(`There is nothing at ${path}.`);
+  const tree = stats.isDirectory()
+    ? unwrapped(readFolder(path), true)
+    : unwrapped(await readArchive(path, spool, decode), false);
+  if (isExport(tree)) return planExport(tree);
+  const home = isOpenClawHome(tree) ? tree : homeWithin(tree);
+  const plan = home && planOpenClaw(home);
+  if (plan?.agents.length === 0 && plan.personalSkills.length === 0)
+    throw new Refused(
+      [`${path} holds no agent.`, ...plan.skipped.map((one) => `${one.path}: ${one.reason}`)].join('\n'),
+    );
+  if (plan) return plan;
+  const { files, skipped } = filesUnder(withoutInternals(tree), '');
+  if (files.length === 0) throw new Refused(`${path} holds no file that can be imported.`);
+  return {
+    source: 'workspace',
+    agents: [{ id: MAIN_AGENT, files, records: {} }],
+    personalSkills: [],
+    skipped,
+  };
+}
+
+const HOME = /^(.*\/)?\.(openclaw|clawdbot|moltbot)\//;
+
+/** A home with other folders beside it, which its settings may name as workspaces. */
+function homeWithin(tree: Tree): Tree | undefined {
+  const paths = [...tree.keys()];
+  const homes = paths.some(standardName)
+    ? []
+    : [...new Set(paths.flatMap((path) => HOME.exec(path)?.[0] ?? []))];
+  const folder = homes.find((one) => isOpenClawHome(subtree(tree, one)));
+  if (!folder) return undefined;
+  const beside = [...subtree(tree, folder.replace(/[^/]+\/$/, ''))].filter(([path]) => !HOME.test(path));
+  const moved = beside.map(
+    ([path, entry]) =>
+      [`../${path}`, 'link' in entry && entry.link ? { link: `../${entry.link}` } : entry] as const,
+  );
+  return new Map([...subtree(tree, folder), ...moved]);
+}
+
+/** Some workspaces hold a home, or are one. */
+function withoutInternals(tree: Tree): Tree {
+  const own = [...tree.keys()].some((path) => CONFIG.test(path))
+    ? /^(identity|devices|state|browser|agents\/[^/]+\/(agent|sessions))\//
+    : HOME;
+  return new Map(
+    [...tree].map(([path, entry]) => {
+      const folder = (HOME.exec(path) ?? own.exec(path))?.[0];
+      return folder ? [folder.slice(0, -1), { skipped: "It is OpenClaw's own." }] : [path, entry];
+    }),
+  );
+}
+
+const isExport = (tree: Tree) => tree.has(LAYOUT.manifest) && tree.has('transcripts.json');
+
+/** An archive often has a folder or several round its content. A real folder is taken as it is, unless it holds a home. */
+function unwrapped(tree: Tree, isFolder: boolean): Tree {
+  const real = [...tree].filter(([, entry]) => !('skipped' in entry)).map(([path]) => path);
+  const [top, other] = new Set(real.map((path) => path.replace(/\/.*/s, '/')));
+  const isWrapper =
+    top?.endsWith('/') && other === undefined && !/^(\.?memory|skills|\.agents|cron|state)\/$/.test(top);
+  const named = !isFolder || /^\.?(openclaw|workspace)\/$/.test(top ?? '');
+  return top && isWrapper && named ? unwrapped(subtree(tree, top), isFolder) : tree;
+}
+
+function planExport(tree: Tree): Plan {
+  const skipped: Skipped[] = [];
+  const { format = EXPORT_FORMAT } =
+    readJson(tree, LAYOUT.manifest, Manifest.pick({ format: true }), []) ?? {};
+  if (format > EXPORT_FORMAT) throw new Refused('This export is from a newer Wakeful. Upgrade to import it.');
+  const manifest = readJson(tree, LAYOUT.manifest, Manifest, skipped);
+  const labels = readJson(tree, LAYOUT.labels, Labels, skipped);
+  // Without them, outside text would come in as the owner's own.
+  if (!manifest || !labels)
+    throw new Refused(
+      `This export is damaged. ${skipped.map(({ path, reason }) => `${path}: ${reason}`).join(' ') || `${LAYOUT.labels} is missing.`}`,
+    );
+  const records: AgentPlan['records'] = {};
+  const isRecords = (name: string) => ![LAYOUT.manifest, LAYOUT.labels].includes(name);
+  for (const kind of [...tree.keys()]
+    .filter(isRecords)
+    .flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? [])) {
+    records[kind] = (readJson(tree, `${kind}.json`, z.array(z.unknown()), skipped) ?? []).map((item) => {
+      const { title, name, text, session } = Named.parse(item);
+      return { name: title ?? name ?? text ?? session ?? '', item };
+    });
+  }
+  const [workspace, skills] = [filesUnder(tree, LAYOUT.workspace), filesUnder(tree, LAYOUT.skills)];
+  const { id, name } = manifest.agent;
+  return {
+    source: 'export',
+    agents: [{ id, name, files: workspace.files, records, manifest, labels }],
+    personalSkills: skills.files,
+    timezone: manifest.timezone,
+    skipped: [...skipped, ...workspace.skipped, ...skills.skipped],
+  };
+}

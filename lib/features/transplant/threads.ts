@@ -1,0 +1,3 @@
+import { selecting } from './select.ts';
+
+export const THREAD_TASKS = [selecting];

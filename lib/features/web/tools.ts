@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
+import { DAY } from '../../platform/clock.ts';
+import { isFault } from '../../platform/fault.ts';
+import { BOOKKEEPING } from '../../platform/record-policies.ts';
+import { put, recordType, unchanged } from '../../platform/record-type.ts';
+import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { ports } from '../../platform/user-scope.ts';
+import { oneLine } from '../../text/note-lines.ts';
+import { shortened, slice } from '../../text/text.ts';
+import { download } from './download.ts';
+import { pageOf, paragraphs } from './page.ts';
+import { search } from './search.ts';
+import { SEARCH_KEY, SearchSettings } from './settings.ts';
+
+const PART_CHARS = 20_000;
+
+/** A query goes out, if only to the provider, so a page can have only so many made. */
+const MAX_TAINTED_SEARCHES = 10;
+export const SearchesRecord = recordType('searches', z.number(), BOOKKEEPING);
+
+/** A failure that holds no word of the other side's. */
+const ownRefusal = (message: string): ToolResult => ({ ...refusal(message), trust: 'trusted' });
+
+export const webFetch = defineTool({
+  name: 'web_fetch',
+  description: 'Read a web page as Markdown. A long one comes in parts.',
+  input: z.object({ url: z.url().max(4000), offset: z.number().int().min(0).optional() }),
+  effect: 'read',
+  output: 'untrusted',
+  needs: async ({ url }) => [{ capability: 'web', act: 'fetch', url }],
+  async run({ url: given, offset = 0 }, { user, signal }) {
+    try {
+      ports.outbound(user).check(new URL(given));
+    } catch (error) {
+      if (isFault(error, 'address_refused')) return ownRefusal(error.message);
+      throw error;
+    }
+    const downloaded = await download(user, new URL(given), signal);
+    const { url, status, content } = downloaded;
+    if (content.kind === 'binary' && status < 400)
+      return refusal(`The page could not be read: it is ${content.format}, and only text can be read.`);
+    const { text, remarks } = await pageOf(user, downloaded, signal);
+    if (status >= 400) return refusal(`The server answered ${status}.\n${shortened(text, 500)}`);
+    const end = offset + PART_CHARS;
+    const position =
+      text.length > end
+        ? `[${text.length - end} more characters. Read on from offset ${end}.]`
+        : offset >= text.length
+          ? `[The page has ${text.length} characters of text.]`
+          : '';
+    return {
+      content: paragraphs(
+        `From ${url.href}:`,
+        slice(text, offset, end),
+        remarks.length > 0 ? `[${remarks.join(' ')}]` : '',
+        position,
+      ),
+      sources: [given, url.href],
+    };
+  },
+});
+
+export const webSearch = defineTool({
+  name: 'web_search',
+  description: 'Search the web.',
+  input: z.object({ query: z.string().trim().min(1).max(400) }),
+  effect: 'read',
+  output: 'untrusted',
+  available: (settings) => settings.of(SearchSettings).provider !== undefined,
+  needs: async () => [{ capability: 'web', act: 'search' }],
+  async run({ query }, context) {
+    const { user, settings, trust, signal } = context;
+    const key = await ports.secrets(user).get(SEARCH_KEY);
+    if (!key) return ownRefusal('The server has no key for its search provider.');
+    if (trust === 'untrusted' && !(await takeSearch(context)))
+      return ownRefusal(
+        `Not searched: after reading outside text, one piece of work may make ${MAX_TAINTED_SEARCHES} searches.`,
+      );
+    try {
+      const hits = await search(settings.of(SearchSettings), key, query, signal);
+      const lines = hits.map(
+        ({ title, url, snippet }) => `${oneLine(title, 200)}\n${url}\n${oneLine(snippet)}`,
+      );
+      return { content: lines.join('\n\n') || 'Nothing was found.', sources: hits.map(({ url }) => url) };
+    } catch (error) {
+      if (isFault(error, 'connector_failed')) return ownRefusal(error.message);
+      throw error;
+    }
+  },
+});
+
+/** Counted before the search, for the run and its sub-agents together. */
+function takeSearch({ user, origin }: ToolContext): Promise<boolean> {
+  const key = `searches/${origin.budgetGroup}`;
+  return untilUncontended(async () => {
+    const made = await user.records.get(SearchesRecord, key);
+    if ((made?.value ?? 0) >= MAX_TAINTED_SEARCHES) return false;
+    const options = { expect: unchanged(made), expiresAt: user.clock.now() + DAY };
+    return (
+      (await user.records.commit([put(SearchesRecord, key, (made?.value ?? 0) + 1, options)])).ok || CONTENDED
+    );
+  });
+}

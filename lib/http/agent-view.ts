@@ -1,0 +1,46 @@
+import { z } from '@hono/zod-openapi';
+import { type Agent, AgentId, readSwitches, toStoredSwitches } from '../core/accounts/agents.ts';
+import type { Feature } from '../core/feature.ts';
+import { iso } from '../platform/clock.ts';
+import { Instant } from './api.ts';
+
+const Name = z.string().trim().min(1).max(200);
+
+/** An agent as the API gives it and takes changes to it. Each feature that has switches adds a field with its name. */
+export function agentView(features: Feature[]) {
+  const switched = features.flatMap(({ name, switches }) => (switches ? { name, switches } : []));
+  const fieldsOf = (optional: boolean) =>
+    Object.fromEntries(
+      switched.map(({ name, switches }) => {
+        const all = z.strictObject(Object.fromEntries(switches.map((one) => [one, z.boolean()])));
+        return [name, optional ? all.partial() : all];
+      }),
+    );
+  const View = z
+    .object({ id: z.string(), name: z.string(), ...fieldsOf(false), createdAt: Instant })
+    .openapi('Agent');
+  const Changes = z.strictObject({ name: Name, ...fieldsOf(true) }).partial();
+
+  return {
+    View,
+    Changes,
+    NewAgent: z.strictObject({ id: AgentId, name: Name.optional() }),
+
+    view: (agent: Agent) => ({
+      id: agent.id,
+      name: agent.name,
+      ...Object.fromEntries(
+        switched.map(({ name, switches }) => [name, readSwitches(agent, name, switches)]),
+      ),
+      createdAt: iso(agent.createdAt),
+    }),
+
+    toChanges({ name, ...fields }: z.infer<typeof Changes>) {
+      const given = Object.entries(z.record(z.string(), z.record(z.string(), z.boolean())).parse(fields));
+      const stored = given.flatMap(([feature, switches]) =>
+        Object.entries(toStoredSwitches(feature, switches)),
+      );
+      return { name, switches: Object.fromEntries(stored) };
+    },
+  };
+}

@@ -1,0 +1,68 @@
+/** Brackets count only in pairs, as in a Wikipedia title. */
+const URL_IN_TEXT = /https?:\/\/(?:[^\s<>"'`()[\]\\，。；]|\([^\s<>"'`()[\]\\]{0,200}\))+/gi;
+
+/** What a person types for an address, and what an app may turn into a link. */
+const BARE =
+  /(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d{1,5})?(?:[/?#][^\s<>"'`()[\]\\，。；]*)?/gi;
+
+const unpunctuated = (url: string) => url.replace(/[.,;:!?*]{1,8}$/, '');
+
+/** As it would be requested. */
+export function canonical(url: string): string {
+  return URL.canParse(url) ? new URL(url).href.replace(/#.*/s, '') : url;
+}
+
+export function urlsIn(text: string): string[] {
+  return (text.match(URL_IN_TEXT) ?? []).map(unpunctuated);
+}
+
+/**
+ * Text that makes no request when it is shown or tapped, but to the `live` addresses, and then only as links.
+ * No rule looks past a space, so a stream can be passed through it a word at a time.
+ */
+export function inert(text: string, live: ReadonlySet<string>): string {
+  const isLive = (url: string) => live.has(url) || (!url.includes('#') && live.has(canonical(url)));
+  return text.replace(/\S+/g, (word) => {
+    const urls = urlsIn(word);
+    const plain = word
+      .replace(/!(?=\[)/g, '! ')
+      // A bare tag such as <b> or <String> loads nothing.
+      .replace(/<(?!\/?(?!style|script)[a-z][a-z0-9]*>)(?=[a-z!?])/gi, '&lt;')
+      .replace(/\]:/g, '] :')
+      .replace(/\]\((?:(https?:\/\/(?:[^()]|\([^()]*\))+)(?=\)))?/gi, (whole, url?: string) =>
+        url && isLive(url) ? whole : `] (${url ?? ''}`,
+      );
+    const rest = urls
+      .filter(isLive)
+      .reduce(
+        (left, url) =>
+          left.replace(new RegExp(`${escaped(url)}(?=[).,;:!?*_"'\`，。；]*$|\\]|\\)|，|。|；)`), ''),
+        word,
+      );
+    // Markdown's marks vanish when it is shown, and an app may make a link of what is left.
+    const shown = rest.replace(/\[\.\](?!\()/g, ' ').replace(/\]\(\)?|[\\*_~`[\]]/g, '');
+    return isLink(rest) || isLink(shown)
+      ? plain
+          .replace(/\]\(/g, '] (')
+          .replace(/:(?=[\\*_~`]{0,20}\/)/g, '[:]')
+          .replace(/\[\.\]|(?<=[\p{L}\p{N}\\*_~`[\])])\.(?=[\\*_~`[\]]*[\p{L}\p{N}])/gu, '[.]')
+      : plain;
+  });
+}
+
+function isLink(word: string): boolean {
+  return (
+    /[a-z]:\/\/|www\.\S/i.test(word) ||
+    (word.match(BARE) ?? []).some((bare) => /[/?#]./.test(bare) || bare.split('.').length > 2)
+  );
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}
+
+/** The addresses in what a person typed, who may have left out the scheme. */
+export function typedUrls(text: string): string[] {
+  const bare = (text.match(BARE) ?? []).map(unpunctuated);
+  return [...urlsIn(text), ...bare.flatMap((rest) => [`https://${rest}`, `http://${rest}`])];
+}
