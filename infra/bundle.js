@@ -54,7 +54,7 @@ await build({
   ],
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
-  plugins: [featureParts, quickStart],
+  plugins: [featureParts({ withRoutes: ['api', 'search', 'stream'].includes(String(entry)) }), quickStart],
   // Short names save a seventh of a cold start. The workers keep theirs, for the sake of stack traces.
   minifyIdentifiers: !searches,
   sourcemap: !searches,

@@ -1,30 +1,76 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 
-/**
- * Serves `import { FEATURES } from './app.ts' with { only: 'FIELD' }`, where each feature has that one field and none of
- * its other code. So the command and the worker threads start quickly, and app.ts is still the only list.
- * @type {import('esbuild').Plugin}
- */
-export const featureParts = {
-  name: 'feature-parts',
-  setup({ onLoad }) {
-    onLoad({ filter: /[\\/]lib[\\/]app\.ts$/ }, ({ path, with: { only } }) => {
-      if (!only) return undefined;
-      const parts = importsIn(path, '^ +').flatMap((index) => importsIn(index, `\\b${only}: \\(\\) => `));
-      const lines = parts.map((part, number) => `import * as part${number} from ${JSON.stringify(part)};`);
-      const features = parts.map((_, number) => `{ ${only}: async () => part${number} }`);
-      return { contents: `${lines.join('\n')}\nexport const FEATURES = [${features.join(', ')}];` };
-    });
-  },
-};
+/** In lib/app.ts, each feature's `import()` starts a line. */
+const LINE_START = '^ +';
 
 /**
- * The modules that a file loads with `import()` straight after a pattern.
+ * Bundles each program with the parts of the features that it needs, so that lib/app.ts can be the only list of them.
+ * @param {{ withRoutes: boolean }} options
+ * @returns {import('esbuild').Plugin}
+ */
+export function featureParts({ withRoutes }) {
+  return {
+    name: 'feature-parts',
+    setup({ onLoad }) {
+      onLoad({ filter: /[\\/]lib[\\/]app\.ts$/ }, ({ path, with: { only } }) =>
+        only ? oneFieldOf(path, only) : withStaticImports(path, LINE_START),
+      );
+      onLoad({ filter: /[\\/]lib[\\/](features|channels)[\\/](.+[\\/])?index\.ts$/ }, ({ path }) =>
+        withRoutes ? withStaticImports(path, fieldStart('routes')) : undefined,
+      );
+    },
+  };
+}
+
+/**
+ * Serves `import { FEATURES } from './app.ts' with { only: 'FIELD' }`. Each feature then has that one field and none of
+ * its other code, so the command and the worker threads start quickly.
+ * @param {string} app
+ * @param {string} field
+ */
+function oneFieldOf(app, field) {
+  const parts = importsIn(app, LINE_START).flatMap((index) => importsIn(index, fieldStart(field)));
+  const features = parts.map((_, number) => `{ ${field}: async () => part${number} }`);
+  return { contents: `export const FEATURES = [${features.join(', ')}];\n${staticImports(parts)}` };
+}
+
+/**
+ * Each `import()` splits the bundle further, and loading 150 more chunks costs a server 90 ms and 20 MB. So those that
+ * the program makes at its start anyway become static.
+ * @param {string} file
+ * @param {string} before
+ * @returns {import('esbuild').OnLoadResult}
+ */
+function withStaticImports(file, before) {
+  let number = 0;
+  const source = readFileSync(file, 'utf8').replace(
+    importAfter(before),
+    () => `Promise.resolve(part${number++})`,
+  );
+  return { contents: source + staticImports(importsIn(file, before)), loader: 'ts' };
+}
+
+/** @param {string} field */
+function fieldStart(field) {
+  return `\\b${field}: \\(\\) => `;
+}
+
+/** @param {string} before */
+function importAfter(before) {
+  return new RegExp(`(?<=${before})import\\(['"](.+?)['"]\\)`, 'gm');
+}
+
+/**
  * @param {string} file
  * @param {string} before
  */
 function importsIn(file, before) {
-  const found = readFileSync(file, 'utf8').matchAll(new RegExp(`${before}import\\(['"](.+?)['"]\\)`, 'gm'));
+  const found = readFileSync(file, 'utf8').matchAll(importAfter(before));
   return [...found].map(([, specifier = '']) => resolve(dirname(file), specifier));
+}
+
+/** @param {string[]} paths */
+function staticImports(paths) {
+  return paths.map((path, number) => `import * as part${number} from ${JSON.stringify(path)};\n`).join('');
 }

@@ -23,17 +23,18 @@ const forNode = {
   loader: { '.md': 'text' },
 };
 
-const BANNER = `// It may hold parts of @anthropic-ai/sdk, jose and what they import, under their own licences.`;
+const BANNER = `// It may hold parts of @anthropic-ai/sdk, diff, jose and what they import, under their own licences.`;
 
 /**
- * These two are hundreds of small files, and loading them one by one is a third of the server's start.
+ * These three are hundreds of small files, and loading them one by one is a third of the server's start.
  * @type {import('esbuild').Plugin}
  */
 const quickStart = {
   name: 'quick-start',
   setup({ onResolve }) {
     onResolve({ filter: /^[@a-z]/ }, ({ path, importer }) =>
-      /^(@anthropic-ai\/sdk|jose)(\/|$)/.test(path) || (importer.includes('node_modules') && !isBuiltin(path))
+      /^(@anthropic-ai\/sdk|diff|jose)(\/|$)/.test(path) ||
+      (importer.includes('node_modules') && !isBuiltin(path))
         ? undefined
         : { external: true },
     );
@@ -70,7 +71,7 @@ const results = await Promise.all([
     ...forNode,
     splitting: true,
     packages: 'bundle',
-    plugins: [featureParts, quickStart],
+    plugins: [featureParts({ withRoutes: true }), quickStart],
     banner: { js: BANNER },
     entryPoints: {
       main: 'lib/main.ts',

@@ -36,7 +36,10 @@ function addBasicCommands(program: Command, loadApp: LoadApp): void {
   program
     .command('serve')
     .description('run the server on this machine')
-    .action(async () => (await import('./serve.ts')).serve(process.env, await loadApp()));
+    .action(async () => {
+      const [{ serve }, features] = await Promise.all([import('./serve.ts'), loadApp()]);
+      await serve(process.env, features);
+    });
 
   program
     .command('token')

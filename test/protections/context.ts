@@ -6,7 +6,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/core/runs/steps/compact.ts',
     text: "made.summary || full ? 'done' : 'failed'",
     replacement: "'done'",
-    testFile: 'test/memory/compaction.test.ts',
+    testFile: 'test/features/memory/compaction.test.ts',
     testName: 'a failed summary drops nothing',
   },
   {
@@ -14,7 +14,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/core/runs/compaction.ts',
     text: 'return [opening, ...messagesOf(journal, turn)];',
     replacement: 'return [opening];',
-    testFile: 'test/memory/compaction.test.ts',
+    testFile: 'test/features/memory/compaction.test.ts',
     testName: 'keeps the request word for word',
   },
   {
@@ -22,7 +22,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/features/memory/index.ts',
     text: 'on.flush ? flushWhenIdle',
     replacement: 'false ? flushWhenIdle',
-    testFile: 'test/memory/flush.test.ts',
+    testFile: 'test/features/memory/flush.test.ts',
     testName: 'a chat of one message is flushed',
   },
   {
@@ -30,7 +30,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/features/memory/index.ts',
     text: 'await flushNow(user, ref)',
     replacement: '[]',
-    testFile: 'test/memory/flush.test.ts',
+    testFile: 'test/features/memory/flush.test.ts',
     testName: 'a reset flushes without the wait',
   },
   {
@@ -38,7 +38,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/features/tasks/briefing.ts',
     text: 'byUrgency(ledger.open, now)',
     replacement: 'byUrgency(ledger.open.filter((card) => now - card.createdAt < DAY), now)',
-    testFile: 'test/tasks/briefing.test.ts',
+    testFile: 'test/features/tasks/briefing.test.ts',
     testName: 'whatever the age of a task',
   },
   {
@@ -54,7 +54,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/core/runs/reply-decision.ts',
     text: "case 'tool_use':",
     replacement: "case 'tool_use': case 'max_tokens':",
-    testFile: 'test/runs/model-outcomes.test.ts',
+    testFile: 'test/core/runs/model-outcomes.test.ts',
     testName: 'max_tokens runs no partial call',
   },
   {
@@ -62,7 +62,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/core/runs/transcript.ts',
     text: "entry.kind !== 'thinking_dropped'",
     replacement: 'true',
-    testFile: 'test/runs/model-outcomes.test.ts',
+    testFile: 'test/core/runs/model-outcomes.test.ts',
     testName: 'rejected thinking is dropped once',
   },
   {
@@ -87,7 +87,7 @@ export const CONTEXT: Mutation[] = [
     file: 'lib/core/runs/prompt.ts',
     text: 'system: [rules, ',
     replacement: 'system: [rules + performance.now(), ',
-    testFile: 'test/runs/prompt.test.ts',
+    testFile: 'test/core/runs/prompt.test.ts',
     testName: 'the same for everyone',
   },
 ];

@@ -22,7 +22,7 @@ export const HEARTBEAT: Mutation[] = [
     file: 'lib/features/heartbeat/plan.ts',
     text: 'state.stopped && !forced',
     replacement: 'false',
-    testFile: 'test/proactive/heartbeat.test.ts',
+    testFile: 'test/features/heartbeat/heartbeat.test.ts',
     testName: 'beats that the provider refuses',
   },
   {
@@ -30,7 +30,7 @@ export const HEARTBEAT: Mutation[] = [
     file: 'lib/text/silence.ts',
     text: 'return unlessSilence(text).trim();',
     replacement: 'return text.trim();',
-    testFile: 'test/inbox/delivery.test.ts',
+    testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'HEARTBEAT_OK reaches the user by no route',
   },
   {
@@ -38,7 +38,7 @@ export const HEARTBEAT: Mutation[] = [
     file: 'lib/core/runs/transcript.ts',
     text: 'unlessSilence(textOf(reply.content))',
     replacement: 'textOf(reply.content)',
-    testFile: 'test/inbox/delivery.test.ts',
+    testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'HEARTBEAT_OK reaches the user by no route',
   },
   {
@@ -46,7 +46,7 @@ export const HEARTBEAT: Mutation[] = [
     file: 'lib/features/inbox/repeats.ts',
     text: 'last?.state === told.state',
     replacement: 'false',
-    testFile: 'test/proactive/heartbeat.test.ts',
+    testFile: 'test/features/heartbeat/heartbeat.test.ts',
     testName: 'an alert that only counts down',
   },
   {
@@ -54,7 +54,7 @@ export const HEARTBEAT: Mutation[] = [
     file: 'lib/core/outbox/policy.ts',
     text: 'quietUntil(now, profile)',
     replacement: 'undefined',
-    testFile: 'test/inbox/delivery.test.ts',
+    testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'is stored and enforced',
   },
   {
@@ -62,7 +62,7 @@ export const HEARTBEAT: Mutation[] = [
     file: 'lib/core/outbox/policy.ts',
     text: 'sentToday >= profile.maxMessagesPerDay',
     replacement: 'false',
-    testFile: 'test/inbox/delivery.test.ts',
+    testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'what is over the daily cap',
   },
   {

@@ -6,7 +6,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/features/memory/facts.ts',
     text: 'appending, { text, title, lines }',
     replacement: "appending, { text: '', title, lines }",
-    testFile: 'test/memory/flush.test.ts',
+    testFile: 'test/features/memory/flush.test.ts',
     testName: 'keeps its bytes, and gains only what is new',
   },
   {
@@ -14,7 +14,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/text/note-lines.ts',
     text: 'byClaim.delete(claim)',
     replacement: 'claim',
-    testFile: 'test/memory/note-lines.test.ts',
+    testFile: 'test/text/note-lines.test.ts',
     testName: 'is repeated by',
   },
   {
@@ -22,7 +22,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/core/workspace/revise.ts',
     text: '.ok || CONTENDED',
     replacement: '.ok || true',
-    testFile: 'test/memory/flush.test.ts',
+    testFile: 'test/features/memory/flush.test.ts',
     testName: 'two flushes that meet at one note',
   },
   {
@@ -30,7 +30,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/features/files/write-tools.ts',
     text: 'advice ? refusal(advice) : undefined',
     replacement: 'undefined',
-    testFile: 'test/files/tools.test.ts',
+    testFile: 'test/features/files/tools.test.ts',
     testName: 'over budget is refused with advice',
   },
   {
@@ -38,7 +38,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/core/runs/steps/begin.ts',
     text: '...fileNotices(files), ',
     replacement: '',
-    testFile: 'test/runs/prompt.test.ts',
+    testFile: 'test/core/runs/prompt.test.ts',
     testName: 'truncation keeps both ends',
   },
   {
@@ -46,7 +46,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/text/terms.ts',
     text: 'return run.charCodeAt(0) > 0x7f && UNSPACED_START.test(run);',
     replacement: 'return false;',
-    testFile: 'test/memory/search.test.ts',
+    testFile: 'test/features/memory/search.test.ts',
     testName: 'Chinese and Japanese are found',
   },
   {
@@ -54,7 +54,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/features/memory/dreaming/candidates.ts',
     text: ' || JUNK.test(line.text)',
     replacement: '',
-    testFile: 'test/memory/dreaming.test.ts',
+    testFile: 'test/features/memory/dreaming.test.ts',
     testName: 'junk is not',
   },
   {
@@ -62,7 +62,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/features/memory/dreaming/plan.ts',
     text: 'if (!fits(after))',
     replacement: 'if (false)',
-    testFile: 'test/memory/dreaming.test.ts',
+    testFile: 'test/features/memory/dreaming.test.ts',
     testName: 'stays within its budget',
   },
   {
@@ -102,7 +102,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/core/gate/policy.ts',
     text: "if (tainted && act !== 'note'",
     replacement: "if (tainted && act !== 'instruct' && act !== 'note'",
-    testFile: 'test/trust/rights.test.ts',
+    testFile: 'test/core/gate/rights.test.ts',
     testName: 'a tainted change shows its diff',
   },
   {
@@ -110,7 +110,7 @@ export const MEMORY: Mutation[] = [
     file: 'lib/core/workspace/workspace.ts',
     text: 'inThread(user, labelling, { before, text: after.text, writer })',
     replacement: '[]',
-    testFile: 'test/runs/hooks.test.ts',
+    testFile: 'test/core/runs/hooks.test.ts',
     testName: 'untrusted output labels the reply',
   },
   {

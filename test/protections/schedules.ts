@@ -14,7 +14,7 @@ export const SCHEDULES: Mutation[] = [
     file: 'lib/features/memory/draw.ts',
     text: 'localTime(createdAt, timezone).date',
     replacement: "localTime(createdAt, 'UTC').date",
-    testFile: 'test/memory/flush.test.ts',
+    testFile: 'test/features/memory/flush.test.ts',
     testName: "each fact goes to the user's local date",
   },
   {
@@ -22,7 +22,7 @@ export const SCHEDULES: Mutation[] = [
     file: 'lib/features/schedules/timing.ts',
     text: 'instantOf(wall.getTime(), zone)',
     replacement: 'wall.getTime() - wallTime(after, zone) + after',
-    testFile: 'test/proactive/timing.test.ts',
+    testFile: 'test/features/schedules/timing.test.ts',
     testName: 'keeps its hour across a change',
   },
   {
@@ -70,7 +70,7 @@ export const SCHEDULES: Mutation[] = [
     file: 'lib/features/schedules/store.ts',
     text: 'if (!chain) throw error;',
     replacement: '',
-    testFile: 'test/proactive/schedules.test.ts',
+    testFile: 'test/features/schedules/schedules.test.ts',
     testName: 'whose timer cannot be armed',
   },
 ];

@@ -6,7 +6,7 @@ export const WORK: Mutation[] = [
     file: 'lib/core/workspace/front-matter.ts',
     text: "{ value: raw.replace(/^([\"'])(.*)\\1$/s, '$2'), strict: false }",
     replacement: '{ value: undefined, strict: false }',
-    testFile: 'test/skills/skill-file.test.ts',
+    testFile: 'test/features/skills/skill-file.test.ts',
     testName: 'is read rightly',
   },
   {
@@ -14,7 +14,7 @@ export const WORK: Mutation[] = [
     file: 'lib/features/tasks/work.ts',
     text: "{ status: 'succeeded', by, report: true }",
     replacement: "{ status: 'succeeded', by }",
-    testFile: 'test/tasks/sub-agents.test.ts',
+    testFile: 'test/features/tasks/sub-agents.test.ts',
     testName: 'a result that comes while the parent is busy',
   },
   {
@@ -22,7 +22,7 @@ export const WORK: Mutation[] = [
     file: 'lib/features/tasks/work.ts',
     text: "if (work.claim === 'failed')\n",
     replacement: "if (work.claim === 'failed' || !result)\n",
-    testFile: 'test/tasks/sub-agents.test.ts',
+    testFile: 'test/features/tasks/sub-agents.test.ts',
     testName: 'is a valid result, and is not delivered',
   },
   {
@@ -30,7 +30,7 @@ export const WORK: Mutation[] = [
     file: 'lib/core/runs/next-step.ts',
     text: 'failedStepsInARow(journal) >= MAX_FAILED_STEPS',
     replacement: 'false',
-    testFile: 'test/runs/model-outcomes.test.ts',
+    testFile: 'test/core/runs/model-outcomes.test.ts',
     testName: 'stopped with too_many_errors',
   },
   {
@@ -38,7 +38,7 @@ export const WORK: Mutation[] = [
     file: 'lib/core/runs/budget-group.ts',
     text: 'if (!origin) return undefined;',
     replacement: 'return undefined;',
-    testFile: 'test/tasks/sub-agents.test.ts',
+    testFile: 'test/features/tasks/sub-agents.test.ts',
     testName: 'share one spending cap',
   },
   {
@@ -46,7 +46,7 @@ export const WORK: Mutation[] = [
     file: 'lib/core/questions/asking.ts',
     text: 'due: [expireApproval],',
     replacement: 'due: [{ ...expireApproval, handle: async () => {} }],',
-    testFile: 'test/trust/precedents.test.ts',
+    testFile: 'test/core/gate/precedents.test.ts',
     testName: 'denied or left unanswered',
   },
   {
@@ -54,7 +54,7 @@ export const WORK: Mutation[] = [
     file: 'lib/core/runs/next-step.ts',
     text: 'if (keepsCrashing(head))',
     replacement: "if (keepsCrashing(head) || (!turn && JSON.stringify(journal).includes('Pending:')))",
-    testFile: 'test/trust/precedents.test.ts',
+    testFile: 'test/core/gate/precedents.test.ts',
     testName: 'denied or left unanswered',
   },
   {
@@ -86,7 +86,7 @@ export const WORK: Mutation[] = [
     file: 'lib/core/outbox/deliver.ts',
     text: '    ...push,\n',
     replacement: '',
-    testFile: 'test/inbox/delivery.test.ts',
+    testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'a push is encrypted and signed',
   },
   {
@@ -94,7 +94,7 @@ export const WORK: Mutation[] = [
     file: 'lib/features/inbox/message-tool.ts',
     text: "text === '' ? [] : await pushOf",
     replacement: 'true ? [] : await pushOf',
-    testFile: 'test/inbox/delivery.test.ts',
+    testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'a push is encrypted and signed',
   },
   {

@@ -25,7 +25,7 @@ type Style =
 
 const plain = (text: string): Styled => ({ text, entities: [] });
 
-export function styled(style: Style, { text, entities }: Styled): Styled {
+function styled(style: Style, { text, entities }: Styled): Styled {
   return { text, entities: [{ ...style, offset: 0, length: text.length }, ...entities] };
 }
 

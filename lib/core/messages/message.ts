@@ -12,11 +12,11 @@ export const Attachment = z.object({
 });
 export type Attachment = z.infer<typeof Attachment>;
 
-export const Part = z.discriminatedUnion('kind', [
+const Part = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('text'), text: z.string() }),
   z.object({ kind: z.literal('file'), file: Attachment }),
 ]);
-export type Part = z.infer<typeof Part>;
+type Part = z.infer<typeof Part>;
 
 /** What one side says to the other. Runs, the journal, the history, the outbox, the inbox and channels all hold this. */
 export const Message = z.object({

@@ -69,7 +69,7 @@ export const Approval = z.object({
 });
 export type Approval = z.infer<typeof Approval>;
 
-export const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
+const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
 
 /** One stays open until it has been acted on. Closing it is what uses it up. */
 export const openOf = (agent: string) => `${approvalsOf(agent)}open/`;

@@ -13,7 +13,7 @@ import { shownFiles, systemPrompt } from './prompt.ts';
 import { replyOf, startOf } from './transcript.ts';
 
 /** For current models and English. A reply's own count replaces the estimate as soon as there is one. */
-export const CHARS_PER_TOKEN = 2.5;
+const CHARS_PER_TOKEN = 2.5;
 
 /** Of the limit, what the latest exchanges and the turn's latest work may each take after a compaction. */
 const KEPT_SHARE = 0.08;

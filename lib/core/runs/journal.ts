@@ -103,7 +103,6 @@ const Result = z.object({
   sources: z.array(z.string()).optional(),
   trust: Trust,
 });
-export type ResultEntry = z.infer<typeof Result>;
 
 /** Tells the model that a turn ended without its reply, or was about to. */
 const Interruption = z.object({

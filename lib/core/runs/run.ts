@@ -30,7 +30,7 @@ export function failure(code: string, message: string): Outcome {
   return { status: 'failed', error: { code, message } };
 }
 
-export const RunStatus = z.enum(['queued', 'running', 'succeeded', 'failed', 'cancelled']);
+const RunStatus = z.enum(['queued', 'running', 'succeeded', 'failed', 'cancelled']);
 
 /** One accepted message, and what became of it. */
 export const Run = z.object({

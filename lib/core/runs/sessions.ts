@@ -11,14 +11,13 @@ export const SessionId = z
   .string()
   .regex(/^[A-Za-z0-9][\w.:-]{0,127}$/, 'must be 1 to 128 letters, digits, ".", ":", "-" or "_"');
 
-export const Session = z.object({
+const Session = z.object({
   id: z.string(),
   /** Of the latest mail. Taking the next one in a transaction is what puts messages in order. */
   position: z.number(),
   createdAt: z.number(),
   updatedAt: z.number(),
 });
-export type Session = z.infer<typeof Session>;
 
 export const SessionRecord = recordType('session', Session, {
   forget: 'no-words',

@@ -70,7 +70,7 @@ export const FilesChangedRecord = recordType('files-changed', z.null(), {
   ...BOOKKEEPING,
   changes: topicUnder('files', (agent) => filesChangedKey(agent)),
 });
-export const filesChangedKey = (agent: string) => `${ownedBy(agent)}files-changed`;
+const filesChangedKey = (agent: string) => `${ownedBy(agent)}files-changed`;
 export const FILES_CHANGED_KEPT_MS = 30 * DAY;
 
 /** Its version changes with any skill of the user's, so that a scan of them can be kept until then. */

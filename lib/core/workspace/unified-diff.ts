@@ -33,7 +33,7 @@ export const diffing: ThreadTask<FileChange, string> = {
   run: unifiedDiff,
 };
 
-export function unifiedDiff(change: FileChange): string {
+function unifiedDiff(change: FileChange): string {
   const { path, before = '', after = '' } = change;
   const patch = structuredPatch(path, path, before, after, '', '', { context: 2, maxEditLength: MAX_EDITS });
   const hunks = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [

@@ -14,14 +14,13 @@ export const Finding = z.object({ check: z.string(), ...Diagnosis.shape });
 export type Finding = z.infer<typeof Finding>;
 
 /** An agent's latest. A worker does it, because only a worker has the model's key and the index. */
-export const Checkup = z.object({
+const Checkup = z.object({
   agent: z.string(),
   fix: z.boolean(),
   /** Null until it is done. */
   findings: z.array(Finding).nullable(),
   createdAt: z.number(),
 });
-export type Checkup = z.infer<typeof Checkup>;
 
 export const checkupKey = (agent: string) => `${ownedBy(agent)}checkup`;
 export const CheckupRecord = recordType('checkup', Checkup, {

@@ -43,7 +43,7 @@ export const selecting: ThreadTask<Selection, Omit<Item, 'number'>[]> = {
 };
 
 /** A text is on the subject if it has any word of the subject itself, or all the words of one of the phrases. */
-export function matcher(subject: string, phrases: string[]): (text: string) => boolean {
+function matcher(subject: string, phrases: string[]): (text: string) => boolean {
   const wanted = [
     ...subject.split(/[\s,，、]+/).map((word) => [...keyTermsOf(word)].filter((term) => !FILLER.has(term))),
     ...phrases.map((phrase) => [...keyTermsOf(phrase)]),
@@ -55,11 +55,7 @@ export function matcher(subject: string, phrases: string[]): (text: string) => b
 }
 
 /** The whole file if its name or title is on the subject; else each line that is, or whose heading or parent is. */
-export function selectFrom(
-  path: string,
-  lines: Line[],
-  matches: (text: string) => boolean,
-): Omit<Item, 'number'>[] {
+function selectFrom(path: string, lines: Line[], matches: (text: string) => boolean): Omit<Item, 'number'>[] {
   const filled = lines.filter(({ text }) => text.trim() !== '');
   const [first] = filled;
   if (!first) return [];

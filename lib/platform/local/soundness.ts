@@ -5,7 +5,7 @@ import { Fault, isOutOfSpace, systemCodeOf } from '../fault.ts';
 /** A smaller file is checked at every start, because that takes no time worth saving. */
 const ALWAYS_CHECKED_BYTES = 8_000_000;
 
-export const SEAL_SUFFIX = '-seal';
+const SEAL_SUFFIX = '-seal';
 
 export function isCorruption(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(systemCodeOf(error) ?? '');

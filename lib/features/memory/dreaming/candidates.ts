@@ -5,7 +5,7 @@ import { keyTermsOf } from '../../../text/terms.ts';
 import { LASTING } from '../facts.ts';
 import { lineHash } from '../recalled.ts';
 
-export const PROMOTE_FROM = 0.6;
+const PROMOTE_FROM = 0.6;
 const SCORES = { any: 0.2, lasting: 0.8, correction: 0.9, cue: 0.6, perOtherDay: 0.2, perRecall: 0.15 };
 const MAX_CHARS = 400;
 

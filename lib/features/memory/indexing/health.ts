@@ -22,10 +22,7 @@ export const indexHealth: HealthCheck = {
 
 const INDEX_MS = 60 * SECOND;
 
-export async function checkIndex(
-  { workspace, record, signal }: JobContext,
-  fix: boolean,
-): Promise<Diagnosis[]> {
+async function checkIndex({ workspace, record, signal }: JobContext, fix: boolean): Promise<Diagnosis[]> {
   if (!switchesOf(record.value).index) return [];
   const { problems, deep } = await withDeadline(signal, INDEX_MS, (limited) =>
     indexStatus(workspace, true, limited),

@@ -72,7 +72,7 @@ export function nearbyExchanges(source: string): string[] {
     : [];
 }
 
-export const sourceId = (source: string) => derivedId(source).slice(0, 16);
+const sourceId = (source: string) => derivedId(source).slice(0, 16);
 
 /** The unit so many places from another. It need not exist. */
 export function neighbourId({ id, place }: Unit, offset: number): string {
