@@ -18,10 +18,10 @@ import { byUrgency, type Card, describeWait, type Finding, findingsOf, Ledger } 
 const MAX_LINES = 8;
 const MAX_AGENTS = 40;
 
-/** Later than this it is no morning brief, and the next has all that still holds. */
+/** A brief that is later than this is skipped: the morning is over, and the next brief has all that still holds. */
 const LATE_MS = 4 * HOUR;
 
-/** Exists only for a user who has chosen an hour. `since` is when the last was made. */
+/** The record exists only for a user who has chosen an hour. `since` is when the last brief was made. */
 const Brief = z.object({ at: z.number(), since: z.number() });
 export const BriefRecord = recordType('brief', Brief, BOOKKEEPING);
 const KEY = 'brief';
@@ -29,9 +29,10 @@ const KEY = 'brief';
 export async function armBrief(user: UserScope, { morningBrief, timezone }: Profile): Promise<Write[]> {
   const stored = await user.records.get(BriefRecord, KEY);
   if (!morningBrief) return stored ? [remove(KEY)] : [];
+
   const now = user.clock.now();
   const since = stored && (stored.value.since - now > NEAR_ENOUGH_MS ? now - DAY : stored.value.since);
-  // One that has gone out today is not sent again at a later hour.
+  // A brief that has gone out today is not sent again at a later hour.
   const tomorrow = since === undefined ? 0 : nextLocalTime(since, timezone, '00:00') - 1;
   const at = nextLocalTime(Math.max(now, tomorrow), timezone, morningBrief);
   return [put(BriefRecord, KEY, { at, since: since ?? at - DAY }, { dueAt: at })];
@@ -44,12 +45,13 @@ export const sendBrief = whenDue(BriefRecord, send, {
   },
 });
 
-/** Made by code, with no model call. An agent with nothing to say says nothing. */
+/** Code writes the brief, with no model call. An agent with nothing to report sends nothing. */
 async function send(user: UserScope, stored: Stored<z.infer<typeof Brief>>): Promise<void> {
   const { morningBrief, timezone } = await readProfile(user);
   const now = user.clock.now();
   const expect = unchanged(stored);
   if (!morningBrief) return void (await user.records.commit([remove(KEY, expect)]));
+
   const late = now - stored.value.at > LATE_MS;
   const writes: Write[] = [];
   for (const { id: agent } of late ? [] : await listAgents(user)) {
@@ -61,6 +63,7 @@ async function send(user: UserScope, stored: Stored<z.infer<typeof Brief>>): Pro
         post(user, { agent, session: MAIN_SESSION, kind: 'brief', text, trust: 'trusted', wanted: true }),
       );
   }
+
   const at = nextLocalTime(now, timezone, morningBrief);
   await user.records.commit([
     put(BriefRecord, KEY, { at, since: late ? stored.value.since : now }, { expect, dueAt: at }),
@@ -75,7 +78,7 @@ async function briefFor(user: UserScope, agent: string, since: number, timezone:
     lastReview(user, agent),
   ]);
   const now = user.clock.now();
-  const having = (...kinds: Finding['kind'][]) =>
+  const cardsWith = (...kinds: Finding['kind'][]) =>
     byUrgency(ledger.open, now).filter((card) =>
       findingsOf(card, now).some(({ kind }) => kinds.includes(kind)),
     );
@@ -90,15 +93,16 @@ async function briefFor(user: UserScope, agent: string, since: number, timezone:
       ? `${trust === 'trusted' ? oneLine(name) : 'A reminder'}, at ${localTime(timing.at, timezone).time}`
       : [];
   });
+
   const sections = {
     Due: [
-      ...having('overdue', 'due_soon').map(
+      ...cardsWith('overdue', 'due_soon').map(
         (card) =>
           `${title(card)}, ${(card.dueAt ?? 0) <= now ? 'overdue since' : 'by'} ${describeTime(card.dueAt ?? 0, timezone)}`,
       ),
       ...today,
     ],
-    Stuck: having('stalled', 'blocker_failed').map((card) => {
+    Stuck: cardsWith('stalled', 'blocker_failed').map((card) => {
       const waits = card.trust === 'trusted' && card.blockedBy.map(describeWait).join(' and ');
       return `${title(card)}, ${waits ? `waiting for ${oneLine(waits)}` : `${card.status} since ${describeTime(card.updatedAt, timezone)}`}`;
     }),
@@ -109,6 +113,7 @@ async function briefFor(user: UserScope, agent: string, since: number, timezone:
           : 'An action that followed outside text broke a rule. The review has the details.',
     ),
   };
+
   const filled = Object.entries(sections).filter(([, lines]) => lines.length > 0);
   const listed = (lines: string[]) => [
     ...lines.slice(0, MAX_LINES),

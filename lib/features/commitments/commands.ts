@@ -11,10 +11,12 @@ export function addCommands(program: Command): void {
     'commitments',
     'see the follow-ups that an agent has inferred',
   ).option('--all', 'also those that are closed', false);
+
   commitments
     .command('list', { isDefault: true })
     .description('list them')
     .action(async () => (await load()).listCommitments(env, commitments.opts().all, commitments.opts()));
+
   commitments
     .command('dismiss')
     .description('call one off')
@@ -22,6 +24,7 @@ export function addCommands(program: Command): void {
     .action(async (id: string) =>
       (await load()).resolveCommitment(env, id, { status: 'dismissed' }, commitments.opts()),
     );
+
   commitments
     .command('snooze')
     .description('put one off')

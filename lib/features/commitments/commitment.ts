@@ -11,7 +11,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 
 export const CLOSED_KEPT_MS = 90 * DAY;
 
-/** The least time for which a follow-up is worth making, and the most. */
+/** The shortest and the longest window in which a follow-up may be made. */
 export const LEAST_WINDOW_MS = DAY;
 export const MAX_WINDOW_MS = 14 * DAY;
 
@@ -22,10 +22,10 @@ export const Commitment = z.object({
   id: z.string(),
   agent: z.string(),
   session: z.string(),
-  /** The agent said that it would; or something of the user's is still open. */
+  /** A `promise` is something that the agent said it would do. An `open_loop` is an unfinished matter of the user's. */
   kind: z.enum(['promise', 'open_loop']),
   text: z.string(),
-  /** What to say when it is due, if the model says nothing better. */
+  /** What to say when the follow-up is due, if the model says nothing better. */
   followUp: z.string(),
   confidence: z.number(),
   status: CommitmentStatus,
@@ -88,7 +88,7 @@ export function close(user: UserScope, open: Stored<Commitment>, status: Commitm
   ];
 }
 
-/** For those that expired under a clock that was fast. */
+/** Reopens the commitments that expired only because the clock was fast. */
 export async function reopenUnexpired(user: UserScope, agent: string): Promise<void> {
   for await (const closed of user.records.each(CommitmentRecord, closedOf(agent))) {
     const { id, status, expiresAt } = closed.value;
@@ -103,7 +103,7 @@ export async function reopenUnexpired(user: UserScope, agent: string): Promise<v
 
 export type Resolution = { status: 'settled' | 'dismissed' } | { status: 'snoozed'; until: number };
 
-/** One that has been sent may be snoozed, which opens it again. */
+/** Settles, dismisses or snoozes a commitment. Snoozing one that is closed opens it again. */
 export async function resolve(
   user: UserScope,
   stored: Stored<Commitment>,
@@ -111,20 +111,22 @@ export async function resolve(
 ): Promise<{ commitment: Commitment; writes: Write[] }> {
   const { agent, id, expiresAt } = stored.value;
   const wasOpen = stored.key === openOf(agent) + id;
-  const always = [await whileFree(user, agent), putChanged(user, agent)];
+  const commonWrites = [await whileFree(user, agent), putChanged(user, agent)];
+
   if (how.status !== 'snoozed') {
     const commitment = { ...stored.value, status: how.status };
     const kept = { expect: unchanged(stored), expiresAt: user.clock.now() + CLOSED_KEPT_MS };
     return {
       commitment,
       writes: [
-        ...always,
+        ...commonWrites,
         ...(wasOpen
           ? close(user, stored, how.status)
           : [put(CommitmentRecord, stored.key, commitment, kept)]),
       ],
     };
   }
+
   if (how.until <= user.clock.now()) throw new Fault('invalid_request', 'until: it is in the past.');
   const commitment = {
     ...stored.value,
@@ -137,6 +139,6 @@ export async function resolve(
   });
   return {
     commitment,
-    writes: [...always, reopened, ...(wasOpen ? [] : [remove(stored.key, unchanged(stored))])],
+    writes: [...commonWrites, reopened, ...(wasOpen ? [] : [remove(stored.key, unchanged(stored))])],
   };
 }

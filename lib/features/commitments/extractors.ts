@@ -48,18 +48,19 @@ export const infer: Extractor<z.infer<typeof Inferred>> = {
   known: async ({ user, agent }) =>
     (await openCommitments(user, agent)).map(({ value }) => `- ${value.id}: ${value.text}`).join('\n'),
 
-  async file(items, { user, agent, session, said }) {
+  async file(items, { user, agent, session, said: messages }) {
     const now = user.clock.now();
     const [{ timezone }, open, closed] = await Promise.all([
       readProfile(user),
       openCommitments(user, agent),
       user.records.list(CommitmentRecord, { prefix: closedOf(agent), reverse: true, limit: MAX_OPEN }),
     ]);
-    // One that was dismissed or sent does not come back when the user speaks of it again.
+    // A commitment that was dismissed or sent does not come back when the user speaks of it again.
     const known = [...open, ...closed.filter(({ value }) => value.expiresAt + DAY > now)].map(({ value }) =>
       keyTermsOf(value.text),
     );
-    const spoken = keyTermsOf(said.map(wordsOf).join('\n'));
+    const conversationTerms = keyTermsOf(messages.map(wordsOf).join('\n'));
+
     const made: Commitment[] = [];
     for (const { kind, confidence, from, until, ...words } of items) {
       const [text, followUp] = [
@@ -69,7 +70,8 @@ export const infer: Extractor<z.infer<typeof Inferred>> = {
       const terms = keyTermsOf(text);
       const window = windowOf(from, until, timezone, now);
       if (!window || confidence < CONFIDENCE_FLOOR || followUp === '') continue;
-      if (overlap(terms, spoken) === 0 || known.some((other) => overlap(terms, other) >= SAME)) continue;
+      if (overlap(terms, conversationTerms) === 0 || known.some((other) => overlap(terms, other) >= SAME))
+        continue;
       if (made.length >= Math.min(MAX_AT_ONCE, MAX_OPEN - open.length)) break;
       known.push(terms);
       made.push({
@@ -86,6 +88,7 @@ export const infer: Extractor<z.infer<typeof Inferred>> = {
         createdAt: now,
       });
     }
+
     return made.flatMap((commitment) => [
       put(CommitmentRecord, openOf(agent) + commitment.id, commitment),
       putChanged(user, agent),
@@ -93,7 +96,10 @@ export const infer: Extractor<z.infer<typeof Inferred>> = {
   },
 };
 
-/** When a follow-up may be made. Undefined if its start is unreadable or too far off, or its time is over. */
+/**
+ * The window in which a follow-up may be made. It is undefined if its start is unreadable or too far off, or its
+ * time is over.
+ */
 function windowOf(
   from: string,
   until: string,

@@ -8,7 +8,7 @@ export { Commitment, close, openCommitments, requireCommitment, resolve } from '
 
 const MAX_BRIEFED = 5;
 
-/** Follow-ups that the flush finds in a conversation. The heartbeat makes them. */
+/** Follow-ups that the flush finds in a conversation. The heartbeat sends them when they are due. */
 export default defineFeature({
   name: 'commitments',
   dependsOn: ['memory'],

@@ -52,6 +52,7 @@ const patch = createRoute({
 
 export function addRoutes(api: Api): void {
   addCarrierRoutes(api, 'commitments', commitmentCarrier);
+
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
     const { all, ...query } = c.req.valid('query');

@@ -7,7 +7,7 @@ import { type Item, isOneOff } from './items.ts';
 import type { Facts } from './plan.ts';
 import type { Reason } from './state.ts';
 
-/** What does not fit stays due, for the next beat. */
+/** The size limit of an agenda. A reason that does not fit stays due for the next beat. */
 const MAX_BYTES = 4000;
 const ITEM_CHARS = 1200;
 const SIGNAL_CHARS = 5000;
@@ -20,7 +20,7 @@ export interface Agenda {
   reasons: Reason[];
   trust: Trust;
   sends: RunOrigin['sends'];
-  /** Where a follow-up belongs. */
+  /** The session to which the beat's follow-ups belong. */
   session?: string;
 }
 
@@ -30,9 +30,10 @@ const HEADINGS = {
   item: 'Due in HEARTBEAT.md',
 };
 
-/** All that a beat is told. */
+/** Builds everything that a beat is told. */
 export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
   if (due[0]?.kind === 'signal') return signalAgenda(due, facts);
+
   const session = facts.commitments.find(({ id }) => due.some((reason) => reason.id === id))?.session;
   const lastAt = ({ id }: Reason) => facts.state.items[id]?.lastAt ?? 0;
   const reasons: Reason[] = [];
@@ -49,6 +50,7 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
     }
     if (lines.length > 0) sections.push([`${heading}:`, ...lines].join('\n'));
   }
+
   return {
     text: sections.join('\n\n'),
     reasons,
@@ -58,7 +60,7 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
   };
 }
 
-/** What the owner has set a time for, or asked to be reminded of, is meant to be said again. */
+/** An item that the owner has set a time for, or asked to be reminded of, is meant to be said again each time. */
 function sendsFor(items: Item[]): RunOrigin['sends'] {
   const timed = items.filter(
     ({ cadence, text }) => cadence?.kind === 'clock' || (cadence && REMINDER.test(text)),

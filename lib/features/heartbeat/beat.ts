@@ -67,6 +67,7 @@ export const settleTool = defineTool({
         ? { content: 'Noted.' }
         : refusal('Only an item that is due in this heartbeat can be ticked off, and none can be snoozed.');
     }
+
     const how = snoozeUntil
       ? { status: 'snoozed' as const, until: readTime('snoozeUntil', snoozeUntil, timezone, '09:00') }
       : { status: 'settled' as const };
@@ -75,7 +76,7 @@ export const settleTool = defineTool({
   },
 });
 
-/** Files what a beat did. If it failed, its reasons stay due. */
+/** Records what a beat did. If the beat failed, its reasons stay due. */
 export async function beatEnded(context: EndContext): Promise<Write[]> {
   const { user, agent, workspace, runId, journal, outcome } = context;
   const [{ state, stored }, { timezone }] = await Promise.all([
@@ -83,6 +84,7 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     readProfile(user),
   ]);
   if (state.running?.runId !== runId) return [];
+
   const { reasons } = state.running;
   const idsOf = (wanted: Reason['kind']) => reasons.flatMap(({ kind, id }) => (kind === wanted ? id : []));
   const calls = callsMade(journal, runId);
@@ -109,10 +111,11 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     },
     followUps: { date, count: (state.followUps.date === date ? state.followUps.count : 0) + followUps.count },
     ...(!failed && {
-      items: served(state, idsOf('item'), messagesSent(context).length > 0),
+      items: itemsAfterBeat(state, idsOf('item'), messagesSent(context).length > 0),
       toldOf: [...state.toldOf, ...idsOf('task')],
     }),
   };
+
   return [
     await whileFree(user, agent),
     put(HeartbeatRecord, heartbeatKey(agent), next, { expect: unchanged(stored) }),
@@ -127,9 +130,9 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
 
 interface Trouble {
   failed: boolean;
-  /** No beat can work until the owner does something. */
+  /** True if no beat can work until the owner does something. */
   stopped: boolean;
-  /** What the owner is told, if it is time to. */
+  /** The notice for the owner, if it is time to send one. */
   notice?: string;
 }
 
@@ -146,8 +149,11 @@ function troubleIn(outcome: Outcome, earlierFailures: number): Trouble {
   return { failed: true, stopped, notice: tell ? `The heartbeat ${what}. ${message}` : undefined };
 }
 
-/** Handing work on is not news, or an item that always needs a sub-agent would never back off. */
-function served({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): Heartbeat['items'] {
+/**
+ * Records that a beat has dealt with these items. Handing work to a sub-agent counts as silence, or an item that
+ * always needs one would never back off.
+ */
+function itemsAfterBeat({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): Heartbeat['items'] {
   const after = Object.entries(items).map(([id, item]) => [
     id,
     ids.includes(id) ? { ...item, lastAt: lastBeat?.at ?? null, silent: spoke ? 0 : item.silent + 1 } : item,
@@ -156,8 +162,8 @@ function served({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): 
 }
 
 /**
- * A follow-up that the model has neither made nor called off is made for it. A message makes the one that it
- * names, or the one that was all that the beat was for.
+ * Sends the draft of each due follow-up that the model has neither made nor called off. A message counts as a
+ * follow-up if it names that follow-up, or if that was the beat's only reason.
  */
 async function followUp(
   context: EndContext,

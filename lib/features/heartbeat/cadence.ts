@@ -5,7 +5,7 @@ import { datesIn, daysIn, hoursIn, timesIn } from './clock-words.ts';
 
 const LEAST_EVERY_MS = 5 * MINUTE;
 
-/** When an item says that it is due. `exprs` are cron expressions in the user's zone. */
+/** When an item is due, according to its own words. `exprs` are cron expressions in the user's zone. */
 export type Cadence = { kind: 'every'; ms: number } | { kind: 'clock'; exprs: string[]; repeats: boolean };
 
 const UNITS: [RegExp, number][] = [
@@ -52,16 +52,17 @@ const ADVERBS: [RegExp, number][] = [
 const RECURS =
   /\b(every|each|daily|weekly|monthly|weekdays|weekends|(sun|mon|tues|wednes|thurs|fri|satur)days|chaque|jeden|cada)\b|[每毎]|工作日/;
 
-/** In a box, "the weekly report" names a thing, and says nothing of when. */
+/** In an item with a checkbox, "the weekly report" names a thing, and says nothing of when. */
 const ADJECTIVE = /\b(hourly|daily|nightly|weekly|monthly) (?!at\b|on\b|and\b|by\b|\d)(?=\p{L})/gu;
 
-/** A record of the past, or the title that says how often the heartbeat itself runs. */
+/** Text that sets no timing: a record of the past, or the title that says how often the heartbeat itself runs. */
 const NOT_TIMING = /\blast (run|checked|done)[^;\n]*|^\P{L}*heartbeat\b.*/gu;
 
-/** From the item's own words, or else from the nearest heading that has any. */
+/** Reads the cadence from the item's own words, or else from the nearest heading that gives one. */
 export function cadenceOf({ text, context, box }: ChecklistItem): Cadence | undefined {
   const written = cronIn(text);
   if (written) return { kind: 'clock', exprs: [written], repeats: true };
+
   const parts = [text, ...context].map((part, index) => {
     const plain = part
       .slice(0, 2000)
@@ -71,19 +72,20 @@ export function cadenceOf({ text, context, box }: ChecklistItem): Cadence | unde
       .replace(NOT_TIMING, '');
     return box !== 'none' && index === 0 ? plain.replace(ADJECTIVE, '') : plain;
   });
-  const said = parts.find((part) => intervalIn(part) || timesIn(part).length > 0 || daysIn(part));
-  if (said === undefined) return undefined;
-  const [every, times, date] = [intervalIn(said), timesIn(said), datesIn(said)];
-  const days = parts.slice(parts.indexOf(said)).map(daysIn).find(Boolean);
+  const timingText = parts.find((part) => intervalIn(part) || timesIn(part).length > 0 || daysIn(part));
+  if (timingText === undefined) return undefined;
+
+  const [every, times, date] = [intervalIn(timingText), timesIn(timingText), datesIn(timingText)];
+  const days = parts.slice(parts.indexOf(timingText)).map(daysIn).find(Boolean);
   const recurs = parts.some((part) => RECURS.test(part));
-  if (every && every < DAY) return withinHours(Math.max(LEAST_EVERY_MS, every), hoursIn(said), days);
+  if (every && every < DAY) return withinHours(Math.max(LEAST_EVERY_MS, every), hoursIn(timingText), days);
   if (every && !days && !date && (times.length === 0 || every > DAY)) return { kind: 'every', ms: every };
   // "Send it by Friday" is a deadline, and the item is due until then.
   if (times.length === 0 && !recurs) return undefined;
   const exprs = (times.length > 0 ? times : ['0 9']).map(
     (time) => `${time} ${date ? `${date} *` : `* * ${days ?? '*'}`}`,
   );
-  return exprs.every(comes)
+  return exprs.every(willOccur)
     ? { kind: 'clock', exprs, repeats: recurs || (box === 'none' && !date) }
     : undefined;
 }
@@ -93,15 +95,15 @@ function withinHours(ms: number, hours: string | undefined, days: string | undef
   const step =
     ms < HOUR ? `*/${Math.round(ms / MINUTE)} ${hours ?? '*'}` : `0 ${hours ?? '*'}/${Math.round(ms / HOUR)}`;
   const expr = `${step} * * ${days ?? '*'}`;
-  return comes(expr) ? { kind: 'clock', exprs: [expr], repeats: true } : { kind: 'every', ms };
+  return willOccur(expr) ? { kind: 'clock', exprs: [expr], repeats: true } : { kind: 'every', ms };
 }
 
 function cronIn(text: string): string | undefined {
   const expr = /\b(?:cron|schedule): *["'`]?((?:[\d*/,-]+ ){4}[\w*/,#-]+)/i.exec(text.slice(0, 2000))?.[1];
-  return expr && comes(expr) && !/^\*(\/[1-4])? /.test(expr) ? expr : undefined;
+  return expr && willOccur(expr) && !/^\*(\/[1-4])? /.test(expr) ? expr : undefined;
 }
 
-function comes(expr: string): boolean {
+function willOccur(expr: string): boolean {
   try {
     return Boolean(readTiming({ kind: 'cron', expr }, Date.UTC(2026, 0), 'UTC'));
   } catch {

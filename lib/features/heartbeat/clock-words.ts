@@ -38,7 +38,7 @@ const WEEKDAYS = ['sun', 'mon', 'tues?', 'wed(nes)?', 'thu(rs?)?', 'fri', 'sat(u
   );
 });
 
-/** Minute and hour. */
+/** The minute and hour fields for each time of day that the text names. */
 export function timesIn(text: string): string[] {
   const digits = text.replace(/(十[一二]?|[一二两三四五六七八九])(?=点)/g, (word) =>
     String(word === '两' ? 2 : NUMERALS.indexOf(word) + 1),
@@ -70,7 +70,7 @@ export function hoursIn(text: string): string | undefined {
   return from !== undefined && to !== undefined && from < to && to <= 24 ? `${from}-${to - 1}` : undefined;
 }
 
-/** Day of the week. */
+/** The day-of-week field for the days that the text names. */
 export function daysIn(text: string): string | undefined {
   const [wanted = '', unwanted] = text.split(/\b(?=except\b)|除了?/);
   const named = (part: string) => {
@@ -79,6 +79,7 @@ export function daysIn(text: string): string | undefined {
     if (/\bweekends\b|\bevery weekend|每个?周末/.test(part)) return [0, 6];
     return WEEKDAYS.flatMap((pattern, day) => (pattern.test(part) ? day : []));
   };
+
   const [days, without] = [named(wanted), unwanted === undefined ? [] : named(unwanted)];
   const nth = ORDINALS.findIndex((word) => new RegExp(`\\b${word} \\w+day of`).test(text)) + 1;
   if (nth > 0 && days.length === 1) return `${days}#${nth}`;
@@ -91,13 +92,15 @@ export function daysIn(text: string): string | undefined {
   );
 }
 
-/** Day of the month, and month. */
+/** The day-of-month and month fields for the date that the text names. */
 export function datesIn(text: string): string | undefined {
   const monthly = /\b(\d\d?)(?:st|nd|rd|th) of (?:every|each|the) month|[每毎]月(\d\d?)[日号]/.exec(text);
   if (monthly) return `${Number(monthly[1] ?? monthly[2])} *`;
+
   const [, month, day] =
     /\d{4}-(\d\d)-(\d\d)/.exec(text.replace(NOT_DUE, ' ')) ?? /(\d\d?)月(\d\d?)[日号]/.exec(text) ?? [];
   if (month && day) return `${Number(day)} ${Number(month)}`;
+
   const [, first, after, before, second] =
     new RegExp(`\\b${MONTH} (\\d\\d?)(?:st|nd|rd|th)?\\b(?!:)|\\b(\\d\\d?)(?:st|nd|rd|th)? ${MONTH}\\b`).exec(
       text,

@@ -112,7 +112,7 @@ const signal = createRoute({
   responses: { 202: json('It is stored', z.object({ id: z.string(), duplicate: z.boolean() })), ...problems },
 });
 
-/** It takes the hook's secret, and no user's token. */
+/** This route is authenticated by the hook's secret, and takes no user's token. */
 export function addSignalRoute(api: Api, platform: Platform): void {
   api.openapi(signal, async (c) => {
     const secret =

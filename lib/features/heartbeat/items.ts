@@ -8,14 +8,14 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { decodeText } from '../../text/text.ts';
 import { type Cadence, cadenceOf } from './cadence.ts';
 
-/** It may hold a no-break space, which in UTF-8 is two bytes. */
+/** An unticked checkbox. It may hold a no-break space, which in UTF-8 is two bytes. */
 const OPEN_BOX = /\[(?: |\xc2?\xa0)?\]/;
 
 const MAX_ITEMS = 200;
 const NAME = 'HEARTBEAT.md';
 
 export interface Item extends ChecklistItem {
-  /** The same for as long as its words are. */
+  /** The id stays the same for as long as the item's words and headings do. */
   id: string;
   cadence: Cadence | undefined;
 }
@@ -26,7 +26,7 @@ const identified = (item: ChecklistItem): Item => ({
   cadence: cadenceOf(item),
 });
 
-/** The open items, and what is wrong with the file. A line from an outside source asks for nothing. */
+/** Reads the open items, and any problem with the file. A line from an outside source is never an item. */
 export async function readItems(
   workspace: Workspace,
 ): Promise<{ items: Item[]; problem: string | undefined }> {
@@ -45,7 +45,7 @@ export async function readItems(
   return { items: [...items.values()], problem: file?.problem ?? tooMany };
 }
 
-/** A box is ticked for good, so one that comes round again is not. */
+/** A tick is permanent, so an item that recurs is not a one-off even if it has a checkbox. */
 export function isOneOff({ box, cadence }: Item): boolean {
   return box !== 'none' && (!cadence || (cadence.kind === 'clock' && !cadence.repeats));
 }
@@ -66,6 +66,7 @@ export async function tick(
     const entry = (await findStandardFiles(workspace)).get(NAME);
     const file = entry && (await workspace.read(entry.key));
     if (!file) return undefined;
+
     const done = readChecklist(decodeText(file.body)?.text ?? '')
       .slice(0, 10 * MAX_ITEMS)
       .map(identified)

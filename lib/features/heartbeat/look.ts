@@ -27,11 +27,17 @@ import {
   withoutFuture,
 } from './state.ts';
 
-/** A beat calls the heartbeat when it ends. This is for one that is given up, and runs no hook. */
+/**
+ * How soon a running beat is checked on. A beat calls the heartbeat when it ends, but one that is given up runs
+ * no hook.
+ */
 const WATCH_MS = 15 * MINUTE;
 const MAX_EXPIRED = 20;
 
-/** Looks for a reason to beat, and starts one if there is. Otherwise it sleeps until there will be, or leaves no row. */
+/**
+ * Looks for a reason to beat, and starts a beat if there is one. Otherwise the job sleeps until there will be
+ * one, or removes its record if there never will.
+ */
 export const lookJob = defineJob(
   LookRecord,
   async (context, job) => {
@@ -43,6 +49,7 @@ export const lookJob = defineJob(
       run && !hasEnded(run.value)
         ? { state: before, writes: [], lookAt: now + WATCH_MS }
         : await look(context, before.running ? givenUp(before) : before, job.value.now);
+
     const expect = unchanged(job);
     const result = await user.records.commit([
       await whileFree(user, agent),
@@ -75,6 +82,7 @@ async function look(
   const { facts, ledger, expired } = await gatherFacts(context, before);
   const { now, state, commitments } = facts;
   const plan = planBeat(facts, forced);
+
   const writes = expired.slice(0, MAX_EXPIRED).flatMap((one) => close(user, one, 'expired'));
   const wasAwake =
     before.lastLook !== null && before.lastLook.skipped !== 'dormant' ? before.lastLook.at : now;
@@ -83,6 +91,7 @@ async function look(
     plan.skipped === 'dormant' ? wasAwake : now,
   ];
   if (givenUpAt.some((at) => now - at > HOUR)) writes.push(putLapse(user, agent));
+
   const lastLook = { at: now, skipped: plan.skipped };
   user.log('info', 'heartbeat.looked', { agent, due: plan.due.length, skipped: plan.skipped ?? undefined });
   if (plan.due.length === 0) {
@@ -97,6 +106,7 @@ async function look(
       lookAt: times.length > 0 ? Math.min(...times) : undefined,
     };
   }
+
   const { text, reasons, trust, sends, session = MAIN_SESSION } = agenda(plan.due, facts, ledger);
   const { runId, writes: start } = wakeAgent(
     user,
@@ -124,31 +134,34 @@ async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heart
     waitingSignals(user, agent),
     user.records.get(ActivityRecord, activityKey(agent)),
   ]);
+
   const now = user.clock.now();
   const before = withoutFuture(stored, items, now);
   const isPast = (at: number) => at <= now + MINUTE;
   const activeAt = activity && !isPast(activity.value) ? before.activeAt : (activity?.value ?? 0);
-  const isBack = activeAt > before.activeAt;
+  const userIsBack = activeAt > before.activeAt;
   const red = ledger.open
     .flatMap((card) => findingsOf(card, now))
     .flatMap(({ taskId, kind, level }) => (level === 'red' ? `${taskId} ${kind}` : []));
+
   // A beat that rewrites an item, say to note a count, has not made a new one.
-  const afterBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
+  const lastLookStartedBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
   const rewritten = Object.entries(before.items).filter(
-    ([id]) => afterBeat && !items.some((item) => item.id === id),
+    ([id]) => lastLookStartedBeat && !items.some((item) => item.id === id),
   );
-  const known = ({ id, line }: Item) => ({
+  const itemStateOf = ({ id, line }: Item) => ({
     ...(before.items[id] ??
       rewritten.find(([, old]) => old.line === line)?.[1] ?? { since: now, lastAt: null, silent: 0 }),
     line,
   });
+
   const state: Heartbeat = {
     ...before,
     activeAt,
-    stopped: before.stopped && !isBack,
-    failures: isBack ? Math.min(1, before.failures) : before.failures,
+    stopped: before.stopped && !userIsBack,
+    failures: userIsBack ? Math.min(1, before.failures) : before.failures,
     items: Object.fromEntries(
-      items.map((item) => [item.id, isBack ? { ...known(item), silent: 0 } : known(item)]),
+      items.map((item) => [item.id, userIsBack ? { ...itemStateOf(item), silent: 0 } : itemStateOf(item)]),
     ),
     toldOf: before.toldOf.filter((id) => red.includes(id)),
   };

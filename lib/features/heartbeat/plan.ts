@@ -13,7 +13,10 @@ const MAX_BACK_OFF_MS = DAY;
 /** A recurring clock time that was missed by more than this waits for its next turn. */
 const LATE_MS = 2 * HOUR;
 
-/** The flush has had time to see whether the conversation settled a commitment. */
+/**
+ * A follow-up waits this long after the user's last message, so that the flush can see whether the conversation
+ * settled it.
+ */
 const AFTER_TALK_MS = 15 * MINUTE;
 
 /** Signals that come within this of the first share its beat. */
@@ -26,7 +29,7 @@ export interface Facts {
   state: Heartbeat;
   items: Item[];
   commitments: Commitment[];
-  /** Each red task's id, with its state. */
+  /** Each red finding, as the task's id and the kind of finding. */
   red: string[];
   signals: Signal[];
   followUpsToday: number;
@@ -39,27 +42,29 @@ export interface Plan {
   skipped: (typeof Skip.options)[number] | null;
 }
 
-/** Whether to call the model, decided without it. `forced` takes every item, whenever it is due. */
+/** Decides whether to call the model, without calling it. `forced` takes every item, whether or not it is due. */
 export function planBeat(facts: Facts, forced = false): Plan {
   const { now, state, items, signals } = facts;
   if (!state.enabled && !forced) return { due: [], nextAt: undefined, skipped: 'switched_off' };
   if (state.stopped && !forced) return { due: [], nextAt: undefined, skipped: 'model_failing' };
+
   const every = state.everyMinutes * MINUTE;
   const lastAt = state.lastBeat?.at ?? Number.NEGATIVE_INFINITY;
   const restUntil =
     state.failures > 0 && !forced ? lastAt + Math.min(every * 2 ** (state.failures - 1), MAX_BACK_OFF_MS) : 0;
-  const awake = (at: number) => (forced ? now : (quietUntil(Math.max(at, now), facts.profile) ?? at));
+  const afterQuietHours = (at: number) =>
+    forced ? now : (quietUntil(Math.max(at, now), facts.profile) ?? at);
   const signalAt = Math.max((signals[0]?.at ?? 0) + BURST_MS, state.signalsAt + BETWEEN_SIGNAL_BEATS_MS);
   const timed = [
     ...items.map((item) => ({
       kind: 'item' as const,
       id: item.id,
-      at: forced ? now : itemDueAt(item, facts, awake),
+      at: forced ? now : itemDueAt(item, facts, afterQuietHours),
     })),
-    ...commitmentsDue(facts, lastAt + every, awake),
+    ...commitmentsDue(facts, lastAt + every, afterQuietHours),
     ...facts.red
       .filter((id) => !state.toldOf.includes(id))
-      .map((id) => ({ kind: 'task' as const, id, at: awake(lastAt + every) })),
+      .map((id) => ({ kind: 'task' as const, id, at: afterQuietHours(lastAt + every) })),
     ...signals.map(({ id }) => ({ kind: 'signal' as const, id, at: forced ? now : signalAt })),
   ].flatMap(({ at, ...reason }) => (at === undefined ? [] : { reason, at: Math.max(at, restUntil) }));
 
@@ -79,7 +84,7 @@ export function planBeat(facts: Facts, forced = false): Plan {
 function itemDueAt(
   { id, cadence }: Item,
   { now, state, profile }: Facts,
-  awake: (at: number) => number,
+  afterQuietHours: (at: number) => number,
 ): number | undefined {
   const { since, lastAt, silent } = state.items[id] ?? { since: now, lastAt: null, silent: 0 };
   const every = state.everyMinutes * MINUTE;
@@ -92,9 +97,10 @@ function itemDueAt(
     );
   }
   if (cadence) return lastAt === null ? since + Math.min(every, cadence.ms) : lastAt + cadence.ms;
+
   const wait = Math.min(every * 2 ** silent, Math.max(every, MAX_BACK_OFF_MS));
-  // After the user has been back, it waits a beat, and does not break into the conversation.
-  const at = awake(
+  // When the user has been back, the item waits for one interval, so that it does not break into the conversation.
+  const at = afterQuietHours(
     Math.max(
       (lastAt ?? since) + wait,
       state.activeAt + (silent === 0 && lastAt !== null && state.activeAt - lastAt > every ? every : 0),
@@ -106,7 +112,7 @@ function itemDueAt(
 function commitmentsDue(
   { now, state, profile, commitments, followUpsToday }: Facts,
   notBefore: number,
-  awake: (at: number) => number,
+  afterQuietHours: (at: number) => number,
 ) {
   const tomorrow = nextLocalTime(now, profile.timezone, '08:00');
   return commitments
@@ -118,7 +124,7 @@ function commitmentsDue(
         state.activeAt + AFTER_TALK_MS,
         followUpsToday + index < state.maxPerDay ? 0 : tomorrow,
       );
-      const at = awake(earliest);
+      const at = afterQuietHours(earliest);
       return { kind: 'commitment' as const, id, at: state.maxPerDay > 0 && at < expiresAt ? at : undefined };
     });
 }

@@ -52,6 +52,7 @@ const get = createRoute({
   request: { params: AgentParams },
   responses,
 });
+
 const patch = createRoute({
   method: 'patch',
   path,
@@ -59,6 +60,7 @@ const patch = createRoute({
   request: { params: AgentParams, body: jsonBody(HeartbeatSettings.partial()) },
   responses,
 });
+
 const run = createRoute({
   method: 'post',
   path,
@@ -69,6 +71,7 @@ const run = createRoute({
 
 export function addRoutes(api: Api): void {
   addHookRoutes(api);
+
   api.openapi(get, async (c) =>
     c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
   );

@@ -21,12 +21,12 @@ const MAX_IN_A_BEAT = 60;
 const KEPT_CHARS = 5000;
 const KEPT_MS = 7 * DAY;
 
-/** A door through which another service wakes an agent. */
+/** A webhook through which another service wakes an agent. */
 export const Hook = z.object({
   id: z.string(),
   agent: z.string(),
   name: z.string(),
-  /** The owner's words on what to do with its signals. */
+  /** The owner's instructions on what to do with the hook's signals. */
   instructions: z.string(),
   secretHash: z.string(),
   rate: z.object({ minute: z.number(), count: z.number() }),
@@ -47,7 +47,7 @@ export const HookRecord = recordType('hook', Hook, {
   changes: 'none',
 });
 
-/** What came through a hook. Its body is untrusted. */
+/** A delivery that came through a hook. Its body is untrusted. */
 export const Signal = z.object({
   id: z.string(),
   hook: z.string(),
@@ -80,7 +80,7 @@ export const SignalReceiptRecord = recordType('receipt', z.string(), BOOKKEEPING
 
 const hashOf = (secret: string) => createHash('sha256').update(secret).digest('hex');
 
-/** It only says where to look for the hook. The secret is what proves the user. */
+/** The address only says where to look for the hook. The secret is what authenticates the sender. */
 export function addressOf(user: UserScope, { agent, id }: Hook): string {
   return [Buffer.from(user.id).toString('base64url'), agent, id].join('.');
 }
@@ -100,6 +100,7 @@ export async function createHook(
     rate: { minute: 0, count: 0 },
     createdAt: user.clock.now(),
   };
+
   return untilUncontended(async () => {
     const [free, hooks] = await Promise.all([
       whileFree(user, agent),
@@ -146,6 +147,7 @@ export function receiveSignal(
       throw new Fault('limit_reached', `${MAX_WAITING} signals are waiting for this agent's heartbeat.`, {
         retryAfterMs: 5 * MINUTE,
       });
+
     const id = timeOrderedId(at);
     const result = await user.records.commit([
       await whileFree(user, agent),
@@ -186,7 +188,7 @@ async function openHook(
   throw new Fault('token_invalid', 'There is no hook with this address and secret.');
 }
 
-/** Oldest first. */
+/** The signals that are waiting for a beat, oldest first. */
 export function waitingSignals(
   user: UserScope,
   agent: string,

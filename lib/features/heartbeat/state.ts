@@ -11,38 +11,38 @@ import type { Item } from './items.ts';
 export const HeartbeatSettings = z.strictObject({
   enabled: z.boolean(),
   everyMinutes: z.number().int().min(5).max(1440),
-  /** Follow-ups on commitments. With 0 there are none. */
+  /** The most follow-ups on commitments in one day. With 0 there are none. */
   maxPerDay: z.number().int().min(0).max(20),
 });
 
-/** Why a beat runs. `id` is an item's, a commitment's, a signal's, or a task's with its state. */
+/** Why a beat runs. `id` is that of an item, a commitment or a signal, or a task's id with its kind of finding. */
 export const Reason = z.object({ kind: z.enum(['item', 'commitment', 'task', 'signal']), id: z.string() });
 export type Reason = z.infer<typeof Reason>;
 
 export const Skip = z.enum(['switched_off', 'nothing_pending', 'not_due', 'dormant', 'model_failing']);
 
 const ItemState = z.object({
-  /** When it was first seen. */
+  /** When the item was first seen. */
   since: z.number(),
   lastAt: z.number().nullable(),
   line: z.number(),
-  /** Beats in a row that had nothing to say of it. */
+  /** How many beats in a row have had nothing to say about the item. */
   silent: z.number(),
 });
 export type ItemState = z.infer<typeof ItemState>;
 
 export const Heartbeat = z.object({
   ...HeartbeatSettings.shape,
-  /** By id, for the items that HEARTBEAT.md has now. */
+  /** The state of each item that HEARTBEAT.md has now, by id. */
   items: z.record(z.string(), ItemState),
   /** The red tasks that a beat has been told of. */
   toldOf: z.array(z.string()),
   followUps: z.object({ date: z.string(), count: z.number() }),
-  /** The user's last message that the items' back-off has taken into account. */
+  /** The time of the last message from the user that the items' back-off has taken into account. */
   activeAt: z.number(),
   running: z.object({ runId: z.string(), reasons: z.array(Reason) }).nullable(),
   failures: z.number(),
-  /** The key or the account was refused. No beat is tried until the user is back. */
+  /** True if the model's key or account was refused. No beat is tried until the user writes again. */
   stopped: z.boolean(),
   /** When the last beat for signals began. */
   signalsAt: z.number(),
@@ -54,11 +54,12 @@ export const Heartbeat = z.object({
       outcome: z.enum(['running', 'silent', 'acted', 'failed']),
     })
     .nullable(),
-  /** The last time that code looked, and why it ran no beat then. */
+  /** The last look for a reason to beat, and why it started no beat, if it started none. */
   lastLook: z.object({ at: z.number(), skipped: Skip.nullable() }).nullable(),
   nextBeatAt: z.number().nullable(),
 });
 export type Heartbeat = z.infer<typeof Heartbeat>;
+
 export const HeartbeatRecord = recordType('heartbeat', Heartbeat, BOOKKEEPING);
 export const heartbeatKey = (agent: string) => `${ownedBy(agent)}heartbeat`;
 
@@ -87,7 +88,10 @@ export async function readHeartbeat(
   return { state: stored?.value ?? NEW, stored };
 }
 
-/** Brings back to now the times that a fast clock has left. An item that has had its clock time a little early keeps that. */
+/**
+ * Moves back to now any future time that a fast clock has left in the state. An item that ran a little before
+ * its clock time keeps its `lastAt`.
+ */
 export function withoutFuture(state: Heartbeat, items: Item[], now: number): Heartbeat {
   const past = (at: number) => Math.min(at, now);
   const known = Object.entries(state.items).map(([id, item]): [string, ItemState] => {
@@ -107,7 +111,10 @@ export function withoutFuture(state: Heartbeat, items: Item[], now: number): Hea
   };
 }
 
-/** Exists only while a beat may come. `now` is for a beat that the owner has asked for. */
+/**
+ * The job that looks for a reason to beat. It exists only while a beat may come. `now` is set for a beat that
+ * the owner has asked for.
+ */
 export const LookRecord = quickJobType(
   'beat',
   z.object({ agent: z.string(), now: z.boolean().optional() }),
@@ -115,12 +122,12 @@ export const LookRecord = quickJobType(
 );
 const lookKey = (agent: string) => `${ownedBy(agent)}beat`;
 
-/** Has code look whether there is a reason to beat. That calls no model. */
+/** Schedules a look for a reason to beat. The look itself calls no model. */
 export function callHeartbeat(user: UserScope, agent: string, now?: boolean): Write {
   return putJob(user, LookRecord, lookKey(agent), { agent, now });
 }
 
-/** The same within a minute, so that a run of turns costs one look. */
+/** Like `callHeartbeat`, but a minute from now, so that a run of turns costs one look. */
 export function callHeartbeatSoon(user: UserScope, agent: string): Write {
   return put(LookRecord, lookKey(agent), { agent }, { dueAt: user.clock.now() + MINUTE });
 }

@@ -5,12 +5,12 @@ import type { Environment } from '../../platform/environment.ts';
 
 const MAX_UNREACHED_SHOWN = 10;
 
-type Order = Input<'POST /v1/agents/{agent}/memory/forget'>['json'];
+type ForgetRequest = Input<'POST /v1/agents/{agent}/memory/forget'>['json'];
 type Removed = NonNullable<Forget['removed']>;
 
 export async function forget(
   environment: Environment,
-  { yes, ...json }: Order & { yes: boolean },
+  { yes, ...json }: ForgetRequest & { yes: boolean },
   options: AgentOptions,
 ): Promise<void> {
   const { agent } = options;
@@ -23,6 +23,7 @@ export async function forget(
     print(options, answer, describePreview(answer));
     throw new Refused('Nothing was erased. Forgetting cannot be undone. Add --yes to go ahead.');
   }
+
   while (!answer.removed)
     answer = await client.call('GET /v1/agents/{agent}/memory/forget/{id}', {
       agent,

@@ -68,10 +68,10 @@ export async function undoDream(
     id,
     query: { change },
   });
-  const said = dream.outcomes.map((one) => `Change ${one.change}: ${one.message}`);
+  const outcomeLines = dream.outcomes.map((one) => `Change ${one.change}: ${one.message}`);
   print(options, dream, [
     ...describeDream(dream),
-    ...(said.length > 0 ? said : ['There was nothing left to undo.']),
+    ...(outcomeLines.length > 0 ? outcomeLines : ['There was nothing left to undo.']),
   ]);
   const left = dream.outcomes.filter(({ outcome }) => outcome !== 'undone').length;
   if (left > 0) throw new Refused(`${counted(left, 'change')} could not be undone.`);

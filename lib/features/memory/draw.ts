@@ -23,18 +23,24 @@ export const Drawn = z.object({
   date: z.string(),
   facts: z.array(NotedFact),
   standing: Standing.nullable(),
-  /** What other features' extractors asked for, by field. */
+  /** The items that the model gave for other features' extractors, by field. */
   extras: z.record(z.string(), z.unknown()).optional(),
 });
 export type Drawn = z.infer<typeof Drawn>;
 
 export type Flusher = Caller & SessionRef & { workspace: Workspace; features: Behaviour[] };
 
-/** The conversation itself: not what was refused, came from outside, or was sent by a background run. */
-const isMaterial = ({ trust, withdrawn, unasked }: HistoryMessage) =>
+/**
+ * Only the conversation itself is flushed: not what was refused, came from outside, or was sent by a background
+ * run.
+ */
+const isFlushable = ({ trust, withdrawn, unasked }: HistoryMessage) =>
   trust === 'trusted' && !withdrawn && !unasked;
 
-/** The flush's one model call, on the next batch of a session. Undefined if it failed and can be tried again. */
+/**
+ * Makes the flush's one model call, on the next batch of a session. Returns undefined if the call failed and can
+ * be tried again.
+ */
 export async function draw(
   context: Flusher,
   after: number,
@@ -54,9 +60,9 @@ export async function draw(
     maxChars,
     timezone,
   );
-  const said = all.filter((one) => one.position <= batch.through && isMaterial(one));
-  const asked = said.filter((one) => one.author === 'user' && keyTermsOf(wordsOf(one)).size > 0);
-  if (!asked[0]) return { ...batch, facts: [], standing: null };
+  const messages = all.filter((one) => one.position <= batch.through && isFlushable(one));
+  const userMessages = messages.filter((one) => one.author === 'user' && keyTermsOf(wordsOf(one)).size > 0);
+  if (!userMessages[0]) return { ...batch, facts: [], standing: null };
 
   const extractors = EXTRACTORS.in(context.features);
   const known = await Promise.all(
@@ -64,10 +70,10 @@ export async function draw(
       ({ field, known }) => known?.(context).then((text) => `<${field}>\n${text}\n</${field}>`) ?? [],
     ),
   );
-  const talk = said.map(
+  const transcript = messages.map(
     (one) => `${one.author === 'user' ? 'User' : 'Agent'}: ${shortened(wordsOf(one), maxChars / 2)}`,
   );
-  const { weekday, time } = localTime(asked[0].createdAt, timezone);
+  const { weekday, time } = localTime(userMessages[0].createdAt, timezone);
   const lists = extractors.map(({ field, item }) => [field, z.array(item).catch([])] as const);
   const answer = await askSmallModel(context, {
     purpose: 'flush',
@@ -75,15 +81,16 @@ export async function draw(
     input: [
       `<handoff>\n${await readStanding(workspace)}\n</handoff>`,
       ...known,
-      `<conversation day="${weekday} ${batch.date}" from="${time}">\n${talk.join('\n\n')}\n</conversation>`,
+      `<conversation day="${weekday} ${batch.date}" from="${time}">\n${transcript.join('\n\n')}\n</conversation>`,
     ].join('\n\n'),
     answer: z.object({ facts: z.array(Fact), handoff: Standing }).extend(Object.fromEntries(lists)),
   });
+
   if (answer.ok) {
     const { facts, handoff, ...extras } = answer.value;
     return {
       ...batch,
-      facts: grounded(z.array(Fact).parse(facts), said),
+      facts: grounded(z.array(Fact).parse(facts), messages),
       standing: Standing.parse(handoff),
       extras,
     };
@@ -91,7 +98,7 @@ export async function draw(
   if (!lastResort || answer.reason === 'aborted') return undefined;
   return {
     ...batch,
-    facts: asked.map((one) => ({ kind: 'said', subject: '', text: shortened(wordsOf(one), 500) })),
+    facts: userMessages.map((one) => ({ kind: 'said', subject: '', text: shortened(wordsOf(one), 500) })),
     standing: null,
   };
 }
@@ -113,7 +120,7 @@ function firstBatch(
   return { through: next ? next.position - 1 : last, date };
 }
 
-/** What the other features make of their parts of the answer. */
+/** Hands each extractor its part of the model's answer, and returns the writes that the extractors ask for. */
 export async function fileExtras(
   context: Flusher,
   after: number,
@@ -123,8 +130,10 @@ export async function fileExtras(
   for (const { field, item, file } of EXTRACTORS.in(context.features)) {
     const items = z.array(item).catch([]).parse(extras[field]);
     if (items.length === 0) continue;
-    const said = (await historyBetween(context.user, context, after + 1, through + 1)).filter(isMaterial);
-    writes.push(...(await file(items, { ...context, said })));
+    const messages = (await historyBetween(context.user, context, after + 1, through + 1)).filter(
+      isFlushable,
+    );
+    writes.push(...(await file(items, { ...context, said: messages })));
   }
   return writes;
 }

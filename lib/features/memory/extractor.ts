@@ -6,15 +6,15 @@ import type { HistoryMessage } from '../../core/runs/history.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import type { Write } from '../../platform/record-type.ts';
 
-/** Something more for the flush's model call to draw from a conversation. */
+/** Lets another feature have the flush's model call extract something more from a conversation. */
 export interface Extractor<T = unknown> {
-  /** Its field in the model's answer. */
+  /** The name of the extractor's field in the model's answer. */
   field: string;
   instructions: string;
   item: z.ZodType<T>;
-  /** What is on file already, for the model to leave out. */
+  /** Describes what is already stored, so that the model can leave it out. */
   known?(context: AgentContext): Promise<string>;
-  /** The writes are committed once, with the flush's own. */
+  /** Returns the writes that store the items. They are committed once, together with the flush's own writes. */
   file(
     items: T[],
     context: AgentContext & SessionRef & { said: HistoryMessage[]; features: Behaviour[] },

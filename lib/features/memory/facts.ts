@@ -17,7 +17,7 @@ import pointer from './prompts/pointer.md';
 
 const MAX_FACTS = 40;
 
-/** Of a lasting fact's words, the share that must be the user's own. */
+/** At least this share of a lasting fact's words must be the user's own. */
 const GROUNDED_SHARE = 0.3;
 
 export const Fact = z.object({ kind: FactKind, subject: z.string(), text: z.string() });
@@ -30,9 +30,9 @@ export const LASTING: (LineKind | undefined)[] = ['fact', 'preference', 'correct
  * Drops what the conversation does not support. What only the agent said is kept as an event: otherwise a
  * memory that the agent repeated would come back as news, and be promoted again.
  */
-export function grounded(facts: NotedFact[], said: HistoryMessage[]): NotedFact[] {
+export function grounded(facts: NotedFact[], messages: HistoryMessage[]): NotedFact[] {
   const termsBy = (author: HistoryMessage['author']) =>
-    keyTermsOf(said.flatMap((one) => (one.author === author ? wordsOf(one) : [])).join('\n'));
+    keyTermsOf(messages.flatMap((one) => (one.author === author ? wordsOf(one) : [])).join('\n'));
   const [user, agent] = [termsBy('user'), termsBy('assistant')];
   return facts.slice(0, MAX_FACTS).flatMap((fact) => {
     const terms = [...keyTermsOf(fact.text)].filter((term) => term !== 'user');
@@ -65,6 +65,7 @@ export async function fileFacts(
       return inThread(workspace.user, appending, { text, title, lines });
     });
   };
+
   await append(
     note,
     date,
@@ -93,7 +94,7 @@ async function writableNote(workspace: Workspace, date: string): Promise<string>
   return file && decodeText(file.body)?.damaged !== false ? dailyNote(`${date}-more`) : dailyNote(date);
 }
 
-/** The template has this pointer already. A MEMORY.md from elsewhere gains it, if there is room. */
+/** Adds a pointer to the typed files to MEMORY.md, if it has none and there is room. The template already has one. */
 async function pointToTypedFiles(workspace: Workspace, { promptBudget }: Settings): Promise<void> {
   const files = await readPromptFiles(workspace);
   const memory = files.find(({ name }) => name === 'MEMORY.md');

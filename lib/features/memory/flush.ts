@@ -24,7 +24,7 @@ import { switchesOf } from './switches.ts';
 
 const IDLE_MS = 10 * MINUTE;
 
-/** After these, the user's own words are noted instead. */
+/** The waits between attempts. If the last attempt fails too, the user's own words are noted instead. */
 const RETRY_DELAYS_MS = [5 * MINUTE, 30 * MINUTE];
 
 export const FlushRecord = recordType(
@@ -33,7 +33,10 @@ export const FlushRecord = recordType(
   BOOKKEEPING,
 );
 
-/** How far a session is flushed. The model's answer is stored before it is filed, so a crash cannot file two wordings. */
+/**
+ * How far a session is flushed. The model's answer is stored before it is filed, so a crash cannot file two
+ * wordings.
+ */
 export const FlushedRecord = recordType(
   'flushed',
   z.object({ through: z.number(), drawn: Drawn.nullable() }),
@@ -61,7 +64,7 @@ export function flushWhenIdle(user: UserScope, { agent, session }: SessionRef, t
   );
 }
 
-/** Passes over messages, so that switching the flush on again does not reach back to them. */
+/** Marks messages as flushed without reading them, so that switching the flush on again does not reach back to them. */
 export function skipFlush(ref: SessionRef, through: number): Write {
   return put(FlushedRecord, flushedKey(ref), { through, drawn: null });
 }
@@ -80,6 +83,7 @@ export const flushJob = defineJob(FlushRecord, async (context, job) => {
     : 'done';
   if (outcome === 'more') return 'more';
   if (context.signal.aborted) return undefined;
+
   const retry = { expect: unchanged(job), dueAt: user.clock.now() + (delay ?? 0) };
   await user.records.commit([
     outcome === 'done'
@@ -105,26 +109,29 @@ export async function flush(
 
   const save = (
     value: typeof before,
-    over: Pick<Stored<unknown>, 'version'> | undefined,
+    previous: Pick<Stored<unknown>, 'version'> | undefined,
     more: Write[] = [],
   ) =>
     user.records.commit([
-      put(FlushedRecord, key, value, { expect: unchanged(over) }),
+      put(FlushedRecord, key, value, { expect: unchanged(previous) }),
       check(record.key, unchanged(record)),
       ...more,
     ]);
   const saved = await save({ ...before, drawn }, stored);
   if (!saved.ok) return 'more';
+
   const assertFree = async () => {
     const now = (await findAgent(user, agent))?.value;
     if (!now || isHeld(now) || now.generation !== record.value.generation)
       throw new Fault('forgetting', 'A forget has begun.');
   };
-  const on = switchesOf(record.value);
-  await fileFacts(workspace, settings, { ...drawn, session, typed: on.typed, assertFree });
+  const switches = switchesOf(record.value);
+  await fileFacts(workspace, settings, { ...drawn, session, typed: switches.typed, assertFree });
   await assertFree();
   const { standing } = drawn;
-  if (on.handoff && standing) await unlessUnwritable(workspace, () => writeStanding(workspace, standing));
+  if (switches.handoff && standing)
+    await unlessUnwritable(workspace, () => writeStanding(workspace, standing));
+
   const filed = await save(
     { through: drawn.through, drawn: null },
     saved,

@@ -40,9 +40,9 @@ export const NO_STANDING: Standing = { done: '', status: '', blocked: '', next: 
 
 const BLANK = withStanding('# Handoff\n', NO_STANDING);
 
-/** Only these sections are ours. Whatever else someone puts in the file stays. */
+/** Rewrites only the summary's sections. Whatever else someone has put in the file stays. */
 export function withStanding(text: string, standing: Standing): string {
-  // As list items, so that no summary can start a heading.
+  // Each summary is written as a list item, so that it cannot start a heading.
   const body = (words: string) => (words.trim() === '' ? [] : [`- ${oneLine(words)}`]);
   return HEADINGS.reduce(
     (result, [field, heading]) => withSection(result, heading, body(standing[field])),
@@ -101,7 +101,7 @@ export async function recordRequests(
   );
 }
 
-/** If the handoff is gone or has no requests, makes them again from the last day's messages. Returns whether it did. */
+/** If the handoff is gone or has no requests, rebuilds them from the last day's messages. Returns whether it did. */
 export async function repairRequests(workspace: Workspace, timezone: string): Promise<boolean> {
   const { user, agent } = workspace;
   const since = user.clock.now() - DAY;
@@ -110,6 +110,7 @@ export async function repairRequests(workspace: Workspace, timezone: string): Pr
       .map((line) => line.text)
       .join('\n');
     if (sectionOf(text, REQUESTS).length > 0) return false;
+
     const requests: Request[] = [];
     for await (const { value } of user.records.each(SessionRecord, keys.sessions(agent))) {
       const range = {
@@ -117,14 +118,14 @@ export async function repairRequests(workspace: Workspace, timezone: string): Pr
         reverse: true,
         limit: 2 * MAX_REQUESTS,
       };
-      const said =
+      const history =
         value.updatedAt < since
           ? []
           : (await user.records.list(HistoryRecord, range)).map((one) => one.value).reverse();
-      const asked = said.filter(
+      const userMessages = history.filter(
         ({ author, withdrawn, createdAt }) => author === 'user' && !withdrawn && createdAt >= since,
       );
-      requests.push(...asked.map((one) => ({ ...one, session: value.id, ending: '' })));
+      requests.push(...userMessages.map((one) => ({ ...one, session: value.id, ending: '' })));
     }
     return await addRequests(
       workspace,
@@ -153,6 +154,7 @@ async function addRequests(workspace: Workspace, requests: Request[], timezone: 
         `- ${describeTime(createdAt, timezone)}: ${oneLine(text, REQUEST_CHARS)}${ending} (${sessionSource(session)})`,
     );
   if (added.length === 0) return false;
+
   return revise(workspace, HANDOFF, { author: 'system' }, (text) => {
     const lines = [...new Set([...sectionOf(text, REQUESTS), ...added])].slice(-MAX_REQUESTS);
     while (lines.join('').length > REQUESTS_CHARS) lines.shift();

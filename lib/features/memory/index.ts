@@ -26,7 +26,7 @@ export { listFiles } from './indexing/sources.ts';
 export { openingNotes } from './opening-notes.ts';
 export { MemorySwitches, switchesOf } from './switches.ts';
 
-/** Remembering, done by code around each turn, whatever the model does in it. */
+/** Long-term memory. Code recalls before each turn and records after it, whatever the model does in the turn. */
 export default defineFeature({
   name: 'memory',
   dependsOn: ['files'],

@@ -17,12 +17,12 @@ const MAX_NOTES = 6;
 /** What a new epoch starts with: the handoff, and yesterday's and today's notes. */
 export async function openingNotes(
   { user, workspace, timezone }: Pick<WakeContext, 'user' | 'workspace' | 'timezone'>,
-  on: MemorySwitches,
+  switches: MemorySwitches,
 ): Promise<string[]> {
   const today = dayOf(localTime(user.clock.now(), timezone).date);
-  const paths = on.dailyNotes ? (await datedNotes(workspace, today - 1, today)).slice(-MAX_NOTES) : [];
+  const paths = switches.dailyNotes ? (await datedNotes(workspace, today - 1, today)).slice(-MAX_NOTES) : [];
   const shown = await Promise.all([
-    on.handoff ? show(workspace, HANDOFF, HANDOFF_CHARS) : undefined,
+    switches.handoff ? show(workspace, HANDOFF, HANDOFF_CHARS) : undefined,
     ...paths.map((path) => show(workspace, path, Math.floor(NOTES_CHARS / paths.length))),
   ]);
   const files = shown.filter((file) => file !== undefined);
@@ -42,17 +42,17 @@ export async function datedNotes(workspace: Workspace, first: number, last: numb
   return found.sort().flatMap(([, key]) => key ?? []);
 }
 
-/** The end of a file, which is its newest part. Untrusted lines are never shown unasked. */
+/** Shows the end of a file, which is its newest part. Untrusted lines are never shown unasked. */
 async function show(workspace: Workspace, path: string, maxChars: number): Promise<string | undefined> {
   try {
-    // Each line takes at least a character, so no more than these can be shown.
+    // Each line takes at least one character, so no more than `maxChars` lines can be shown.
     const lines = labelledLines(await workspace.read(path), maxChars + 1);
     const text = lines
       .map(({ number, text, trust }) =>
         trust === 'trusted' ? text : `[Line ${number} is from an outside source.]`,
       )
       .join('\n');
-    // With no line that is ours, its name may not be either.
+    // If a file has no trusted line, its name may come from outside too, so it is left out.
     if (!lines.some((line) => line.trust === 'trusted' && line.text.trim() !== '')) return undefined;
     return notes.file(
       path,

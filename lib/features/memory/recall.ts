@@ -26,7 +26,7 @@ const BUDGET = { limit: 8, maxChars: 2400 };
 const LINES_CONSIDERED = 40;
 const BACKGROUND_CHARS = 300;
 
-/** Of the deadline, what the query's vector may take. After that, keywords alone still have time. */
+/** The share of the deadline that embedding the query may take. The rest leaves time for a search by keyword. */
 const EMBED_SHARE = 0.4;
 
 const degraded = (message: string): Contribution => ({ notices: [{ code: 'search_degraded', message }] });
@@ -60,6 +60,7 @@ async function recallFrom(
   const query = slice(wordsOf(context.message), 0, MAX_QUERY_CHARS);
   const background = lastExchange(context);
   if (keyTermsOf(query + background).size === 0) return {};
+
   const embedMs = settings.of(RecallSettings).deadlineMs * EMBED_SHARE;
   const found = await search(workspace, view, {
     query,
@@ -76,9 +77,9 @@ async function recallFrom(
   const inContext = [...shown, ...textsInContext(context)];
   const isNew = ({ text }: Ranked) =>
     !inContext.some((known) => known.includes(text.replace(/^(User|Agent): /, '')));
-  const bears = relevanceTo(query, background, view.embedder?.profile.relevant ?? 1);
+  const isRelevant = relevanceTo(query, background, view.embedder?.profile.relevant ?? 1);
   const passages = toPassages(
-    worthRecalling(rank(found.evidence, found.terms, found.weights), bears).filter(isNew),
+    worthRecalling(rank(found.evidence, found.terms, found.weights), isRelevant).filter(isNew),
     found.terms,
     BUDGET,
   );
@@ -92,10 +93,10 @@ async function recallFrom(
 }
 
 /** The lines that bear on the message, and those that stand beside them. */
-function worthRecalling(ranked: Iterable<Ranked>, bears: (line: Ranked) => boolean): Ranked[] {
+function worthRecalling(ranked: Iterable<Ranked>, isRelevant: (line: Ranked) => boolean): Ranked[] {
   const lines: Ranked[] = [];
   for (const line of ranked) if (lines.push(line) === LINES_CONSIDERED) break;
-  const relevant = lines.filter(bears);
+  const relevant = lines.filter(isRelevant);
   const isBeside = (line: Ranked, other: Ranked) =>
     line.source === other.source
       ? Math.abs(line.place - other.place) <= 1

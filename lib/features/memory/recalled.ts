@@ -10,7 +10,7 @@ import type { Passage } from './search/passages.ts';
 
 export const RECALLS_KEPT_MS = 30 * DAY;
 
-/** The lines of notes that one search brought up. Dreaming counts them. It holds no text. */
+/** The lines of notes that one search brought up, for dreaming to count. The record holds hashes and no text. */
 export const RecalledRecord = recordType(
   'recalled',
   z.object({ lines: z.array(z.object({ path: z.string(), hash: z.string() })), at: z.number() }),
@@ -26,7 +26,7 @@ export function recordRecall({ user, agent }: AgentContext, query: string, passa
     .filter(({ kind }) => kind === 'note')
     .flatMap(({ path, text }) => text.split('\n').map((line) => ({ path, hash: lineHash(line) })));
   const at = user.clock.now();
-  // Keyed by the query, so that asking the same thing again is no new evidence.
+  // The record is keyed by the query, so that asking the same thing again is not counted twice.
   const key = recallsOf(agent) + derivedId(query);
   return lines.length > 0
     ? [put(RecalledRecord, key, { lines, at }, { expiresAt: at + RECALLS_KEPT_MS })]

@@ -22,7 +22,7 @@ export function relevanceTo(
 ): (line: Ranked) => boolean {
   const specific = (text: string) => [...keyTermsOf(text)].filter((term) => !VAGUE.has(term));
   const [own, around] = [specific(message), specific(background)];
-  // A name, a number, or a word of a script that has no capitals to mark its names.
+  // A name here is a capitalised word, a number, or a word in a script that has no capitals to mark its names.
   const names = specific(
     message.match(/(?<![.!?]\s|^)\b\p{Lu}[\p{L}\p{N}]+|\S*\d\S{2,}|[^\P{L}\p{Cased}]+/gu)?.join(' ') ?? '',
   );

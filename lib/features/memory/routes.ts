@@ -108,6 +108,7 @@ const rebuild = createRoute({
 
 export function addRoutes(api: Api): void {
   addDreamRoutes(api);
+
   api.openapi(search, async (c) => {
     const { q: query, within, maxChars, limit = maxChars ? MAX_CHARS : DEFAULT_LIMIT } = c.req.valid('query');
     const budget = {

@@ -13,7 +13,7 @@ const MAX_PART_CHARS = 200_000;
 
 const Summary = z.object({ summary: z.string().regex(/\S/) });
 
-/** Folds the conversation into its summary, a part at a time. Undefined unless every part made it in. */
+/** Folds the conversation into its summary, a part at a time. Returns undefined unless every part was included. */
 export async function summarise(context: CompactContext): Promise<string | undefined> {
   const { contextTokens } = context.settings;
   const text = context.passages.join('\n\n');

@@ -54,6 +54,7 @@ export const memoryGet = defineTool({
   async run({ path, from = 1, lines }, context) {
     const place = conversationOf(path);
     if (!place) return readLines(context, path, from, lines);
+
     const exchange = await readExchange(context.workspace, place, (await readProfile(context.user)).timezone);
     const all = exchange ? numberedLines(exchange.text, exchange.untrusted) : [];
     const shown = all.slice(Math.max(from, 1) - 1).slice(0, lines);

@@ -20,15 +20,15 @@ import { recall } from './recall.ts';
 import { summarise } from './summary.ts';
 import { type MemorySwitches, switchesOf } from './switches.ts';
 
-/** More than this is left to the flush job, so that the user is not kept waiting. */
+/** Any further batches are left to the flush job, so that the user is not kept waiting. */
 const MAX_FLUSHES_IN_A_TURN = 5;
 
-/** Each turn puts the indexer off, so in an unbroken run of them it is woken. */
+/** Each turn postpones the indexer, so it is woken after this many messages even if the conversation never pauses. */
 const INDEX_EVERY = 50;
 
 interface Loaded {
-  on: MemorySwitches;
-  /** Not awaited here, because recall has a deadline and may not fail the turn. */
+  switches: MemorySwitches;
+  /** This is not awaited while loading, because recall has a deadline and must not fail the turn. */
   index: Promise<IndexView> | undefined;
   standing: BriefingSection['lines'] | undefined;
 }
@@ -40,9 +40,10 @@ export async function loadMemory({
   agentRecord,
 }: LoadContext): Promise<Loaded | undefined> {
   if (!kind.briefed) return undefined;
-  const on = switchesOf(agentRecord);
-  const index = on.index && on.recall ? awaitedLater(glanceAtIndex(user, agentRecord)) : undefined;
-  return { on, index, standing: on.handoff ? await standingBriefing(workspace) : undefined };
+  const switches = switchesOf(agentRecord);
+  const index =
+    switches.index && switches.recall ? awaitedLater(glanceAtIndex(user, agentRecord)) : undefined;
+  return { switches, index, standing: switches.handoff ? await standingBriefing(workspace) : undefined };
 }
 
 /** Gives a message the recent notes, the handoff, and whatever a search finds for it. */
@@ -51,8 +52,8 @@ export async function remind(
   loaded: Loaded | undefined,
 ): Promise<Contribution | undefined> {
   if (!loaded || context.opening?.bare) return undefined;
-  const { on, index, standing } = loaded;
-  const recent = context.opening ? openingNotes(context, on) : Promise.resolve([]);
+  const { switches, index, standing } = loaded;
+  const recent = context.opening ? openingNotes(context, switches) : Promise.resolve([]);
   const [texts, recalled] = await Promise.all([recent, index && recall(context, index, recent)]);
   return {
     ...recalled,
@@ -62,25 +63,27 @@ export async function remind(
   };
 }
 
-/** Has a chat turn indexed and flushed, and notes its requests in the handoff. */
+/** Arranges for a chat turn to be indexed and flushed, and notes its requests in the handoff. */
 export async function rememberTurn(context: EndContext): Promise<Contribution | undefined> {
   const { user, agent, session, runId, messages } = context;
-  // What nobody said to the agent is not the user's to remember.
+  // A background run has no words of the user's to remember.
   if (context.kind.background) return undefined;
   const last = messages.at(-1);
   const [record, { timezone }] = await Promise.all([findAgent(user, agent), readProfile(user)]);
   if (!last || !record) return undefined;
-  const on = switchesOf(record.value);
+
+  const switches = switchesOf(record.value);
   const writes = [
     ...messages.map(({ position }) =>
       putChange(user, agent, conversationSource(session, position), runId, true),
     ),
     askForIndexing(user, agent),
-    on.flush ? flushWhenIdle(user, context, last.position) : skipFlush(context, last.position),
+    switches.flush ? flushWhenIdle(user, context, last.position) : skipFlush(context, last.position),
   ];
   if (last.position % INDEX_EVERY === 0) await wakeIndexer(user, agent);
+
   try {
-    if (on.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
+    if (switches.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
     return { writes };
   } catch (error) {
     if (!isFileFault(error)) throw error;
@@ -92,9 +95,10 @@ export async function rememberTurn(context: EndContext): Promise<Contribution | 
 }
 
 export async function flushAndSummarise(context: CompactContext): Promise<Contribution | undefined> {
-  const on = switchesOf((await findAgent(context.user, context.agent))?.value);
-  if (on.flush && !context.kind.background) await flushFirst(context);
-  if (!on.compaction) return undefined;
+  const switches = switchesOf((await findAgent(context.user, context.agent))?.value);
+  if (switches.flush && !context.kind.background) await flushFirst(context);
+  if (!switches.compaction) return undefined;
+
   const summary = await summarise(context);
   const message =
     'The conversation is long and could not be summarised. That will be tried again on the next turn.';

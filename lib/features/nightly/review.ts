@@ -24,7 +24,7 @@ const KEPT_MS = 30 * DAY;
 const MAX_ACTIONS = 100;
 const MAX_REPAIRED = 10;
 
-/** `timezone` is the one that the time was worked out in. */
+/** The job for an agent's next review. `timezone` is the zone in which its due time was worked out. */
 export const NightlyRecord = recordType(
   'nightly',
   z.object({ agent: z.string(), timezone: z.string() }),
@@ -36,7 +36,7 @@ export const Review = z.object({
   date: z.string(),
   at: z.number(),
   actions: z.number(),
-  /** The id of the last one. */
+  /** The id of the last action that has been checked. */
   through: z.string(),
   findings: z.array(
     z.object({ kind: z.enum(['repair', 'breach', 'unchecked']), text: z.string(), trust: Trust }),
@@ -66,7 +66,7 @@ export function reviewTonight(user: UserScope, agent: string, timezone: string):
   );
 }
 
-/** For a review that is waiting when the user changes zone. */
+/** Moves a waiting review to the user's new time zone. */
 export async function rearmReview(user: UserScope, agent: string, timezone: string): Promise<Write[]> {
   const waiting = await user.records.get(NightlyRecord, nightlyKey(agent));
   return waiting && waiting.value.timezone !== timezone ? [reviewTonight(user, agent, timezone)] : [];
@@ -77,8 +77,10 @@ export const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   const at = user.clock.now();
   // A second ring may find the record armed again, for tomorrow.
   if ((job.dueAt ?? 0) > at + 2 * MINUTE) return undefined;
+
   const [{ timezone }, last] = await Promise.all([readProfile(user), lastReview(user, agent)]);
-  // A fast clock may have left a review or actions in the future. Counting on from there would skip every day until then.
+  // A fast clock may have left a review or actions in the future. Counting on from there would skip every day until
+  // then.
   if (last && last.at > at) await redateReviews(user, agent, at - 1);
   const checked = last && last.through > timeOrderedId(at) ? timeOrderedId(at - DAY) : (last?.through ?? '');
   const actions = (await deedsSince(user, agent, checked, MAX_ACTIONS + 1)).filter((one) => one.at <= at);
@@ -92,6 +94,7 @@ export const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
     ...repairs.map((text) => ({ kind: 'repair' as const, text, trust: 'trusted' as const })),
     ...(await checkActions(context, actions)),
   ];
+
   const review = {
     date: localTime(at, timezone).date,
     at,
@@ -142,11 +145,15 @@ const Answer = z.object({
   breaches: z.array(z.object({ action: z.number(), rule: z.string(), why: z.string() })),
 });
 
-/** A day with no action costs no call. A breach counts only if its rule is really in the file. */
+/**
+ * Checks the actions against AGENTS.md. A day with no action costs no model call. A breach counts only if its
+ * rule is really in the file.
+ */
 async function checkActions(context: JobContext, all: Action[]): Promise<Review['findings']> {
   const [file] = all.length > 0 ? await readStandardFiles(context.workspace, ['AGENTS.md']) : [];
   const rules = file ? shortened(trustedText(file), context.settings.promptBudget.fileChars) : '';
   if (rules.trim() === '') return [];
+
   const actions = all.slice(-MAX_ACTIONS);
   const numbered = actions.map(({ tool, input }, index) => `${index + 1}. ${tool} ${input}`);
   const answer = await askSmallModel(context, {
@@ -157,6 +164,7 @@ async function checkActions(context: JobContext, all: Action[]): Promise<Review[
   });
   const unchecked = (text: string) => [{ kind: 'unchecked' as const, text, trust: 'trusted' as const }];
   if (!answer.ok) return unchecked("The day's actions could not be checked against AGENTS.md.");
+
   const trust = leastTrusted(actions.map((action) => action.trust));
   const breaches = answer.value.breaches.slice(0, MAX_REPAIRED).flatMap(({ action: number, rule, why }) => {
     const action = actions[number - 1];

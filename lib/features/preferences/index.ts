@@ -34,12 +34,16 @@ const settingsTool = defineTool({
     const changes = ProfileChanges.safeParse(given);
     if (!changes.success) return refusal(describeIssues(changes.error));
     if (Object.keys(given).length === 0) return { content: JSON.stringify(await readProfile(user)) };
+
     const { profile, writes } = await draftChanges({ user, features }, changes.data);
     return { content: `Saved. ${JSON.stringify(profile)}`, writes };
   },
 });
 
-/** For a model that said "of course" and set nothing. It never replaces hours that are set. */
+/**
+ * Sets the quiet hours that the user asked for, in case the model agreed and then set nothing. It never replaces
+ * hours that are already set.
+ */
 const quietHoursAskedFor: Extractor<{ start: string; end: string }> = {
   field: 'quietHours',
   instructions,
@@ -52,7 +56,7 @@ const quietHoursAskedFor: Extractor<{ start: string; end: string }> = {
   },
 };
 
-/** The user's say, from a chat, in when they are spoken to. */
+/** Lets the user choose, from a chat, when they may be messaged. */
 export default defineFeature({
   name: 'preferences',
   dependsOn: ['memory'],

@@ -29,7 +29,8 @@ export const scheduleCarrier: Carrier<PortableSchedule> = {
       const now = user.clock.now();
       const timing = timingOf(item, stored?.value, now, zone);
       const isOver = nextOccurrence(timing, now, zone) === undefined;
-      // One that runs here goes on running. A one-off that has run stays among those that have.
+
+      // A schedule that is enabled here stays enabled. A one-off that has run stays among the spent ones.
       const runs = isOver ? lastRunAt !== null : options.enable || stored?.value.enabled === true;
       const origin = { id, agent, session: MAIN_SESSION, trust, createdBy: null };
       const built = buildSchedule({ ...fields, enabled: runs && fields.enabled !== false }, origin, {
@@ -39,6 +40,7 @@ export const scheduleCarrier: Carrier<PortableSchedule> = {
       });
       const { active = null, occurrences = 0 } = stored?.value ?? {};
       const schedule = { ...built, createdAt: createdAt ?? now, lastRunAt, active, occurrences };
+
       return {
         id: `schedule/${id}`,
         here: stored && changeable(stored.value),

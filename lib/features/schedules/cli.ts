@@ -43,6 +43,7 @@ export async function addSchedule(
   const [schedule, another] = timings.filter((timing) => timing !== false);
   if (!schedule || another) throw new Refused('Give one of --cron, --at and --every.');
   if (tz && everyMs !== undefined) throw new Refused('--tz goes with --cron or --at.');
+
   const made = await connect(environment).call('POST /v1/agents/{agent}/schedules', {
     agent: options.agent,
     json: { ...rest, schedule },
@@ -65,10 +66,12 @@ export async function actOnSchedule(
     id: word,
   });
   const one = { agent: options.agent, id: found.id };
+
   if (action === 'remove') {
     await client.call('DELETE /v1/agents/{agent}/schedules/{id}', one);
     return print(options, found, [`Removed ${found.id}.`]);
   }
+
   if (action === 'show') {
     const { items: runs } = await client.list('GET /v1/agents/{agent}/schedules/{id}/runs', one, 10);
     const history = runs.map(({ scheduledAt, status, count, reason, error }) => [
@@ -83,6 +86,7 @@ export async function actOnSchedule(
       ...columns(history),
     ]);
   }
+
   const changed = await (action === 'run'
     ? client.call('POST /v1/agents/{agent}/schedules/{id}/run', one)
     : client.call('PATCH /v1/agents/{agent}/schedules/{id}', {

@@ -7,11 +7,13 @@ const load = () => import('./cli.ts');
 
 export function addCommands(program: Command): void {
   const schedules = agentCommand(program, 'schedules', 'set reminders and recurring work');
+
   schedules
     .command('list', { isDefault: true })
     .description('list them')
     .option('--all', 'also the one-offs that have run', false)
     .action(async ({ all }) => (await load()).listSchedules(env, all, schedules.opts()));
+
   schedules
     .command('add')
     .description('add one: give one of --cron, --at and --every, and one of --reminder and --message')
@@ -23,6 +25,7 @@ export function addCommands(program: Command): void {
     .option('--message <prompt>', 'a prompt for a background run')
     .option('--name <name>')
     .action(async (options) => (await load()).addSchedule(env, options, schedules.opts()));
+
   const actions = {
     show: 'show one, with its last runs',
     pause: 'pause one',

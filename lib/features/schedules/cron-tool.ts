@@ -54,7 +54,7 @@ export const cronTool = defineTool({
   async needs({ action, id, name, message }, { user, origin }) {
     if (action === 'list') return [{ capability: 'schedules', act: 'read' }];
     if (action === 'add') return [{ capability: 'schedules', act: message ? 'instruct' : 'note' }];
-    // A fixed reminder that outside text made may be changed by the same. Any other is the owner's.
+    // A reminder that outside text made may also be changed by outside text. Any other schedule is the owner's.
     const { kind, trust } = (await requireSchedule(user, origin.replyTo.agent, id ?? name ?? '')).value;
     const own = kind === 'reminder' && trust === 'untrusted' && !message;
     return [{ capability: 'schedules', act: own ? 'note' : action === 'remove' ? 'delete' : 'instruct' }];
@@ -72,6 +72,7 @@ export const cronTool = defineTool({
           ) || 'There are none.',
       };
     }
+
     const { schedule, writes } = await draft(input, context, profile);
     const { id: scheduleId, nextRunAt } = schedule;
     const receipt = ScheduleEvent.make({ action: input.action, scheduleId, nextRunAt: isoOrNull(nextRunAt) });
@@ -88,15 +89,17 @@ async function draft(
   const trust = approved && (input.action !== 'add' || input.message) ? 'trusted' : own;
   const { agent } = origin.replyTo;
   const fields = fieldsOf(input, user.clock.now(), timezone);
-  // Otherwise a run could keep itself going for ever, with a new spending cap each time.
-  const startsRuns = (payload: Schedule['kind'] | undefined) => {
+
+  // A background run may not schedule runs unapproved, or it could keep itself going for ever, with a new spending cap
+  // each time.
+  const assertMayStartRuns = (payload: Schedule['kind'] | undefined) => {
     if (kind.background && !approved && payload === 'message')
       throw new Fault(
         'invalid_request',
         'In the background you can set only reminders. Ask the user about the rest.',
       );
   };
-  startsRuns(fields.message === undefined ? undefined : 'message');
+  assertMayStartRuns(fields.message === undefined ? undefined : 'message');
   if (input.action === 'add')
     return draftNew(user, fields, {
       id: `sch_${operation.slice(0, 12)}`,
@@ -104,11 +107,12 @@ async function draft(
       trust,
       createdBy: runId,
     });
+
   const word = input.id ?? input.name;
   if (!word) throw new Fault('invalid_request', "id: give the schedule's id or name.");
   const stored = await requireSchedule(user, agent, word);
   if (input.action === 'remove') return draftRemoval(user, stored);
-  if (input.action === 'run' || fields.schedule || fields.enabled) startsRuns(stored.value.kind);
+  if (input.action === 'run' || fields.schedule || fields.enabled) assertMayStartRuns(stored.value.kind);
   return input.action === 'run' ? draftRunNow(user, stored) : draftChange(user, stored, fields, trust);
 }
 
@@ -131,7 +135,7 @@ function fieldsOf(
   return parsed.data;
 }
 
-/** Made from what is stored, so that what the user is promised is what will happen. */
+/** The description is made from what is stored, so that what the user is promised is what will happen. */
 function describe(
   { id, name, timing, kind, text, trust, nextRunAt, enabled }: Schedule,
   profile: Profile,

@@ -34,7 +34,7 @@ export type ScheduleFields = z.infer<typeof ScheduleFields>;
 export interface Draft {
   schedule: Schedule;
   writes: Write[];
-  /** The occurrences that those writes add. */
+  /** The occurrences that `writes` adds to the schedule's history. */
   history?: Occurrence[];
 }
 
@@ -63,6 +63,7 @@ export function buildSchedule(
       'invalid_request',
       'Give a message, which is a prompt for a run, or a reminder, which is sent as it is.',
     );
+
   const { name = nameFor(payload.text), enabled = true, session = origin.session, lateMinutes } = fields;
   return {
     ...origin,
@@ -85,11 +86,12 @@ export async function draftChange(
   const now = user.clock.now();
   const { name = before.name, enabled = before.enabled, session = before.session, lateMinutes } = fields;
   const timing = fields.schedule ? readTiming(fields.schedule, now, zone) : before.timing;
-  // Otherwise the occurrence that is armed stays, though it may be due this moment.
+  // Unless the timing, the zone or `enabled` has changed, the armed occurrence stays, though it may be due now.
   const rearm = fields.schedule !== undefined || enabled !== before.enabled || hasMoved(before, zone);
   const nextRunAt = !enabled ? null : rearm ? (nextOccurrence(timing, now, zone) ?? null) : before.nextRunAt;
   if (enabled && !before.enabled && nextRunAt === null)
     throw new Fault('invalid_request', 'enabled: its time has passed. Give a new schedule.');
+
   const schedule: Schedule = {
     ...before,
     ...payloadOf(fields),
@@ -103,7 +105,7 @@ export async function draftChange(
   return { schedule, writes: await saving(user, schedule, stored) };
 }
 
-/** Commits a schedule of the owner's. A second try with the same id gives the first one's. */
+/** Commits a schedule that the owner has made. A second try with the same id returns the first try's schedule. */
 export function createSchedule(
   user: UserScope,
   agent: string,

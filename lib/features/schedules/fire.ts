@@ -15,15 +15,16 @@ import { rearm } from './setback.ts';
 import { saving } from './store.ts';
 import { nextOccurrence, nextOccurrences } from './timing.ts';
 
-/** Scheduler's clock and ours may differ by this much. */
+/** EventBridge Scheduler's clock and ours may differ by this much. */
 const EARLY_MS = 2 * SECOND;
 
-/** After a long outage, counting stops here. */
+/** After a long outage, missed occurrences are counted only up to this many. */
 const MAX_COUNTED = 1000;
 
 /**
- * For a timer and for the sweep alike. One transaction claims the occurrence, does what it is for and
- * names the next, so a second delivery finds nothing due, and a crash can neither end the series nor fork it.
+ * Fires a schedule, whether a timer or the sweep found it due. One transaction claims the occurrence, does what
+ * it is for and names the next, so a second delivery finds nothing due, and a crash can neither end the series
+ * nor fork it.
  */
 export const fireSchedule = whenDue(ScheduleRecord, fire, { onSetback: rearm });
 
@@ -36,6 +37,7 @@ function fire(user: UserScope, { key }: Stored<Schedule>): Promise<void> {
     const armed = stored?.value.nextRunAt ?? null;
     if (!stored || armed === null || armed > user.clock.now() + EARLY_MS) return undefined;
     if (!(await findAgent(user, stored.value.agent))) return void (await user.records.commit([remove(key)]));
+
     const { writes, history = [] } = await (hasMoved(stored.value, timezone)
       ? draftMove(user, stored, timezone)
       : draftFiring(user, stored, armed, timezone));
@@ -63,7 +65,8 @@ async function draftFiring(
     const late = `"${draft.schedule.name}" was set for ${describeTime(armed, zone)}, and was missed: the server was not running within ${lateMs / MINUTE} minutes of that.`;
     draft.writes.push(notice(user, draft.schedule, late), putLapse(user, draft.schedule.agent));
   }
-  // A clock that was slow for a while has had the series armed again from before its last run.
+
+  // If the clock was slow for a while, the series may have been armed again from before its last run.
   const hasRun = missed > 0 && latest === draft.schedule.lastRunAt;
   if (latest !== undefined && !hasRun) {
     const reason = active
@@ -75,6 +78,7 @@ async function draftFiring(
       ? recorded(user, draft, { status: 'missed', scheduledAt: latest, reason })
       : started(user, draft, { scheduledAt: latest }, zone);
   }
+
   const schedule = {
     ...draft.schedule,
     zone,
@@ -100,7 +104,10 @@ function occurrencesDue(
   return now - last <= lateMs ? { missed: count - 1, latest: last } : { missed: count, latest: undefined };
 }
 
-/** For a schedule that follows the user to another zone. The journey neither doubles an occurrence nor loses one unseen. */
+/**
+ * Moves a schedule that follows the user to another zone. The move neither doubles an occurrence nor drops one
+ * without a record.
+ */
 export async function draftMove(user: UserScope, stored: Stored<Schedule>, zone: string): Promise<Draft> {
   const { timing, nextRunAt: armed, lastRunAt } = stored.value;
   const now = user.clock.now();

@@ -14,9 +14,14 @@ export async function checkSchedules({ user, agent }: JobContext, fix: boolean):
     const nextRunAt = stored.value.nextRunAt ?? nextOccurrence(stored.value.timing, now, timezone) ?? null;
     const isPast = nextRunAt !== null && nextRunAt <= now;
     // An occurrence that is past is left to the sweep, which runs it or records it as missed.
-    const over = { ...stored, value: { ...stored.value, nextRunAt: isPast ? nextRunAt : null }, dueAt: now };
-    await user.records.commit(await saving(user, { ...stored.value, nextRunAt }, over));
+    const previous = {
+      ...stored,
+      value: { ...stored.value, nextRunAt: isPast ? nextRunAt : null },
+      dueAt: now,
+    };
+    await user.records.commit(await saving(user, { ...stored.value, nextRunAt }, previous));
   };
+
   const faults: Diagnosis[] = [];
   for (const stored of all.filter(({ value }) => value.enabled)) {
     const { name, nextRunAt, timing, failures } = stored.value;
@@ -33,6 +38,7 @@ export async function checkSchedules({ user, agent }: JobContext, fix: boolean):
         advice: 'See its runs with `wakeful schedules show`.',
       });
   }
+
   const paused = all.filter(({ value }) => !value.enabled).length;
   const advice = 'To start one, run `wakeful schedules resume`.';
   return paused > 0

@@ -13,7 +13,7 @@ import { historyOf, type Occurrence, OccurrenceRecord, putOccurrence, type Sched
 
 export const SCHEDULED: RunKind = { ...WAKE, name: 'schedule' };
 
-/** After each failure in a row, how long no run is started. The series never ends. */
+/** How long no run is started after each failure in a row. Failures never end the series. */
 const REST_MS = [0, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR];
 const FAILURES_BEFORE_NOTICE = 2;
 
@@ -28,6 +28,7 @@ export function started(
     const message = post(user, { agent, session, kind, text, trust, scheduleId: id, wanted: true });
     return recorded(user, { ...draft, writes: [...draft.writes, message] }, { ...when, status: 'delivered' });
   }
+
   const prompt = `Your schedule "${name}" is due, for ${describeTime(when.scheduledAt, zone)}. It says:\n\n${text}`;
   const number = occurrences + 1;
   const { runId, writes } = wakeAgent(
@@ -67,7 +68,7 @@ export function recorded(
   };
 }
 
-/** A run that was withdrawn or given up has had no hook to report it. */
+/** Records the outcome of the last run if it has ended. No hook reports a run that was withdrawn or given up. */
 export async function withLastRunSettled(user: UserScope, schedule: Schedule): Promise<Draft> {
   if (!schedule.active) return { schedule, writes: [] };
   const run = (await user.records.get(RunRecord, keys.run(schedule.active.runId)))?.value;
@@ -75,7 +76,7 @@ export async function withLastRunSettled(user: UserScope, schedule: Schedule): P
   return settled(user, schedule, run ? outcomeOf(run) : failure('lost', 'Its run is gone.'));
 }
 
-/** Files the outcome of the run that was under way. */
+/** Records the outcome of the run that was under way. */
 export async function settled(user: UserScope, before: Schedule, outcome: Outcome): Promise<Draft> {
   const { agent, id, name, active, timing } = before;
   const occurrence =
@@ -83,6 +84,7 @@ export async function settled(user: UserScope, before: Schedule, outcome: Outcom
   const error = outcome.status === 'failed' ? outcome.error : null;
   const failures = error ? before.failures + 1 : 0;
   const restUntil = error && user.clock.now() + (REST_MS[Math.min(failures, REST_MS.length) - 1] ?? 0);
+
   const writes = occurrence
     ? [putOccurrence(user, before, { ...occurrence.value, status: outcome.status, error })]
     : [];

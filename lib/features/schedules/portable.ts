@@ -9,7 +9,7 @@ export const PortableSchedule = z.object({
   ...ScheduleFields.shape,
   schedule: TimingInput,
   trust: Trust.optional(),
-  /** Only an export has these. */
+  /** Only an exported schedule has `createdAt` and `lastRunAt`. */
   createdAt: Time.optional(),
   lastRunAt: Time.nullable().optional(),
 });

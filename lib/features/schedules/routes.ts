@@ -87,7 +87,7 @@ const history = createRoute({
   responses: { 200: json('Newest first', pageOf(OccurrenceView)), ...problems },
 });
 
-/** Also makes sure of the agent. */
+/** Returns a function that shows a schedule in the user's zone. Throws if the agent does not exist. */
 async function viewer(user: UserScope, agent: string): Promise<(schedule: Schedule) => ScheduleView> {
   const [{ timezone }] = await Promise.all([readProfile(user), requireAgent(user, agent)]);
   return (schedule) => viewSchedule(schedule, timezone);
@@ -95,6 +95,7 @@ async function viewer(user: UserScope, agent: string): Promise<(schedule: Schedu
 
 export function addRoutes(api: Api): void {
   addCarrierRoutes(api, 'schedules', scheduleCarrier);
+
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
     const { spent, ...query } = c.req.valid('query');

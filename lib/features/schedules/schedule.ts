@@ -17,7 +17,7 @@ const HISTORY_KEPT_MS = 90 * DAY;
 export const Schedule = z.object({
   id: z.string(),
   agent: z.string(),
-  /** Where what it sends is delivered. */
+  /** The session to which the schedule's messages are delivered. */
   session: z.string(),
   name: z.string(),
   timing: Timing,
@@ -31,15 +31,15 @@ export const Schedule = z.object({
   /** The one occurrence that is armed. Replacing it is what claims it. */
   nextRunAt: z.number().nullable(),
   lastRunAt: z.number().nullable(),
-  /** The user's zone when that was worked out. */
+  /** The user's time zone when `nextRunAt` was worked out. */
   zone: z.string(),
   /** The run that is under way, and its place in the history. */
   active: z.object({ runId: z.string(), number: z.number() }).nullable(),
-  /** Runs that have failed in a row. */
+  /** How many runs have failed in a row. */
   failures: z.number(),
   restUntil: z.number().nullable(),
   occurrences: z.number(),
-  /** The run that made it. */
+  /** The id of the run that made the schedule. */
   createdBy: z.string().nullable(),
   createdAt: z.number(),
 });
@@ -51,7 +51,7 @@ export const Occurrence = z.object({
   status: z.enum(['delivered', 'running', 'succeeded', 'failed', 'cancelled', 'missed']),
   scheduledAt: z.number(),
   at: z.number(),
-  /** How many were missed, from `scheduledAt` on, and why. */
+  /** How many occurrences this entry covers, from `scheduledAt` on. `reason` says why they were missed. */
   count: z.number(),
   reason: z.enum(['late', 'still_running', 'backing_off', 'zone_changed']).nullable(),
   manual: z.boolean(),
@@ -61,7 +61,7 @@ export const Occurrence = z.object({
 export type Occurrence = z.infer<typeof Occurrence>;
 export const OccurrenceRecord = recordType('occurrence', Occurrence, BOOKKEEPING);
 
-/** A one-off that has run is shelved apart, so that it counts towards no limit. */
+/** A one-off that has run is stored under another prefix, so that it counts towards no limit. */
 export const liveOf = (agent: string) => `${ownedBy(agent)}schedule/live/`;
 export const spentOf = (agent: string) => `${ownedBy(agent)}schedule/spent/`;
 export const schedulesOf = (agent: string) => `${ownedBy(agent)}schedule/`;
@@ -84,7 +84,7 @@ export function putOccurrence(user: UserScope, { agent, id }: Schedule, occurren
   });
 }
 
-/** For a schedule that was given no name. */
+/** The default name of a schedule, made from its text. */
 export const nameFor = (text: string) => slice(oneLine(text), 0, 60);
 
 export const ScheduleRecord = recordType('schedule', Schedule, {

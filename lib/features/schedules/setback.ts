@@ -11,9 +11,9 @@ import { nextOccurrences } from './timing.ts';
 export async function rearm(user: UserScope, { value }: Stored<Schedule>, setback: Setback): Promise<void> {
   await changeSchedule(user, value.agent, value.id, async (stored) => {
     const schedule = retimed(stored.value, setback);
-    // As if nothing were armed, because the row may have been claimed under the wrong clock.
-    const over = { ...stored, value: { ...stored.value, nextRunAt: null } };
-    return { schedule, writes: await saving(user, schedule, over, { chain: true }) };
+    // The schedule is saved as if nothing were armed, because the row may have been claimed under the wrong clock.
+    const previous = { ...stored, value: { ...stored.value, nextRunAt: null } };
+    return { schedule, writes: await saving(user, schedule, previous, { chain: true }) };
   });
 }
 

@@ -22,7 +22,7 @@ export async function findSchedule(
   );
 }
 
-/** By id, or a live one by its name. */
+/** Finds a schedule by its id, or a live one by its name. */
 export async function requireSchedule(
   user: UserScope,
   agent: string,
@@ -47,7 +47,7 @@ export async function requireSchedule(
 export async function saving(
   user: UserScope,
   schedule: Schedule,
-  over: Stored<Schedule> | undefined,
+  previous: Stored<Schedule> | undefined,
   { chain = false } = {},
 ): Promise<Write[]> {
   const { agent, id, nextRunAt } = schedule;
@@ -63,20 +63,25 @@ export async function saving(
         return at;
       });
   const dueAt =
-    nextRunAt === null ? undefined : nextRunAt === over?.value.nextRunAt ? over.dueAt : await arm(nextRunAt);
-  const moved = over && over.key !== key;
+    nextRunAt === null
+      ? undefined
+      : nextRunAt === previous?.value.nextRunAt
+        ? previous.dueAt
+        : await arm(nextRunAt);
+
+  const moved = previous && previous.key !== key;
   return [
     await whileFree(user, agent),
     put(ScheduleRecord, key, schedule, {
-      expect: moved ? undefined : unchanged(over),
+      expect: moved ? undefined : unchanged(previous),
       dueAt,
       expiresAt: spent ? keptUntil(user) : undefined,
     }),
-    ...(moved ? [remove(over.key, unchanged(over))] : []),
+    ...(moved ? [remove(previous.key, unchanged(previous))] : []),
   ];
 }
 
-/** For a timer that a committed change has made pointless. One that is left fires once, and does nothing. */
+/** Removes a timer that a committed change has made pointless. If that fails, the timer fires once and does nothing. */
 export async function disarm(
   user: UserScope,
   { key, value: { nextRunAt } }: Stored<Schedule>,

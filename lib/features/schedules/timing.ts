@@ -8,7 +8,7 @@ import { Fault, messageOf } from '../../platform/fault.ts';
 const MAX_AHEAD_MS = 3660 * DAY;
 const TOO_FAST = 'a schedule may run at most once a minute';
 
-/** As a client or the model gives it. */
+/** A timing as a client or the model gives it. */
 export const TimingInput = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('cron'), expr: z.string().max(200), tz: TimeZone.nullish() }),
   z.strictObject({ kind: z.literal('at'), at: z.string().max(100), tz: TimeZone.nullish() }),
@@ -21,15 +21,15 @@ export const TimingInput = z.discriminatedUnion('kind', [
 export type TimingInput = z.infer<typeof TimingInput>;
 
 export const Timing = z.discriminatedUnion('kind', [
-  /** With no zone of its own, it follows the user's. */
+  /** A cron timing with no zone of its own follows the user's. */
   z.object({ kind: z.literal('cron'), expr: z.string(), tz: z.string().optional() }),
   z.object({ kind: z.literal('at'), at: z.number() }),
-  /** Real time, counted from the anchor, whatever the clocks do. */
+  /** An interval is elapsed time, counted from the anchor, whatever local clocks do. */
   z.object({ kind: z.literal('every'), everyMs: z.number(), anchorMs: z.number() }),
 ]);
 export type Timing = z.infer<typeof Timing>;
 
-/** Each works on wall time, as if in UTC. What a zone makes of that is decided here, and not by the library. */
+/** Each cached pattern works on wall time, as if in UTC. Time zones are applied in this file, not by the library. */
 const patterns = new LRUCache<string, Cron>({
   max: 1000,
   memoMethod: (expr) => new Cron(expr, { utcOffset: 0, sloppyRanges: true }),
@@ -46,6 +46,7 @@ export function nextOccurrence(timing: Timing, after: number, userZone: string):
       timing.anchorMs +
       Math.max(0, Math.floor((after - timing.anchorMs) / timing.everyMs) + 1) * timing.everyMs
     );
+
   const zone = timing.tz ?? userZone;
   const pattern = patterns.memo(timing.expr);
   for (
@@ -64,7 +65,7 @@ export function nextOccurrences(timing: Timing, after: number, userZone: string,
   return next === undefined ? [] : [next, ...nextOccurrences(timing, next, userZone, count - 1)];
 }
 
-/** A timing that is sure to come, or a fault that says why it is not. */
+/** Returns a timing that is sure to occur, or throws a fault that says why it would not. */
 export function readTiming(input: TimingInput, now: number, userZone: string): Timing {
   if (input.kind === 'every') return { ...input, anchorMs: input.anchorMs ?? now };
   if (input.kind === 'at') {
@@ -73,6 +74,7 @@ export function readTiming(input: TimingInput, now: number, userZone: string): T
     if (at - now > MAX_AHEAD_MS) throw refused('at', 'it is over ten years ahead');
     return { kind: 'at', at };
   }
+
   const timing: Timing = {
     kind: 'cron',
     expr: readExpression(input.expr),
@@ -96,6 +98,7 @@ function readExpression(given: string): string {
     throw refused('expr', `"${expr}" is malformed: only a day can be "?"`);
   if (fields.length === 6 && !(/^\d+$/.test(fields[0] ?? '') && Number(fields[0]) < MINUTE / SECOND))
     throw refused('expr', `the first of six fields is the second, and must be one number: ${TOO_FAST}`);
+
   try {
     patterns.memo(expr);
     return expr;

@@ -26,9 +26,10 @@ export async function advance(ledger: Ledger, room: number): Promise<boolean> {
     for (const { id } of ledger.open) {
       if (ledger.size >= room) return false;
       const card = ledger.peek(id);
-      if (card && (card.parent || card.status === 'blocked')) await follow(ledger, card);
+      if (card && (card.parent || card.status === 'blocked')) await followRelatedCards(ledger, card);
     }
   }
+
   for (const card of ledger.open
     .filter(({ status, assignee, work }) => status === 'ready' && assignee && !work)
     .sort(byPriority)) {
@@ -36,10 +37,11 @@ export async function advance(ledger: Ledger, room: number): Promise<boolean> {
     if (ledger.size >= room) return false;
     startWork(ledger, card);
   }
+
   return wakeForReady(ledger, room);
 }
 
-async function follow(ledger: Ledger, card: Card): Promise<void> {
+async function followRelatedCards(ledger: Ledger, card: Card): Promise<void> {
   const parent = card.parent === null ? undefined : await ledger.find(card.parent);
   if (parent && isEnding(parent.status)) {
     const error = {
@@ -48,40 +50,45 @@ async function follow(ledger: Ledger, card: Card): Promise<void> {
     };
     return void end(ledger, card, { status: 'cancelled', by: 'system', error });
   }
-  const over: [Wait, Card][] = [];
+
+  const ended: [Wait, Card][] = [];
   for (const wait of card.blockedBy) {
     const other =
       wait.kind === 'child' || (wait.kind === 'task' && wait.state === 'waiting')
         ? await ledger.find(wait.id)
         : undefined;
-    if (other && isEnding(other.status)) over.push([wait, other]);
+    if (other && isEnding(other.status)) ended.push([wait, other]);
   }
-  const hopeless = [
+  const failedWaits = [
     ...card.blockedBy.filter((wait) => wait.kind === 'task' && wait.state !== 'waiting'),
-    ...over.filter(([wait, { status }]) => wait.kind === 'task' && status !== 'succeeded'),
+    ...ended.filter(([wait, { status }]) => wait.kind === 'task' && status !== 'succeeded'),
   ];
-  // Its parent is waiting for it, and is the one to decide what to do instead.
-  if (parent && hopeless.length > 0) {
+
+  // The card's parent is waiting for it, and is the one to decide what to do instead.
+  if (parent && failedWaits.length > 0) {
     const error = { code: 'blocker_failed', message: 'A task that it was waiting for did not succeed.' };
     return void end(ledger, card, { status: 'failed', by: 'system', error });
   }
-  if (over.length > 0) passOnEndings(ledger, card, over);
+  if (ended.length > 0) passOnEndings(ledger, card, ended);
 }
 
-/** `over` has each wait whose card has ended. It is lifted, or marked as one that never will be. */
-function passOnEndings(ledger: Ledger, card: Card, over: [Wait, Card][]): void {
-  const freed = over.filter(([wait, { status }]) => wait.kind === 'child' || status === 'succeeded');
-  const told = freed.flatMap(([wait, other]) => (wait.kind === 'task' ? other : []));
-  const news = told.map(newsOfSuccess);
+/**
+ * `ended` pairs each wait with the card that it waited for, which has ended. Each of these waits is lifted, or
+ * marked as one that will never lift.
+ */
+function passOnEndings(ledger: Ledger, card: Card, ended: [Wait, Card][]): void {
+  const freed = ended.filter(([wait, { status }]) => wait.kind === 'child' || status === 'succeeded');
+  const succeeded = freed.flatMap(([wait, other]) => (wait.kind === 'task' ? other : []));
+  const news = succeeded.map(newsOfSuccess);
   const blockedBy = card.blockedBy.map((wait): Wait => {
-    const status = over.find(([one]) => one === wait)?.[1].status;
+    const status = ended.find(([one]) => one === wait)?.[1].status;
     return wait.kind === 'task' && (status === 'failed' || status === 'cancelled')
       ? { ...wait, state: status }
       : wait;
   });
   const marked = ledger.change(
     card,
-    { blockedBy, trust: leastTrusted([card, ...told].map(({ trust }) => trust)) },
+    { blockedBy, trust: leastTrusted([card, ...succeeded].map(({ trust }) => trust)) },
     'system',
   );
   if (freed.length > 0)
@@ -105,6 +112,7 @@ function wakeForReady(ledger: Ledger, room: number): boolean {
     const count = head.wakes.day === day ? head.wakes.count : 0;
     const [first] = waiting;
     if (!first || count >= MAX_WAKES_A_DAY) return true;
+
     // One run takes the cards of one conversation, and untrusted text taints no other card's run.
     const cards = waiting
       .filter(
@@ -113,11 +121,12 @@ function wakeForReady(ledger: Ledger, room: number): boolean {
       )
       .slice(0, MAX_CARDS_IN_A_WAKE);
     if (ledger.size + cards.length > room) return false;
+
     const taken = cards.slice(0, Math.max(1, Math.floor((room - ledger.size) / 5)));
-    const told = taken.map(({ id, title, goal, news }) =>
+    const descriptions = taken.map(({ id, title, goal, news }) =>
       [`Task ${id}: ${title}`, shortened(goal, 2000), ...news].filter(Boolean).join('\n'),
     );
-    const text = [readyText.trim(), ...told].join('\n\n');
+    const text = [readyText.trim(), ...descriptions].join('\n\n');
     ledger.also(...wakeAgent(user, { agent, text, trust: first.trust, ...first.origin }).writes);
     head.wakes = { day, count: count + 1 };
     for (const card of taken) ledger.change(card, { news: [] }, 'system');

@@ -15,7 +15,10 @@ const MAX_MENTIONED = 3;
 const MAX_ENDED = 5;
 const ENDED_MS = 7 * DAY;
 
-/** What a run should know before it starts. However many tasks there are, it stays within a few thousand characters. */
+/**
+ * What a run should know of the tasks before it starts. However many there are, the briefing stays within a few
+ * thousand characters.
+ */
 export function briefing(
   ledger: Ledger,
   report: Report | undefined,
@@ -30,6 +33,7 @@ export function briefing(
   );
   const rest = `${open.length - shown.length} more, ${red.length} of them red. The task tool lists them.`;
   const ended = ledger.recent.filter(({ endedAt, parent }) => !parent && now - (endedAt ?? 0) < ENDED_MS);
+
   return [
     {
       title: 'Open tasks, the most urgent first',
@@ -39,7 +43,6 @@ export function briefing(
       ],
     },
     { title: 'Tasks that have just ended', lines: linesFor(ended.slice(0, MAX_ENDED), context) },
-
     {
       title: 'Warnings',
       lines: (report?.checks ?? []).flatMap(({ name, problem }): BriefingSection['lines'] =>
@@ -59,12 +62,12 @@ function linesFor(cards: Card[], { user, timezone }: WakeContext): BriefingSecti
   return cards.map((card) => [card.id, cardLine(card, user.clock.now(), timezone)]);
 }
 
-/** Among too many to show, those that the message is about. */
+/** Picks the cards that the message is about, from those for which the briefing has no room. */
 function mentioned(cards: Card[], message: string): Card[] {
-  const said = cards.length > 0 ? keyTermsOf(message.slice(0, 2000)) : new Set();
+  const messageTerms = cards.length > 0 ? keyTermsOf(message.slice(0, 2000)) : new Set();
   const scored = cards.map((card) => {
     const terms = [...keyTermsOf(card.title)];
-    return { card, share: terms.filter((term) => said.has(term)).length / Math.max(1, terms.length) };
+    return { card, share: terms.filter((term) => messageTerms.has(term)).length / Math.max(1, terms.length) };
   });
   return scored
     .filter(({ share }) => share >= 0.5)

@@ -17,21 +17,24 @@ import { seal } from './transact.ts';
 const MAX_CAPTURED = 8;
 const MAX_KNOWN = 50;
 
-/** Titles that share this much of their words are of one task. */
+/** Two titles that share this much of their words name the same task. */
 const SAME_TASK = 0.6;
 
-const Handed = z.object({ title: z.string(), goal: z.string(), deadline: z.string() });
+const CapturedTask = z.object({ title: z.string(), goal: z.string(), deadline: z.string() });
 
 /** The open cards, and those that ended so lately that the conversation may have been about them. */
 function onFile({ open, recent, user }: Ledger): Card[] {
   return [...open, ...recent.filter(({ endedAt }) => user.clock.now() - (endedAt ?? 0) < 2 * DAY)];
 }
 
-/** Makes the cards that the model did not. The flush takes each message once, and commits these with its own progress. */
-export const capture: Extractor<z.infer<typeof Handed>> = {
+/**
+ * Makes the cards that the model did not. The flush takes each message once, and commits these with its own
+ * progress.
+ */
+export const capture: Extractor<z.infer<typeof CapturedTask>> = {
   field: 'tasks',
   instructions,
-  item: Handed,
+  item: CapturedTask,
 
   async known({ user, agent }) {
     const cards = onFile(await Ledger.read(user, agent)).filter(({ trust }) => trust === 'trusted');
@@ -41,22 +44,23 @@ export const capture: Extractor<z.infer<typeof Handed>> = {
       .join('\n');
   },
 
-  async file(items, { user, agent, session, said }) {
+  async file(items, { user, agent, session, said: messages }) {
     const [ledger, { timezone }] = await Promise.all([Ledger.read(user, agent), readProfile(user)]);
-    const asked = said.filter(({ author }) => author === 'user');
-    const asks = keyTermsOf(asked.map(wordsOf).join('\n'));
+    const userMessages = messages.filter(({ author }) => author === 'user');
+    const userTerms = keyTermsOf(userMessages.map(wordsOf).join('\n'));
     const byModel = [...ledger.open, ...ledger.recent].filter(({ createdBy }) =>
-      asked.some(({ runId }) => runId === createdBy),
+      userMessages.some(({ runId }) => runId === createdBy),
     );
     const owner = theOwner(ledger);
     const editor = { ...owner, by: 'flush', origin: { ...owner.origin, replyTo: { agent, session } } };
+
     for (const { title, goal, deadline } of items.slice(0, MAX_CAPTURED)) {
       const terms = keyTermsOf(title);
-      const grounded = terms.size > 0 && overlap(asks, keyTermsOf(`${title} ${goal}`)) > 0;
-      const carded = byModel.some((card) => sharedShare(terms, card) >= 0.5);
+      const grounded = terms.size > 0 && overlap(userTerms, keyTermsOf(`${title} ${goal}`)) > 0;
+      const modelMadeCard = byModel.some((card) => sharedShare(terms, card) >= 0.5);
       const known = onFile(ledger).some((card) => overlap(terms, keyTermsOf(card.title)) >= SAME_TASK);
       // With the ledger full, the day's note still has the request.
-      if (!grounded || carded || known || ledger.isFull) continue;
+      if (!grounded || modelMadeCard || known || ledger.isFull) continue;
       const fields = {
         title: slice(oneLine(title), 0, MAX_TITLE_CHARS),
         goal: shortened(goal, MAX_GOAL_CHARS),

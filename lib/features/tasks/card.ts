@@ -9,16 +9,16 @@ import { Status } from './status.ts';
 export const MAX_TITLE_CHARS = 200;
 export const MAX_RESULT_CHARS = 20_000;
 
-/** When a deadline that is only a date falls. */
+/** The time of day at which a deadline falls if it is given only as a date. */
 export const END_OF_DAY = '23:59';
 
 export const Priority = z.enum(['low', 'normal', 'high']);
 
 /** What a blocked task waits for. A wait that has lifted is taken off the card. */
 export const Wait = z.discriminatedUnion('kind', [
-  /** `state` shows that it will never lift. */
+  /** A wait for another task. A `state` other than `waiting` means that the wait will never lift. */
   z.object({ kind: z.literal('task'), id: z.string(), state: z.enum(['waiting', 'failed', 'cancelled']) }),
-  /** A sub-agent of its own. That lifts however it ends. */
+  /** A wait for one of the card's own sub-agents. It lifts however that sub-agent ends. */
   z.object({ kind: z.literal('child'), id: z.string() }),
   /** The owner's next message in the conversation is the answer. */
   PendingQuestion.extend({ kind: z.literal('answer'), question: z.string() }),
@@ -39,16 +39,16 @@ export type ReviewVerdict = z.infer<typeof ReviewVerdict>;
 const Work = z.object({
   runId: z.string(),
   startedAt: z.number(),
-  /** Counted by the sentinel, so time in which nothing was running is left out. */
+  /** How long the run has worked. The sentinel counts this, so time in which the server was down is left out. */
   workedMs: z.number(),
   countedAt: z.number(),
   /** What the sub-agent has said of its own outcome. It takes effect when the run ends. */
   claim: z.enum(['succeeded', 'failed']).nullable(),
-  /** It has put a result on the card in this run. */
+  /** True if the sub-agent has put a result on the card during this run. */
   filed: z.boolean(),
 });
 
-/** What people see. The history records each change to one of these. */
+/** The fields of a card that people see. The history records each change to one of these. */
 export const Face = z.object({
   name: z.string(),
   title: z.string(),
@@ -56,13 +56,13 @@ export const Face = z.object({
   status: Status,
   priority: Priority,
   dueAt: z.number().nullable(),
-  /** Words, or a percentage. */
+  /** Progress in words, or as a percentage. */
   progress: z.union([z.string(), z.number()]).nullable(),
   nextStep: z.string().nullable(),
   result: z.string().nullable(),
   error: RunError.nullable(),
   blockedBy: z.array(Wait),
-  /** The owner's last answer to a question of the card's. */
+  /** The owner's last answer to a question that the card asked. */
   answer: z.string().nullable(),
   criteria: z.array(z.string()),
   maxRounds: z.number(),
@@ -72,33 +72,33 @@ export const Face = z.object({
 
 export const Card = Face.extend({
   id: z.string(),
-  /** Its place among the agent's cards: by creation while it is open, and then by ending. */
+  /** The card's place in the order of the agent's cards: by creation while it is open, and by ending after that. */
   number: z.number(),
-  /** The flush made it, from a conversation in which the model made none. */
+  /** True if the flush made the card, from a conversation in which the model made none. */
   inferred: z.boolean(),
   verdicts: z.array(ReviewVerdict),
-  /** The files that its runs changed. */
+  /** The files that the card's runs changed. */
   files: z.array(z.string()),
-  /** The last thing that its sub-agent did. */
+  /** The last thing that the card's sub-agent did. */
   activity: z.string().nullable(),
-  /** The card of the sub-agent that spawned it. */
+  /** The id of the card whose sub-agent spawned this one. */
   parent: z.string().nullable(),
   depth: z.number(),
   spawned: z.number(),
-  /** The run that made it. */
+  /** The id of the run that made the card. */
   createdBy: z.string().nullable(),
   origin: RunOrigin,
   timeLimitMs: z.number(),
   work: Work.nullable(),
   runs: z.number(),
-  /** What the next run on it must be told: an answer, a child's result, a reviewer's feedback. */
+  /** What the next run on the card must be told: an answer, a child's result, a reviewer's feedback. */
   news: z.array(z.string()),
-  /** Its sub-agent has sent the owner the result itself. */
+  /** True if the sub-agent has sent the owner the result itself. */
   told: z.boolean(),
-  /** The links in its result that are known not to be of the model's making. */
+  /** The links in the result that the model is known not to have made up. */
   links: z.array(z.string()),
   historyLength: z.number(),
-  /** Of all its text. */
+  /** The lowest trust of any text on the card. */
   trust: Trust,
   createdAt: z.number(),
   updatedAt: z.number(),
@@ -109,9 +109,9 @@ export type Card = z.infer<typeof Card>;
 export const Change = z.object({
   number: z.number(),
   at: z.number(),
-  /** `user`, `run:ID`, `flush`, `review` or `system`. */
+  /** Who made the change: `user`, `run:ID`, `flush`, `review` or `system`. */
   by: z.string(),
-  /** The new values. */
+  /** The new values of the fields that changed. */
   set: Face.partial(),
 });
 export type Change = z.infer<typeof Change>;

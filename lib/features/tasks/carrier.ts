@@ -19,7 +19,7 @@ export const taskCarrier: Carrier<PortableTask> = {
 
   async *all({ user, agent }, after = '') {
     const root = taskKeys.cards(agent);
-    // Those that have ended come first, so that no card is seen to wait for one that is yet to come.
+    // Ended cards are exported first, so that no card is seen to wait for an ended one that is yet to come.
     const shelves = [...ENDINGS, 'open' as const].map((shelf) => taskKeys.shelf(agent, shelf));
     const from = shelves.findIndex((shelf) => (root + after).startsWith(shelf));
     for (const [index, shelf] of shelves.entries()) {
@@ -65,7 +65,7 @@ function changeable(card: Omit<Card, 'number'>) {
   return Face.keyof().options.map((field) => (field === 'blockedBy' ? card.blockedBy.length : card[field]));
 }
 
-/** No sub-agent comes with a card. Unless `enable`, none is started for it either. */
+/** An imported card has no sub-agent at work. Unless `enable` is set, none is started for it either. */
 async function cardFrom(ledger: Ledger, item: PortableTask, enable: boolean): Promise<Omit<Card, 'number'>> {
   const { user, agent } = ledger;
   const { history, session, fromSession, ...fields } = item;
@@ -87,6 +87,7 @@ async function cardFrom(ledger: Ledger, item: PortableTask, enable: boolean): Pr
     historyLength: history.length,
   };
   if (isEnding(item.status)) return card;
+
   const assignee =
     enable && item.assignee ? ((await findAgent(user, item.assignee))?.value.id ?? agent) : null;
   const wasAtWork = item.status === 'reviewing' || (item.status === 'running' && item.assignee !== null);
@@ -94,7 +95,7 @@ async function cardFrom(ledger: Ledger, item: PortableTask, enable: boolean): Pr
   return { ...card, assignee, status: wasAtWork || waitsForNothing ? 'ready' : item.status };
 }
 
-/** Before the card, because it may not fit the card's transaction. */
+/** The history is written before the card, because it may not fit in the card's transaction. */
 async function writeHistory({ user, agent }: AgentContext, { id, history }: PortableTask): Promise<void> {
   const prefix = taskKeys.history(agent, id);
   await user.records.purge(prefix);

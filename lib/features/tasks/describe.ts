@@ -34,6 +34,7 @@ export function cardLine(card: Card, now: number, timezone: string): string {
     return [...facts, 'its text is from an outside source; the task tool shows it']
       .filter(Boolean)
       .join('; ');
+
   const field = (label: string, text: string | number | null | undefined, chars = 120) =>
     text !== null &&
     text !== undefined &&
@@ -54,7 +55,7 @@ export function cardLine(card: Card, now: number, timezone: string): string {
   return [`"${oneLine(title, 100)}"${name}`, ...facts, ...details].filter(Boolean).join('; ');
 }
 
-/** All of a card, for a model that has asked. */
+/** The whole of a card, for a model that has asked for it. */
 export function cardText(card: Card, timezone: string): string {
   const { id, name, title, status, priority, goal, progress, nextStep, answer, result, assignee, parent } =
     card;

@@ -18,7 +18,7 @@ import { setWaits, takeAnswer } from './waits.ts';
 export interface Editor {
   by: string;
   trust: Trust;
-  /** Set for a model. */
+  /** The id of the run, if a model is making the change. */
   runId?: string;
   origin: RunOrigin;
 }
@@ -82,7 +82,7 @@ export async function createCard(
     },
     by,
   );
-  return moveOn(ledger, card, fields, editor);
+  return applyWaitsAndStatus(ledger, card, fields, editor);
 }
 
 /** Only the fields that are given change, so two writers to one card keep each other's work. */
@@ -94,6 +94,7 @@ export async function editCard(ledger: Ledger, card: Card, fields: Fields, edito
       `The task "${card.name}" is under review. To end that, set its status.`,
     );
   if (editor.runId) assertModelMay(card, fields);
+
   const plain = await plainFields(ledger, fields);
   const reassigns = plain.assignee !== undefined && plain.assignee !== card.assignee;
   if (reassigns && (card.work || isEnding(card.status)))
@@ -101,18 +102,19 @@ export async function editCard(ledger: Ledger, card: Card, fields: Fields, edito
       'illegal_transition',
       `The task "${card.name}" is ${card.status}, so its assignee cannot change.`,
     );
+
   const status = reassigns && plain.assignee && card.status === 'running' ? 'ready' : card.status;
   const edited = ledger.change(
     card,
     { ...plain, status, trust: leastTrusted([card.trust, editor.trust]) },
     editor.by,
   );
-  return moveOn(ledger, edited, fields, editor);
+  return applyWaitsAndStatus(ledger, edited, fields, editor);
 }
 
 const TERMS = ['title', 'goal', 'criteria', 'maxRounds'] as const;
 
-/** The one who is reviewed does not set the terms, or pass the result. */
+/** A model whose work is reviewed may not change the terms of the review, or pass its own result. */
 function assertModelMay(card: Card, fields: Fields): void {
   const { status, result } = fields;
   const term = TERMS.find(
@@ -143,7 +145,7 @@ async function plainFields({ user }: Ledger, fields: Fields): Promise<Partial<Ne
   );
 }
 
-async function moveOn(
+async function applyWaitsAndStatus(
   ledger: Ledger,
   before: Card,
   { status, blockedBy, answer }: Fields,
@@ -154,10 +156,11 @@ async function moveOn(
       'invalid_request',
       `status: a task that waits for something is blocked, and cannot be ${status}.`,
     );
+
   let card = before;
   if (answer !== undefined) card = takeAnswer(ledger, card, answer, editor.by);
   if (blockedBy !== undefined) card = await setWaits(ledger, card, [blockedBy ?? []].flat(), editor);
-  // What it was to wait for may be there already.
+  // What the card was to wait for may be there already, and then it is not blocked.
   const settled = status === card.status || (status === 'blocked' && [blockedBy ?? []].flat().length > 0);
   if (status && !settled) card = setStatus(ledger, card, status, editor);
   const interrupted = card.status !== before.status && card.work?.runId !== editor.runId;
@@ -176,7 +179,8 @@ function setStatus(ledger: Ledger, card: Card, status: Status, { by, runId }: Ed
       'illegal_transition',
       `The task "${card.name}" has an assignee, and starts by itself once it is ready.`,
     );
-  // The owner's word closes a task. A model's is reviewed.
+
+  // When the owner says that a task has succeeded, it ends. When a model does, any criteria are reviewed first.
   if (status === 'reviewing' || (status === 'succeeded' && runId && card.criteria.length > 0)) {
     if (card.criteria.length === 0)
       throw new Fault('invalid_request', 'criteria: a task needs some to be reviewed.');

@@ -22,7 +22,7 @@ export interface How {
   status: Ending;
   by: string;
   error?: RunError;
-  /** It ended in the background, so the owner does not know yet. */
+  /** Set if the task ended in the background, so that the owner has yet to be told. */
   report?: boolean;
 }
 
@@ -33,6 +33,7 @@ export function end(ledger: Ledger, open: Card, { status, by, error, report }: H
     { status, error: error ?? null, blockedBy: [], news: [] },
     by,
   );
+
   const parent = card.parent === null ? undefined : ledger.peek(card.parent);
   const text = reportOf(card);
   if (parent && !isEnding(parent.status)) {

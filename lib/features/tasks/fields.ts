@@ -8,7 +8,7 @@ export const MAX_WAITS = 20;
 const words = (maxChars: number) =>
   z.string().trim().min(1, 'must not be empty').max(maxChars, `must be at most ${maxChars} characters`);
 
-// A JSON Schema pattern has no flags, so this cannot be one.
+// This is a refinement and not a pattern, because it needs the `u` flag and a JSON Schema pattern has no flags.
 export const Name = words(100).refine((name) => !/\p{Cc}/u.test(name), 'must be one line');
 
 export const WaitInput = z.union(

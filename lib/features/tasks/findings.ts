@@ -5,7 +5,10 @@ import { byPriority, type Card } from './card.ts';
 export const RED_MS = DAY;
 const YELLOW_MS = 3 * DAY;
 
-/** How long a card may stand unchanged in a status. A ready one that has no assignee is only on a list. */
+/**
+ * How long a card may stay unchanged in a status before it counts as stalled. A ready card never does: with no
+ * assignee, it is only an entry on a list.
+ */
 const STALLED_MS = { running: DAY, reviewing: 2 * HOUR, blocked: 7 * DAY };
 
 export const Finding = z.object({
@@ -33,7 +36,10 @@ export function findingsOf(card: Card, now: number): Finding[] {
   return findings;
 }
 
-/** Red, then yellow, then what is under way; within those by priority, by deadline, and the latest changed first. */
+/**
+ * Sorts red cards first, then yellow ones, then those under way or of high priority. Within each group the order
+ * is by priority, then by deadline, then by latest change.
+ */
 export function byUrgency(cards: Card[], now: number): Card[] {
   const tierOf = (card: Card) => {
     const levels = findingsOf(card, now).map(({ level }) => level);

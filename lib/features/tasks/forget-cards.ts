@@ -11,11 +11,13 @@ import { CardRecord, LedgerRecord, taskKeys } from './store.ts';
 export async function forgetCards({ user, agent, order }: ForgetContext): Promise<void> {
   const { session } = order;
   if (!(await dropCachedCards(user, agent))) return;
+
   const emptied: string[] = [];
   for await (const { value: card } of user.records.each(CardRecord, taskKeys.cards(agent))) {
     if (session !== undefined && sourceOf(card) === session && order.whole('task', card.id).goes)
       emptied.push(card.id);
   }
+
   for (const id of emptied) {
     const ledger = await Ledger.read(user, agent);
     const card = ledger.open.find((one) => one.id === id);
@@ -24,12 +26,16 @@ export async function forgetCards({ user, agent, order }: ForgetContext): Promis
     end(ledger, card, { status: 'cancelled', by: 'user' });
     await user.records.commit(ledger.writes());
   }
+
   for (const id of emptied) await user.records.purge(taskKeys.history(agent, id));
   await user.records.shredUnder(taskKeys.cards(agent));
   await user.records.commit([callSentinel(user, agent)]);
 }
 
-/** A process keeps the cards until the ledger's head changes. False if the agent has no ledger. */
+/**
+ * Gives the ledger's head a new revision, because each process caches the cards until that changes. Returns
+ * false if the agent has no ledger.
+ */
 async function dropCachedCards(user: UserScope, agent: string): Promise<boolean> {
   const head = await user.records.get(LedgerRecord, taskKeys.head(agent));
   if (!head) return false;

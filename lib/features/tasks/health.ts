@@ -3,7 +3,7 @@ import type { JobContext } from '../../core/runs/job.ts';
 import { messageOf } from '../../platform/fault.ts';
 import type { Check } from './sentinel-report.ts';
 
-/** The environment sentinel. A check that throws has found its problem. */
+/** The environment sentinel, which runs each feature's health watch. A watch that throws counts as a problem. */
 export function checkHealth(context: JobContext, last: Check[]): Promise<Check[]> {
   const checks = checksIn(context.features).flatMap(({ name, watch }) => (watch ? { name, watch } : []));
   return Promise.all(

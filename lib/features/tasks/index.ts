@@ -61,7 +61,7 @@ export default defineFeature({
   beforeTool: (_, context) => refuseIfStopped(context),
 
   async afterTool(call, result, context) {
-    // These two are about to change the ledger themselves.
+    // The task and spawn tools are about to change the ledger themselves.
     if (cardIdOf(context) && call.tool !== taskTool && call.tool !== spawnTool)
       await noteActivity(call, result, context);
     return undefined;

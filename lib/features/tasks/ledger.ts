@@ -23,14 +23,17 @@ const NEW_HEAD: LedgerHead = { revision: '', count: 0, wakes: { day: 0, count: 0
 
 export type NewCard = Omit<Card, 'number' | 'historyLength' | 'createdAt' | 'updatedAt' | 'endedAt'>;
 
-/** An agent's cards, and a draft of changes to them. The draft's writes commit whole, or fail if anyone else got in first. */
+/**
+ * An agent's cards, and a draft of changes to them. The draft's writes commit together, or fail if another
+ * writer got in first.
+ */
 export class Ledger {
   readonly user: UserScope;
   readonly agent: string;
   readonly head: LedgerHead;
   readonly #stored: Stored<LedgerHead> | undefined;
   readonly #cards: Map<string, Card>;
-  /** For each card that the draft has touched, how it is stored. */
+  /** The stored form of each card that the draft has changed, by id. It is undefined for a new card. */
   readonly #before = new Map<string, Card | undefined>();
   readonly #writes: Write[] = [];
 
@@ -52,12 +55,12 @@ export class Ledger {
     return new Ledger(user, agent, head, await readSnapshot(user, agent, head));
   }
 
-  /** Oldest first. */
+  /** The open cards, oldest first. */
   get open(): Card[] {
     return [...this.#cards.values()].filter(({ status }) => !isEnding(status));
   }
 
-  /** The last to end come first. */
+  /** The ended cards that have been read, most recently ended first. */
   get recent(): Card[] {
     return [...this.#cards.values()]
       .filter(({ status }) => isEnding(status))
@@ -68,12 +71,12 @@ export class Ledger {
     return this.open.length >= MAX_OPEN;
   }
 
-  /** At most how many writes the draft takes so far. */
+  /** An upper bound on the number of writes in the draft so far. */
   get size(): number {
     return this.#before.size * 5 + this.#writes.length;
   }
 
-  /** As the draft has it, if it is open or has been read. */
+  /** A card as the draft has it, if the card is open or has already been read. */
   peek(id: string): Card | undefined {
     return this.#cards.get(id);
   }
@@ -82,7 +85,7 @@ export class Ledger {
     return this.#cards.get(id) ?? this.#keep(await readEnded(this.user, this.agent, id));
   }
 
-  /** By id, name or title. An open task comes before one that has ended. */
+  /** Finds a card by its id, name or title. An open card is preferred to one that has ended. */
   async resolve(word: string): Promise<Card> {
     const slug = slugOf(word);
     const { open } = this;
@@ -98,6 +101,7 @@ export class Ledger {
         `${matches.length} open tasks are called "${word}". Give one's id: ${ids.join(', ')}.`,
       );
     }
+
     const card = matches[0] ?? (slug === '' ? undefined : await this.find(word));
     if (!card) throw new Fault('not_found', `There is no task "${word.slice(0, 200)}".`);
     return card;
@@ -125,7 +129,7 @@ export class Ledger {
     this.#cards.set(card.id, { ...card, number: ++this.head.count });
   }
 
-  /** But for an import, the only way in which a card changes. */
+  /** Apart from an import, this is the only way in which a card changes. */
   change({ id }: Pick<Card, 'id'>, changes: Partial<NewCard>, by: string): Card {
     const before = this.#cards.get(id);
     if (!before) throw new Fault('internal', `The task ${id} was changed without being read.`);
@@ -140,12 +144,12 @@ export class Ledger {
     );
   }
 
-  /** Commits these with the draft. */
+  /** Adds writes that are to be committed together with the draft. */
   also(...writes: Write[]): void {
     this.#writes.push(...writes);
   }
 
-  /** None if nothing has changed. */
+  /** The writes that commit the draft. There are none if nothing has changed. */
   writes(): Write[] {
     if (this.size === 0) return [];
     const { user, agent } = this;
@@ -188,6 +192,7 @@ export class Ledger {
         put(ChangeRecord, taskKeys.history(this.agent, card.id) + sortable(number), { number, at, by, set }),
       );
     }
+
     if (!this.#before.has(card.id)) this.#before.set(card.id, before);
     this.#cards.set(card.id, card);
     return card;

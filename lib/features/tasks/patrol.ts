@@ -16,7 +16,7 @@ const MAX_COUNTED_MS = WATCH_WORK_MS + 2 * MINUTE;
 
 const LOST = failure('lost', 'Its sub-agent is gone, with the agent that it was handed to.');
 
-/** Finds the sub-agents that are out of time, or that ended with no word to their card. */
+/** Deals with the sub-agents that are out of time, or whose run ended without updating their card. */
 export async function watchWork(ledger: Ledger, room: number): Promise<void> {
   const { user } = ledger;
   for (const { id } of ledger.open.filter(({ work }) => work)) {
@@ -50,7 +50,7 @@ function countTime(ledger: Ledger, card: Card, work: NonNullable<Card['work']>):
     ledger.change(card, { work: { ...work, workedMs, countedAt: now } }, 'system');
 }
 
-/** A call that was held for a task that has since ended will never be made. */
+/** Expires the approvals of tasks that have ended, because their held calls will never be made. */
 export async function withdrawApprovals(ledger: Ledger, room: number): Promise<void> {
   for (const open of await openApprovals(ledger.user, ledger.agent)) {
     const id = cardIdOf(open.value.place);

@@ -37,14 +37,14 @@ export const PortableTask = z.object({
     .int()
     .min(1)
     .max(720 * 60_000),
-  /** Where its results go, and whether it came out of that conversation. */
+  /** The session to which the task's results go. `fromSession` says whether the task came out of that conversation. */
   session: SessionId,
   fromSession: z.boolean(),
   trust: Trust,
   createdAt: Time,
   updatedAt: Time,
   endedAt: Time.nullable(),
-  /** As it is stored: each entry has the fields that it set. */
+  /** The history as it is stored: each entry has only the fields that it set. */
   history: z.array(z.object({ at: Time, by: z.string().max(100), set: Face.partial() })),
 });
 export type PortableTask = z.output<typeof PortableTask>;

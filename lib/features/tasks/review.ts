@@ -23,9 +23,9 @@ const Answer = z.object({
   checks: z.array(z.object({ criterion: z.number(), reason: z.string(), met: z.boolean() })),
 });
 
-type Judgement = { checks: ReviewVerdict['checks']; trust: Trust };
+type CriteriaChecks = { checks: ReviewVerdict['checks']; trust: Trust };
 
-/** Judges a result in a fresh context. No verdict, for whatever reason, is ever taken for a pass. */
+/** Reviews a result in a fresh context. A missing verdict, whatever the reason, never counts as a pass. */
 export const reviewJob = defineJob(
   ReviewRecord,
   async (context, job) => {
@@ -34,26 +34,28 @@ export const reviewJob = defineJob(
     const card = (await Ledger.read(user, agent)).peek(id);
     if (card?.status !== 'reviewing')
       return void (await user.records.commit([remove(job.key, unchanged(job))]));
-    const judgement = await judge(context, card);
-    if (context.signal.aborted && !judgement) return undefined;
-    if (judgement === 'over_budget')
+
+    const reviewed = await checkCriteria(context, card);
+    if (context.signal.aborted && !reviewed) return undefined;
+    if (reviewed === 'over_budget')
       return void (await user.records.commit([
         put(ReviewRecord, job.key, job.value, { expect: unchanged(job), dueAt: user.clock.now() + HOUR }),
       ]));
     const delay = RETRY_DELAYS_MS[failures];
-    if (!judgement && delay !== undefined) {
+    if (!reviewed && delay !== undefined) {
       const later = { expect: unchanged(job), dueAt: user.clock.now() + delay };
       return void (await user.records.commit([
         put(ReviewRecord, job.key, { ...job.value, failures: failures + 1 }, later),
       ]));
     }
+
     const { value: applied } = await transact(user, agent, (ledger) => {
-      const now = ledger.peek(id);
+      const current = ledger.peek(id);
       const same =
-        now?.status === 'reviewing' && JSON.stringify(termsOf(now)) === JSON.stringify(termsOf(card));
+        current?.status === 'reviewing' && JSON.stringify(termsOf(current)) === JSON.stringify(termsOf(card));
       if (!same) return false;
       ledger.also(remove(job.key));
-      apply(ledger, now, judgement);
+      applyVerdict(ledger, current, reviewed);
       return true;
     });
     return applied ? undefined : 'more';
@@ -63,7 +65,10 @@ export const reviewJob = defineJob(
 
 const termsOf = ({ result, criteria, verdicts }: Card) => [result, criteria, verdicts.length];
 
-async function judge(context: JobContext, card: Card): Promise<Judgement | 'over_budget' | undefined> {
+async function checkCriteria(
+  context: JobContext,
+  card: Card,
+): Promise<CriteriaChecks | 'over_budget' | undefined> {
   const files = await filesOf(context, card);
   const answer = await askSmallModel(context, {
     purpose: 'review',
@@ -77,6 +82,7 @@ async function judge(context: JobContext, card: Card): Promise<Judgement | 'over
     answer: Answer,
   });
   if (!answer.ok) return answer.reason === 'over_budget' ? answer.reason : undefined;
+
   const checks = card.criteria.flatMap((criterion, index) => {
     const given = answer.value.checks.filter((check) => check.criterion === index + 1);
     const check = given.find(({ met }) => !met) ?? given[0];
@@ -104,12 +110,13 @@ async function filesOf({ user, agent }: JobContext, { files, assignee }: Card) {
   return Promise.all(paths.map(read));
 }
 
-function apply(ledger: Ledger, before: Card, judgement: Judgement | undefined): Card {
+function applyVerdict(ledger: Ledger, before: Card, reviewed: CriteriaChecks | undefined): Card {
   const fail = (card: Card, code: string, message: string) =>
     end(ledger, card, { status: 'failed', by: BY, error: { code, message }, report: true });
-  if (!judgement)
+  if (!reviewed)
     return fail(before, 'review_unavailable', 'The reviewer gave no verdict, so the result is unchecked.');
-  const { checks, trust } = judgement;
+
+  const { checks, trust } = reviewed;
   const missed = checks.filter(({ met }) => !met).map(({ criterion, reason }) => `- ${criterion}: ${reason}`);
   const round = before.verdicts.length + 1;
   const verdict = { round, passed: missed.length === 0, checks, at: ledger.user.clock.now() };
@@ -118,6 +125,7 @@ function apply(ledger: Ledger, before: Card, judgement: Judgement | undefined): 
     { verdicts: [...before.verdicts, verdict], trust: leastTrusted([before.trust, trust]) },
     BY,
   );
+
   if (verdict.passed) return end(ledger, card, { status: 'succeeded', by: BY, report: true });
   if (round >= card.maxRounds)
     return fail(

@@ -73,6 +73,7 @@ const history = createRoute({
 export function addRoutes(api: Api): void {
   addSentinelRoutes(api);
   addCarrierRoutes(api, 'tasks', taskCarrier);
+
   api.openapi(list, async (c) => {
     const query = c.req.valid('query');
     const cards = await cardsFrom(await openLedger(c.var.user, c.req.valid('param').agent), query);
@@ -136,7 +137,7 @@ async function openLedger(user: UserScope, agent: string): Promise<Ledger> {
   return (await Promise.all([requireAgent(user, agent), Ledger.read(user, agent)]))[1];
 }
 
-/** The card as it was committed, with whatever followed from the change. */
+/** Commits a change, and returns the card as it was committed, with whatever followed from the change. */
 async function change(
   user: UserScope,
   agent: string,
@@ -147,13 +148,14 @@ async function change(
   return viewTask(ledger.peek(card.id) ?? card);
 }
 
-/** One more than a page, if there are as many. */
+/** The cards from the cursor on: at least one more than a page holds, if there are that many. */
 async function cardsFrom(
   { user, agent, open }: Ledger,
   { status, limit, cursor }: z.infer<typeof ListQuery>,
 ): Promise<Card[]> {
   const [, part, number] = /^(open|ended) (\d{1,10})$/.exec(positionOf(cursor) ?? 'open 0') ?? [];
   if (!part) throw new Fault('invalid_cursor', 'The cursor is not one that this list gave.');
+
   const wanted = (card: Card) =>
     (!status || status === 'open' || card.status === status) && card.number > Number(number);
   const cards = part === 'open' ? open.filter(wanted) : [];

@@ -24,7 +24,7 @@ export function scrubbedFace<T extends Change['set']>(face: T, scrub: Scrub): T 
     const value = face[field];
     return typeof value === 'string' ? [[field, scrub(value)]] : [];
   });
-  // A name may be the first few words of a title, too few to be known for a copy.
+  // A name may be the first few words of a title, too few for the scrubber to recognise as a copy.
   const words = name === nameFor(face.title ?? '') ? undefined : name?.replaceAll('-', ' ');
   const renamed =
     name !== undefined &&

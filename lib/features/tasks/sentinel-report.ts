@@ -20,17 +20,18 @@ export const Report = z.object({
   open: z.number(),
   red: z.number(),
   yellow: z.number(),
-  /** The most urgent. */
+  /** The most urgent of the findings. */
   findings: z.array(Finding),
-  /** The latest blocks that have lifted with no word to us. */
+  /** The latest tasks that the sentinel freed, because their file had come or their approval was decided. */
   freed: z.array(z.object({ taskId: z.string(), at: z.number() })),
   checks: z.array(Check),
 });
 export type Report = z.infer<typeof Report>;
+
 export const ReportRecord = recordType('sentinel-report', Report, BOOKKEEPING);
 export const reportKey = (agent: string) => `${ownedBy(agent)}sentinel-report`;
 
-/** Exists only while there is something to watch. */
+/** The sentinels' job. The record exists only while there is something to watch. */
 export const SentinelRecord = quickJobType('sentinel', z.object({ agent: z.string() }), BOOKKEEPING);
 export const sentinelKey = (agent: string) => `${ownedBy(agent)}sentinel`;
 

@@ -19,20 +19,22 @@ const EVERY_MS = 2 * HOUR;
 const MAX_FINDINGS = 100;
 const MAX_FREED = 20;
 
-/** Of a transaction's 100 writes. One card's follow-up can run some way past it. */
-const ROOM = 70;
+/** How many of a transaction's 100 writes the ledger's draft may use. One card's follow-up can run some way past it. */
+const MAX_DRAFT_WRITES = 70;
 
-/** Both sentinels. They call no model and send nothing of their own, and they stop when there is nothing to watch. */
+/**
+ * Runs the task sentinel and the environment sentinel. They call no model and send nothing of their own, and
+ * they stop when there is nothing to watch.
+ */
 export const sentinelJob = defineJob(
   SentinelRecord,
   async (context, job) => {
     const { user, agent } = context;
     const [ledger, last] = await Promise.all([Ledger.read(user, agent), readReport(user, agent)]);
-    await watchWork(ledger, ROOM);
-    const freed = await liftBlocks(ledger, ROOM);
-    const finished = await advance(ledger, ROOM);
-
-    await withdrawApprovals(ledger, ROOM);
+    await watchWork(ledger, MAX_DRAFT_WRITES);
+    const freed = await liftBlocks(ledger, MAX_DRAFT_WRITES);
+    const finished = await advance(ledger, MAX_DRAFT_WRITES);
+    await withdrawApprovals(ledger, MAX_DRAFT_WRITES);
 
     const now = user.clock.now();
     const report: Report = {
@@ -51,7 +53,7 @@ export const sentinelJob = defineJob(
     if (switchesOf(context.record.value).handoff) await updateHandoff(context, ledger);
     const dueAt = nextRound(ledger, report, now);
     const expect = unchanged(job);
-    // If this fails, the sentinel has been called again.
+    // If this commit fails, the sentinel has been called again in the meantime, and will run again.
     await user.records.commit([
       dueAt === undefined
         ? remove(job.key, expect)

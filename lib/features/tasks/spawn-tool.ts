@@ -68,6 +68,7 @@ async function spawn(
     assignee: agent || context.agent,
     blockedBy: after?.length ? after : undefined,
   };
+
   const [existing, another] = ledger.open.filter(
     (card) => !card.assignee && name && (card.id === name || slugOf(card.name) === slugOf(name)),
   );
@@ -79,9 +80,11 @@ async function spawn(
     );
     return editCard(ledger, handed, { ...fields, name: undefined, goal: undefined }, editor);
   }
+
   const line = oneLine(goal.split('\n')[0] ?? '');
   const title = line.length > TITLE_CHARS ? `${slice(line, 0, TITLE_CHARS)}…` : line;
   if (!parent) return createCard(ledger, { ...fields, title }, editor);
+
   ledger.change(parent, { spawned: parent.spawned + 1 }, editor.by);
   const timeLimitMs = Math.min(
     parent.timeLimitMs,

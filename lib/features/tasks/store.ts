@@ -14,12 +14,15 @@ import { ENDINGS, type Ending, isEnding } from './status.ts';
 
 const RECENT = 20;
 
-/** Every change to an agent's cards replaces this on condition of its version, so none can cross another. */
+/**
+ * Every change to an agent's cards replaces this record on condition of its version, so no change can overwrite
+ * another.
+ */
 export const LedgerHead = z.object({
   revision: z.string(),
   /** The last number given to a card. */
   count: z.number(),
-  /** How often the agent has been woken for a card on a day, counted from the epoch. */
+  /** How many times the agent has been woken for a card on `day`, which is counted in days from 1970-01-01. */
   wakes: z.object({ day: z.number(), count: z.number() }),
 });
 export type LedgerHead = z.infer<typeof LedgerHead>;
@@ -35,7 +38,7 @@ export const taskKeys = {
     taskKeys.shelf(agent, isEnding(status) ? status : 'open') + sortable(number),
   histories: (agent: string) => `${root(agent)}history/`,
   history: (agent: string, id: string) => `${taskKeys.histories(agent)}${id}/`,
-  /** For an id, a name or a title. */
+  /** The key of the pointer that finds an ended card by its id, name or title. */
   pointer: (agent: string, word: string) => `${root(agent)}ended/${derivedId(slugOf(word))}`,
 };
 
@@ -87,17 +90,17 @@ export function putCard(agent: string, card: Card, before: Card | undefined): Wr
   ];
 }
 
-/** By its id, or the last to end under a name or title. */
+/** Reads an ended card by its id, or else the last card to end under that name or title. */
 export async function readEnded(user: UserScope, agent: string, word: string): Promise<Card | undefined> {
   const pointer = await user.records.get(PointerRecord, taskKeys.pointer(agent, word));
   const card = pointer && (await user.records.get(CardRecord, pointer.value))?.value;
-  // It may have been renamed since.
+  // The card may have been renamed since the pointer was written.
   return card && [card.id, card.name, card.title].some((own) => slugOf(own) === slugOf(word))
     ? card
     : undefined;
 }
 
-/** The last to end come first. `before` is a card's number. */
+/** Lists ended cards, most recently ended first. Only cards with a number below `before` are listed. */
 export async function listEnded(
   user: UserScope,
   agent: string,
@@ -115,13 +118,13 @@ export async function listEnded(
 }
 
 export interface Snapshot {
-  /** Oldest first. */
+  /** The open cards, oldest first. */
   open: Card[];
-  /** The last to end come first. */
+  /** The latest cards to end, most recently ended first. */
   recent: Card[];
 }
 
-/** While the head's revision stands, so do the cards: a turn reads one row, however many are open. */
+/** The cards stay valid for as long as the head's revision does, so a turn reads one row however many are open. */
 const cache = new LRUCache<string, Snapshot & { revision: string }>({
   maxSize: 32_000_000,
   sizeCalculation: ({ open, recent }) =>
@@ -139,7 +142,8 @@ export async function readSnapshot(
   if (!head) return { open: [], recent: [] };
   const known = cache.get(user.cacheKey(agent));
   if (known?.revision === head.value.revision) return known;
-  // In this order, a card that ends meanwhile is seen twice and never missed.
+
+  // The open cards are read first, so a card that ends meanwhile is seen twice and never missed.
   const open = (await user.records.list(CardRecord, { prefix: taskKeys.shelf(agent, 'open') })).map(
     ({ value }) => value,
   );
@@ -149,7 +153,7 @@ export async function readSnapshot(
   return snapshot;
 }
 
-/** Safe before a commit too: if that fails, no head ever has the revision. */
+/** This is safe to call before a commit too: if the commit fails, no head ever has the revision. */
 export function rememberSnapshot(
   user: UserScope,
   agent: string,

@@ -18,10 +18,10 @@ export const SUB_AGENT: RunKind = {
   resumes: true,
   answers: true,
   rules,
-  files: (all) => all.flatMap(reduced),
+  files: (all) => all.flatMap(forSubAgent),
 };
 
-function reduced(file: PromptFile): PromptFile[] {
+function forSubAgent(file: PromptFile): PromptFile[] {
   if (['SOUL.md', 'AGENTS.md', 'TOOLS.md'].includes(file.name)) return [file];
   const constraints = file.name === 'MEMORY.md' ? constraintsIn(file.text) : '';
   return constraints === '' ? [] : [{ ...file, text: constraints, excerpt: true }];
@@ -32,7 +32,7 @@ export function ledgerOf({ user, origin }: Pick<RunContext, 'user' | 'origin'>):
   return Ledger.read(user, origin.replyTo.agent);
 }
 
-/** The card that this run is doing the work of. It has none once it has been stopped. */
+/** The card that this run is working on. A run that has been stopped has none. */
 export function ownCard(ledger: Ledger, context: RunContext): Card | undefined {
   const card = ledger.peek(cardIdOf(context) ?? '');
   return card?.work?.runId === context.runId ? card : undefined;
@@ -58,6 +58,7 @@ export async function noteActivity(
       const ledger = await ledgerOf(context);
       const card = ownCard(ledger, context);
       if (!card) return;
+
       const activity = `${tool.name}${changed ? ` ${changed}` : ''}${isError ? ' (failed)' : ''}`;
       const noted = {
         activity,

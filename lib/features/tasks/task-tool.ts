@@ -68,10 +68,11 @@ export const taskTool = defineTool({
   async needs(input, context) {
     const { action } = input;
     if (action !== 'update') return [{ capability: 'tasks', act: action === 'create' ? 'note' : 'read' }];
+
     const ledger = await ledgerOf(context);
     const own = ownCard(ledger, context);
     const card = await find(ledger, input, own);
-    // A sub-agent obeys its card, and the owner's own card must not be ended or hidden on a page's word.
+    // A sub-agent obeys its card, and text from a web page must not be able to end or hide the owner's own card.
     const steers =
       card.trust === 'trusted' &&
       !own &&
@@ -87,6 +88,7 @@ export const taskTool = defineTool({
       input.action === 'create' ? await create(ledger, input, own, context) : await find(ledger, input, own);
     if (input.action === 'get') return { content: cardText(card, timezone), trust: card.trust };
     if (input.action === 'update') await update(ledger, card, input, own, context);
+
     const writes = await seal(ledger);
     const saved = ledger.peek(card.id) ?? card;
     return {
@@ -143,18 +145,20 @@ async function update(
   const editor = editorOf(context);
   const fields = fieldsOf(input, context);
   if (card.id !== own?.id || !own.work) {
-    // The reviewer is shown the files, as it is for a sub-agent.
+    // The files that this turn changed go on the card, so that the reviewer sees them as it does a sub-agent's.
     const changed = context.journal
       .slice(context.journal.findLastIndex(({ kind }) => kind === 'message'))
       .flatMap((entry) => (entry.kind === 'result' && entry.changed) || []);
     const noted = fields.result ? ledger.change(card, { files: withFiles(card, changed) }, editor.by) : card;
     return void (await editCard(ledger, noted, fields, editor));
   }
+
   const { progress, nextStep, result, blockedBy, status, ...others } = fields;
   const refused = Object.entries(others).find(([, value]) => value !== undefined)?.[0];
   if (refused)
     throw new Fault('invalid_request', `${refused}: a sub-agent cannot change the terms of its own task.`);
-  // Its own card ends when its run does.
+
+  // A sub-agent's own card ends only when its run does, so until then the status is kept as a claim.
   const claim = status && isEnding(status) ? (status === 'succeeded' ? status : 'failed') : own.work.claim;
   const claimed = ledger.change(
     card,

@@ -9,7 +9,7 @@ import { callSentinel } from './sentinel-report.ts';
 /** A step of a run has writes of its own in the same transaction. The sentinel does what does not fit. */
 const FOLLOW_UP_WRITES = 20;
 
-/** The writes for a draft, with what follows from it. */
+/** The writes that commit a draft, together with the changes that follow from it. */
 export async function seal(ledger: Ledger): Promise<Write[]> {
   if (ledger.size === 0) return [];
   await advance(ledger, FOLLOW_UP_WRITES);
@@ -17,7 +17,7 @@ export async function seal(ledger: Ledger): Promise<Write[]> {
   return [await whileFree(user, agent), ...ledger.writes(), callSentinel(user, agent)];
 }
 
-/** Commits a change. If another writer gets in first, it is made again on what they wrote. */
+/** Commits a change to the ledger. If another writer gets in first, the change is made again on top of theirs. */
 export function transact<T>(
   user: UserScope,
   agent: string,

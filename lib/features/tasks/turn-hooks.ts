@@ -10,7 +10,7 @@ import { seal, transact } from './transact.ts';
 import { takeAnswer } from './waits.ts';
 import { cardIdOf, withFiles, workEnded } from './work.ts';
 
-/** One message answers this many cards, which is what fits in a step's transaction. */
+/** One message answers at most this many cards, which is what fits in a step's transaction. */
 const MAX_ANSWERED = 8;
 
 /** The user's next message in the conversation where a question was put is taken for its answer. */
@@ -21,6 +21,7 @@ export async function answerQuestions(ledger: Ledger, context: WakeContext): Pro
     .filter(({ blockedBy }) => blockedBy.some((wait) => wait.kind === 'answer' && follows(wait, context)))
     .slice(0, MAX_ANSWERED);
   if (asking.length === 0) return {};
+
   for (const card of asking) takeAnswer(ledger, card, text, 'user');
   const note = `This message has been passed to ${asking.map(({ id }) => id).join(', ')} as the awaited answer. That work goes on in the background.`;
   return { notes: [{ text: note, trust: 'trusted' }], writes: await seal(ledger) };
@@ -39,6 +40,7 @@ export async function fileOutcome(context: EndContext): Promise<Write[]> {
       isFault(error, 'forgetting', 'not_found') ? [] : Promise.reject(error),
     );
   }
+
   // Cancelling a turn cancels what it handed on. That is safe to repeat, so it need not share the turn's transaction.
   if (outcome.status === 'cancelled') {
     await transact(user, origin.replyTo.agent, (ledger) => {

@@ -42,7 +42,7 @@ function viewWait(wait: Wait): z.infer<typeof WaitView> {
   return WaitView.parse({ state: 'waiting', ...wait, description: describeWait(wait) });
 }
 
-/** A client may well show these as Markdown. */
+/** Makes the text of an untrusted card inert, because a client may well show these fields as Markdown. */
 function inertFace(face: Change['set'], { trust, links }: Card): Change['set'] {
   const fields = trust === 'trusted' ? [] : (['title', 'goal', 'progress', 'nextStep', 'result'] as const);
   return Object.fromEntries(

@@ -28,6 +28,7 @@ export async function setWaits(
     if (wait) waits.set(JSON.stringify(wait), wait);
   }
   const blockedBy = [...waits.values()];
+
   const asked = blockedBy.flatMap((wait) =>
     wait.kind === 'answer' && !card.blockedBy.includes(wait) ? wait.question : [],
   );
@@ -37,6 +38,7 @@ export async function setWaits(
     const message = { ...origin.replyTo, text, trust: card.trust, taskId: card.id, runId };
     ledger.also(post(ledger.user, { ...message, kind: 'question' }));
   }
+
   const status = blockedBy.length > 0 ? 'blocked' : card.status === 'blocked' ? 'ready' : card.status;
   return ledger.change(card, { status, blockedBy }, editor.by);
 }
@@ -51,6 +53,7 @@ async function waitFor(
     const known = card.blockedBy.find((wait) => wait.kind === 'answer' && wait.question === input.question);
     return known ?? { kind: 'answer', ...input, ...(await pendingFromNow(ledger.user, origin.replyTo)) };
   }
+
   if ('file' in input) {
     const path = input.file.replace(/^(\.\/)+/, '');
     assertPath(path);
@@ -58,13 +61,18 @@ async function waitFor(
       ? undefined
       : { kind: 'file', path, since: ledger.user.clock.now() };
   }
+
   const other = await ledger.resolve(input.task);
   const { id, name, status } = other;
   if (status === 'succeeded') {
     const now = ledger.peek(card.id) ?? card;
-    const told = { news: withNews(now, newsOfSuccess(other)), trust: leastTrusted([now.trust, other.trust]) };
-    return void (card.assignee && !card.work && ledger.change(card, told, 'system'));
+    const withSuccessNews = {
+      news: withNews(now, newsOfSuccess(other)),
+      trust: leastTrusted([now.trust, other.trust]),
+    };
+    return void (card.assignee && !card.work && ledger.change(card, withSuccessNews, 'system'));
   }
+
   const cycle = routeBetween(ledger, id, card.id);
   if (cycle) {
     const names = [card.id, ...cycle].map((step) => ledger.peek(step)?.name).join(' → ');
@@ -76,7 +84,7 @@ async function waitFor(
   return { kind: 'task', id, state: status === 'failed' || status === 'cancelled' ? status : 'waiting' };
 }
 
-/** A chain of waits from one card to another. A sub-agent's card will wait for its children, so they count. */
+/** Finds a chain of waits from one card to another. A sub-agent's card will wait for its children, so they count. */
 function routeBetween(ledger: Ledger, from: string, to: string): string[] | undefined {
   const children = ledger.open.filter(({ parent }) => parent !== null);
   const cameFrom = new Map<string, string | undefined>([[from, undefined]]);
@@ -88,6 +96,7 @@ function routeBetween(ledger: Ledger, from: string, to: string): string[] | unde
     }
   }
   if (!cameFrom.has(to)) return undefined;
+
   const route: string[] = [];
   for (let id: string | undefined = to; id; id = cameFrom.get(id)) route.unshift(id);
   return route;
@@ -113,6 +122,7 @@ export async function findFile(
     }
     return undefined;
   };
+
   for (const owner of new Set([agent, assignee ?? agent])) {
     const found = await look(new Workspace(user, owner), '', path.split('/')).catch((error: unknown) =>
       isFileFault(error) ? undefined : Promise.reject(error),
@@ -130,7 +140,7 @@ export function withNews({ news }: Card, ...added: string[]): string[] {
   return [...news, ...added.map((text) => shortened(text, NEWS_CHARS))].slice(-MAX_NEWS);
 }
 
-/** Takes waits off a card. With the last one, it becomes ready. */
+/** Takes waits off a card. When the last one goes, the card becomes ready. */
 export function lift(
   ledger: Ledger,
   { id }: Card,

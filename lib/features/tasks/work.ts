@@ -14,7 +14,7 @@ import { withNews } from './waits.ts';
 
 export const TASK_KIND = 'task';
 
-/** Review rounds, and resumptions after a wait or an interruption. */
+/** The most runs that one card may have, counting review rounds and resumptions after a wait or an interruption. */
 const MAX_RUNS = 25;
 
 /** Work that was cut off longer ago than this would be resumed on stale instructions. */
@@ -36,6 +36,7 @@ export function startWork(ledger: Ledger, card: Card): void {
     const error = { code: 'too_many_runs', message: `It was stopped after ${MAX_RUNS} runs.` };
     return void end(ledger, card, { status: 'failed', by: 'system', error, report: true });
   }
+
   const text = [
     goal.startsWith(title.replace(/…$/, '')) ? goal : `${title}\n${goal}`.trim(),
     criteria.length > 0 &&
@@ -54,6 +55,7 @@ export function startWork(ledger: Ledger, card: Card): void {
     trust,
     origin: { ...origin, agents },
   });
+
   const now = user.clock.now();
   const work = { runId, startedAt: now, workedMs: 0, countedAt: now, claim: null, filed: false };
   ledger.also(...writes);
@@ -62,10 +64,10 @@ export function startWork(ledger: Ledger, card: Card): void {
 
 export interface Finished {
   outcome: Outcome;
-  /** Empty if it was silent. */
+  /** The run's reply, which is empty if the run was silent. */
   reply: string;
   trust: Trust;
-  /** The owner has been sent the reply already. */
+  /** True if the owner has already been sent the reply. */
   told?: boolean;
 }
 
@@ -117,7 +119,7 @@ function resumeOrFail(ledger: Ledger, card: Card, startedAt: number, error: RunE
   ledger.change(card, { news, status: card.status === 'running' ? 'ready' : card.status }, 'system');
 }
 
-/** A sub-agent has not finished while its own children are at work, or a call of its is held. */
+/** A sub-agent has not finished while its own children are at work, or while one of its calls awaits approval. */
 async function ownWaits({ user, agent, open }: Ledger, card: Card): Promise<Wait[]> {
   const held = (await openApprovals(user, agent)).filter(
     ({ value }) => value.place.session === sessionOf(card),

@@ -9,10 +9,10 @@ const PROMOTE_FROM = 0.6;
 const SCORES = { any: 0.2, lasting: 0.8, correction: 0.9, cue: 0.6, perOtherDay: 0.2, perRecall: 0.15 };
 const MAX_CHARS = 400;
 
-/** Of the lines that would be kept only if they came up again, so many of each note are watched for that. */
+/** The most lines of one note that are tracked while they score too low, in case they come up again. */
 const MAX_WATCHED_LINES = 10_000;
 
-/** How people state lasting facts in their own words, and the subject of those that have only one true value. */
+/** Patterns in which people state lasting facts. A fact that has only one true value also has its subject here. */
 const CUES: [RegExp, string?][] = [
   [
     /^(?:(?:I|we|(?:the )?user) )?(?:now |have |has |just )*(?:lives? in|moved to)\b|^我(?:现在)?(?:住在|搬到)/i,
@@ -26,7 +26,7 @@ const CUES: [RegExp, string?][] = [
   [/^(?:from now on|remember(?: that|:))|^(?:记住|以后)|^我.{0,12}(?:过敏|不吃)|アレルギー/i],
 ];
 
-/** Commands, code, tables, open boxes, questions, secrets, and what a dream wrote. */
+/** Lines that are never promoted: commands, code, tables, open boxes, questions, secrets, and what a dream wrote. */
 const JUNK =
   /^[$#>|[{<]|`|&&|\|\||\$\(|https?:\/\/|\b(?:sudo|npm|npx|curl|git|docker|rm -)\s?\S|[?？]$|\b(?:password|passcode|api[ _-]?key|secret|token)\b|密码|\bsk-\w|\b(?:promoted|superseded|dreaming)\b|HEARTBEAT_OK|more characters\]$/i;
 
@@ -37,7 +37,7 @@ export interface Note {
 }
 
 export interface Candidate extends NoteLine {
-  /** Names this line of this note, so that it is decided only once. */
+  /** Identifies this line of this note, so that a dream decides on it only once. */
   id: string;
   date: string;
   score: number;
@@ -58,11 +58,12 @@ export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candi
       const recalled = Math.max(before?.recalled ?? 0, recalls.get(lineHash(raw)) ?? 0);
       if (!before && scoreOf(line, days, recalled).score < PROMOTE_FROM && ++watched > MAX_WATCHED_LINES)
         continue;
-      // Set again, so that a repeated line takes the place of its latest telling.
+      // The entry is deleted first, so that a repeated line is ordered by its latest mention.
       byWording.delete(wording);
       byWording.set(wording, { note, raw, days, recalled });
     }
   }
+
   const candidates: Candidate[] = [];
   for (const [wording, { note, raw, days, recalled }] of byWording) {
     const line = parseLine(raw);
@@ -89,6 +90,7 @@ function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: numb
           : SCORES.any;
   const repeated =
     kind === 'said' && !cue ? 0 : (days - 1) * SCORES.perOtherDay + recalled * SCORES.perRecall;
+
   const reasons = [
     kind === 'correction' ? 'a correction' : base > SCORES.any && 'a lasting fact',
     days > 1 && `noted on ${days} days`,
@@ -101,12 +103,15 @@ function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: numb
   };
 }
 
-/** Trusted lines that could be decoded, outside code fences, and outside any section that another agent's dreaming left in the note. */
+/**
+ * Yields the trusted lines that could be decoded, skipping code fences and any section that another agent's
+ * dreaming left in the note.
+ */
 function* prose(lines: Iterable<Line>): Iterable<string> {
-  let [fenced, dreamt] = [false, false];
+  let [fenced, inDreamSection] = [false, false];
   for (const { text, trust } of lines) {
     if (/^\s*(```|~~~)/.test(text)) fenced = !fenced;
-    if (!fenced && /^#{1,6}\s/.test(text)) dreamt = /dream|\bsleep\b/i.test(text);
-    if (!fenced && !dreamt && trust !== 'untrusted' && !text.includes('\uFFFD')) yield text;
+    if (!fenced && /^#{1,6}\s/.test(text)) inDreamSection = /dream|\bsleep\b/i.test(text);
+    if (!fenced && !inDreamSection && trust !== 'untrusted' && !text.includes('\uFFFD')) yield text;
   }
 }

@@ -7,7 +7,7 @@ import { recordType } from '../../../platform/record-type.ts';
 import { withEnding } from '../../../text/sections.ts';
 import { DreamChange } from './plan.ts';
 
-/** Older entries leave the file. They stay in its versions, and in the API. */
+/** Beyond this size, the oldest entries leave the diary. They stay in its versions, and in the API. */
 const MAX_DIARY_CHARS = 200_000;
 
 /** One night's plan. It is stored before MEMORY.md is touched, so that a crash can complete it. */
@@ -50,7 +50,7 @@ export function noteDream(workspace: Workspace, { id, date, changes }: Dream): P
   return addEntry(workspace, `## ${date}, dream ${id}`, ['', ...changes.flatMap(describe)]);
 }
 
-/** `numbers` are those of the changes that have just been taken back. */
+/** `numbers` lists the changes that have just been undone, counted from 1. */
 export async function noteUndo(
   workspace: Workspace,
   { id, status }: Dream,
@@ -61,7 +61,7 @@ export async function noteUndo(
     await addEntry(workspace, `## Dream ${id} was undone in part (change ${numbers.join(', ')})`, []);
 }
 
-/** The API has every dream too, so a diary that cannot be written holds up none. */
+/** The API lists every dream too, so a diary that cannot be written does not hold up the dream. */
 async function addEntry(workspace: Workspace, heading: string, body: string[]): Promise<void> {
   const withEntry = (text: string) => {
     if (text.includes(heading)) return text;

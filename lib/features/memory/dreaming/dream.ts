@@ -30,7 +30,7 @@ import { findingCandidates, planningDream } from './thread-tasks.ts';
 const WINDOW_DAYS = 30;
 const MAX_CANDIDATES = 30;
 
-/** A candidate that a dream has dealt with. It is never weighed again, even after an undo. */
+/** Marks a candidate that a dream has decided on. It is never considered again, even after an undo. */
 export const DecidedRecord = recordType('decided', z.null(), BOOKKEEPING);
 const decidedKey = (agent: string, id: string) => `${ownedBy(agent)}decided/${id}`;
 
@@ -40,6 +40,7 @@ export const dreamJob = defineJob(DreamingRecord, async (context, job) => {
   if (job.value.timezone !== null && job.value.timezone !== timezone) {
     return void (await user.records.commit([dreamTonight(user, agent, timezone)]));
   }
+
   if (job.value.timezone === null || switchesOf(record.value).dreaming) {
     const [last] = await user.records.list(DreamRecord, { prefix: dreamsOf(agent), reverse: true, limit: 1 });
     const dream =
@@ -47,9 +48,10 @@ export const dreamJob = defineJob(DreamingRecord, async (context, job) => {
         ? last
         : await plan(context, timezone, Number(last?.value.id ?? 0) + 1);
     if (dream === 'interrupted') return undefined;
-    // One dream weighs only so many lines, so it goes on until none is left.
+    // One dream considers at most MAX_CANDIDATES lines, so the job runs again until none is left.
     if (dream) return carryOut(context.workspace, dream).then(() => 'more' as const);
   }
+
   await user.records.commit([remove(job.key, unchanged(job))]);
   return undefined;
 });
@@ -63,9 +65,9 @@ async function plan(
   const { date } = localTime(user.clock.now(), timezone);
   const files = await readPromptFiles(workspace);
   const memory = files.find(({ name }) => name === 'MEMORY.md');
-  // The lines stay undecided, so they are weighed once the file is mended.
+  // The candidates stay undecided, so a dream considers them once MEMORY.md is repaired.
   if (memory?.problem) return undefined;
-  const candidates = await undecided(
+  const candidates = await undecidedCandidates(
     context,
     dayOf(date),
     files.map(({ text }) => text),
@@ -75,8 +77,9 @@ async function plan(
   const text = memory?.text ?? '';
   const advice = await advise(context, replaceable(text), candidates);
   if (context.signal.aborted) return 'interrupted';
-  const night = { memory: text, candidates, advice, files, budget: settings.promptBudget };
-  const changes = await inThread(user, planningDream, night);
+  const planInput = { memory: text, candidates, advice, files, budget: settings.promptBudget };
+  const changes = await inThread(user, planningDream, planInput);
+
   const key = dreamsOf(agent) + sortable(number);
   const value: Dream = { id: String(number), date, status: 'planned', changes, createdAt: user.clock.now() };
   const saved = await user.records.commit([
@@ -87,8 +90,11 @@ async function plan(
   return saved.ok ? { key, value, version: saved.version } : 'interrupted';
 }
 
-/** The best candidates from recent notes, and from older ones that searches have brought up. Oldest first. */
-async function undecided(
+/**
+ * The best undecided candidates, oldest first. They come from recent notes, and from older notes that searches
+ * have brought up.
+ */
+async function undecidedCandidates(
   { user, agent, workspace }: JobContext,
   today: number,
   promptTexts: string[],
@@ -101,6 +107,7 @@ async function undecided(
       recalls.set(hash, (recalls.get(hash) ?? 0) + 1);
     }
   }
+
   const read = async (path: string) => {
     const file = await workspace.read(path).catch((error: unknown) => {
       // The index's status reports such a file.
@@ -111,6 +118,7 @@ async function undecided(
   };
   const notes = await pMap([...paths].filter(feedsDreams), read, { concurrency: 16 });
   const all = await inThread(user, findingCandidates, { notes, recalls, known: promptTexts.join('\n') });
+
   const open: typeof all = [];
   while (all.length > 0 && open.length < MAX_CANDIDATES) {
     const some = all.splice(0, MAX_CANDIDATES);

@@ -27,7 +27,7 @@ export async function scrubDreams(workspace: Workspace, order: Order): Promise<v
   const memory = (await readPromptFiles(workspace)).find(({ name, problem }) => name === MEMORY && !problem);
   if (memory) {
     const inMemory = new Scrubber(order.inFile(memory.path));
-    const goes = ({ added, removed }: DreamChange) =>
+    const isForgottenReplacement = ({ added, removed }: DreamChange) =>
       added !== null && removed !== null && inMemory.removed(added) === '';
     for (const { value } of await user.records.list(DreamRecord, {
       prefix: dreamsOf(agent),
@@ -35,13 +35,14 @@ export async function scrubDreams(workspace: Workspace, order: Order): Promise<v
     })) {
       const inDream = scrubberOf(order, value);
       const mayStay = (line: string) => inDream.removed(line) === line && inMemory.removed(line) === line;
-      const gone = value.changes.filter(goes);
-      if (gone.length === 0) continue;
+      const forgotten = value.changes.filter(isForgottenReplacement);
+      if (forgotten.length === 0) continue;
       await revise(workspace, memory.path, { author: 'system' }, (text) =>
-        gone.reduceRight((result, change) => unpicked(result, change, mayStay), text),
+        forgotten.reduceRight((result, change) => unpicked(result, change, mayStay), text),
       );
     }
   }
+
   await scrubRecords(user, DreamRecord, dreamsOf(agent), (dream) =>
     scrubbed(dream, scrubberOf(order, dream)),
   );

@@ -8,7 +8,7 @@ import type { Candidate } from './candidates.ts';
 const FACTS = 'Durable Facts';
 const CONSTRAINTS = 'Constraints';
 
-/** One change to MEMORY.md, or with no `added`, one that was not made. */
+/** One change to MEMORY.md. If `added` is null, the change was considered and not made. */
 export const DreamChange = z.object({
   action: z.enum(['promoted', 'merged', 'superseded', 'skipped', 'no_room']),
   /** The candidate, as a line with its sources. */
@@ -17,7 +17,7 @@ export const DreamChange = z.object({
   added: z.string().nullable(),
   removed: z.string().nullable(),
   why: z.string(),
-  /** The owner has taken it back. */
+  /** True once the owner has undone this change. */
   undone: z.boolean().optional(),
 });
 export type DreamChange = z.infer<typeof DreamChange>;
@@ -48,7 +48,7 @@ export function planDream(
   let text = memory;
   return candidates.flatMap((candidate, index) => {
     const advised = advice.find((one) => one.candidate === index + 1);
-    const change = decide(text, candidate, advised, numbered[(advised?.line ?? 0) - 1]);
+    const change = changeFor(text, candidate, advised, numbered[(advised?.line ?? 0) - 1]);
     if (!change) return [];
     const after = applied(text, [change]);
     if (!fits(after)) return [{ ...change, action: 'no_room', added: null, removed: null }];
@@ -57,13 +57,14 @@ export function planDream(
   });
 }
 
-function decide(
+function changeFor(
   memory: string,
   candidate: Candidate,
   advice: Advice | undefined,
   advisedLine: string | undefined,
 ): DreamChange | undefined {
   if (new Set(claimsIn(memory)).has(claimOf(candidate))) return undefined;
+
   const lines = replaceable(memory);
   const line = formatLine({
     ...candidate,
@@ -94,6 +95,7 @@ function decide(
       removed: old,
     };
   };
+
   const target = advisedLine !== undefined && lines.includes(advisedLine) ? advisedLine : undefined;
   if (advice?.action === 'skip') return { ...skipped, why: 'judged not to last' };
   if (advice?.action === 'supersede' && target) return supersede(target);
@@ -104,13 +106,14 @@ function decide(
   ) {
     return merge(target, advice.text);
   }
+
   const claim = claimOf(candidate);
   const extended = lines.find(
     (old) => keyTermsOf(parseLine(old).text).size > 1 && claim.startsWith(`${claimOf(parseLine(old))} `),
   );
   if (extended && !advice) return merge(extended, candidate.text);
-  const rivals = lines.filter((old) => isSameFact(parseLine(old), parseLine(line)));
-  return rivals[0] && !advice ? supersede(rivals[0]) : { ...change, action: 'promoted' };
+  const sameSubject = lines.filter((old) => isSameFact(parseLine(old), parseLine(line)));
+  return sameSubject[0] && !advice ? supersede(sameSubject[0]) : { ...change, action: 'promoted' };
 }
 
 /** With no advice, a newer fact replaces an older one only on a subject that has one true value. */
@@ -161,7 +164,7 @@ export function applied(
   }, memory);
 }
 
-/** For a change whose new line must go: the lines that it took the place of, as far as they may stay. */
+/** Takes out the line that a change added, and puts back those of the lines it replaced that `mayStay` allows. */
 export function unpicked(
   memory: string,
   { action, candidate, added, removed }: DreamChange,

@@ -11,7 +11,10 @@ import { switchesOf } from '../switches.ts';
 
 const DREAM_TIME = '03:00';
 
-/** `timezone` is the one that the time was worked out in, or null for a dream that the owner asked for. */
+/**
+ * The job for an agent's next dream. `timezone` is the zone in which its due time was worked out, or null for a
+ * dream that the owner asked for.
+ */
 export const DreamingRecord = recordType(
   'dreaming',
   z.object({ agent: z.string(), timezone: z.string().nullable() }),
@@ -20,7 +23,7 @@ export const DreamingRecord = recordType(
 
 const dreamingKey = (agent: string) => `${ownedBy(agent)}dreaming`;
 
-/** What a dream reads. What it writes is never among these, so it cannot set off another. */
+/** Whether dreams read this file. They read no file that they write, so one dream cannot set off another. */
 export function feedsDreams(path: string): boolean {
   return path.startsWith('memory/') && dateInPath(path) !== undefined && !/dream/i.test(path);
 }

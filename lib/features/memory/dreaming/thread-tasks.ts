@@ -8,17 +8,20 @@ import { claimOf, claimsIn } from '../../../text/note-lines.ts';
 import { type Candidate, candidatesIn } from './candidates.ts';
 import { type Advice, type DreamChange, planDream } from './plan.ts';
 
-/** Of the lines in the notes that a dream reads, only this many of the best are ever weighed. */
+/** A dream picks its candidates from only this many of the best lines in the notes that it reads. */
 const MAX_WEIGHED = 3000;
 
 interface Notes {
   notes: { path: string; date: string; text: string; untrusted: LineRange[] }[];
   recalls: Map<string, number>;
-  /** All that the prompt files say. */
+  /** The text of all the prompt files, joined. */
   known: string;
 }
 
-/** The lines that are worth keeping and not yet known, best first. `place` orders them from the oldest. */
+/**
+ * Finds the lines that are worth keeping and not yet known, best first. `place` is a line's rank by age, from
+ * the oldest.
+ */
 export const findingCandidates: ThreadTask<Notes, (Candidate & { place: number })[]> = {
   name: 'finding-candidates',
   activity: 'Reading the notes',
@@ -38,7 +41,7 @@ export const findingCandidates: ThreadTask<Notes, (Candidate & { place: number }
   },
 };
 
-interface Night {
+interface PlanInput {
   memory: string;
   candidates: Candidate[];
   advice: Advice[];
@@ -46,7 +49,7 @@ interface Night {
   budget: PromptBudget;
 }
 
-export const planningDream: ThreadTask<Night, DreamChange[]> = {
+export const planningDream: ThreadTask<PlanInput, DreamChange[]> = {
   name: 'planning-dream',
   activity: 'Weighing the notes',
   deadlineMs: 2 * MINUTE,

@@ -11,16 +11,19 @@ import { applied, type DreamChange } from './plan.ts';
 
 /** What became of one change that an undo was asked to take back. */
 export const UndoOutcome = z.object({
-  /** Its number in the dream, from 1. */
+  /** The change's number in its dream, counted from 1. */
   change: z.number(),
   outcome: z.enum(['undone', 'replaced', 'edited']),
   message: z.string(),
 });
 export type UndoOutcome = z.infer<typeof UndoOutcome>;
 
-const stands = ({ added, undone }: DreamChange) => added !== null && !undone;
+const isInEffect = ({ added, undone }: DreamChange) => added !== null && !undone;
 
-/** Takes back a dream's changes, or just one. The dream counts as undone only when none of them stands. */
+/**
+ * Undoes a dream's changes, or just one. The dream counts as undone only when none of its changes is still in
+ * effect.
+ */
 export async function undoDream(
   workspace: Workspace,
   id: number,
@@ -36,7 +39,9 @@ export async function undoDream(
     throw new Fault('illegal_transition', `Dream ${id} is still being written. Try again in a moment.`);
   if (dream.status === 'undone') return { dream, outcomes: [] };
 
-  const wanted = dream.changes.filter((change, index) => stands(change) && (only ?? index + 1) === index + 1);
+  const wanted = dream.changes.filter(
+    (change, index) => isInEffect(change) && (only ?? index + 1) === index + 1,
+  );
   const taken = await takeBack(workspace, wanted);
   const saved = await untilUncontended(async () => {
     const stored = await user.records.get(DreamRecord, key);
@@ -44,17 +49,23 @@ export async function undoDream(
     const changes = stored.value.changes.map((change) =>
       taken.some(({ added }) => added === change.added) ? { ...change, undone: true } : change,
     );
-    const value: Dream = { ...stored.value, changes, status: changes.some(stands) ? 'applied' : 'undone' };
+    const value: Dream = {
+      ...stored.value,
+      changes,
+      status: changes.some(isInEffect) ? 'applied' : 'undone',
+    };
     return (await user.records.commit([put(DreamRecord, key, value, { expect: unchanged(stored) })])).ok
       ? value
       : CONTENDED;
   });
+
   const numberOf = (change: DreamChange) => dream.changes.indexOf(change) + 1;
   await noteUndo(
     workspace,
     saved,
     taken.map(numberOf).sort((a, b) => a - b),
   );
+
   const later = await user.records.list(DreamRecord, { prefix: dreamsOf(agent), after: key });
   const outcomes = wanted.map((change): UndoOutcome => {
     const what = taken.includes(change)
@@ -62,13 +73,13 @@ export async function undoDream(
           outcome: 'undone' as const,
           message: change.removed ? 'The earlier line is back.' : 'The line is taken out.',
         }
-      : whyItStands(change, [saved, ...later.map(({ value }) => value)]);
+      : whyNotUndone(change, [saved, ...later.map(({ value }) => value)]);
     return { change: numberOf(change), ...what };
   });
   return { dream: saved, outcomes };
 }
 
-/** Returns the changes whose lines were still there as the dream wrote them. Later edits stay. */
+/** Reverts and returns the changes whose lines are still as the dream wrote them. Lines edited since then stay. */
 async function takeBack(workspace: Workspace, changes: DreamChange[]): Promise<DreamChange[]> {
   const path = (await findStandardFiles(workspace)).get('MEMORY.md')?.key ?? 'MEMORY.md';
   let taken: DreamChange[] = [];
@@ -84,10 +95,10 @@ async function takeBack(workspace: Workspace, changes: DreamChange[]): Promise<D
   return taken;
 }
 
-function whyItStands({ added }: DreamChange, dreams: Dream[]): Omit<UndoOutcome, 'change'> {
+function whyNotUndone({ added }: DreamChange, dreams: Dream[]): Omit<UndoOutcome, 'change'> {
   const replacer = dreams.find(
     ({ status, changes }) =>
-      status !== 'undone' && changes.some((one) => stands(one) && one.removed === added),
+      status !== 'undone' && changes.some((one) => isInEffect(one) && one.removed === added),
   );
   return replacer
     ? {

@@ -11,7 +11,7 @@ import { withIndex } from './open-index.ts';
 const EMBED_BATCH = 32;
 const EMBED_BATCH_MS = MINUTE;
 
-/** The index is free for searches while the embedder works. */
+/** Embeds the lines that have no vector. The index stays free for searches while the embedder works. */
 export async function embedMissing(
   context: JobContext,
   view: IndexView,
@@ -32,6 +32,7 @@ export async function embedMissing(
     }
     return wanted;
   });
+
   const vectors: Float32Array[] = [];
   let problem: string | null = null;
   try {
@@ -47,6 +48,7 @@ export async function embedMissing(
   } catch (error) {
     problem = context.signal.aborted ? null : messageOf(error);
   }
+
   const hashes = missing.slice(0, vectors.length).map(([hash]) => hash);
   await withIndex(user, view, async ({ index }) => index.vectors?.add(hashes, vectors));
   return { unembedded: missing.length - vectors.length, problem };

@@ -9,7 +9,7 @@ import { indexStatus } from './status.ts';
 export const indexHealth: HealthCheck = {
   name: 'index',
   examine: { run: checkIndex, healthy: 'The index agrees with the files.' },
-  // This reads only the table, and never opens the index.
+  // The watch reads only stored records, and never opens the index.
   async watch({ user, agent, record }) {
     if (!switchesOf(record.value).index) return undefined;
     const { state, changes } = await viewIndex(user, agent);

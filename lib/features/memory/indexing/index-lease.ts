@@ -11,12 +11,12 @@ import {
 } from './index-state.ts';
 import { eraseIndex, withIndex } from './open-index.ts';
 
-/** Longer than the indexer function can live, so that two never write one index. */
+/** The lease lasts longer than the indexer function can live, so that two indexers never write one index. */
 export const INDEX_LEASE_MS = 6 * MINUTE;
 
 export type Round = Pick<IndexState, 'unembedded' | 'problem'> & { behind: boolean };
 
-/** Runs `work` as the index's one writer, and publishes what it leaves. Undefined if another has the lease. */
+/** Runs `work` as the index's only writer, and publishes the result. Returns undefined if another has the lease. */
 export async function leased(
   context: JobContext,
   view: IndexView,
@@ -31,6 +31,7 @@ export async function leased(
     put(IndexStateRecord, key, { ...before, leaseUntil }, { expect: unchanged(view.state) }),
   ]);
   if (!lease.ok) return undefined;
+
   const release = (state: IndexState) =>
     user.records.commit([
       put(IndexStateRecord, key, { ...state, leaseUntil: null }, { expect: unchanged(lease) }),
@@ -53,7 +54,7 @@ export async function leased(
       await folder.prune(files);
       return { ...round, behind: round.behind || !index.isBuilt };
     });
-    // The lease is lost only with its agent, of whom nothing may stay.
+    // The lease is lost only when the agent is deleted, and then nothing of its index may stay.
     if (!published) await eraseIndex(user, agent);
     return published;
   } catch (error) {

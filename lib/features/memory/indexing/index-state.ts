@@ -9,20 +9,20 @@ import { recordType, type Stored } from '../../../platform/record-type.ts';
 import { ports, type UserScope } from '../../../platform/user-scope.ts';
 import { switchesOf } from '../switches.ts';
 
-/** A longer backlog is worked off in rounds. */
+/** The most changes that are read at once. A longer backlog is worked off in rounds. */
 export const MAX_CHANGES = 1000;
 
-/** What the indexer last published. It alone writes this record. */
+/** What the indexer last published. Only the indexer writes this record. */
 export const IndexState = z.object({
-  /** New with each publication. */
+  /** An id that changes with each publication. */
   revision: z.string(),
   files: z.array(z.string()),
   embedder: z.string().nullable(),
-  /** Lines that the embedder has yet to see. */
+  /** How many lines the embedder has yet to embed. */
   unembedded: z.number(),
-  /** Why it has not. */
+  /** Why the embedder failed in the last round, if it did. */
   problem: z.string().nullable(),
-  /** Set while an indexer is at work. */
+  /** When the lease runs out. It is set only while an indexer is at work. */
   leaseUntil: z.number().nullable(),
   updatedAt: z.number().nullable(),
 });
@@ -41,7 +41,7 @@ export const NEW_INDEX: IndexState = {
 
 export const indexStateKey = (agent: string) => `${ownedBy(agent)}index`;
 
-/** All that the table says of an index. */
+/** Everything that the stored records say about an agent's index. */
 export interface IndexView {
   agent: Agent;
   embedder: Embedder | undefined;
@@ -56,7 +56,10 @@ export async function viewIndex(user: UserScope, id: string): Promise<IndexView>
   return toView(user, agent.value, changes, await user.records.get(IndexStateRecord, indexStateKey(id)));
 }
 
-/** The same in one round trip, for a turn's recall. If the indexer ends a round between the reads, that round may be missed. */
+/**
+ * Like `viewIndex`, but in one round trip, for a turn's recall. If the indexer ends a round between the two
+ * reads, that round may be missed.
+ */
 export async function glanceAtIndex(user: UserScope, agent: Agent): Promise<IndexView> {
   const [changes, state] = await Promise.all([
     readChanges(user, agent.id),
@@ -78,7 +81,7 @@ function toView(
   return { agent, embedder: switchesOf(agent).vectors ? ports.embedder(user) : undefined, state, changes };
 }
 
-/** Has the indexer run now, instead of when it falls due. */
+/** Makes the indexer run now, instead of when it falls due. */
 export async function wakeIndexer(user: UserScope, agent: string): Promise<void> {
   await user.records.commit([askForIndexing(user, agent)]);
   await user.ring({ agent, key: indexingKey(agent) });

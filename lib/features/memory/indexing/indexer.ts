@@ -13,21 +13,27 @@ import { type IndexView, indexStateKey, MAX_CHANGES, viewIndex, wakeIndexer } fr
 import type { MemoryIndex } from './memory-index.ts';
 import { eraseIndex, withIndex } from './open-index.ts';
 
-/** One round's work. The agent's other jobs get their turn between rounds. */
+/** How long one round of indexing may take. The agent's other jobs get their turn between rounds. */
 const ROUND_MS = 20 * SECOND;
 
-/** A write that has not landed by now never will. */
+/** A write that has not landed this long after its change was logged never will. */
 const LANDING_MS = MINUTE;
 
-/** After these, a failing embedder is left alone until something changes or someone searches. */
+/**
+ * The waits between retries. After the last, a failing embedder is left alone until something changes or someone
+ * searches.
+ */
 const RETRY_DELAYS_MS = [MINUTE, 10 * MINUTE, 60 * MINUTE];
 
-/** A cold function fetches each of these, with two manifests and the ten or so files of the search indexes. */
+/**
+ * The index is compacted above this many data files. A cold function fetches each of them, with two manifests
+ * and the ten or so files of the search indexes.
+ */
 const MAX_DATA_FILES = 20;
 
 type Indexing = Stored<{ agent: string; failures: number }>;
 
-/** Indexing keeps a core busy, and more at once would only make the process's chats wait. */
+/** Indexing keeps a core busy, so running more than one indexer at once would only make the process's chats wait. */
 const inTurn = fairLimit({ total: 1, each: 1 });
 
 export const indexer = defineJob(
@@ -38,7 +44,7 @@ export const indexer = defineJob(
   },
 );
 
-/** A change to this source is the order to start again. */
+/** Logging a change to this made-up source asks the indexer to rebuild the index. */
 const REINDEX = ':reindex';
 
 export async function reindex({ user, agent }: Workspace): Promise<void> {
@@ -50,12 +56,13 @@ async function runIndexer(context: JobContext, job: Indexing): Promise<'more' | 
   const { user, agent, record } = context;
   const view = await viewIndex(user, agent);
   const startedAt = user.clock.now();
-  const order = view.changes.find(({ value }) => value.source === REINDEX);
-  if (order) {
+  const reindexRequest = view.changes.find(({ value }) => value.source === REINDEX);
+  if (reindexRequest) {
     await eraseIndex(user, agent);
-    await user.records.commit([remove(indexStateKey(agent)), remove(order.key)]);
+    await user.records.commit([remove(indexStateKey(agent)), remove(reindexRequest.key)]);
     return 'more';
   }
+
   if (!switchesOf(record.value).index) {
     await eraseIndex(user, agent);
     await user.records.commit([remove(indexStateKey(agent))]);
@@ -63,14 +70,15 @@ async function runIndexer(context: JobContext, job: Indexing): Promise<'more' | 
       context,
       view.changes.map(({ value }) => value.source),
     );
-    return conclude(context, job, view, { more: false, startedAt });
+    return finishRound(context, job, view, { more: false, startedAt });
   }
+
   const published = await leased(context, view, () => indexRound(context, view));
   if (!published) return undefined;
   const { unembedded, problem, behind } = published;
-  // Changes are cleared only once all of them are in.
+  // Changes are cleared only once all of them are in the index.
   if (behind) return 'more';
-  return conclude(context, job, view, {
+  return finishRound(context, job, view, {
     more: unembedded > 0 && problem === null,
     failed: problem !== null,
     startedAt,
@@ -88,8 +96,10 @@ function indexRound(context: JobContext, view: IndexView): Promise<Round> {
         return index.stale.size > 0;
       });
     }
+
     const changed = await withIndex(user, view, async ({ index }) => [...index.changed]);
     await armDream(context, [...changed, ...view.changes.map(({ value }) => value.source)]);
+
     const embedded =
       view.embedder && !behind
         ? await embedMissing(context, view, view.embedder, signal)
@@ -103,13 +113,13 @@ function indexRound(context: JobContext, view: IndexView): Promise<Round> {
 }
 
 export async function compactIfNeeded(index: MemoryIndex): Promise<void> {
-  const isScattered = (await index.dataFileCount()) > MAX_DATA_FILES;
-  if (isScattered) await index.lines.compact();
-  if (isScattered || (await index.vectors?.isLagging())) await index.vectors?.compact();
+  const isFragmented = (await index.dataFileCount()) > MAX_DATA_FILES;
+  if (isFragmented) await index.lines.compact();
+  if (isFragmented || (await index.vectors?.isLagging())) await index.vectors?.compact();
 }
 
 /** Clears the changes that were read, and decides when the indexer runs next. */
-async function conclude(
+async function finishRound(
   { user }: JobContext,
   job: Indexing,
   { changes }: IndexView,
@@ -122,6 +132,7 @@ async function conclude(
       changes: done.length,
       lagMs: user.clock.now() - Math.min(...done.map(({ value }) => value.at)),
     });
+
   const landing = done.length < changes.length;
   for (let start = 0; start < done.length; start += MAX_TRANSACTION_WRITES) {
     const some = done.slice(start, start + MAX_TRANSACTION_WRITES);
@@ -129,6 +140,7 @@ async function conclude(
       !(await user.records.commit(some.map((change) => remove(change.key, unchanged(change))))).ok || more;
   }
   if (more || done.length === MAX_CHANGES) return 'more';
+
   const failures = failed ? job.value.failures + 1 : 0;
   const delay = landing ? LANDING_MS : RETRY_DELAYS_MS[failures - 1];
   const options = { expect: unchanged(job), dueAt: user.clock.now() + (delay ?? 0) };

@@ -3,14 +3,14 @@ import type { z } from 'zod';
 import { commonJs } from '../../../platform/common-js.ts';
 import { giveWay } from '../../../platform/give-way.ts';
 
-/** Other requests get their turn after so many rows are read. */
+/** Other requests get their turn each time that this many rows have been read. */
 const ROWS_AT_ONCE = 2000;
 
 /** LanceDB takes a while to load, and only some functions carry it. */
 export async function loadLance() {
-  // Its own warnings would bypass our log.
+  // LanceDB's own warnings would bypass our log.
   process.env.LANCEDB_LOG ??= 'error';
-  // By default it builds a whole full-text index in memory, once for each core. The size is in MiB.
+  // By default LanceDB builds a whole full-text index in memory, once for each core. The size is in MiB.
   process.env.LANCE_FTS_NUM_SHARDS ??= '1';
   process.env.LANCE_FTS_PARTITION_SIZE ??= '8';
   const [lancedb, arrow] = await Promise.all([commonJs(import('#lancedb')), import('apache-arrow')]);
@@ -19,7 +19,7 @@ export async function loadLance() {
 
 export type Lance = Awaited<ReturnType<typeof loadLance>>;
 
-/** An SQL string. A quote is the only character that means anything inside one. */
+/** Quotes text as an SQL string. A single quote is the only character that means anything inside one. */
 export function quoted(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }

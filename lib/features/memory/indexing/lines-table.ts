@@ -18,7 +18,7 @@ const PREPARED_TERMS = {
   maxTokenLength: 200,
 } as const;
 
-/** Other requests get their turn after so many rows are converted. */
+/** Other requests get their turn each time that this many rows have been converted. */
 const ROWS_AT_ONCE = 1000;
 
 const Header = z.object({ source: z.string(), hash: z.string(), place: z.number(), text: z.string() });
@@ -26,7 +26,7 @@ const ScoredUnit = Unit.extend({ _score: z.number() });
 const ScoredChunk = z.object({ id: z.string(), _score: z.number() });
 const Embeddable = Unit.pick({ hash: true, text: true });
 
-/** Terms, and how much each group of them counts. */
+/** Groups of search terms, each with the weight that it has in the score. */
 export type WeightedTerms = { terms: string[]; boost: number }[];
 
 /** The lines of every source, with a full-text index on lines and another on chunks. */
@@ -48,7 +48,7 @@ export class LinesTable {
     return lines;
   }
 
-  /** Starts the table again in its place, and erases its old files. */
+  /** Replaces the table with an empty one, and erases its old files. */
   static async overwrite(lance: Lance, db: Connection): Promise<LinesTable> {
     const lines = new LinesTable(
       lance,
@@ -116,7 +116,7 @@ export class LinesTable {
 
   async compact(): Promise<void> {
     await tidy(this.#table);
-    // Built afresh, an index of usual size is four files. Extended, it gains three each time.
+    // An index of usual size is four files when it is built afresh, and gains three each time that it is extended.
     await this.#indexTerms();
     await tidy(this.#table);
   }
@@ -131,7 +131,7 @@ export class LinesTable {
     }
   }
 
-  /** Whole columns at a time: LanceDB's own conversion of rows takes ten times as long. */
+  /** Converts whole columns at a time, because LanceDB's own conversion of rows takes ten times as long. */
   #toArrow(rows: Row[]) {
     const { Table, vectorFromArray } = this.#lance.arrow;
     const columns = schemaOf(this.#lance).fields.map(({ name, type }) => [

@@ -13,7 +13,10 @@ import { conversationOf, makingRows, type Row, rowsOf, type Source } from './row
 import { listExchanges, listFiles, readSource } from './sources.ts';
 import { VectorsTable, vectorsTableName } from './vectors-table.ts';
 
-/** A header that says that every source has been read once. A table without it is still being built. */
+/**
+ * The header of this made-up source marks that every source has been read once. A table without it is still
+ * being built.
+ */
 const BUILT: Source = { name: ':built', etag: '', day: undefined, text: '', untrusted: [] };
 
 /** A commit takes this many sources, or about this much text. */
@@ -21,11 +24,14 @@ const BATCH_SOURCES = 500;
 const BATCH_CHARS = 2_000_000;
 const READ_CONCURRENCY = 25;
 
-/** Looking for an editor's changes may take this share of the time, so a small workspace is looked at on every search. */
+/**
+ * Scanning for files that were changed in an editor may take this share of the time. A scan that is faster than
+ * FREE_SCAN_MS, as in a small workspace, is repeated on every search.
+ */
 const SCAN_SHARE = 0.05;
 const FREE_SCAN_MS = 4;
 
-/** For the index of each cache, in bytes. LanceDB's defaults are gigabytes. */
+/** The size of each of LanceDB's two caches for one open index. Its defaults are gigabytes. */
 const CACHE_BYTES = 64n * 1024n * 1024n;
 
 type Header = Awaited<ReturnType<LinesTable['headers']>>[number];
@@ -33,10 +39,10 @@ type Header = Awaited<ReturnType<LinesTable['headers']>>[number];
 /** One agent's open tables, and what this process knows of how far they are behind. Use it one task at a time. */
 export class MemoryIndex {
   lines: LinesTable;
-  /** Undefined with no embedder. */
+  /** The vectors table is undefined when there is no embedder. */
   readonly vectors: VectorsTable | undefined;
   readonly sources: Map<string, Header>;
-  /** Sources to read again. */
+  /** The sources that must be read again. */
   readonly stale = new Set<string>();
   /** Sources whose rows have changed since the indexer last finished. */
   readonly changed = new Set<string>();
@@ -90,7 +96,7 @@ export class MemoryIndex {
     return count;
   }
 
-  /** Learns what is stale: from the change log, by looking for an editor's changes, or for a new table, everything. */
+  /** Marks sources as stale: those in the change log, those changed in an editor, and for a new table, all of them. */
   async notice(workspace: Workspace, changes: Stored<{ source: string; landed: boolean }>[]): Promise<void> {
     for (const { key, version, value } of changes) {
       if (!this.#noticed.has(key + version)) this.stale.add(value.source);
@@ -117,7 +123,7 @@ export class MemoryIndex {
     this.#listed = true;
   }
 
-  /** Reads one batch of stale sources into the lines table, those noticed last first. */
+  /** Reads one batch of stale sources into the lines table, starting with those that were noticed last. */
   async catchUp(workspace: Workspace, wanted: (source: string) => boolean = () => true): Promise<void> {
     const names = [...this.stale].filter(wanted).slice(-BATCH_SOURCES);
     const timezone = names.some(conversationOf) ? (await readProfile(workspace.user)).timezone : 'UTC';
@@ -131,6 +137,7 @@ export class MemoryIndex {
         chars += source?.text.length ?? 0;
       }
     }
+
     const different = [...read].filter(([name, source]) => this.sources.get(name)?.etag !== source?.etag);
     const rows = (
       await pMap(different, ([, source]) => (source ? rowsFor(workspace, source) : []), { concurrency: 1 })
@@ -149,7 +156,7 @@ export class MemoryIndex {
     if (rows.length > 0 && (await this.lines.isLagging())) await this.lines.compact();
   }
 
-  /** The files that each change adds to, and that compacting merges. */
+  /** Counts the data and deletion files. Each change adds to them, and compacting merges them. */
   async dataFileCount(): Promise<number> {
     const names = await readdir(this.#path, { recursive: true });
     return names.filter((name) => /[/\\](data|_deletions)[/\\]/.test(name)).length;
@@ -173,7 +180,7 @@ export class MemoryIndex {
   }
 }
 
-/** A source that takes too long gets only a header, which says so. */
+/** A source that takes too long to index gets only a header, which reports the problem. */
 function rowsFor({ user }: Workspace, source: Source): Promise<Row[]> {
   return inThread(user, makingRows, source).catch((error: unknown) => {
     if (!isFault(error, 'too_large')) throw error;

@@ -11,11 +11,17 @@ import { MemoryIndex } from './memory-index.ts';
 /** How many agents' indexes a process keeps open, and on AWS, keeps a copy of. */
 const MAX_OPEN = 16;
 
-/** While its agent is in use, an index of fewer lines than this takes only its share of a place, down to the least. */
-const LINES_A_PLACE = 8000;
+/**
+ * While its agent is in use, an index with fewer lines than this counts as a fraction of one towards MAX_OPEN,
+ * but never as less than LEAST_SHARE.
+ */
+const LINES_PER_FULL_SHARE = 8000;
 const LEAST_SHARE = 1 / 16;
 
-/** An open index's caches grow with each change, so few are kept for longer than this. */
+/**
+ * An agent counts as in use for this long after its index was last used. An open index's caches grow with each
+ * change, so few indexes are kept open for longer.
+ */
 const IN_USE_MS = 5 * MINUTE;
 
 interface Slot {
@@ -24,16 +30,16 @@ interface Slot {
   users: number;
   usedAt: number;
   lines: number;
-  open?: { index: MemoryIndex; as: string };
+  open?: { index: MemoryIndex; identity: string };
 }
 
-/** By the folder's path, which holds the user. The least recently used comes first. */
+/** The slots are keyed by the folder's path, which includes the user. The least recently used comes first. */
 const slots = new Map<string, Slot>();
 
 export interface Opened {
   index: MemoryIndex;
   folder: IndexFolder;
-  /** The index was damaged or lost, and has been started again. */
+  /** True if the index was damaged or lost, and has been started again from empty. */
   repaired: boolean;
   /** Says that this copy is the revision that has just been published. */
   publishedAs(revision: string): void;
@@ -48,29 +54,31 @@ export function withIndex<T>(
   view: IndexView,
   task: (opened: Opened) => Promise<T>,
 ): Promise<T> {
-  const nameOf = (revision = '') => JSON.stringify([view.agent.generation, view.embedder?.id, revision]);
+  const identityOf = (revision = '') => JSON.stringify([view.agent.generation, view.embedder?.id, revision]);
   return withSlot(user, view.agent.id, async (slot) => {
     const run = async (repaired: boolean) => {
-      const as = nameOf(view.state?.value.revision);
-      if (slot.open?.as !== as) {
+      const identity = identityOf(view.state?.value.revision);
+      if (slot.open?.identity !== identity) {
         close(slot);
         if (!repaired && !(await slot.folder.fetch(view.state?.value.files ?? [])))
           throw new Error('An index file is missing.');
-        slot.open = { index: await MemoryIndex.open(slot.folder.path, view.embedder?.id), as };
+        slot.open = { index: await MemoryIndex.open(slot.folder.path, view.embedder?.id), identity };
       }
       const { open, folder } = slot;
       const publishedAs = (revision: string) => {
-        open.as = nameOf(revision);
+        open.identity = identityOf(revision);
       };
       return task({ index: open.index, folder, repaired, publishedAs });
     };
-    // A full disk is no damage. The stored index stays, as it would after a crash.
+
+    // A full disk does not mean that the index is damaged. The stored index stays, as it would after a crash.
     const attempt = (repaired: boolean) =>
       run(repaired).catch((error: unknown) => {
         if (!isOutOfSpace(error)) throw error;
         close(slot);
         throw diskFull(error);
       });
+
     try {
       return await attempt(false);
     } catch (error) {
@@ -82,7 +90,7 @@ export function withIndex<T>(
   });
 }
 
-/** Erases an agent's index, stored and open. */
+/** Erases an agent's index: both the stored files and this process's open copy. */
 export function eraseIndex(user: UserScope, agent: string): Promise<void> {
   return withSlot(user, agent, async (slot) => {
     await discard(slot);
@@ -108,7 +116,7 @@ async function withSlot<T>(user: UserScope, agent: string, task: (slot: Slot) =>
 
 function shareOf({ lines, users, usedAt }: Slot, now: number): number {
   if (users === 0 && Math.abs(now - usedAt) > IN_USE_MS) return 1;
-  return Math.min(1, Math.max(LEAST_SHARE, lines / LINES_A_PLACE));
+  return Math.min(1, Math.max(LEAST_SHARE, lines / LINES_PER_FULL_SHARE));
 }
 
 async function evict(now: number): Promise<void> {

@@ -15,7 +15,10 @@ const PIECE_CHARS = 1000;
 const CHUNK_CHARS = 1200;
 const CHUNK_OVERLAP_LINES = 2;
 
-/** A row for each line of a longer file would cost far more than the text, so its short lines are joined up to this size. */
+/**
+ * In a file with more lines than this, a row for each line would cost far more than the text, so short lines are
+ * joined into units of up to JOINED_CHARS.
+ */
 const JOIN_FROM_LINES = 10_000;
 const JOINED_CHARS = 500;
 
@@ -23,7 +26,7 @@ const JOINED_CHARS = 500;
 export interface Source {
   /** A file's path, or `session:ID/POSITION`. */
   name: string;
-  /** Changes with the text or its labels. */
+  /** The etag changes whenever the text or its trust labels do. */
   etag: string;
   day: number | undefined;
   text: string;
@@ -36,11 +39,11 @@ export interface Source {
 export const Unit = z.object({
   id: z.string(),
   source: z.string(),
-  /** Among its source's units. */
+  /** The unit's position among the units of its source, counted from 0. */
   place: z.number(),
   line: z.number(),
   text: z.string(),
-  /** Of the text. It names the unit's vector. */
+  /** The hash of the text, which is the key of the unit's vector. */
   hash: z.string(),
   chunk: z.string(),
   day: z.number().nullable(),
@@ -48,11 +51,14 @@ export const Unit = z.object({
 });
 export type Unit = z.infer<typeof Unit>;
 
-/** The table holds units, chunks, and for each source a header with its etag in `hash`, its unit count in `place` and any problem in `text`. */
+/**
+ * The table holds units, chunks, and a header for each source. A header has the source's etag in `hash`, its
+ * unit count in `place` and any problem in `text`.
+ */
 export interface Row extends Omit<Unit, 'chunk'> {
   kind: 'header' | 'unit' | 'chunk';
   chunk: string;
-  /** For a conversation, as columns that a search can filter by. */
+  /** The session and position of an exchange in a conversation, as columns that a search can filter by. */
   session: string;
   position: number;
   terms: string | null;
@@ -64,7 +70,7 @@ export function conversationOf(source: string): { session: string; position: num
   return session ? { session, position: Number(position) } : undefined;
 }
 
-/** The details of a request often come in the messages just around it. None for a file. */
+/** The exchanges just around this one, which often hold the details of a request. A file has none. */
 export function nearbyExchanges(source: string): string[] {
   const exchange = conversationOf(source);
   return exchange
@@ -74,7 +80,7 @@ export function nearbyExchanges(source: string): string[] {
 
 const sourceId = (source: string) => derivedId(source).slice(0, 16);
 
-/** The unit so many places from another. It need not exist. */
+/** The id of the unit that is `offset` places from this one. That unit need not exist. */
 export function neighbourId({ id, place }: Unit, offset: number): string {
   return `${id.slice(0, id.indexOf(':'))}:${place + offset}`;
 }
@@ -108,6 +114,7 @@ export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }
     terms: null,
     context: null,
   };
+
   let chars = 0;
   const units = lines
     .flatMap((line) => piecesOf(line.text).map((text) => ({ ...line, text })))
@@ -122,6 +129,7 @@ export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }
       };
       return { ...blank, ...content, kind: 'unit', id: `${id}:${place}`, place, line: number, chunk };
     });
+
   // A file's name often says what its lines leave out.
   const title = where.session ? [] : termsOf(name.replace(/^\.?memory\/|\.\w+$|\d+/g, ' '));
   const starts = units.flatMap(({ chunk }, place) =>
@@ -132,6 +140,7 @@ export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }
     const terms = units.slice(Math.max(0, place - overlap), end).map((unit) => unit.terms);
     return { ...blank, kind: 'chunk', id: chunk, chunk, context: [...title, ...terms].join(' ') };
   });
+
   return [
     { ...blank, kind: 'header', id, hash: etag, place: units.length, text: problem },
     ...units,
@@ -151,7 +160,7 @@ function joined(lines: Iterable<Line>): Line[] {
   return groups;
 }
 
-/** The pieces join up to the line. Each ends at a sentence or a space, if there is one in its second half. */
+/** Splits a long line into pieces. Each ends at a sentence or a space, if there is one in its second half. */
 function piecesOf(line: string): string[] {
   const pieces: string[] = [];
   for (let start = 0; start < line.length; ) {

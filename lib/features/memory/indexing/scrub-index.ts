@@ -8,8 +8,8 @@ import { compactIfNeeded } from './indexer.ts';
 import { eraseIndex, withIndex } from './open-index.ts';
 
 /**
- * Writes the index afresh from its sources, keeping only the vectors of lines that are still there. Deleted
- * rows would stay in LanceDB's files. False if another writer has the index.
+ * Writes the index afresh from its sources, because deleted rows would stay in LanceDB's files. It keeps only
+ * the vectors of lines that are still there. Returns false if another writer has the index.
  */
 export async function scrubIndex(context: JobContext): Promise<boolean> {
   const { user, agent, workspace } = context;
@@ -18,6 +18,7 @@ export async function scrubIndex(context: JobContext): Promise<boolean> {
     await eraseIndex(user, agent);
     return (await user.records.commit([remove(indexStateKey(agent))])).ok;
   }
+
   const round = await leased(context, view, () =>
     withIndex(user, view, async ({ index }) => {
       await index.empty();

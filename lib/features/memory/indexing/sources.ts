@@ -14,7 +14,7 @@ import { decodeText, linesOf, notUnicode, withLineFeeds } from '../../../text/te
 import { dateInPath, dayOf } from '../dates.ts';
 import { conversationOf, type Source } from './rows.ts';
 
-/** Undefined if the source is gone. */
+/** Reads a file or an exchange for indexing. Returns undefined if it is gone, or is not to be indexed. */
 export async function readSource(
   workspace: Workspace,
   name: string,
@@ -30,6 +30,7 @@ export async function readSource(
     if (!file || file.author === TEMPLATE_AUTHOR) return undefined;
     // The file is indexed under the form in which its name is stored.
     if (file.path !== name) return undefined;
+
     const { untrusted } = file;
     const etag = derivedId(file.etag, ...untrusted.flat());
     const decoded = decodeText(file.body);
@@ -56,11 +57,12 @@ export async function readExchange(
   { session, position }: { session: string; position: number },
   timezone: string,
 ): Promise<Source | undefined> {
-  const said = (await historyBetween(user, { agent, session }, position, position + 1)).filter(
+  const messages = (await historyBetween(user, { agent, session }, position, position + 1)).filter(
     ({ withdrawn }) => !withdrawn,
   );
-  if (!said[0]) return undefined;
-  const lines = said
+  if (!messages[0]) return undefined;
+
+  const lines = messages
     .flatMap((one) => {
       const { author, trust } = one;
       const text = wordsOf(one);
@@ -68,7 +70,7 @@ export async function readExchange(
       return linesOf(spoken).map((line) => ({ text: line, trust }));
     })
     .map((line, index): Line => ({ ...line, number: index + 1 }));
-  const day = dayOf(localTime(said[0].createdAt, timezone).date);
+  const day = dayOf(localTime(messages[0].createdAt, timezone).date);
   return {
     name: conversationSource(session, position),
     day,

@@ -14,7 +14,7 @@ import { conversationOf } from './rows.ts';
 const MAX_PROBLEMS = 20;
 
 export interface IndexStatus {
-  /** Changes, and lines waiting for a vector. It is 0 when every write is indexed. */
+  /** The number of changed sources and of lines that wait for a vector. It is 0 when every write is indexed. */
   pending: number;
   mode: 'hybrid' | 'keyword';
   embedder: ({ id: string } & EmbedderState) | null;
@@ -26,7 +26,10 @@ export interface IndexStatus {
   deep?: { drifted: number; vectors: number; vectorIndex: boolean; embedderWorks: boolean | null };
 }
 
-/** Also hurries the indexer if it has work. `deep` compares every source with the index, and tries the embedder. */
+/**
+ * Reports on the index, and wakes the indexer if it has work. `deep` also compares every source with the index,
+ * and tries the embedder.
+ */
 export async function indexStatus(
   workspace: Workspace,
   deep: boolean,
@@ -37,6 +40,7 @@ export async function indexStatus(
   assertSearchable(view);
   const { embedder, changes } = view;
   const state = view.state?.value;
+
   const { unread, details, ...counts } = await withIndex(user, view, async ({ index, repaired }) => {
     await index.notice(workspace, changes);
     await index.catchUp(workspace);
@@ -46,6 +50,7 @@ export async function indexStatus(
     for (const { value } of waiting) before.add(conversationSource(value.session, value.position));
     if (deep) await index.distrustAll(workspace);
     while (deep && index.stale.size > 0 && !signal.aborted) await index.catchUp(workspace);
+
     const headers = [...index.sources.values()];
     const exchanges = headers.filter(({ source }) => conversationOf(source)).length;
     return {
@@ -64,12 +69,14 @@ export async function indexStatus(
       },
     };
   });
+
   const failure = deep ? await embedderFailure(view, signal) : state?.problem;
   const outdated = counts.lines > 0 && state?.embedder !== (embedder?.id ?? null);
   // Lines that a failing embedder cannot take are a problem, and not something to wait for.
   const pending = unread + (outdated ? counts.lines : state?.problem ? 0 : (state?.unembedded ?? 0));
-  const resting = (state?.leaseUntil ?? 0) <= user.clock.now() || !mayBeAtWork(user);
-  if (resting && (pending > 0 || (deep && state?.problem && !failure))) await wakeIndexer(user, agent);
+  const isIndexerIdle = (state?.leaseUntil ?? 0) <= user.clock.now() || !mayBeAtWork(user);
+  if (isIndexerIdle && (pending > 0 || (deep && state?.problem && !failure))) await wakeIndexer(user, agent);
+
   return {
     ...counts,
     pending,

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { derivedId } from '../../../platform/ids.ts';
 import { type Lance, select, tidy } from './lance.ts';
 
-/** Below this, reading every vector is as fast as an index, and exact. */
+/** Below this many rows, reading every vector is as fast as using an index, and exact. */
 const INDEX_FROM_ROWS = 2000;
 
 /** The index keeps one bit a dimension, so this many times the wanted rows are compared in full. */
@@ -49,7 +49,7 @@ export class VectorsTable {
     else this.#table = await this.#db.createTable(this.#name, data);
   }
 
-  /** Cosine similarities by hash. */
+  /** The cosine similarity of each of the nearest vectors, by its hash. */
   async nearest(vector: Float32Array, limit: number): Promise<Map<string, number>> {
     if (!this.#table) return new Map();
     const query = this.#table

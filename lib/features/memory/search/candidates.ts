@@ -20,7 +20,7 @@ export interface Wanted {
   terms: WeightedTerms;
   vector: Float32Array | undefined;
   days: DayRange[];
-  /** SQL on the lines table. */
+  /** An SQL condition on the lines table. */
   filter: string | undefined;
 }
 
@@ -39,6 +39,7 @@ export async function findCandidates(
     .join(' OR ');
   const exactly = days.map(({ first, last }) => `day BETWEEN ${first} AND ${last}`).join(' OR ');
   const hasTerms = terms.length > 0;
+
   const [matched, matchedOnDays, onDays, chunks, similarity] = await Promise.all([
     hasTerms ? lines.matchUnits(terms, filter, BY_KEYWORD) : [],
     hasTerms && dated ? lines.matchUnits(terms, within(filter, dated), BY_DATE) : [],
@@ -49,6 +50,7 @@ export async function findCandidates(
   const units = new Map<string, Unit>(
     [...onDays, ...matched, ...matchedOnDays].map((unit) => [unit.id, unit]),
   );
+
   const best = [...matched.slice(0, WITH_NEIGHBOURS), ...matchedOnDays.slice(0, WITH_NEIGHBOURS / 2)];
   const around = best.flatMap((hit) => [-2, -1, 1, 2].map((offset) => neighbourId(hit, offset)));
   const known = new Set([...units.values()].map(({ hash }) => hash));
@@ -67,7 +69,7 @@ export async function findCandidates(
       [...similarity.keys()].filter((hash) => !known.has(hash)),
     ),
   ];
-  // This one reads through the table, so there is only one.
+  // This query scans the whole table, so all the remaining conditions are combined into it.
   for (const unit of await lines.units(within(filter, more.join(' OR ')), MAX_UNITS))
     units.set(unit.id, unit);
 
@@ -75,7 +77,7 @@ export async function findCandidates(
   return { units: [...units.values()], keyword, chunks, similarity, days };
 }
 
-/** The first lines of the exchanges around a hit, on the same day. */
+/** An SQL condition for the first lines of the exchanges around a hit, on the same day. */
 function exchangesAround({ source, day }: Unit): string {
   return `(${among('source', nearbyExchanges(source))} AND day = ${day} AND place < 2)`;
 }

@@ -19,7 +19,7 @@ export interface Lookup extends Budget {
   query: string;
   within: keyof typeof SCOPES;
   signal: AbortSignal;
-  /** For measuring what each part of the ranking adds. */
+  /** Overrides the ranking's weights, to measure what each part of the ranking adds. */
   weights?: Partial<Weights>;
 }
 

@@ -8,10 +8,10 @@ import type { Ranked } from './ranking.ts';
 /** A line joins a passage beside it only up to this size, so that the best text stays near the top. */
 const PASSAGE_CHARS = 700;
 
-/** A line this much weaker than the best is noise. */
+/** A line that scores less than this share of the best score is noise. */
 const LEAST_SHARE = 0.08;
 
-/** With this many lines in a row left out, nothing more will fit. */
+/** Once this many lines in a row have been left out, nothing more is expected to fit. */
 const MAX_MISSES = 20;
 
 export interface Passage {
@@ -28,7 +28,7 @@ export interface Passage {
 
 export interface Budget {
   limit: number;
-  /** A line costs its length and one more. */
+  /** Each line counts as its length plus one, for its line break. */
   maxChars: number;
 }
 
@@ -102,7 +102,7 @@ function excerpt(line: Ranked, queryTerms: Set<string>, chars: number): Ranked {
   return { ...line, line: number, text: slice(line.text, start, start + chars) };
 }
 
-/** For the model: where each passage is from, then its text. */
+/** Formats passages for the model: where each is from, and then its text. */
 export function cite(passages: Passage[]): string {
   const place = ({ path, kind, date, startLine, endLine }: Passage) => {
     const lines = startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`;

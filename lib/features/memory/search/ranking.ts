@@ -2,14 +2,14 @@ import { keyTermsOf, overlap } from '../../../text/terms.ts';
 import { nearbyExchanges, neighbourId, type Unit } from '../indexing/rows.ts';
 import type { DayRange } from './named-days.ts';
 
-/** What the index found. Scores are as it gave them. */
+/** What the index found for a query, with the scores as the index gave them. */
 export interface Evidence {
   units: Unit[];
-  /** BM25, by unit id. */
+  /** BM25 scores of units, by unit id. */
   keyword: Map<string, number>;
-  /** BM25, by chunk id. */
+  /** BM25 scores of chunks, by chunk id. */
   chunks: Map<string, number>;
-  /** Cosine, by the hash of a unit's text. */
+  /** Cosine similarities, by the hash of a unit's text. */
   similarity: Map<string, number>;
   days: DayRange[];
 }
@@ -17,15 +17,18 @@ export interface Evidence {
 export interface Weights {
   /** The share of a line's own score that comes from its vector. */
   vector: number;
-  /** Of a line's score, what goes to the lines at -2, -1, +1 and +2. An answer tends to follow its question. */
+  /**
+   * The shares of a line's score that are lent to the lines at -2, -1, +1 and +2. An answer tends to follow its
+   * question.
+   */
   lent: [number, number, number, number];
-  /** The same, from an exchange of a conversation to the start of those around it. */
+  /** The share of an exchange's best score that is lent to the first line of each exchange around it. */
   exchange: number;
   chunk: number;
   /** What a line gains, as a share, when the query names its label: the `Dentist` of `Dentist: Tuesday`. */
   label: number;
   namedDay: number;
-  /** What the oldest note keeps of its score. Any lower, and an old answer is buried under recent chatter. */
+  /** The share of its score that the oldest note keeps. If it were lower, recent chatter would bury an old answer. */
   decayFloor: number;
   /** MMR: how much of its score a line loses for repeating one that is already chosen. */
   diversity: number;
@@ -48,7 +51,10 @@ export const DAYS_AFTER = 6;
 
 const HALF_LIFE_DAYS = 30;
 
-/** Among the first few, lines that match the same words and score within this of the best are ordered by date. */
+/**
+ * Among the first few lines, those that match the same words as the best and have at least this share of its
+ * score are ordered by date.
+ */
 const NEAR_EQUAL = 0.6;
 const NEAR_EQUAL_PLACES = 4;
 
@@ -58,7 +64,7 @@ export interface Ranked extends Unit {
   terms: Set<string>;
 }
 
-/** The candidates, best first. It is lazy: MMR costs more with each line that is taken. */
+/** Yields the candidates, best first. It is lazy, because MMR costs more with each line that is taken. */
 export function* rank(evidence: Evidence, queryTerms: Set<string>, weights: Weights): Iterable<Ranked> {
   const lines = diversified(scored(evidence, queryTerms, weights), weights.diversity);
   const first: Ranked[] = [];
@@ -79,6 +85,7 @@ function scored(
   // Cosines have no natural zero, so they are measured from the least of the nearest.
   const meaning = scaled(similarity, similarity.size > 20 ? Math.min(...similarity.values()) : 0);
   const own = new Map(units.map(({ id, hash }) => [id, (1 - share) * words(id) + share * meaning(hash)]));
+
   const bestOfSource = new Map<string, number>();
   for (const { id, source, day } of units) {
     bestOfSource.set(
@@ -95,13 +102,13 @@ function scored(
         (offset, at) => (weights.lent[at] ?? 0) * (own.get(neighbourId(unit, offset)) ?? 0),
       ),
     );
-    const besides =
+    const nearbyScores =
       unit.place === 0
         ? nearbyExchanges(unit.source).map((source) => bestOfSource.get(`${day} ${source}`) ?? 0)
         : [];
     const relevance =
       (own.get(id) ?? 0) +
-      Math.max(borrowed, weights.exchange * Math.max(0, ...besides)) +
+      Math.max(borrowed, weights.exchange * Math.max(0, ...nearbyScores)) +
       weights.chunk * (1 - share / 2) * context(chunk) +
       weights.namedDay * nearness(day, days);
     const freshness = day === null || days.length > 0 ? 1 : 0.5 ** ((newest - day) / HALF_LIFE_DAYS);
@@ -119,7 +126,7 @@ function namesLabel(queryTerms: Set<string>, text: string): boolean {
   return [...keyTermsOf(label)].some((term) => queryTerms.has(term));
 }
 
-/** Scores from 0 at the floor to 1 at the best. */
+/** Rescales scores to run from 0 at the floor to 1 at the best. */
 function scaled(scores: Map<string, number>, floor: number): (key: string) => number {
   const span = Math.max(...scores.values()) - floor;
   return (key) => (span > 0 ? Math.max(0, ((scores.get(key) ?? floor) - floor) / span) : 0);
@@ -153,7 +160,10 @@ function* diversified(lines: Omit<Ranked, 'terms'>[], diversity: number): Genera
   }
 }
 
-/** Of an old address and a new one, the new one comes first. The scores stay in order. */
+/**
+ * Puts the newest of near-equal lines first, so that a new address comes before an old one. The scores stay in
+ * descending order.
+ */
 function newestFirst(lines: Ranked[], queryTerms: Set<string>): Ranked[] {
   const [best] = lines;
   if (!best || best.day === null) return lines;

@@ -16,7 +16,7 @@ import { type Evidence, WEIGHTS, type Weights } from './ranking.ts';
 export const MAX_QUERY_CHARS = 2000;
 const MAX_TERMS = 64;
 
-/** What the words around a query count for, beside its own. */
+/** The weight of the words around a query, where the query's own words weigh 1. */
 const BACKGROUND_BOOST = 0.25;
 const EMBED_MS = 3 * SECOND;
 
@@ -25,7 +25,7 @@ export interface Search {
   /** Words from around the query, such as the last exchange. */
   background?: string;
   timezone: string;
-  /** SQL on the lines table, and the same as a test of a source's name. */
+  /** Limits the search. `filter` is an SQL condition on the lines table, and `includes` tests a source's name. */
   scope?: { filter: string; includes(source: string): boolean };
   /** How long the query's vector may take, the loading of a model included. */
   embedMs?: number;
@@ -37,9 +37,9 @@ export interface Found {
   evidence: Evidence;
   terms: Set<string>;
   weights: Weights;
-  /** Each way in which this search was less than it could be. */
+  /** A message for each way in which this search was degraded. */
   notices: string[];
-  /** Of those, the ones that someone should mend. */
+  /** The notices that report a fault which someone should fix. */
   faults: string[];
 }
 
@@ -55,6 +55,7 @@ const NOTHING: Evidence = {
 export async function search(workspace: Workspace, view: IndexView, request: Search): Promise<Found> {
   const { user, agent } = workspace;
   assertSearchable(view);
+
   const { terms, groups, meaning } = readQuery(request);
   const days = await namedDays(request.query, dayOf(localTime(user.clock.now(), request.timezone).date));
   const ready = await withIndex(user, view, (opened) => catchUp(opened, workspace, view, request));
@@ -75,6 +76,7 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
   const embedderChanged =
     view.state !== undefined && view.state.value.embedder !== (view.embedder?.id ?? null);
   if (ready.unlogged || ready.behind || repaired || embedderChanged) await wakeIndexer(user, agent);
+
   const faults = [
     ...embedding.faults,
     ...(repaired ? ['The search index was damaged, and is being rebuilt.'] : []),
@@ -116,7 +118,7 @@ async function catchUp(
     repaired,
     empty: ![...index.sources.keys()].some(inScope),
     behind: [...index.stale].some(inScope) || changes.length === MAX_CHANGES,
-    /** An editor has changed something, so the indexer is not due. */
+    /** A file was changed in an editor, so no change was logged and the indexer is not due to run. */
     unlogged: index.changed.size > 0 && changes.length === 0,
     hasVectors: index.vectors?.isEmpty === false,
   };
@@ -136,6 +138,7 @@ async function embedQuery(
     faults,
   });
   if (!embedder) return keywordOnly(['Embeddings are off, so this search used keywords only.']);
+
   const { problem, unembedded = 0 } = state?.value ?? {};
   const faults = problem ? [`${problem} Some notes can be found by keyword only.`] : [];
   if (text === undefined && (problem || unembedded > 0 || state?.value.embedder !== embedder.id)) {
@@ -148,6 +151,7 @@ async function embedQuery(
       notices: ['The embedder has nothing for this query, so it was matched by keyword.'],
     };
   }
+
   try {
     const vector = await vectorWithin(embedder, text, request);
     return vector
