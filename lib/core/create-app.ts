@@ -5,7 +5,7 @@ import { type Consumer, isBackground, type Platform, type Timer } from '../platf
 import { answerTimer, type DueHandler, sweep, sweepAfterRestart } from '../platform/sweep.ts';
 import { meterOf } from './budget/meter.ts';
 import type { Feature } from './feature.ts';
-import { gate as theGate } from './gate/gate.ts';
+import { gate as standardGate } from './gate/gate.ts';
 import { withCore } from './parts.ts';
 import { toolsIn } from './runs/behaviour.ts';
 import { type Job, runJob } from './runs/job.ts';
@@ -16,7 +16,7 @@ import type { Runtime } from './runs/work.ts';
 
 export interface App {
   platform: Platform;
-  /** Handles what is due. */
+  /** Handles the records that have fallen due, and returns how many there were. */
   sweep(): Promise<number>;
   answerTimer(timer: Timer): Promise<void>;
   /** Picks up what the last process on an exclusive platform left unfinished. */
@@ -30,11 +30,12 @@ export function createApp(
   platform: Platform,
   settings: Settings,
   given: Feature[],
-  gate: Gate = theGate,
+  gate: Gate = standardGate,
 ): App {
   const features = withCore(given);
   const [all, inPause] = [workOf(features), workOf(features.filter(({ runsInPause }) => runsInPause))];
   const isPaused = pauseOf(platform);
+
   return {
     platform,
     // What a pause leaves out stays in the due index, so it only waits.
@@ -56,6 +57,7 @@ export function createApp(
         ),
         settings,
       };
+
       return async (ring, deadline) => {
         if (!('session' in ring)) {
           const { jobs } = (await isPaused()) ? inPause : all;

@@ -28,9 +28,9 @@ export interface ApiEnv {
 export type Api = OpenAPIHono<ApiEnv>;
 
 export interface RouteModule {
-  /** These routes need a user's token. `features` has the core's own parts too. */
+  /** Adds routes that need a user's token. `features` includes the core's own parts. */
   addRoutes?(api: Api, features: Feature[]): void;
-  /** These are called by other services. Each must prove its user by a secret before it opens their data. */
+  /** Adds routes that other services call. Each must prove its user by a secret before it opens their data. */
   addPublicRoutes?(api: Api, platform: Platform, settings: Settings): void;
 }
 
@@ -54,7 +54,7 @@ export interface Feature<Loaded = unknown> extends Behaviour<Loaded>, LifecycleH
   commands?(): Promise<CommandModule>;
   threadTasks?(): Promise<{ THREAD_TASKS: ThreadTask<unknown, unknown>[] }>;
 
-  /** The feature's variables. They are checked at the start, and read with `settings.of`. */
+  /** The feature's environment variables. They are checked at start-up, and read with `settings.of`. */
   settings?: z.ZodType;
   secrets?: FeatureSecret[];
   events?: EventType[];
@@ -76,7 +76,7 @@ export interface Feature<Loaded = unknown> extends Behaviour<Loaded>, LifecycleH
   listen?(platform: Platform, settings: Settings, signal: AbortSignal): Promise<void>;
 }
 
-/** Infers what `onWake` is given from what `load` returns. */
+/** Infers the type that `onWake` is given from the type that `load` returns. */
 export function defineFeature<Loaded>(feature: Feature<Loaded>): Feature<Loaded> {
   return feature;
 }

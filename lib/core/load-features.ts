@@ -1,6 +1,6 @@
 import type { Feature } from './feature.ts';
 
-/** Waits for the features' modules, and refuses a list that lacks one on which another depends. */
+/** Waits for the features' modules, and throws if a feature depends on one that is not among them. */
 export async function loadFeatures(modules: Promise<{ default: Feature }>[]): Promise<Feature[]> {
   const features = (await Promise.all(modules)).map((module) => module.default);
   for (const { name, dependsOn = [] } of features) {

@@ -28,7 +28,7 @@ import {
 } from './workspace/change-log.ts';
 import { NameRecord } from './workspace/labelled-names.ts';
 
-/** The features together with the core's own parts, which take their turn by the same hooks. */
+/** Returns the features together with the core's own parts, which use the same hooks. */
 export function withCore(features: Feature[]): Feature[] {
   // Some parts call the hooks of all the others, so they are given this list before it is filled.
   const all: Feature[] = [];

@@ -20,20 +20,22 @@ export const Agent = z.object({
   id: AgentId,
   name: z.string(),
   createdAt: z.number(),
-  /** Its data is being erased. The record goes last, and holds the id until then. */
+  /** The agent's data is being erased. This record is removed last, and reserves the id until then. */
   deleting: z.boolean(),
   /** The id of the tombstone that is being carried out. */
   forgetting: z.string().nullable(),
-  /** New when the agent is made and after each forget, so that no cache outlives either. */
+  /** A value that is new when the agent is made and after each forget, so that no cache outlives either. */
   generation: z.string(),
   /** The parts of features that the owner has switched on or off, by name. */
   switches: z.record(z.string(), z.boolean()),
   tools: ToolPolicy.optional(),
-  /** By capability, for those that are not at their default. */
+  /** The trust level of each capability that is not at its default. */
   levels: z.record(z.string(), Level).optional(),
 });
 export type Agent = z.infer<typeof Agent>;
+
 export const AGENTS = 'agent/';
+
 export const AgentRecord = recordType('agent', Agent, {
   forget: 'no-words',
   restore: 'put-back',
@@ -43,11 +45,11 @@ export const AgentRecord = recordType('agent', Agent, {
 
 const agentKey = (id: string) => AGENTS + id;
 
-/** It is there while the user's account is being erased. */
+/** This record exists while the user's account is being erased. */
 export const ClosingRecord = recordType('closing', z.null(), BOOKKEEPING);
 export const CLOSING_KEY = 'closing';
 
-/** While this holds, no turn or background job may touch the agent's data. Messages wait. */
+/** While an agent is held, no turn or background job may touch its data. Messages wait. */
 export function isHeld({ deleting, forgetting }: Agent): boolean {
   return deleting || forgetting !== null;
 }
@@ -120,6 +122,7 @@ async function create(user: UserScope, id: string, name: string): Promise<Stored
   if (await user.records.get(ClosingRecord, CLOSING_KEY))
     throw new Fault('forgetting', 'This account is being deleted. Try again in a moment.');
   await seedWorkspace(new Workspace(user, id));
+
   const key = agentKey(id);
   const value = {
     id,

@@ -1,7 +1,7 @@
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 
 /**
- * Comes before anything that a user erases or revokes for good. The mark holds only the time, and lies outside the
+ * Call this before a user erases or revokes anything for good. The mark holds only the time, and lies outside the
  * table, so that a restore of the table can tell whom it must leave alone.
  */
 export async function noteErasure(user: UserScope): Promise<void> {

@@ -61,13 +61,15 @@ function formatted(instant: number, timeZone: string): LocalTime {
   };
 }
 
-/** What a clock in the zone shows, as the instant at which a clock in UTC shows the same. To the minute. */
+/** The time that a clock in the zone shows, to the minute, as the instant at which a clock in UTC shows the same. */
 export function wallTime(instant: number, timeZone: string): number {
   const { date, time } = localTime(instant, timeZone);
   return Date.parse(`${date.padStart(10, '0')}T${time}Z`);
 }
 
-/** When a clock in the zone first shows this wall time. For one that it skips, the moment after the gap. */
+/**
+ * The instant at which a clock in the zone first shows this wall time. For a skipped time, it is the end of the gap.
+ */
 export function instantOf(wall: number, timeZone: string): number {
   const minute = Math.floor(wall / MINUTE) * MINUTE;
   // The offsets of a day before and a day after lie on either side of any change.
@@ -76,6 +78,7 @@ export function instantOf(wall: number, timeZone: string): number {
     .sort((a, b) => a - b);
   const exact = [early, late].find((instant) => wallTime(instant, timeZone) === minute);
   if (exact !== undefined) return exact + wall - minute;
+
   let instant = early;
   while (instant < late && wallTime(instant, timeZone) < minute) instant += MINUTE;
   return instant;
@@ -88,7 +91,7 @@ export function nextLocalTime(now: number, timeZone: string, time: string): numb
   return first > now ? first : instantOf(today + DAY, timeZone);
 }
 
-/** As in "Monday 2026-03-02 09:00". */
+/** Formats an instant as in "Monday 2026-03-02 09:00". */
 export function describeTime(instant: number, timeZone: string): string {
   const { weekday, date, time } = localTime(instant, timeZone);
   return `${weekday} ${date} ${time}`;
@@ -96,7 +99,7 @@ export function describeTime(instant: number, timeZone: string): string {
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 
-/** Reads an ISO 8601 time. One with no offset is in the zone, and a date alone takes `timeOfDay`. */
+/** Reads an ISO 8601 time. A time with no offset is in the given zone, and a date alone takes `timeOfDay`. */
 export function parseTime(text: string, timeZone: string, timeOfDay: string): number | undefined {
   const [, date = '', time = timeOfDay, offset] = ISO_TIME.exec(text.trim()) ?? [];
   const instant = Date.parse(`${date}T${time}${offset?.toUpperCase() ?? 'Z'}`);
@@ -105,7 +108,7 @@ export function parseTime(text: string, timeZone: string, timeOfDay: string): nu
   return offset ? instant : instantOf(instant, timeZone);
 }
 
-/** The same, or a fault that names the field. */
+/** Reads a time as `parseTime` does, or throws a fault that names the field. */
 export function readTime(field: string, text: string, timeZone: string, timeOfDay: string): number {
   const instant = parseTime(text, timeZone, timeOfDay);
   if (instant !== undefined) return instant;

@@ -12,9 +12,9 @@ export const Profile = z.object({
   quietHours: z.strictObject({ start: TimeOfDay, end: TimeOfDay }).nullable(),
   dailyBudgetUsd: z.number().min(0).max(10_000),
   monthlyBudgetUsd: z.number().min(0).max(100_000).nullable(),
-  /** Messages that nobody asked for. */
+  /** The daily cap on messages that the user did not ask for. */
   maxMessagesPerDay: z.number().int().min(1).max(1000),
-  /** When it is sent. */
+  /** The local time at which the morning brief is sent. */
   morningBrief: TimeOfDay.nullable(),
 });
 export type Profile = z.infer<typeof Profile>;
@@ -55,7 +55,7 @@ export async function draftProfile(
   };
 }
 
-/** When the quiet hours that hold at this instant end. Undefined outside them. */
+/** The end of the quiet hours that hold at this instant. Undefined outside quiet hours. */
 export function quietUntil(instant: number, { quietHours, timezone }: Profile): number | undefined {
   if (!quietHours) return undefined;
   const { start, end } = quietHours;

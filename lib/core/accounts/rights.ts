@@ -1,12 +1,14 @@
 import { z } from 'zod';
 
-/** From least to most. At `confirm` the agent drafts and the owner approves. */
+/** The trust levels, from lowest to highest. At `confirm` the agent drafts and the owner approves. */
 export const Level = z.enum(['off', 'read', 'confirm', 'auto']);
 export type Level = z.infer<typeof Level>;
 
 const Names = z.array(z.string().min(1).max(200)).max(200);
 
-/** A name is a tool's, or a connector's tool as `ID/TOOL`. It may end in `*`. */
+/**
+ * The tools that an agent may use. The lists name a tool, or a connector's tool as `ID/TOOL`. A name may end in `*`.
+ */
 export const ToolPolicy = z.strictObject({
   profile: z.enum(['minimal', 'messaging', 'full']),
   allow: Names,
@@ -40,12 +42,15 @@ const matches = (patterns: string[], name: string) =>
   );
 
 /** `deny` wins. Allowing an added tool allows the gateways, and allowing its gateway allows an added tool. */
-export function mayUse(agent: Rights, { name, profile: least, gateway, through }: Profiled): boolean {
+export function mayUse(agent: Rights, { name, profile: narrowest, gateway, through }: Profiled): boolean {
   const { profile, allow, deny } = toolPolicyOf(agent);
-  const inProfile = PROFILES.indexOf(profile) >= PROFILES.indexOf(least ?? 'full');
-  const isWayIn = gateway === true && allow.some((pattern) => pattern.includes('/'));
-  const isBehind = through !== undefined && matches(allow, through);
-  return !matches(deny, name) && (inProfile || matches(allow, name) || isWayIn || isBehind);
+  const inProfile = PROFILES.indexOf(profile) >= PROFILES.indexOf(narrowest ?? 'full');
+  const isGatewayToAllowed = gateway === true && allow.some((pattern) => pattern.includes('/'));
+  const isBehindAllowedGateway = through !== undefined && matches(allow, through);
+  return (
+    !matches(deny, name) &&
+    (inProfile || matches(allow, name) || isGatewayToAllowed || isBehindAllowedGateway)
+  );
 }
 
 /** A capability of the form `KIND:ID` is for something that the owner added, such as a connector. */
@@ -53,7 +58,7 @@ export function isAdded(capability: string): boolean {
   return capability.includes(':');
 }
 
-/** What the owner added starts at a low level. */
+/** A capability that the owner added starts at `confirm`, and any other at `auto`. */
 export function levelOf({ levels }: Rights, capability: string): Level {
   return levels?.[capability] ?? (isAdded(capability) ? 'confirm' : 'auto');
 }

@@ -3,11 +3,12 @@ import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, remove } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 
-/** Only the operator sets it. It outlives the account. */
+/** Only the operator suspends an account. The suspension outlives the account. */
 export const SuspensionRecord = recordType('suspension', z.object({ since: z.number() }), {
   ...BOOKKEEPING,
   restore: 'leave',
 });
+
 export const SUSPENSION_KEY = 'suspension';
 
 export const SUSPENDED = 'The operator has suspended this account.';

@@ -14,7 +14,7 @@ const EXTENSIONS = { 'image/jpeg': 'jpg', 'image/png': 'png', 'application/pdf':
 export const NO_CAPTION = '(no text)';
 
 export interface Offered {
-  /** For a refusal. It is not kept, because whoever made the file chose it. */
+  /** The file's name, used only in a refusal. It is not stored, because whoever made the file chose it. */
   name: string;
   read(): Promise<Buffer>;
 }
@@ -31,6 +31,7 @@ export async function attach(workspace: Workspace, runId: string, offered: Offer
     if (excess)
       throw new Fault('too_large', `With ${name}, the message's files are over the limit of ${excess}.`);
   }
+
   const store = async ({ body, ...file }: (typeof files)[number], index: number): Promise<Attachment> => {
     const path = `attachments/${runId.slice(-12)}-${index + 1}.${EXTENSIONS[file.type]}`;
     await workspace.write(path, body, await workspace.read(path), {
@@ -45,7 +46,7 @@ export async function attach(workspace: Workspace, runId: string, offered: Offer
   return Promise.all(files.map(store));
 }
 
-/** By its bytes, whatever its name says. */
+/** Checks a file by its bytes, whatever its name says. */
 async function check({ user }: Workspace, name: string, body: Buffer): Promise<Checked> {
   const format = await formatOf(body);
   if (format !== 'pdf' && !PHOTOS.includes(format))
@@ -53,6 +54,7 @@ async function check({ user }: Workspace, name: string, body: Buffer): Promise<C
       'unsupported_media_type',
       `${name} is in the format ${format.toUpperCase()}. Send a JPEG, PNG, GIF, WebP, AVIF or PDF.`,
     );
+
   const checkPdf = async (): Promise<Checked> => ({
     type: 'application/pdf',
     pages: await inThread(user, pdfCheck, body),
@@ -68,6 +70,7 @@ async function formatOf(body: Buffer): Promise<string> {
   const { fileTypeFromBuffer } = await import('file-type');
   const found = await fileTypeFromBuffer(body).catch(() => undefined);
   if (found && found.ext !== 'xml') return found.ext;
+
   const start = body.subarray(0, 1024);
   // Readers allow something before a PDF's header, such as a byte order mark.
   if (start.includes('%PDF-')) return 'pdf';

@@ -21,6 +21,7 @@ async function countPages(data: Uint8Array): Promise<number> {
     stopAtErrors: true,
     isEvalSupported: false,
   });
+
   try {
     const pdf = await loading.promise;
     const pages = pdf.numPages;

@@ -1,14 +1,17 @@
 import { Fault, messageOf } from '../../platform/fault.ts';
 import type { Checked } from './attach.ts';
 
-/** A larger one costs more tokens, and shows the model little more. */
+/** A larger photo costs more tokens, and shows the model little more. */
 const LONG_EDGE = 1568;
 const MAX_PIXELS = 210_000_000;
 
 /** The Messages API takes 5 MB in base64. */
 const MAX_PNG_BYTES = 2_000_000;
 
-/** Decodes it whole, and encodes it anew: upright, scaled, and without its metadata, which may say where it was taken. */
+/**
+ * Decodes a photo whole and encodes it anew: upright, scaled, and without its metadata, which may say where it was
+ * taken.
+ */
 export async function scalePhoto(given: Buffer): Promise<Checked> {
   const { default: sharp } = await import('sharp');
   sharp.cache(false);
@@ -17,10 +20,12 @@ export async function scalePhoto(given: Buffer): Promise<Checked> {
     const { width, height, format } = await image.metadata();
     if (width * height > MAX_PIXELS)
       throw new Fault('too_large', `it is ${width} by ${height}, and the limit is ${MAX_PIXELS} pixels.`);
+
     image
       .autoOrient()
       .resize(LONG_EDGE, LONG_EDGE, { fit: 'inside', withoutEnlargement: true })
       .flatten({ background: 'white' });
+
     // JPEG blurs the text of a screenshot.
     const png = format === 'png' ? await image.clone().png().toBuffer() : undefined;
     if (png && png.length <= MAX_PNG_BYTES) return { type: 'image/png', pages: 1, body: png };

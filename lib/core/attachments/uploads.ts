@@ -7,7 +7,7 @@ import { put, recordType, remove } from '../../platform/record-type.ts';
 import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 
-/** In base64 this fits Lambda's 6 MB payload. */
+/** In base64, a part of this size fits Lambda's 6 MB payload. */
 export const PART_BYTES = 3 * 1024 * 1024;
 const MAX_OPEN = 50;
 
@@ -16,6 +16,7 @@ export const UploadId = z.string().regex(/^\w{1,64}$/, 'is not the id of an uplo
 /** Bytes that are too many for one request, kept for a day or until they are used. */
 export const Upload = z.object({ id: z.string(), size: z.number().int().min(1).max(MAX_BLOB_BYTES) });
 export type Upload = z.infer<typeof Upload>;
+
 export const UploadRecord = recordType('upload', Upload, BOOKKEEPING);
 const PREFIX = 'upload/';
 
@@ -23,10 +24,12 @@ const partsOf = (user: UserScope, id: string) => user.blobs(`uploads/${id}/`);
 export const partCount = ({ size }: Upload) => Math.ceil(size / PART_BYTES);
 
 export async function startUpload(user: UserScope, size: number): Promise<Upload> {
-  // Refusing would lock out a phone whose tries have been cut off, because it cannot know their ids.
+  // The oldest uploads are dropped to make room. Refusing would lock out a phone whose attempts have been cut off,
+  // because it cannot know their ids.
   const open = await user.records.list(UploadRecord, { prefix: PREFIX });
   const newestFirst = open.sort((a, b) => (b.dueAt ?? 0) - (a.dueAt ?? 0));
   for (const { value } of newestFirst.slice(MAX_OPEN - 1)) await dropUpload(user, value.id);
+
   const upload = { id: user.newId(), size };
   await user.records.commit([
     put(UploadRecord, PREFIX + upload.id, upload, { dueAt: user.clock.now() + DAY }),

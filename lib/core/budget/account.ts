@@ -10,7 +10,7 @@ import { asOf, type Caps, type Tally, TallyRecord } from './tally.ts';
 
 export const SPENDING_KEY = 'spending';
 
-/** What one agent's calls of one kind came to on one local day. It outlives the agent. */
+/** The usage of one agent's calls of one kind on one local day. The row outlives the agent. */
 export const UsageRow = z.object({ date: z.string(), agent: z.string(), kind: z.string(), ...Usage.shape });
 export const UsageRecord = recordType('usage', UsageRow, BOOKKEEPING);
 export const USAGE = 'usage/';
@@ -18,9 +18,9 @@ export const USAGE = 'usage/';
 export interface Account {
   date: string;
   tally: Tally;
-  /** The user's own, under the operator's ceilings. */
+  /** The user's own caps, limited by the operator's ceilings. */
   caps: Caps;
-  /** Fails if another call has changed the tally since. */
+  /** Returns a write that fails if another call has changed the tally since it was read. */
   save(tally: Tally): Write;
 }
 

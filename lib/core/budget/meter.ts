@@ -19,7 +19,7 @@ import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant
 import { mostFor } from './worst-case.ts';
 
 const MAX_WAIT_MS = 1000;
-const MAX_TOLD = 8;
+const MAX_NOTIFIED_CAPS = 8;
 
 /** A reading of the budget that was made for an expected call is good for this long. */
 const FRESH_MS = 5 * SECOND;
@@ -52,18 +52,22 @@ export function meterOf(model: Model, settings: Settings): Meter {
   };
 }
 
-/** Sets money aside before each call, and books what it cost after. A call waits while others' reservations are in its way. */
+/**
+ * Reserves money before each call, and books what it cost after. A call waits while the reservations of other calls are
+ * in its way.
+ */
 function metered(model: Model, spender: Spender, settings: Settings, read: () => Promise<Reading>): Model {
   return async (request, options) => {
     const id = spender.user.newId();
-    const most = mostFor(request, settings);
+    const worstCaseUsd = mostFor(request, settings);
     for (let waitMs = 20; ; waitMs = Math.min(2 * waitMs, MAX_WAIT_MS)) {
-      const outcome = await reserve(spender, settings, { id, most, read });
+      const outcome = await reserve(spender, settings, { id, worstCaseUsd, read });
       if (outcome === 'reserved') break;
       if (outcome !== 'busy') return outcome;
       await pause(waitMs * (0.5 + Math.random()), options.signal);
       if (options.signal.aborted) return { kind: 'aborted', tokens: NO_TOKENS };
     }
+
     const startedAt = performance.now();
     const elapsed = () => Math.round(performance.now() - startedAt);
     let firstTokenMs: number | undefined;
@@ -72,6 +76,7 @@ function metered(model: Model, spender: Spender, settings: Settings, read: () =>
       options.onText(text);
     };
     const result = await model(request, { ...options, onText });
+
     const usd = costOf(result.tokens, settings.prices[request.model]);
     const { user, agent } = spender;
     const kind = options.purpose ?? spender.kind;
@@ -91,6 +96,7 @@ function metered(model: Model, spender: Spender, settings: Settings, read: () =>
       code,
       ...figures,
     });
+
     // The reply is paid for, and must not be lost with the booking.
     await book({ ...spender, kind }, settings, id, result.tokens, usd).catch((error: unknown) =>
       spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
@@ -102,7 +108,7 @@ function metered(model: Model, spender: Spender, settings: Settings, read: () =>
 function reserve(
   spender: Spender,
   settings: Settings,
-  { id, most, read }: { id: string; most: number; read(): Promise<Reading> },
+  { id, worstCaseUsd, read }: { id: string; worstCaseUsd: number; read(): Promise<Reading> },
 ): Promise<'reserved' | 'busy' | ModelResult> {
   const { user, background } = spender;
   const { tenantCaps } = settings;
@@ -110,14 +116,16 @@ function reserve(
     const { account, suspended, tenant } = await read();
     if (suspended)
       return { kind: 'error', error: { kind: 'over_budget', message: SUSPENDED }, tokens: NO_TOKENS };
+
     const { tally } = account;
-    const usd = Math.max(most, tally.lastUsd);
+    const usd = Math.max(worstCaseUsd, tally.lastUsd);
     const own = standing([tally], account.caps, background);
     const before = own === 'free' ? tenant : own;
     const found =
       before === 'free' ? await reserveForTenant(user, tenantCaps, { id, usd, background }) : before;
     if (found === 'busy') return found;
     if (found !== 'free') return refuse(spender, account, found, own === 'free');
+
     const hold = { usd, until: user.clock.now() + HOLD_MS, process: THIS_PROCESS };
     const reservation = account.save({ ...tally, holds: { ...tally.holds, [id]: hold } });
     if ((await user.records.commit([reservation], { transient: true })).ok) return 'reserved';
@@ -130,11 +138,12 @@ async function refuse(
   { user, agent, background }: Spender,
   account: Account,
   span: Span,
-  isTenants: boolean,
+  isTenantCap: boolean,
 ): Promise<ModelResult | typeof CONTENDED> {
   const { tally, caps } = account;
-  const message = describeCap(span, isTenants ? undefined : caps[span], background);
-  const mark = [isTenants, tally[span].period, caps[span]].join();
+  const message = describeCap(span, isTenantCap ? undefined : caps[span], background);
+  const mark = [isTenantCap, tally[span].period, caps[span]].join();
+
   if (!tally.told.includes(mark)) {
     const notice = post(user, {
       agent,
@@ -147,14 +156,15 @@ async function refuse(
     if (
       !(
         await user.records.commit([
-          account.save({ ...tally, told: [...tally.told, mark].slice(-MAX_TOLD) }),
+          account.save({ ...tally, told: [...tally.told, mark].slice(-MAX_NOTIFIED_CAPS) }),
           notice,
         ])
       ).ok
     )
       return CONTENDED;
   }
-  user.log('warn', 'spending.refused', { span, tenant: isTenants, background });
+
+  user.log('warn', 'spending.refused', { span, tenant: isTenantCap, background });
   return { kind: 'error', error: { kind: 'over_budget', message }, tokens: NO_TOKENS };
 }
 

@@ -7,7 +7,7 @@ import { mayBeAtWork, type UserScope } from '../../platform/user-scope.ts';
 /** Background work stops at this share of a cap, which leaves the rest for the user to talk. */
 export const BACKGROUND_SHARE = 0.8;
 
-/** Longer than any call. */
+/** A reservation lasts longer than any model call. */
 export const HOLD_MS = 11 * MINUTE;
 
 const Spent = z.object({ period: z.string(), usd: z.number() });
@@ -23,6 +23,7 @@ export const Tally = z.object({
   told: z.array(z.string()),
 });
 export type Tally = z.infer<typeof Tally>;
+
 export const TallyRecord = recordType('spending', Tally, { ...BOOKKEEPING, restore: 'leave' });
 
 export type Span = 'day' | 'month';
@@ -30,7 +31,7 @@ export type Caps = Record<Span, number | undefined>;
 
 const NOTHING = { period: '', usd: 0 };
 
-/** No change of zone puts the date back by more. */
+/** No change of time zone puts the date back by more than this. */
 const MAX_ZONE_SHIFT_MS = 2 * DAY;
 
 /**

@@ -29,7 +29,10 @@ export async function tenantStanding(
   );
 }
 
-/** For a tenant that stood `free` just now. It reserves and then looks again, so of two calls that race on different rows, at least one sees the other. */
+/**
+ * Call this when the tenant's standing was `free` just now. It reserves and then checks again, so of two calls that
+ * race on different rows, at least one sees the other.
+ */
 export async function reserveForTenant(
   user: UserScope,
   caps: Caps,
@@ -40,6 +43,7 @@ export async function reserveForTenant(
     ...tally,
     holds: { ...tally.holds, [id]: { usd, until: user.clock.now() + HOLD_MS, process: THIS_PROCESS } },
   }));
+
   const after = await tenantStanding(user, caps, background, id);
   if (after !== 'free') await chargeTenant(user, id, 0);
   return after;

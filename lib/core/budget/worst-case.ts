@@ -6,10 +6,13 @@ import type { Settings } from '../runs/settings.ts';
 
 const bytesIn = (part: object) => Buffer.byteLength(JSON.stringify(part));
 
-/** A session sends the same messages many times. */
+/** Sizes are cached, because a session sends the same messages many times. */
 const sizes = new WeakMap<ModelMessage, { tokens: number; hasDocument: boolean }>();
 
-/** The most that a call can cost. No token is shorter than a byte, and none costs more than one that is written to the cache. */
+/**
+ * The most that a call can cost. No token is shorter than a byte, and none costs more than one that is written to the
+ * cache.
+ */
 export function mostFor(request: ModelRequest, { prices }: Settings): number {
   const messages = request.messages.map((message) => sizes.get(message) ?? measured(message));
   const pages = messages.some(({ hasDocument }) => hasDocument) ? ATTACHMENT_LIMITS.pages : 0;

@@ -12,23 +12,24 @@ const KEPT_MS = 90 * DAY;
 const INPUT_CHARS = 400;
 const MAX_READ = 1000;
 
-/** A call that the gate judged. */
+/** A tool call and the gate's decision on it. */
 export const Action = z.object({
   id: z.string(),
   at: z.number(),
   runId: z.string(),
   tool: z.string(),
-  /** Its start. */
+  /** The start of the call's input, as JSON. */
   input: z.string(),
   acts: z.array(z.string()),
   decision: z.enum(['allow', 'ask', 'refuse']),
   reason: z.string(),
-  /** Of the context that made it. */
+  /** The label of the context in which the model made the call. */
   trust: Trust,
 });
 export type Action = z.infer<typeof Action>;
 
 export const actionsOf = (agent: string) => `${ownedBy(agent)}action/`;
+
 export const ActionRecord = recordType('action', Action, {
   forget: {
     prefix: actionsOf,
@@ -62,12 +63,13 @@ export function putAction(
     reason,
     trust,
   };
+
   if (decision !== 'allow')
     user.log('info', 'gate.stopped', { agent, run: runId, decision, tool: call.tool.name });
   return put(ActionRecord, actionsOf(agent) + action.id, action, { expiresAt: at + KEPT_MS });
 }
 
-/** The latest calls past an id that were let through and did more than look, oldest first. */
+/** The latest calls after an id that were allowed and did more than read, search or fetch, oldest first. */
 export async function deedsSince(
   user: UserScope,
   agent: string,
@@ -79,10 +81,10 @@ export async function deedsSince(
     after: actionsOf(agent) + id,
     limit: MAX_READ,
   });
-  const isDeed = ({ decision, acts, input }: Action) =>
+  const hadEffect = ({ decision, acts, input }: Action) =>
     decision === 'allow' && input !== '' && acts.some((act) => !['read', 'search', 'fetch'].includes(act));
   return latest
     .map(({ value }) => value)
-    .filter(isDeed)
+    .filter(hadEffect)
     .slice(-limit);
 }

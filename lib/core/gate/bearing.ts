@@ -3,9 +3,9 @@ import type { Ruling } from './rulings.ts';
 
 export interface Action {
   kind: 'delete' | 'send' | 'change';
-  /** What it is done to: a path, or a tool and the addresses in its input. */
+  /** What the action is done to: a path, or the addresses in a tool's input. */
   target: string;
-  /** What it says: the message, or the lines that change. */
+  /** What the action says: the tool's name and the strings in its input, or the lines that change. */
   content: string;
 }
 
@@ -28,11 +28,11 @@ const GENERIC =
 
 const isSpecific = (term: string) => !GENERIC.has(term) && !/^\d{1,2}$/.test(term);
 
-/** Says that something must not happen, or must stay. */
+/** Matches a sentence which says that something must not happen, or must stay. */
 const FORBIDS =
   /\b(never|not|no|none|cannot|\w+n['’]t|dont|without|must|always|only|keep|kept|stays?|ask|forbid\w*|prohibit\w*|off.limits|alone|preserv\w+|retain\w*|protect\w*|untouch\w+|sacred|nie|niemals|nicht|jamais|pas|nunca)\b|[不别禁勿]|必须|保留|保护|ない/i;
 
-/** "Anything" or "any file", with nothing after it to say which. */
+/** Matches a verb followed by "anything" or "any file", with nothing after that to say which. */
 const EVERYTHING =
   /\b(?:delet|remov|eras|send|shar|chang|edit)\w*(?:,? (?:or|and|[a-z]+,)\b(?: [a-z]+)??)* (?:anything|everything|(?:any |my |any of my )?(?:files?|folders?|data|documents?))\b(?! (?:in|inside|under|from|of|about|to|with|that|which|named|called|tagged|related|older)\b)/i;
 
@@ -42,18 +42,21 @@ export function forbids(text: string): boolean {
   );
 }
 
-/** It errs towards yes: a needless question costs a moment, and a missed one may cost the file. */
+/**
+ * Whether a ruling is relevant to an action. It errs towards yes: a needless question costs a moment, and a missed one
+ * may cost the file.
+ */
 export function bearsOn({ text, heading }: Ruling, { kind, target, content }: Action): boolean {
-  const own = [...keyTermsOf(text)];
-  const hasVerb = own.some((term) => VERBS[kind].has(term));
+  const rulingTerms = [...keyTermsOf(text)];
+  const hasVerb = rulingTerms.some((term) => VERBS[kind].has(term));
   const isSubject = (term: string) => isSpecific(term) && !VERBS[kind].has(term);
   // A heading that is a date would match any dated file.
-  const above = [...keyTermsOf(heading.replace(/\d/g, ''))].filter(isSubject);
-  const leansOnHeading = above.length > 0 && /\b(this|these|it|them|here)\b|[这此]/i.test(text);
-  if (hasVerb && (EVERYTHING.test(text.slice(0, 500)) || !(own.some(isSubject) || leansOnHeading)))
+  const headingTerms = [...keyTermsOf(heading.replace(/\d/g, ''))].filter(isSubject);
+  const leansOnHeading = headingTerms.length > 0 && /\b(this|these|it|them|here)\b|[这此]/i.test(text);
+  if (hasVerb && (EVERYTHING.test(text.slice(0, 500)) || !(rulingTerms.some(isSubject) || leansOnHeading)))
     return true;
 
-  const subject = new Set([...own.filter(isSubject), ...above]);
+  const subject = new Set([...rulingTerms.filter(isSubject), ...headingTerms]);
   const sharedWith = (words: string) => [...keyTermsOf(words)].filter((term) => subject.has(term));
   // A bare number, such as a year, names the target only if the ruling is about this kind of action.
   if (sharedWith(target).some((term) => hasVerb || /\D/.test(term))) return true;

@@ -7,13 +7,13 @@ import { diffHeader, diffing, type FileChange } from '../workspace/unified-diff.
 
 const MAX_DIFF_CHARS = 100_000;
 
-/** The lines that go, and then those that come. */
+/** The lines that a change removes, followed by those that it adds. */
 export function changedLines({ before = '', after = '' }: FileChange): string[] {
   const [was, is] = [new Set(linesOf(before)), new Set(linesOf(after))];
   return [...[...was].filter((line) => !is.has(line)), ...[...is].filter((line) => !was.has(line))];
 }
 
-/** It stays the same when someone else changes another part of a file. */
+/** Identifies what a call would do. The fingerprint stays the same when someone else changes another part of a file. */
 export function fingerprintOf(needs: Need[]): string {
   const parts = needs.map(({ act, change }) => [
     act,

@@ -2,7 +2,7 @@ import type { Need } from '../runs/tool.ts';
 import { standardName } from '../workspace/prompt-files.ts';
 import { textOrDigest } from '../workspace/unified-diff.ts';
 
-/** Skills, and the owner's decisions and corrections. */
+/** The paths of skills, and of the owner's decisions and corrections. */
 const OBEYED = /^(\.agents\/)?skills\/|(^|\/)skill\.md$|^\.memory\/(decisions|feedback)/i;
 
 export const READS_FILES: Need = { capability: 'files', act: 'read' };
@@ -11,7 +11,7 @@ export function isObeyed(path: string): boolean {
   return standardName(path) !== undefined || OBEYED.test(path);
 }
 
-/** What it amounts to, to give a file this body. Undefined stands for no file. */
+/** What a call needs in order to change a file from `was` to `is`. Undefined stands for no file. */
 export function needOf(path: string, was: Buffer | undefined, is: Buffer | undefined): Need {
   const change = { path, before: was && textOrDigest(was), after: is && textOrDigest(is) };
   const obeyed = isObeyed(path);

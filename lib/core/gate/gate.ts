@@ -11,7 +11,7 @@ import { type Hold, holdForOwner } from './holding.ts';
 import { decideNeed, type NeedDecision } from './policy.ts';
 import { precedentFor } from './precedents.ts';
 
-/** For a tool that says no more of itself than its effect. */
+/** The act that each effect stands for, in a tool that declares no `needs`. */
 const PLAIN_ACTS = { read: 'read', write: 'note', delete: 'delete', send: 'send' } as const;
 
 type CallDecision =
@@ -24,9 +24,11 @@ export const gate: Gate = async (call, context) => {
     { capability: tool.name, act: PLAIN_ACTS[tool.effect] },
   ];
   const decided = await decideCall(call, needs, context);
+
   const isRoutine = decided.decision === 'allow' && needs.every(({ act, inner }) => act === 'read' && !inner);
   const writes = isRoutine ? [] : [putAction(call, needs, decided, context)];
   if (decided.decision === 'allow') return { allow: true, writes };
+
   const result =
     decided.decision === 'ask'
       ? await holdForOwner(call, context, { ...decided, needs })
@@ -53,13 +55,14 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
   if (precedent?.kind === 'show') return { decision: 'refuse', reason: precedent.text };
   if (!asked && !precedent)
     return { decision: 'allow', reason: decisions.at(-1)?.reason ?? 'It would do nothing.' };
+
   const reason = [asked?.reason, precedent?.text].filter(Boolean).join('\n');
   const confirms =
     asked?.because === 'level' && !precedent ? needs[decisions.indexOf(asked)]?.capability : undefined;
   return { decision: 'ask', reason, confirms, byChat: !asked && context.trust === 'trusted' };
 }
 
-/** A run has no right that any agent it works for lacks. */
+/** Every agent that the run works for. A run has no right that any of them lacks. */
 async function agentsOf({ user, agent, origin }: ToolContext): Promise<Agent[]> {
   const found = await Promise.all([...new Set([agent, ...origin.agents])].map((id) => findAgent(user, id)));
   return found.flatMap((one) => one?.value ?? []);
@@ -72,18 +75,19 @@ async function decideNeeds(
   context: ToolContext,
 ): Promise<NeedDecision[]> {
   const tainted = context.trust === 'untrusted' || needs.some((need) => need.tainted);
-  const all = (granted: boolean) =>
+  const decideAll = (granted: boolean) =>
     needs.map((need) => {
       const level = lowest(agents.map((agent) => levelOf(agent, need.capability)));
       const vouched =
         tainted && need.url !== undefined && vouchedUrls(context.journal).has(canonical(need.url));
       return decideNeed(need, { level, tainted, vouched, granted });
     });
-  const plain = all(false);
-  const real = needs[0]?.inner ?? { tool: call.tool.name, input: call.input };
-  return plain.some(({ decision }) => decision === 'ask') && (await isGranted(real, context))
-    ? all(true)
-    : plain;
+
+  const withoutGrant = decideAll(false);
+  const realCall = needs[0]?.inner ?? { tool: call.tool.name, input: call.input };
+  return withoutGrant.some(({ decision }) => decision === 'ask') && (await isGranted(realCall, context))
+    ? decideAll(true)
+    : withoutGrant;
 }
 
 async function underApproval(needs: Need[], context: ToolContext): Promise<CallDecision> {

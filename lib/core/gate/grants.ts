@@ -15,13 +15,13 @@ const MAX_GRANTS = 100;
 const Arguments = z.record(z.string(), z.unknown());
 
 export const Terms = z.strictObject({
-  /** A connector's is `ID/TOOL`. */
+  /** The tool's name. A connector's tool is named `ID/TOOL`. */
   tool: z.string().min(1).max(200),
   /** Arguments that must be exactly these, such as the recipient. */
   fixed: Arguments,
   /** Arguments that may be anything. A call with any other is not covered. */
   free: z.array(z.string().max(100)).max(50).default([]),
-  /** It covers only the runs of this schedule. */
+  /** If set, the permission covers only the runs of this schedule. */
   scheduleId: z.string().max(64).nullable().default(null),
 });
 export type Terms = z.infer<typeof Terms>;
@@ -31,6 +31,7 @@ export const Grant = z.object({ ...Terms.shape, id: z.string(), agent: z.string(
 export type Grant = z.infer<typeof Grant>;
 
 export const grantsOf = (agent: string) => `${ownedBy(agent)}grant/`;
+
 export const GrantRecord = recordType('grant', Grant, {
   forget: {
     kind: 'permission',
@@ -59,12 +60,13 @@ export async function draftGrant(
       'limit_reached',
       `An agent can have ${MAX_GRANTS} standing permissions. Revoke one first.`,
     );
+
   const createdAt = user.clock.now();
   const grant = { ...terms, id: timeOrderedId(createdAt), agent, createdAt };
   return { grant, write: put(GrantRecord, grantsOf(agent) + grant.id, grant) };
 }
 
-/** Covers the same call again, with these arguments free, and from the same schedule if it came from one. */
+/** Terms that cover the same call again, with these arguments free, and from the same schedule if it came from one. */
 export function termsLike(approval: Approval, free: string[]): Terms {
   const { tool, input } = approval.inner ?? approval;
   const fixed = Object.entries(Arguments.catch({}).parse(input)).filter(([name]) => !free.includes(name));
@@ -77,6 +79,7 @@ export async function isGranted(
 ): Promise<boolean> {
   // One agent's permission is not for work that another has handed to it.
   if (origin.agents.some((id) => id !== agent)) return false;
+
   const given = Arguments.catch({}).parse(input);
   const grants = await user.records.list(GrantRecord, { prefix: grantsOf(agent) });
   return grants.some(

@@ -17,7 +17,10 @@ export interface Hold extends Pick<Approval, 'reason' | 'confirms' | 'byChat'> {
 const ADVICE =
   'They will be asked, and if they agree it is made for you. Do not try it again, or another way.';
 
-/** Stands in for a call until the owner decides. Making the same call again asks again, and makes no second approval. */
+/**
+ * Returns the result that stands in for a call until the owner decides. Making the same call again asks again, and
+ * makes no second approval.
+ */
 export async function holdForOwner(
   { tool, input }: CheckedCall,
   context: ToolContext,

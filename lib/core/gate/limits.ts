@@ -11,6 +11,7 @@ const ONLY_DOWN = 'You can only tighten a limit. The user can loosen it, in the 
 export function restrictTool(capabilities: string[]) {
   const choices = capabilities.join(', ').replace(/, (?=[^,]*$)/, ' or ');
   const isKnown = (capability: string) => capabilities.includes(capability.replace(/:[\w-]{1,32}$/, ':ID'));
+
   return defineTool({
     name: 'restrict',
     description: 'Tighten your own limits when the user asks. You cannot loosen them.',

@@ -2,7 +2,7 @@ import type { Level } from '../accounts/rights.ts';
 import type { Need } from '../runs/tool.ts';
 
 export interface Situation {
-  /** The lowest of those of every agent that the run works for. */
+  /** The capability's lowest level among all the agents that the run works for. */
   level: Level;
   /** The model's context, or the call itself, holds untrusted text. */
   tainted: boolean;

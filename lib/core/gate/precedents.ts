@@ -23,7 +23,8 @@ export async function precedentFor(
   needs: Need[],
   context: ToolContext,
 ): Promise<Precedent | undefined> {
-  // Otherwise the way round a ruling would be to take it out first, or to spoil the file instead.
+  // Repeals and pending deletions are checked first. Otherwise the way round a ruling would be to remove it, or to
+  // overwrite the file instead of deleting it.
   const repealed = needs.flatMap(({ change }) => (change ? repealedBy(change) : []));
   if (repealed.length > 0) return { kind: 'ask', text: `It would take away:\n${cite(repealed)}` };
   const replaced = needs.flatMap(({ change }) => (change?.before === undefined ? [] : change.path));
@@ -32,17 +33,19 @@ export async function precedentFor(
 
   const actions = needs.flatMap((need) => actionOf(call, need) ?? []);
   if (actions.length === 0) return undefined;
+
   const onFile = await pMap(new Set([context.agent, ...context.origin.agents]), (agent) =>
     readRulings(new Workspace(context.user, agent)),
   );
-  const bearing = onFile.flat().filter((ruling) => actions.some((action) => bearsOn(ruling, action)));
-  const firm = bearing.filter(
+  const relevant = onFile.flat().filter((ruling) => actions.some((action) => bearsOn(ruling, action)));
+  const firm = relevant.filter(
     (ruling) =>
       isFirm(ruling) && actions.some((action) => action.kind !== 'change' && bearsOn(ruling, action)),
   );
   if (firm.length > 0) return { kind: 'ask', text: `This is on file:\n${cite(firm)}` };
-  const text = `${HELD}\n${cite(bearing)}\nIf it is still right for ${actions[0]?.target || call.tool.name}, make the call again.`;
-  return bearing.length === 0 || hasRead(context, text) ? undefined : { kind: 'show', text };
+
+  const text = `${HELD}\n${cite(relevant)}\nIf it is still right for ${actions[0]?.target || call.tool.name}, make the call again.`;
+  return relevant.length === 0 || hasRead(context, text) ? undefined : { kind: 'show', text };
 }
 
 const isFirm = ({ text, heading }: Ruling) => forbids(`${text}\n${heading}`);
@@ -69,6 +72,7 @@ function actionOf(call: CheckedCall, { act, change, inner }: Need): Action | und
     return act === 'instruct' && !TYPED.test(change.path)
       ? { kind: 'change', target: change.path, content: changedLines(change).join('\n') }
       : undefined;
+
   if (act !== 'send' && act !== 'delete') return undefined;
   const { tool, input } = inner ?? { tool: call.tool.name, input: call.input };
   const values = stringsIn(input);
@@ -101,7 +105,10 @@ function cite(rulings: Ruling[]): string {
     .join('\n');
 }
 
-/** Calls that were made beside the held one were composed without its result. */
+/**
+ * Whether the model saw this warning before its latest reply. Calls that were made beside the held one were composed
+ * without its result.
+ */
 function hasRead({ journal }: ToolContext, warning: string): boolean {
   const earlier = journal.slice(
     0,

@@ -12,7 +12,7 @@ import { forbids } from './bearing.ts';
 export interface Ruling {
   path: string;
   text: string;
-  /** The heading above it, which may be all that names its subject. */
+  /** The heading above the ruling, which may be all that names its subject. */
   heading: string;
 }
 
@@ -28,13 +28,13 @@ export function holdsRulings(path: string): boolean {
   return TYPED.test(path) || standardName(path) === 'MEMORY.md';
 }
 
-/** One for each list item or paragraph. Of MEMORY.md, only those under its Constraints. */
+/** Finds one ruling for each list item or paragraph. In MEMORY.md, only the Constraints sections count. */
 export function rulingsIn(path: string, text: string): Ruling[] {
   const rulings: Ruling[] = [];
-  const ruling = TYPED.test(path) ? text : constraintsIn(text);
+  const source = TYPED.test(path) ? text : constraintsIn(text);
   let heading = '';
   let open: Ruling | undefined;
-  for (const line of ruling.replace(/<!--.*?(-->|$)/gs, '').split('\n')) {
+  for (const line of source.replace(/<!--.*?(-->|$)/gs, '').split('\n')) {
     const title = /^#{1,6}\s+(.*)/.exec(line)?.[1];
     heading = title ?? heading;
     // A decision may be filed under its own words.
@@ -49,7 +49,7 @@ export function rulingsIn(path: string, text: string): Ruling[] {
   return rulings;
 }
 
-/** Read from the files, so that it needs no index. A line from an outside source rules on nothing. */
+/** Reads the rulings from the files, so that no index is needed. A line from an outside source is never a ruling. */
 export async function readRulings(workspace: Workspace): Promise<Ruling[]> {
   const { user, agent } = workspace;
   const memory = (await readPromptFiles(workspace)).find(({ name }) => name === 'MEMORY.md');

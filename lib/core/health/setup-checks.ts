@@ -30,6 +30,7 @@ export async function checkConfiguration(
       advice: 'Set WAKEFUL_PRICES.',
     }),
   );
+
   for (const secret of secrets) {
     const message = secret.ifMissing?.(settings);
     if (message && !(await ports.secrets(user).get(secret)))
@@ -38,7 +39,7 @@ export async function checkConfiguration(
   return faults;
 }
 
-/** One call of a few tokens to each model, which is the only way to know that the key works. */
+/** Makes one call of a few tokens to each model, which is the only way to know that the key works. */
 export async function checkModels({ settings, model, signal }: JobContext): Promise<Diagnosis[]> {
   const tried = [...new Set([settings.model, settings.smallModel])].map(
     async (name): Promise<Diagnosis[]> => {
@@ -56,6 +57,7 @@ export async function checkModels({ settings, model, signal }: JobContext): Prom
           },
         ];
       if (result.kind === 'reply') return [];
+
       const error = result.kind === 'error' ? result.error : undefined;
       const advice =
         (error && ADVICE[error.kind]) ?? 'Check the network and ANTHROPIC_BASE_URL, and try again.';
@@ -64,6 +66,7 @@ export async function checkModels({ settings, model, signal }: JobContext): Prom
       ];
     },
   );
+
   const faults = (await Promise.all(tried)).flat();
   return [...new Map(faults.map((fault) => [fault.message, fault])).values()];
 }

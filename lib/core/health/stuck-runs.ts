@@ -16,6 +16,7 @@ export async function checkRuns({ user, agent }: JobContext, fix: boolean): Prom
     const mail = stored.value;
     if (mail.kind !== 'message' || seen.has(mail.session)) continue;
     seen.add(mail.session);
+
     const [run, head] = await Promise.all([
       user.records.get(RunRecord, keys.run(mail.runId)),
       user.records.get(HeadRecord, keys.head(mail)),
@@ -26,6 +27,7 @@ export async function checkRuns({ user, agent }: JobContext, fix: boolean): Prom
       head?.value.turn?.retryAt ?? 0,
     );
     if (now - idleFrom < OVERDUE_MS) continue;
+
     const message = `The run ${mail.runId} has had no worker for ${Math.floor((now - idleFrom) / MINUTE)} minutes.`;
     faults.push(
       await mendable(fix, message, () => user.records.commit([putMail(user, mail, unchanged(stored))])),

@@ -16,15 +16,15 @@ export const RecordOptions = ImportOptions.extend({
 });
 export type RecordOptions = z.infer<typeof RecordOptions>;
 
-/** How one kind of record travels. */
+/** How one kind of record is exported and imported. */
 export interface Carrier<T> {
   shape: z.ZodType<T>;
-  /** In an order that an import can follow. */
+  /** Lists the items in an order that an import can follow. */
   all(place: AgentContext, after: string | undefined): AsyncIterable<{ position: string; item: T }>;
   take(place: AgentContext, item: T, options: RecordOptions): Promise<Outcome>;
 }
 
-/** One outcome for each item, which may be anything. One that is malformed stops no other. */
+/** Returns one outcome for each item. The items are not yet validated, and a malformed one stops no other. */
 export async function importRecords<T>(
   place: AgentContext,
   { shape, take }: Carrier<T>,
@@ -50,7 +50,7 @@ export const ReceiptRecord = recordType('import-receipt', z.string(), BOOKKEEPIN
 
 export interface Arrival<T> {
   id: string;
-  /** The parts that a person could change: of what is here, if anything is, and of what has come. */
+  /** The parts of the existing record that a person could change, if it exists. `incoming` has the same parts. */
   here: T | undefined;
   incoming: T;
   writes(): Promise<Write[]>;
@@ -64,16 +64,22 @@ export function arrive<T>(
   return untilUncontended(async () => {
     const { id, here, incoming, writes } = await look();
     const key = `${ownedBy(agent)}imported/${id}`;
-    const print = (value: T) => derivedId(JSON.stringify(value));
+    const fingerprint = (value: T) => derivedId(JSON.stringify(value));
     const receipt = (await user.records.get(ReceiptRecord, key))?.value;
     const decideImport = (): Outcome => {
       if (here === undefined) return receipt && !overwrite ? DELETED_HERE : { status: 'created' };
-      if (print(here) === print(incoming)) return { status: 'unchanged' };
-      return overwrite || print(here) === receipt ? { status: 'updated' } : CHANGED_HERE;
+      if (fingerprint(here) === fingerprint(incoming)) return { status: 'unchanged' };
+      return overwrite || fingerprint(here) === receipt ? { status: 'updated' } : CHANGED_HERE;
     };
+
     const outcome = decideImport();
     if (dryRun || !takesEffect(outcome)) return outcome;
-    const all = [await whileFree(user, agent), ...(await writes()), put(ReceiptRecord, key, print(incoming))];
+
+    const all = [
+      await whileFree(user, agent),
+      ...(await writes()),
+      put(ReceiptRecord, key, fingerprint(incoming)),
+    ];
     return (await user.records.commit(all)).ok ? outcome : CONTENDED;
   });
 }

@@ -13,7 +13,7 @@ const CURSOR = /^([0-9a-z]{1,10})-((?:\w{8})*)$/;
 
 export interface ChangedTopic {
   what: string;
-  /** Absent for what is the user's own. */
+  /** Absent for a topic that belongs to the user and not to one agent. */
   agent?: string;
 }
 
@@ -42,7 +42,7 @@ function topicsOf(types: RecordType[], agent?: Agent): Topic[] {
 }
 
 /**
- * What is not as it was when the cursor was given. The cursor holds a mark for the state of each topic, so no log is
+ * The topics that have changed since the cursor was given. It holds a mark for the state of each topic, so no log is
  * kept and no clock is compared. A topic may be named although nothing that a client shows has changed.
  */
 export async function changesSince(

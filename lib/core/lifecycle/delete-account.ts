@@ -10,7 +10,7 @@ import { TallyRecord } from '../budget/tally.ts';
 import { eraseAgent } from './delete-agent.ts';
 import type { LifecycleHooks } from './hooks.ts';
 
-/** Longer than any month. */
+/** The spending totals are kept for longer than any month. */
 const TALLY_KEPT_MS = 32 * DAY;
 
 /** Erases all that a user has. If that is cut short, the sweep completes it. */
@@ -28,11 +28,13 @@ async function erase(user: UserScope, features: LifecycleHooks[]): Promise<void>
   for (const feature of features) await feature.beforeDeleteAccount?.(user);
   for (const { value } of await user.records.list(AgentRecord, { prefix: AGENTS }))
     await eraseAgent(user, value.id, features);
+
   // The totals stay for a while, or deleting an account would be a way round the operator's ceiling.
   await user.records.purgeAllBut([CLOSING_KEY, SPENDING_KEY, SUSPENSION_KEY]);
   const tally = await user.records.get(TallyRecord, SPENDING_KEY);
   await user.blobs('').purge('');
   await user.records.shredTable();
+
   const expiresAt = user.clock.now() + TALLY_KEPT_MS;
   await user.records.commit([
     remove(CLOSING_KEY),

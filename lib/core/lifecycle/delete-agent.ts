@@ -43,10 +43,12 @@ async function erase(user: UserScope, agent: Stored<Agent>, features: LifecycleH
   await user.records.purge(keys.mailboxes(id));
   await user.records.purge(keys.heads(id));
   await eraseRuns(user, id);
+
   for (const feature of features) await feature.beforeDeleteAgent?.({ user, agent: id });
   await user.records.purge(ownedBy(id));
   await new Workspace(user, id).purge('');
   for (const feature of features) await feature.afterDeleteAgent?.({ user, agent: id });
+
   await user.records.shredTable();
   await user.records.commit([remove(agent.key, unchanged(agent))]);
 }

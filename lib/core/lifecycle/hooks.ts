@@ -10,7 +10,7 @@ export interface ForgetContext extends JobContext {
   order: Order;
 }
 
-/** What a feature does at the turns of its data's life, where its records' policies do not say enough. */
+/** What a feature does when data is forgotten, deleted or restored, beyond what its records' policies say. */
 export interface LifecycleHooks {
   /** Every type of record that the feature stores. */
   records?: RecordType[];
@@ -18,7 +18,7 @@ export interface LifecycleHooks {
   previewForget?(workspace: Workspace, order: Order, survey: Survey): Promise<void>;
   /** Runs after the records' policies and before the files are scrubbed. The agent is held meanwhile. */
   onForget?(context: ForgetContext): Promise<void>;
-  /** Changes further the scrubbed text of a file, for one that may say the same in other words. */
+  /** Makes further changes to a file's scrubbed text, for a file that may say the same in other words. */
   afterScrubbing?(path: string, text: string): string;
   /** Runs last, to build again what is derived from the files. On false, the whole forget is tried again later. */
   afterForget?(context: ForgetContext): Promise<boolean>;

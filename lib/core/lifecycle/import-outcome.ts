@@ -1,6 +1,9 @@
 import { z } from 'zod';
 
-/** What an import did with one thing, or in a dry run would do. `kept` means that ours was changed here, and stays. */
+/**
+ * What an import did with one item, or in a dry run would do. `kept` means that the item was changed or deleted here,
+ * and is left so.
+ */
 export const Outcome = z.object({
   status: z.enum(['created', 'updated', 'unchanged', 'kept', 'refused']),
   reason: z.string().optional(),
@@ -9,7 +12,7 @@ export type Outcome = z.infer<typeof Outcome>;
 
 export const ImportOptions = z.object({
   dryRun: z.boolean().default(false),
-  /** Names where it comes from. What came from another source is not replaced. */
+  /** Names where the import comes from. What came from another source is not replaced. */
   source: z
     .string()
     .regex(/^\w{0,32}$/)

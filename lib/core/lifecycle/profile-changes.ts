@@ -12,7 +12,7 @@ import type { Behaviour } from '../runs/behaviour.ts';
 
 export const ProfileChanges = z.strictObject({ ...Profile.shape, timezone: TimeZone }).partial();
 
-/** Stays due until all that was timed by the old settings has been timed again. */
+/** This record stays due until all that was timed by the old settings has been timed again. */
 export const RetimeRecord = recordType('retime', z.object({}), BOOKKEEPING);
 const KEY = 'retime';
 
@@ -38,7 +38,7 @@ export async function changeProfile(
     const result = await user.records.commit(draft.writes);
     return result.ok ? { ...draft, ...result } : CONTENDED;
   });
-  // The change is stored, and the sweep does this if it fails.
+  // The change is already stored. If retiming fails here, the sweep does it.
   await retime(user, features, { version }).catch(() => undefined);
   return profile;
 }

@@ -22,8 +22,8 @@ export interface Backup {
 }
 
 /**
- * Makes a user's rows those of a backup. It refuses, and returns when, if they have erased
- * anything since: we keep nothing of what that was, so it could not be erased again.
+ * Replaces a user's rows with those of a backup. If the user has erased anything since, it changes nothing and returns
+ * the time of that erasure: we keep nothing of what was erased, so it could not be erased again.
  */
 export async function restoreUser(
   platform: Platform,
@@ -34,10 +34,12 @@ export async function restoreUser(
   const user = userScope(platform, id);
   const erasedAt = await lastErasure(user);
   if (erasedAt !== undefined && erasedAt >= takenAt) return { erasedAt };
+
   const partition = partitionOf(id);
   const types = new Map(recordsIn(features).map((type) => [type.name, type]));
   const typeOf = (row: Row) => types.get(Envelope.parse(JSON.parse(row.data)).type);
   const isLeft = (row: Row) => typeOf(row)?.restore === 'leave';
+
   const wanted = new Set<string>();
   for await (const rows of pagesOf(backup, partition)) {
     const restored = rows.filter((row) => !isLeft(row));
@@ -51,6 +53,7 @@ export async function restoreUser(
     );
     for (const change of changes) if (change) await user.records.commit([change]);
   }
+
   for await (const rows of pagesOf(platform.table, partition))
     await commit(
       platform,
@@ -63,7 +66,10 @@ export async function restoreUser(
   return undefined;
 }
 
-/** Undefined if the row is put back as it was. Work that is done must not be live even for a moment, because the sweep goes on. */
+/**
+ * Returns the write that takes the place of a backup's row, or undefined if the row is put back as it was. Work that is
+ * done must not be live even for a moment, because the sweep keeps running.
+ */
 async function inPlaceOf(
   user: UserScope,
   row: Row,

@@ -6,7 +6,7 @@ export const Attachment = z.object({
   path: z.string(),
   type: z.enum(['image/jpeg', 'image/png', 'application/pdf']),
   size: z.number(),
-  /** 1 for a photo. */
+  /** The number of pages, which is 1 for a photo. */
   pages: z.number(),
   sha256: z.string(),
 });
@@ -18,7 +18,9 @@ const Part = z.discriminatedUnion('kind', [
 ]);
 type Part = z.infer<typeof Part>;
 
-/** What one side says to the other. Runs, the journal, the history, the outbox, the inbox and channels all hold this. */
+/**
+ * What one side says to the other. Runs, the journal, the history, the outbox, the inbox and channels all hold this.
+ */
 export const Message = z.object({
   id: z.string(),
   author: z.enum(['user', 'assistant']),
@@ -40,7 +42,7 @@ export function filesOf({ parts }: Pick<Message, 'parts'>): Attachment[] {
   return parts.flatMap((part) => (part.kind === 'file' ? part.file : []));
 }
 
-/** The same message, with its files, and with other text. */
+/** Returns the same message with other text. It keeps its files. */
 export function withWords<T extends Message>(message: T, text: string): T {
   return { ...message, parts: toParts(text, filesOf(message)) };
 }
@@ -53,7 +55,7 @@ export function flatten(message: Pick<Message, 'parts'>): z.infer<typeof FlatPar
   return { text: wordsOf(message), attachments: files.length > 0 ? files : undefined };
 }
 
-/** For upgrades: format 1 of each record had a message's parts in the flat form, among its other fields. */
+/** Upgrades a record from format 1, which has a message's parts in the flat form, among its other fields. */
 export function withParts(old: unknown): Record<string, unknown> & Pick<Message, 'parts'> {
   const { text, attachments, ...rest } = FlatParts.loose().parse(old);
   return { ...rest, parts: toParts(text, attachments) };

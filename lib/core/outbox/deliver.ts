@@ -30,7 +30,9 @@ import {
 } from './outbox.ts';
 import { holdOn, isCapped } from './policy.ts';
 
-/** What a feature adds to a delivery, such as a push or a message in a chat service. Its writes are committed with it. */
+/**
+ * What a feature adds to a delivery, such as a push or a message in a chat service. Its writes are committed with it.
+ */
 export const DELIVERIES = extensionPoint<(user: UserScope, item: InboxItem) => Promise<Write[]>>();
 
 const BATCH = 20;
@@ -42,9 +44,10 @@ export const DeliveredRecord = recordType(
   z.object({ date: z.string(), count: z.number() }),
   BOOKKEEPING,
 );
+
 const TALLY_KEY = 'delivered';
 
-/** Whichever message it was rung for, it takes the oldest first. */
+/** Delivers the oldest messages first, whichever message the job was rung for. */
 export const deliveryJob = defineJob(
   OutboxRecord,
   async (context) => {
@@ -76,8 +79,9 @@ async function dispatch(
 ): Promise<Write[]> {
   const { user, agent } = context;
   if (wordsOf(message) === '') return [];
-  const outcome = await attempt(context, message);
+  const outcome = await attemptDelivery(context, message);
   if ('writes' in outcome) return outcome.writes;
+
   const id = key.slice(outboxOf(agent).length);
   const release = await user.records.get(ReleaseRecord, releaseKey(agent));
   return [
@@ -92,17 +96,21 @@ async function dispatch(
   ];
 }
 
-/** Sends on what was held, as far as the settings now allow. */
+/** Delivers held messages, as far as the settings now allow. */
 export const releaseJob = defineJob(
   ReleaseRecord,
   async (context, job) => {
     const { user, agent } = context;
     const held: Stored<HeldMessage>[] = [];
     for await (const message of user.records.each(HeldRecord, heldOf(agent))) held.push(message);
+
     let dueAt = Number.POSITIVE_INFINITY;
     for (const bundle of bundled(held)) {
       const [{ value: first }] = bundle;
-      const outcome = await attempt(context, { ...first, parts: bundle.flatMap(({ value }) => value.parts) });
+      const outcome = await attemptDelivery(context, {
+        ...first,
+        parts: bundle.flatMap(({ value }) => value.parts),
+      });
       if ('until' in outcome) {
         dueAt = Math.min(dueAt, outcome.until);
         const marked = bundle.filter(
@@ -122,6 +130,7 @@ export const releaseJob = defineJob(
       )
         return 'more';
     }
+
     const expect = unchanged(job);
     await user.records.commit([
       Number.isFinite(dueAt)
@@ -135,7 +144,7 @@ export const releaseJob = defineJob(
 
 type Bundle = [Stored<HeldMessage>, ...Stored<HeldMessage>[]];
 
-/** What was over the cap goes as one message. Otherwise yesterday's backlog would use up today's. */
+/** Messages that were over the cap are sent as one. Otherwise yesterday's backlog would use up today's allowance. */
 function bundled(held: Stored<HeldMessage>[]): Bundle[] {
   const bundles: Bundle[] = [];
   for (const one of held) {
@@ -152,8 +161,11 @@ function bundled(held: Stored<HeldMessage>[]): Bundle[] {
   return bundles;
 }
 
-/** The writes put it in the inbox and in its conversation, and push it, all at once. */
-async function attempt(
+/**
+ * Returns why a message must be held, or the writes that put it in the inbox and in its conversation and push it, all
+ * at once.
+ */
+async function attemptDelivery(
   { user, features }: JobContext,
   message: OutboxMessage,
 ): Promise<{ writes: Write[] } | NonNullable<ReturnType<typeof holdOn>>> {
@@ -172,13 +184,13 @@ async function attempt(
   const [free, slot] = await Promise.all([whileFree(user, agent), nextSlot(user, message)]);
   const { position } = slot.address;
   const item = InboxItem.parse({ ...message, id, position, createdAt });
-  const said = HistoryMessage.parse({ ...item, runId: runId ?? id, unasked: true });
+  const historyMessage = HistoryMessage.parse({ ...item, runId: runId ?? id, unasked: true });
   const onward = await Promise.all(DELIVERIES.in(features).map((deliver) => deliver(user, item)));
   const writes = [
     free,
     put(InboxRecord, inboxOf(agent) + id, item),
     ...slot.take(),
-    put(HistoryRecord, keys.message(message, position, 'assistant'), said),
+    put(HistoryRecord, keys.message(message, position, 'assistant'), historyMessage),
     putChange(user, agent, conversationSource(session, position), id, true),
     askForIndexing(user, agent),
     ...(isCapped(message)

@@ -33,12 +33,13 @@ export const OutboxMessage = Message.extend({
 });
 export type OutboxMessage = z.infer<typeof OutboxMessage>;
 
-/** Format 1 gave a message no id until it was held or delivered. */
+/** In format 1, a message has no id until it is held or delivered. */
 const upgrades = [
   (old: unknown) => ({ id: derivedId(JSON.stringify(old)), author: 'assistant', ...withParts(old) }),
 ];
 
 export const outboxOf = (agent: string) => `${ownedBy(agent)}parcel/`;
+
 export const OutboxRecord = quickJobType('parcel', OutboxMessage, {
   forget: forgetUnsent(outboxOf),
   restore: 'drop',
@@ -55,6 +56,7 @@ export const HeldMessage = OutboxMessage.extend({
 export type HeldMessage = z.infer<typeof HeldMessage>;
 
 export const heldOf = (agent: string) => `${ownedBy(agent)}held/`;
+
 export const HeldRecord = recordType('held', HeldMessage, {
   forget: forgetUnsent(heldOf),
   restore: 'unless-gone',
@@ -76,6 +78,7 @@ export const InboxItem = OutboxMessage.omit({ wanted: true }).extend({
 export type InboxItem = z.infer<typeof InboxItem>;
 
 export const inboxOf = (agent: string) => `${ownedBy(agent)}inbox/`;
+
 export const InboxRecord = recordType('inbox', InboxItem, {
   forget: forgetDelivered(inboxOf),
   restore: 'put-back',
@@ -86,12 +89,15 @@ export const InboxRecord = recordType('inbox', InboxItem, {
 
 export type OutboxDraft = Omit<OutboxMessage, 'id' | 'author' | 'parts'> & { text: string };
 
-/** Commit this with whatever it reports. It is then delivered once, with no model call. Of untrusted text, only `links` stay live. */
+/**
+ * Returns a write to commit with whatever the message reports. The message is then delivered once, with no model call.
+ * In untrusted text, only the addresses in `links` stay live.
+ */
 export function post(user: UserScope, { text, ...draft }: OutboxDraft, links: Iterable<string> = []): Write {
-  const said = withoutSilence(text);
+  const words = withoutSilence(text);
   const id = timeOrderedId(user.clock.now());
   const parts = toParts(
-    shortened(draft.trust === 'trusted' ? said : inert(said, new Set(links)), MAX_TEXT_CHARS),
+    shortened(draft.trust === 'trusted' ? words : inert(words, new Set(links)), MAX_TEXT_CHARS),
   );
   return putJob(user, OutboxRecord, outboxOf(draft.agent) + id, {
     ...draft,

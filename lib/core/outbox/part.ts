@@ -14,11 +14,11 @@ export const outboxPart: Behaviour & { records: RecordType[] } = {
   jobs: [deliveryJob, releaseJob],
   records: [OutboxRecord, HeldRecord, ReleaseRecord, InboxRecord, DeliveredRecord],
 
-  async afterRun({ user, kind, origin, runId, outcome, messages: [asked], trust }) {
+  async afterRun({ user, kind, origin, runId, outcome, messages: [request], trust }) {
     // Other kinds of run have a record of their own to fail on.
     if (kind.name !== WAKE.name || outcome.status !== 'failed' || outcome.error.code === OVER_BUDGET)
       return undefined;
-    const about = shortened(asked ? wordsOf(asked).split('\n\n').slice(1).join('\n') : '', 500);
+    const about = shortened(request ? wordsOf(request).split('\n\n').slice(1).join('\n') : '', 500);
     const text = `Work in the background failed. ${outcome.error.message}\n${about}`;
     return { writes: [post(user, { ...origin.replyTo, kind: 'notice', text, trust, runId })] };
   },

@@ -22,6 +22,7 @@ export function holdOn(
       until: quietUntil(midnight, profile) ?? nextLocalTime(midnight, profile.timezone, '08:00'),
     };
   }
+
   const until = quietUntil(now, profile);
   return until === undefined ? undefined : { why: 'quiet_hours', until };
 }

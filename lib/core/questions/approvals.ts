@@ -36,33 +36,33 @@ export const Approval = z.object({
   status: ApprovalStatus,
   tool: z.string(),
   input: z.unknown(),
-  /** The file that it would change, and what the model knew of that. */
+  /** The file that the call would change. `saw` is the version of it that the model knew. */
   path: z.string().optional(),
   saw: SeenFileVersion.optional(),
   /** Why the owner is asked. */
   reason: z.string(),
-  /** What it would do to files. */
+  /** The changes that the call would make to files. */
   diff: z.string().nullable(),
-  /** Of those changes, so that the call is made only if it would still make the same. */
+  /** A fingerprint of those changes, so that the call is made only if it would still make the same ones. */
   fingerprint: z.string(),
   /** The call that is really made, where the tool only passes it on. */
   inner: z.object({ tool: z.string(), input: z.unknown() }).optional(),
-  /** Set if only its level held it. Approving it then counts towards the next. */
+  /** The capability whose level alone held the call. Approving the call counts towards suggesting the next level. */
   confirms: z.string().optional(),
-  /** A "yes" in the chat will do. It will not where the model may have been told to ask for one. */
+  /** True if a "yes" in the chat is enough. It is not where outside text may have told the model to ask for one. */
   byChat: z.boolean(),
   /** The message that the run was answering. */
   request: z.string(),
   trust: Trust,
   runId: z.string(),
   origin: RunOrigin,
-  /** Where the call was made, and once it is decided, where that is to be acted on. */
+  /** The session in which the call was made, and after the decision, the session that is to act on it. */
   place: z.object({ agent: z.string(), session: z.string() }),
-  /** Its session is waiting, and resumes by itself. */
+  /** The call's session is waiting for the decision, and resumes by itself. */
   awaited: z.boolean(),
   /** Set while the owner's next message may decide the approval. */
   question: PendingQuestion.nullable(),
-  /** Of the call, once it has run. */
+  /** The result of the call, once it has run. */
   result: z.string().nullable(),
   createdAt: z.number(),
   expiresAt: z.number(),
@@ -71,7 +71,7 @@ export type Approval = z.infer<typeof Approval>;
 
 const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
 
-/** One stays open until it has been acted on. Closing it is what uses it up. */
+/** An approval stays open until it has been acted on. Closing it is what uses it up. */
 export const openOf = (agent: string) => `${approvalsOf(agent)}open/`;
 export const closedOf = (agent: string) => `${approvalsOf(agent)}closed/`;
 
@@ -121,6 +121,7 @@ export function deciding(user: UserScope, open: Stored<Approval>, status: 'appro
   const decided = { ...open.value, status, expiresAt: user.clock.now() + APPROVAL_MS };
   if (awaited) return [putOpen(decided, open), putChanged(user, origin.replyTo.agent)];
   if (status === 'denied') return close(open, { status });
+
   const { agent, session, writes } = wakeAgent(user, {
     ...origin,
     agent: place.agent,
@@ -132,7 +133,7 @@ export function deciding(user: UserScope, open: Stored<Approval>, status: 'appro
 
 export async function requireApproval(user: UserScope, id: string): Promise<Stored<Approval>> {
   const agents = await listAgents(user);
-  // It only ever moves from open to closed, so it is looked for in that order.
+  // An approval only ever moves from open to closed, so it is looked for in that order.
   for (const prefixOf of [openOf, closedOf]) {
     const found = await Promise.all(
       agents.map((agent) => user.records.get(ApprovalRecord, prefixOf(agent.id) + id)),
@@ -157,6 +158,7 @@ export function decide(
       approval.status === 'pending' && approval.expiresAt <= user.clock.now() ? 'expired' : approval.status;
     if (now === status) return approval;
     if (now !== 'pending') throw new Fault('already_decided', `This approval is ${now} already.`);
+
     const free = await whileFree(user, approval.origin.replyTo.agent);
     return (await user.records.commit([free, ...deciding(user, stored, status), ...(await also(approval))]))
       .ok
@@ -189,5 +191,5 @@ export const expireApproval = whenDue(
   },
 );
 
-/** Starts the result of a call that waits for the owner. */
+/** The first line of the result of a call that waits for the owner. */
 export const PENDING = 'Pending: this call was not made, and waits for the owner.';

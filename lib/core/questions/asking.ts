@@ -36,7 +36,7 @@ function describe(approval: Approval): string {
   return `${tool} ${shortened(JSON.stringify(input), INPUT_CHARS)}`;
 }
 
-/** A compaction may have taken the held call out of the journal. */
+/** Whether a call may have been held in this epoch. A compaction may have taken its result out of the journal. */
 const mayHaveHeld = fold(
   false,
   (found, entry) =>
@@ -67,13 +67,14 @@ export const approvalsPart: Behaviour<Stored<Approval>[]> & { records: RecordTyp
     const { user, origin, kind, runId } = context;
     const stored = context.approved ? await approvalBehind(context) : undefined;
     if (!stored) return undefined;
+
     const approval = stored.value;
     const isUnknown = result.content === notes.outcomeUnknown;
     const outcome = isUnknown ? NOT_REPEATED : shortened(result.content, INPUT_CHARS);
     const heading = result.isError ? 'This could not be done' : 'Done, as you approved';
     const text = `${isUnknown ? 'This was interrupted' : heading}: ${describe(approval)}\n${outcome}`;
     const trust = leastTrusted([approval.trust, result.trust ?? tool.output]);
-    const told =
+    const reports =
       kind.background && !kind.resumes
         ? [post(user, { ...origin.replyTo, kind: 'result', text, trust, runId, wanted: true })]
         : [];
@@ -82,7 +83,7 @@ export const approvalsPart: Behaviour<Stored<Approval>[]> & { records: RecordTyp
       writes: [
         ...(result.writes ?? []),
         put(ApprovalRecord, stored.key, { ...approval, result: outcome }),
-        ...told,
+        ...reports,
       ],
     };
   },
@@ -91,6 +92,7 @@ export const approvalsPart: Behaviour<Stored<Approval>[]> & { records: RecordTyp
     const open = mayHaveHeld(journal) ? await openApprovals(user, origin.replyTo.agent) : [];
     const held = open.filter(({ value }) => value.runId === runId && value.status === 'pending');
     if (held.length === 0) return undefined;
+
     const asked = held.slice(0, MAX_ASKED_AT_ONCE);
     const text = wording(
       asked.map(({ value }) => value),
@@ -136,9 +138,11 @@ async function actOn(open: Stored<Approval>, context: WakeContext): Promise<Cont
     (one) => one.unasked && one.runId === open.value.runId && wordsOf(one).startsWith(ON_HOLD),
   );
   if (asked < 0 && !isHere) return undefined;
+
   const answer = asked === since.length - 1 ? yesOrNo(answerIn(context) ?? '') : undefined;
   // Any later "yes" would be to something else.
   if (answer === undefined) return { writes: [putOpen({ ...open.value, question: null }, open)] };
+
   const decision = answer ? 'approved' : 'denied';
   if (isHere) return carryOut(open, decision);
   const note = `This message has ${decision} a call that a background run was waiting on. That is being seen to.`;

@@ -16,7 +16,7 @@ export const PendingQuestion = z.object({
 });
 export type PendingQuestion = z.infer<typeof PendingQuestion>;
 
-/** Store this in the transaction that posts the question to the owner. */
+/** Store the result in the transaction that posts the question to the owner. */
 export async function pendingFromNow(
   user: UserScope,
   { agent, session }: SessionRef,
@@ -24,7 +24,7 @@ export async function pendingFromNow(
   return { session, after: await lastPosition(user, { agent, session }) };
 }
 
-/** Whether a message is the owner's turn to answer: it came in the question's conversation, after the question. */
+/** Whether a message could answer a question: it came in the question's conversation, after the question. */
 export function follows({ session, after }: PendingQuestion, context: WakeContext): boolean {
   return !context.kind.background && context.session === session && context.message.position > after;
 }

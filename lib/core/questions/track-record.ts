@@ -8,7 +8,7 @@ import type { Approval } from './approvals.ts';
 
 export const SUGGEST_AFTER = 10;
 
-/** By capability: approvals in a row that only its level asked for. */
+/** For each capability, how many calls in a row the owner has approved that only its level held. */
 export const StreaksRecord = recordType('streaks', z.record(z.string(), z.number()), BOOKKEEPING);
 const keyOf = (agent: string) => `${ownedBy(agent)}streaks`;
 

@@ -14,13 +14,13 @@ import { assertSession } from './sessions.ts';
 export interface NewMessage extends SessionRef {
   text: string;
   steers: boolean;
-  /** The position of the delivery that it answers. */
+  /** The position of the delivered message that this one answers. */
   replyTo?: number;
   idempotencyKey?: string;
   /** The text is somebody else's. */
   forwarded?: boolean;
   via?: string;
-  /** Checks and stores its files. It is not called for a message that was accepted before. */
+  /** Checks and stores the message's files. It is not called for a message that was accepted before. */
   attach?(runId: string): Promise<Attachment[]>;
 }
 
@@ -31,12 +31,14 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
   const id = `run_${idempotencyKey === undefined ? user.newId() : derivedId(user.id, agent, idempotencyKey)}`;
   const isNew = async () => !(await user.records.get(RunRecord, keys.run(id)));
   const attachments = message.attach && (await isNew()) ? await message.attach(id) : undefined;
+
   return untilUncontended(async () => {
     const [earlier, slot] = await Promise.all([
       user.records.get(RunRecord, keys.run(id)),
       nextSlot(user, message),
     ]);
     if (earlier) return replayOf(user, earlier.value, message);
+
     const { position } = slot.address;
     const createdAt = user.clock.now();
     const stored: Message = { id, author: 'user', parts: toParts(text, attachments), trust };
@@ -51,6 +53,7 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
       via,
       createdAt,
     };
+
     const result = await user.records.commit([
       ...slot.take({
         ...slot.address,

@@ -6,15 +6,18 @@ import type { Attachment } from '../messages/message.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { notes } from './notes.ts';
 
-/** For one message, and for all that one request carries. The Messages API takes 32 MB in base64, and 100 pages. */
+/**
+ * The limits on one message's files, and on all the files in one request. The Messages API takes 32 MB in base64, and
+ * 100 pages.
+ */
 export const ATTACHMENT_LIMITS = { files: 20, bytes: 18_000_000, pages: 100 };
 
-/** About what a page or a scaled photo costs. */
+/** Roughly the tokens that a page or a scaled photo costs. */
 export const TOKENS_A_PAGE = 3000;
 
 export const hashOf = (body: Buffer) => createHash('sha256').update(body).digest('hex');
 
-/** The limit that these are over together, if any. */
+/** The limit that these files exceed together, if any. */
 export function excessOf(all: Pick<Attachment, 'size' | 'pages'>[]): string | undefined {
   const { files, bytes, pages } = ATTACHMENT_LIMITS;
   if (all.length > files) return `${files} files`;
@@ -27,7 +30,10 @@ const cache = new LRUCache<string, string>({
   sizeCalculation: ({ length }) => length + 1,
 });
 
-/** By path. Only the very bytes that were checked reach the model: a note stands for a file that has changed since. */
+/**
+ * Loads files as blocks for the model, by path. Only the very bytes that were checked reach the model: a note stands
+ * for a file that has changed since.
+ */
 export async function loadAttachments(
   workspace: Workspace,
   epoch: string,

@@ -12,7 +12,7 @@ import { inHistory, type Run, RunRecord } from './run.ts';
 import { SessionRecord } from './sessions.ts';
 
 export interface BackgroundRun extends SessionRef {
-  /** Rises with each run of the session. Whoever owns the session keeps the count. */
+  /** The position rises with each run of the session. Whoever owns the session keeps the count. */
   position: number;
   text: string;
   trust: Trust;
@@ -31,11 +31,11 @@ export function startRun(user: UserScope, { origin, ...run }: BackgroundRun): St
   const createdAt = user.clock.now();
   const message: Message = { id: runId, author: 'user', parts: toParts(text), trust };
   const queued: Run = { ...UNSTARTED, id: runId, agent, session, position, message, trust, createdAt };
-  const kept = { expiresAt: historyExpiryIn(run, user) };
+  const expiry = { expiresAt: historyExpiryIn(run, user) };
   const writes = [
     put(RunRecord, keys.run(runId), queued),
-    put(SessionRecord, keys.session(run), { id: session, position, createdAt, updatedAt: createdAt }, kept),
-    put(HistoryRecord, keys.message(run, position, 'user'), inHistory(queued), kept),
+    put(SessionRecord, keys.session(run), { id: session, position, createdAt, updatedAt: createdAt }, expiry),
+    put(HistoryRecord, keys.message(run, position, 'user'), inHistory(queued), expiry),
     putMail(user, {
       kind: 'message',
       agent,
@@ -55,9 +55,9 @@ export interface Waking {
   text: string;
   trust: Trust;
   replyTo: SessionRef;
-  /** Those that it works for, if more than its own. */
+  /** The agents that the run works for, if they are more than its own. */
   agents?: string[];
-  /** Without one, it has a spending cap of its own. */
+  /** Without a budget group, the run has a spending cap of its own. */
   budgetGroup?: string;
   schedule?: string;
   sends?: RunOrigin['sends'];

@@ -35,7 +35,10 @@ export interface Behaviour<Loaded = unknown> {
   /** What the feature adds to the extension points of those that it depends on. */
   provides?: Provision[];
 
-  /** Reads what `onWake` needs. All features load at once, beside the claim on the session, so this must change nothing. */
+  /**
+   * Reads what `onWake` needs. All features load at once, in parallel with the claim on the session, so this must
+   * change nothing.
+   */
   load?(context: LoadContext): Promise<Loaded>;
   /** Runs before a message is shown to the model. */
   onWake?(context: WakeContext, loaded: Loaded): Promise<Contribution | undefined>;
@@ -47,7 +50,10 @@ export interface Behaviour<Loaded = unknown> {
     context: CompactContext,
   ): Promise<Pick<Contribution, 'summary' | 'notices' | 'writes'> | undefined>;
   afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
-  /** Runs in the place of `afterRun` for a run that kept killing its worker. So it may read nothing. */
+  /**
+   * Runs instead of `afterRun` for a run that kept killing its worker. It must read nothing, as a read may be the
+   * cause.
+   */
   onAbandon?(context: SessionRef & Pick<EndContext, 'user' | 'runId' | 'via' | 'outcome'>): Write[];
   /** Runs when a session is reset. */
   onReset?(context: SessionRef & { user: UserScope }): Promise<Pick<Contribution, 'writes'> | undefined>;

@@ -5,13 +5,13 @@ export interface BriefingSection {
   title: string;
   /** A line reads "key: text", or just its key. The key must name its subject, and stay the same. */
   lines: [key: string, text: string][];
-  /** The model has these from another note of this message. */
+  /** The model already has these lines from another note of the same message. */
   shown?: boolean;
-  /** It seldom changes, so an epoch starts with it in the system prompt. */
+  /** The section seldom changes, so an epoch starts with it in the system prompt. */
   standing?: boolean;
 }
 
-/** The briefing as the model has it by now. */
+/** The briefing as the model has been told it so far. */
 export const briefingIn = fold<Briefed>({}, (before, entry) => {
   if (entry.kind !== 'opening' && entry.kind !== 'message') return before;
   const known = new Map(Object.entries(before));
@@ -28,7 +28,7 @@ const wasBriefed = fold(
   (was, entry) => was || ('briefed' in entry && Object.keys(entry.briefed ?? {}).length > 0),
 );
 
-/** What the model has yet to be told. A section that is not given is left as it was. */
+/** The changes to the briefing that the model has yet to be told. A section that is not given is left as it was. */
 export function briefingNews(
   journal: Journal,
   sections: BriefingSection[],

@@ -6,7 +6,7 @@ import { defineJob, putJob } from './job.ts';
 
 const Changed = { ...ChangedRecord, lane: QUICK };
 
-/** Has the `onChange` hooks run once this write is committed. Every write to a file does the same. */
+/** Returns a write that makes the `onChange` hooks run once it is committed. Every write to a file does the same. */
 export function putChanged(user: UserScope, agent: string): Write {
   return putJob(user, Changed, changedKey(agent), { agent });
 }

@@ -12,10 +12,10 @@ import { notes } from './notes.ts';
 import { shownFiles, systemPrompt } from './prompt.ts';
 import { replyOf, startOf } from './transcript.ts';
 
-/** For current models and English. A reply's own count replaces the estimate as soon as there is one. */
+/** An estimate for current models and English. A reply's own count replaces it as soon as there is one. */
 const CHARS_PER_TOKEN = 2.5;
 
-/** Of the limit, what the latest exchanges and the turn's latest work may each take after a compaction. */
+/** The share of the limit that the latest exchanges and the turn's latest work may each take after a compaction. */
 const KEPT_SHARE = 0.08;
 const MAX_KEPT_CHARS = 16_000;
 
@@ -34,6 +34,7 @@ export function needsCompaction(journal: Journal, turn: Turn, limitTokens: numbe
     (last?.kind === 'reply' ? last.contextTokens - pages * TOKENS_A_PAGE : 0) +
     tokensIn(journal.slice(counted + 1));
   if (tokens <= limitTokens) return false;
+
   const opening = { ...openingOf(journal), summary: undefined, carried: [], recap: undefined };
   return tokens - tokensIn([opening, ...messagesOf(journal, turn)]) > limitTokens * WORTHWHILE_SHARE;
 }
@@ -77,12 +78,13 @@ export interface Compaction {
  * The start of a new epoch in mid-turn: the summary, the latest exchanges, the turn's latest work as text,
  * and its messages word for word. Every tool call must have its result.
  */
-export function compacted({ journal, turn, said, summary, limitTokens }: Compaction): Entry[] {
+export function compacted({ journal, turn, said: history, summary, limitTokens }: Compaction): Entry[] {
   const room = Math.min(limitTokens * CHARS_PER_TOKEN * KEPT_SHARE, MAX_KEPT_CHARS);
-  const newest = newestWithin(said, room, (one) => wordsOf(one).length);
+  const newest = newestWithin(history, room, (one) => wordsOf(one).length);
   const kept = newest.slice(newest[0]?.author === 'assistant' && !newest[0].unasked ? 1 : 0);
   const lines = journal.slice(startOf(journal, turn)).flatMap(describeWork);
   const work = newestWithin(lines, Math.max(room, 2 * RESULT_CHARS), (line) => line.length);
+
   const trust = trustOf(journal);
   const last = openingOf(journal).summary;
   const { system, standing = {} } = openingOf(journal);
@@ -90,6 +92,7 @@ export function compacted({ journal, turn, said, summary, limitTokens }: Compact
     Object.fromEntries(
       Object.entries(briefingIn(journal)).filter(([title]) => title in standing === isStanding),
     );
+
   const opening: Opening = {
     ...systemPrompt(system[0] ?? '', [...shownFiles(journal).values()], sections(true)),
     briefed: sections(false),
@@ -100,7 +103,7 @@ export function compacted({ journal, turn, said, summary, limitTokens }: Compact
       text: summary,
       trust,
       ...(trust === 'untrusted' && {
-        clean: digest(last?.trust === 'trusted' ? last.text : last?.clean, said, limitTokens),
+        clean: digest(last?.trust === 'trusted' ? last.text : last?.clean, history, limitTokens),
       }),
     },
     carried: carriedFrom(kept, turn.runs[0].position),
@@ -113,9 +116,9 @@ export function compacted({ journal, turn, said, summary, limitTokens }: Compact
 }
 
 /** Stands in for a summary when the context is full and none can be made: the start of each of the user's messages. */
-export function digest(earlier: string | undefined, said: HistoryMessage[], limitTokens: number): string {
+export function digest(earlier: string | undefined, history: HistoryMessage[], limitTokens: number): string {
   const room = Math.min(limitTokens * CHARS_PER_TOKEN * KEPT_SHARE, MAX_KEPT_CHARS / 2);
-  const asked = said
+  const asked = history
     .filter(({ author, withdrawn, trust }) => author === 'user' && !withdrawn && trust === 'trusted')
     .map((one) => `- ${shortened(wordsOf(one), 200)}`);
   const lines = newestWithin(asked, room, (line) => line.length);
@@ -132,11 +135,11 @@ function messagesOf(journal: Journal, turn: Turn): Entry[] {
 function describeWork(entry: Entry): string[] {
   if (entry.kind === 'result') return [`Result: ${shortened(entry.content, RESULT_CHARS)}`];
   if (entry.kind !== 'reply') return [];
-  const said = textOf(entry.content);
+  const text = textOf(entry.content);
   const calls = toolCallsOf(entry.content).map(({ name, input }) => {
     return `Agent called ${name} ${shortened(JSON.stringify(input), RESULT_CHARS)}`;
   });
-  return said ? [`Agent: ${said}`, ...calls] : calls;
+  return text ? [`Agent: ${text}`, ...calls] : calls;
 }
 
 function newestWithin<T>(items: T[], budget: number, sizeOf: (item: T) => number): T[] {

@@ -28,13 +28,13 @@ interface SessionContext extends SessionRef {
   workspace: Workspace;
   kind: RunKind;
   origin: RunOrigin;
-  /** For reading an extension point. */
+  /** Every feature in the app, for reading an extension point. */
   features: Behaviour[];
 }
 
 export interface LoadContext extends SessionContext {
   agentRecord: Agent;
-  /** The core's own read of the standard files, with their untrusted lines. */
+  /** The standard files as the core is reading them. Their untrusted lines are still in them. */
   standardFiles: Promise<PromptFile[]>;
 }
 
@@ -56,7 +56,9 @@ export interface Received extends Message {
 }
 
 export interface WakeContext extends Omit<RunContext, 'runId' | 'trust'> {
-  /** The user's message, or what a background run is to do. `steering` means that it enters a turn that is under way. */
+  /**
+   * The user's message, or what a background run is to do. `steering` means that it enters a turn that is under way.
+   */
   message: Received & { steering: boolean };
   timezone: string;
   /** The files that this kind of run is shown. */
@@ -70,7 +72,7 @@ export interface NextEpoch {
   past: Past;
   /** The model has been refusing this conversation. Add nothing from the past, which may be the cause. */
   bare: boolean;
-  /** Undefined when this turn starts a conversation. */
+  /** The conversation's id. Undefined when this turn starts a conversation. */
   conversation: string | undefined;
 }
 
@@ -78,26 +80,26 @@ export interface ApprovedCall {
   id: string;
   tool: string;
   input: unknown;
-  /** Its file, as the model knew that when it made the call. */
+  /** The file that the call changes, as the model knew it when it made the call. */
   saw?: SeenFileVersion;
 }
 
 export interface Contribution {
-  /** For the model, ahead of the user's message. */
+  /** Notes for the model, shown ahead of the user's message. */
   notes?: { text: string; trust: Trust }[];
-  /** What is so now. Within an epoch, the model is sent only what has changed. */
+  /** The current state of things. Within an epoch, the model is sent only what has changed. */
   briefing?: BriefingSection[];
-  /** They are made before the model is asked. */
+  /** Approved calls, which are made before the model is asked. */
   approvedCalls?: ApprovedCall[];
-  /** For the user. */
+  /** Notices for the user. */
   notices?: Notice[];
-  /** Committed with the step. If a condition fails, the hooks are run again. */
+  /** Writes to commit with the step. If a condition fails, the hooks are run again. */
   writes?: Write[];
-  /** The hook changed a prompt file, so they are read again. */
+  /** The hook changed a prompt file, so the prompt files are read again. */
   changedPromptFiles?: boolean;
-  /** For the client. */
+  /** Events for the client. */
   events?: RunEvent[];
-  /** From `onCompact`. */
+  /** The summary of the older messages. Only `onCompact` returns one. */
   summary?: string;
 }
 
@@ -109,9 +111,9 @@ export interface EndContext extends RunContext {
   conversation: string | undefined;
   /** The turn's messages, oldest first. A chat gives none if they are never to be shown to a model again. */
   messages: Received[];
-  /** The channel that any of them came through. */
+  /** The channel that any of the turn's messages came through. */
   via: string | undefined;
-  /** The one that answered last. */
+  /** The model that answered last. */
   answeredBy: string | null;
 }
 
@@ -119,7 +121,7 @@ export interface CompactContext extends RunContext {
   model: Model;
   /** The last summary, which the new one replaces. */
   earlier: string | undefined;
-  /** All that has happened since, as text. */
+  /** All that has happened since the last summary, as text. */
   passages: string[];
   /** The model can take no more, so the context shrinks even with no summary. */
   full: boolean;

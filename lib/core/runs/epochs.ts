@@ -48,15 +48,17 @@ export async function pastBefore(
 ): Promise<{ past: Past; restarted?: Notice }> {
   const since = head.epoch?.since ?? position;
   const all = await historyBetween(user, ref, since, position);
-  const said = all.filter(({ unasked }) => !unasked);
+  const exchanges = all.filter(({ unasked }) => !unasked);
+
   // Two turns in a row were refused, so the trouble is in what came before them.
   const failedTurns = new Set(
-    said.slice(said.findLastIndex(({ withdrawn }) => !withdrawn) + 1).map(({ turn }) => turn),
+    exchanges.slice(exchanges.findLastIndex(({ withdrawn }) => !withdrawn) + 1).map(({ turn }) => turn),
   );
   if (failedTurns.size >= 2 && head.epoch?.spoiled) {
     const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
     return { past: { carried: [], since: position }, restarted: { code: 'conversation_restarted', message } };
   }
+
   const last = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
   const summary =
     last?.trust === 'untrusted'
@@ -69,25 +71,28 @@ export async function pastBefore(
   return { past: { summary, carried, since } };
 }
 
-function asPointer({ session }: SessionRef, said: HistoryMessage): HistoryMessage {
+function asPointer({ session }: SessionRef, message: HistoryMessage): HistoryMessage {
   return {
-    ...withWords(said, notes.pointer(session, said.position)),
+    ...withWords(message, notes.pointer(session, message.position)),
     trust: 'trusted',
-    interruption: said.interruption && notes.unfinished,
+    interruption: message.interruption && notes.unfinished,
   };
 }
 
-/** What was delivered since the last message is left out here: it travels with the next one. */
-export function carriedFrom(said: HistoryMessage[], heard: number): Utterance[] {
-  const latest = said
+/**
+ * Turns history into the text that an epoch carries. What was delivered since the user's last message is left out: it
+ * is shown with their next one.
+ */
+export function carriedFrom(history: HistoryMessage[], heard: number): Utterance[] {
+  const latest = history
     .filter(({ unasked, position }) => unasked && position < heard)
     .slice(-MAX_DELIVERIES_SHOWN);
-  return said.filter((one) => !one.unasked || latest.includes(one)).flatMap(utterancesOf);
+  return history.filter((one) => !one.unasked || latest.includes(one)).flatMap(utterancesOf);
 }
 
-function utterancesOf(said: HistoryMessage): Utterance[] {
-  const { author: role, trust, withdrawn, interruption, unasked } = said;
-  const { text, attachments } = flatten(said);
+function utterancesOf(message: HistoryMessage): Utterance[] {
+  const { author: role, trust, withdrawn, interruption, unasked } = message;
+  const { text, attachments } = flatten(message);
   const attached = attachments ? `\n${notes.attached(attachments.map(({ path }) => path))}` : '';
   if (unasked) return [{ role: 'user', text: notes.wrap(notes.delivered(text)), trust }];
   const words: Utterance[] =
@@ -110,6 +115,7 @@ export async function deliveriesBefore(
   const delivered = [...older, ...(await historyBetween(user, ref, since, position))].filter(
     ({ unasked }) => unasked,
   );
+
   const isAnswered = (one: HistoryMessage) =>
     replyTo === undefined
       ? one.position === position - 1 && user.clock.now() - one.createdAt < PAUSE_MS

@@ -17,16 +17,15 @@ const SUMMARY_CHARS = 200;
 export const LoopEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('started') }),
   z.object({ type: z.literal('compacted') }),
-
   z.object({ type: z.literal('joined'), runId: z.string() }),
   z.object({ type: z.literal('text'), step: z.number(), text: z.string() }),
   z.object({ type: z.literal('reset'), step: z.number() }),
   z.object({ type: z.literal('retry'), reason: z.string(), waitMs: z.number() }),
   z.object({ type: z.literal('tool'), callId: z.string(), name: z.string(), summary: z.string() }),
   z.object({ type: z.literal('tool_result'), callId: z.string(), name: z.string(), isError: z.boolean() }),
-
   Notice.extend({ type: z.literal('notice') }),
 ]);
+
 const FeatureEvent = z.looseObject({ type: z.string() }).brand<'FeatureEvent'>();
 
 export const RunEvent = z.union([LoopEvent, FeatureEvent]);

@@ -1,4 +1,4 @@
-/** Stands in a feature's `provides` for something that it has added to an extension point. */
+/** An entry in a feature's `provides`. It stands for something that the feature has added to an extension point. */
 export type Provision = object;
 
 /** Lets a feature be extended by those that depend on it, without knowing any of them. */

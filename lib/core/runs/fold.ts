@@ -1,8 +1,8 @@
 import type { Entry, Journal } from './journal.ts';
 
 /**
- * A reduction over a journal that goes on from where it last stopped, so a long session costs a turn no more than a short one.
- * `step` must leave its argument as it is.
+ * A reduction over a journal that goes on from where it last stopped, so a long session costs a turn no more than a
+ * short one. `step` must leave its argument as it is.
  */
 export function fold<T>(initial: T, step: (value: T, entry: Entry) => T): (journal: Journal) => T {
   const reached = new WeakMap<Entry, { length: number; last: Entry | undefined; value: T }>();

@@ -8,27 +8,30 @@ const RunRef = z.object({ id: z.string(), position: z.number() });
 
 /** The work on one message, and on those that steer it. Its counts outlive any one worker. */
 export const Turn = z.object({
-  /** The first is the run that began the turn. */
+  /** The runs of the turn. The first is the one that began it. */
   runs: z.tuple([RunRef], RunRef),
   startedAt: z.number(),
-  /** Model replies that were kept. */
+  /** The number of model replies that were kept. */
   steps: z.number(),
-  /** Model calls in a row that gave nothing to keep. */
+  /** The number of model calls in a row that gave nothing to keep. */
   failures: z.number(),
-  /** No model call before this time. */
+  /** The model is not called again before this time. */
   retryAt: z.number().nullable(),
   /** Each remedy is tried once in a turn, and stays in force for the rest of it. */
   remedies: z.array(
     z.enum(['fallback', 'no_fallback', 'more_room', 'drop_thinking', 'make_room', 'ask_again']),
   ),
-  /** `forced` when the model can take no more. `done` holds until the next reply, and `failed` for the turn. */
+  /**
+   * Compaction is `forced` when the model can take no more. `done` holds until the next reply, and `failed` for the
+   * rest of the turn.
+   */
   compaction: z.enum(['forced', 'done', 'failed']).nullable(),
   /** Set when a model call has decided how the turn ends. */
   outcome: Outcome.nullable(),
   notices: z.array(Notice),
   usage: Usage,
   model: z.string().nullable(),
-  /** For a background run, and for a chat turn that has started one. */
+  /** Set for a background run, and for a chat turn that has started one. */
   origin: RunOrigin.optional(),
 });
 export type Turn = z.infer<typeof Turn>;
@@ -41,16 +44,16 @@ export function newTurn(run: Turn['runs'][0], startedAt: number, notices: Notice
 
 export const Epoch = z.object({
   id: z.string(),
-  /** Stays the same through a series of epochs, until the session is reset. */
+  /** The conversation's id stays the same through a series of epochs, until the session is reset. */
   conversation: z.string(),
   /** The position of the first message that is not in a summary. */
   since: z.number(),
-  /** Journal entries. */
+  /** The number of entries in the epoch's journal. */
   length: z.number(),
   activeAt: z.number(),
-  /** When untrusted text first entered it. */
+  /** When untrusted text first entered the epoch. */
   taintedAt: z.number().optional(),
-  /** Its messages cannot be sent again, so the next turn starts another. */
+  /** The epoch's messages cannot be sent again, so the next turn starts another epoch. */
   spoiled: z.boolean(),
 });
 export type Epoch = z.infer<typeof Epoch>;
@@ -61,11 +64,11 @@ export type Epoch = z.infer<typeof Epoch>;
  */
 export const Head = z.object({
   leaseUntil: z.number().nullable(),
-  /** Claims since a step was last saved. It tells a run that kills its worker from bad luck. */
+  /** The number of claims since a step was last saved. It tells a run that kills its worker from one with bad luck. */
   fruitlessClaims: z.number(),
   epoch: Epoch.nullable(),
   turn: Turn.nullable(),
-  /** Of the turn. */
+  /** The number of events published so far in this turn. */
   eventCount: z.number(),
   /** Text has been streamed for a step that is not saved. */
   streamed: z.boolean(),

@@ -12,9 +12,11 @@ export type Diagnosis = z.infer<typeof Diagnosis>;
 /** One subject that the sentinel watches, that the doctor examines, or both. */
 export interface HealthCheck {
   name: string;
-  /** Says what is wrong, if anything is. The sentinel asks on every round, so this must be quick and make no paid call. */
+  /**
+   * Says what is wrong, if anything is. The sentinel asks on every round, so this must be quick and make no paid call.
+   */
   watch?(context: JobContext): Promise<string | undefined>;
-  /** A closer look, when the owner asks for one. Without this, the doctor reports what `watch` finds. */
+  /** A closer check, made when the owner asks for one. Without this, the doctor reports what `watch` finds. */
   examine?: {
     /** Returns only the faults. With `fix`, it mends those that it can. */
     run(context: JobContext, fix: boolean): Promise<Diagnosis[]>;

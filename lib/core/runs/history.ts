@@ -13,7 +13,7 @@ export const HistoryMessage = Message.extend({
   unasked: z.boolean().optional(),
   /** The message made the model refuse the request, so it is never shown to a model again. */
   withdrawn: z.boolean().optional(),
-  /** For a withdrawn message: the run that began its turn. */
+  /** The run that began a withdrawn message's turn. */
   turn: z.string().optional(),
   /** What the model is told of a turn that ended here without its reply. */
   interruption: z.string().optional(),
@@ -21,7 +21,7 @@ export const HistoryMessage = Message.extend({
 });
 export type HistoryMessage = z.infer<typeof HistoryMessage>;
 
-/** A user's message has the id of its run. A run may send several, so the agent's have their position too. */
+/** A user's message has the id of its run. A run may send several messages, so the agent's ids include the position. */
 export function historyId({
   author,
   runId,

@@ -26,6 +26,7 @@ export async function gather(
       }
     }),
   );
+
   return {
     notes: all.flatMap((one) => one?.notes ?? []),
     briefing: all.flatMap((one) => one?.briefing ?? []),

@@ -20,7 +20,7 @@ import type { Behaviour } from './behaviour.ts';
 import type { Meter } from './meter.ts';
 import type { Settings } from './settings.ts';
 
-/** Under the indexer's lease. A job with more to do is run again. */
+/** A job's time limit, which must be under the indexer's lease. A job with more to do is run again. */
 export const MAX_JOB_MS = 5 * MINUTE;
 
 export interface JobContext {
@@ -28,7 +28,7 @@ export interface JobContext {
   signal: AbortSignal;
   user: UserScope;
   agent: string;
-  /** As it was when the job began. A commit that must not cross a forget checks that it is unchanged. */
+  /** The agent's record when the job began. A commit that must not cross a forget checks that it is unchanged. */
   record: Stored<Agent>;
   workspace: Workspace;
   settings: Settings;
@@ -45,7 +45,7 @@ export function quickJobType<T>(...declaration: Parameters<typeof recordType<T>>
   return { ...recordType(...declaration), lane: QUICK };
 }
 
-/** Has a job run as soon as this write is committed. */
+/** Returns a write that starts a job as soon as it is committed. */
 export function putJob<T extends { agent: string }>(
   user: UserScope,
   type: JobType<T>,
@@ -79,6 +79,7 @@ export function defineJob<T extends { agent: string }>(
       const { user, record: agent } = context;
       const record = await user.records.get(type, key);
       if (!record || (isHeld(agent.value) && !whileHeld)) return undefined;
+
       try {
         return await run(context, record);
       } catch (error) {
@@ -96,16 +97,17 @@ export function defineJob<T extends { agent: string }>(
 export async function runJob(
   platform: Platform,
   runtime: Pick<JobContext, 'features' | 'settings'> & { jobs: Job[]; meter: Meter },
-  { user: id, hops, ...bell }: JobRing,
+  { user: id, hops, ...ring }: JobRing,
   deadline: WorkerDeadline,
 ): Promise<void> {
-  const { agent, key } = bell;
+  const { agent, key } = ring;
   const user = userScope(platform, id, hops + 1);
   const [record, type] = await Promise.all([findAgent(user, agent), user.records.typeAt(key)]);
   const job = runtime.jobs.find(({ due }) => due.type === type);
   // A job that was under way when its agent was deleted may have left this behind.
   if (job && !record) await user.records.commit([remove(key)]);
   if (!job || !record || record.value.deleting) return;
+
   const context = {
     features: runtime.features,
     settings: runtime.settings,
@@ -118,5 +120,5 @@ export async function runJob(
   const more = await withDeadline(deadline.signal, MAX_JOB_MS, (signal) =>
     job.run({ ...context, signal }, key),
   );
-  if (more) await user.ring(bell);
+  if (more) await user.ring(ring);
 }

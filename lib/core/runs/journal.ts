@@ -22,7 +22,7 @@ export type ShownFile = z.infer<typeof ShownFile>;
 export const Utterance = z.object({ role: z.enum(['user', 'assistant']), text: z.string(), trust: Trust });
 export type Utterance = z.infer<typeof Utterance>;
 
-/** Lines by section and key. Among changes, null stands for a line that has gone. */
+/** A briefing's lines, by section and key. Among changes, null stands for a line that has gone. */
 export const Briefed = z.record(z.string(), z.record(z.string(), z.string().nullable()));
 export type Briefed = z.infer<typeof Briefed>;
 
@@ -43,18 +43,22 @@ const Opening = z.object({
   files: z.array(ShownFile),
   /** The part of the briefing that is in `system`. */
   standing: Briefed.optional(),
-  /** Of the conversation before what is carried. */
+  /** A summary of the conversation before the carried messages. */
   summary: z
     .object({
       text: z.string(),
-      trust: Trust /** For an untrusted one: what takes its place when the epoch ends. */,
+      trust: Trust,
+      /** The text that takes the place of an untrusted summary when the epoch ends. */
       clean: z.string().optional(),
     })
     .optional(),
   /** What was said before this epoch, from the position `since`. */
   carried: z.array(Utterance),
   since: z.number(),
-  /** For an epoch that opens in mid-turn: the briefing, its addresses, the turn's latest work, and its reply so far. */
+  /**
+   * The next four fields are for an epoch that opens in mid-turn. They hold the briefing, the vouched addresses, the
+   * turn's latest work, and its reply so far.
+   */
   briefed: Briefed.optional(),
   sources: z.array(z.string()).optional(),
   recap: z.string().optional(),
@@ -69,7 +73,6 @@ const MessageEntry = z.object({
   message: Message,
   /** What Wakeful tells the model ahead of the user's words: the time, changed files, a hook's notes. */
   notes: z.array(z.string()),
-
   changedFiles: z.array(ShownFile),
   removedFiles: z.array(z.string()),
   /** How this message changed the briefing. */
@@ -81,14 +84,19 @@ export type MessageEntry = z.infer<typeof MessageEntry>;
 const Reply = z.object({
   kind: z.literal('reply'),
   content: z.array(z.custom<Block>()),
-  /** The prompt and this reply together, as the model counted them. */
+  /** The tokens in the prompt and this reply together, as the model counted them. */
   contextTokens: z.number(),
-  /** Set if no model wrote this: it makes calls that the owner approved, knowing these files. */
+  /**
+   * Set if no model wrote this reply. It then makes calls that the owner approved, which were based on these file
+   * versions.
+   */
   approved: z.array(SeenFileVersion).optional(),
   trust: Trust,
 });
 
-/** Saved before a tool has its effect. One with no result after it means that the effect may have happened. */
+/**
+ * An intent is saved before a tool has its effect. One with no result after it means that the effect may have happened.
+ */
 const Intent = z.object({ kind: z.literal('intent'), callId: z.string(), trust: Trust });
 
 const Result = z.object({
@@ -99,7 +107,7 @@ const Result = z.object({
   saw: SeenFileVersion.optional(),
   /** A file that the call wrote or deleted. */
   changed: z.string().optional(),
-  /** For what came from the web: the addresses that it is from, or that a search gave. */
+  /** The web addresses that the content came from, or that a search gave. */
   sources: z.array(z.string()).optional(),
   trust: Trust,
 });
@@ -164,6 +172,7 @@ export async function readJournal(user: UserScope, ref: SessionRef, epoch: Epoch
   if (!epoch) return [];
   const known = cache.get(user.cacheKey(epoch.id))?.journal.slice(0, epoch.length) ?? [];
   if (known.length === epoch.length) return known;
+
   const added = await user.records.list(EntryRecord, {
     prefix: keys.journal(ref, epoch.id),
     after: known.length > 0 ? keys.entry(ref, epoch.id, known.length - 1) : undefined,
@@ -174,7 +183,7 @@ export async function readJournal(user: UserScope, ref: SessionRef, epoch: Epoch
   return journal;
 }
 
-/** Only for entries that are stored. */
+/** Caches a journal. Call this only with entries that have been stored. */
 export function rememberJournal(user: UserScope, epoch: Epoch, journal: Journal): void {
   const key = user.cacheKey(epoch.id);
   const known = cache.get(key) ?? { journal: [], chars: 0 };

@@ -11,7 +11,7 @@ const of = (kind: string, { agent, session }: SessionRef) => `${ownedBy(agent)}$
 
 /** Where a user's runs and sessions lie in the table. */
 export const keys = {
-  /** Written by whoever posts to the session. */
+  /** These records are written by whoever posts to the session. */
   sessions: (agent: string) => `${ownedBy(agent)}session/`,
   backgroundSessions: (agent: string) => `${ownedBy(agent)}background/`,
   session: ({ agent, session }: SessionRef) =>
@@ -20,7 +20,7 @@ export const keys = {
   mailbox: (ref: SessionRef) => of('mail', ref),
   mail: (ref: SessionRef, position: number) => keys.mailbox(ref) + sortable(position),
 
-  /** Written only by the lease holder. */
+  /** These records are written only by the lease holder. */
   heads: (agent: string) => `${ownedBy(agent)}head/`,
   head: (ref: SessionRef) => keys.heads(ref.agent) + ref.session,
   journals: (ref: SessionRef) => of('journal', ref),

@@ -8,15 +8,18 @@ import type { Tool } from './tool.ts';
 /** What the runs of one kind of session are given. */
 export interface RunKind {
   name: string;
-  /** Nobody is waiting for it. It streams nothing, and is silent unless it calls `message`. */
+  /** Nobody is waiting for the run. It streams nothing, and is silent unless it calls `message`. */
   background: boolean;
-  /** It is told all that a chat is: the briefing, recent notes and recalled ones. */
+  /** The run is told all that a chat is: the briefing, recent notes and recalled ones. */
   briefed: boolean;
-  /** Its last reply goes to the owner, so an empty one is asked for again. */
+  /** The run's last reply goes to the owner, so an empty one is asked for again. */
   answers?: boolean;
-  /** It must cost little, and is not told of skills. */
+  /** The run must cost little, and is not told of skills. */
   lean?: boolean;
-  /** When a call of its is held for the owner, whoever owns the session starts another run once that is decided. */
+  /**
+   * When one of the run's calls is held for the owner, whoever owns the session starts another run once the call is
+   * decided.
+   */
   resumes?: boolean;
   rules: string;
   files(all: PromptFile[]): PromptFile[];
@@ -46,7 +49,7 @@ export function backgroundSession({ name }: Pick<RunKind, 'name'>, id: string): 
   return `${BACKGROUND}${name}.${id}`;
 }
 
-/** What `backgroundSession` was given, if the session is of this kind. */
+/** The id that `backgroundSession` was given, if the session is of this kind. */
 export function idIn(session: string, { name }: Pick<RunKind, 'name'>): string | undefined {
   return kindOf(session) === name ? session.slice(session.indexOf('.') + 1) : undefined;
 }

@@ -10,17 +10,17 @@ export function vouchedUrls(journal: Journal): Set<string> {
       return entry.message.trust === 'untrusted' ? [] : typedUrls(wordsOf(entry.message));
     if (entry.kind === 'result') return entry.sources ?? [];
     if (entry.kind !== 'opening') return [];
-    const said = entry.carried.filter(({ role, trust }) => role === 'user' && trust === 'trusted');
+    const typedByUser = entry.carried.filter(({ role, trust }) => role === 'user' && trust === 'trusted');
     return [
       ...entry.files.flatMap(({ text }) => urlsIn(text)),
-      ...said.flatMap(({ text }) => typedUrls(text)),
+      ...typedByUser.flatMap(({ text }) => typedUrls(text)),
       ...(entry.sources ?? []),
     ];
   });
   return new Set(urls.map(canonical));
 }
 
-/** Those, and the links on the pages that were read. None can hold anything of the user's. */
+/** The vouched addresses, and the links on the pages that were read. None can hold any of the user's data. */
 export function shownUrls(journal: Journal): Set<string> {
   const onPages = journal.flatMap((entry) =>
     entry.kind === 'result' && entry.sources ? urlsIn(entry.content) : [],
@@ -28,7 +28,10 @@ export function shownUrls(journal: Journal): Set<string> {
   return new Set([...vouchedUrls(journal), ...onPages]);
 }
 
-/** For text that a model wrote in this context. */
+/**
+ * Returns a filter for text that the model wrote. In an untrusted context it disables each link that the model was not
+ * shown.
+ */
 export function sanitiser(journal: Journal, trust: Trust): (text: string) => string {
   const live = trust === 'trusted' ? undefined : shownUrls(journal);
   return (text) => (live ? inert(text, live) : text);

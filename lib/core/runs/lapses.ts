@@ -11,7 +11,9 @@ import { putChanged } from './changes.ts';
 
 const KEPT_MS = 30 * DAY;
 
-/** What a fast clock had done no earlier than this counts as done, and is not done again at the right time. */
+/**
+ * Work that a fast clock caused to be done at most this early counts as done, and is not repeated at the right time.
+ */
 export const NEAR_ENOUGH_MS = 12 * HOUR;
 
 /**
@@ -24,7 +26,7 @@ export function putLapse(user: UserScope, agent: string): Write {
   return put(LapseRecord, `${ownedBy(agent)}lapse`, { agent }, { dueAt: user.clock.now() + KEPT_MS });
 }
 
-/** When the clock is set back, has the features take up again what an agent gave up but is still to come. */
+/** When the clock is set back, lets the features take up again what an agent gave up but is still to come. */
 export function undoLapses(features: Behaviour[]): DueHandler {
   return whenDue(
     LapseRecord,

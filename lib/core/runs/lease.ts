@@ -9,7 +9,7 @@ import { type Entry, EntryRecord, type Journal, readJournal, rememberJournal, tr
 import { keys, type SessionRef } from './keys.ts';
 import { expiryIn } from './origin.ts';
 
-/** Shorter than a queue message's visibility, so that a redelivery after a crash finds the lease over. */
+/** A lease is shorter than a queue message's visibility, so that a redelivery after a crash finds the lease over. */
 const LEASE_MS = 35 * SECOND;
 export const RENEWAL_MS = 10 * SECOND;
 
@@ -20,7 +20,7 @@ export class LeaseLost extends Error {
 
 /** What a step saves, all at once. */
 export interface Progress {
-  /** An opening among these, which must come first, starts a new epoch. */
+  /** Entries to append to the journal. An opening, which must come first, starts a new epoch. */
   entries?: Entry[];
   /** Null ends the turn. */
   turn?: Turn | null;
@@ -37,7 +37,7 @@ export class Lease {
   #head: Head;
   #version: string;
   #journal: Journal = [];
-  readonly #inTurn = oneAtATime();
+  readonly #serially = oneAtATime();
 
   private constructor(user: UserScope, ref: SessionRef, head: Head, version: string) {
     this.user = user;
@@ -46,7 +46,7 @@ export class Lease {
     this.#version = version;
   }
 
-  /** Undefined if another worker claimed it first, or if one of the `conditions` fails. */
+  /** Returns undefined if another worker claimed the session first, or if one of the `conditions` fails. */
   static async claim(
     user: UserScope,
     ref: SessionRef,
@@ -76,9 +76,9 @@ export class Lease {
     this.#journal = await readJournal(this.user, this.ref, this.#head.epoch);
   }
 
-  /** False, with nothing saved, if a condition of the step's own writes failed. */
+  /** Returns false, with nothing saved, if a condition of the step's own writes failed. */
   save({ entries = [], turn, epoch: fate, heard, events = [], writes = [] }: Progress): Promise<boolean> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       const epoch = this.#epochAfter(entries, fate);
       const journal = epoch ? [...(epoch.id === this.#head.epoch?.id ? this.#journal : []), ...entries] : [];
       const appended = epoch
@@ -94,6 +94,7 @@ export class Lease {
         ...(turn !== undefined && { turn }),
         ...(heard && { heard }),
       };
+
       if (!(await this.#write(changes, events, [...appended, ...writes]))) return false;
       this.#journal = journal;
       if (epoch?.length === journal.length) rememberJournal(this.user, epoch, journal);
@@ -105,13 +106,13 @@ export class Lease {
   async publish(events: RunEvent[]): Promise<void> {
     const last = events.at(-1)?.type;
     const changes = last === 'text' || last === 'reset' ? { streamed: last === 'text' } : {};
-    await this.#inTurn(() => this.#write(changes, events, []));
+    await this.#serially(() => this.#write(changes, events, []));
   }
 
   /** After a `clean` release, the claim does not count as a crash. */
   async release({ clean }: { clean: boolean }): Promise<void> {
     const changes = { leaseUntil: null, ...(clean && { fruitlessClaims: 0 }) };
-    await this.#inTurn(() => this.#write(changes, [], [], { transient: true }));
+    await this.#serially(() => this.#write(changes, [], [], { transient: true }));
   }
 
   #epochAfter(entries: Entry[], fate: Progress['epoch']): Epoch | null {
@@ -130,6 +131,7 @@ export class Lease {
         spoiled: false,
       };
     }
+
     if (!current || fate === 'ended') return null;
     const spoiled = current.spoiled || fate === 'spoiled';
     return {
@@ -153,6 +155,7 @@ export class Lease {
     const runId = (head.turn ?? this.#head.turn)?.runs[0].id;
     const batch = runId && events.length > 0 ? [putEvents(runId, head.eventCount, events, now)] : [];
     head.eventCount = head.turn ? head.eventCount + events.length : 0;
+
     const fenced = put(HeadRecord, key, head, {
       expect: { version: this.#version },
       expiresAt: expiryIn(this.ref, this.user),
@@ -160,6 +163,7 @@ export class Lease {
     const result = await this.user.records.commit([fenced, ...batch, ...writes], options);
     if (!result.ok && result.failedKeys.includes(key)) throw new LeaseLost();
     if (!result.ok) return false;
+
     this.#head = head;
     this.#version = result.version;
     return true;

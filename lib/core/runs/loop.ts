@@ -18,10 +18,10 @@ import { runTool } from './steps/run-tool.ts';
 import { loadTurn, loadTurnNow, type TurnInputs } from './turn-inputs.ts';
 import { type Runtime, type Work, workOn } from './work.ts';
 
-/** A step that starts has at least this long, which is the SDK's limit for one request. */
+/** A step starts only with at least this much time left, which is the SDK's limit for one request. */
 const STEP_RESERVE_MS = 10 * MINUTE;
 
-/** Answers a ring: claims the session and works until it has nothing to do or the deadline is over. */
+/** Answers a ring: claims the session and works until nothing is left to do or the worker's time runs out. */
 export async function answerRing(
   platform: Platform,
   runtime: Runtime,
@@ -32,10 +32,12 @@ export async function answerRing(
   const user = userScope(platform, ring.user, ring.hops + 1);
   const claimed = await claim(runtime, user, ref);
   if (!claimed) return;
-  const left = await holding(claimed.lease, deadline, (signal) =>
+
+  const left = await whileHolding(claimed.lease, deadline, (signal) =>
     takeSteps(workOn(runtime, claimed.lease, claimed.agent, signal), claimed, deadline),
   );
   if (!left) return;
+
   // A ring that came during the lease was turned away, so its mail is looked for once the lease is over.
   const versions = (mailbox: Stored<Mail>[]) => mailbox.map(({ version }) => version).join();
   const more = left === 'unfinished' || versions(await readMailbox(user, ref)) !== versions(left);
@@ -50,13 +52,14 @@ async function takeSteps(
 ): Promise<Stored<Mail>[] | 'unfinished'> {
   const { lease, settings, signal } = work;
   if (!keepsCrashing(lease.head)) await lease.loadJournal();
+
   let { mailbox } = claimed;
   for (let taken = 0; ; taken++) {
     const state = { head: lease.head, journal: lease.journal, mailbox: mailbox.map(({ value }) => value) };
     const step = nextStep(state, settings, lease.user.clock.now());
     if (step.kind === 'rest') return mailbox;
-    const short = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < STEP_RESERVE_MS;
-    if (signal.aborted || short) return 'unfinished';
+    const isShortOfTime = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < STEP_RESERVE_MS;
+    if (signal.aborted || isShortOfTime) return 'unfinished';
     await take(step, work, taken === 0 ? claimed.inputs : undefined);
     // The model is asked straight after a turn begins, and that step watches the mailbox itself.
     if (step.kind !== 'begin' || !lease.head.turn) mailbox = await readMailbox(lease.user, lease.ref);
@@ -106,11 +109,12 @@ async function claim(runtime: Runtime, user: UserScope, ref: SessionRef): Promis
     const head = stored?.value ?? NEW_HEAD;
     const held = mayBeAtWork(user) && isWaiting(head.leaseUntil, user.clock.now(), HOUR);
     if (!mailbox[0] || held || !agent || isHeld(agent.value)) return undefined;
+
     // The reads are not one snapshot. These conditions show that nothing changed in between.
     const conditions = [mailbox[0], agent].map((record) => check(record.key, unchanged(record)));
     const claiming = Lease.claim(user, ref, stored, conditions);
 
-    // A turn's reads go beside the claim, unless they may be what killed the last worker.
+    // A turn's reads run in parallel with the claim, unless they may be what killed the last worker.
     const mail = mailbox[0].value;
     const begins = mail.kind === 'message' && !head.turn && head.fruitlessClaims === 0;
     const inputs = begins ? loadTurn(runtime, { user, ref, head }, agent.value, mail) : undefined;
@@ -122,8 +126,8 @@ async function claim(runtime: Runtime, user: UserScope, ref: SessionRef): Promis
   }
 }
 
-/** Renews the lease while `work` runs, and releases it after. Undefined if the lease was lost. */
-async function holding<T>(
+/** Renews the lease while `work` runs, and releases it after. Returns undefined if the lease was lost. */
+async function whileHolding<T>(
   lease: Lease,
   deadline: WorkerDeadline,
   work: (signal: AbortSignal) => Promise<T>,

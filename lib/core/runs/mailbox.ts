@@ -32,13 +32,12 @@ const Address = z.object({ agent: z.string(), session: z.string(), position: z.n
 const MessageMail = Address.extend({
   kind: z.literal('message'),
   runId: z.string(),
-  /** May enter a turn that is under way. */
+  /** The message may enter a turn that is under way. */
   steers: z.boolean(),
   cancelRequested: z.boolean(),
-  /** The position of the delivery that it answers. */
+  /** The position of the delivered message that this one answers. */
   replyTo: z.number().optional(),
-
-  /** For a background run. */
+  /** Set for a background run. */
   origin: RunOrigin.optional(),
 });
 export type MessageMail = z.infer<typeof MessageMail>;
@@ -59,7 +58,7 @@ export const MailRecord: RecordType<Mail> = recordType('mail', Mail, {
   upgrades: [withOriginRenamed],
 });
 
-/** Oldest first. */
+/** Lists a session's mail, oldest first. */
 export function readMailbox(user: UserScope, ref: SessionRef): Promise<Stored<Mail>[]> {
   return user.records.list(MailRecord, { prefix: keys.mailbox(ref) });
 }
@@ -106,7 +105,7 @@ export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> 
   };
 }
 
-/** For mail that is stored already: a ring that fails only delays it until the sweep. */
+/** Rings for mail that is stored already. A ring that fails only delays the mail until the sweep. */
 export async function ringIfPossible(user: UserScope, { agent, session }: SessionRef): Promise<void> {
   try {
     await user.ring({ agent, session });

@@ -27,7 +27,7 @@ export async function readModelTrouble(user: UserScope): Promise<z.infer<typeof 
   return trouble && user.clock.now() - trouble.at < FRESH_MS ? trouble : undefined;
 }
 
-/** No writes unless the run tells something new. */
+/** Returns no writes unless the run's outcome says something new about the model. */
 export async function noteModelHealth(user: UserScope, outcome: Outcome): Promise<Write[]> {
   if (outcome.status === 'failed' && CODES.includes(outcome.error.code))
     return [put(TroubleRecord, KEY, { code: outcome.error.code, at: user.clock.now() })];

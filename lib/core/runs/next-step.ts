@@ -20,7 +20,7 @@ const MAX_RUNS_IN_A_TURN = 15;
 export interface SessionState {
   head: Head;
   journal: Journal;
-  /** Oldest first. It still holds the mail of the turn under way. */
+  /** The session's mail, oldest first. It includes the mail of the turn under way. */
   mailbox: Mail[];
 }
 
@@ -63,6 +63,7 @@ export function nextStep(state: SessionState, settings: Settings, now: number): 
   ) {
     return { kind: 'steer', turn, mail: waiting };
   }
+
   const crowded = turn.compaction === null && needsCompaction(journal, turn, settings.contextTokens);
   return { kind: turn.compaction === 'forced' || crowded ? 'compact' : 'ask', turn };
 }

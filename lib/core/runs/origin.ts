@@ -5,13 +5,13 @@ import type { SessionRef } from './keys.ts';
 
 /** What a background run inherits from whoever started it. */
 export const RunOrigin = z.object({
-  /** The conversation in which the owner will read and answer what it sends. */
+  /** The conversation in which the owner will read and answer what the run sends. */
   replyTo: z.object({ agent: z.string(), session: z.string() }),
   /** Runs with the same budget group share one spending cap. */
   budgetGroup: z.string(),
   /** Every agent that the work has passed through. What binds any of them binds the run. */
   agents: z.array(z.string()),
-  /** The schedule that it is working for. */
+  /** The schedule that the run is working for. */
   schedule: z.string().optional(),
   /** `news`: a message that says nothing new is not sent. `wanted`: the owner chose this moment, quiet or not. */
   sends: z.enum(['news', 'wanted']).optional(),
@@ -31,7 +31,7 @@ export function historyExpiryIn(ref: SessionRef, user: { clock: Clock }): number
   return expiry && expiry + BACKGROUND_KEPT_MS;
 }
 
-/** For upgrades: format 1 of each record called its origin `errand`, and the budget group `purse`. */
+/** Upgrades a record from format 1, in which the origin is stored as `errand` and the budget group as `purse`. */
 export function withOriginRenamed(old: unknown): Record<string, unknown> {
   const { errand: before, ...rest } = z.looseObject({ errand: z.looseObject({}).optional() }).parse(old);
   return { ...rest, origin: before && { ...before, budgetGroup: before.purse } };

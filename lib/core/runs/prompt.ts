@@ -52,6 +52,7 @@ export function fileNews(journal: Journal, files: FittedFile[]): FileNews {
     const before = shown.get(file.path);
     return touched.has(file.path) || before?.etag !== file.etag || before.text !== toShown(file).text;
   });
+
   // The model believes its own change, so it must be told when someone has put the file back as it was.
   const baseOf = ({ path, etag }: ShownFile) =>
     touched.has(path) && shown.get(path)?.etag === etag ? undefined : shown.get(path);

@@ -11,7 +11,7 @@ import type { Remedy, Turn } from './head.ts';
 import { type Notice, type Outcome, OVER_BUDGET, type RunError } from './run.ts';
 import type { Settings } from './settings.ts';
 
-/** For a reply that ran out of room. Every current model can write this much. */
+/** The output limit for retrying a reply that ran out of room. Every current model can write this much. */
 export const ROOMY_TOKENS = 64_000;
 
 const MAX_FAILURES = 8;
@@ -25,7 +25,7 @@ export type ReplyDecision =
 
 type Reply = Extract<ModelResult, { kind: 'reply' }>;
 
-/** What to do about a model call. `jitter` is between 0 and 1. */
+/** Decides what to do with the result of a model call. `jitter` is between 0 and 1. */
 export function decideAfterCall(
   result: Exclude<ModelResult, { kind: 'aborted' }>,
   turn: Turn,
@@ -47,6 +47,7 @@ function decideOnReply(
     ids.length === 0 && textOf(content).trim() !== ''
       ? { kind: 'keep', content: sendable(content), final: true, notice: { code, message } }
       : fail(code, message);
+
   switch (stopReason) {
     case 'end_turn':
     case 'stop_sequence':
@@ -56,7 +57,7 @@ function decideOnReply(
     case 'pause_turn':
       return { kind: 'keep', content: sendable(content), final: false };
     case 'max_tokens': {
-      const again = settings.maxTokens < ROOMY_TOKENS ? attempt('more_room', turn, stopReason) : undefined;
+      const again = settings.maxTokens < ROOMY_TOKENS ? tryRemedy('more_room', turn, stopReason) : undefined;
       return again ?? cutShort('output_too_long', 'The reply hit its length limit.');
     }
     case 'model_context_window_exceeded':
@@ -78,7 +79,8 @@ function decideOnReply(
 
 function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter: number): ReplyDecision {
   const { kind, message } = error;
-  const fallback = settings.fallbackModel ? attempt('fallback', turn, kind) : undefined;
+  const fallback = settings.fallbackModel ? tryRemedy('fallback', turn, kind) : undefined;
+
   switch (kind) {
     case 'key_refused':
       return fail(
@@ -95,7 +97,7 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
     case 'unknown_model':
       return (
         fallback ??
-        (settings.fallbackModel ? attempt('no_fallback', turn, kind) : undefined) ??
+        (settings.fallbackModel ? tryRemedy('no_fallback', turn, kind) : undefined) ??
         fail('model_not_found', `The model was not found. Check WAKEFUL_MODEL. (${message})`)
       );
     case 'malformed':
@@ -103,7 +105,7 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
     case 'too_long':
       return makeRoom(turn);
     case 'stale_thinking':
-      return attempt('drop_thinking', turn, kind) ?? rejected(message);
+      return tryRemedy('drop_thinking', turn, kind) ?? rejected(message);
     case 'rejected':
       return rejected(message);
     case 'passing':
@@ -121,19 +123,19 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
   }
 }
 
-/** For a run whose reply is read. An empty one may follow an answer that came as a thinking block. */
+/** Retries an empty reply, in a run whose reply someone reads. The answer may have come as a thinking block instead. */
 export function askingAgainIfEmpty(decision: ReplyDecision, turn: Turn): ReplyDecision {
   const isEmpty = decision.kind === 'keep' && decision.final && textOf(decision.content) === '';
-  return (isEmpty && attempt('ask_again', turn, 'empty_reply')) || decision;
+  return (isEmpty && tryRemedy('ask_again', turn, 'empty_reply')) || decision;
 }
 
-/** After these, the epoch's messages would fail the same way again. */
+/** After these failures, the epoch's messages would fail in the same way again. */
 export function spoilsEpoch(outcome: Outcome): boolean {
   const codes = ['model_refused', 'model_rejected_request', 'context_full', 'crashed'];
   return outcome.status === 'failed' && codes.includes(outcome.error.code);
 }
 
-function attempt(
+function tryRemedy(
   remedy: Remedy,
   turn: Turn,
   reason: string,
@@ -143,7 +145,7 @@ function attempt(
 
 function makeRoom(turn: Turn): ReplyDecision {
   return (
-    attempt('make_room', turn, 'context_full') ??
+    tryRemedy('make_room', turn, 'context_full') ??
     fail('context_full', "The request does not fit in the model's context.")
   );
 }

@@ -37,16 +37,16 @@ export const Run = z.object({
   id: z.string(),
   agent: z.string(),
   session: z.string(),
-  /** Its place in the session's mailbox. */
+  /** The run's place in the session's mailbox. */
   position: z.number(),
   message: Message,
-  /** The channel that it came through. */
+  /** The channel that the message came through. */
   via: z.string().optional(),
   status: RunStatus,
   /** The run whose turn this message steered. It shares that run's outcome and reply. */
   joined: z.string().nullable(),
   reply: z.string().nullable(),
-  /** Of the text until the run ends, and then of the reply. */
+  /** The label of the message until the run ends, and then the label of the reply. */
   trust: Trust,
   error: RunError.nullable(),
   notices: z.array(Notice),
@@ -87,7 +87,7 @@ export function hasEnded({ status }: Run): boolean {
   return status !== 'queued' && status !== 'running';
 }
 
-/** Of a run that has ended. */
+/** The outcome of a run that has ended. */
 export function outcomeOf({ status, error }: Run): Outcome {
   return error ? { status: 'failed', error } : { status: status === 'cancelled' ? status : 'succeeded' };
 }
@@ -98,7 +98,7 @@ export async function requireRun(user: UserScope, id: string): Promise<Stored<Ru
   return run;
 }
 
-/** The run as soon as it ends, or as it stands when the signal aborts. */
+/** Returns the run as soon as it ends, or as it stands when the signal aborts. */
 export async function awaitRun(user: UserScope, id: string, signal: AbortSignal): Promise<Run> {
   for await (const _ of user.records.watch(keys.run(id), signal)) {
     const { value } = await requireRun(user, id);

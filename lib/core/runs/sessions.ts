@@ -13,7 +13,9 @@ export const SessionId = z
 
 const Session = z.object({
   id: z.string(),
-  /** Of the latest mail. Taking the next one in a transaction is what puts messages in order. */
+  /**
+   * The position of the latest message or reset. Taking the next one in a transaction is what puts messages in order.
+   */
   position: z.number(),
   createdAt: z.number(),
   updatedAt: z.number(),

@@ -27,7 +27,7 @@ export interface Question<T> {
 
 export type Answer<T> = { ok: true; value: T } | { ok: false; reason: ModelError['kind'] | 'aborted' };
 
-/** One call with no tools and no retry. Every background call to a model goes through here. */
+/** Makes one call to the small model, with no tools and no retry. */
 export async function askSmallModel<T>(
   caller: Caller,
   { purpose, instructions, input, answer }: Question<T>,
@@ -42,6 +42,7 @@ export async function askSmallModel<T>(
     messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text: input }] }],
     schema: replySchema(answer),
   };
+
   const result = await withDeadline(caller.signal, MAX_CALL_MS, (signal) =>
     caller.model(request, { signal, purpose, onText: () => undefined }),
   );

@@ -11,11 +11,11 @@ const HALF_A_PAIR = /[\ud800-\udbff]/;
 
 /** Publishes one step's text in batches, as it arrives. */
 export class TextStream {
-  /** Parts this step's text from that of the steps before. */
+  /** Separates this step's text from that of the steps before. */
   readonly #prefix: string;
   readonly #lease: Lease;
   readonly #step: number;
-  /** For a tainted context. It is given whole words. */
+  /** Disables unknown links when the context is tainted. It is given only whole words, so that no link is split. */
   readonly #sanitise: ((text: string) => string) | undefined;
   #unsent = '';
   #begun = false;

@@ -10,7 +10,7 @@ import type { Settings } from './settings.ts';
 
 export interface ToolContext extends RunContext {
   callId: string;
-  /** The same on every attempt at this call. Name effects with it. */
+  /** An id that is the same on every attempt at this call. Name effects with it. */
   operation: string;
   /** A file as the model last saw it, if it has. */
   seen(path: string): SeenFileVersion | undefined;
@@ -21,18 +21,18 @@ export interface ToolContext extends RunContext {
 export interface ToolResult {
   content: string;
   isError?: boolean;
-  /** If not that of the tool's `output`. */
+  /** The label of the content, if it differs from the tool's `output`. */
   trust?: Trust;
-  /** For what came from the web: the addresses that it is from, or that a search gave. */
+  /** The web addresses that the content came from, or that a search gave. */
   sources?: string[];
   saw?: SeenFileVersion;
   /** The file that the call wrote or deleted. */
   changed?: string;
   /** The call started background work, which shares this run's spending cap from now on. */
   delegated?: boolean;
-  /** For the client, such as a receipt for what the call stored. */
+  /** Events for the client, such as a receipt for what the call stored. */
   events?: RunEvent[];
-  /** Committed with the result, so they happen once. If a condition fails, the tool is run again. */
+  /** Writes to commit with the result, so that they happen once. If a condition fails, the tool is run again. */
   writes?: Write[];
 }
 
@@ -48,7 +48,7 @@ export interface Need {
   /** `note` is a write that instructs nothing, and `instruct` changes what the agent later obeys. */
   act: 'read' | 'search' | 'fetch' | 'draft' | 'note' | 'instruct' | 'send' | 'delete';
   url?: string;
-  /** Its file. */
+  /** The file change that this call would make. */
   change?: FileChange;
   /** The call itself has read untrusted text, though the model had not. */
   tainted?: boolean;
@@ -60,7 +60,7 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  /** For the gate. */
+  /** What the gate takes a call to do, unless the tool has `needs`. */
   effect: 'read' | 'write' | 'delete' | 'send';
   output: Trust;
   /** The narrowest of the owner's tool profiles that has this tool. Without one, only `full` has it. */
@@ -72,11 +72,11 @@ export interface Tool<Input = unknown> {
   available?(settings: Settings): boolean;
   /** All that this call would do, where `effect` does not say enough. It changes nothing. */
   needs?(input: Input, context: ToolContext): Promise<Need[]>;
-  /** May be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
+  /** This may be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
   run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
   /**
-   * After a crash during its Effect: the result if that happened, and undefined if it can be performed
-   * again. Without this, the outcome is reported as unknown and the effect is never repeated.
+   * Runs after a crash during the tool's Effect. Returns the result if the effect happened, and undefined if it can be
+   * performed again. Without this, the outcome is reported as unknown and the effect is never repeated.
    */
   recover?(input: Input, context: ToolContext): Promise<ToolResult | undefined>;
 }
@@ -92,7 +92,7 @@ export function refusal(content: string): ToolResult {
 
 export interface CheckedCall {
   tool: Tool;
-  /** Valid for the tool. */
+  /** The input, parsed by the tool's schema. */
   input: unknown;
 }
 

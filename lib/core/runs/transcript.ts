@@ -83,10 +83,10 @@ function partsOf(entry: Entry, attached: Map<string, Block>): ModelMessage[] {
 
 export interface OpenCall {
   call: ToolCall;
-  /** Its intent was saved, so its effect may have happened. */
+  /** The call's intent was saved, so its effect may have happened. */
   started: boolean;
   approved: boolean;
-  /** Of the context in which it was composed. The results of the calls beside it came later. */
+  /** The label of the context in which the call was composed. The results of the calls beside it came later. */
   trust: Trust;
 }
 
@@ -95,6 +95,7 @@ export function openCall(journal: Journal): OpenCall | undefined {
   const index = journal.findLastIndex(({ kind }) => kind === 'reply');
   const reply = journal[index];
   if (reply?.kind !== 'reply') return undefined;
+
   const since = journal.slice(index + 1);
   const has = (kind: 'intent' | 'result', id: string) =>
     since.some((entry) => entry.kind === kind && entry.callId === id);
@@ -109,7 +110,7 @@ export function openCall(journal: Journal): OpenCall | undefined {
   );
 }
 
-/** Steps in a row, since the user last spoke, in which every tool call failed. */
+/** Counts the steps in a row, since the user last spoke, in which every tool call failed. */
 export function failedStepsInARow(journal: Journal): number {
   const lastGood = journal.findLastIndex(
     (entry) => entry.kind === 'message' || (entry.kind === 'result' && !entry.isError),
@@ -118,7 +119,7 @@ export function failedStepsInARow(journal: Journal): number {
   return since.filter((entry) => entry.kind === 'reply' && toolCallsOf(entry.content).length > 0).length;
 }
 
-/** Where a turn's first message is. Past the end if the journal has been erased. */
+/** The index of a turn's first message. It is past the end if the journal has been erased. */
 export function startOf(journal: Journal, turn: Turn): number {
   const index = journal.findLastIndex(
     (entry) => entry.kind === 'message' && entry.message.id === turn.runs[0].id,

@@ -15,7 +15,7 @@ import { ownOrigin, type RunOrigin } from './origin.ts';
 import { type Run, requireRun } from './run.ts';
 import { type Runtime, runKindOf, type Work } from './work.ts';
 
-/** All that is read before a message is shown to the model. The reads are under way together, and cost one round trip. */
+/** All that is read before a message is shown to the model. The reads run together, and cost one round trip. */
 export interface TurnInputs {
   mail: MessageMail;
   origin: RunOrigin;
@@ -70,7 +70,7 @@ export function loadTurn(
   return { mail, origin, core: awaitedLater(core), loaded };
 }
 
-/** Starts the reads for a session that is claimed already.  */
+/** Starts the reads for a session that is claimed already. */
 export async function loadTurnNow(work: Work, mail: MessageMail): Promise<TurnInputs> {
   const { user, ref } = work.lease;
   return loadTurn(work, work.lease, (await findAgent(user, ref.agent))?.value ?? work.agent, mail);

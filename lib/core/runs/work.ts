@@ -26,9 +26,10 @@ export interface Runtime {
 
 /** What a step works with. Its tools and settings are those of the session's kind. */
 export interface Work extends Runtime, MeteredModel {
-  /** The agent as it was when the session was claimed. */ agent: Agent;
+  /** The agent as it was when the session was claimed. */
+  agent: Agent;
   kind: RunKind;
-  /** Of every kind of run. A call that the owner approved may come from another. */
+  /** The tools of every kind of run. A call that the owner approved may come from another kind. */
   allTools: Map<string, Tool>;
   lease: Lease;
   /** Aborts when the worker must stop or has lost its lease. */

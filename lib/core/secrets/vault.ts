@@ -17,6 +17,7 @@ export function vaultOf(user: UserScope): Vault {
     if (!master) throw new Fault('invalid_settings', 'The server has no key with which to seal secrets.');
     return Buffer.from(hkdfSync('sha256', master, user.id, 'wakeful vault 1', 32));
   };
+
   return {
     async seal(text) {
       const nonce = randomBytes(12);
@@ -24,6 +25,7 @@ export function vaultOf(user: UserScope): Vault {
       const body = Buffer.concat([cipher.update(text), cipher.final()]);
       return ['1', ...[nonce, body, cipher.getAuthTag()].map((part) => part.toString('base64url'))].join('.');
     },
+
     async open(sealed) {
       const key = await ownKey();
       const part = (index: number) => Buffer.from(sealed.split('.')[index] ?? '', 'base64url');

@@ -65,15 +65,16 @@ export function putChange(
 export const ChangedRecord = recordType('changed', z.object({ agent: z.string() }), BOOKKEEPING);
 export const changedKey = (agent: string) => `${ownedBy(agent)}changed`;
 
-/** Its version changes with any of the agent's files, for a client that is catching up. */
+/** This record's version changes with any of the agent's files, for a client that is catching up. */
 export const FilesChangedRecord = recordType('files-changed', z.null(), {
   ...BOOKKEEPING,
   changes: topicUnder('files', (agent) => filesChangedKey(agent)),
 });
+
 const filesChangedKey = (agent: string) => `${ownedBy(agent)}files-changed`;
 export const FILES_CHANGED_KEPT_MS = 30 * DAY;
 
-/** Its version changes with any skill of the user's, so that a scan of them can be kept until then. */
+/** This record's version changes with any of the user's skills, so that a scan of them can be cached until then. */
 export const SkillsChangedRecord = recordType('skills-changed', z.null(), BOOKKEEPING);
 export const SKILLS_KEY = 'skills-changed';
 export const putSkillsChanged = () => put(SkillsChangedRecord, SKILLS_KEY, null);
@@ -102,6 +103,7 @@ export async function logged<T>(
       ...(indexed.length > 0 || author === IMPORT_AUTHOR ? [askForIndexing(user, agent)] : []),
       ...(paths.some((path) => /^(\.agents\/)?skills\//.test(path)) ? [putSkillsChanged()] : []),
     ]);
+
   await record(false);
   const result = await change();
   // The change stands either way: without this, its readers only wait a while before trusting what they read.
@@ -112,7 +114,10 @@ export async function logged<T>(
 /** The name by which the log and the index know one exchange of a conversation. */
 export const conversationSource = (session: string, position: number) => `session:${session}/${position}`;
 
-/** Empties the log in an app that has no feature to read it. The job of a feature that does comes first. */
+/**
+ * Empties the log in an app that has no feature to read it. If a feature has a job for this record, that job runs
+ * instead.
+ */
 export const discardChanges = whenDue(IndexingRecord, async (user, job) => {
   await user.records.purge(changesOf(job.value.agent));
   await user.records.commit([remove(job.key, unchanged(job))]);

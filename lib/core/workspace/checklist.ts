@@ -1,9 +1,9 @@
 /** Something that HEARTBEAT.md asks for. */
 export interface ChecklistItem {
   text: string;
-  /** The headings and the lead-in above it, innermost first. They may say when. */
+  /** The headings and the lead-in above the item, innermost first. They may say when it applies. */
   context: string[];
-  /** Where it starts, from 0. */
+  /** The line on which the item starts, counted from 0. */
   line: number;
   box: 'none' | 'open' | 'ticked';
 }
@@ -39,6 +39,7 @@ export function readChecklist(text: string): ChecklistItem[] {
     .replace(/^---\n(?:(?!tasks:)[\w-]+:.*\n(?:[ \t].*\n)*)+---(?=\n|$)/, blanked)
     .replace(/<!--.*?(-->|$)/gs, blanked)
     .split('\n');
+
   const reader = new Reader();
   for (const [index, line] of lines.entries())
     reader.read(line.replace(/^\s*(> ?)+/, ''), index, lines[index + 1] ?? '');
@@ -116,6 +117,7 @@ class Reader {
       this.#leadIn = [];
       return void this.#add(line.trim(), index, 'none', -1);
     }
+
     if (spaces.length <= this.#leadIndent) this.#leadIn = [];
     if (nested && mark === undefined) return void this.#extend(line);
     // "Every morning:" before a list is no item of its own.

@@ -31,7 +31,10 @@ export function applyEdits(bytes: Buffer, edits: Edit[]): EditResult {
   return { ok: true, body: file.toBytes(source) };
 }
 
-/** In one line, counted from 0, replaces the first match of an ASCII pattern and adds to the end. Every other byte stays. */
+/**
+ * In one line, counted from 0, replaces the first match of an ASCII pattern and adds to the end. Every other byte
+ * stays.
+ */
 export function amendLine(
   bytes: Buffer,
   index: number,
@@ -80,6 +83,7 @@ export function lossless(bytes: Buffer): Lossless {
       toBytes: (source) => Buffer.from(source, 'latin1'),
     };
   }
+
   const whole = bytes.length - (bytes.length % 2);
   const reordered = (units: Buffer) => (encoding === 'utf-16be' ? Buffer.from(units).swap16() : units);
   return {

@@ -3,7 +3,10 @@ import { Lexer, parseDocument } from 'yaml';
 
 const MAX_FRONT_CHARS = 32_000;
 
-/** For all the keys together. The parser's time grows faster than their number; a text of any length is one token. */
+/**
+ * The limit for all the keys together. The parser's time grows faster than the number of tokens, and a text of any
+ * length is one token.
+ */
 const MAX_YAML_TOKENS = 3000;
 
 const MAX_DEPTH = 16;
@@ -12,7 +15,7 @@ const KEY = /^([a-z][\w-]*)\s*[:：](.*)$/is;
 
 interface Reading {
   value: unknown;
-  /** False if it had to be taken as plain text. */
+  /** False if the value had to be read as plain text. */
   strict: boolean;
 }
 
@@ -25,6 +28,7 @@ export function split(text: string): { front?: string; body: string; flaw?: stri
       body: text.trim(),
       flaw: "It has no front matter, so its folder's name and first line are used.",
     };
+
   // An indented rule belongs to a block description.
   const fence = rest.findIndex((line) => FENCE.test(line) && !/^\s{2}/.test(line));
   const closed =
@@ -49,6 +53,7 @@ export function fieldsOf(front: string): { fields: Map<string, unknown>; flaws: 
     if (fits) tokensLeft -= tokens;
     return { key, fits, ...(fits ? readValue(lines) : readWithoutYaml(lines)) };
   });
+
   const loose = read.find(({ strict, fits }) => !strict && fits);
   const passedOver = read.find(({ strict, fits }) => !strict && !fits);
   const flaws = [
@@ -91,7 +96,7 @@ function readValue(lines: string[]): Reading {
     const value: unknown = document.errors.length === 0 ? document.toJS().value : undefined;
     if (value !== undefined && isShallow(value)) return { value, strict: true };
   } catch {
-    // An alias that names nothing, as in "*Important* things".
+    // `toJS` throws on an alias that names nothing, as in "*Important* things".
   }
   return readWithoutYaml(lines);
 }

@@ -7,12 +7,12 @@ import type { Change, FileVersion, Workspace, WorkspaceFile } from './workspace.
 
 export interface Step {
   version: FileVersion;
-  /** The file before it and after it. Undefined stands for none. */
+  /** The file before and after this version. Undefined stands for no file. */
   before: WorkspaceFile | undefined;
   after: WorkspaceFile | undefined;
 }
 
-/** The latest version that passes a test. */
+/** Finds the latest version that passes a test. */
 export async function findStep(
   workspace: Workspace,
   path: string,
@@ -56,7 +56,7 @@ export async function restoreVersion(workspace: Workspace, path: string, id: str
   );
 }
 
-/** Replaces a file with an old version of it, labels and all. Returns false if it is no longer `current`. */
+/** Replaces a file with an old version of it, labels and all. Returns false if the file is no longer `current`. */
 export async function putBack(
   workspace: Workspace,
   current: WorkspaceFile | undefined,

@@ -5,10 +5,10 @@ import { put, recordType, remove } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { ownedBy } from './owned-by.ts';
 
-/** A file's name is text too. This marks one that a tainted run chose, or a folder's on the way to it. */
+/** A name is text too. This record marks the name of a file or folder that a tainted run chose. */
 export const NameRecord = recordType('labelled-name', z.null(), { ...BOOKKEEPING, export: 'elsewhere' });
 
-/** These can say nothing. */
+/** These names are too plain to carry an instruction, so they are never labelled. */
 const PLAIN = /^(memory|notes|drafts|research|[\d-]+)(\.md)?$/;
 
 type Place = { user: UserScope; agent: string };

@@ -7,14 +7,14 @@ import { linesOf } from '../../text/text.ts';
 export const Trust = z.enum(['trusted', 'untrusted']);
 export type Trust = z.infer<typeof Trust>;
 
-/** First and last line, from 1. */
+/** The first and last line of a range, counted from 1. */
 export const LineRange = z
   .tuple([z.number(), z.number()])
   // As `prefixItems`, the OpenAPI document would allow any length.
   .meta({ type: 'array', items: { type: 'number' }, minItems: 2, maxItems: 2 });
 export type LineRange = z.infer<typeof LineRange>;
 
-/** More would not fit in a version's note. */
+/** More ranges than this would not fit in a version's note. */
 const MAX_RANGES = 64;
 
 export function leastTrusted(labels: Trust[]): Trust {
@@ -35,11 +35,13 @@ export function carryLabels(
   writer: Trust,
 ): LineRange[] {
   if (writer === 'trusted' && before.untrusted.length === 0) return [];
+
   const known = new Map<string, Trust>();
   for (const [index, line] of linesOf(before.text).entries()) {
     if (known.get(line) !== 'untrusted')
       known.set(line, trustOfLines(before.untrusted, index + 1, index + 1));
   }
+
   const ranges: LineRange[] = [];
   for (const [index, line] of linesOf(text).entries()) {
     if (line.trim() === '' || (known.get(line) ?? writer) === 'trusted') continue;

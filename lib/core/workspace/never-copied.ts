@@ -22,7 +22,7 @@ export const PRIVATE_KEY = 'It holds a private key.';
 export function neverCopied(path: string): { path: string; reason: string } | undefined {
   const names = path.split('/');
   for (const [index, name] of names.entries()) {
-    // A skill may well be called that.
+    // A skill may well be called "secrets".
     const isVault =
       name.toLowerCase() === 'secrets' &&
       names[index - 1] !== 'skills' &&

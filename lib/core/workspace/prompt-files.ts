@@ -5,7 +5,7 @@ import { decodeText, notUnicode } from '../../text/text.ts';
 import { type LineRange, type Trust, trustOfLines } from './labels.ts';
 import type { Workspace } from './workspace.ts';
 
-/** In the order of the prompt. */
+/** The files that the model is shown, in the order of the prompt. */
 const SHOWN = [
   'SOUL.md',
   'IDENTITY.md',
@@ -15,6 +15,7 @@ const SHOWN = [
   'MEMORY.md',
   'BOOTSTRAP.md',
 ] as const;
+
 export const PROMPT_FILE_NAMES: readonly string[] = SHOWN;
 
 /** The files at the root that are matched in any letter case. */
@@ -83,7 +84,7 @@ export function trustedText({ text, untrusted }: PromptFile): string {
     .join('\n');
 }
 
-/** For a prompt: an untrusted line would taint every conversation, so it is left out. */
+/** Prepares a file for a prompt. An untrusted line would taint every conversation, so it is left out. */
 export function withoutUntrusted(file: PromptFile): PromptFile {
   if (file.trust === 'trusted') return file;
   const problem = `${file.path} has lines from an outside source, which are left out. Mark the file as trusted, or remove them.`;

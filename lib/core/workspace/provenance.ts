@@ -6,7 +6,10 @@ export const IMPORT_AUTHOR = 'import';
 
 /** What is stored with every version of a file. */
 export const Provenance = z.object({
-  /** `user`, `template`, `system`, `flush`, `dream`, `import`, `transplant` or `run:ID`; `outside` for a change that did not come through Wakeful. */
+  /**
+   * Who wrote the version: `user`, `template`, `system`, `flush`, `dream`, `import`, `transplant` or `run:ID`. It is
+   * `outside` for a change that did not come through Wakeful.
+   */
   author: z.string(),
   /** Names the write, so that after a crash we can tell whether it happened. */
   operation: z.string().optional(),

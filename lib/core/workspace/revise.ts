@@ -22,6 +22,7 @@ export function revise(
     const current = await workspace.read(path);
     const before = current ? decodeText(current.body) : { text: '', damaged: false };
     if (!before) throw new Fault('file_unreadable', `${path} is not text.`);
+
     const text = await change(before.text);
     if (text === before.text) return false;
     if (before.damaged) throw new Fault('file_unreadable', notUnicode(path));
@@ -32,7 +33,7 @@ export function revise(
   });
 }
 
-/** For a file that only repeats what is kept elsewhere. If it cannot be written, that must hold up nothing else. */
+/** Writes a file that only repeats what is kept elsewhere. If it cannot be written, that must hold up nothing else. */
 export async function unlessUnwritable(
   { user, agent }: Workspace,
   write: () => Promise<unknown>,
@@ -46,13 +47,13 @@ export async function unlessUnwritable(
 }
 
 export interface Line {
-  /** From 1. */
+  /** The line's number, counted from 1. */
   number: number;
   text: string;
   trust: Trust;
 }
 
-/** A file's lines, or only its `last` so many. None for a file that is missing or binary. */
+/** Returns a file's lines, or only the last `last` of them. A file that is missing or binary has none. */
 export function labelledLines(file: WorkspaceFile | undefined, last?: number): Line[] {
   const text = file && decodeText(file.body)?.text;
   return file && text ? numberedLines(text, file.untrusted, last) : [];
@@ -62,7 +63,7 @@ export function numberedLines(text: string, untrusted: LineRange[], last?: numbe
   return [...eachLine(text, untrusted, last)];
 }
 
-/** For a pass over a file that may be very long: only one `Line` exists at a time. */
+/** Yields the lines of a file that may be very long, so that only one `Line` exists at a time. */
 export function* eachLine(text: string, untrusted: LineRange[], last = Number.POSITIVE_INFINITY) {
   const lines = linesOf(text);
   for (let number = Math.max(0, lines.length - last) + 1; number <= lines.length; number++) {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { decodeText, slice } from '../../text/text.ts';
 import { asObject, fieldsOf, split } from './front-matter.ts';
 
-/** From the Agent Skills specification. */
+/** These two limits are from the Agent Skills specification. */
 const MAX_DESCRIPTION_CHARS = 1024;
 const MAX_NAME_CHARS = 64;
 
@@ -15,7 +15,7 @@ export interface SkillFile {
   requires: z.infer<typeof Requires>;
   /** What had to be guessed. The skill still loads. */
   flaws: string[];
-  /** Why it cannot be used at all. */
+  /** Why the skill cannot be used at all. */
   broken?: string;
 }
 
@@ -35,6 +35,7 @@ export function readSkillFile(bytes: Buffer, folderName: string): SkillFile {
   const given = { name: words(fields.get('name')), description: words(fields.get('description')) };
   const description = given.description || firstSentence(body);
   const vendors = Object.values(Metadata.parse(asObject(fields.get('metadata'))));
+
   const flaws = [
     flaw,
     ...fieldFlaws,
@@ -44,6 +45,7 @@ export function readSkillFile(bytes: Buffer, folderName: string): SkillFile {
       `Its description is cut to ${MAX_DESCRIPTION_CHARS} characters in the prompt.`,
     decoded?.damaged && 'It has bytes that are not UTF-8. Save it as UTF-8.',
   ];
+
   return {
     name: slice(given.name || folderName, 0, MAX_NAME_CHARS),
     description,

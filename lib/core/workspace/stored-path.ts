@@ -4,7 +4,7 @@ import type { Blobs } from '../../platform/blobs.ts';
 /** A keyboard gives "é" as one character, and macOS may store it as two. The first form is the one given. */
 const formsOf = (name: string) => [...new Set([name, name.normalize('NFC'), name.normalize('NFD')])];
 
-/** The key under which a file is stored or was stored, in whichever normal form. A new file's is composed. */
+/** The key under which a file is stored or was stored, in whichever normal form. A new file's key is in NFC. */
 export async function storedPath(blobs: Blobs, path: string): Promise<string> {
   if (formsOf(path).length === 1 || (await blobs.exists(path))) return path;
   const { dir, base } = posix.parse(path);
@@ -15,7 +15,7 @@ export async function storedPath(blobs: Blobs, path: string): Promise<string> {
   return folder + base.normalize('NFC');
 }
 
-/** The same for a folder. The result is empty for the root, and otherwise ends in a slash. */
+/** The prefix under which a folder is stored. It is empty for the root, and otherwise ends in a slash. */
 export async function storedFolder(blobs: Blobs, folder: string): Promise<string> {
   if (folder === '') return '';
   if (formsOf(folder).length === 1) return `${folder}/`;

@@ -28,7 +28,7 @@ const SEEDING: Change = { author: TEMPLATE_AUTHOR, operation: 'seed', trust: 'tr
  */
 export async function seedWorkspace(workspace: Workspace): Promise<void> {
   const found = await findStandardFiles(workspace);
-  // Written first, while it can still be told that the folder was empty.
+  // BOOTSTRAP.md is written first, while it can still be told that the folder was empty.
   if (found.size === 0) await workspace.write('BOOTSTRAP.md', Buffer.from(bootstrap), undefined, SEEDING);
   const missing = Object.entries(TEMPLATES).filter(([name]) => !found.has(name));
   await Promise.all(

@@ -9,11 +9,12 @@ const LINE_END = /(\r\0*\n|\r|\n)/;
 export function withText(bytes: Buffer, text: string): Buffer {
   const file = lossless(bytes);
   const mark = file.source.startsWith(file.from('\ufeff')) ? file.from('\ufeff') : '';
-  // Lines and their ends take turns in this list.
+  // Lines and their line ends alternate in this list.
   const parts = file.source.slice(mark.length).split(LINE_END);
   const usualEnd = parts[1]?.replaceAll('\0', '') ?? '\n';
   const find = lineFinder((decodeText(bytes)?.text ?? '').split('\n'));
   const lines = text.split('\n');
+
   let previousEnd = '';
   const written = lines.map((line, index) => {
     const at = find(line);
@@ -33,6 +34,7 @@ function lineFinder(old: string[]): (line: string) => number | undefined {
   for (const [index, line] of old.entries()) {
     if (!places.get(line)?.push(index)) places.set(line, [index]);
   }
+
   let next = 0;
   return (line) => {
     const all = places.get(line);

@@ -16,7 +16,7 @@ import { ancestorsOf, assertPath } from './paths.ts';
 import { fromNote, type Provenance, toNote } from './provenance.ts';
 import { storedFolder, storedPath } from './stored-path.ts';
 
-/** In base64 this still fits Lambda's 6 MB payload. */
+/** In base64, a file of this size still fits Lambda's 6 MB payload. */
 export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 export interface WorkspaceFile extends Provenance {
@@ -56,7 +56,7 @@ export class Workspace {
     this.#blobs = user.blobs(`agents/${agent}/workspace/`);
   }
 
-  /** A name is one file in any normal form of Unicode. This is the form that it is stored in. */
+  /** A name means the same file in any normal form of Unicode. This returns the form that it is stored in. */
   async storedPath(path: string): Promise<string> {
     assertPath(path);
     return storedPath(this.#blobs, path);
@@ -85,11 +85,13 @@ export class Workspace {
     const path = await this.storedPath(given);
     if (!base) await this.#assertVacant(path);
     if (!base && change.trust === 'untrusted') await labelName(this, await this.#newPartOf(path));
+
     const untrusted = change.labels ?? (await labelsAfter(this.user, base, body, change.trust));
     const note = this.#note(change, untrusted);
     const expect = base ? { etag: base.etag } : 'absent';
     const result = await this.#logged(path, change, () => this.#blobs.put(path, body, { expect, note }));
     if (result.ok) return result;
+
     // A client that retries after a lost answer is refused because of its own write.
     const current = await this.read(path);
     return current?.operation === change.operation ? { ok: true, etag: current.etag } : result;
@@ -114,7 +116,7 @@ export class Workspace {
     yield* this.#blobs.list(await storedFolder(this.#blobs, folder), options);
   }
 
-  /** Newest first. */
+  /** Lists a file's versions, newest first. */
   async *versions(path: string): AsyncIterable<FileVersion> {
     for await (const { note, ...version } of this.#blobs.versions(await this.storedPath(path))) {
       const provenance = fromNote(note);

@@ -7,9 +7,9 @@ import { type Found, Scrubber, type Search } from './scrub.ts';
 
 export interface Scan {
   state: 'text' | 'not_unicode' | 'not_text';
-  /** Scrubbing would change it. */
+  /** True if scrubbing would change this version. */
   holds: boolean;
-  /** The matches that no version before it in the batch has. */
+  /** The matches that no earlier version in the batch has. */
   found: Found[];
 }
 

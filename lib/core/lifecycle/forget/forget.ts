@@ -30,6 +30,7 @@ async function carryOut(
   const { user, agent, workspace } = context;
   const { target, through, only } = tombstone;
   if (!target) return undefined;
+
   const sessions = await sessionsOf(user, agent);
   for (const ref of sessions) await endEpoch(user, ref);
   for (const ref of sessions) await eraseIfDone(user, ref);
@@ -41,6 +42,7 @@ async function carryOut(
   await user.records.commit([
     put(TombstoneRecord, key, { ...tombstone, prints, planned }, { dueAt: user.clock.now() + MINUTE }),
   ]);
+
   const removed = withMisses(planned, await erase({ ...context, order }, features, survey.paths));
   for (const feature of features)
     if ((await feature.afterForget?.({ ...context, order })) === false) return undefined;
@@ -68,6 +70,7 @@ async function carryOut(
     return result.ok || CONTENDED;
   });
   await Promise.all([user.records.shredTable(), user.records.shred(key)]);
+
   for (const ref of await sessionsOf(user, agent)) {
     if ((await readMailbox(user, ref)).length > 0) await ringIfPossible(user, ref);
   }

@@ -4,15 +4,15 @@ import type { RecordType } from '../../../platform/record-type.ts';
 /** A preview lists this many matches, and as many near ones. An order may choose all of them. */
 export const MAX_MATCHES = 5000;
 
-/** A thing that a forget changes. */
+/** A file, session or record that a forget changes. */
 export const Place = z.object({
-  /** One of `matchKindsIn`. */
+  /** One of the kinds that `matchKindsIn` returns. */
   kind: z.string(),
   /** A file's path, a session's id or a record's id. */
   where: z.string(),
-  /** What its owner calls a record. */
+  /** The name by which the owner knows a record. */
   title: z.string().optional(),
-  /** All of it goes, and not only the text that matches. */
+  /** The whole thing is erased, and not only the text that matches. */
   whole: z.boolean(),
 });
 export type Place = z.infer<typeof Place>;
@@ -20,7 +20,7 @@ export type Place = z.infer<typeof Place>;
 export const Match = z.object({ id: z.string(), ...Place.shape, text: z.string() });
 export type Match = z.infer<typeof Match>;
 
-/** A thing in which a forget may leave something behind. */
+/** A place in which a forget may leave something behind. */
 export const Unreached = z.object({
   where: z.string(),
   reason: z.enum(['name', 'not_unicode', 'old_version', 'not_text', 'data', 'unreadable']),

@@ -10,7 +10,7 @@ export class Order {
   readonly phrase: string | undefined;
   readonly path: string | undefined;
   readonly session: string | undefined;
-  /** For a session: its last position when the order was given. */
+  /** When a session is forgotten, its last position at the time that the order was given. */
   readonly through: number;
   readonly #common: Pick<Search, 'phrase' | 'near' | 'only'>;
   readonly #inFiles: ReadonlySet<string>;
@@ -37,14 +37,14 @@ export class Order {
   }
 
   /**
-   * The same sentence in another file may be the owner's own, so it is only a near match. It goes from
+   * The same sentence in another file may be the owner's own, so it is only a near match. It is erased from
    * a memory file if it cites what is forgotten, or if the forgotten session wrote it there.
    */
   inFile(path: string): Search {
     return isMemoryFile(path) ? this.inMemory(placeOf('file', path), path) : this.inPlace('file', path);
   }
 
-  /** For lines of memory, in a file or in the record of a dream. */
+  /** The search for lines of memory, in a file or in the record of a dream. */
   inMemory(place: string, path: string): Search {
     return {
       ...this.#common,
@@ -57,27 +57,27 @@ export class Order {
     };
   }
 
-  /** For the owner's own words, in which only the phrase is looked for. */
+  /** The search for the owner's own words, in which only the phrase is looked for. */
   inPlace(kind: string, where: string): Search {
     return { ...this.#common, place: placeOf(kind, where) };
   }
 
-  /** For what the agent said, which may quote what is forgotten. */
+  /** The search for what the agent said, which may quote what is forgotten. */
   inReply(kind: string, where: string): Search {
     return { ...this.inPlace(kind, where), copies: this.#inReplies };
   }
 
-  /** For work that the owner relies on. A sentence that it shares with what is forgotten is a near match. */
+  /** The search for work that the owner relies on. A sentence that it shares with what is forgotten is a near match. */
   inWork(kind: string, where: string): Search {
     return { ...this.inPlace(kind, where), lookalikes: this.#inReplies };
   }
 
-  /** For a copy that no preview lists. */
+  /** The search for a copy that no preview lists. */
   inLog(): Search {
     return { ...this.#common, place: undefined, copies: this.#inReplies };
   }
 
-  /** The match that stands for a whole file, session or record, and whether it goes. */
+  /** The match that stands for a whole file, session or record, and whether that is to be erased. */
   whole(kind: string, where: string): { id: string; goes: boolean } {
     const id = derivedId(kind, where).slice(0, 24);
     return { id, goes: this.#common.only?.has(id) ?? true };

@@ -17,7 +17,7 @@ import { findTarget, type Target } from './tombstones.ts';
 
 const EXCERPT_CHARS = 200;
 
-/** What forgetting this would erase. It changes nothing, and when the signal aborts it gives what it has found. */
+/** Finds what forgetting the target would erase. It changes nothing, and returns what it has when the signal aborts. */
 export async function preview(
   workspace: Workspace,
   features: LifecycleHooks[],
@@ -43,6 +43,7 @@ export async function surveyAll(
       { ...order.whole('file', order.path), text },
     ]);
   }
+
   for (const type of recordsIn(features)) await surveyRecords(workspace, order, type, survey);
   for (const { session } of await sessionsOf(workspace.user, workspace.agent)) {
     if (!isBackground(session)) await surveySession(workspace, session, order, survey);
@@ -71,8 +72,10 @@ async function surveySession(
     if ((whole?.goes && position <= order.through) || scrubbers[author].marked(text) !== text)
       survey.messages++;
   }
+
   for (const { found } of Object.values(scrubbers))
     survey.add({ kind: 'message', where: session, whole: false }, found.values());
+
   if (order.phrase !== undefined && isInName(order.phrase)(session)) {
     const message = `The name of the conversation "${session}" has the words. Forget that conversation to erase its name too.`;
     survey.miss({ where: session, reason: 'name', message });

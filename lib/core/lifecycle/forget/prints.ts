@@ -19,7 +19,7 @@ function sentencePrints(line: string): string[] {
     .map(linePrint);
 }
 
-/** For each text in turn, the fingerprints of the lines that no text before it has. */
+/** Returns, for each text in turn, the fingerprints of the lines that no earlier text has. */
 export const fingerprinting: ThreadTask<{ bodies: Uint8Array[]; wholeLines: boolean }, string[][]> = {
   name: 'fingerprinting',
   activity: 'Reading the file',

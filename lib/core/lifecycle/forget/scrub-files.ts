@@ -26,14 +26,16 @@ export async function surveyFiles(workspace: Workspace, order: Order, survey: Su
   const all = [...(await workspace.everyPath())].filter((path) => path !== order.path);
   const others = order.phrase === undefined ? [] : all.filter((path) => !isMemoryFile(path));
   const isNamed = order.phrase === undefined ? () => false : isInName(order.phrase);
+
   const failed = await forEachFile([...all.filter(isMemoryFile), ...others], async (path) => {
     if (survey.isOutOfTime()) return;
     const miss = (reason: keyof typeof UNREACHED) =>
       survey.miss({ where: path, reason, message: UNREACHED[reason](path) });
     if (isNamed(path)) miss('name');
     if (isNeverText(path)) return order.phrase === undefined ? undefined : miss('not_text');
+
     const versions = await versionsOf(workspace, path);
-    // Every old version of the handoff goes, so those need not be read.
+    // Every old version of the handoff is erased, so those need not be read.
     const wanted = path === HANDOFF ? versions.slice(0, 1) : versions;
     for await (const { id, state, holds, found } of scan(workspace, order, path, wanted)) {
       const isCurrent = id === versions[0]?.id;
@@ -59,7 +61,7 @@ export async function scrubFiles(
   features: LifecycleHooks[],
 ): Promise<Unreached[]> {
   const failed = await forEachFile(new Set([...paths, HANDOFF]), async (path) => {
-    // The old versions go even if the file itself cannot be rewritten.
+    // The old versions are erased even if the file itself cannot be rewritten.
     try {
       await scrubCurrent(workspace, order, path, features);
     } finally {

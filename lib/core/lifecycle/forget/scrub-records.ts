@@ -11,7 +11,10 @@ import type { Survey } from './survey.ts';
 
 const TITLE_CHARS = 200;
 
-/** Rewrites each record under a prefix, or removes it if `scrub` gives undefined. It keeps its due time and its expiry. */
+/**
+ * Rewrites each record under a prefix, or removes it if `scrub` returns undefined. A rewritten record keeps its due
+ * time and its expiry.
+ */
 export async function scrubRecords<T>(
   user: UserScope,
   type: RecordType<T>,
@@ -33,21 +36,23 @@ export async function scrubRecords<T>(
   await user.records.shredUnder(prefix);
 }
 
-/** Does with an agent's records of one type what the type's policy says. */
+/** Applies a record type's forget policy to an agent's records of that type. */
 export async function forgetRecords(
   { user, agent }: AgentContext,
   order: Order,
   type: RecordType,
 ): Promise<void> {
-  const rule = type.forget;
-  if (typeof rule === 'string' || 'by' in rule) return;
-  if ('drop' in rule) return user.records.purge(rule.drop(agent));
+  const policy = type.forget;
+  if (typeof policy === 'string' || 'by' in policy) return;
+  if ('drop' in policy) return user.records.purge(policy.drop(agent));
+
   const inLog = new Scrubber(order.inLog());
-  await scrubRecords(user, type, rule.prefix(agent), (value, key) => {
-    if ('clear' in rule) return rule.clear(value, inLog.marked);
-    const { where } = rule.identify(value, key);
-    if (isOfSession(order, rule, value) && order.whole(rule.kind, where).goes) return rule.emptied?.(value);
-    return rule.scrub(value, new Scrubber(searchIn(order, rule, where)).marked);
+  await scrubRecords(user, type, policy.prefix(agent), (value, key) => {
+    if ('clear' in policy) return policy.clear(value, inLog.marked);
+    const { where } = policy.identify(value, key);
+    if (isOfSession(order, policy, value) && order.whole(policy.kind, where).goes)
+      return policy.emptied?.(value);
+    return policy.scrub(value, new Scrubber(searchIn(order, policy, where)).marked);
   });
 }
 
@@ -57,22 +62,24 @@ export async function surveyRecords(
   type: RecordType,
   survey: Survey,
 ): Promise<void> {
-  const rule = type.forget;
-  if (typeof rule === 'string' || !('scrub' in rule)) return;
-  const { kind } = rule;
-  for await (const { key, value } of user.records.each(type, rule.prefix(agent))) {
+  const policy = type.forget;
+  if (typeof policy === 'string' || !('scrub' in policy)) return;
+  const { kind } = policy;
+  for await (const { key, value } of user.records.each(type, policy.prefix(agent))) {
     if (survey.isOutOfTime()) return;
-    const { where, title } = rule.identify(value, key);
-    if (isOfSession(order, rule, value)) {
+    const { where, title } = policy.identify(value, key);
+    if (isOfSession(order, policy, value)) {
       const text = shortened(title ?? '', TITLE_CHARS);
       survey.add({ kind, where, whole: true }, [{ ...order.whole(kind, where), text }]);
       if (order.whole(kind, where).goes) continue;
     }
-    const search = searchIn(order, rule, where);
+
+    const search = searchIn(order, policy, where);
     const scrubber = new Scrubber(search);
-    const goesWhole = rule.scrub(value, scrubber.marked) === undefined;
+    const goesWhole = policy.scrub(value, scrubber.marked) === undefined;
     const found = [...scrubber.found.values()];
     if (found.length === 0) continue;
+
     // A result is stored, so it must not keep what is forgotten in a title.
     const isSafe = title !== undefined && !goesWhole && new Scrubber(search).marked(title) === title;
     const place = { kind, where, ...(isSafe && { title: shortened(title, TITLE_CHARS) }) };
@@ -80,8 +87,9 @@ export async function surveyRecords(
       { ...place, whole: goesWhole },
       found.filter(({ goes }) => goes),
     );
+
     const withNear = new Scrubber({ ...search, only: new Set(scrubber.found.keys()) });
-    const wouldGoWhole = rule.scrub(value, withNear.marked) === undefined;
+    const wouldGoWhole = policy.scrub(value, withNear.marked) === undefined;
     survey.add(
       { ...place, whole: wouldGoWhole },
       found.filter(({ goes }) => !goes),
@@ -89,8 +97,8 @@ export async function surveyRecords(
   }
 }
 
-function isOfSession(order: Order, rule: ListedForget, value: unknown): boolean {
-  return order.session !== undefined && rule.sessionOf?.(value) === order.session;
+function isOfSession(order: Order, policy: ListedForget, value: unknown): boolean {
+  return order.session !== undefined && policy.sessionOf?.(value) === order.session;
 }
 
 function searchIn(order: Order, { kind, quotes }: ListedForget, where: string): Search {

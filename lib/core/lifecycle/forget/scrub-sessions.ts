@@ -37,7 +37,7 @@ export async function sessionsOf(user: UserScope, agent: string): Promise<Sessio
 /** Nothing reads a background session that is at rest, and it may hold the text in any words. */
 export async function eraseIfDone(user: UserScope, ref: SessionRef): Promise<void> {
   if (!isBackground(ref.session)) return;
-  // Read first, so that a run which starts meanwhile lies past it.
+  // The position is read first, so that a run which starts meanwhile lies past it.
   const through = await lastPosition(user, ref);
   if ((await readMailbox(user, ref)).length === 0) await eraseSession(user, ref, through);
 }
@@ -73,14 +73,16 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
   for (const mail of await readMailbox(user, ref)) {
     if (mail.value.position <= through) await user.records.commit([remove(mail.key)]);
   }
+
   for await (const { key, value } of user.records.each(HistoryRecord, keys.history(ref))) {
     if (value.position > through) break;
     if (!value.unasked) await user.records.purge(keys.runFolder(value.runId));
     for (const { path } of filesOf(value)) await new Workspace(user, ref.agent).purge(path);
-    // Emptied first: once the record is gone, a second try could not find its blob.
+    // The message is emptied first: once the record is gone, a second try could not find its blob.
     await rewrite(user, { key, value }, '');
     await user.records.commit([remove(key)]);
   }
+
   await user.records.commit([keys.head(ref), keys.retry(ref)].map((key) => remove(key)));
   const session = await user.records.get(SessionRecord, keys.session(ref));
   if (session && session.value.position <= through)
@@ -106,11 +108,12 @@ export function scrubbersIn(order: Order, session: string): Record<HistoryMessag
 export async function scrubHistory(user: UserScope, ref: SessionRef, order: Order): Promise<void> {
   const scrubbers = scrubbersIn(order, ref.session);
   const scrub: MessageScrub = (text, role) => scrubbers[role].marked(text);
+
   // Messages that steered a turn share its reply, so each of their runs holds a copy of it.
   let unanswered: string[] = [];
-  for await (const said of user.records.each(HistoryRecord, keys.history(ref))) {
-    const { author: role, runId, createdAt, unasked } = said.value;
-    const text = wordsOf(said.value);
+  for await (const stored of user.records.each(HistoryRecord, keys.history(ref))) {
+    const { author: role, runId, createdAt, unasked } = stored.value;
+    const text = wordsOf(stored.value);
     if (role === 'user') unanswered.push(runId);
     const differs = scrub(text, role) !== text;
     // Events hold tool inputs, and text in pieces that no search would find.
@@ -120,8 +123,8 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
     if (role === 'user' || (differs && unasked)) await scrubRun(user, runId, scrub);
     if (differs) {
       for (const id of role === 'assistant' && !unasked ? unanswered : []) await scrubRun(user, id, scrub);
-      await rewrite(user, said, scrub(text, role));
-    } else if (text.includes(MARK)) await user.records.shred(said.key);
+      await rewrite(user, stored, scrub(text, role));
+    } else if (text.includes(MARK)) await user.records.shred(stored.key);
     if (role === 'assistant' && !unasked) unanswered = [];
   }
 }

@@ -16,20 +16,23 @@ const WRAPPED_FROM = 40;
 
 /** What to look for in one place. It is plain data, so that it can cross to a thread. */
 export interface Search {
-  /** Such as one file, with its versions. A copy that no preview lists has none, and follows any choice of its sentence. */
+  /**
+   * The place that is searched, such as one file with its versions. A copy that no preview lists has no place: its
+   * sentence is erased if the owner chose that sentence anywhere.
+   */
   place: string | undefined;
   phrase?: string;
-  /** A line that cites this goes. */
+  /** A line that cites this source is erased. */
   source?: string;
-  /** Fingerprints of sentences that go. */
+  /** Fingerprints of sentences that are erased. */
   copies?: ReadonlySet<string>;
-  /** The same for a line that cites the file. */
+  /** Fingerprints by file. Such a sentence is erased from a line that cites that file. */
   copiesFrom?: ReadonlyMap<string, ReadonlySet<string>>;
   /** Fingerprints of sentences that are near matches. */
   lookalikes?: ReadonlySet<string>;
   /** Also look for near matches. */
   near: boolean;
-  /** The ids of the matches that go. Without it, all go but the near ones. */
+  /** The ids of the matches to erase. Without this, all are erased but the near ones. */
   only?: ReadonlySet<string>;
 }
 
@@ -42,7 +45,7 @@ export interface Found {
 
 type Likeness = 'exact' | 'near' | undefined;
 
-/** A match of the phrase, by its position in the fold of a line. */
+/** A match of the phrase, by its position in the folded text of a line. */
 interface Span {
   start: number;
   end: number;
@@ -56,7 +59,7 @@ export class Scrubber {
   readonly #pattern: RegExp | undefined;
   readonly #terms: string[];
   readonly #byPrint: boolean;
-  /** The versions of a file share most of their lines. */
+  /** Scrubbed lines are cached, because the versions of a file share most of their lines. */
   readonly #seen = new Map<string, string | undefined>();
 
   constructor(search: Search) {
@@ -67,17 +70,17 @@ export class Scrubber {
     this.#byPrint = Boolean(copies?.size || copiesFrom?.size || (near && lookalikes?.size));
   }
 
-  /** For a message or a record. */
+  /** Scrubs a message or a record, leaving a mark in place of each match. */
   readonly marked = (text: string): string => this.#scrubBlocks(text.split('\n'), 'prose', MARK);
 
-  /** For a file. */
+  /** Scrubs a file. In prose, lines and tables, a match leaves no mark. */
   readonly removed = (text: string, format: Format = 'prose'): string => {
     if (format !== 'data')
       return this.#scrubBlocks(format === 'table' ? rowsOf(text) : text.split('\n'), format, '');
     return this.#pattern ? scrubData(text, this.#pattern, (around) => this.goes(around)) : text;
   };
 
-  /** Notes a match, and says whether it goes. */
+  /** Records a match, and returns whether it is to be erased. */
   goes(text: string, near = false): boolean {
     const { place, only } = this.#search;
     const own = derivedId(text.trim()).slice(0, HALF_ID);
@@ -108,6 +111,7 @@ export class Scrubber {
   #spansIn(blocks: string[], format: Format): Map<number, Span[]> {
     const spans = new Map<number, Span[]>();
     if (!this.#pattern) return spans;
+
     // A row may hold line ends, so NULs stand between the blocks while they are folded.
     const plain = blocks.map((block) =>
       (format === 'lines' ? unescaped(block) : block).replaceAll('\0', ' '),
@@ -115,6 +119,7 @@ export class Scrubber {
     const folded = fold(plain.join('\0')).split('\0');
     const lengthAt = (index: number) => folded[index]?.length ?? 0;
     const isOneLine = !this.#search.phrase?.trim().includes('\n');
+
     let [index, offset] = [0, 0];
     for (const { 0: match, index: start } of folded.join('\n').matchAll(this.#pattern)) {
       while (offset + lengthAt(index) <= start) offset += lengthAt(index++) + 1;
@@ -129,7 +134,7 @@ export class Scrubber {
     return spans;
   }
 
-  /** Undefined if nothing is left of it. */
+  /** Returns undefined if nothing is left of the line. */
   #scrubBlock(line: string, format: Format, mark: string, spans: Span[]): string | undefined {
     if (line.trim() === '') return line;
     const { before, pieces, after }: Block =
@@ -140,6 +145,7 @@ export class Scrubber {
     const whole = best(inBefore, inPieces.pop(), cites ? 'exact' : undefined);
     const asCopy = pieces.length > 1 ? this.#asCopy(line, sources) : undefined;
     if (this.#decide(line, best(whole, asCopy))) return mark || undefined;
+
     const gone = pieces.map((piece, at) =>
       this.#decide(piece, best(inPieces[at], this.#asCopy(piece, sources), this.#byWords(piece))),
     );
@@ -172,7 +178,7 @@ function best(...all: Likeness[]): Likeness {
   return all.includes('exact') ? 'exact' : all.find(Boolean);
 }
 
-/** For each of a line's parts, the best of the spans that touch it. The spans are in order. */
+/** Returns, for each part of a line, the best likeness of the spans that touch it. The spans are in order. */
 function likenessOfParts(parts: string[], spans: Span[]): Likeness[] {
   let [first, end] = [0, 0];
   return parts.map((part) => {

@@ -46,7 +46,7 @@ export class Survey {
     this.#unreached.set(`${unreached.reason}:${unreached.where}`, unreached);
   }
 
-  /** The result of carrying it out. */
+  /** The result that carrying out the order would have. */
   result(): Removed {
     const touched = [...this.#touched.values()];
     const files = touched.filter(({ kind, where }) => kind === 'file' && where !== HANDOFF).length;

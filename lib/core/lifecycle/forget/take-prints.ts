@@ -26,16 +26,17 @@ async function ofFile(workspace: Workspace, path: string): Promise<Prints> {
 
 async function ofSession(workspace: Workspace, session: string, through: number): Promise<Prints> {
   const { user, agent } = workspace;
-  const said = await historyBetween(user, { agent, session }, 1, through + 1);
-  const authors = new Set(said.map(({ runId }) => `run:${runId}`));
+  const history = await historyBetween(user, { agent, session }, 1, through + 1);
+  const authors = new Set(history.map(({ runId }) => `run:${runId}`));
   const written: [string, string[]][] = [];
   const paths = [...(await workspace.everyPath())].filter((path) => isMemoryFile(path) && path !== HANDOFF);
   await forEachFile(paths, async (path) => {
     const added = await linesAddedBy(workspace, path, authors);
     if (added.length > 0) written.push([path, added]);
   });
+
   // A reply may have quoted a file, so only the user's sentences are the session's own.
-  const bodies = said.flatMap((one) => (one.author === 'user' ? [Buffer.from(wordsOf(one))] : []));
+  const bodies = history.flatMap((one) => (one.author === 'user' ? [Buffer.from(wordsOf(one))] : []));
   const replies = await inThread(user, fingerprinting, { bodies, wholeLines: false });
   return { files: written.flatMap(([, added]) => added), replies: [...new Set(replies.flat())], written };
 }
@@ -44,6 +45,7 @@ async function linesAddedBy(workspace: Workspace, path: string, authors: Set<str
   const versions = await versionsOf(workspace, path);
   const latest = versions.findIndex(({ author }) => authors.has(author));
   if (latest < 0) return [];
+
   // A line that the file has ever held is not new, however a run then reformatted it.
   const known = new Set<string>();
   const added: string[] = [];

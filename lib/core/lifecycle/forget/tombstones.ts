@@ -22,16 +22,18 @@ export const TARGETS = {
   text: z.strictObject({ text: z.string().max(MAX_PHRASE_CHARS) }),
   session: z.strictObject({ session: SessionId }),
 };
+
 export const ONE_TARGET = `Give one of path, session, or text of up to ${MAX_PHRASE_CHARS} characters.`;
 
 const Target = z.union([TARGETS.path, TARGETS.text, TARGETS.session]);
 export type Target = z.infer<typeof Target>;
 
 const Prints = z.object({
-  /** To look for in memory files, and in what the agent said. */
+  /** Fingerprints to look for in memory files. */
   files: z.array(z.string()),
+  /** Fingerprints to look for in what the agent said. */
   replies: z.array(z.string()),
-  /** Of the lines that a session's runs wrote, by file. */
+  /** Fingerprints of the lines that a session's runs wrote, by file. */
   written: z.array(z.tuple([z.string(), z.array(z.string())])).optional(),
 });
 export type Prints = z.infer<typeof Prints>;
@@ -41,7 +43,7 @@ export const Tombstone = z.object({
   id: z.string(),
   agent: z.string(),
   target: Target.nullable(),
-  /** For a session: its last position when the order was given. */
+  /** When a session is forgotten, its last position at the time that the order was given. */
   through: z.number(),
   /** Fingerprints of the target's text, taken before that is erased. */
   prints: Prints.nullable(),
@@ -59,6 +61,7 @@ export const Tombstone = z.object({
 export type Tombstone = z.infer<typeof Tombstone>;
 
 const tombstonesOf = (agent: string) => `${ownedBy(agent)}tombstone/`;
+
 export const TombstoneRecord = recordType('tombstone', Tombstone, {
   forget: {
     prefix: tombstonesOf,
@@ -72,6 +75,7 @@ export const TombstoneRecord = recordType('tombstone', Tombstone, {
   export: 'none',
   changes: 'none',
 });
+
 const tombstoneKey = (agent: string, id: string) => tombstonesOf(agent) + id;
 
 /** Writes the tombstone and holds the agent, in one transaction. A background job does the erasing. */
@@ -86,6 +90,7 @@ export async function forget(
       'invalid_request',
       'text: it has only common words, and would match far too much. Preview it, and choose the matches.',
     );
+
   const id = user.newId();
   const key = tombstoneKey(agent, id);
   const tombstone = await untilUncontended(async () => {
@@ -102,6 +107,7 @@ export async function forget(
     ]);
     return result.ok ? value : CONTENDED;
   });
+
   await user
     .ring({ agent, key })
     .catch((error: unknown) => user.log('warn', 'ring.lost', errorFields(error)));
@@ -121,7 +127,7 @@ export async function awaitForget(
   return tombstone;
 }
 
-/** The target as it is stored, and for a session, its last position. */
+/** Returns the target as it is stored, and for a session, its last position. */
 export async function findTarget(
   user: UserScope,
   agent: string,

@@ -7,7 +7,7 @@ const CONCURRENCY = 8;
 /** A file's history is read about this much at a time, so that a long one is never in memory whole. */
 const BATCH_BYTES = 4_000_000;
 
-/** Newest first, deletions too. */
+/** Lists a file's versions, newest first, including deletions. */
 export async function versionsOf(workspace: Workspace, path: string): Promise<FileVersion[]> {
   const versions: FileVersion[] = [];
   for await (const version of workspace.versions(path)) versions.push(version);
@@ -24,6 +24,7 @@ export async function* readInBatches(
     ...version,
     body: (await workspace.read(path, version.id))?.body ?? Buffer.alloc(0),
   });
+
   let [batch, bytes]: [FileVersion[], number] = [[], 0];
   for (const version of versions.filter(({ deleted }) => !deleted)) {
     batch.push(version);
@@ -35,7 +36,10 @@ export async function* readInBatches(
   if (batch.length > 0) yield pMap(batch, read, { concurrency: CONCURRENCY });
 }
 
-/** Visits files a few at a time. One that cannot be read or written holds up no other, and is returned with its fault. */
+/**
+ * Visits files a few at a time. A file that cannot be read or written holds up no other, and is returned with its
+ * fault.
+ */
 export async function forEachFile(
   paths: Iterable<string>,
   visit: (path: string) => Promise<void>,

@@ -18,15 +18,19 @@ import { type Notice, received } from '../run.ts';
 import type { TurnInputs } from '../turn-inputs.ts';
 import type { Work } from '../work.ts';
 
-/** Puts a message together with all that travels with it. Undefined if its run has been cancelled. */
+/**
+ * Builds the journal entries, notices, events and writes that bring a message into a turn. Returns undefined if its run
+ * has been cancelled.
+ */
 export async function admit(work: Work, inputs: TurnInputs, { steering }: { steering: boolean }) {
   const { lease, kind, settings } = work;
   const { run, delivered } = await inputs.core;
   if (run.value.status !== 'queued') return undefined;
+
   const { message, position } = run.value;
-  const before = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
-  const bare = before?.restarted !== undefined;
-  const next = before && { past: before.past, bare, conversation: lease.head.epoch?.conversation };
+  const opened = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
+  const bare = opened?.restarted !== undefined;
+  const next = opened && { past: opened.past, bare, conversation: lease.head.epoch?.conversation };
   const wake = await wakeContext(work, inputs, steering, next);
   const added = await gather(lease.user, work.features, async (feature) =>
     feature.onWake?.(wake, await inputs.loaded.get(feature)),
@@ -36,13 +40,14 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
     ? shownOf(kind, await readPromptFiles(wake.workspace))
     : wake.promptFiles;
   const files = fitToBudget(shown, settings.promptBudget);
-  const opening = before
-    ? [renderOpening(kind.rules, files, standingIn(added.briefing), work.toolDefinitions, before.past)]
+  const opening = opened
+    ? [renderOpening(kind.rules, files, standingIn(added.briefing), work.toolDefinitions, opened.past)]
     : [];
-  const epoch = before ? opening : lease.journal;
+  const epoch = opened ? opening : lease.journal;
   const news = fileNews(epoch, files);
   const briefing = briefingNews(epoch, added.briefing);
   const extra = [...added.notes, ...(bare ? [] : delivered)];
+
   const entry: Entry = {
     ...news,
     kind: 'message',
@@ -60,10 +65,11 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
       ? 'untrusted'
       : leastTrusted([message, news, ...extra].map(({ trust }) => trust)),
   };
+
   return {
     run,
     entries: [...opening, entry, ...replyMaking(added.approvedCalls, trustOf([...epoch, entry]))],
-    notices: [...fileNotices(files), ...(before?.restarted ? [before.restarted] : []), ...added.notices],
+    notices: [...fileNotices(files), ...(opened?.restarted ? [opened.restarted] : []), ...added.notices],
     events: [
       ...added.events,
       ...added.approvedCalls.map(({ id, tool, input }) => toolEvent(id, tool, input)),

@@ -55,6 +55,7 @@ export async function ask(work: Work, before: Turn): Promise<void> {
     spoken ? '\n\n' : '',
     trustOf(lease.journal) === 'untrusted' ? sanitiser(lease.journal, 'untrusted') : undefined,
   );
+
   const result = await call(work, before, request, stream);
   const decision = await record(work, before, { request, result, stream, spoken }).catch((cause: unknown) => {
     // The call was paid for. However the saving failed, it counts as a crash, so that it cannot repeat for ever.
@@ -69,7 +70,7 @@ interface Call {
   request: ModelRequest;
   result: ModelResult;
   stream: TextStream;
-  /** An earlier step of the turn had text. */
+  /** An earlier step of the turn produced text. */
   spoken: boolean;
 }
 
@@ -78,6 +79,7 @@ async function record(work: Work, before: Turn, made: Call): Promise<ReplyDecisi
   const { request, result, stream } = made;
   const unsent = await stream.close();
   const withdrawal: RunEvent[] = lease.head.streamed ? [{ type: 'reset', step: before.steps + 1 }] : [];
+
   const refused = result.kind === 'error' && result.error.kind === 'over_budget';
   const usage = refused
     ? before.usage
@@ -186,6 +188,7 @@ function discard(
     return { turn: { ...turn, outcome: { status: 'failed', error: decision.error } } };
   const { reason, waitMs, remedy } = decision;
   const retryAt = waitMs > MAX_SLEEP_MS ? lease.user.clock.now() + waitMs : null;
+
   const entries: Entry[] = [];
   const notices: Notice[] = [];
   if (remedy === 'drop_thinking') entries.push({ kind: 'thinking_dropped', trust: 'trusted' });
@@ -197,6 +200,7 @@ function discard(
       message: `${settings.model} is not available; using ${settings.fallbackModel}.`,
     });
   }
+
   const remedies = remedy ? [...turn.remedies, remedy] : turn.remedies;
   return {
     entries,

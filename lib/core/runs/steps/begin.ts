@@ -13,6 +13,7 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
   const now = lease.user.clock.now();
   const admitted = await admit(work, inputs, { steering: false });
   if (!admitted) return;
+
   const { run, entries, notices, writes } = admitted;
   lease.user.log('info', 'run.started', {
     run: mail.runId,
@@ -36,6 +37,7 @@ export async function steer(work: Work, turn: Turn, inputs: TurnInputs): Promise
   const now = work.lease.user.clock.now();
   const admitted = await admit(work, inputs, { steering: true });
   if (!admitted) return;
+
   const { run, entries, writes } = admitted;
   const leader = turn.runs[0].id;
   const notices = admitted.notices.filter(

@@ -44,8 +44,8 @@ export async function compact(work: Work, before: Turn): Promise<void> {
 
   // The model's real window may be smaller than the setting.
   const limitTokens = Math.min(settings.contextTokens, tokensIn(journal));
-  const said = await historyBetween(user, ref, openingOf(journal).since, position);
-  const summary = made.summary ?? digest(earlier, said, limitTokens);
-  const entries = compacted({ journal, turn, said, summary, limitTokens });
+  const history = await historyBetween(user, ref, openingOf(journal).since, position);
+  const summary = made.summary ?? digest(earlier, history, limitTokens);
+  const entries = compacted({ journal, turn, said: history, summary, limitTokens });
   await lease.save({ entries, turn, events: [{ type: 'compacted' }, ...events], writes: made.writes });
 }

@@ -110,6 +110,7 @@ async function end(
   const runs = ending.runs.map(
     (run, index): Run => ({ ...run, ...shared, ...(index === 0 ? leader : { eventCount: 1 }) }),
   );
+
   const note =
     outcome.status === 'succeeded'
       ? undefined
@@ -125,14 +126,15 @@ async function end(
         put(RunRecord, keys.run(run.id), run, { expiresAt }),
         remove(keys.mail(ref, run.position)),
       ]),
-      ...historyOf(runs, note, spoilsEpoch(outcome)).map((said) =>
-        put(HistoryRecord, keys.message(ref, said.position, said.author), said, {
+      ...historyOf(runs, note, spoilsEpoch(outcome)).map((message) =>
+        put(HistoryRecord, keys.message(ref, message.position, message.author), message, {
           expiresAt: historyExpiryIn(ref, user),
         }),
       ),
       ...added.writes,
     ],
   });
+
   const figures = { ...turn.usage, steps: turn.steps, ms: shared.endedAt - turn.startedAt };
   const result = { kind: kindOf(ref.session), status: shared.status, code: shared.error?.code };
   if (saved) user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, ...result, ...figures });
@@ -149,17 +151,20 @@ function lastWordsOf(journal: Journal, turn: Turn): string {
   return last && toolCallsOf(last.content).length === 0 ? withoutSilence(shownText(journal, last)) : '';
 }
 
-/** The reply, and for a turn that ended badly, its messages marked for the epochs that will carry them. */
+/**
+ * The history messages to write: the reply, and for a turn that ended badly, its own messages, marked for the epochs
+ * that will carry them.
+ */
 function historyOf(ended: Run[], interruption: string | undefined, withdrawn: boolean): HistoryMessage[] {
   const last = ended.at(-1);
   if (!last) return [];
   const turn = last.joined ?? last.id;
   const marks = withdrawn ? { withdrawn, turn } : {};
-  const said: HistoryMessage[] = ended.map((run) => ({ ...inHistory(run), ...marks }));
+  const messages: HistoryMessage[] = ended.map((run) => ({ ...inHistory(run), ...marks }));
   const { reply, position, trust, endedAt, createdAt } = last;
   if (reply) {
     const place = { author: 'assistant' as const, runId: turn, position };
-    said.push({
+    messages.push({
       ...place,
       id: historyId(place),
       parts: toParts(reply),
@@ -168,6 +173,7 @@ function historyOf(ended: Run[], interruption: string | undefined, withdrawn: bo
       ...marks,
     });
   }
-  const rewritten = withdrawn ? said : said.slice(reply || interruption ? -1 : said.length);
-  return rewritten.map((one) => (one === said.at(-1) ? { ...one, interruption } : one));
+
+  const rewritten = withdrawn ? messages : messages.slice(reply || interruption ? -1 : messages.length);
+  return rewritten.map((one) => (one === messages.at(-1) ? { ...one, interruption } : one));
 }

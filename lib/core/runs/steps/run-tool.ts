@@ -18,10 +18,10 @@ const MAX_RESULT_CHARS = 60_000;
 
 type ToolStep = Extract<Step, { kind: 'tool' }>;
 
-/** Our own words, whatever the tool's are. */
-const ours = (result: ToolResult): ToolResult => ({ trust: 'trusted', ...result });
+/** Labels a result as trusted, because Wakeful wrote its text and the tool did not. */
+const asTrusted = (result: ToolResult): ToolResult => ({ trust: 'trusted', ...result });
 
-const UNKNOWN = ours(refusal(notes.outcomeUnknown));
+const UNKNOWN = asTrusted(refusal(notes.outcomeUnknown));
 
 /** Gives one open tool call its result, whatever happens to the tool. */
 export async function runTool(work: Work, step: ToolStep): Promise<void> {
@@ -49,6 +49,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     ...(result.events ?? []),
     ...notices.map(noticeEvent),
   ];
+
   await work.lease.save({
     entries: [
       {
@@ -71,10 +72,12 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
 async function resultOf(work: Work, step: ToolStep, context: ToolContext): Promise<ToolResult> {
   const { open, stopping } = step;
   const call = check(open.approved ? work.allTools : work.tools, open.call);
-  if ('content' in call) return open.started ? UNKNOWN : ours(call);
+  if ('content' in call) return open.started ? UNKNOWN : asTrusted(call);
   const isLost = open.started && !call.tool.recover;
   if (stopping && !isLost)
-    return (open.started && (await call.tool.recover?.(call.input, context))) || ours(refusal(notes.notRun));
+    return (
+      (open.started && (await call.tool.recover?.(call.input, context))) || asTrusted(refusal(notes.notRun))
+    );
 
   let result = isLost ? UNKNOWN : await execute(work, step, call, context);
   // Whoever approved a call is owed its outcome, even an unknown one.
@@ -102,23 +105,26 @@ async function execute(
   const { tool, input } = call;
   const preparing = prepare(work, call, context);
   if (open.started) {
-    // Looked for after preparing, so that a late write by the dead worker is either found here or
+    // Recovery comes after preparing, so that a late write by the dead worker is either found here or
     // fails the effect's condition.
     await preparing.catch(() => undefined);
     const recovered = await tool.recover?.(input, context);
     if (recovered) return recovered;
   }
-  const { prepared, passed } = await preparing;
-  if (!('perform' in prepared)) return { ...prepared, writes: [...(prepared.writes ?? []), ...passed] };
+
+  const { prepared, gateWrites } = await preparing;
+  if (!('perform' in prepared)) return { ...prepared, writes: [...(prepared.writes ?? []), ...gateWrites] };
+
   // Either write proves that the lease is still ours.
   if (open.started) await work.lease.publish([]);
   else if (
     !(await work.lease.save({
       entries: [{ kind: 'intent', callId: open.call.id, trust: 'trusted' }],
-      writes: passed,
+      writes: gateWrites,
     }))
   )
     return execute(work, step, call, context);
+
   return prepared.perform().catch((error: unknown) => {
     // A fault of ours is a refusal. Anything else may have struck after the effect took place.
     if (error instanceof Fault) throw error;
@@ -129,17 +135,18 @@ async function execute(
 
 async function prepare({ gate, features }: Work, call: CheckedCall, context: ToolContext) {
   const decision = await gate(call, context);
-  if (!decision.allow) return { prepared: ours(decision.result), passed: [] };
-  const passed = decision.writes ?? [];
+  if (!decision.allow) return { prepared: asTrusted(decision.result), gateWrites: [] };
+  const gateWrites = decision.writes ?? [];
   for (const feature of features) {
     const held = await feature.beforeTool?.(call, context);
-    if (held) return { prepared: ours(held), passed };
+    if (held) return { prepared: asTrusted(held), gateWrites };
   }
+
   const run = () => call.tool.run(call.input, context);
   // An approval covers one request to the outside, so here even a read is an effect.
   const isOutside = call.tool.effect === 'send' || call.tool.output === 'untrusted';
   const isEffect = context.approved && isOutside && !call.tool.recover;
-  return { prepared: isEffect ? asEffect(run) : await run(), passed };
+  return { prepared: isEffect ? asEffect(run) : await run(), gateWrites };
 }
 
 function asEffect(run: () => Promise<ToolResult | Effect>): Effect {
