@@ -18,7 +18,7 @@ export async function addAgent(
   print(options, agent, [`Made ${id}.`]);
 }
 
-/** With no agent, the whole account. */
+/** Erases one agent, or the whole account if no agent is given. */
 export async function erase(
   environment: Environment,
   agent: string | undefined,
@@ -28,6 +28,7 @@ export async function erase(
     throw new Refused(
       'This erases every file, version and conversation, and cannot be undone. Add --yes to go ahead.',
     );
+
   const client = connect(environment);
   await (agent === undefined
     ? client.call('DELETE /v1/me')

@@ -12,7 +12,7 @@ export function filled(text: string): string {
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-/** In milliseconds. */
+/** Parses a duration such as `30m` into milliseconds. */
 export function duration(text: string): number {
   const [, count, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhd])$/.exec(text) ?? [];
   if (count) return Math.round(Number(count) * (UNIT_MS[unit] ?? 0));

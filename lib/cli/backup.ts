@@ -15,14 +15,15 @@ const FLUSHED_BYTES = 2 ** 20;
 export async function backup(environment: Environment, given: string): Promise<void> {
   const [home, file] = [homeOf(environment), resolve(given)];
   assertPossible(home, file);
-  // Beside the file, so that a whole archive appears under its name in one step, or none does.
+
+  // The scratch folder is beside the target, so that a whole archive appears under its name in one step or not at all.
   const scratch = fs.mkdtempSync(join(dirname(file), `.${basename(file)}-`));
   try {
     const [copy, archive] = [join(scratch, 'data'), join(scratch, 'archive')];
     fs.mkdirSync(copy, { mode: 0o700 });
     snapshotFolder(home, copy);
     const gzip = /\.t?gz$/i.test(file) && { level: 1 };
-    // Flushed as it is written. One large flush at the end would hold up the server's own.
+    // The archive is flushed as it is written. One large flush at the end would hold up the server's own flushes.
     const output = fs.createWriteStream(archive, { flags: 'as', mode: 0o600, highWaterMark: FLUSHED_BYTES });
     await pipeline(create({ cwd: copy, gzip, strict: true, maxReadSize: FLUSHED_BYTES }, ['.']), output);
     fs.renameSync(archive, file);
@@ -32,6 +33,7 @@ export async function backup(environment: Environment, given: string): Promise<v
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
+
   console.log(`Saved ${home} as ${file}. It holds the keys and every user's data, so keep it private.`);
   console.log('To restore it, unpack it into an empty folder, and set WAKEFUL_HOME to that.');
 }

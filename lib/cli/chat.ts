@@ -11,7 +11,7 @@ import { printable, printEvents } from './print-events.ts';
 export interface ChatOptions {
   agent: string;
   session: string;
-  /** Files, which go with the first message. */
+  /** Paths of the files to send with the first message. */
   attach?: string[];
   json: boolean;
 }
@@ -39,6 +39,7 @@ export async function chat(
   lines.once('close', () => {
     open = false;
   });
+
   if (interactive) console.log(HINT);
   if (interactive) lines.prompt();
   const leaving = new AbortController();
@@ -47,11 +48,13 @@ export async function chat(
     if (open) lines.prompt(true);
   };
   if (interactive) void conversation.listen(show, leaving.signal);
+
   for await (const line of lines) {
     if (['/exit', '/quit'].includes(line.trim())) break;
     await conversation.handle(line);
     if (interactive && open) lines.prompt();
   }
+
   leaving.abort();
   lines.close();
   if (interactive) process.exitCode = 0;
@@ -69,14 +72,14 @@ function readAttachment(path: string): Attachment {
 class Conversation {
   readonly #client: Client;
   readonly #options: ChatOptions;
-  readonly #own = new Set<string>();
-  readonly #unsent: Attachment[];
-  #running: string | undefined;
+  readonly #ownRunIds = new Set<string>();
+  readonly #unsentFiles: Attachment[];
+  #currentRunId: string | undefined;
 
   constructor(client: Client, options: ChatOptions) {
     this.#client = client;
     this.#options = options;
-    this.#unsent = options.attach?.map(readAttachment) ?? [];
+    this.#unsentFiles = options.attach?.map(readAttachment) ?? [];
   }
 
   /** Fails before the user has typed anything, if there is no such server or agent. */
@@ -97,16 +100,16 @@ class Conversation {
 
   async say(text: string): Promise<void> {
     const { agent, session, json } = this.#options;
-    const { id } = await this.#client.send(agent, { session, text, files: this.#unsent.splice(0) });
-    this.#running = id;
-    this.#own.add(id);
+    const { id } = await this.#client.send(agent, { session, text, files: this.#unsentFiles.splice(0) });
+    this.#currentRunId = id;
+    this.#ownRunIds.add(id);
     const run = await (json ? this.#printJson(id) : printEvents(this.#client.events(id)));
-    this.#running = undefined;
+    this.#currentRunId = undefined;
     if (run?.status !== 'succeeded') process.exitCode = 1;
   }
 
   async sendUnsentFiles(): Promise<void> {
-    if (this.#unsent.length > 0) await this.say('');
+    if (this.#unsentFiles.length > 0) await this.say('');
   }
 
   /** Shows what the agent sends unasked, between replies. The inbox keeps whatever this misses. */
@@ -115,21 +118,22 @@ class Conversation {
     let last: string | undefined;
     for (; !signal.aborted; await pause(LISTEN_MS, signal)) {
       const page = await this.#client.list('GET /v1/inbox', { query: { agent } }, 10).catch(() => undefined);
-      if (!page || this.#running || signal.aborted) continue;
+      if (!page || this.#currentRunId || signal.aborted) continue;
+
       const fresh = page.items.filter(
         (item) => last !== undefined && item.id > last && item.session === session,
       );
       // A turn's own question about a held call has been printed as a notice.
       for (const { kind, text, runId = '' } of fresh.reverse())
-        if (kind !== 'approval' || !this.#own.has(runId)) show(text);
+        if (kind !== 'approval' || !this.#ownRunIds.has(runId)) show(text);
       last = page.items[0]?.id ?? '';
     }
   }
 
   interrupt(): void {
-    const running = this.#running;
+    const running = this.#currentRunId;
     if (!running) process.exit(0);
-    this.#running = undefined;
+    this.#currentRunId = undefined;
     this.#client.call('POST /v1/runs/{id}/cancel', { id: running }).catch(() => process.exit(1));
   }
 

@@ -4,7 +4,7 @@ import type { Environment } from '../platform/environment.ts';
 import { messageOf } from '../platform/fault.ts';
 import { FOLDER_HEADER, folderId, homeOf, LOCAL_USER, localToken, localUrl } from './home.ts';
 
-/** The command itself says no. The server's refusal is an `ApiError`. */
+/** A refusal by the command itself. A refusal by the server is an `ApiError`. */
 export class Refused extends Error {}
 
 /** The local server is looked for at each request, because it may come back on another port. */
@@ -37,7 +37,7 @@ function fetchFor(home: string): typeof fetch {
   };
 }
 
-/** What to tell the user of a failure. */
+/** Returns the message to show the user for a failure. */
 export function explain(error: unknown): string {
   return error instanceof Unreachable ? `${error.message} Start one with \`npm start\`.` : messageOf(error);
 }

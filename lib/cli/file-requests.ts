@@ -1,7 +1,7 @@
 import type { Client } from '../client/index.ts';
 import { assertPath } from '../core/workspace/paths.ts';
 
-/** A URL could not carry some of the paths that the server refuses, so its reason is given here. */
+/** Validates a path before it is sent, because a URL cannot carry some of the paths that the server would refuse. */
 export function checked(path: string): string {
   assertPath(path);
   return path;

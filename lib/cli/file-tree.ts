@@ -7,17 +7,20 @@ import { Refused } from './client.ts';
 export const MAX_ENTRIES = 200_000;
 const MAX_LINK_HOPS = 8;
 
-/** `file` is where its bytes are on this machine. A link's target is a path in the tree, or undefined if it leads out. */
+/**
+ * A file, a link or a skipped item. `file` is where a file's bytes are on this machine. `link` is the
+ * target's path in the tree, or undefined if the link leads out of the tree.
+ */
 export type Entry = Omit<SourceFile, 'path'> | { link: string | undefined } | { skipped: string };
 
-/** A folder or an archive, by path. Folders have no entry, unless they are skipped. */
+/** The entries of a folder or an archive, by path. A subfolder has no entry unless it is skipped. */
 export type Tree = Map<string, Entry>;
 
 export interface SourceFile {
   path: string;
   file: string;
   size: number;
-  /** Its name in a zip was not Unicode, and no encoding was given. */
+  /** True if the file's name in a zip was not Unicode, and no encoding was given. */
   dosName?: boolean;
 }
 
@@ -55,6 +58,7 @@ export function readFolder(given: string): Tree {
         throw new Refused(`${given} has over ${MAX_ENTRIES} files, which is the limit.`);
     }
   };
+
   walk('');
   return tree;
 }
@@ -77,7 +81,10 @@ export function subtree(tree: Tree, folder: string): Tree {
   );
 }
 
-/** The files under a folder, which is empty or ends in a slash. A link comes as a copy, if it stays `within` those folders. */
+/**
+ * Lists the files under `folder`, which is empty or ends in a slash. A link is listed as a copy of its
+ * target, if the target is inside one of the `within` folders.
+ */
 export function filesUnder(
   tree: Tree,
   folder: string,
@@ -86,6 +93,7 @@ export function filesUnder(
   const found: { files: SourceFile[]; skipped: Skipped[] } = { files: [], skipped: [] };
   const skip = (path: string, reason: string) => void found.skipped.push({ path, reason });
   const names = new Set<string>();
+
   const take = (source: string, entry: Entry, path: string, via: string[]): undefined => {
     const reason = 'skipped' in entry ? entry.skipped : neverCopied(source)?.reason;
     if (reason) return skip(folder + path, reason);
@@ -97,12 +105,14 @@ export function filesUnder(
         'Another file has the same name, in another form of Unicode. Rename one of them.',
       );
     if ('file' in entry) return void found.files.push({ path, ...entry });
+
     const target = 'link' in entry ? entry.link : undefined;
     if (target === undefined || !within.some((allowed) => `${target}/`.startsWith(allowed)))
       return skip(folder + path, 'It is a link that leaves the folder.');
     const loops = [source, ...via].some((passed) => `${passed}/`.startsWith(`${target}/`)) || target === '';
     if (loops || via.length >= MAX_LINK_HOPS || found.files.length > MAX_ENTRIES)
       return skip(folder + path, 'It is a link that leads back to itself.');
+
     const direct = tree.get(target);
     const reached = direct
       ? [[target, direct] as const]
@@ -113,13 +123,14 @@ export function filesUnder(
       take(other, next, path + other.slice(target.length), [...via, source]);
     return undefined;
   };
+
   for (const [source, entry] of tree)
     if (source.startsWith(folder)) take(source, entry, source.slice(folder.length), []);
   found.files.sort((a, b) => (a.path < b.path ? -1 : 1));
   return found;
 }
 
-/** In any letter case. */
+/** Returns where the file at `path` is on this machine. The path matches in any letter case. */
 export function fileAt(tree: Tree, path: string): string | undefined {
   const entry =
     tree.get(path) ?? [...tree].find(([other]) => other.toLowerCase() === path.toLowerCase())?.[1];

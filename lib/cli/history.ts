@@ -9,12 +9,14 @@ export async function history(
   options: AgentOptions & { limit: number; diff?: string | true; restore?: string },
 ): Promise<void> {
   const api = versionRequests(connect(environment), options.agent);
+
   if (options.restore !== undefined) {
     await api.restore(path, options.restore);
     return print(options, { path, version: options.restore }, [
       `${path} is as it was at version ${options.restore}.`,
     ]);
   }
+
   if (options.diff !== undefined) {
     const view = await api.diff(path, options.diff === true ? undefined : options.diff);
     return print(options, view, [
@@ -22,6 +24,7 @@ export async function history(
       view.diff,
     ]);
   }
+
   const page = await api.versions(path, options.limit);
   const rows = page.items.map(({ id, createdAt, author, deleted, size }) => [
     id,

@@ -8,7 +8,7 @@ import { signLocalToken } from '../platform/local/local-identity.ts';
 
 export const DEFAULT_PORT = 4747;
 
-/** Whom the CLI acts as when it is given no token. */
+/** The user that the CLI acts as when it is given no token. */
 export const LOCAL_USER = 'me';
 
 export function homeOf(environment: Environment): string {
@@ -23,7 +23,10 @@ export function localToken(environment: Environment, user: string, days: number)
 /** A command names its data folder in this header, and a local server answers only for its own. */
 export const FOLDER_HEADER = 'wakeful-folder';
 
-/** The same through any link to a folder. It differs for a copy, even one that takes the folder's place, and after a move. */
+/**
+ * Identifies a data folder. The id is the same through any link to the folder. It changes when the folder is
+ * moved, and differs for a copy, even one that takes the folder's place.
+ */
 export function folderId(home: string): string {
   if (!existsSync(home)) return 'none';
   const { dev, ino } = statSync(home, { bigint: true });
@@ -32,7 +35,7 @@ export function folderId(home: string): string {
 
 const addressFile = (home: string) => join(home, 'server.url');
 
-/** Lets the CLI find the server on whatever port it has. Returns the undoing. */
+/** Saves the server's address, so that the CLI finds it on any port. Returns a function that removes the address. */
 export function announce(home: string, url: string): () => void {
   try {
     writeFileSync(addressFile(home), url);

@@ -36,8 +36,8 @@ const Variables = z
     'Set both WAKEFUL_OIDC_ISSUER and WAKEFUL_OIDC_AUDIENCE, or neither.',
   );
 
-/** How often the data folder is looked at for a watched file that was saved from an editor. */
-const EDITS_MS = 30 * SECOND;
+/** How often the data folder is scanned for watched files that were saved from an editor. */
+const EDIT_SCAN_MS = 30 * SECOND;
 
 export interface LocalServer {
   url: string;
@@ -48,7 +48,7 @@ export interface LocalServer {
   close(): Promise<void>;
 }
 
-/** The API, the worker and the sweep in one process, on a data folder. */
+/** Starts the API, the worker and the sweep in one process, on a data folder. */
 export async function startLocalServer(
   environment: Environment,
   features: Feature[],
@@ -65,6 +65,7 @@ export async function startLocalServer(
   const simulated =
     variables.WAKEFUL_DEV_CLOCK === undefined ? undefined : new SimulatedClock(variables.WAKEFUL_DEV_CLOCK);
   const oidc = issuer ? { issuer, audiences } : undefined;
+
   const platform = openLocalPlatform({
     home,
     clock: simulated ?? realClock,
@@ -93,7 +94,7 @@ export async function startLocalServer(
     await platform.close();
     throw error;
   });
-  const withdraw = announce(home, url);
+  const removeAddress = announce(home, url);
 
   platform.queue.consume(
     app.worker(key ? anthropicModel(platform.secrets, variables.ANTHROPIC_BASE_URL) : offlineModel),
@@ -105,11 +106,12 @@ export async function startLocalServer(
       Promise.all([
         tick(platform, app.sweep, closing.signal),
         ...features.map((feature) => feature.listen?.(platform, settings, closing.signal)),
-        repeat(() => noticeEdits(platform, home, watched), EDITS_MS, log, closing.signal),
+        repeat(() => noticeEdits(platform, home, watched), EDIT_SCAN_MS, log, closing.signal),
       ]),
     );
+
   const close = async () => {
-    withdraw();
+    removeAddress();
     closing.abort();
     http.close().closeAllConnections();
     await ticking;
@@ -137,7 +139,7 @@ function onlyForFolder(home: string, api: Api): Api['fetch'] {
       : problemResponse(new Fault('other_folder', refusal));
 }
 
-/** For a request that Node's server cannot even hand to the API. */
+/** Answers a request that Node's server cannot even hand to the API. */
 function unreadableRequest(error: unknown): Response {
   const detail = 'The path or the Host header is refused: it is not valid in a URL.';
   return problemResponse(error instanceof RequestError ? new Fault('invalid_path', detail) : toFault(error));

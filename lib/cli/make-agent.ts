@@ -3,7 +3,10 @@ import { pause, SECOND } from '../platform/clock.ts';
 
 const RETRY_DELAYS_MS = [SECOND / 4, SECOND, 2 * SECOND];
 
-/** For an id that is known to be free: if it is taken after an answer was lost, that try took it. */
+/**
+ * Creates an agent under an id that is known to be free. If a retry finds the id taken, an earlier attempt
+ * succeeded and its answer was lost.
+ */
 export async function makeAgent(client: Client, json: Input<'POST /v1/agents'>['json']): Promise<void> {
   for (let retries = 0; ; retries++) {
     try {

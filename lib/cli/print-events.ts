@@ -17,6 +17,7 @@ export async function printEvents(events: AsyncIterable<RunEvent>): Promise<Run 
     if (midLine) write('\n');
     console.error(`[${printable(text)}]`);
   };
+
   for await (const event of events) {
     switch (event.type) {
       case 'text':

@@ -8,12 +8,12 @@ export interface AgentOptions extends JsonOption {
   agent: string;
 }
 
-/** What a command found: the API's answer for a program, or lines for a person. */
+/** Prints a command's result: the API's answer as JSON for a program, or lines for a person. */
 export function print({ json }: JsonOption, value: unknown, lines: string[]): void {
   console.log(json ? JSON.stringify(value) : printable(lines.join('\n')));
 }
 
-/** In this machine's time zone. */
+/** Formats an instant in this machine's time zone. */
 export function when(instant: string | null): string {
   return instant ? new Date(instant).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' }) : '';
 }
@@ -32,7 +32,7 @@ export function columns(rows: string[][]): string[] {
   );
 }
 
-/** As in "1 file" and "2 files". */
+/** Joins a count and its noun, as in "1 file" and "2 files". */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -18,6 +18,7 @@ export async function trust(
   const view = await (json
     ? client.call('PATCH /v1/agents/{agent}/trust', { agent, json })
     : client.call('GET /v1/agents/{agent}/trust', { agent }));
+
   const hint = (name: string) =>
     view.suggestions.some(({ capability }) => capability === name)
       ? 'you always approve it, so auto may suit'

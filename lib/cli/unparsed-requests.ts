@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { problemOf } from '../http/problem.ts';
 import { Fault, systemCodeOf } from '../platform/fault.ts';
 
-/** Node's parser refuses these before the API sees them, and by itself answers with no body. */
+/** Sends a problem document for a request that Node's HTTP parser refuses. Node by itself would answer with no body. */
 export function explainUnparsedRequests(http: Server): void {
   const latest = new WeakMap<Duplex, ServerResponse>();
   http.on('request', ({ socket }, response) => latest.set(socket, response));

@@ -6,21 +6,21 @@ import type { Call, Given, Input, Item, ListRoute, Output, Route, RunEvent } fro
 
 const MAX_PAGE = 1000;
 
-/** It fits Lambda's response. */
+/** A range of this size fits in a Lambda response. */
 const RANGE_BYTES = 3 * 1024 * 1024;
 
 const MESSAGES = 'POST /v1/agents/{agent}/messages';
 
 export interface NewMessage extends Omit<Input<typeof MESSAGES>['json'], 'attachments'> {
-  /** Photos and PDFs. */
+  /** The photos and PDFs to attach. */
   files?: { name?: string; bytes: Uint8Array }[];
-  /** Keep one with a message that may be sent again after a restart. */
+  /** The idempotency key. Store it with any message that may be sent again after a restart. */
   key?: string;
 }
 
 type FileRoute = 'GET /v1/agents/{agent}/files/{path}' | 'GET /v1/skills/{path}';
 
-/** The Wakeful API. It needs only `fetch`. */
+/** A client for the Wakeful API. It needs only `fetch`. */
 export class Client {
   readonly #options: ClientOptions;
 
@@ -32,12 +32,12 @@ export class Client {
     return this.#json(route, input ?? {});
   }
 
-  /** For the headers, such as a new ETag. */
+  /** Returns the whole response, for a caller that needs its headers, such as a new ETag. */
   request<R extends Route>(route: R, ...[input]: Given<R>): Promise<Response> {
     return send(this.#options, route, input ?? {});
   }
 
-  /** Every item of a list, a page at a time. */
+  /** Yields every item of a list, fetching a page at a time. */
   async *each<R extends ListRoute>(route: R, ...[input]: Given<R>): AsyncIterable<Item<R>> {
     const call: Call = input ?? {};
     for (let cursor: string | null | undefined; cursor !== null; ) {
@@ -50,7 +50,7 @@ export class Client {
     }
   }
 
-  /** Up to `most` items, from as many pages as that takes. */
+  /** Returns up to `most` items, from as many pages as that takes. */
   async list<R extends ListRoute>(
     route: R,
     input: Input<R>,
@@ -101,7 +101,7 @@ export class Client {
     return id;
   }
 
-  /** A file of any size. */
+  /** Downloads a file of any size, one range at a time. */
   async download<R extends FileRoute>(
     route: R,
     input: Input<R>,

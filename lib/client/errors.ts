@@ -1,8 +1,8 @@
-/** The server answered, and said no. */
+/** The server answered with an error status. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
   readonly status: number;
-  /** The problem document's. It is `http_error` if something in front of the server answered. */
+  /** The problem document's code, or `http_error` if something in front of the server answered. */
   readonly code: string;
   readonly retryAfterMs: number | undefined;
 

@@ -16,7 +16,7 @@ type Batch = RunEvent[] | typeof ENDED;
 export interface FollowOptions {
   /** The id of the last event that has been seen. */
   after?: number;
-  /** Ends the events quietly. The run goes on. */
+  /** Aborting this signal ends the events without an error. The run itself goes on. */
   signal?: AbortSignal;
   /** How long to go on trying while no connection can be made. A run outlives its server. */
   patienceMs?: number;
@@ -26,7 +26,7 @@ export interface FollowOptions {
 const canStream = (options: ClientOptions) =>
   options.fetch !== undefined || typeof new Response('').body?.getReader === 'function';
 
-/** Each event once and in order, through any number of dropped connections. The last is `done`. */
+/** Yields each event once and in order, through any number of dropped connections. The last event is `done`. */
 export async function* followRun(
   options: ClientOptions,
   id: string,
@@ -67,6 +67,7 @@ export async function* followRun(
       signal?.removeEventListener('abort', hangUp);
       hangUp();
     }
+
     await sleep(Math.min(2000, 100 * 2 ** failures), signal);
   }
 }
@@ -83,13 +84,15 @@ async function* streamed(
   const decoder = new TextDecoder();
   const events: RunEvent[] = [];
   const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+
   let isEmpty = true;
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
     parser.feed(decoder.decode(chunk.value, { stream: true }));
     isEmpty &&= events.length === 0;
     yield events.splice(0);
   }
-  // A stream does not say why it closed with no event, and a page does.
+
+  // A stream that closes with no event does not say whether the run has ended, but a JSON page does.
   if (isEmpty) yield* polled(options, id, cursor, signal);
 }
 
@@ -106,7 +109,7 @@ async function* polled(
   yield items.length === 0 && nextCursor === null ? ENDED : items;
 }
 
-/** The text to show after these events. A `reset` withdraws that of its step. */
+/** Returns the text to show after these events. A `reset` withdraws the earlier text of its step. */
 export function textOf(events: RunEvent[]): string {
   const texts = events.filter((event) => event.type === 'text');
   const resets = events.filter((event) => event.type === 'reset');

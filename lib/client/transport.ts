@@ -2,37 +2,41 @@ import { ApiError, isPassing, Unreachable } from './errors.ts';
 import type { Call, Route } from './types.ts';
 
 export interface ClientOptions {
-  /** Of the API, with any stage. A function is asked for each request. */
+  /** The API's base URL, including any gateway stage. A function is called for each request. */
   url: string | (() => string);
-  /** A function is asked for each request, and once more with the token that was refused, so that it can renew it. */
+  /**
+   * The bearer token. A function is called for each request, and once more with a token that was refused, so
+   * that it can renew the token.
+   */
   token?: string | ((refused?: string) => string | undefined | Promise<string | undefined>);
   fetch?: typeof fetch;
-  /** One for each retry. */
+  /** The delay before each retry. The length of the list is the number of retries. */
   retryDelaysMs?: number[];
 }
 
 const MAX_WAIT_MS = 60_000;
-const PATIENCE_MS = 120_000;
-const SLOWEST_BYTES_A_MS = 20;
+const BASE_TIMEOUT_MS = 120_000;
+const SLOWEST_BYTES_PER_MS = 20;
 
-const KEYED: Route[] = [
+const IDEMPOTENCY_KEY_ROUTES: Route[] = [
   'POST /v1/agents/{agent}/messages',
   'POST /v1/agents/{agent}/tasks',
   'POST /v1/agents/{agent}/schedules',
 ];
 
-/** Other posts that have their effect once, however often they are sent. */
+/** POST routes that need no idempotency key: they have their effect once, however often they are sent. */
 const REPEATABLE =
   /\/(import\/\w+|uploads|approvals\/\{id\}|devices|cancel|apply|undo|reindex|refresh|doctor|sentinels|pairings|trust\/files)$/;
 
 /** Sends a request until it is answered, as far as that is safe. */
 export async function send(options: ClientOptions, route: Route, call: Call): Promise<Response> {
   const { token: source, retryDelaysMs = [250, 1000, 2000] } = options;
-  const isKeyed = KEYED.includes(route);
+  const isKeyed = IDEMPOTENCY_KEY_ROUTES.includes(route);
   const isRepeatable = isKeyed || !route.startsWith('POST') || REPEATABLE.test(route);
   const keyed = isKeyed
     ? { ...call, headers: { 'idempotency-key': newKey(), ...Object.fromEntries(pairsOf(call.headers)) } }
     : call;
+
   let token = typeof source === 'function' ? await source() : source;
   for (let retries = 0, isRenewed = false; ; ) {
     try {
@@ -43,6 +47,7 @@ export async function send(options: ClientOptions, route: Route, call: Call): Pr
         [token, isRenewed] = [await source(token), true];
         if (token) continue;
       }
+
       const delayMs = retryDelaysMs[retries++];
       // Only a 429 proves that nothing was done.
       if (delayMs === undefined || !isPassing(error) || !(isRepeatable || refusal?.status === 429))
@@ -73,11 +78,12 @@ async function attempt(
   );
   const payload =
     json === undefined ? (typeof body === 'object' ? new Uint8Array(body) : body) : JSON.stringify(json);
-  // A stream has a watch of its own.
+
+  // An event stream gets no deadline here, because `followRun` watches it for silence.
   const deadline =
     headers.accept === 'text/event-stream'
       ? undefined
-      : abortedAfter(patienceFor(call, payload?.length), signal);
+      : abortedAfter(timeoutFor(call, payload?.length), signal);
   try {
     const response = await (options.fetch ?? fetch)(url, {
       method,
@@ -87,7 +93,8 @@ async function attempt(
     });
     if (!response.ok) throw await ApiError.from(response);
     if (response.headers.get('content-type')?.includes('event-stream')) return response;
-    // Read here, so that an answer which is cut off is asked for again.
+
+    // The body is read here, so that an answer which is cut off is asked for again.
     const bytes = await response.arrayBuffer();
     const text = async () => new TextDecoder().decode(bytes);
     return Object.assign(response, {
@@ -103,10 +110,10 @@ async function attempt(
   }
 }
 
-/** A connection that a change of network has left hanging would otherwise never fail. */
-function patienceFor({ query }: Call, bytes = 0): number {
+/** Returns a request's timeout. Without one, a connection that a change of network left hanging would never fail. */
+function timeoutFor({ query }: Call, bytes = 0): number {
   const waitSeconds = Number(Object.fromEntries(pairsOf(query)).wait ?? 0);
-  return PATIENCE_MS + waitSeconds * 1000 + bytes / SLOWEST_BYTES_A_MS;
+  return BASE_TIMEOUT_MS + waitSeconds * 1000 + bytes / SLOWEST_BYTES_PER_MS;
 }
 
 function abortedAfter(ms: number, parent: AbortSignal | undefined) {
@@ -127,7 +134,7 @@ function pathOf(template: string, call: Call): string {
   return template.replace(/\{(\w+)\}/g, (_, name: string) => {
     const value = String(given.get(name) ?? '');
     const parts = name === 'path' ? value.split('/') : [value];
-    // A URL would resolve these, and so name another route.
+    // A URL parser would resolve such segments, and the request would reach another route.
     if (parts.some((part) => ['', '.', '..'].includes(part)))
       throw new ApiError(
         400,
@@ -147,14 +154,14 @@ function pairsOf(values: object = {}): [string, string][] {
   );
 }
 
-/** It need only differ from the user's other keys, and React Native has no `crypto`. */
+/** Makes an idempotency key. It need only differ from the user's other keys, and React Native has no `crypto`. */
 export function newKey(): string {
   return [Date.now(), Math.random() * 2 ** 52, Math.random() * 2 ** 52]
     .map((part) => Math.floor(part).toString(36))
     .join('-');
 }
 
-/** It ends early if the signal aborts. */
+/** The sleep ends early if the signal aborts. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const done = () => {

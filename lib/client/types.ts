@@ -19,7 +19,7 @@ export type Item<R extends Route> = Output<R> extends { items: (infer One)[] } ?
 export type RunEvent = Item<'GET /v1/runs/{id}/events'>;
 export type Change = Item<'GET /v1/changes'>;
 
-/** What any route's input comes down to. The path's parameters stand beside these. */
+/** The general shape of any route's input. Path parameters are further properties beside these. */
 export interface Call {
   query?: object;
   headers?: object;

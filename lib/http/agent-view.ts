@@ -6,16 +6,20 @@ import { Instant } from './api.ts';
 
 const Name = z.string().trim().min(1).max(200);
 
-/** An agent as the API gives it and takes changes to it. Each feature that has switches adds a field with its name. */
+/**
+ * Builds the API's schemas and conversions for an agent. Each feature that has switches adds a field named
+ * after the feature.
+ */
 export function agentView(features: Feature[]) {
-  const switched = features.flatMap(({ name, switches }) => (switches ? { name, switches } : []));
+  const withSwitches = features.flatMap(({ name, switches }) => (switches ? { name, switches } : []));
   const fieldsOf = (optional: boolean) =>
     Object.fromEntries(
-      switched.map(({ name, switches }) => {
+      withSwitches.map(({ name, switches }) => {
         const all = z.strictObject(Object.fromEntries(switches.map((one) => [one, z.boolean()])));
         return [name, optional ? all.partial() : all];
       }),
     );
+
   const View = z
     .object({ id: z.string(), name: z.string(), ...fieldsOf(false), createdAt: Instant })
     .openapi('Agent');
@@ -30,7 +34,7 @@ export function agentView(features: Feature[]) {
       id: agent.id,
       name: agent.name,
       ...Object.fromEntries(
-        switched.map(({ name, switches }) => [name, readSwitches(agent, name, switches)]),
+        withSwitches.map(({ name, switches }) => [name, readSwitches(agent, name, switches)]),
       ),
       createdAt: iso(agent.createdAt),
     }),

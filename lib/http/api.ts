@@ -41,7 +41,7 @@ export const problems = {
   },
 };
 
-/** The workspace of the agent that a route names, or a 404. */
+/** Opens the workspace of the agent that a route names. An unknown agent is a 404. */
 export async function openWorkspace(
   user: UserScope,
   { agent, path }: { agent: string; path?: string },

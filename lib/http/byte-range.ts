@@ -9,14 +9,16 @@ export const RangeHeader = z.object({
   range: z.string().optional().openapi({ description: '`bytes=FIRST-LAST` or `bytes=FIRST-`' }),
 });
 
-/** What `sendBytes` answers. */
+/** The responses of a route that answers with `sendBytes`. */
 export const byteResponses = {
   200: { description: 'Its bytes, with an ETag', content: bytes },
   206: { description: 'The part that `Range` asks for', content: bytes },
   ...problems,
 };
 
-/** A file, or the one range of it that the request asks for. Any other kind of range is ignored, as HTTP allows. */
+/**
+ * Sends a file, or the one range of it that the request asks for. Any other kind of range is ignored, as HTTP allows.
+ */
 export function sendBytes(c: Context<ApiEnv>, { body, etag }: { body: Buffer; etag: string }): Response {
   const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec((body.length > 0 && c.req.header('range')) || '') ?? [];
   const start = Number(first ?? 0);
@@ -28,6 +30,7 @@ export function sendBytes(c: Context<ApiEnv>, { body, etag }: { body: Buffer; et
       'too_large',
       `Read this file with Range headers, ${c.var.maxResponseBytes} bytes at a time.`,
     );
+
   const headers = new Headers({ ...INERT, etag: `"${etag}"` });
   if (first) headers.set('content-range', `bytes ${start}-${start + part.length - 1}/${body.length}`);
   return new Response(new Uint8Array(part), { status: first ? 206 : 200, headers });

@@ -7,6 +7,7 @@ import { mapPage, pageOf, pageQuery, positionOf, takePage } from './paging.ts';
 
 const MAX_RECORDS_AT_ONCE = 50;
 const Outcomes = z.object({ outcomes: z.array(Outcome) });
+
 export const outcomeResponses = { 200: json('One outcome for each item, in order', Outcomes), ...problems };
 
 /** Adds the routes that export and import one kind of record. */
@@ -24,6 +25,7 @@ export function addCarrierRoutes<T>(api: Api, kind: string, carrier: Carrier<T>)
     request: { params, body: jsonBody(z.strictObject({ items: Items, ...RecordOptions.shape })) },
     responses: outcomeResponses,
   });
+
   const shape: z.ZodType = carrier.shape;
   const get = createRoute({
     method: 'get',
@@ -35,14 +37,18 @@ export function addCarrierRoutes<T>(api: Api, kind: string, carrier: Carrier<T>)
 
   api.openapi(put, async (c) => {
     const { items, ...options } = c.req.valid('json');
-    const place = await openWorkspace(c.var.user, c.req.valid('param'));
-    return c.json({ outcomes: await importRecords(place, carrier, items, options) }, 200);
+    const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
+    return c.json({ outcomes: await importRecords(workspace, carrier, items, options) }, 200);
   });
 
   api.openapi(get, async (c) => {
     const { limit, cursor } = c.req.valid('query');
-    const place = await openWorkspace(c.var.user, c.req.valid('param'));
-    const page = await takePage(carrier.all(place, positionOf(cursor)), limit, ({ position }) => position);
+    const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
+    const page = await takePage(
+      carrier.all(workspace, positionOf(cursor)),
+      limit,
+      ({ position }) => position,
+    );
     return c.json(
       mapPage(page, ({ item }) => shape.encode(item)),
       200,

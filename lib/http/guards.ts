@@ -34,7 +34,7 @@ const countBody = bodyLimit({
   },
 });
 
-/** Hono's limit wraps every body in a stream, which one that states its length can do without. */
+/** Hono's limit wraps every body in a stream, so a body that states an acceptable length skips it. */
 export const limitBody: MiddlewareHandler<ApiEnv> = (c, next) =>
   Number(c.req.header('content-length')) <= MAX_FILE_BYTES && !c.req.header('transfer-encoding')
     ? next()

@@ -15,7 +15,7 @@ export async function capabilitiesOf(features: Feature[], context: AgentContext)
   return [...fixed, ...added.flat()];
 }
 
-/** A misspelt rule would do nothing, and the owner would not know. */
+/** Refuses unknown tool names, because a misspelt rule would do nothing and the owner would not know. */
 export async function assertTools(
   features: Feature[],
   context: AgentContext,
@@ -32,9 +32,9 @@ export async function assertTools(
 export async function scheduleIdOf(
   features: Feature[],
   context: AgentContext,
-  word: string,
+  reference: string,
 ): Promise<string> {
-  const id = await features.find(({ findSchedule }) => findSchedule)?.findSchedule?.(context, word);
+  const id = await features.find(({ findSchedule }) => findSchedule)?.findSchedule?.(context, reference);
   if (id === undefined) throw new Fault('not_found', 'scheduleId: this server keeps no schedules.');
   return id;
 }

@@ -55,7 +55,10 @@ export async function takePage<T>(
   return { items, nextCursor: null };
 }
 
-/** Under several prefixes, they come as one list, in the order of what follows the prefix. */
+/**
+ * Reads a page of records. Records under several prefixes form one list, ordered by the part of the key after
+ * the prefix.
+ */
 export async function pageOfRecords<T>(
   user: UserScope,
   type: RecordType<T>,

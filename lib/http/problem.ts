@@ -47,7 +47,7 @@ export const Problem = z
 
 export function toFault(error: unknown): Fault {
   if (error instanceof Fault) return error;
-  // Hono's body validator raises these two.
+  // Hono's body validator raises the 400 and the 415.
   if (error instanceof HTTPException && error.status === 400) {
     return new Fault('malformed_json', 'The request body is not valid JSON.');
   }
@@ -59,7 +59,7 @@ export function toFault(error: unknown): Fault {
   });
 }
 
-/** An RFC 9457 document. Clients branch on `code`. */
+/** Builds an RFC 9457 problem document. Clients branch on `code`. */
 export function problemOf({ code, message }: Fault, status = STATUS[code]) {
   return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message };
 }

@@ -15,7 +15,10 @@ const BATCH = 10;
 const TakenRecord = recordType('requests', z.object({ minute: z.number(), count: z.number() }), BOOKKEEPING);
 const KEY = 'requests';
 
-/** Counts by the real minute, even under a simulated clock. Unless it is `shared`, each process counts for itself. */
+/**
+ * Limits each user's requests by the real minute, even under a simulated clock. Unless `shared` is set, each
+ * process keeps its own count.
+ */
 export function limitRate(perMinute: number, shared: boolean): MiddlewareHandler<ApiEnv> {
   const allowances = new LRUCache<string, { minute: number; left: number; isLast: boolean }>({
     max: 100_000,
@@ -28,21 +31,23 @@ export function limitRate(perMinute: number, shared: boolean): MiddlewareHandler
     const allowance =
       known?.minute === minute ? known : { minute, left: shared ? 0 : perMinute, isLast: !shared };
     allowances.set(user.id, allowance);
+
     if (allowance.left <= 0 && allowance.isLast)
       throw new Fault('rate_limited', `A user may make ${perMinute} requests a minute.`, {
         retryAfterMs: MINUTE - (now % MINUTE),
       });
     allowance.left--;
-    // The next batch is taken beside a request, so that none waits for the table.
+
+    // The next batch is taken in parallel with a request, so that no request waits for the table before it starts.
     const refill = async () => {
-      const taken = await take(user, minute, perMinute);
+      const taken = await takeBatch(user, minute, perMinute);
       Object.assign(allowance, { left: allowance.left + taken, isLast: taken === 0 });
     };
     await Promise.all([next(), allowance.left <= 0 && !allowance.isLast && refill()]);
   };
 }
 
-async function take(user: UserScope, minute: number, perMinute: number): Promise<number> {
+async function takeBatch(user: UserScope, minute: number, perMinute: number): Promise<number> {
   try {
     return await untilUncontended(async () => {
       const stored = await user.records.get(TakenRecord, KEY);

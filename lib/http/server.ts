@@ -29,14 +29,14 @@ import { webAppRoutes } from './routes/web-app.ts';
 import { refuseSuspended } from './suspension.ts';
 
 export interface ServerOptions {
-  /** The longest that this front can hold a request open: a `wait`, or a stream. */
+  /** The longest that this server can hold a request open, for a `wait` or a stream. */
   maxHoldMs: number;
-  /** The most of a file that this front can send at once. */
+  /** The most bytes of a file that this server can send in one response. */
   maxResponseBytes?: number;
   settings: Settings;
-  /** Many processes serve this front, so they count a user's requests together, in the table. */
+  /** Set when many processes serve the API, so that they count a user's requests together, in the table. */
   sharesRateLimit?: boolean;
-  /** Holds the built web app. */
+  /** The folder that holds the built web app. */
   webFolder?: URL;
   /** Moves a simulated clock and returns the new time. */
   advanceClock?: (ms: number) => Promise<number>;
@@ -72,6 +72,7 @@ export async function createServer(
 ): Promise<Api> {
   const features = withCore(given);
   const modules = await Promise.all(features.map((feature) => feature.routes?.()));
+
   const api = newApi();
   api.onError((error, c) => {
     const fault = toFault(error);
@@ -83,25 +84,28 @@ export async function createServer(
   api.notFound((c) =>
     problemResponse(new Fault('not_found', `There is no route ${c.req.method} ${c.req.path}.`)),
   );
+
   const exposeHeaders = ['etag', 'retry-after', 'content-range'];
   if (settings.allowedOrigins.length > 0)
     api.use(cors({ origin: settings.allowedOrigins, exposeHeaders, maxAge: 7200 }));
   api.use(refuseDotSegments);
+
   publicRoutes(api);
   webAppRoutes(api, platform.identity, webFolder);
   for (const module of modules) module?.addPublicRoutes?.(api, platform, settings);
 
-  // Whatever is added below needs a token.
+  // Every route that is added below needs a token.
   api.use(authenticate(platform), limitBody, async (c, next) => {
     c.set('maxHoldMs', maxHoldMs);
     c.set('maxResponseBytes', maxResponseBytes);
     c.set('settings', settings);
     await next();
-    // A browser would keep it past a sign-out or a forget, and mix the ranges of two versions of a file.
+    // A browser would keep a response past a sign-out or a forget, and mix the ranges of two versions of a file.
     c.res.headers.set('cache-control', 'no-store');
   });
   api.use(refuseSuspended());
   if (settings.requestsAMinute) api.use('/v1/*', limitRate(settings.requestsAMinute, sharesRateLimit));
+
   for (const add of CORE_ROUTES) add(api, features);
   for (const module of modules) module?.addRoutes?.(api, features);
   if (advanceClock) devClockRoutes(api, advanceClock);
@@ -117,6 +121,7 @@ function publicRoutes(api: Api): void {
     responses: { 200: json('It is', z.object({ status: z.literal('ok') })) },
   });
   api.openapi(health, (c) => c.json({ status: 'ok' as const }, 200));
+
   api.openAPIRegistry.registerComponent('securitySchemes', 'bearer', {
     type: 'http',
     scheme: 'bearer',

@@ -7,7 +7,10 @@ import { Fault } from '../platform/fault.ts';
 
 const FRESH_MS = 10 * SECOND;
 
-/** A user who was in good standing is checked again beside their request, so the check costs it no time. */
+/**
+ * Refuses a suspended user. One who was in good standing within the last hour is checked again in parallel
+ * with their request, so the request does not wait to start.
+ */
 export function refuseSuspended(): MiddlewareHandler<ApiEnv> {
   const checkedAt = new LRUCache<string, number>({ max: 100_000 });
   return async (c, next) => {
@@ -20,6 +23,7 @@ export function refuseSuspended(): MiddlewareHandler<ApiEnv> {
       else checkedAt.set(user.id, now);
       return suspended;
     };
+
     if (age >= HOUR && (await check())) throw new Fault('suspended', SUSPENDED);
     await Promise.all([next(), age >= FRESH_MS && age < HOUR && check().catch(() => undefined)]);
   };

@@ -12,7 +12,7 @@ export const WaitQuery = z.object({
     .openapi({ description: 'Seconds. The server may answer sooner.' }),
 });
 
-/** Runs `work` with a signal that aborts after the wait, at this front's limit, or when the client leaves. */
+/** Runs `work` with a signal that aborts after the wait, at the server's `maxHoldMs`, or when the client leaves. */
 export function holdOpen<T>(
   c: Context<ApiEnv>,
   seconds: number,

@@ -14,7 +14,7 @@ const STATUS_OF_TYPE: Record<string, number> = {
   not_found_error: 404,
   request_too_large: 413,
   rate_limit_error: 429,
-  // Bedrock's.
+  // These two are Bedrock's error types.
   validationException: 400,
   throttlingException: 429,
 };
@@ -33,7 +33,7 @@ export function classify(error: unknown): ModelError {
 }
 
 function kindOf(error: APIError): ModelError['kind'] {
-  // These come as a 429 too, but no wait clears them.
+  // A spend limit comes as a 429 too, but no wait clears it.
   if (error.errorCode?.endsWith('spend_limit_reached')) return 'billing';
   const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   switch (status) {
@@ -55,7 +55,10 @@ function kindOf(error: APIError): ModelError['kind'] {
   }
 }
 
-/** The API has no codes for these. If its wording changes they count as `rejected`, which also ends the epoch. */
+/**
+ * The API has no codes for these rejections. If its wording changes they count as `rejected`, which also ends
+ * the epoch.
+ */
 function kindOfRejection(message: string): ModelError['kind'] {
   if (/(prompt|input) is too long|exceeds? (the )?(available )?context/i.test(message)) return 'too_long';
   if (/bound to a different conversation|signature|thinking. block/i.test(message)) return 'stale_thinking';

@@ -38,11 +38,13 @@ export function streamingModel(
         const message = 'It is missing, or has a character that no key has.';
         return { kind: 'error', error: { kind: 'key_refused', message }, tokens };
       }
+
       const stream = client.messages.stream(wellFormed(parameters(request)), { signal });
       stream.on('text', (delta) => onText(delta));
       stream.on('streamEvent', (_event, { usage }) => {
         tokens = tokensOf(usage);
       });
+
       const { content: blocks, stop_reason, stop_details } = await stream.finalMessage();
       const content = wellFormed(blocks);
       const refusalCategory = stop_details?.category ?? undefined;

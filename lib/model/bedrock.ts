@@ -2,7 +2,7 @@ import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
 import { CLIENT_OPTIONS, streamingModel } from './anthropic.ts';
 import type { Model } from './model.ts';
 
-/** Claude through Bedrock, signed with the function's role. Settings and prices keep the plain model ids. */
+/** Calls Claude through Bedrock, signing with the function's role. Settings and prices keep the plain model ids. */
 export function bedrockModel(prefix: string): Model {
   const client = new AnthropicBedrock(CLIENT_OPTIONS);
   const model = streamingModel(async () => client);

@@ -17,12 +17,12 @@ export function withBreakpoints(request: ModelRequest): ModelRequest {
       index === 0 || index === system.length - 1 ? { ...block, cache_control } : block,
     ),
     messages: messages.map((message, index) =>
-      index === last || index === previousEnd ? marked(message) : message,
+      index === last || index === previousEnd ? withBreakpoint(message) : message,
     ),
   };
 }
 
-function marked(message: ModelMessage): ModelMessage {
+function withBreakpoint(message: ModelMessage): ModelMessage {
   const index = message.content.findLastIndex((block) => !isThinking(block));
   const block = message.content[index];
   if (!block || isThinking(block)) return message;

@@ -6,7 +6,7 @@ export type ModelMessage = { role: 'user'; content: Block[] } | { role: 'assista
 export type ToolDefinition = Pick<Tool, 'name' | 'description' | 'input_schema'>;
 export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
 
-/** What a run names as its model when the offline stand-in answered. */
+/** The model name that a run records when the offline stand-in answered. */
 export const STAND_IN = 'offline-stand-in';
 
 export interface ModelRequest {
@@ -37,7 +37,11 @@ export interface ModelError {
 }
 
 /** A call never throws, and reports the tokens that it used however it ends. */
-export type ModelResult = { tokens: Tokens /** When it is not the one asked for. */; answeredBy?: string } & (
+export type ModelResult = {
+  tokens: Tokens;
+  /** The model that answered, when it is not the one that was asked for. */
+  answeredBy?: string;
+} & (
   | { kind: 'reply'; content: Block[]; stopReason: string; refusalCategory?: string }
   | { kind: 'error'; error: ModelError }
   | { kind: 'aborted' }
@@ -45,11 +49,10 @@ export type ModelResult = { tokens: Tokens /** When it is not the one asked for.
 
 export interface CallOptions {
   signal: AbortSignal;
-  /** What its cost is booked to, if not the kind of run that makes it. */
+  /** The category that the call's cost is booked to, if that is not the kind of run that makes the call. */
   purpose?: string;
-  /** For the log. */
+  /** The id of the run that makes the call, for the log. */
   run?: string;
-
   onText(text: string): void;
 }
 

@@ -17,7 +17,7 @@ interface Outcome {
 
 type Move = { say: string } | { tool: string; input: object };
 
-/** Each is a request that the stand-in knows, and its next move given the tool results so far. */
+/** Each entry is a request that the stand-in knows, and its next move given the tool results so far. */
 const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
   [/^what do you (?:remember|know)/i, (_, [file]) => (file ? { say: file.text } : read('MEMORY.md'))],
   [/^(?:please )?remember\b(?: that\b)?[:,]?\s+(\S.*)/is, remember],
@@ -31,11 +31,12 @@ const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
   ],
   [
     /^(?:in the background|spawn)[:,]?\s+(\S.*)/is,
-    (task, [card]) => (card ? { say: card.text } : { tool: 'sessions_spawn', input: { task } }),
+    (task, [result]) => (result ? { say: result.text } : { tool: 'sessions_spawn', input: { task } }),
   ],
   [
     /^(?:add (?:a )?task|to ?do)[:,]?\s+(\S.*)/is,
-    (title, [card]) => (card ? { say: card.text } : { tool: 'task', input: { action: 'create', title } }),
+    (title, [result]) =>
+      result ? { say: result.text } : { tool: 'task', input: { action: 'create', title } },
   ],
   [
     /^(?:list (?:my )?)?tasks\b/i,
@@ -50,6 +51,7 @@ export const offlineModel: Model = async ({ messages, schema }, { onText }) => {
   if (schema)
     return { kind: 'error', error: { kind: 'key_refused', message: OFFLINE_NOTICE }, tokens: NO_TOKENS };
   const reply = { kind: 'reply', tokens: NO_TOKENS, answeredBy: STAND_IN } as const;
+
   const move = nextMove(messages);
   if ('tool' in move) {
     const content: Block[] = [
@@ -57,6 +59,7 @@ export const offlineModel: Model = async ({ messages, schema }, { onText }) => {
     ];
     return { ...reply, content, stopReason: 'tool_use' };
   }
+
   const text = `${move.say.trim()}\n\n(${OFFLINE_NOTICE})`;
   onText(text);
   return { ...reply, content: [{ type: 'text', text }], stopReason: 'end_turn' };
@@ -72,6 +75,7 @@ function nextMove(messages: ModelMessage[]): Move {
   const results = blocks
     .filter((block) => block.type === 'tool_result')
     .map(({ content, is_error }) => ({ text: String(content), failed: is_error ?? false }));
+
   const move = moveFor(request, results);
   const interrupted = blocks.some((block) => block.type === 'text');
   return interrupted && 'say' in move
@@ -103,8 +107,8 @@ function remember(fact: string, [file, saved]: Outcome[]): Move {
 const DELAY = /\bin (\d+|an?) (second|minute|hour|day)s?\b/i;
 const MINUTES_IN: Record<string, number> = { second: 1 / 60, minute: 1, hour: 60, day: 1440 };
 
-function remind(request: string, [armed]: Outcome[]): Move {
-  if (armed) return { say: armed.text };
+function remind(request: string, [result]: Outcome[]): Move {
+  if (result) return { say: result.text };
   const [, count = '', unit = ''] = DELAY.exec(request) ?? [];
   const reminder = request
     .replace(DELAY, '')

@@ -12,7 +12,9 @@ const Rates = z.strictObject({
   cacheWrite: dollars.optional(),
 });
 
-/** US dollars for a million tokens. `long` applies to the whole of a call whose prompt is over its threshold. */
+/**
+ * A price in US dollars per million tokens. `long` applies to the whole of a call whose prompt is over its threshold.
+ */
 export const Price = Rates.extend({ long: Rates.extend({ overTokens: z.number() }).optional() });
 export type Price = z.infer<typeof Price>;
 

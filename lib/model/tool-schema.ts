@@ -12,7 +12,7 @@ export function toolDefinition(name: string, description: string, input: z.ZodTy
   };
 }
 
-/** For a JSON reply, whose objects the API requires to be closed. */
+/** Builds the schema of a JSON reply. The API requires its objects to forbid additional properties. */
 export function replySchema(shape: z.ZodType): Record<string, unknown> {
   return plain(z.toJSONSchema(shape));
 }

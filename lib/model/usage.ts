@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 export const Usage = z.object({
-  /** Not counting what was read from the cache or written to it. */
+  /** Input tokens, not counting those that were read from the cache or written to it. */
   inputTokens: z.number(),
   outputTokens: z.number(),
   cacheReadTokens: z.number(),

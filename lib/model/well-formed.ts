@@ -3,7 +3,7 @@
  * holds one. Data that has none is returned as it is.
  */
 export function wellFormed<T>(data: T): T {
-  return isWellFormed(data) ? data : JSON.parse(JSON.stringify(data, mended));
+  return isWellFormed(data) ? data : JSON.parse(JSON.stringify(data, replaceLoneSurrogates));
 }
 
 function isWellFormed(value: unknown): boolean {
@@ -13,7 +13,7 @@ function isWellFormed(value: unknown): boolean {
   return Object.entries(value).every(([key, inner]) => key.isWellFormed() && isWellFormed(inner));
 }
 
-function mended(_key: string, value: unknown): unknown {
+function replaceLoneSurrogates(_key: string, value: unknown): unknown {
   if (typeof value === 'string') return value.toWellFormed();
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key.toWellFormed(), inner]));

@@ -12,7 +12,7 @@ export function isPublicAddress(address: string): boolean {
   return parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(GLOBAL_V6));
 }
 
-/** As the entries of `WAKEFUL_FETCH_ALLOW` are written. */
+/** Formats a URL's host and port as the entries of `WAKEFUL_FETCH_ALLOW` are written. */
 export function hostAndPort({ hostname, port, protocol }: URL): string {
   return `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
 }
@@ -24,7 +24,10 @@ export function refuseAddress(host: string): Fault {
   );
 }
 
-/** What can be told from the URL alone. A name is judged when it is resolved, by the address that is then used. */
+/**
+ * Checks what can be told from the URL alone. A host name is checked when it is resolved, by the address that
+ * is then used.
+ */
 export function assertReachable(url: URL, allowed: ReadonlySet<string>): void {
   if (url.protocol !== 'https:' && url.protocol !== 'http:')
     throw new Fault('address_refused', 'Only http and https addresses can be reached.');

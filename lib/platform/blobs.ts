@@ -2,11 +2,11 @@ import { Fault } from './fault.ts';
 
 export interface Blob {
   body: Buffer;
-  /** Tracks the content. Opaque, and without quotes. */
+  /** An opaque tag, without quotes, that changes with the content. */
   etag: string;
   /** What the writer stored with this version. Absent when it was written from outside, as by an editor. */
   note?: string;
-  /** For one written from outside: the last version that was not, where that is known at no cost. */
+  /** For a blob written from outside: the last version that has a note, where the store knows it at no cost. */
   lastNoted?: { id: string; note: string };
 }
 
@@ -14,7 +14,7 @@ export interface BlobEntry {
   /** In a shallow listing, a folder's key ends in a slash. */
   key: string;
   size: number;
-  /** Changes whenever the blob does, and perhaps more often. For caches. */
+  /** A token for caches. It changes whenever the blob does, and perhaps more often. */
   stamp: string;
 }
 
@@ -22,7 +22,7 @@ export interface BlobVersion {
   id: string;
   deleted: boolean;
   size: number;
-  /** By the store's own clock. */
+  /** When the version was written, by the store's own clock. */
   at: number;
   note?: string;
 }
@@ -30,9 +30,9 @@ export interface BlobVersion {
 export type PutResult = { ok: true; etag: string } | { ok: false };
 
 export interface ListOptions {
-  /** Stop at the next slash. */
+  /** Lists only the folder's direct children. */
   shallow?: boolean;
-  /** Only keys past this one. Not for shallow listings. */
+  /** Lists only the keys after this one. A shallow listing does not support it. */
   after?: string;
 }
 
@@ -46,15 +46,18 @@ export interface Blobs {
     options: { expect: 'absent' | { etag: string }; note: string },
   ): Promise<PutResult>;
   delete(key: string, options: { expect: { etag: string }; note: string }): Promise<{ ok: boolean }>;
-  /** In byte order. `folder` is empty or ends in a slash. */
+  /** Lists the blobs under `folder`, in byte order. `folder` is empty or ends in a slash. */
   list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry>;
-  /** Newest first. */
+  /** Lists a key's versions, newest first. */
   versions(key: string): AsyncIterable<BlobVersion>;
-  /** Every key that has a version, deleted ones too, in byte order. */
+  /** Lists every key that has a version, including deleted keys, in byte order. */
   versionedKeys(): AsyncIterable<string>;
   /** Erases one old version. */
   purgeVersion(key: string, versionId: string): Promise<void>;
-  /** Erases a key, or all under a folder (empty, or ending in a slash), with every version. An empty one takes the roots below this too. */
+  /**
+   * Erases a key, or everything under a folder (empty, or ending in a slash), with every version. The empty
+   * folder also erases any roots that are nested inside this one.
+   */
   purge(keyOrFolder: string): Promise<void>;
 }
 

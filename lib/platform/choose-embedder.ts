@@ -22,6 +22,7 @@ export function chooseEmbedder(
     WAKEFUL_EMBEDDINGS_MODEL: model,
     WAKEFUL_EMBEDDINGS_URL: url,
   } = readEnvironment(Variables, environment);
+
   if (kind === 'off') return undefined;
   if (kind !== 'openai') return makeOwn(model);
   if (model && url) return openAiEmbedder(url, model, secrets);

@@ -5,15 +5,15 @@ import { BOOKKEEPING } from './record-policies.ts';
 import { put, recordType, unchanged } from './record-type.ts';
 import { tenantRecords } from './user-scope.ts';
 
-/** The time is noted this often. A clock that goes back by less only makes things wait that long. */
+/** The time is recorded this often. A clock that goes back by less than this only delays work by that much. */
 const STEP_MS = 5 * MINUTE;
 
-/** A clock that has gone back, and has undone no leap, may itself be the wrong one. It is believed after this. */
+/** A clock that has gone back without undoing a forward leap may itself be wrong. It is believed after this long. */
 const DOUBT_MS = HOUR;
 
 const Readings = z.object({
   latest: z.number(),
-  /** Stretches with no reading. Either the server was not running, or the clock jumped. */
+  /** Periods with no reading. Either the server was not running, or the clock jumped forward. */
   leaps: z.array(z.object({ from: z.number(), to: z.number() })),
   behindSince: z.number().nullable(),
 });
@@ -23,10 +23,10 @@ const KEY = 'clock';
 
 /** The clock was fast, and has been set back. */
 export interface Setback {
-  /** What it showed last. */
+  /** The last time that the clock showed before it was set back. */
   from: number;
   now: number;
-  /** Nothing that was due between this and now has been done at its right time. */
+  /** Nothing that was due between this time and `now` has been done at its right time. */
   unservedSince: number;
 }
 
@@ -43,6 +43,7 @@ export async function watchClock(
     platform.log('warn', 'clock.set_back', { byMs: setback.from - now });
     await recover(setback);
   }
+
   if (!readings) return;
   await records.commit([put(ReadingsRecord, KEY, readings, { expect: unchanged(stored) })], {
     transient: true,
@@ -51,7 +52,7 @@ export async function watchClock(
 
 const firstAt = (now: number): Readings => ({ latest: now, leaps: [], behindSince: null });
 
-/** There are no new readings if the old ones will do. */
+/** Applies a reading of the clock. The result has no `readings` if the stored ones need no change. */
 function withReading(before: Readings, now: number): { readings?: Readings; setback?: Setback } {
   const { latest, leaps, behindSince } = before;
   if (Math.abs(now - latest) < STEP_MS && behindSince === null) return {};
@@ -61,6 +62,7 @@ function withReading(before: Readings, now: number): { readings?: Readings; setb
     const open = all.filter(({ from, to }) => now - to < to - from);
     return { readings: { ...firstAt(Math.max(now, latest)), leaps: open } };
   }
+
   const undone = leaps.find(({ from, to }) => from <= now && now < to);
   if (!undone && (behindSince === null || behindSince > now))
     return { readings: { ...before, behindSince: now } };

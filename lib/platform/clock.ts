@@ -6,13 +6,13 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 export interface Clock {
-  /** Epoch milliseconds. */
+  /** Returns the time in epoch milliseconds. */
   now(): number;
 }
 
 export const realClock: Clock = { now: () => Date.now() };
 
-/** Stands still until it is moved, and never goes back. */
+/** A clock that stands still until it is moved, and never goes back. */
 export class SimulatedClock implements Clock {
   #now: number;
 
@@ -47,7 +47,7 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => undefined);
 }
 
-/** Making one for each abort would take a stack trace each time. */
+/** All aborts share this error, because making a new one would capture a stack trace each time. */
 const ABORTED = new DOMException('This operation was aborted', 'AbortError');
 
 /** Runs `work` with a signal that aborts with `parent`, after `ms`, or when the work ends. */
@@ -56,12 +56,14 @@ export async function withDeadline<T>(
   ms: number,
   work: (signal: AbortSignal, abort: () => void) => Promise<T>,
 ): Promise<T> {
-  // Not AbortSignal.any: on Node 20 it leaks into a long-lived parent and can lose a timeout to the collector.
+  // AbortSignal.any is avoided: on Node 20 it leaks into a long-lived parent, and the garbage collector can
+  // drop its timeout.
   const controller = new AbortController();
   const abort = () => controller.abort(ABORTED);
   const timer = Number.isFinite(ms) ? globalThis.setTimeout(abort, ms) : undefined;
   parent.addEventListener('abort', abort);
   if (parent.aborted) abort();
+
   try {
     return await work(controller.signal, abort);
   } finally {

@@ -1,6 +1,6 @@
 /**
- * What a CommonJS package exports. Imported on first use in a split bundle, it has only a default export.
- * Under tsx, which runs the benchmarks, it may have only the named ones.
+ * Returns what a CommonJS package exports. Imported on first use in a split bundle, the package has only a
+ * default export. Under tsx, which runs the benchmarks, it may have only the named ones.
  */
 export async function commonJs<M extends { default: unknown }>(
   loading: Promise<M>,

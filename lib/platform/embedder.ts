@@ -1,22 +1,25 @@
+/** `progress` runs from 0 to 1 while a model is being downloaded. */
 export type EmbedderState =
   | { state: 'idle' | 'ready' }
-  | { state: 'loading' /** From 0 to 1, while downloading. */; progress?: number }
+  | { state: 'loading'; progress?: number }
   | { state: 'failed'; problem: string };
 
 export interface Embedder {
-  /** Vectors made under another id cannot be compared with these. */
+  /** Identifies the model. Vectors made under different ids cannot be compared. */
   id: string;
   profile: ModelProfile;
   state(): EmbedderState;
   /** Resolves when `embed` can answer promptly. It starts a download if one is needed. */
   ready(): Promise<void>;
-  /** Unit vectors, in order. Throws an error whose message the user may see. */
+  /**
+   * Returns a unit vector for each text, in order. The message of any error that it throws may be shown to the user.
+   */
   embed(texts: string[], use: 'query' | 'passage', signal: AbortSignal): Promise<Float32Array[]>;
   close?(): Promise<void>;
 }
 
 export interface ModelProfile {
-  /** Text in another script is not embedded: its vectors would be noise. */
+  /** If true, text in a script other than Latin is not embedded, because its vectors would be noise. */
   latinOnly: boolean;
   /** The share of a line's score that comes from its vector. */
   weight: number;
@@ -26,7 +29,9 @@ export interface ModelProfile {
   prefix: { query: string; passage: string };
 }
 
-/** Without a measurement, no similarity short of a paraphrase is taken for relevance. */
+/**
+ * The profile of a model that has not been measured. Only a similarity as high as a paraphrase's counts as relevant.
+ */
 const UNMEASURED: ModelProfile = {
   latinOnly: false,
   weight: 0.7,

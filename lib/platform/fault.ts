@@ -63,7 +63,7 @@ export function isFileFault(error: unknown): error is Fault {
   return isFault(error, 'invalid_path', 'too_large', 'file_unreadable', 'path_conflict');
 }
 
-/** SQLite and Node give a code. LanceDB gives only the system's words. */
+/** SQLite and Node give an error code. LanceDB gives only the operating system's message. */
 export function isOutOfSpace(error: unknown): boolean {
   const codes = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE'];
   const words = /(No space left on device|quota exceeded|not enough space on the disk\.) \(os error \d+\)/;

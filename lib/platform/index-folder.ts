@@ -4,7 +4,7 @@
  */
 export interface IndexFolder {
   path: string;
-  /** Makes the copy hold exactly these published files. False if one of them is gone. */
+  /** Makes the copy hold exactly these published files. Returns false if one of them is gone. */
   fetch(files: string[]): Promise<boolean>;
   /** Stores the copy's current tables, given what is stored already. Returns their files. */
   publish(published: string[]): Promise<string[]>;

@@ -9,7 +9,7 @@ const API_KEY: Secret = {
 
 const Answer = z.object({ data: z.array(z.object({ index: z.number(), embedding: z.array(z.number()) })) });
 
-/** Any endpoint that speaks OpenAI's embeddings API. `url` ends before `/embeddings`. */
+/** An embedder for any endpoint that speaks OpenAI's embeddings API. `url` ends before `/embeddings`. */
 export function openAiEmbedder(url: string, model: string, secrets: Secrets): Embedder {
   return remoteEmbedder(`openai:${model}`, model, async (input, use, signal) => {
     const key = await secrets.get(API_KEY);
@@ -23,6 +23,7 @@ export function openAiEmbedder(url: string, model: string, secrets: Secrets): Em
     }).catch((cause: unknown) => {
       throw new Error('The embeddings endpoint did not answer.', { cause });
     });
+
     const answer = Answer.safeParse(await response.json().catch(() => undefined));
     if (!answer.success)
       throw new Error(`The embeddings endpoint answered ${response.status}, with no vectors.`);

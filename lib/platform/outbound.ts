@@ -17,9 +17,9 @@ const Variables = z.object({
 export interface Outbound {
   /** Throws `address_refused` for a URL that could never be fetched. */
   check(url: URL): void;
-  /** The operator has listed it. */
+  /** Whether the operator has listed the URL's host and port in `WAKEFUL_FETCH_ALLOW`. */
   isListed(url: URL): boolean;
-  /** It follows no redirect, so that each address passes through here. */
+  /** Fetches without following redirects, so that every address passes through the guard. */
   fetch(url: URL, init: RequestInit): Promise<Response>;
 }
 
@@ -50,6 +50,7 @@ export function guardedOutbound(
     readEnvironment(Variables, environment).WAKEFUL_FETCH_ALLOW.map((entry) => entry.toLowerCase()),
   );
   let agents: { open: Agent; guarded: Agent } | undefined;
+
   return {
     check: (url) => assertReachable(url, allowed),
     isListed: (url) => allowed.has(hostAndPort(url)),

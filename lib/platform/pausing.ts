@@ -7,7 +7,7 @@ import { tenantRecords } from './user-scope.ts';
 
 const FRESH_MS = 10 * SECOND;
 
-/** While it is there, background work waits in the due index. */
+/** While this record exists, background work waits in the due index. */
 const PauseRecord = recordType('pause', z.object({ since: z.number() }), BOOKKEEPING);
 const KEY = 'pause';
 
@@ -17,7 +17,7 @@ export async function setPaused(platform: Platform, paused: boolean): Promise<vo
   ]);
 }
 
-/** Returns a test that reads the table at most every ten seconds. */
+/** Returns a function that tells whether background work is paused. It reads the table at most every ten seconds. */
 export function pauseOf(platform: Platform): () => Promise<boolean> {
   let known = { paused: false, until: 0 };
   return async () => {

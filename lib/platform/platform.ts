@@ -7,7 +7,7 @@ import type { Log } from './log.ts';
 import type { Outbound } from './outbound.ts';
 import type { Table } from './table.ts';
 
-/** Says only that a session may have work. It can be lost or repeated: the table holds the truth. */
+/** A ring says only that a session may have work. It can be lost or repeated: the table holds the truth. */
 export const Ring = z.object({
   user: z.string(),
   agent: z.string(),
@@ -17,12 +17,14 @@ export const Ring = z.object({
 });
 export type Ring = z.infer<typeof Ring>;
 
-/** Says that the record at `key` may have background work. An agent's jobs run one at a time. */
+/** A job ring says that the record at `key` may have background work. An agent's jobs in one lane run one at a time. */
 export const JobRing = z.object({
   user: z.string(),
   agent: z.string(),
   key: z.string(),
-  /** The jobs of a lane take their turn apart from the rest, so that no slow one holds them up. */
+  /**
+   * The jobs in a lane queue separately from the agent's other jobs, so that a slow job elsewhere cannot delay them.
+   */
   lane: z.string().optional(),
   hops: z.number().int(),
 });
@@ -34,10 +36,10 @@ export const QUICK = 'quick';
 export const AnyRing = z.union([Ring, JobRing]);
 export type AnyRing = z.infer<typeof AnyRing>;
 
-/** What to ring, within one user's data. */
+/** The session or job to ring, within one user's data. */
 export type Bell = Omit<Ring, 'user' | 'hops'> | Omit<JobRing, 'user' | 'hops'>;
 
-/** Starts the id of a session in which nobody is chatting. No client can give such an id. */
+/** The id prefix of a session in which nobody is chatting. No client can give such an id. */
 export const BACKGROUND = '~';
 
 export function isBackground(session: string): boolean {
@@ -49,7 +51,7 @@ export function groupOf(ring: AnyRing): string {
   return JSON.stringify([ring.user, ring.agent, 'session' in ring ? ring.session : [ring.lane]]);
 }
 
-/** How many of one share's rings are answered at once, at the most. */
+/** The most rings of one share that are handled at once. */
 export const MAX_SHARE = 25;
 
 /**
@@ -67,23 +69,25 @@ export interface Queue {
 
 export type Consumer = (ring: AnyRing, deadline: WorkerDeadline) => Promise<void>;
 
-/** Lambda stops a chain of invocations at 16. Past this, the due sweep starts a new one. */
+/** Lambda stops a chain of invocations at 16. After this many hops, the due sweep starts a new chain. */
 export const MAX_HOPS = 10;
 
-/** What a worker may spend on one ring. */
+/** The time that a worker may spend on one ring. */
 export interface WorkerDeadline {
   /** Aborts when the process is about to end. */
   signal: AbortSignal;
   timeLeftMs(): number;
 }
 
-/** Says that the record at `key` may be due. Like a ring, it can be lost or repeated. */
+/** A timer says that the record at `key` may be due. Like a ring, it can be lost or repeated. */
 export const Timer = z.object({ user: z.string(), key: z.string(), at: z.number() });
 export type Timer = z.infer<typeof Timer>;
 
-/** For what must happen on time, and not at the next sweep. */
+/** Timers are for work that must happen on time, and cannot wait for the next sweep. */
 export interface Timers {
-  /** Arming one again is a success. Returns the record's `dueAt`: when the sweep should stand in for the timer. */
+  /**
+   * Arms a timer, which is safe to repeat. Returns the record's `dueAt`: when the sweep should stand in for the timer.
+   */
   arm(timer: Timer): Promise<number>;
   disarm(timer: Timer): Promise<void>;
 }
@@ -100,7 +104,7 @@ export interface Notification {
 }
 
 export interface MobilePush {
-  /** Those that the operator has set up. */
+  /** The push platforms that the operator has set up. */
   platforms: MobilePlatform[];
   /** Returns the device's address. */
   register(platform: MobilePlatform, token: string): Promise<string>;
@@ -109,9 +113,9 @@ export interface MobilePush {
 }
 
 export interface Identity {
-  /** The user whom a bearer token names. Throws a `token_*` fault otherwise. */
+  /** Returns the id of the user that a bearer token names. Throws a `token_*` fault for a bad token. */
   verify(token: string): Promise<string>;
-  /** Where an app gets a token, with PKCE. Absent for local tokens. */
+  /** Says where an app gets a token, with PKCE. It is absent where tokens are local. */
   signIn?(): Promise<SignIn>;
 }
 
@@ -121,9 +125,9 @@ export interface SignIn {
   authorizationEndpoint: string | undefined;
   tokenEndpoint: string | undefined;
   endSessionEndpoint: string | undefined;
-  /** Beside `openid`, what the issuer wants before it gives a refresh token. */
+  /** The scopes, besides `openid`, that the issuer requires before it gives a refresh token. */
   scopes: string[];
-  /** Of the API, if that is not the app's own id. */
+  /** The API's audience, if that is not the app's own client id. */
   audience: string | undefined;
 }
 
@@ -142,28 +146,28 @@ export interface Secrets {
   get(secret: Secret): Promise<string | undefined>;
 }
 
-/** All that differs between AWS and a laptop. */
+/** Everything that differs between AWS and a laptop. */
 export interface Platform {
   table: Table;
-  /** `root` ends in a slash. */
+  /** Opens the blobs under `root`, which ends in a slash. */
   blobs(root: string): Blobs;
-  /** `root` ends in a slash. */
+  /** Opens the index folder at `root`, which ends in a slash. */
   indexFolder(root: string): IndexFolder;
   /** Undefined when embeddings are off. */
   embedder: Embedder | undefined;
   queue: Queue;
   timers: Timers;
-  /** Undefined if there is none. */
+  /** Undefined when no mobile push service is set up. */
   mobilePush: MobilePush | undefined;
-  /** For any address that a user or a model gave. */
+  /** The guarded HTTP client, for any address that a user or a model gave. */
   outbound: Outbound;
   identity: Identity;
   secrets: Secrets;
   clock: Clock;
   log: Log;
   newId(): string;
-  /** No other process uses this storage, so a lease that a worker finds belongs to a dead one. */
+  /** True if no other process uses this storage, so that any lease a worker finds belongs to a dead process. */
   exclusive: boolean;
-  /** A person may change the blobs with no word to us. */
+  /** True if a person may edit the blobs directly, without the server being told. */
   editable: boolean;
 }

@@ -5,7 +5,10 @@ import type { UserScope } from './user-scope.ts';
 /** Leaves a mark in the place of each sentence that is being forgotten. */
 export type Scrub = (text: string) => string;
 
-/** For records that hold the owner's words. A preview lists them by calling these functions, which must be pure. */
+/**
+ * The forget policy for records that hold the owner's words. A preview lists them by calling these functions,
+ * which must be pure.
+ */
 export interface ListedForget<T = unknown> {
   /** What a preview calls such a record, as in `task`. */
   kind: string;
@@ -14,7 +17,10 @@ export interface ListedForget<T = unknown> {
   identify(value: T, key: string): { where: string; title?: string };
   /** Returns what is left of the record, or undefined to remove it. */
   scrub(value: T, scrub: Scrub): T | undefined;
-  /** The record holds what the agent said, so a sentence that it shares with a forgotten file or session goes unasked. */
+  /**
+   * True if the record holds what the agent said. A sentence that it shares with a forgotten file or session
+   * is then erased without being chosen.
+   */
   quotes?: boolean;
   /** Names the session with which the whole record is forgotten. */
   sessionOf?(value: T): string | undefined;
@@ -22,7 +28,10 @@ export interface ListedForget<T = unknown> {
   emptied?(value: T): T;
 }
 
-/** For a log or a cache, which no preview lists. Every forget rewrites each record, or removes it on undefined. */
+/**
+ * The forget policy for a log or a cache, which no preview lists. Every forget rewrites each record, or
+ * removes it if `clear` returns undefined.
+ */
 export interface UnlistedForget<T = unknown> {
   prefix(agent: string): string;
   clear(value: T, scrub: Scrub): T | undefined;
@@ -54,7 +63,10 @@ export type RestorePolicy<T> =
 
 export type ExportPolicy =
   | 'none'
-  /** The records under the prefix travel as they are, in `AS.json`. They must not name their agent, or fall due. */
+  /**
+   * The records under the prefix are exported as they are, in a JSON file named by `as`. They must not name
+   * their agent, or fall due.
+   */
   | { as: string; prefix(agent: string): string }
   /** The feature's routes pass a `Carrier` of this name to `addCarrierRoutes`. */
   | { as: string; by: 'carrier' }

@@ -52,7 +52,7 @@ export interface PutOptions {
   expect?: Condition;
   dueAt?: number;
   expiresAt?: number;
-  /** Rung once the write is committed. If that ring is lost, `dueAt` makes up for it. */
+  /** The session or job to ring once the write is committed. If that ring is lost, `dueAt` makes up for it. */
   ring?: Bell;
 }
 
@@ -84,8 +84,8 @@ export function unchanged(stored: { version: string } | undefined): Condition {
 }
 
 /**
- * Several authors may add to one transaction, which can name a record only once. The last of their writes
- * stands. Undefined if they read different versions of it, so that one of them must be out of date.
+ * Merges the writes that several callers added to one transaction, which can name a record only once. The last
+ * write stands. Returns undefined if they read different versions of a record, because one must be out of date.
  */
 export function combined(writes: Write[]): Write[] | undefined {
   const byKey = new Map<string, Write>();

@@ -50,7 +50,7 @@ export class Records {
     return Promise.all(rows.map((row) => this.decode(type, row)));
   }
 
-  /** Changes whenever a record in the range is written, added or removed. */
+  /** Returns a stamp that changes whenever a record in the range is written, added or removed. */
   async stamp(range: Range): Promise<string> {
     const rows = await this.#platform.table.range(this.#partition, range);
     return derivedId(...rows.map(({ key, version }) => key + version));
@@ -59,10 +59,12 @@ export class Records {
   async commit(given: Write[], options?: TransactionOptions): Promise<CommitResult> {
     const writes = combined(given);
     if (!writes) return { ok: false, failedKeys: [] };
+
     const version = this.#platform.newId();
     const encoded = await Promise.all(writes.map((write) => this.#encode(write, version)));
     const result = await this.#platform.table.transact(this.#partition, encoded, options);
     if (!result.ok) return result;
+
     await Promise.all(writes.map((write) => write.kind === 'put' && write.ring && this.#ring(write.ring)));
     return { ok: true, version };
   }
@@ -71,7 +73,7 @@ export class Records {
     return this.#platform.table.watch(this.#partition, prefix, signal);
   }
 
-  /** A record's value as soon as it passes a test, or as it stands when the signal aborts. */
+  /** Waits for a record's value to pass a test. If the signal aborts first, returns the value as it then stands. */
   async until<T>(
     type: RecordType<T>,
     key: string,
@@ -101,7 +103,7 @@ export class Records {
     await this.#bodies.purge(bodyPath(prefix));
   }
 
-  /** Erases every other record of the partition. Their blobs are left to the caller. */
+  /** Erases every record of the partition except those in `kept`. Their blobs are left to the caller. */
   async purgeAllBut(kept: string[]): Promise<void> {
     const { table } = this.#platform;
     for (;;) {
@@ -136,7 +138,7 @@ export class Records {
     }
   }
 
-  /** The same for every record under a prefix that ends in a slash, and for those that are gone. */
+  /** Erases the leftover blobs of every record, present or deleted, under a prefix that ends in a slash. */
   async shredUnder(prefix: string): Promise<void> {
     const keys = new Set<string>();
     for await (const { key } of this.#bodies.list(bodyPath(prefix)))

@@ -1,6 +1,6 @@
 import { SECOND } from './clock.ts';
 
-/** The wait that a response asks for, in seconds or as a date. Undefined if it names none. */
+/** Returns the wait that `Retry-After` asks for, in seconds or as a date. Returns undefined if it names none. */
 export function retryAfterMs(headers: Pick<Headers, 'get'>, now: number): number | undefined {
   const value = headers.get('retry-after');
   if (!value) return undefined;

@@ -13,15 +13,18 @@ import { partitionOf, scopeOfPartition, type UserScope } from './user-scope.ts';
 const CLAIM_MS = MINUTE;
 const CONCURRENCY = 32;
 
-/** One process serves the chats too, and more at once would only make them wait. */
+/** Locally the same process serves the chats, and handling more rows at once would only make them wait. */
 const LOCAL_CONCURRENCY = 2;
 
 export interface DueHandler {
   type: string;
-  /** Also run when an exclusive platform starts or the clock is set back, however far off the row's time is. */
+  /**
+   * If true, the handler also runs when an exclusive platform starts or the clock is set back, however far
+   * off the row's time is.
+   */
   onRestart: boolean;
   handle(user: UserScope, row: Row): Promise<void>;
-  /** Times a row again after the clock was set back. Without this, it keeps the length of its wait. */
+  /** Reschedules a row after the clock was set back. Without this, the row keeps the length of its wait. */
   onSetback?(user: UserScope, row: Row, setback: Setback): Promise<void>;
 }
 
@@ -46,7 +49,10 @@ export function whenDue<T>(
   };
 }
 
-/** Claims each due row and runs its handler. Returns how many it claimed. With `only`, other rows are left as they are. */
+/**
+ * Claims each due row and runs its handler. Returns how many it claimed. With `only`, rows that none of these
+ * handlers takes are left as they are.
+ */
 export async function sweep(
   platform: Platform,
   handlers: DueHandler[],
@@ -56,6 +62,7 @@ export async function sweep(
   if (!only) await checkClock(platform, handlers, now);
   return forEachDue(platform, now, async (partition, row) => {
     if (row.dueAt === undefined || row.dueAt > now || (only && !handlerOf(handlers, row))) return false;
+
     const claimed = { ...row, version: platform.newId(), dueAt: now + CLAIM_MS };
     const expect = { version: row.version };
     const { ok } = await platform.table.transact(partition, [{ kind: 'put', row: claimed, expect }]);
@@ -64,7 +71,7 @@ export async function sweep(
   });
 }
 
-/** A timer has fired. Its record's handler decides whether anything is due. */
+/** Handles a timer that has fired. Its record's handler decides whether anything is due. */
 export async function answerTimer(
   platform: Platform,
   handlers: DueHandler[],
@@ -84,7 +91,7 @@ export async function sweepAfterRestart(platform: Platform, handlers: DueHandler
   });
 }
 
-/** If this fails, the next sweep tries again. What is due need not wait for that. */
+/** If the clock check fails, the next sweep tries again. Due rows need not wait for that. */
 async function checkClock(platform: Platform, handlers: DueHandler[], now: number): Promise<void> {
   await watchClock(platform, now, (setback) => retimeAll(platform, handlers, setback)).catch(
     (error: unknown) => platform.log('warn', 'clock.unchecked', errorFields(error)),
@@ -95,6 +102,7 @@ async function checkClock(platform: Platform, handlers: DueHandler[], now: numbe
 function retimeAll(platform: Platform, handlers: DueHandler[], setback: Setback): Promise<number> {
   return forEachDue(platform, Number.MAX_SAFE_INTEGER, async (partition, row) => {
     if (row.dueAt === undefined || row.dueAt < setback.from) return false;
+
     const [handler, user] = [handlerOf(handlers, row), scopeOfPartition(platform, partition)];
     if (handler?.onSetback) {
       await handler.onSetback(user, row, setback).catch((error: unknown) => {
@@ -103,6 +111,7 @@ function retimeAll(platform: Platform, handlers: DueHandler[], setback: Setback)
       });
       return true;
     }
+
     const dueAt = setback.now + (handler?.onRestart ? 0 : row.dueAt - setback.from);
     const moved = { ...row, version: platform.newId(), dueAt };
     return (
@@ -113,7 +122,7 @@ function retimeAll(platform: Platform, handlers: DueHandler[], setback: Setback)
   });
 }
 
-/** One row's failure holds up no other. It falls due again when its claim runs out. */
+/** One row's failure holds up no other. The failed row falls due again when its claim runs out. */
 async function dispatch(
   platform: Platform,
   handlers: DueHandler[],
@@ -146,6 +155,7 @@ async function forEachDue(
     const row = await platform.table.get(partition, key);
     return row !== undefined && visit(partition, row);
   };
+
   const visited = await pMap(platform.table.due(until), read, {
     concurrency: platform.exclusive ? LOCAL_CONCURRENCY : CONCURRENCY,
     stopOnError: false,
@@ -153,5 +163,5 @@ async function forEachDue(
   return visited.filter(Boolean).length;
 }
 
-/** By now the sweep should have made up for any lost ring or timer. */
+/** This long after work fell due, the sweep should have made up for any lost ring or timer. */
 export const OVERDUE_MS = 10 * MINUTE;

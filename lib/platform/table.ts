@@ -5,12 +5,12 @@ export interface RowKey {
 
 export interface Row {
   key: string;
-  /** Opaque, and different after every write. */
+  /** An opaque token that is different after every write. */
   version: string;
   data: string;
-  /** Epoch milliseconds. A row that has one is in the due index. */
+  /** When the row falls due, in epoch milliseconds. A row that has this time is in the due index. */
   dueAt?: number;
-  /** Epoch milliseconds. The row is removed some time after this; it is not a timer. */
+  /** When the row expires, in epoch milliseconds. It is removed some time later, so this is not a timer. */
   expiresAt?: number;
 }
 
@@ -25,25 +25,28 @@ export type TransactionResult = { ok: true } | { ok: false; failedKeys: string[]
 
 export interface Range {
   prefix: string;
-  /** Only keys past this one, in the direction of reading. It must start with the prefix. */
+  /** Reads only the keys past this one, in the direction of reading. It must start with the prefix. */
   after?: string;
   reverse?: boolean;
   limit?: number;
 }
 
 export interface TransactionOptions {
-  /** For what ends with this process anyway, such as a lease. A power cut before the next other write may undo it. */
+  /**
+   * Marks a write that need not outlive this process, such as a lease. A power cut before the next durable
+   * write may undo it.
+   */
   transient?: boolean;
 }
 
-/** Sorted rows in partitions. Reads are strongly consistent, but for `due`. */
+/** Sorted rows in partitions. All reads are strongly consistent, except `due`. */
 export interface Table {
   get(partition: string, key: string): Promise<Row | undefined>;
   /** Fewer rows than the limit means that there are no more. */
   range(partition: string, range: Range): Promise<Row[]>;
-  /** All the writes or none. */
+  /** Applies all the writes or none. */
   transact(partition: string, writes: TableWrite[], options?: TransactionOptions): Promise<TransactionResult>;
-  /** Rows of any partition that are due by `until`. It may lag: read the row before acting on it. */
+  /** Lists the rows of any partition that are due by `until`. The list may lag: read a row before acting on it. */
   due(until: number): AsyncIterable<RowKey>;
   /** Drops whatever the store itself still keeps of rows that were replaced or deleted, as far as it can. */
   shred(): Promise<void>;
@@ -51,7 +54,7 @@ export interface Table {
   watch(partition: string, prefix: string, signal: AbortSignal): AsyncIterable<void>;
 }
 
-/** DynamoDB's limits, held on every platform. */
+/** This limit and the three below are DynamoDB's, and are enforced on every platform. */
 export const MAX_TRANSACTION_WRITES = 100;
 const MAX_TRANSACTION_BYTES = 4_000_000;
 const MAX_ROW_BYTES = 400_000;
@@ -67,6 +70,7 @@ export function keyOf(write: TableWrite): string {
 export function assertWithinLimits(writes: TableWrite[]): void {
   const keys = writes.map(keyOf);
   const sizes = writes.map((write) => (write.kind === 'put' ? Buffer.byteLength(write.row.data) : 0));
+
   if (writes.length === 0 || writes.length > MAX_TRANSACTION_WRITES) {
     throw new RangeError(`A transaction takes 1 to ${MAX_TRANSACTION_WRITES} writes, not ${writes.length}.`);
   }

@@ -9,6 +9,7 @@ import { giveWay } from './give-way.ts';
 const THREADS = 8;
 const THREADS_PER_USER = 2;
 const HEAP_MB = 768;
+
 /** By default each thread keeps up to 48 MB of short-lived garbage. */
 export const YOUNG_HEAP_MB = 6;
 const IDLE_MS = 20 * SECOND;
@@ -20,13 +21,16 @@ const NEVER = new AbortController().signal;
 /** Work whose cost depends on its input. It must be among a feature's `threadTasks`. */
 export interface ThreadTask<Input, Output> {
   name: string;
-  /** Starts the message of a task that was stopped, such as "Reading the page". */
+  /** The words that begin the error message when the task is stopped, such as "Reading the page". */
   activity: string;
-  /** Counted from when the task has a thread. */
+  /** The task's time limit, counted from when it gets a thread. */
   deadlineMs: number;
-  /** For a task whose cost is in step with its input: the characters or bytes of that. A small one runs in place. */
+  /**
+   * Measures the input in characters or bytes, for a task whose cost is proportional to that. A small input
+   * is handled on the calling thread.
+   */
   size?(input: Input): number;
-  /** Its input and output are copied as by `structuredClone`, so a Buffer arrives as a Uint8Array. */
+  /** The input and output are copied as by `structuredClone`, so a Buffer arrives as a Uint8Array. */
   run(input: Input): Output | Promise<Output>;
 }
 
@@ -58,6 +62,7 @@ export async function inThread<Input, Output>(
   { signal: parent = NEVER, transfer }: ThreadOptions = {},
 ): Promise<Output> {
   if (task.size && task.size(input) < SMALL_CHARS) return giveWay().then(() => task.run(input));
+
   const tooLarge = (excess: string) =>
     new Fault('too_large', `${task.activity} took more than ${excess}, and was stopped.`);
   return inTurn(user.id, async () => {

@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from './clock.ts';
 import { Fault } from './fault.ts';
 import type { Identity } from './platform.ts';
 
-/** OpenID Connect's limit on `sub`. */
+/** A user id follows OpenID Connect's limit on `sub`. */
 export const UserId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 printable characters');
 
 const Discovery = z.object({
@@ -16,6 +16,7 @@ const Discovery = z.object({
   scopes_supported: z.array(z.string()).default([]),
 });
 type Discovery = z.infer<typeof Discovery>;
+
 const ASYMMETRIC = ['RS256', 'RS384', 'RS512', 'PS256', 'ES256', 'ES384', 'EdDSA'];
 
 export interface OidcSettings {
@@ -38,6 +39,7 @@ export function oidcIdentity({ issuer, audiences }: OidcSettings): Identity {
       throw new Fault('unavailable', "The identity provider's keys could not be fetched.", { cause });
     }
   };
+
   return {
     verify: remembering(async (token) => {
       const claims = await verifyToken(token, keys, { issuer, algorithms: ASYMMETRIC });

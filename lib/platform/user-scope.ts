@@ -27,7 +27,10 @@ export interface UserScope {
   [PLATFORM]: Platform;
 }
 
-/** `id` must come from a verified credential or from a record that we stored. `hops` is that of its rings. */
+/**
+ * `id` must come from a verified credential or from a record that we stored. `hops` is the hop count that the
+ * scope's rings carry.
+ */
 export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   const blobs = (root: string) => platform.blobs(userFolder(id) + root);
   const log: Log = (level, event, fields) => platform.log(level, event, { user: id, ...fields });
@@ -37,6 +40,7 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   };
   const ringIfPossible = (bell: Bell) =>
     ring(bell).catch((error: unknown) => log('warn', 'ring.lost', { ...bell, ...errorFields(error) }));
+
   return {
     id,
     records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
@@ -50,7 +54,10 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
   };
 }
 
-/** What lies beyond a user's own records and files. The import check lets a feature call only those in its `uses`. */
+/**
+ * Access to what lies beyond a user's own records and files. The import check lets a feature call only the
+ * ports in its `uses`.
+ */
 export const ports = {
   /** The tenant's records, such as its totals and the owner of each paired chat. */
   tenant: (user: UserScope) => tenantRecords(user[PLATFORM]),
@@ -72,7 +79,7 @@ export const ports = {
   }),
 };
 
-/** Whether a person may change the user's files with no word to us. */
+/** Whether a person may edit the user's files directly, without the server being told. */
 export const isEditable = (user: UserScope) => user[PLATFORM].editable;
 
 /**

@@ -1,7 +1,7 @@
-/** What is left in a message in place of what was forgotten. */
+/** The mark that is left in a message in place of what was forgotten. */
 export const MARK = '[forgotten]';
 
-/** What is left of a record's text, for one that is going to be sent or acted on. */
+/** Removes the marks from a scrubbed text that is going to be sent or acted on. */
 export function withoutMarks(text: string): string {
   return text.replaceAll(`${MARK} `, '').replaceAll(MARK, '').trim();
 }

@@ -9,12 +9,12 @@ export const FactKind = z.enum(['fact', 'preference', 'correction', 'decision', 
 /** `said` is the user's own words, kept when no facts could be drawn from them. */
 export type LineKind = z.infer<typeof FactKind> | 'said';
 
-/** What the flush writes in a note: `- Fact (home): Lives in Osaka. (session main)`. */
+/** A line that the memory flush writes in a note, such as `- Fact (home): Lives in Osaka. (session main)`. */
 export interface NoteLine {
   kind?: LineKind;
   subject?: string;
   text: string;
-  /** Where it came from, such as `session main`. Forgetting a source follows these. */
+  /** Where the line came from, such as `session main`. Forgetting a source erases the lines that name it. */
   sources: string[];
 }
 
@@ -23,6 +23,7 @@ const LINE = new RegExp(
   `^\\s*(?:[-*+] +|\\d+\\. +)?(?:(${KINDS.join('|')})(?: \\(([^()]*)\\))?: )?(.*)$`,
   'is',
 );
+
 const BRACKETED = / \(([^()]{1,2000})\)\s*$/;
 const SOURCE = /^session [\w.:-]+$|\.md$/i;
 
@@ -38,7 +39,7 @@ export function formatLine({ kind, subject, text, sources }: NoteLine): string {
   return `- ${label}${oneLine(text)}${sources.length > 0 ? ` (${sources.join(', ')})` : ''}`;
 }
 
-/** Any line parses. One that a person wrote has only its text. */
+/** Parses any line. A line that a person wrote has only its text. */
 export function parseLine(line: string): NoteLine {
   const bracketed = BRACKETED.exec(line);
   const items = bracketed?.[1]?.split(', ') ?? [];
@@ -65,7 +66,7 @@ export function* claimsIn(file: string): Iterable<string> {
   }
 }
 
-/** Appends those lines that are new, to the text and to each other. `title` starts an empty file. */
+/** Appends the lines that repeat neither the text nor each other. An empty file gets `title` as its heading. */
 export function withNewLines(text: string, title: string, lines: NoteLine[]): string {
   const byClaim = new Map<string, string>();
   for (const line of lines.map(formatLine)) {
@@ -73,6 +74,7 @@ export function withNewLines(text: string, title: string, lines: NoteLine[]): st
     if (!byClaim.has(claim)) byClaim.set(claim, line);
   }
   for (const claim of claimsIn(text)) byClaim.delete(claim);
+
   const added = [...byClaim.values()];
   if (added.length === 0) return text;
   const start = text.trim() === '' ? `# ${title}\n\n` : text.endsWith('\n') ? text : `${text}\n`;

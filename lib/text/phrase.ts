@@ -21,8 +21,9 @@ const COLOUR_CODE = '\\x1b\\[[\\d;]{0,20}m';
 const SAME_LAST_LETTER = '(?![\\p{Mn}\\p{Mc}\\u1160-\\u11ff])';
 
 /**
- * Text in one letter case and one normal form. Accents stay. The fold of a text is the folds of its parts,
- * so a position in it can be traced back. Signs such as ™ and ² are not spelled out, which would lengthen the word before them.
+ * Folds text to one letter case and one normal form, keeping its accents. Folding a text gives the same result
+ * as folding its parts, so a position can be traced back. Signs such as ™ and ² are not spelled out, because
+ * that would lengthen the word before them.
  */
 export function fold(text: string): string {
   return text
@@ -40,6 +41,7 @@ export function phrasePattern(phrase: string): RegExp {
     .split(/\n\s*/)
     .map((line) => line.trim().split(/\s+/).map(escaped).join(GAP))
     .join('\\s+');
+
   const before = STARTS_A_WORD.test(folded)
     ? `(?<!${WORD_CHARACTER}\\p{M}{0,4}(?<!${COLOUR_CODE}))`
     : STARTS_IN_HANGUL.test(folded)
@@ -50,7 +52,7 @@ export function phrasePattern(phrase: string): RegExp {
   return new RegExp(before + body + SAME_LAST_LETTER + after, 'gu');
 }
 
-/** Names join their words with signs, as in `locker-code.md`. */
+/** Returns a test for the phrase in a name. Names join their words with punctuation, as in `locker-code.md`. */
 export function isInName(phrase: string): (name: string) => boolean {
   const pattern = phrasePattern(phrase);
   return (name) => [name, name.replace(/[-_./]/g, ' ')].some((form) => fold(form).search(pattern) >= 0);

@@ -1,7 +1,10 @@
 import { parseLine } from './note-lines.ts';
 import { sentencesOf } from './terms.ts';
 
-/** What goes from a text: a sentence of prose, a row of a table, a line of a log, or from other data the phrase alone. */
+/**
+ * Decides how much a forget erases around a match: a sentence of prose, a row of a table, a line of a log, or
+ * in other data the phrase alone.
+ */
 export type Format = 'prose' | 'table' | 'lines' | 'data';
 
 const FORMATS: [RegExp, Format][] = [
@@ -14,12 +17,12 @@ export function formatOf(path: string): Format {
   return FORMATS.find(([pattern]) => pattern.test(path))?.[1] ?? 'data';
 }
 
-/** A line of prose or a row. Its three parts join up to it. */
+/** A line of prose or a table row. Joining its three parts gives the original text. */
 export interface Block {
-  /** A bullet, a box, a heading's marks or a note's label. It stays while any piece does. */
+  /** A bullet, a checkbox, a heading's marks or a note's label. It is kept as long as any piece is. */
   before: string;
   pieces: string[];
-  /** A note's sources. */
+  /** The sources at the end of a note's line. */
   after: string;
 }
 
@@ -37,7 +40,10 @@ export function splitLine(line: string): Block {
   };
 }
 
-/** A quoted field may hold line ends. The rows join up to the text, with a line end between each two. */
+/**
+ * Splits a table into rows, allowing for line ends inside quoted fields. Joining the rows with line ends
+ * gives the original text.
+ */
 export function rowsOf(table: string): string[] {
   const rows: string[] = [];
   let start = 0;

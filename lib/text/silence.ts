@@ -1,4 +1,4 @@
-/** How OpenClaw's workspaces teach a model to say nothing. Markdown may escape the underscore. */
+/** The tokens with which OpenClaw's workspaces teach a model to say nothing. Markdown may escape the underscore. */
 const TOKENS = ['HEARTBEAT_OK', 'NO_REPLY', 'HEARTBEAT\\_OK', 'NO\\_REPLY'];
 
 /** Emphasis and a full stop may go around a token. Backticks may not, because they make it code. */
@@ -19,12 +19,12 @@ export function mayBeSilence(start: string): boolean {
   return isSilence(start) || TOKENS.some((token) => token.startsWith(rest));
 }
 
-/** The text as it is, or an empty one for a silence. */
+/** Returns the text as it is, or an empty string if it is a silence token. */
 export function unlessSilence(text: string): string {
   return isSilence(text) ? '' : text;
 }
 
-/** The same, trimmed. */
+/** Returns the text trimmed, or an empty string if it is a silence token. */
 export function withoutSilence(text: string): string {
   return unlessSilence(text).trim();
 }

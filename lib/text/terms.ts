@@ -66,7 +66,7 @@ export function keyTermsOf(text: string): Set<string> {
   return terms;
 }
 
-/** From 0, for nothing in common, to 1. */
+/** The Jaccard similarity of two sets of terms: 0 if they have nothing in common, and 1 if they are equal. */
 export function overlap(a: Set<string>, b: Set<string>): number {
   let shared = 0;
   for (const term of a) if (b.has(term)) shared++;
@@ -78,7 +78,10 @@ export function wordingOf(text: string): string {
   return termsOf(text).join(' ');
 }
 
-/** Words that can come or go with no change to a fact about the user. "On", "off", "before" and "not" are not among them. */
+/**
+ * Words that can come or go with no change to a fact about the user. "On", "off", "before" and "not" are not
+ * among them.
+ */
 const FILLER = /\b(?:(?:the )?user(?:['’]s)?|a|an|the|i|my|am|is|are)\b|[我的]/gi;
 
 /** The wording of a statement, without its filler. */
@@ -86,7 +89,7 @@ export function gistOf(text: string): string {
   return wordingOf(text.replace(FILLER, ''));
 }
 
-/** The sentences join up to the text. */
+/** Splits a text into sentences. Joining them gives the original text. */
 export function sentencesOf(text: string): string[] {
   return text === '' ? [] : text.split(/(?<=[.!?।؟]["'”’)]?\s|[。！？](?![”’」』）])|[。！？][”’」』）])/);
 }

@@ -7,13 +7,13 @@ const BINARY_SHARE = 0.1;
 const SAMPLE_CHARS = 8000;
 
 export interface DecodedText {
-  /** With no byte-order mark or NUL, and with LF line ends. */
+  /** The text, with no byte-order mark or NUL, and with LF line ends. */
   text: string;
-  /** Some bytes were not valid in the file's encoding, and read as U+FFFD. */
+  /** True if some bytes were not valid in the file's encoding, and were read as U+FFFD. */
   damaged: boolean;
 }
 
-/** Reads a file as people save it. Undefined for a binary file. */
+/** Decodes a file in the encodings that people save text in. Returns undefined for a binary file. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
   const encoding = encodingOf(bytes);
   const raw = new TextDecoder(encoding).decode(bytes);
@@ -21,7 +21,7 @@ export function decodeText(bytes: Buffer): DecodedText | undefined {
   return { text: withLineFeeds(raw.replaceAll('\0', '')), damaged: encoding === 'utf-8' && !isUtf8(bytes) };
 }
 
-/** These can pass for text, or for damaged text, and changing their characters would break them. */
+/** Files of these types can pass for text, or for damaged text, and changing their characters would break them. */
 export function isNeverText(path: string): boolean {
   return /\.(pdf|jpe?g|png|gif|webp|avif|heic|zip|gz|docx|xlsx|pptx|bin|pkl|db|sqlite)$/i.test(path);
 }
@@ -31,7 +31,7 @@ export function notUnicode(path: string): string {
   return `${path} has bytes that are not UTF-8, so it cannot be read in full and is never rewritten. Save it as UTF-8.`;
 }
 
-/** The same bytes, with no copy. A Buffer crosses to another thread as a plain Uint8Array. */
+/** Wraps the same bytes in a Buffer, with no copy. A Buffer crosses to another thread as a plain Uint8Array. */
 export function bufferOf({ buffer, byteOffset, byteLength }: Uint8Array): Buffer {
   return Buffer.from(buffer, byteOffset, byteLength);
 }
@@ -68,7 +68,7 @@ export function shortened(text: string, maxChars: number): string {
   return `${slice(text, 0, maxChars)}… [${text.length - maxChars} more characters]`;
 }
 
-/** Names match whatever their letter case, spacing and punctuation. */
+/** Reduces a name to a slug, so that names match whatever their letter case, spacing and punctuation. */
 export function slugOf(text: string): string {
   const words =
     text

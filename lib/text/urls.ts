@@ -1,13 +1,13 @@
-/** Brackets count only in pairs, as in a Wikipedia title. */
+/** Parentheses are part of a URL only in pairs, as in a Wikipedia title. */
 const URL_IN_TEXT = /https?:\/\/(?:[^\s<>"'`()[\]\\，。；]|\([^\s<>"'`()[\]\\]{0,200}\))+/gi;
 
-/** What a person types for an address, and what an app may turn into a link. */
+/** An address with no scheme, as a person types it. An app may turn one into a link. */
 const BARE =
   /(?<![\w@./-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?::\d{1,5})?(?:[/?#][^\s<>"'`()[\]\\，。；]*)?/gi;
 
 const unpunctuated = (url: string) => url.replace(/[.,;:!?*]{1,8}$/, '');
 
-/** As it would be requested. */
+/** Returns a URL as it would be requested: normalised, and with no fragment. */
 export function canonical(url: string): string {
   return URL.canParse(url) ? new URL(url).href.replace(/#.*/s, '') : url;
 }
@@ -17,7 +17,7 @@ export function urlsIn(text: string): string[] {
 }
 
 /**
- * Text that makes no request when it is shown or tapped, but to the `live` addresses, and then only as links.
+ * Rewrites text so that showing or tapping it makes no request. Only the `live` addresses stay, and only as links.
  * No rule looks past a space, so a stream can be passed through it a word at a time.
  */
 export function inert(text: string, live: ReadonlySet<string>): string {
@@ -32,6 +32,7 @@ export function inert(text: string, live: ReadonlySet<string>): string {
       .replace(/\]\((?:(https?:\/\/(?:[^()]|\([^()]*\))+)(?=\)))?/gi, (whole, url?: string) =>
         url && isLive(url) ? whole : `] (${url ?? ''}`,
       );
+
     const rest = urls
       .filter(isLive)
       .reduce(

@@ -4,18 +4,20 @@ import { filled } from '../arguments.ts';
 
 const { env } = process;
 
-const opener = (admin: Command, loadApp: LoadApp) => async () =>
+const operatorOpener = (admin: Command, loadApp: LoadApp) => async () =>
   (await import('../operator/operator.ts')).Operator.open(admin.opts(), loadApp);
-type Open = ReturnType<typeof opener>;
+type OpenOperator = ReturnType<typeof operatorOpener>;
 
-/** For a feature that adds a command of the operator's. */
+/** Finds the `admin` command, so that a feature can add a subcommand to it. */
 export function adminCommandOf(program: Command): Command {
   const admin = program.commands.find((command) => command.name() === 'admin');
   if (!admin) throw new Error('The admin command must be declared before any feature adds to it.');
   return admin;
 }
 
-/** A command line is seen by other processes, and kept in history. */
+/**
+ * Reads a password from a variable, because other processes can see a command line and the shell's history keeps it.
+ */
 function fromVariable(name: string): string {
   const value = env[name];
   if (value) return value;
@@ -27,7 +29,7 @@ function instant(text: string): number {
   throw new InvalidArgumentError('It must be a past time such as 2026-03-02T09:00:00Z.');
 }
 
-function confirmed({ yes }: { yes: boolean }, what: string): void {
+function assertConfirmed({ yes }: { yes: boolean }, what: string): void {
   if (!yes) throw new Error(`This ${what}, and cannot be undone. Add --yes to go ahead.`);
 }
 
@@ -39,11 +41,12 @@ export function addAdminCommands(program: Command, loadApp: LoadApp): void {
     .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
     .option('--json', 'print JSON', false)
     .configureHelp({ showGlobalOptions: true });
-  addUserCommands(admin, opener(admin, loadApp));
-  addTenantCommands(admin, opener(admin, loadApp));
+
+  addUserCommands(admin, operatorOpener(admin, loadApp));
+  addTenantCommands(admin, operatorOpener(admin, loadApp));
 }
 
-function addUserCommands(admin: Command, open: Open): void {
+function addUserCommands(admin: Command, open: OpenOperator): void {
   const command = (name: string, description: string) => admin.command(name).description(description);
   const forUser = (name: string, description: string) =>
     command(name, description).argument('<user>', 'their email address or id', filled);
@@ -56,42 +59,48 @@ function addUserCommands(admin: Command, open: Open): void {
   command('users', 'list the users, with what each has spent')
     .alias('usage')
     .action(async () => (await open()).list());
+
   command('add', 'add a user; with no password, Cognito mails them one')
     .argument('<email>')
     .option(...PASSWORD)
     .action(async (email: string, { passwordFrom }) => (await open()).add(email, passwordFrom));
+
   forUser('sign-in', 'print an access token')
     .requiredOption(...PASSWORD)
     .action(async (name: string, { passwordFrom }) => (await open()).signIn(name, passwordFrom));
+
   forUser('suspend', 'refuse their requests and model calls').action(async (name: string) =>
     (await open()).suspend(name, true),
   );
   forUser('unsuspend', 'let them in again').action(async (name: string) =>
     (await open()).suspend(name, false),
   );
+
   forUser('delete', 'erase them, with all that they have')
     .option('--yes', 'go ahead', false)
     .action(async (name: string, options) => {
-      confirmed(options, 'erases all that the user has');
+      assertConfirmed(options, 'erases all that the user has');
       await (await open()).delete(name);
     });
 }
 
-function addTenantCommands(admin: Command, open: Open): void {
+function addTenantCommands(admin: Command, open: OpenOperator): void {
   const command = (name: string, description: string) => admin.command(name).description(description);
+
   command('pause', 'stop all background work').action(async () => (await open()).pause(true));
   command('resume', 'let it go on').action(async () => (await open()).pause(false));
 
   command('dead-letters', 'list the rings that failed five times')
     .option('--redrive', 'ring each again, and remove it', false)
     .action(async ({ redrive }) => (await open()).deadLetters(redrive));
+
   command('restore', "put users' rows back from a restored copy of the table")
     .requiredOption('--from <table>', 'the copy')
     .requiredOption('--at <time>', 'the time to which it was restored', instant)
     .option('--user <user>', 'only this user')
     .option('--yes', 'go ahead', false)
     .action(async (options) => {
-      confirmed(options, 'drops the conversations, tasks and schedules since that time');
+      assertConfirmed(options, 'drops the conversations, tasks and schedules since that time');
       await (await open()).restore(options.from, options.at, options.user);
     });
 }

@@ -20,7 +20,7 @@ const CONCURRENCY = 16;
 
 export interface OperatorOptions {
   tenant: string;
-  /** For a stack that an app of the operator's own has named. */
+  /** The stack's name, if the operator's own CDK app chose one other than `Wakeful-TENANT`. */
   stack?: string;
   json: boolean;
 }
@@ -56,7 +56,7 @@ export class Operator {
     console.log(await this.#requirePool().signIn(email, password));
   }
 
-  /** With what each has spent, the most first. */
+  /** Lists the users with what each has spent, the highest monthly spend first. */
   async list(): Promise<void> {
     const { platform, variables } = this.deployment;
     const settings = readSettings(variables);
@@ -65,11 +65,13 @@ export class Operator {
       const [{ tally }, suspended] = await Promise.all([readAccount(user, settings), isSuspended(user)]);
       return { ...known, suspended, dayUsd: tally.day.usd, monthUsd: tally.month.usd };
     };
+
     const all =
       this.pool?.all() ?? (await usersIn(variables.WAKEFUL_TABLE ?? '')).map((id) => ({ id, email: '' }));
     const items = (await pMap(all, describe, { concurrency: CONCURRENCY })).sort(
       (a, b) => b.monthUsd - a.monthUsd,
     );
+
     const rows = items.map(({ id, email, suspended, dayUsd, monthUsd }) => [
       id,
       email,
@@ -97,7 +99,7 @@ export class Operator {
     ]);
   }
 
-  /** The suspension comes first and stays, because their tokens are valid for up to an hour more. */
+  /** The suspension comes first and stays, because the user's tokens are valid for up to an hour more. */
   async erase(id: string, name: string): Promise<void> {
     const user = userScope(this.deployment.platform, id);
     await setSuspended(user, true);
@@ -120,6 +122,7 @@ export class Operator {
     const items = (
       await Promise.all(queues.map((url) => takeDeadLetters(url, redrive ? platform.queue : undefined)))
     ).flat();
+
     const rows = items.map(({ sentAt, ring }) => [
       sentAt,
       ring?.user ?? 'not a ring',
@@ -139,15 +142,16 @@ export class Operator {
     const [backup, present] = [{ table: openTable(table), takenAt }, await usersIn(table)];
     const ids = name === undefined ? present : [await this.#idOf(name)];
     if (!ids.every((id) => present.includes(id))) throw new Refused(`${table} holds nothing of ${name}.`);
+
     const restore = async (id: string) => ({
       id,
       ...(await restoreUser(platform, this.#features, backup, id)),
     });
     const items = await pMap(ids, restore, { concurrency: 4 });
-    const left = items.flatMap(({ id, erasedAt }) =>
+    const skipped = items.flatMap(({ id, erasedAt }) =>
       erasedAt ? `Left ${id} as they are: they erased something at ${iso(erasedAt)}.` : [],
     );
-    print(this.#options, { items }, [`Restored users: ${items.length - left.length}`, ...left]);
+    print(this.#options, { items }, [`Restored users: ${items.length - skipped.length}`, ...skipped]);
   }
 
   async #idOf(name: string): Promise<string> {

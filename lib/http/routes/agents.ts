@@ -51,6 +51,7 @@ export function agentRoutes(api: Api, features: Feature[]): void {
   const shapes = agentView(features);
   const { view, toChanges } = shapes;
   const { list, create, get, patch, remove } = routesFor(shapes);
+
   api.openapi(list, async (c) => {
     const { limit, cursor } = c.req.valid('query');
     const after = positionOf(cursor) ?? '';

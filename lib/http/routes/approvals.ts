@@ -86,8 +86,10 @@ const post = createRoute({
 export function approvalRoutes(api: Api): void {
   api.openapi(list, async (c) => {
     const { status, ...query } = c.req.valid('query');
-    const shelves = status === 'pending' ? [openOf] : [openOf, closedOf];
-    const prefixes = (await listAgents(c.var.user)).flatMap(({ id }) => shelves.map((shelf) => shelf(id)));
+    const prefixMakers = status === 'pending' ? [openOf] : [openOf, closedOf];
+    const prefixes = (await listAgents(c.var.user)).flatMap(({ id }) =>
+      prefixMakers.map((prefixOf) => prefixOf(id)),
+    );
     const { items, nextCursor } = await pageOfRecords(c.var.user, ApprovalRecord, prefixes, {
       ...query,
       reverse: true,

@@ -16,7 +16,7 @@ const KEEP_ALIVE_MS = 15 * SECOND;
 
 const EventId = z.coerce.number().int().min(0).max(999_999_999).optional();
 
-/** The API's document has the events of this app's features beside the loop's. */
+/** The event schema in the OpenAPI document covers the loop's events and those that the app's features add. */
 function eventView(features: Feature[]): z.ZodType {
   const added = features.flatMap(({ events = [] }) => events.map(({ schema }) => schema));
   const done = z.object({ type: z.literal('done'), run: RunView });
@@ -64,11 +64,13 @@ export function eventRoutes(api: Api, features: Feature[]): void {
     const { id } = c.req.valid('param');
     const { cursor, limit, wait } = c.req.valid('query');
     const after = c.req.valid('header')['last-event-id'] ?? cursor ?? 0;
+
     const accept = c.req.header('accept') ?? '';
     if (accept.includes('text/event-stream') || !accept.includes('application/json')) {
       await requireRun(user, id);
       return stream(c, id, after);
     }
+
     if (wait > 0) {
       await holdOpen(c, wait, async (signal) => {
         for await (const _ of followEvents(user, id, after, signal)) return;

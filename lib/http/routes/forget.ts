@@ -72,8 +72,11 @@ function view({ id, removed, createdAt }: Tombstone): ForgetView {
   return { id, status: removed ? 'done' : 'pending', removed, createdAt: iso(createdAt) };
 }
 
-/** The stored result does not keep the name of a forgotten file or session. The caller who gave that name is told it. */
-function named(tombstone: Tombstone, target: Target): Tombstone {
+/**
+ * Puts the name of the forgotten file or session into the result, for the caller who gave that name. The
+ * stored result does not keep it.
+ */
+function withTargetName(tombstone: Tombstone, target: Target): Tombstone {
   const { removed } = tombstone;
   if (!removed || 'text' in target) return tombstone;
   const [kind, where] = 'path' in target ? ['file', target.path] : ['session', target.session];
@@ -115,12 +118,13 @@ const routesFor = (ForgetView: ReturnType<typeof forgetView>) => ({
 
 export function forgetRoutes(api: Api, features: Feature[]): void {
   const { start, get } = routesFor(forgetView(matchKindsIn(recordsIn(features))));
+
   api.openapi(start, async (c) => {
     const { agent } = c.req.valid('param');
     const { dryRun, only, ...target } = c.req.valid('json');
+
     if (dryRun) {
       const workspace = await openWorkspace(c.var.user, { agent });
-
       const { matches, nearMatches, unreached, complete } = await holdOpen(c, PREVIEW_SECONDS, (signal) =>
         preview(workspace, features, { target, only }, signal),
       );
@@ -133,11 +137,12 @@ export function forgetRoutes(api: Api, features: Feature[]): void {
       const createdAt = iso(c.var.user.clock.now());
       return c.json({ id: '', status: 'preview' as const, removed: null, createdAt, ...lists }, 200);
     }
-    const begun = await forget(c.var.user, agent, target, only);
+
+    const started = await forget(c.var.user, agent, target, only);
     const now = await holdOpen(c, c.req.valid('query').wait, (signal) =>
-      awaitForget(c.var.user, agent, begun.id, signal),
-    ).catch(() => begun);
-    return now.removed ? c.json(view(named(now, target)), 200) : c.json(view(now), 202);
+      awaitForget(c.var.user, agent, started.id, signal),
+    ).catch(() => started);
+    return now.removed ? c.json(view(withTargetName(now, target)), 200) : c.json(view(now), 202);
   });
 
   api.openapi(get, async (c) => {

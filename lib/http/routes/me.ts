@@ -47,6 +47,7 @@ export function meRoutes(api: Api, features: Feature[]): void {
       if ((c.req.valid('json')[field] ?? 0) > ceiling)
         throw new Fault('invalid_request', `${field}: the operator allows at most ${ceiling}.`);
     }
+
     return c.json(
       { id: c.var.user.id, ...(await changeProfile(c.var.user, features, c.req.valid('json'))) },
       200,

@@ -87,6 +87,7 @@ export function runRoutes(api: Api): void {
       c.req.valid('json'),
       c.req.valid('header')['idempotency-key'],
     );
+
     if (wait === 0) return c.json(viewRun(accepted), 202);
     // The message is stored, so a failure while waiting must not look like a refusal.
     const run = await holdOpen(c, wait, (signal) => awaitRun(user, accepted.id, signal)).catch(
@@ -130,7 +131,8 @@ async function accept(
         ? async (id) => attach(await openWorkspace(user, { agent }), id, offered)
         : undefined,
   });
-  // One that stays is dropped after a day.
+
+  // An upload that cannot be dropped here expires after a day.
   await Promise.allSettled(attachments.map(({ upload }) => dropUpload(user, upload)));
   return run;
 }

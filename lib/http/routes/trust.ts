@@ -33,24 +33,25 @@ const GrantView = z
     createdAt: Instant,
   })
   .openapi('Grant');
+
 const ActionView = z.object({ ...Action.shape, at: Instant }).openapi('Action');
 const viewGrant = (grant: Grant) => ({ ...grant, createdAt: iso(grant.createdAt) });
 
-const A = '/v1/agents/{agent}';
+const AGENT_PATH = '/v1/agents/{agent}';
 const params = AgentParams;
-const theTrust = { 200: json('What the agent may do', TrustView), ...problems };
+const trustResponses = { 200: json('What the agent may do', TrustView), ...problems };
 
 const get = createRoute({
   method: 'get',
-  path: `${A}/trust`,
+  path: `${AGENT_PATH}/trust`,
   summary: "See an agent's tools and trust levels",
   request: { params },
-  responses: theTrust,
+  responses: trustResponses,
 });
 
 const patch = createRoute({
   method: 'patch',
-  path: `${A}/trust`,
+  path: `${AGENT_PATH}/trust`,
   summary: 'Change them. This is the only way in which they are raised',
   request: {
     params,
@@ -58,12 +59,12 @@ const patch = createRoute({
       z.strictObject({ tools: ToolPolicy.partial(), levels: z.record(z.string().max(100), Level) }).partial(),
     ),
   },
-  responses: theTrust,
+  responses: trustResponses,
 });
 
 const vouch = createRoute({
   method: 'post',
-  path: `${A}/trust/files`,
+  path: `${AGENT_PATH}/trust/files`,
   summary: 'Mark a file as trusted. With `etag`, only if it is still the one that you read',
   request: { params, body: jsonBody(z.strictObject({ path: z.string(), etag: z.string().optional() })) },
   responses: { 204: { description: 'It has no labels now' }, ...problems },
@@ -71,14 +72,15 @@ const vouch = createRoute({
 
 const grants = createRoute({
   method: 'get',
-  path: `${A}/grants`,
+  path: `${AGENT_PATH}/grants`,
   summary: 'List standing permissions',
   request: { params, query: pageQuery() },
   responses: { 200: json('Oldest first', pageOf(GrantView)), ...problems },
 });
+
 const grant = createRoute({
   method: 'post',
-  path: `${A}/grants`,
+  path: `${AGENT_PATH}/grants`,
   summary: 'Give a standing permission',
   request: { params, body: jsonBody(Terms) },
   responses: { 201: json('The permission', GrantView), ...problems },
@@ -86,7 +88,7 @@ const grant = createRoute({
 
 const revoke = createRoute({
   method: 'delete',
-  path: `${A}/grants/{id}`,
+  path: `${AGENT_PATH}/grants/{id}`,
   summary: 'Revoke a standing permission',
   request: { params: params.extend({ id: z.string().regex(/^\w{1,64}$/, 'is not the id of a permission') }) },
   responses: { 204: { description: 'Revoked' }, ...problems },
@@ -94,7 +96,7 @@ const revoke = createRoute({
 
 const audit = createRoute({
   method: 'get',
-  path: `${A}/audit`,
+  path: `${AGENT_PATH}/audit`,
   summary: 'List what the gate decided, and why',
   request: { params, query: pageQuery() },
   responses: { 200: json('Newest first', pageOf(ActionView)), ...problems },
@@ -117,6 +119,7 @@ function levelRoutes(api: Api, features: Feature[]): void {
   api.openapi(patch, async (c) => {
     const { agent } = c.req.valid('param');
     const changes = c.req.valid('json');
+
     const known = await capabilitiesOf(features, { user: c.var.user, agent });
     const unknown = Object.keys(changes.levels ?? {}).find((capability) => !known.includes(capability));
     if (unknown !== undefined)
@@ -128,6 +131,7 @@ function levelRoutes(api: Api, features: Feature[]): void {
       ...(changes.tools?.allow ?? []),
       ...(changes.tools?.deny ?? []),
     ]);
+
     return c.json(await view(features, c.var.user, await updateAgent(c.var.user, agent, changes)), 200);
   });
 
@@ -156,6 +160,7 @@ function grantRoutes(api: Api, features: Feature[]): void {
     const terms = c.req.valid('json');
     await assertTools(features, { user, agent }, [terms.tool]);
     const scheduleId = terms.scheduleId && (await scheduleIdOf(features, { user, agent }, terms.scheduleId));
+
     const made = await draftGrant(user, agent, { ...terms, scheduleId });
     await untilUncontended(
       async () => (await user.records.commit([await whileFree(user, agent), made.write])).ok || CONTENDED,
@@ -167,6 +172,7 @@ function grantRoutes(api: Api, features: Feature[]): void {
     const { agent, id } = c.req.valid('param');
     if (!(await c.var.user.records.get(GrantRecord, grantsOf(agent) + id)))
       throw new Fault('not_found', `There is no standing permission "${id}".`);
+
     await noteErasure(c.var.user);
     await c.var.user.records.commit([remove(grantsOf(agent) + id)]);
     return c.body(null, 204);

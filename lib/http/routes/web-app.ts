@@ -66,6 +66,7 @@ export function webAppRoutes(api: Api, identity: Identity, folder: URL | undefin
       // Without the slash after a gateway's stage, the page's relative addresses would lie outside it.
       const [stage] = (name === '' && c.env?.event?.requestContext?.path?.match(/[\w-]+$/)) || [];
       if (stage) return c.redirect(`${stage}/`);
+
       file ??= await load(new URL(name || 'index.html', folder));
       const { tokenEndpoint } = (name === '' && (await identity.signIn?.())) || {};
       const isZipped = /\bgzip\b/.test(c.req.header('accept-encoding') ?? '');
@@ -78,6 +79,7 @@ export function webAppRoutes(api: Api, identity: Identity, folder: URL | undefin
         vary: 'accept-encoding',
         etag: file.etag,
       };
+
       if (c.req.header('if-none-match') === file.etag) return c.body(null, 304, headers);
       return isZipped
         ? c.body(file.zipped, 200, { ...headers, 'content-encoding': 'gzip' })

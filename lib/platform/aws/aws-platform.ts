@@ -22,14 +22,13 @@ import { snsPush } from './sns-push.ts';
 import { SqsQueue } from './sqs-queue.ts';
 import { withinShare } from './worker-slots.ts';
 
-/** What the stack tells its functions. */
+/** The environment variables that the stack sets on its functions. */
 const Variables = z.object({
   WAKEFUL_TABLE: z.string(),
   WAKEFUL_BUCKET: z.string(),
   WAKEFUL_CHAT_QUEUE_URL: z.url(),
   WAKEFUL_BACKGROUND_QUEUE_URL: z.url(),
   WAKEFUL_BACKGROUND_WORKERS: z.coerce.number().int().positive().default(200),
-
   WAKEFUL_SCHEDULE_GROUP: z.string(),
   WAKEFUL_SCHEDULE_FUNCTION_ARN: z.string(),
   WAKEFUL_SCHEDULE_ROLE_ARN: z.string(),
@@ -45,7 +44,7 @@ const requestHandler = { connectionTimeout: 3 * SECOND, socketTimeout: 20 * SECO
 
 export interface AwsPlatform extends Platform {
   queue: SqsQueue;
-  /** The same consumer, held to each user's share of the background workers. */
+  /** Wraps a consumer so that each user is held to their share of the background workers. */
   fairly(consumer: Consumer): Consumer;
 }
 
@@ -63,6 +62,7 @@ export function openAwsPlatform(
   const secrets = managedSecrets({ requestHandler }, environment);
   const table = new DynamoTable(new DynamoDBClient({ requestHandler }), variables.WAKEFUL_TABLE);
   const copies = new IndexCopies(bucket);
+
   return {
     indexFolder: (root) => copies.folder(root),
     embedder: chooseEmbedder(environment, secrets, 'bedrock', bedrockEmbedder),

@@ -5,7 +5,7 @@ import { type Embedder, remoteEmbedder } from '../embedder.ts';
 
 export const DEFAULT_BEDROCK_MODEL = 'amazon.titan-embed-text-v2:0';
 
-/** Half of the largest size, which halves the copy that a cold function fetches. */
+/** This is half of Titan's largest vector size, which halves the index copy that a cold function fetches. */
 const DIMENSIONS = 512;
 const TITAN_CONCURRENCY = 8;
 
@@ -15,7 +15,7 @@ const CohereAnswer = z.object({
   embeddings: z.union([Vectors, z.object({ float: Vectors }).transform(({ float }) => float)]),
 });
 
-/** Titan Text Embeddings V2, or Cohere Embed v4. */
+/** An embedder for Titan Text Embeddings V2 or Cohere Embed v4. */
 export function bedrockEmbedder(modelId = DEFAULT_BEDROCK_MODEL): Embedder {
   let client: BedrockRuntimeClient | undefined;
   const invoke = async (body: object, abortSignal: AbortSignal): Promise<unknown> => {
@@ -34,6 +34,7 @@ export function bedrockEmbedder(modelId = DEFAULT_BEDROCK_MODEL): Embedder {
     });
     return JSON.parse(answer.body.transformToString());
   };
+
   return remoteEmbedder(`bedrock:${modelId}`, modelId, async (texts, use, signal) => {
     if (modelId.includes('cohere')) {
       const input_type = use === 'query' ? 'search_query' : 'search_document';

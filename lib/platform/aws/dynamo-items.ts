@@ -48,7 +48,7 @@ export function toAction(TableName: string, partition: string, write: TableWrite
 
 function toItem(partition: string, { key, version, data, dueAt, expiresAt }: Row): Item {
   const item: Item = { ...keyItem(partition, key), version: { S: version }, data: { S: data } };
-  // The index is sparse: only a row with both of these is in it.
+  // The due index is sparse: it holds only the rows that have both `dueAt` and `dueShard`.
   if (dueAt !== undefined) {
     item.dueAt = { N: String(dueAt) };
     item.dueShard = { N: String(Number.parseInt(derivedId(partition, key).slice(0, 4), 16) % DUE_SHARDS) };

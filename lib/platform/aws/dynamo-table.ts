@@ -21,7 +21,9 @@ import { calling, outage } from './aws-errors.ts';
 import { type Item, keyItem, toAction, toRow, toRowKey } from './dynamo-items.ts';
 import { DUE_SHARDS, TABLE_LAYOUT } from './table-layout.ts';
 
-/** A transaction is cancelled for these too. The SDK does not retry them, and no condition has failed. */
+/**
+ * Temporary reasons for which DynamoDB cancels a transaction. The SDK does not retry them, and no condition has failed.
+ */
 const PASSING_REASONS = new Set(['TransactionConflict', 'ThrottlingError', 'ProvisionedThroughputExceeded']);
 const MAX_TRANSACTION_ATTEMPTS = 8;
 
@@ -80,6 +82,7 @@ export class DynamoTable implements Table {
           .filter((_, index) => reasons[index] === 'ConditionalCheckFailed')
           .map(keyOf);
         if (failedKeys.length > 0) return { ok: false, failedKeys };
+
         const passing = reasons.some((reason) => PASSING_REASONS.has(reason));
         if (!passing || attempt === MAX_TRANSACTION_ATTEMPTS) throw outage('DynamoDB', error);
         await pause(Math.random() * 10 * 2 ** attempt);

@@ -34,10 +34,11 @@ export class IndexCopies {
   }
 
   async #fetch(root: string, path: string, files: string[]): Promise<boolean> {
-    // A private change may have made a manifest of the same name as a published one.
+    // An unpublished local change may have made a manifest with the same name as a published one.
     const unwanted = (await filesIn(path)).filter((file) => isManifest(file) || !files.includes(file));
     await Promise.all(unwanted.map((file) => rm(join(path, file))));
     if (files.length === 0) await rm(path, { recursive: true, force: true });
+
     const download = async (file: string) => {
       const target = join(path, file);
       await mkdir(dirname(target), { recursive: true });

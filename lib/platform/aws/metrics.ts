@@ -2,11 +2,11 @@ import { jsonLog, type Log, type LogFields } from '../log.ts';
 
 export const METRIC_NAMESPACE = 'Wakeful';
 
-/** The only one. Each value of a dimension is billed as a metric, so a user is never one. */
+/** The metrics' only dimension. Each value of a dimension is billed as a metric, so the user is never a dimension. */
 export const METRIC_DIMENSION = 'Tenant';
 
 interface Metric {
-  /** The log event that carries it. `error` stands for any at that level. */
+  /** The log event that carries the metric. `error` stands for any event at that level. */
   event: string;
   unit: 'Milliseconds' | 'Count' | 'None';
   value(fields: LogFields): LogFields[string];
@@ -17,6 +17,7 @@ const metric = (event: string, unit: Metric['unit'], value: Metric['value']): Me
   unit,
   value,
 });
+
 const once = (happened: unknown) => (happened ? 1 : undefined);
 
 /** Failures that are the provider's or the operator's, as against those of one request. */
@@ -48,11 +49,11 @@ export const METRICS = {
 };
 export type MetricName = keyof typeof METRICS;
 
-/** Log lines that carry their metrics in CloudWatch's embedded format, which costs no request. */
+/** A log whose lines carry their metrics in CloudWatch's embedded format, which costs no request. */
 export function meteredLog(stream: NodeJS.WritableStream, tenant: string): Log {
   return jsonLog(stream, (level, event, fields) => {
-    const found = Object.entries(METRICS).flatMap(([Name, { event: carrier, unit: Unit, value }]) => {
-      const figure = carrier === event || carrier === level ? value(fields) : undefined;
+    const found = Object.entries(METRICS).flatMap(([Name, { event: sourceEvent, unit: Unit, value }]) => {
+      const figure = sourceEvent === event || sourceEvent === level ? value(fields) : undefined;
       return typeof figure === 'number' ? [{ Name, Unit, figure }] : [];
     });
     const Metrics = found.map(({ Name, Unit }) => ({ Name, Unit }));

@@ -9,7 +9,7 @@ import {
 } from '../blobs.ts';
 import { type S3Bucket, unquoted } from './s3-bucket.ts';
 
-/** A delete marker holds no metadata, so a deletion's note is kept here, under the version that it ended. */
+/** A delete marker holds no metadata, so a deletion's note is kept under this prefix, by the version that it ended. */
 const DELETION_NOTES = 'deletions/';
 
 /** Each version's note costs a request, so history is read a little at a time. */

@@ -119,14 +119,14 @@ export class S3Bucket {
     exact: boolean,
     keep: (key: string) => boolean = () => false,
   ): Promise<void> {
-    // All is listed first, as the marker of a page must name a version that still exists.
-    const doomed: ObjectIdentifier[] = [];
+    // Everything is listed before anything is erased, because a page's marker must name a version that still exists.
+    const toErase: ObjectIdentifier[] = [];
     for await (const { Versions = [], DeleteMarkers = [] } of this.versionPages(prefix, exact)) {
       for (const { Key = '', VersionId, IsLatest } of [...Versions, ...DeleteMarkers]) {
-        if (!(IsLatest && keep(Key))) doomed.push({ Key, VersionId });
+        if (!(IsLatest && keep(Key))) toErase.push({ Key, VersionId });
       }
     }
-    while (doomed.length > 0) await this.erase(doomed.splice(0, MAX_BATCH));
+    while (toErase.length > 0) await this.erase(toErase.splice(0, MAX_BATCH));
   }
 
   async erase(Objects: ObjectIdentifier[]): Promise<void> {
@@ -136,7 +136,7 @@ export class S3Bucket {
     if (Errors?.length) throw outage('S3', new Error(Errors[0]?.Message));
   }
 
-  /** Streams an object to a file. False if there is no such object. */
+  /** Streams an object to a file. Returns false if there is no such object. */
   async download(Key: string, file: string): Promise<boolean> {
     try {
       const { Body } = await this.#client.send(new GetObjectCommand({ Bucket: this.#name, Key }));
@@ -162,7 +162,10 @@ export function unquoted(etag: string | undefined): string {
 const isNamed = (error: unknown, name: string) => error instanceof Error && error.name === name;
 const isMissing = (error: unknown) => statusOf(error) === 404 && !isNamed(error, 'NoSuchBucket');
 
-/** Undefined when the condition fails: 412, or 404 for a missing object. A 409 is a race, and is retried. */
+/**
+ * Makes a conditional write. Returns undefined when the condition fails: a 412, or a 404 for a missing
+ * object. A 409 is a race, and is retried.
+ */
 async function conditionally<T>(write: () => Promise<T>): Promise<T | undefined> {
   for (let attempt = 1; ; attempt++) {
     try {

@@ -10,10 +10,10 @@ import { derivedId } from '../ids.ts';
 import type { Timer, Timers } from '../platform.ts';
 import { outage } from './aws-errors.ts';
 
-/** Scheduler fires within a minute. After this, the sweep takes the timer for lost. */
+/** Scheduler fires within a minute. After this long, the sweep treats the timer as lost. */
 const REPAIR_AFTER_MS = 5 * MINUTE;
 
-/** What Scheduler does with a time that has passed is not documented, so one this near is left to the sweep. */
+/** What Scheduler does with a time that has passed is not documented, so a timer this near is left to the sweep. */
 const LEAST_NOTICE_MS = 10 * SECOND;
 
 export interface SchedulerTarget {
@@ -36,9 +36,10 @@ export class SchedulerTimers implements Timers {
 
   async arm(timer: Timer): Promise<number> {
     if (timer.at - this.#clock.now() < LEAST_NOTICE_MS) return timer.at;
+
     const command = new CreateScheduleCommand({
       ...this.#name(timer),
-      // It takes no zone mark and no milliseconds.
+      // An `at` expression takes no zone suffix and no milliseconds.
       ScheduleExpression: `at(${iso(Math.ceil(timer.at / SECOND) * SECOND).slice(0, 19)})`,
       ScheduleExpressionTimezone: 'UTC',
       FlexibleTimeWindow: { Mode: 'OFF' },

@@ -6,21 +6,24 @@ import { calling, outage } from './aws-errors.ts';
 /** SNS refuses a token whose endpoint has other attributes, and names that endpoint only in its message. */
 const EXISTING_ENDPOINT = /Endpoint (arn:\S+) already exists/;
 
-/** `applications` holds the ARN of each SNS platform application. Undefined if there is none. */
+/** `applications` holds the ARN of each SNS platform application. Returns undefined if none is set up. */
 export function snsPush(
   config: SNSClientConfig,
   applications: Record<MobilePlatform, string | undefined>,
 ): MobilePush | undefined {
   const platforms = MobilePlatform.options.filter((platform) => applications[platform]);
   if (platforms.length === 0) return undefined;
+
   let client: SNSClient | undefined;
   const connect = async () => {
     const sdk = await import('@aws-sdk/client-sns');
     client ??= new sdk.SNSClient(config);
     return { sdk, sns: client };
   };
+
   return {
     platforms,
+
     async register(platform, Token) {
       const { sdk, sns } = await connect();
       const create = new sdk.CreatePlatformEndpointCommand({
@@ -42,12 +45,14 @@ export function snsPush(
       );
       return EndpointArn;
     },
+
     async unregister(EndpointArn) {
       const { sdk, sns } = await connect();
       await sns.send(new sdk.DeleteEndpointCommand({ EndpointArn })).catch((error: unknown) => {
         if (!(error instanceof sdk.NotFoundException)) throw outage('SNS', error);
       });
     },
+
     async send(TargetArn, notification) {
       const { sdk, sns } = await connect();
       const MessageAttributes = {

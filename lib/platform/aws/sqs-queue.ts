@@ -6,11 +6,14 @@ import { errorFields, type Log } from '../log.ts';
 import { AnyRing, type Consumer, groupOf, isBackground, type Queue } from '../platform.ts';
 import { calling } from './aws-errors.ts';
 
-/** The queue's own timeout must cover the function's. This shorter one frees a crashed session in a minute. */
+/**
+ * The queue's visibility timeout must cover the function's timeout. This shorter one frees a crashed session
+ * in a minute.
+ */
 const VISIBILITY_SECONDS = 60;
 const RENEWAL_MS = 20 * SECOND;
 
-/** Kept back from Lambda's deadline, to save the work and release the session. */
+/** This much time is kept back from Lambda's deadline, to save the work and release the session. */
 const WIND_DOWN_MS = 15 * SECOND;
 
 /** Background work has a queue of its own, so that it never delays a chat. */
@@ -55,6 +58,7 @@ export class SqsQueue implements Queue {
           const queue = this.#urlOf(ring) === this.#urls.chat ? 'chat' : 'background';
           const ageMs = Math.max(0, Date.now() - Number(record.attributes.SentTimestamp));
           this.#log('info', 'ring.received', { ...ring, queue, ageMs });
+
           const hidden = this.#keepHidden(this.#urlOf(ring), record, signal);
           try {
             await consumer(ring, { signal, timeLeftMs });
@@ -84,7 +88,7 @@ export class SqsQueue implements Queue {
       VisibilityTimeout: VISIBILITY_SECONDS,
     };
     do {
-      // A lapse costs only a second delivery, which the session's lease turns away.
+      // A missed renewal costs only a second delivery, which the session's lease turns away.
       await this.#client
         .send(new ChangeMessageVisibilityCommand(input))
         .catch((error: unknown) => this.#log('warn', 'ring.renewal_failed', errorFields(error)));

@@ -6,5 +6,8 @@ export const TABLE_LAYOUT = {
   dueIndex: { name: 'due', partitionKey: 'dueShard', sortKey: 'dueAt' },
 } as const;
 
-/** A sweep makes one query for each. A shard takes about 1,000 writes a second. It may rise, never fall. */
+/**
+ * The number of shards in the due index. A sweep makes one query for each, and each takes about 1,000 writes
+ * a second. The number may be raised, but never lowered.
+ */
 export const DUE_SHARDS = 8;

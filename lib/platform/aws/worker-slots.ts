@@ -15,6 +15,7 @@ export function withinShare(consumer: Consumer, table: Table, workers: number, l
   return async (ring, deadline) => {
     const share = shareOf(ring);
     if (share === undefined) return consumer(ring, deadline);
+
     const partition = `workers/${derivedId(share)}`;
     const holder = {
       version: randomId(),
@@ -23,6 +24,7 @@ export function withinShare(consumer: Consumer, table: Table, workers: number, l
     };
     const key = await takeSlot(table, partition, slots, holder);
     if (key === undefined) return log('info', 'ring.put_off', ring);
+
     try {
       await consumer(ring, deadline);
     } finally {
@@ -33,7 +35,10 @@ export function withinShare(consumer: Consumer, table: Table, workers: number, l
   };
 }
 
-/** A slot is free once its worker's time is up. A group has one worker at a time, so a slot in its own name is a dead worker's. */
+/**
+ * A slot is free once its worker's time is up. A group has one worker at a time, so a slot in its own name is
+ * a dead worker's.
+ */
 async function takeSlot(
   table: Table,
   partition: string,
@@ -48,8 +53,9 @@ async function takeSlot(
       keys.find((one) => rows.get(one)?.data === holder.data) ??
       free[Math.floor(Math.random() * free.length)];
     if (key === undefined) return undefined;
-    const over = rows.get(key);
-    const expect = over ? { version: over.version } : 'absent';
+
+    const previous = rows.get(key);
+    const expect = previous ? { version: previous.version } : 'absent';
     if ((await table.transact(partition, [{ kind: 'put', row: { key, ...holder }, expect }])).ok) return key;
   }
 }

@@ -8,7 +8,7 @@ export const DATABASE_NAME = 'wakeful.db';
 
 const FORMAT = 1;
 
-/** A short log is soon written over in place, which is quicker to flush than one that grows. */
+/** A short write-ahead log is soon overwritten in place, which is quicker to flush than a log that grows. */
 const LOG_PAGES = 200;
 
 /** Another process holds the file only for a moment, as it opens or closes it. */
@@ -40,7 +40,7 @@ export class Sqlite {
   #written: Set<number> | undefined;
   #state: 'unchecked' | 'sound' | 'damaged' | 'closed' = 'unchecked';
 
-  /** For the process that owns the folder. It makes a new file, and refuses a damaged one. */
+  /** Opens the database for the process that owns the folder. It creates a missing file, and refuses a damaged one. */
   static own(file: string): Sqlite {
     const isSealed = unseal(file);
     const db = new Sqlite(file);
@@ -100,7 +100,10 @@ export class Sqlite {
     }
   }
 
-  /** Empties the write-ahead log, which would otherwise keep erased content. False if a reader still needs it. */
+  /**
+   * Empties the write-ahead log, which would otherwise keep erased content. Returns false if a reader still
+   * needs the log.
+   */
   checkpoint(): boolean {
     if (this.#written) {
       for (const page of pagesInLog(`${this.#file}-wal`, this.pragma('page_size'))) this.#written.add(page);

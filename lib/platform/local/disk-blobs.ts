@@ -37,7 +37,10 @@ interface Replacement {
   reject(error: unknown): void;
 }
 
-/** Real files, which a person may also edit. A write's check and its effect are synchronous, and so atomic. */
+/**
+ * Blobs stored as real files, which a person may also edit. A write's check and its effect are synchronous,
+ * and so atomic.
+ */
 export class DiskBlobs implements Blobs {
   readonly #store: DiskStore;
   readonly #root: string;
@@ -61,6 +64,7 @@ export class DiskBlobs implements Blobs {
       const old = this.#store.versions.content(this.#root, key, versionId);
       return old && { ...old, note: old.note ?? undefined };
     }
+
     const current = this.#read(key);
     if (!current) return undefined;
     const latest = this.#latest(key);
@@ -134,7 +138,7 @@ export class DiskBlobs implements Blobs {
 
   #flush(): void {
     while (this.#waiting.length > 0) {
-      // Some disks take these for one name, so each must see what the one before it did.
+      // Some disks treat names that differ only in case or Unicode form as one, so such writes go in separate groups.
       const names = new Set<string>();
       const isRepeat = ({ key }: Replacement) => names.size === names.add(key.normalize().toLowerCase()).size;
       const repeat = this.#waiting.findIndex(isRepeat);
@@ -149,7 +153,7 @@ export class DiskBlobs implements Blobs {
 
   #replaceAll(group: Replacement[]): void {
     const { versions, clock } = this.#store;
-    const due = group.filter(({ key, expected, resolve, reject }) => {
+    const accepted = group.filter(({ key, expected, resolve, reject }) => {
       try {
         const current = this.#read(key);
         if (current?.etag !== expected) return void resolve(false);
@@ -159,10 +163,11 @@ export class DiskBlobs implements Blobs {
         return void reject(error);
       }
     });
-    if (due.length === 0) return;
+    if (accepted.length === 0) return;
+
     const logged = versions.addUnsettled(
       this.#root,
-      due.map((one) => ({ ...one, at: clock.now() })),
+      accepted.map((one) => ({ ...one, at: clock.now() })),
     );
     const written = logged.filter(({ id, key, content, reject }) => {
       try {
@@ -174,6 +179,7 @@ export class DiskBlobs implements Blobs {
         return void this.#settle(key, id);
       }
     });
+
     this.#folder.flush();
     versions.settle(
       written.map(({ id }) => id),

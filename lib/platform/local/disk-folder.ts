@@ -4,20 +4,20 @@ import { assertReadableSize, type BlobEntry, type ListOptions } from '../blobs.t
 import { diskFull, Fault, isOutOfSpace, systemCodeOf } from '../fault.ts';
 import { randomId } from '../ids.ts';
 
-/** Writes are synchronous and one process owns the folder, so one name is enough. */
+/** Writes are synchronous and one process owns the folder, so one name for staged files is enough. */
 const STAGING_NAME = '.wakeful-staged';
 
 /** File times are coarse: a file changed this recently could change again with no change of time. */
 const UNSTEADY_MS = 50;
 
-/** On a disk that keeps only whole seconds, or every second one. */
+/** The same margin for a disk whose file times are in steps of one or two seconds. */
 const COARSE_UNSTEADY_MS = 2000;
 
 /** A folder on disk. Links are followed only while they stay inside it. */
 export class DiskFolder {
   readonly #root: string;
   #realRoot: string | undefined;
-  /** Folders whose names have changed since the last flush. */
+  /** Folders whose entries have changed since the last flush. */
   readonly #unflushed = new Set<string>();
 
   constructor(root: string) {
@@ -38,7 +38,7 @@ export class DiskFolder {
     return translated(key, () => statOf(this.#locate(key))?.isFile() ?? false);
   }
 
-  /** Replaces the file in one step. That is durable after the next `flush`. */
+  /** Replaces the file in one step. The change is durable after the next `flush`. */
   write(key: string, body: Buffer): void {
     translated(key, () => {
       const path = this.#locate(key);

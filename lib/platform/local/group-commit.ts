@@ -1,8 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Sqlite } from './database.ts';
 
-/** Node accepts one connection in each pass of its event loop, so a crowd's work must not all fall into one. */
-const ANSWERS_A_PASS = 8;
+/**
+ * Node accepts one connection in each pass of its event loop, so the answers to a large group are spread over
+ * several passes.
+ */
+const ANSWERS_PER_PASS = 8;
 
 interface Waiting<T> {
   work(): T;
@@ -11,7 +14,7 @@ interface Waiting<T> {
   reject(error: unknown): void;
 }
 
-/** The transactions that are waiting share a flush to disk. None is answered, or seen by a reader, before that. */
+/** Lets waiting transactions share one flush to disk. None is answered, or seen by a reader, before that flush. */
 export class GroupCommit<T> {
   readonly #db: Sqlite;
   readonly #onRollback: () => void;
@@ -36,14 +39,14 @@ export class GroupCommit<T> {
     while (this.#waiting.length > 0) {
       const answers = this.#commit(this.#waiting.splice(0));
       while (answers.length > 0) {
-        for (const answer of answers.splice(0, ANSWERS_A_PASS)) answer();
+        for (const answer of answers.splice(0, ANSWERS_PER_PASS)) answer();
         await setImmediate();
       }
     }
     this.#isDraining = false;
   }
 
-  /** Returns the answers, yet to be given. */
+  /** Commits a group, and returns the functions that settle its callers' promises. */
   #commit(group: Waiting<T>[]): (() => void)[] {
     const work = () =>
       group.map((one) => {
@@ -54,7 +57,7 @@ export class GroupCommit<T> {
       return this.#db.transaction(work, { transient: group.every(({ transient }) => transient) });
     } catch (error) {
       this.#onRollback();
-      // One that cannot be written must not take the others with it.
+      // A transaction that cannot be written must not fail the others in its group.
       return group.length > 1 ? group.flatMap((one) => this.#commit([one])) : [() => group[0]?.reject(error)];
     }
   }

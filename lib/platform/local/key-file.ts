@@ -5,7 +5,7 @@ import { Fault, systemCodeOf } from '../fault.ts';
 
 const KEY_BYTES = 32;
 
-/** A key in the data folder, made on first use. `loss` says what a new one would cost. */
+/** Reads a key from the data folder, creating it on first use. `loss` says what replacing the key would cost. */
 export function keyFile(home: string, name: string, loss: string): Buffer {
   const file = join(home, name);
   if (!existsSync(file)) createKey(home, file);

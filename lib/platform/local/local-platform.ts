@@ -23,11 +23,11 @@ export interface LocalOptions {
   home: string;
   clock: Clock;
   log: Log;
-  /** Holds the secrets and the choice of embedder. */
+  /** The environment, which holds the secrets and the choice of embedder. */
   environment: Environment;
-  /** For the person at the terminal: a download's progress. */
+  /** Shows a line, such as a download's progress, to the person at the terminal. */
   report?(line: string): void;
-  /** Accept this issuer's tokens instead of local ones. */
+  /** If set, this issuer's tokens are accepted instead of local ones. */
   oidc?: OidcSettings;
 }
 
@@ -54,6 +54,7 @@ export function openLocalPlatform({
     onnxEmbedder(model, environment, report),
   );
   const outbound = guardedOutbound(environment);
+
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const unlock = lockFolder(home);
   let db: Sqlite;
@@ -63,14 +64,16 @@ export function openLocalPlatform({
     unlock();
     throw error;
   }
+
   const store = { home, clock, versions: new VersionLog(db) };
   DiskBlobs.settleAll(store);
   const queue = new ProcessQueue(log);
+
   return {
     table: new SqliteTable(db),
     blobs: (root) => new DiskBlobs(store, root),
     queue,
-    // The sweep comes every second, which is on time.
+    // The local sweep runs every second, so it needs no separate timers.
     timers: { arm: async ({ at }) => at, disarm: async () => undefined },
     mobilePush: undefined,
     outbound,

@@ -57,5 +57,6 @@ export function clockMover(
     clock.moveTo(target);
     return target;
   };
+
   return (ms) => inTurn(() => advance(ms));
 }

@@ -20,7 +20,10 @@ interface Download {
   onProgress(share: number): void;
 }
 
-/** A model's files on this machine. `model` is a Hugging Face id, fetched on first use, or the path of a folder. */
+/**
+ * Returns the paths of a model's files on this machine. `model` is a Hugging Face id, fetched on first use,
+ * or the path of a folder.
+ */
 export async function modelFiles(
   model: string,
   environment: Environment,
@@ -31,6 +34,7 @@ export async function modelFiles(
     join(environment.XDG_CACHE_HOME || join(homedir(), '.cache'), 'wakeful/models');
   const folder = isAbsolute(model) ? model : join(cache, model);
   const source = `${(environment.HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '')}/${model}/resolve/main`;
+
   const obtain = async (names: string[], options: Download) => {
     const present = names.find((name) => existsSync(join(folder, name)));
     if (present) return join(folder, present);
@@ -39,6 +43,7 @@ export async function modelFiles(
     }
     throw new Error(`it has no ${names.join(' or ')}`);
   };
+
   const quietly = { ...download, onProgress: () => undefined };
   return {
     tokenizer: await obtain(['tokenizer.json'], quietly),
@@ -47,7 +52,7 @@ export async function modelFiles(
   };
 }
 
-/** False if there is no such file. A file is never seen half written. */
+/** Downloads a file, which is never seen half written. Returns false if the server has no such file. */
 function fetchFile(url: string, file: string, { signal: closing, onProgress }: Download): Promise<boolean> {
   return withDeadline(closing, MAX_DOWNLOAD_MS, async (signal) => {
     const response = await fetch(url, { signal }).catch((cause: unknown) => {
@@ -55,6 +60,7 @@ function fetchFile(url: string, file: string, { signal: closing, onProgress }: D
     });
     if (response.status === 404) return false;
     if (!response.ok || !response.body) throw new Error(`${new URL(url).host} answered ${response.status}`);
+
     const total = Number(response.headers.get('content-length'));
     async function* counted(body: AsyncIterable<Uint8Array>) {
       let received = 0;
@@ -64,6 +70,7 @@ function fetchFile(url: string, file: string, { signal: closing, onProgress }: D
         yield chunk;
       }
     }
+
     const staged = `${file}.${process.pid}`;
     await mkdir(dirname(file), { recursive: true });
     try {

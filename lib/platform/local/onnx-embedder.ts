@@ -10,7 +10,7 @@ import { modelFiles } from './model-files.ts';
 
 const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
-/** A model that could not be loaded is not tried again sooner. */
+/** A model that could not be loaded is not tried again for this long. */
 const RETRY_MS = MINUTE;
 
 /** An ONNX sentence model on this machine. Nothing is fetched or loaded until it is first needed. */
@@ -33,6 +33,7 @@ export function onnxEmbedder(
       report?.(`Downloading ${model}: ${Math.floor(progress * 100)}%`);
     state = { state: 'loading', progress };
   };
+
   const fail = (cause: unknown) => {
     const problem = `The embedding model ${model} cannot be used: ${messageOf(cause).split('\n')[0]}.`;
     if (!closing.signal.aborted && state.state !== 'failed')
@@ -41,6 +42,7 @@ export function onnxEmbedder(
     failedAt = Date.now();
     return new Error(problem, { cause });
   };
+
   const load = async () => {
     state = { state: 'loading' };
     const files = await modelFiles(model, environment, { signal: closing.signal, onProgress });
@@ -55,12 +57,14 @@ export function onnxEmbedder(
     state = { state: 'ready' };
     return worker.on('error', fail);
   };
+
   const workerWhenReady = () => {
     if (state.state === 'failed' && Date.now() - failedAt > RETRY_MS) loading = undefined;
     else if (state.state === 'failed') return Promise.reject(new Error(state.problem));
     loading ??= load().catch((cause: unknown) => Promise.reject(fail(cause)));
     return loading;
   };
+
   const embedOne = async (text: string) => {
     const worker = await workerWhenReady();
     worker.postMessage(text);

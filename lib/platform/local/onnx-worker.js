@@ -4,7 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 
-/** Small sentence models are trained on no more than this. */
+/** Small sentence models are trained on texts of no more tokens than this. */
 const MAX_TOKENS = 256;
 
 /** @type {import('./model-files.ts').ModelFiles & { pooling: 'mean' | 'first' }} */
@@ -18,13 +18,15 @@ const tokenizer = new Tokenizer(readJson(vocabulary), readJson(tokenizerConfig))
 const session = await InferenceSession.create(weights, { intraOpNumThreads: 1 });
 
 /**
- * One text at a time: there is no padding to pay for, and 8-bit weights give the same vector in any company.
+ * Embeds one text at a time. That needs no padding, and with 8-bit weights a text's vector would otherwise
+ * depend on the rest of its batch.
  * @param {string} text
  */
 async function embed(text) {
   /** @type {number[]} */
   const all = tokenizer.encode(text).ids;
   const ids = all.length > MAX_TOKENS ? [...all.slice(0, MAX_TOKENS - 1), ...all.slice(-1)] : all;
+
   /** @type {Record<string, number[]>} */
   const inputs = { input_ids: ids, attention_mask: ids.map(() => 1), token_type_ids: ids.map(() => 0) };
   const feeds = session.inputNames.map((name) => [
@@ -33,6 +35,7 @@ async function embed(text) {
   ]);
   const outputs = await session.run(Object.fromEntries(feeds));
   const { data, dims } = outputs.last_hidden_state ?? Object.values(outputs)[0] ?? { data: [], dims: [] };
+
   const sum = new Float32Array(dims.at(-1) ?? 0);
   const count = pooling === 'first' ? sum.length : data.length;
   for (let index = 0; index < count; index++) {

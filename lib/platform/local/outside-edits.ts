@@ -18,6 +18,7 @@ export async function* editedSinceLastLook(
   const mark = join(home, 'last-look');
   const since = ((await statOf(mark))?.mtimeMs ?? 0) - SLACK_MS;
   const began = new Date();
+
   for (const user of (await namesIn(join(home, 'users'))).filter((id) => !id.startsWith('_'))) {
     for (const agent of await namesIn(join(home, 'users', user, 'agents'))) {
       const folder = join(home, 'users', user, 'agents', agent, 'workspace');
@@ -25,6 +26,7 @@ export async function* editedSinceLastLook(
       if (file && ((await statOf(join(folder, file)))?.ctimeMs ?? 0) >= since) yield { user, agent };
     }
   }
+
   await writeFile(mark, '');
   await utimes(mark, began, began);
 }

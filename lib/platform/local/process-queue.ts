@@ -5,17 +5,22 @@ import { fairLimit } from '../fair-limit.ts';
 import { errorFields, type Log } from '../log.ts';
 import { type AnyRing, type Consumer, groupOf, MAX_SHARE, type Queue, shareOf } from '../platform.ts';
 
-/** After these, the ring is dropped and the session is left to the due sweep. */
+/** After the last of these retries, the ring is dropped and its work is left to the due sweep. */
 const REDELIVERY_DELAYS_MS = [SECOND / 10, SECOND, 5 * SECOND];
 
-/** Chats are never held back. Quick jobs and other jobs keep this thread busy, while a run mostly waits on the model. */
+/**
+ * Limits on concurrent background work. Chats are never held back. Jobs get low limits because they keep this
+ * thread busy, while a run mostly waits on the model.
+ */
 const AT_ONCE = {
   quick: { total: 4, each: 2 },
   jobs: { total: 32, each: 4 },
   runs: { total: 200, each: MAX_SHARE },
 };
 
-/** Delivers one group's rings one at a time, and different groups' at once. Rings that are alike merge. */
+/**
+ * Delivers each group's rings one at a time, and different groups' rings concurrently. Waiting duplicates are merged.
+ */
 export class ProcessQueue implements Queue {
   readonly #log: Log;
   readonly #waiting = new Map<string, Map<string, AnyRing>>();
@@ -61,7 +66,7 @@ export class ProcessQueue implements Queue {
   }
 
   async #drain(group: string, consumer: Consumer): Promise<void> {
-    // Whoever rang gets to answer their request first.
+    // The code that rang gets to answer its request first.
     await setImmediate();
     const waiting = this.#waiting.get(group) ?? new Map<string, AnyRing>();
     // A Map's iterator also reaches what is added meanwhile.

@@ -5,11 +5,17 @@ import { DATABASE_NAME, Sqlite } from './database.ts';
 import { DiskFolder } from './disk-folder.ts';
 import { VersionLog } from './version-log.ts';
 
-/** The database is copied by SQLite. The rest belongs to one process, or is an index that a server makes again. */
+/**
+ * Paths that are not copied as files. SQLite copies the database itself. The rest belongs to one process, or
+ * is an index that a server rebuilds.
+ */
 const LEFT_OUT =
   /^(wakeful\.db(-\w+)?|lock|server\.url|users\/[^/]+\/agents\/[^/]+\/index)$|(^|\/)\.wakeful-staged$/;
 
-/** The server follows a link at these paths to anywhere, so what it leads to is data. Any other is copied as a link. */
+/**
+ * The server follows a link at these paths wherever it leads, so its target is copied. Any other link is
+ * copied as a link.
+ */
 const FOLLOWED = /^([^/]+|users\/[^/]+(\/[^/]+)?|users\/[^/]+\/agents\/[^/]+(\/[^/]+)?)$/;
 
 /**
@@ -37,11 +43,13 @@ function catchUp(home: string, target: string, copied: string[], firstLateId: nu
     db.check();
     const versions = new VersionLog(db);
     const latest = versions.latest();
+
     // An erasure leaves no version behind.
     const known = new Set(latest.map(({ root, key }) => root + key));
     for (const path of copied) {
       if (!known.has(path) && !fs.existsSync(join(home, path))) new DiskFolder(target).remove(path);
     }
+
     for (const { id, root, key } of latest.filter((version) => version.id >= firstLateId)) {
       const folder = new DiskFolder(join(target, root));
       const content = versions.content(root, key, String(id));
@@ -70,7 +78,7 @@ function* copyFolder(home: string, target: string, folder: string): Iterable<str
         yield path;
       }
     } catch (error) {
-      // The server may have removed it since the folder was listed.
+      // The server may have removed the entry since the folder was listed.
       if (systemCodeOf(error) !== 'ENOENT') throw error;
       if (fs.lstatSync(from, { throwIfNoEntry: false })?.isSymbolicLink())
         throw new Fault('invalid_path', `${from} is a symbolic link that leads nowhere.`);

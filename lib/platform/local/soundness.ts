@@ -37,7 +37,7 @@ export function seal(file: string): void {
   }
 }
 
-/** Removes the seal. True if the file is the very one that was sealed, and nothing has written to it since. */
+/** Removes the seal. Returns true if the file is the very one that was sealed, and nothing has written to it since. */
 export function unseal(file: string): boolean {
   if (!existsSync(file + SEAL_SUFFIX)) return false;
   const isIntact = readFileSync(file + SEAL_SUFFIX, 'utf8') === stampOf(file);

@@ -21,6 +21,7 @@ const optionalTime = z
   .number()
   .nullable()
   .transform((time) => time ?? undefined);
+
 const SqlRow = z.object({
   key: z.string(),
   version: z.string(),
@@ -28,21 +29,23 @@ const SqlRow = z.object({
   dueAt: optionalTime,
   expiresAt: optionalTime,
 });
+
 const DueRow = z.object({ part: z.string(), key: z.string(), dueAt: z.number() });
 
 const DUE_PAGE = 500;
 const CACHED_CHARS = 4_000_000;
 const COLUMNS = 'key, version, data, dueAt, expiresAt';
 
-const placeOf = (partition: string, key: string) => `${partition.length} ${partition}${key}`.toWellFormed();
+const cacheKeyOf = (partition: string, key: string) =>
+  `${partition.length} ${partition}${key}`.toWellFormed();
 
 export class SqliteTable implements Table {
   readonly shred: () => Promise<void>;
   readonly #db: Sqlite;
   readonly #commits: GroupCommit<TransactionResult>;
   readonly #watchers = new Watchers();
-  /** Rows as they stand, or their absence. Only this object writes them. */
-  readonly #known = new LRUCache<string, { row: Row | undefined }>({
+  /** A cache of current rows, and of the absence of rows. It stays true because only this object writes rows. */
+  readonly #cache = new LRUCache<string, { row: Row | undefined }>({
     maxSize: CACHED_CHARS,
     sizeCalculation: ({ row }) => (row?.data.length ?? 0) + 400,
   });
@@ -50,7 +53,7 @@ export class SqliteTable implements Table {
   constructor(db: Sqlite) {
     this.#db = db;
     this.shred = shredder(db);
-    this.#commits = new GroupCommit(db, () => this.#known.clear());
+    this.#commits = new GroupCommit(db, () => this.#cache.clear());
   }
 
   async get(partition: string, key: string): Promise<Row | undefined> {
@@ -109,20 +112,21 @@ export class SqliteTable implements Table {
   }
 
   removeExpired(now: number): void {
-    if (this.#db.run('DELETE FROM rows WHERE expiresAt < ?', now).changes > 0) this.#known.clear();
+    if (this.#db.run('DELETE FROM rows WHERE expiresAt < ?', now).changes > 0) this.#cache.clear();
   }
 
   #read(partition: string, key: string): Row | undefined {
-    const place = placeOf(partition, key);
-    const known = this.#known.get(place);
+    const cacheKey = cacheKeyOf(partition, key);
+    const known = this.#cache.get(cacheKey);
     if (known) return known.row;
+
     const [row] = this.#db.all(
       SqlRow,
       `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key = ?`,
       partition,
       key,
     );
-    this.#known.set(place, { row });
+    this.#cache.set(cacheKey, { row });
     return row;
   }
 
@@ -134,7 +138,9 @@ export class SqliteTable implements Table {
 
   #apply(partition: string, write: TableWrite): void {
     if (write.kind === 'check') return;
-    this.#known.set(placeOf(partition, keyOf(write)), { row: write.kind === 'put' ? write.row : undefined });
+    this.#cache.set(cacheKeyOf(partition, keyOf(write)), {
+      row: write.kind === 'put' ? write.row : undefined,
+    });
     if (write.kind === 'delete')
       return void this.#db.run('DELETE FROM rows WHERE part = ? AND key = ?', partition, write.key);
     const { key, version, data, dueAt = null, expiresAt = null } = write.row;

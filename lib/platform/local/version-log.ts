@@ -26,8 +26,8 @@ const WithBody = z.object({
 const Key = Version.pick({ key: true });
 const Sized = Version.pick({ id: true, size: true });
 
-/** Each deleted byte is written over, so a purge lets other work in after this much. */
-const PURGED_BYTES_A_STEP = 2_000_000;
+/** Each deleted byte is overwritten, so a purge lets other work in after this many bytes. */
+const PURGED_BYTES_PER_STEP = 2_000_000;
 const ROW_BYTES = 2000;
 
 const COLUMNS = 'id, root, key, at, etag, note, size';
@@ -45,8 +45,10 @@ export interface NewVersion {
  */
 export class VersionLog {
   readonly #db: Sqlite;
-  /** Whether each write happened, until that is stored. No version is added before it is. */
-  readonly #verdicts = new Map<number, boolean>();
+  /**
+   * Whether each write reached the disk, by version id, until that outcome is stored. No version is added before then.
+   */
+  readonly #outcomes = new Map<number, boolean>();
 
   constructor(db: Sqlite) {
     this.#db = db;
@@ -69,7 +71,7 @@ export class VersionLog {
   }
 
   add(root: string, key: string, { content, note, at }: NewVersion): number {
-    this.#storeVerdicts();
+    this.#storeOutcomes();
     const sql = 'INSERT INTO versions (root, key, at, etag, note, size, body) VALUES (?, ?, ?, ?, ?, ?, ?)';
     const body = content?.body ?? null;
     const added = this.#db.run(sql, root, key, at, content?.etag ?? null, note, body?.length ?? 0, body);
@@ -77,7 +79,7 @@ export class VersionLog {
   }
 
   addUnsettled<T extends NewVersion & { key: string }>(root: string, versions: T[]): (T & { id: number })[] {
-    this.#storeVerdicts();
+    this.#storeOutcomes();
     return this.#db.transaction(() =>
       versions.map((version) => {
         const id = this.add(root, version.key, version);
@@ -87,11 +89,13 @@ export class VersionLog {
     );
   }
 
-  /** The disk that refused a file may have no room for this either. It holds all the same. */
+  /**
+   * Records whether writes happened. If a full disk cannot store that either, the outcome still applies from memory.
+   */
   settle(ids: number[], happened: boolean): void {
-    for (const id of ids) this.#verdicts.set(id, happened);
+    for (const id of ids) this.#outcomes.set(id, happened);
     try {
-      this.#storeVerdicts();
+      this.#storeOutcomes();
     } catch (error) {
       if (!isOutage(error)) throw error;
     }
@@ -123,7 +127,7 @@ export class VersionLog {
     }
   }
 
-  /** Every version from this id on is written after now, or is being written. */
+  /** Returns an id such that every version that is being written, or is written later, has that id or a higher one. */
   nextId(): number {
     const sql = `SELECT coalesce((SELECT min(id) FROM unsettled),
       (SELECT seq + 1 FROM sqlite_sequence WHERE name = 'versions'), 1) AS id`;
@@ -137,29 +141,29 @@ export class VersionLog {
     return this.#db.all(Version, sql);
   }
 
-  #storeVerdicts(): void {
-    if (this.#verdicts.size === 0) return;
+  #storeOutcomes(): void {
+    if (this.#outcomes.size === 0) return;
     const store = () => {
-      for (const [id, happened] of this.#verdicts) {
+      for (const [id, happened] of this.#outcomes) {
         if (!happened) this.#db.run('DELETE FROM versions WHERE id = ?', id);
         this.#db.run('DELETE FROM unsettled WHERE id = ?', id);
       }
     };
-    // One that a power cut undoes is found again from the file.
+    // An outcome that a power cut undoes is worked out again from the file.
     this.#db.transaction(store, { transient: true });
-    this.#verdicts.clear();
+    this.#outcomes.clear();
   }
 
   #failed(): string {
-    return JSON.stringify([...this.#verdicts].flatMap(([id, happened]) => (happened ? [] : id)));
+    return JSON.stringify([...this.#outcomes].flatMap(([id, happened]) => (happened ? [] : id)));
   }
 }
 
 function inSteps(versions: z.infer<typeof Sized>[]): number[][] {
   const steps: number[][] = [];
-  let bytes = PURGED_BYTES_A_STEP;
+  let bytes = PURGED_BYTES_PER_STEP;
   for (const { id, size } of versions) {
-    if (bytes >= PURGED_BYTES_A_STEP) {
+    if (bytes >= PURGED_BYTES_PER_STEP) {
       steps.push([]);
       bytes = 0;
     }

@@ -19,9 +19,10 @@ export class Watchers {
     const watchers = this.#byPartition.get(partition) ?? new Set();
     this.#byPartition.set(partition, watchers.add(watcher));
     signal.addEventListener('abort', onAbort);
+
     try {
       do {
-        // Armed before the reader reads, so that a commit during its read is not missed.
+        // The promise is made before the reader reads, so that a commit during its read is not missed.
         const changed = new Promise<void>((resolve) => {
           watcher.wake = resolve;
         });

@@ -12,13 +12,13 @@ const MAX_LOOKED_AT = 1000;
 
 export interface DeadLetter {
   sentAt: string;
-  /** Null if it is not a ring of ours. */
+  /** Null if the message is not a valid ring. */
   ring: AnyRing | null;
 }
 
 /**
- * With `redrive`, rings each again and removes it. A FIFO queue shows only the first ten of a session's while
- * they are held, so a look may find fewer than a redrive.
+ * Lists a queue's dead letters. With `redrive`, it rings each again and removes it. A FIFO queue shows only the
+ * first ten messages of a session while they are held, so a listing may find fewer than a redrive.
  */
 export async function takeDeadLetters(QueueUrl: string, redrive?: Queue): Promise<DeadLetter[]> {
   const sqs = new SQSClient({ useQueueUrlAsEndpoint: false });
@@ -29,6 +29,7 @@ export async function takeDeadLetters(QueueUrl: string, redrive?: Queue): Promis
     WaitTimeSeconds: 1,
     MessageSystemAttributeNames: ['SentTimestamp' as const],
   };
+
   const found: DeadLetter[] = [];
   const held: Message[] = [];
   try {

@@ -31,11 +31,13 @@ export async function openDeployment(StackName: string): Promise<Deployment> {
         { cause },
       );
     });
+
   const outputs = Outputs.safeParse(
     Object.fromEntries(stack?.Outputs?.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]) ?? []),
   ).data;
   if (!outputs)
     throw new Fault('not_found', `${StackName} lacks the outputs of this version. Deploy it again.`);
+
   const settings = await new LambdaClient().send(
     new GetFunctionConfigurationCommand({ FunctionName: outputs.HeartbeatFunction }),
   );

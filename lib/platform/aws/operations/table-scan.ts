@@ -3,7 +3,7 @@ import type { Table } from '../../table.ts';
 import { userOfPartition } from '../../user-scope.ts';
 import { DynamoTable } from '../dynamo-table.ts';
 
-/** Everyone who has a row. It reads the whole table. */
+/** Returns the id of every user who has a row. It scans the whole table. */
 export async function usersIn(TableName: string): Promise<string[]> {
   const users = new Set<string>();
   for await (const { Items = [] } of paginateScan(

@@ -14,7 +14,7 @@ import {
 import { Fault } from '../../fault.ts';
 
 export interface PoolUser {
-  /** The `sub` of their tokens. */
+  /** The `sub` claim of the user's tokens. */
   id: string;
   email: string;
 }
@@ -35,7 +35,7 @@ export class UserPool {
     this.#clientId = clientId;
   }
 
-  /** With no password, Cognito mails them a temporary one. */
+  /** If no password is given, Cognito mails the user a temporary one. */
   async add(email: string, Password?: string): Promise<PoolUser> {
     const UserAttributes = [
       { Name: 'email', Value: email },
