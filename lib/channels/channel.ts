@@ -8,16 +8,16 @@ import type { Secrets } from '../platform/platform.ts';
 /** A chat service. It speaks its own protocol, and knows nothing of users, agents or runs. */
 export interface Channel {
   name: string;
-  /** Undefined if the operator has not set it up. */
+  /** Returns undefined if the operator has not set up the service. */
   open(secrets: Secrets, settings: Settings): Promise<Line | undefined>;
 }
 
 export const CHANNELS = extensionPoint<Channel>();
 
 export interface Line {
-  /** Opens a chat that begins with this pairing code. */
+  /** Returns a link that opens a chat and sends this pairing code. */
   pairingUrl(code: string): Promise<string>;
-  /** One sender for each message that this needs. The same message always gives as many. */
+  /** Splits a message into parts, and returns a sender for each. The same message always gives the same count. */
   partsOf(address: string, message: Outgoing): (() => Promise<Sent>)[];
 }
 
@@ -36,24 +36,24 @@ export function ownMessage(id: string, text: string): Outgoing {
 
 export type Sent =
   | { kind: 'sent'; id: string }
-  /** It was not taken, and may be later. */
+  /** The service did not accept the message, but may accept it later. */
   | { kind: 'later'; afterMs?: number; problem: string }
   | { kind: 'refused'; problem: string }
-  /** It may have arrived. */
+  /** The service gave no clear answer, so the message may have arrived. */
   | { kind: 'unknown' };
 
-/** `address` is the sender's, as the service vouches for it. */
+/** What a chat service has delivered. `address` identifies the sender, and the service vouches for it. */
 export type Incoming = { address: string } & (
   | { kind: 'pairing'; code: string }
   | { kind: 'decision'; approval: string; approved: boolean }
   | {
       kind: 'message';
-      /** The same however often it is delivered. */
+      /** The message's id, which is the same however often the message is delivered. */
       id: string;
       text: string;
       forwarded: boolean;
       files: Offered[];
-      /** The id of a message of ours. */
+      /** The id of our message that this one replies to. */
       answers?: string;
     }
 );

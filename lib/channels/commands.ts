@@ -12,21 +12,24 @@ export function addCommands(program: Command): void {
     .description('talk to an agent from a chat service')
     .option('--json', 'print JSON', false)
     .configureHelp({ showGlobalOptions: true });
-  const one = (name: string, description: string) =>
+  const channelCommand = (name: string, description: string) =>
     channels
       .command(name)
       .description(description)
       .argument('<channel>', 'the service, as the list names it', filled);
+
   channels
     .command('list', { isDefault: true })
     .description('list the services, and which are paired')
     .action(async () => (await load()).listChannels(env, channels.opts()));
-  one('pair', 'print a link and a one-time code with which to pair a chat')
+
+  channelCommand('pair', 'print a link and a one-time code with which to pair a chat')
     .option('--agent <id>', 'the agent that will answer', filled, 'main')
     .action(async (channel: ChannelName, options) =>
       (await load()).pair(env, channel, { ...channels.opts(), ...options }),
     );
-  one('unpair', 'unpair your chat').action(async (channel: ChannelName) =>
+
+  channelCommand('unpair', 'unpair your chat').action(async (channel: ChannelName) =>
     (await load()).unpair(env, channel, channels.opts()),
   );
 }

@@ -8,7 +8,10 @@ import { relayJob } from './send.ts';
 export { CHANNELS, type Channel, type Incoming, type Sent } from './channel.ts';
 export { receive } from './receive.ts';
 
-/** What every chat service shares: pairing, and answering a message where it came from. Each service is a folder below. */
+/**
+ * What every chat service shares: pairing, and answering a message where it came from. Each service has a
+ * subfolder.
+ */
 export default defineFeature({
   name: 'channels',
   uses: ['secrets', 'tenant'],

@@ -10,13 +10,13 @@ import { ports, tenantRecords, type UserScope, userScope } from '../platform/use
 
 const PAIRING_MS = 10 * MINUTE;
 
-/** The one chat of a channel that is the user's. */
+/** The chat that a user has paired. A user has at most one for each channel. */
 export const Link = z.object({
   channel: z.string(),
   address: z.string(),
-  /** The one that messages from there go to. */
+  /** The agent that receives the messages from this chat. */
   agent: z.string(),
-  /** Why the last message could not be sent there. */
+  /** Why the last message to this chat could not be sent. */
   problem: z.string().nullable(),
   createdAt: z.number(),
 });
@@ -28,13 +28,14 @@ export const LinkRecord = recordType('link', Link, {
   changes: { topic: 'me', ofUser: [{ prefix: LINKS }] },
 });
 
-/** These two are the tenant's, because they are looked up before the user is known. */
+/** Owner and pairing records belong to the tenant, because they are looked up before the user is known. */
 export const OwnerRecord = recordType('link-owner', z.object({ user: z.string() }), BOOKKEEPING);
 export const PairingRecord = recordType(
   'pairing',
   z.object({ user: z.string(), agent: z.string(), expiresAt: z.number(), usedBy: z.string().nullable() }),
   BOOKKEEPING,
 );
+
 const ownerKey = (channel: string, address: string) => `link-owner/${derivedId(channel, address)}`;
 const pairingKey = (channel: string, code: string) => `pairing/${derivedId(channel, code.toLowerCase())}`;
 
@@ -52,7 +53,7 @@ export async function startPairing(
   return { code, expiresAt };
 }
 
-/** A code serves one chat, which may bring it again. Returns the agent, if it did. */
+/** A code pairs one chat, which may send the same code again. Returns the agent's id if the chat is now paired. */
 export async function pair(
   platform: Platform,
   channel: string,
@@ -62,6 +63,7 @@ export async function pair(
   const [tenant, owner, now] = [tenantRecords(platform), ownerKey(channel, address), platform.clock.now()];
   const stored = await tenant.get(PairingRecord, pairingKey(channel, code));
   if (!stored || stored.value.expiresAt <= now || (stored.value.usedBy ?? owner) !== owner) return undefined;
+
   const { user: id, agent, expiresAt } = stored.value;
   const used = put(
     PairingRecord,
@@ -82,7 +84,7 @@ export async function pair(
   return agent;
 }
 
-/** The user's own record decides, so a stale one of the tenant's lets nobody in. */
+/** The user's link record decides, so a stale owner record in the tenant lets nobody in. */
 export async function ownerOf(
   platform: Platform,
   channel: string,

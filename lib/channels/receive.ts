@@ -15,7 +15,7 @@ import { OriginRecord, originKey } from './relay.ts';
 
 /**
  * Acts on what a channel has brought, and returns what to tell its sender at once. A stranger is told nothing.
- * It may be repeated, and must be if it throws.
+ * The call is safe to repeat, and must be repeated if it throws.
  */
 export async function receive(
   platform: Platform,
@@ -28,10 +28,12 @@ export async function receive(
       ? `This chat is now paired with your agent "${agent}".`
       : 'That code is wrong, used or expired. Get a new one in the app.';
   }
+
   const owner = await ownerOf(platform, channel, incoming.address);
   if (!owner) return undefined;
   const { user, link } = owner;
   if (await isSuspended(user)) return SUSPENDED;
+
   try {
     if (incoming.kind === 'message') return void (await accept(user, link.value, incoming));
     const { approval, approved } = incoming;
@@ -54,6 +56,7 @@ async function accept(
     answers === undefined ? undefined : await user.records.get(OriginRecord, originKey(link, answers));
   const { agent = link.agent, session = MAIN_SESSION, position } = origin?.value ?? {};
   await requireAgent(user, agent);
+
   await acceptMessage(user, {
     ...{ agent, session, forwarded },
     text: text.trim() === '' ? NO_CAPTION : text,

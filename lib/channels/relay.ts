@@ -14,7 +14,7 @@ import { visible } from '../text/visible.ts';
 import { Outgoing, ownMessage } from './channel.ts';
 import { type Link, listLinks } from './links.ts';
 
-/** A longer call is not shown, and so cannot be approved there. */
+/** A longer tool call is not shown in the chat, and so cannot be approved there. */
 const MAX_APPROVAL_CHARS = 8000;
 const ANSWERABLE_MS = 30 * DAY;
 
@@ -24,9 +24,9 @@ const Origin = z.object({ agent: z.string(), session: z.string(), position: z.nu
 export const Relay = Origin.extend({
   channel: z.string(),
   message: Outgoing,
-  /** How many of its parts are done. */
+  /** How many of the message's parts have been sent. */
   done: z.number(),
-  /** The next part has been handed over, and nothing is known of it. */
+  /** The next part has been handed to the service, and may or may not have arrived. */
   unsure: z.boolean(),
   failures: z.number(),
   notBefore: z.number(),
@@ -43,7 +43,7 @@ export const RelayRecord = {
     upgrades: [
       (old) => {
         const { message, ...rest } = z.looseObject({ message: z.unknown() }).parse(old);
-        // Format 1 kept no label with the text.
+        // Format 1 has no trust label, so its text is taken as untrusted.
         const missing = { id: derivedId(JSON.stringify(message)), author: 'assistant', trust: 'untrusted' };
         return { ...rest, message: { ...missing, ...withParts(message) } };
       },
@@ -52,7 +52,7 @@ export const RelayRecord = {
   lane: 'relay',
 };
 
-/** Where a message that was sent came from, so that an answer to it goes there. */
+/** The agent and session that a sent message came from, so that the user's reply to it goes there. */
 export const OriginRecord = recordType('relayed', Origin, BOOKKEEPING);
 export const originKey = ({ channel, address }: Link, id: string) => `relayed/${channel}/${address}/${id}`;
 
@@ -80,16 +80,18 @@ export function relay(
   return putJob(user, RelayRecord, relaysOf(origin.agent) + timeOrderedId(user.clock.now()), value);
 }
 
-/** No writes for a user who has no channel. */
+/** The writes that relay an inbox item to each paired chat. There are none for a user who has no paired chat. */
 export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write[]> {
   const links = await listLinks(user);
   if (links.length === 0) return [];
-  const held = await Promise.all(
+
+  const approvals = await Promise.all(
     (item.approvalIds ?? []).map((id) => user.records.get(ApprovalRecord, openOf(item.agent) + id)),
   );
   const messages = item.approvalIds
-    ? held.flatMap((one) => (one?.value.status === 'pending' ? asking(one.value) : []))
+    ? approvals.flatMap((one) => (one?.value.status === 'pending' ? approvalRequest(one.value) : []))
     : [Outgoing.parse(item)];
+
   return links.flatMap(({ value: { channel, agent } }) =>
     messages.map((message) =>
       relay(
@@ -102,8 +104,8 @@ export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write
   );
 }
 
-/** From what is stored, and whole. */
-function asking(approval: Approval): Outgoing {
+/** The message that asks for an approval. It is built from the stored call, and shows the whole call or none of it. */
+function approvalRequest(approval: Approval): Outgoing {
   const { tool, input } = approval.inner ?? approval;
   const whole = [`Approve ${tool}?`, approval.reason, JSON.stringify(input, null, 1), approval.diff]
     .filter(Boolean)

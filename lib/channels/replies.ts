@@ -9,7 +9,7 @@ import { relay } from './relay.ts';
 const NO_WORDS = 'The agent finished without a reply.';
 const CANCELLED = 'That was cancelled before there was a reply.';
 
-/** Empty where the chat is sent something else: the failure, or a call to approve. */
+/** The text to send when a run has no reply. It is empty if the chat gets a failure or an approval request instead. */
 export async function inPlaceOfReply({ user, agent, runId, via, outcome }: EndContext): Promise<string> {
   if (!via || outcome.status === 'failed') return '';
   if (outcome.status === 'cancelled') return CANCELLED;

@@ -9,7 +9,7 @@ import { ports } from '../platform/user-scope.ts';
 import { CHANNELS, type Channel } from './channel.ts';
 import { findLink, startPairing, unlink } from './links.ts';
 
-/** The API's document names the channels that this app has. */
+/** The routes are built for each app, so that the OpenAPI document names the channels that it has. */
 function routesFor(channels: Channel[]) {
   const ChannelId = z.enum(channels.map(({ name }) => name));
   const params = z.object({ channel: ChannelId });
@@ -21,6 +21,7 @@ function routesFor(channels: Channel[]) {
       problem: z.string().nullable(),
     })
     .openapi('Channel');
+
   return {
     list: createRoute({
       method: 'get',
@@ -54,15 +55,16 @@ function routesFor(channels: Channel[]) {
 export function addRoutes(api: Api, features: Feature[]): void {
   const channels = CHANNELS.in(features);
   const { list, start, remove } = routesFor(channels);
+
   api.openapi(list, async (c) => {
     const { user, settings } = c.var;
     const items = channels.map(async (channel) => {
-      const [line, link] = await Promise.all([
+      const [connection, link] = await Promise.all([
         channel.open(ports.secrets(user), settings),
         findLink(user, channel.name),
       ]);
       const { agent = null, problem = null } = link?.value ?? {};
-      return { id: channel.name, available: line !== undefined, agent, problem };
+      return { id: channel.name, available: connection !== undefined, agent, problem };
     });
     return c.json({ items: await Promise.all(items), nextCursor: null }, 200);
   });
@@ -71,10 +73,12 @@ export function addRoutes(api: Api, features: Feature[]): void {
     const { user, settings } = c.var;
     const [{ channel }, { agent }] = [c.req.valid('param'), c.req.valid('json')];
     await requireAgent(user, agent);
-    const line = await channels.find(({ name }) => name === channel)?.open(ports.secrets(user), settings);
-    if (!line) throw new Fault('switched_off', `This server is not set up for ${channel}.`);
+    const connection = await channels
+      .find(({ name }) => name === channel)
+      ?.open(ports.secrets(user), settings);
+    if (!connection) throw new Fault('switched_off', `This server is not set up for ${channel}.`);
     const { code, expiresAt } = await startPairing(user, channel, agent);
-    return c.json({ code, url: await line.pairingUrl(code), expiresAt: iso(expiresAt) }, 201);
+    return c.json({ code, url: await connection.pairingUrl(code), expiresAt: iso(expiresAt) }, 201);
   });
 
   api.openapi(remove, async (c) => {

@@ -7,13 +7,13 @@ import { CHANNELS, ownMessage, type Sent } from './channel.ts';
 import { findLink, type Link, LinkRecord } from './links.ts';
 import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
 
-/** After these it is given up. The app has the message all the same. */
+/** A message is given up after the last of these retries. The user can still read it in the app. */
 const RETRY_DELAYS_MS = [SECOND, 5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE];
 const MAX_FAILURES = 20;
 const MAX_WAIT_MS = 6 * HOUR;
 const MAX_SLEEP_MS = 5 * SECOND;
 
-const UNSURE = 'A message may not have reached you here. It is in the app.';
+const UNSURE_NOTICE = 'A message may not have reached you here. It is in the app.';
 
 /** Sends an agent's messages in order, a part at a time. A part that may have arrived is never sent again. */
 export const relayJob = defineJob(
@@ -34,13 +34,13 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   const { user, agent, settings, features } = context;
   const { key, value: relay } = stored;
   const link = await findLink(user, relay.channel);
-  const line = await CHANNELS.in(features)
+  const connection = await CHANNELS.in(features)
     .find(({ name }) => name === relay.channel)
     ?.open(ports.secrets(user), settings);
-  const parts = link && line?.partsOf(link.value.address, relay.message);
+  const parts = link && connection?.partsOf(link.value.address, relay.message);
   const send =
     link && relay.unsure
-      ? line?.partsOf(link.value.address, ownMessage(relay.message.id, UNSURE))[0]
+      ? connection?.partsOf(link.value.address, ownMessage(relay.message.id, UNSURE_NOTICE))[0]
       : parts?.[relay.done];
   if (!link || !send) return void (await user.records.commit([remove(key)]));
 
@@ -48,20 +48,21 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   const intent = put(RelayRecord, key, { ...relay, unsure: true }, { expect: unchanged(stored), dueAt });
   if (!(await user.records.commit([await whileFree(user, agent), intent])).ok) return;
   const sent = await send();
-  const next = after(relay, sent);
-  const isSlept = next !== undefined && next.waitMs <= MAX_SLEEP_MS;
-  const notBefore = isSlept ? 0 : user.clock.now() + (next?.waitMs ?? 0);
+
+  const next = afterAttempt(relay, sent);
+  const waitsInProcess = next !== undefined && next.waitMs <= MAX_SLEEP_MS;
+  const notBefore = waitsInProcess ? 0 : user.clock.now() + (next?.waitMs ?? 0);
   await user.records.commit([
     await whileFree(user, agent),
     next ? put(RelayRecord, key, { ...next.relay, notBefore }, { dueAt: notBefore || dueAt }) : remove(key),
     ...(sent.kind === 'sent' ? [putOrigin(user, link.value, sent.id, relay)] : []),
   ]);
   await noteHealth(context, link, sent);
-  if (isSlept) await pause(next.waitMs, context.signal);
+  if (waitsInProcess) await pause(next.waitMs, context.signal);
 }
 
-/** Undefined if it is given up. */
-function after(relay: Relay, sent: Sent): { relay: Relay; waitMs: number } | undefined {
+/** The relay's state after an attempt, and the wait before the next one. Undefined if the message is given up. */
+function afterAttempt(relay: Relay, sent: Sent): { relay: Relay; waitMs: number } | undefined {
   if (sent.kind === 'sent')
     return { relay: { ...relay, done: relay.done + 1, unsure: false, failures: 0 }, waitMs: 0 };
   if (sent.kind === 'refused' || relay.failures >= MAX_FAILURES) return undefined;

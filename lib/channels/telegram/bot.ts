@@ -21,8 +21,8 @@ export const WEBHOOK_PATH = 'channels/telegram/webhook';
 export const POLL_SECONDS = 20;
 export const UPDATE_TYPES = ['message', 'callback_query'] as const;
 
-/** The request never left. */
-const UNCONNECTED = [
+/** System error codes which mean that the request was never sent. */
+const NOT_CONNECTED_CODES = [
   'ECONNREFUSED',
   'ENOTFOUND',
   'EAI_AGAIN',
@@ -33,18 +33,19 @@ const UNCONNECTED = [
 
 export interface Bot {
   api: Api;
-  /** Telegram sends it with each update. It comes from the token, so there is no second secret to keep. */
+  /** The secret that Telegram sends with each update. It is derived from the token, so only the token is stored. */
   webhookSecret: string;
   download(fileId: string): Promise<Buffer>;
-  /** What an error of `api` says of the message. */
+  /** Works out from an error thrown by `api` what became of the message. */
   outcomeOf(error: unknown): Exclude<Sent, { kind: 'sent' }>;
 }
 
 export async function openBot(secrets: Secrets, settings: Settings): Promise<Bot | undefined> {
   const token = await secrets.get(BOT_TOKEN);
   if (!token) return undefined;
+
   const { apiRoot } = settings.of(TelegramSettings);
-  // This build uses the platform's own fetch.
+  // grammY's web build uses the platform's own fetch.
   const { Api, GrammyError, HttpError } = await import('grammy/web');
   const api = new Api(token, { apiRoot, timeoutSeconds: POLL_SECONDS + 5 });
 
@@ -55,7 +56,7 @@ export async function openBot(secrets: Secrets, settings: Settings): Promise<Bot
       return { kind: 'later', problem, afterMs: parameters.retry_after && parameters.retry_after * SECOND };
     }
     const cause = error instanceof HttpError && error.error instanceof Error ? error.error.cause : undefined;
-    return UNCONNECTED.includes(systemCodeOf(cause) ?? '')
+    return NOT_CONNECTED_CODES.includes(systemCodeOf(cause) ?? '')
       ? { kind: 'later', problem: 'Telegram cannot be reached.' }
       : { kind: 'unknown' };
   };
@@ -76,7 +77,7 @@ export async function openBot(secrets: Secrets, settings: Settings): Promise<Bot
         if (outcome.kind === 'refused')
           throw new Fault('invalid_request', `Telegram will not hand that file to a bot. ${outcome.problem}`);
       }
-      // With no cause, which might hold the token.
+      // The fault is given no cause, because the cause might hold the token.
       throw new Fault('unavailable', 'The file could not be fetched from Telegram.');
     },
   };

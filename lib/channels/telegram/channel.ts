@@ -23,6 +23,7 @@ export const telegram: Channel = {
     const bot = await openBot(secrets, settings);
     if (!bot) return undefined;
     const { lexer } = await import('marked');
+
     const send = (chat: string, { text, entities }: Styled, approval?: string): Promise<Sent> =>
       bot.api
         .sendMessage(chat, text, {
@@ -31,14 +32,16 @@ export const telegram: Channel = {
           reply_markup: approval ? buttonsFor(approval) : undefined,
         })
         .then(({ message_id }) => ({ kind: 'sent', id: String(message_id) }), bot.outcomeOf);
-    // One link that Telegram finds wrong would cost the whole message. A refused one has not been sent.
-    const sendOrUnlink = async (chat: string, part: Styled, approval?: string): Promise<Sent> => {
+
+    // Telegram refuses a whole message for one bad link. A refused message was not sent, so it is safe to retry.
+    const sendOrDropLinks = async (chat: string, part: Styled, approval?: string): Promise<Sent> => {
       const sent = await send(chat, part, approval);
       const entities = part.entities.filter(({ type }) => type !== 'text_link');
       return sent.kind === 'refused' && entities.length < part.entities.length
         ? send(chat, { text: part.text, entities }, approval)
         : sent;
     };
+
     return {
       async pairingUrl(code) {
         const { username } = await bot.api.getMe().catch((error: unknown) => {
@@ -49,12 +52,14 @@ export const telegram: Channel = {
         });
         return `https://t.me/${username}?start=${code}`;
       },
+
       partsOf(address, message) {
         const parts = split(
           message.verbatim ? verbatim(wordsOf(message)) : fromMarkdown(wordsOf(message), lexer),
         );
         return parts.map(
-          (part) => () => sendOrUnlink(address, part, part === parts.at(-1) ? message.approval : undefined),
+          (part) => () =>
+            sendOrDropLinks(address, part, part === parts.at(-1) ? message.approval : undefined),
         );
       },
     };

@@ -1,10 +1,10 @@
 import type { MessageEntity } from 'grammy/types';
 import type { MarkedToken, Token } from 'marked';
 
-/** In UTF-16 units, as entities are counted too. */
+/** Telegram's limit on a message, in UTF-16 units. Entity offsets use the same units. */
 const MAX_CHARS = 4096;
 
-/** Telegram ignores any more. */
+/** Telegram ignores a message's entities beyond this number. */
 const MAX_ENTITIES = 100;
 
 /** Telegram refuses a message whose entities are too long. It names no limit, so this is a cautious one. */
@@ -106,7 +106,10 @@ function render(given: Token): Styled {
   }
 }
 
-/** Cuts at a line's end or a space where it can, or before an entity too many, and never inside a character. */
+/**
+ * Splits a text into messages. It cuts at a line's end or a space where it can, or before the first entity
+ * that does not fit, and never inside a character.
+ */
 export function split({ text, entities }: Styled): Styled[] {
   const parts: Styled[] = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
@@ -120,7 +123,7 @@ export function split({ text, entities }: Styled): Styled[] {
   return parts.filter((part) => part.text.trim() !== '');
 }
 
-/** Where the first entity begins for which a message that begins at `start` has no room. They are in order. */
+/** The offset of the first entity that does not fit in a message beginning at `start`. `entities` must be sorted. */
 function firstInExcess(entities: MessageEntity[], start: number): number {
   let [count, linkBytes] = [0, 0];
   for (const entity of entities) {

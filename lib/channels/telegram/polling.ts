@@ -7,10 +7,10 @@ import { takeUpdate } from './updates.ts';
 
 const MAX_WAIT_MS = 60 * SECOND;
 
-/** An update that fails this often is passed over, so that it does not hold up everybody's. */
+/** An update that fails this many times is skipped, so that it does not hold up every user's updates. */
 const MAX_TRIES = 8;
 
-/** For a server that Telegram cannot reach. An update is confirmed only once it is stored. */
+/** Polls for updates, on a server that Telegram cannot reach. An update is confirmed only once it is stored. */
 export async function pollTelegram(
   platform: Platform,
   settings: Settings,
@@ -19,29 +19,31 @@ export async function pollTelegram(
   const bot = await openBot(platform.secrets, settings);
   let [offset, failures] = [0, 0];
   while (bot && !signal.aborted) {
-    let taking: number | undefined;
+    let currentUpdateId: number | undefined;
     try {
       const asked = { offset, timeout: POLL_SECONDS, allowed_updates: UPDATE_TYPES };
       // grammY's types name a polyfill's signal, and this build takes the real one.
       const updates = await bot.api.getUpdates(asked, signal as Parameters<Bot['api']['getUpdates']>[1]);
-      // All are confirmed by now. After a week with none, the next id is random, and may be below the offset.
+      // Every update is confirmed by now. After a week with no updates the next id is random, and may be
+      // below the offset.
       if (updates.length === 0) offset = 0;
       for (const update of updates) {
-        taking = update.update_id;
+        currentUpdateId = update.update_id;
         await takeUpdate(platform, bot, update);
-        [offset, failures] = [taking + 1, 0];
+        [offset, failures] = [currentUpdateId + 1, 0];
       }
       failures = 0;
     } catch (error) {
       if (signal.aborted) return;
       const outcome = bot.outcomeOf(error);
-      // A bot that has a webhook is refused, and Telegram says so. It may be a deployed tenant's, so it is left.
+      // Telegram refuses to be polled for a bot that has a webhook. A deployed tenant may be using that
+      // webhook, so it is left in place.
       const why =
-        taking === undefined
+        currentUpdateId === undefined
           ? { problem: 'problem' in outcome ? outcome.problem : undefined }
           : errorFields(error);
       platform.log('warn', 'channel.poll_failed', why);
-      if (++failures >= MAX_TRIES && taking !== undefined) offset = taking + 1;
+      if (++failures >= MAX_TRIES && currentUpdateId !== undefined) offset = currentUpdateId + 1;
       await pause(
         (outcome.kind === 'later' && outcome.afterMs) || Math.min(MAX_WAIT_MS, 250 * 2 ** failures),
         signal,

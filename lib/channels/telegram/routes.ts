@@ -8,7 +8,7 @@ import type { Platform } from '../../platform/platform.ts';
 import { openBot, WEBHOOK_PATH } from './bot.ts';
 import { takeUpdate } from './updates.ts';
 
-/** Only Telegram calls it, so it is not in the OpenAPI document. */
+/** Only Telegram calls the webhook, so it is not in the OpenAPI document. */
 export function addPublicRoutes(api: Api, platform: Platform, settings: Settings): void {
   api.post(`/${WEBHOOK_PATH}`, limitBody, async (c) => {
     const bot = await openBot(platform.secrets, settings);
@@ -18,6 +18,7 @@ export function addPublicRoutes(api: Api, platform: Platform, settings: Settings
       !timingSafeEqual(digest(c.req.header('x-telegram-bot-api-secret-token')), digest(bot.webhookSecret))
     )
       throw new Fault('token_invalid', 'The secret token is missing or wrong.');
+
     await takeUpdate(platform, bot, await c.req.json().catch(() => undefined));
     return c.body(null, 200);
   });

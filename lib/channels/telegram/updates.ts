@@ -26,7 +26,7 @@ const UNSUPPORTED = [
 
 const File = z.object({ file_id: z.string(), file_name: z.string().optional() });
 
-/** In a private chat, the chat's id is its user's. */
+/** In a private chat, the chat's id is the same as the user's id. */
 const Message = z.looseObject({
   message_id: z.number(),
   chat: z.object({ id: z.number(), type: z.literal('private') }),
@@ -47,7 +47,10 @@ const Press = z.object({
 
 const Update = z.object({ message: Message.optional(), callback_query: Press.optional() });
 
-/** Takes one update, from the webhook or from polling. Any that is not for us is dropped. If this throws, it must come again. */
+/**
+ * Handles one update, from the webhook or from polling, and drops any of a kind that we do not use. If this
+ * throws, the update must be delivered again.
+ */
 export async function takeUpdate(platform: Platform, bot: Bot, update: unknown): Promise<void> {
   const { message, callback_query: press } = Update.safeParse(update).data ?? {};
   const incoming = message && incomingOf(bot, message);
@@ -55,6 +58,7 @@ export async function takeUpdate(platform: Platform, bot: Bot, update: unknown):
     const answer = await receive(platform, telegram.name, incoming);
     if (answer) await Promise.allSettled([bot.api.sendMessage(message.chat.id, answer, NO_PREVIEW)]);
   }
+
   if (!press) return;
   const [verb, approval = ''] = press.data.split(':');
   const decision = { address: String(press.from.id), approval, approved: verb === 'approve' };
@@ -70,6 +74,7 @@ function incomingOf(bot: Bot, message: Message): Incoming | undefined {
   const forwarded = ['forward_origin', 'via_bot'].some((field) => field in message);
   const start = /^\/start(?:\s+(\S+))?\s*$/.exec(text);
   if (start) return start[1] && !forwarded ? { kind: 'pairing', address, code: start[1] } : undefined;
+
   const files = filesOf(bot, message);
   if (text.trim() === '' && files.length === 0) return undefined;
   const answers = message.reply_to_message && String(message.reply_to_message.message_id);
@@ -84,6 +89,7 @@ function filesOf(bot: Bot, message: Message): Offered[] {
     `I cannot take this ${kind}. Send text, a photo or a PDF.`,
   );
   if (kind) return [{ name: kind, read: () => Promise.reject(refusal) }];
+
   // A photo comes in several sizes, the largest last.
   const file = message.document ?? message.photo?.at(-1);
   return file ? [{ name: file.file_name ?? 'The photo', read: () => bot.download(file.file_id) }] : [];

@@ -25,11 +25,13 @@ const fileOf = (input: { agent: string; path: string }) => ({
 });
 
 export function addAdminTools(tool: AddTool, client: Client): void {
-  for (const add of [inspection, files, history, transplants]) add(tool, client);
+  for (const add of [addInspectionTools, addFileTools, addHistoryTools, addTransplantTools])
+    add(tool, client);
 }
 
-function inspection(tool: AddTool, client: Client): void {
+function addInspectionTools(tool: AddTool, client: Client): void {
   tool('reads', 'list_agents', "List the owner's agents.", {}, () => client.list('GET /v1/agents', {}, 1000));
+
   tool(
     'changes',
     'doctor',
@@ -37,6 +39,7 @@ function inspection(tool: AddTool, client: Client): void {
     { agent, fix: z.boolean().default(false) },
     (input) => requestCheckup(client, input.agent, input.fix),
   );
+
   tool(
     'reads',
     'context',
@@ -48,21 +51,25 @@ function inspection(tool: AddTool, client: Client): void {
         query: { session: input.session },
       }),
   );
+
   tool('reads', 'list_skills', 'List skills, each with its path, status and problems.', { agent }, (input) =>
     client.list('GET /v1/agents/{agent}/skills', input),
   );
+
   tool('reads', 'list_tasks', 'List task cards.', { agent }, (input) =>
     client.list('GET /v1/agents/{agent}/tasks', input, 500),
   );
+
   tool('reads', 'list_schedules', 'List schedules.', { agent }, (input) =>
     client.list('GET /v1/agents/{agent}/schedules', input, 500),
   );
+
   tool('reads', 'search_memory', 'Search notes and conversations.', { agent, query: z.string() }, (input) =>
     client.call('GET /v1/agents/{agent}/memory/search', { agent: input.agent, query: { q: input.query } }),
   );
 }
 
-function files(tool: AddTool, client: Client): void {
+function addFileTools(tool: AddTool, client: Client): void {
   tool(
     'reads',
     'list_files',
@@ -71,6 +78,7 @@ function files(tool: AddTool, client: Client): void {
     (input) =>
       client.call('GET /v1/agents/{agent}/files', { agent: input.agent, query: { cursor: input.cursor } }),
   );
+
   tool(
     'reads',
     'read_file',
@@ -85,6 +93,7 @@ function files(tool: AddTool, client: Client): void {
       };
     },
   );
+
   tool(
     'changes',
     'write_file',
@@ -97,15 +106,17 @@ function files(tool: AddTool, client: Client): void {
         headers: input.etag ? { 'if-match': input.etag } : { 'if-none-match': '*' },
       }),
   );
+
   tool('changes', 'delete_file', 'Delete a file. Its history keeps it.', { agent, path }, (input) =>
     client.call('DELETE /v1/agents/{agent}/files/{path}', fileOf(input)),
   );
 }
 
-function history(tool: AddTool, client: Client): void {
+function addHistoryTools(tool: AddTool, client: Client): void {
   tool('reads', 'file_history', "List a file's versions, and who made each.", { agent, path }, (input) =>
     versionRequests(client, input.agent).versions(input.path, 50),
   );
+
   tool(
     'reads',
     'diff_version',
@@ -113,6 +124,7 @@ function history(tool: AddTool, client: Client): void {
     { agent, path, version: z.string().optional() },
     (input) => versionRequests(client, input.agent).diff(input.path, input.version),
   );
+
   tool(
     'changes',
     'restore_version',
@@ -122,7 +134,7 @@ function history(tool: AddTool, client: Client): void {
   );
 }
 
-function transplants(tool: AddTool, client: Client): void {
+function addTransplantTools(tool: AddTool, client: Client): void {
   tool(
     'changes',
     'propose_transplant',
@@ -136,6 +148,7 @@ function transplants(tool: AddTool, client: Client): void {
     ({ to, subject, words, ...input }) =>
       transplantRequests(client, input.agent).propose({ to, subject, words }),
   );
+
   tool(
     'changes',
     'apply_transplant',
@@ -143,6 +156,7 @@ function transplants(tool: AddTool, client: Client): void {
     { agent, id, except: z.array(z.number()).default([]) },
     (input) => transplantRequests(client, input.agent).apply(input.id, input.except),
   );
+
   tool('changes', 'undo_transplant', 'Move it back.', { agent, id }, (input) =>
     transplantRequests(client, input.agent).undo(input.id),
   );

@@ -8,7 +8,7 @@ import { STAND_IN } from '../../model/model.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, remove, unchanged } from '../../platform/record-type.ts';
 
-/** A model that never gets round to it does not keep the file for ever. */
+/** BOOTSTRAP.md is deleted after this many turns, even if the model never gets round to it. */
 const MAX_TURNS = 10;
 
 /** The conversation that BOOTSTRAP.md is leading. */
@@ -21,7 +21,7 @@ const FirstConversation = recordType(
 const keyOf = (agent: string) => `${ownedBy(agent)}bootstrap`;
 
 /**
- * BOOTSTRAP.md asks the model to delete it. If the model does not, it goes anyway: once IDENTITY.md has
+ * BOOTSTRAP.md asks the model to delete it. If the model does not, this feature does: once IDENTITY.md has
  * been changed, after ten turns, or when another conversation starts.
  */
 export default defineFeature({
@@ -33,6 +33,7 @@ export default defineFeature({
     if (!opening || !promptFiles.some(({ name }) => name === 'BOOTSTRAP.md')) return undefined;
     const first = await user.records.get(FirstConversation, keyOf(agent));
     if (!first || first.value.conversation === opening.conversation) return undefined;
+
     await deleteBootstrap(context.workspace, context.message.id);
     return { changedPromptFiles: true, writes: [remove(first.key)] };
   },
@@ -61,6 +62,7 @@ export default defineFeature({
         writes: [put(FirstConversation, keyOf(agent), { ...first, turns }, { expect: unchanged(stored) })],
       };
     }
+
     await deleteBootstrap(workspace, context.runId);
     return { writes: [remove(keyOf(agent))] };
   },

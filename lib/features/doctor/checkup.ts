@@ -13,11 +13,11 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 export const Finding = z.object({ check: z.string(), ...Diagnosis.shape });
 export type Finding = z.infer<typeof Finding>;
 
-/** An agent's latest. A worker does it, because only a worker has the model's key and the index. */
+/** An agent's latest checkup. A worker runs it, because only a worker has the model's key and the index. */
 const Checkup = z.object({
   agent: z.string(),
   fix: z.boolean(),
-  /** Null until it is done. */
+  /** Null until the checkup is done. */
   findings: z.array(Finding).nullable(),
   createdAt: z.number(),
 });
@@ -47,6 +47,7 @@ export const checkupJob = defineJob(
   CheckupRecord,
   async (context, stored) => {
     if (stored.value.findings) return undefined;
+
     const found = examinations(context.features).map(
       async ({ name: check, run, healthy }): Promise<Finding[]> => {
         const faults = await run(context, stored.value.fix).catch((error: unknown): Diagnosis[] => [
@@ -62,7 +63,8 @@ export const checkupJob = defineJob(
       },
     );
     const done = { ...stored.value, findings: (await Promise.all(found)).flat() };
-    // The sweep changes the version of a job that is slow, so only a newer order counts as a conflict.
+
+    // The sweep changes the version of a slow job, so only a newer request for a checkup counts as a conflict.
     return untilUncontended(async () => {
       const now = await context.user.records.get(CheckupRecord, stored.key);
       if (now?.value.createdAt !== done.createdAt || now.value.fix !== done.fix) return 'more';
@@ -75,7 +77,7 @@ export const checkupJob = defineJob(
   { afterFailureMs: 10 * MINUTE },
 );
 
-/** One for each check that has an examination, and a last one for all those that are only watched. */
+/** One examination for each check that has `examine`, and a last one for all the checks that have only `watch`. */
 export function examinations(features: Behaviour[]) {
   const checks = checksIn(features);
   const run = async (context: JobContext): Promise<Diagnosis[]> => {

@@ -21,6 +21,7 @@ export async function doctor(
       ...checkSettings(environment, await loadApp()),
     ],
   );
+
   const rows = findings.flatMap(({ check, status, message, advice }) => [
     [status, check, message],
     ...(advice && status !== 'fixed' ? [['', '', advice]] : []),
@@ -54,6 +55,7 @@ export async function context(
     agent: options.agent,
     query: { session: options.session },
   });
+
   const row = (name: string, { bytes, tokens, costUsd, cachedCostUsd }: typeof report.total) => [
     name,
     String(bytes),

@@ -24,7 +24,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { openingNotes, switchesOf } from '../memory/index.ts';
 import { readCatalog, skillList } from '../skills/index.ts';
 
-/** Near enough for English, and for Chinese in UTF-8. */
+/** This estimate is close enough for English, and for Chinese in UTF-8. */
 const BYTES_PER_TOKEN = 3.5;
 
 const Size = z.object({
@@ -51,7 +51,7 @@ export const ContextReport = z.object({
 export type ContextReport = z.infer<typeof ContextReport>;
 type Part = ContextReport['parts'][number];
 
-/** What a session's next request would hold, but for the message itself, its briefing and what it recalls. */
+/** Describes what a session's next request would hold, except the message itself, its briefing and what it recalls. */
 export async function describeContext(
   user: UserScope,
   ref: SessionRef,
@@ -66,6 +66,7 @@ export async function describeContext(
   const tools = toolsIn(features)
     .filter((tool) => isOffered(tool, CHAT, agent, settings))
     .map(({ name, description, input }) => toolDefinition(name, description, input));
+
   const opensEpoch = epochIsOver(head.epoch, journal, tools, user.clock.now());
   const nextOpening = async (): Promise<Opening> => {
     const files = fitToBudget(

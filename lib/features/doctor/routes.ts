@@ -11,7 +11,10 @@ import { ContextReport, describeContext } from './context.ts';
 
 type CheckupView = { status: 'pending' | 'done'; findings: Finding[]; createdAt: string };
 
-/** The API's document names the checks that this app has. `server` is for a client that cannot reach it. */
+/**
+ * The routes are built for each app, so that the OpenAPI document names the checks that it has. A client
+ * reports the check `server` when it cannot get a checkup.
+ */
 function routesFor(features: Feature[]) {
   const check = z.enum(['server', ...examinations(features).map(({ name }) => name)]);
   const view = z
@@ -21,6 +24,7 @@ function routesFor(features: Feature[]) {
       createdAt: Instant,
     })
     .openapi('Checkup');
+
   const path = '/v1/agents/{agent}/doctor';
   const request = { params: AgentParams, query: WaitQuery };
   const responses = { 200: json('The checkup, which may still be pending', view), ...problems };
@@ -47,14 +51,15 @@ const context = createRoute({
 
 export function addRoutes(api: Api, features: Feature[]): void {
   const { start, latest } = routesFor(features);
+
   api.openapi(start, async (c) => {
     const { agent } = c.req.valid('param');
     await startCheckup({ user: c.var.user, agent }, c.req.valid('json').fix);
-    return c.json(await awaited(c, agent, c.req.valid('query').wait), 200);
+    return c.json(await waitForCheckup(c, agent, c.req.valid('query').wait), 200);
   });
 
   api.openapi(latest, async (c) =>
-    c.json(await awaited(c, c.req.valid('param').agent, c.req.valid('query').wait), 200),
+    c.json(await waitForCheckup(c, c.req.valid('param').agent, c.req.valid('query').wait), 200),
   );
 
   api.openapi(context, async (c) => {
@@ -63,7 +68,7 @@ export function addRoutes(api: Api, features: Feature[]): void {
   });
 }
 
-async function awaited(c: Context<ApiEnv>, agent: string, seconds: number): Promise<CheckupView> {
+async function waitForCheckup(c: Context<ApiEnv>, agent: string, seconds: number): Promise<CheckupView> {
   const checkup = await holdOpen(c, seconds, (signal) =>
     c.var.user.records.until(CheckupRecord, checkupKey(agent), ({ findings }) => findings !== null, signal),
   );

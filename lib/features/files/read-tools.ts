@@ -41,6 +41,7 @@ export async function readLines(
       ...refusal(`There is no file ${path}. Use ls to see what there is.`),
       saw: { path, etag: null },
     };
+
   const { reach, ...result } = showLines(file, offset, limit);
   // Reading on to the end completes an earlier part.
   const partly = reach === 'part' || (reach === 'end' && seen(path)?.etag !== file.etag);
@@ -59,7 +60,11 @@ export function showLines(
   const first = Math.max(offset, 1);
   if (lines.length === 0) return { content: `${path} is empty.`, reach: 'all' };
   if (first > lines.length) return { ...refusal(`${path} has only ${lines.length} lines.`), reach: 'none' };
-  const shown = within(lines.slice(first - 1, first - 1 + Math.min(limit, MAX_READ_LINES)), MAX_READ_CHARS);
+
+  const shown = linesThatFit(
+    lines.slice(first - 1, first - 1 + Math.min(limit, MAX_READ_LINES)),
+    MAX_READ_CHARS,
+  );
   const last = first + shown.length - 1;
   const remarks = [
     last < lines.length
@@ -90,6 +95,7 @@ export const ls = defineTool({
     }
     if (entries.length === 0)
       return folder ? refusal(`There is no folder ${folder}, or it is empty.`) : { content: '' };
+
     const isLabelled = await labelledNames(workspace);
     return {
       content: listing(entries),
@@ -102,14 +108,14 @@ export function listing(entries: BlobEntry[]): string {
   const names = entries
     .slice(0, MAX_LISTED)
     .map(({ key, size }) => (key.endsWith('/') ? key : `${key} (${size} bytes)`));
-  const shown = within(names, MAX_READ_CHARS);
+  const shown = linesThatFit(names, MAX_READ_CHARS);
   return (
     shown.join('\n') + (shown.length < entries.length ? `\n[Only the first ${shown.length} are shown.]` : '')
   );
 }
 
 /** The first lines that fit. One line that is too long by itself is cut, and says so. */
-function within(lines: string[], maxChars: number): string[] {
+function linesThatFit(lines: string[], maxChars: number): string[] {
   let left = maxChars;
   const over = lines.findIndex((line) => {
     left -= line.length + 1;

@@ -29,8 +29,9 @@ export const write = defineTool({
   output: 'trusted',
   needs: ({ path, content }, context) => needsOf(path, context, () => Buffer.from(content)),
   async run({ path: given, content }, context) {
-    const { path, current, stale, known } = await look(given, context);
+    const { path, current, stale, known } = await inspectFile(given, context);
     if (stale) return conflict(path);
+
     const hasOwnContent = current && current.body.length > 0 && current.author !== TEMPLATE_AUTHOR;
     if (!known && hasOwnContent) {
       return refusal(
@@ -62,9 +63,10 @@ export const edit = defineTool({
     }),
   // An edit applies to the file as it is now, so it keeps whatever others have changed elsewhere in it.
   async run({ path: given, edits }, context) {
-    const { path, current, stale, known } = await look(given, context);
+    const { path, current, stale, known } = await inspectFile(given, context);
     if (!current) return refusal(`There is no file ${path}. Use write to create it.`);
     if (!decodeText(current.body)) return refusal(`${path} is not text.`);
+
     const edited = applyEdits(current.body, edits);
     if (edited.ok) return replace({ path, body: edited.body, current, known }, context);
     return stale ? conflict(path) : refusal(`${edited.reason} Nothing was changed.`);
@@ -79,11 +81,11 @@ export const deleteFile = defineTool({
   effect: 'delete',
   output: 'trusted',
   async needs({ path: given }, context) {
-    const { path, current } = await look(given, context);
+    const { path, current } = await inspectFile(given, context);
     return current ? [needOf(path, current.body, undefined)] : [];
   },
   async run({ path: given }, context) {
-    const { path, current, stale } = await look(given, context);
+    const { path, current, stale } = await inspectFile(given, context);
     if (!current) return refusal(`There is no file ${path}. To remove a folder, delete each file in it.`);
     if (stale) return conflict(path);
     return {
@@ -98,7 +100,7 @@ export const deleteFile = defineTool({
   recover: ({ path }, context) => recover(path, context, 'Deleted'),
 });
 
-async function look(given: string, context: ToolContext) {
+async function inspectFile(given: string, context: ToolContext) {
   const path = await resolvePath(context.workspace, given);
   const current = await context.workspace.read(path);
   const seen = context.seen(path);
@@ -106,13 +108,13 @@ async function look(given: string, context: ToolContext) {
   return { path, current, seen, stale, known: seen !== undefined && !stale && !seen.partly };
 }
 
-/** None for a change that would fail. */
+/** What the gate must allow for a change. A change that would fail needs nothing. */
 async function needsOf(
   given: string,
   context: ToolContext,
   change: (body: Buffer | undefined) => Buffer | undefined,
 ): Promise<Need[]> {
-  const { path, current } = await look(given, context);
+  const { path, current } = await inspectFile(given, context);
   const after = change(current?.body);
   return after ? [needOf(path, current?.body, after)] : [];
 }
@@ -121,7 +123,7 @@ interface Replacement {
   path: string;
   body: Buffer;
   current: WorkspaceFile | undefined;
-  /** The model will know all that the file then holds. */
+  /** Whether the model will know the file's whole content after the write. */
   known: boolean;
 }
 
@@ -154,8 +156,10 @@ export async function objectionTo(
     return refusal(`Nothing was written. ${notUnicode(path)} Tell the user, and use another file.`);
   if (!current && standardName(path) === 'BOOTSTRAP.md')
     return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
+
   const broken = isSkillFile(path) && readSkillFile(body, '').broken;
   if (broken) return refusal(`${path} would not load as a skill, so nothing was written. ${broken}`);
+
   if (!isPromptPath(path)) return undefined;
   const length = decodeText(body)?.text.length ?? body.length;
   const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
@@ -170,11 +174,12 @@ function wouldGarble(before: Buffer, after: Buffer): boolean {
 
 async function recover(given: string, context: ToolContext, verb: string): Promise<ToolResult | undefined> {
   const { workspace, operation } = context;
-  const { path, current, seen } = await look(given, context);
+  const { path, current, seen } = await inspectFile(given, context);
   if (!(await workspace.hasOperation(path, operation))) return undefined;
+
   const result = { content: `${verb} ${path}.`, changed: path };
   if (!current) return { ...result, saw: verb === 'Deleted' ? { path, etag: null } : undefined };
-  // The model knows the file if this was the last write to it, and it knew what that replaced.
+  // The model knows the file if this call was the last write to it, and the model knew the version that it replaced.
   const previous = current.operation === operation ? await etagBefore(current, context) : undefined;
   return previous === (seen?.etag ?? null) && !seen?.partly
     ? { ...result, saw: { path, etag: current.etag } }

@@ -32,15 +32,17 @@ export const messageTool = defineTool({
     if (sent.includes(text)) return { content: 'You have sent that already, so it was not sent again.' };
     if (sent.length >= MAX_MESSAGES_IN_A_RUN)
       return refusal(`A run may send ${MAX_MESSAGES_IN_A_RUN} messages. This one was not sent.`);
-    const noted = origin.sends === 'news' ? await noteAlert(user, agent, alertOf(input, journal)) : [];
-    if (!noted)
+
+    const alertWrites = origin.sends === 'news' ? await noteAlert(user, agent, alertOf(input, journal)) : [];
+    if (!alertWrites)
       return refusal(
         'Not sent: the user was told of this item in this state within the last day. If something has changed, give the new state.',
       );
+
     return {
       content: 'Sent.',
       writes: [
-        ...noted,
+        ...alertWrites,
         post(
           user,
           { ...origin.replyTo, kind: 'message', text, trust, runId, wanted: origin.sends === 'wanted' },
@@ -51,13 +53,16 @@ export const messageTool = defineTool({
   },
 });
 
-/** With no item and state, only the same words for the same occasion are a repeat. Each signal is an occasion of its own. */
+/**
+ * Without an item and a state, a message is a repeat only if it has the same words for the same occasion.
+ * Each signal counts as a new occasion.
+ */
 function alertOf({ message: text, item, state }: Input, journal: Journal): Alert {
   if (item && state) return { item, state };
-  const asked = journal.findLast((entry) => entry.kind === 'message');
+  const prompt = journal.findLast((entry) => entry.kind === 'message');
   return {
     item: null,
-    state: JSON.stringify([asked?.trust === 'trusted' ? wordsOf(asked.message) : asked?.message.id, text]),
+    state: JSON.stringify([prompt?.trust === 'trusted' ? wordsOf(prompt.message) : prompt?.message.id, text]),
   };
 }
 

@@ -8,7 +8,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 
 const MAX_ITEMS = 100;
 
-/** The last state that each item was told in, within a day. Both are hashes. */
+/** The state that the user was last told for each item, within a day. Items and states are stored as hashes. */
 export const ToldRecord = recordType(
   'told',
   z.array(z.object({ at: z.number(), item: z.string().nullable(), state: z.string() })),
@@ -16,7 +16,7 @@ export const ToldRecord = recordType(
 );
 
 export interface Alert {
-  /** Null if the model named none. */
+  /** Null if the model named no item. */
   item: string | null;
   state: string;
 }
@@ -30,7 +30,8 @@ export async function noteAlert(user: UserScope, agent: string, alert: Alert): P
   const recent = stored?.value.filter((one) => one.at <= at && at - one.at < DAY) ?? [];
   const last = recent.find(({ item }) => item === told.item);
   if (last?.state === told.state) return undefined;
-  // An alert with no item may be about any, so no state is known on the other side of it.
+
+  // An alert with no item may be about any item, so it clears the known states, and the next alert clears it.
   const others = told.item === null ? [] : recent.filter(({ item }) => item !== null && item !== told.item);
   const options = { expect: unchanged(stored), expiresAt: at + 2 * DAY };
   return [put(ToldRecord, key, [...others, told].slice(-MAX_ITEMS), options)];

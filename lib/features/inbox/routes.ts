@@ -18,7 +18,7 @@ import { iso } from '../../platform/clock.ts';
 
 const Unasked = Addressing.extend({ id: z.string(), text: z.string(), trust: Trust, createdAt: Instant });
 
-const flat = (message: InboxItem | HeldMessage) => ({
+const flattened = (message: InboxItem | HeldMessage) => ({
   ...message,
   text: wordsOf(message),
   createdAt: iso(message.createdAt),
@@ -51,7 +51,7 @@ export function addRoutes(api: Api): void {
     const prefixes = (await listAgents(c.var.user)).map(({ id }) => heldOf(id));
     const page = await pageOfRecords(c.var.user, HeldRecord, prefixes, c.req.valid('query'));
     return c.json(
-      mapPage(page, (item) => HeldView.parse(flat(item))),
+      mapPage(page, (item) => HeldView.parse(flattened(item))),
       200,
     );
   });
@@ -65,7 +65,7 @@ export function addRoutes(api: Api): void {
       reverse: order === 'desc',
     });
     return c.json(
-      mapPage(page, (item) => InboxView.parse(flat(item))),
+      mapPage(page, (item) => InboxView.parse(flattened(item))),
       200,
     );
   });

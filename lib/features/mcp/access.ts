@@ -12,8 +12,8 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { shortened } from '../../text/text.ts';
 import { AccessRecord, accessKey, type Connector } from './connector.ts';
 
-/** Shorter text could be anything, and hiding it would spoil results. */
-const LEAST_SECRET_CHARS = 6;
+/** A shorter secret is not redacted: it could match ordinary text, and hiding that would spoil results. */
+const MIN_SECRET_CHARS = 6;
 
 /** All that is secret about a connector. The SDK's own objects are kept as they are. */
 const Secrets = z.object({
@@ -24,7 +24,7 @@ const Secrets = z.object({
   client: z.custom<StoredOAuthClientInformation>().optional(),
   tokens: z.custom<StoredOAuthTokens>().optional(),
   discovery: z.custom<OAuthDiscoveryState>().optional(),
-  /** Of a sign-in that is under way. */
+  /** `verifier` and `state` belong to a sign-in that is under way. */
   verifier: z.string().optional(),
   state: z.string().optional(),
 });
@@ -54,7 +54,7 @@ export class Access {
     this.#user = user;
     this.#connector = connector;
     this.#version = version;
-    this.#note();
+    this.#rememberSecrets();
   }
 
   static async open(user: UserScope, connector: Connector): Promise<Access> {
@@ -62,7 +62,7 @@ export class Access {
     return new Access(user, connector, secrets, version);
   }
 
-  /** Takes up what is stored now. The secrets that it held before are still blanked. */
+  /** Reads the stored secrets again. The earlier secrets are still redacted. */
   async reload(): Promise<void> {
     const { secrets, version } = await readSecrets(this.#user, this.#connector);
     // A connector that has been replaced must not lend its credentials to the server that it replaced.
@@ -73,7 +73,7 @@ export class Access {
       );
     this.secrets = secrets;
     this.#version = version;
-    this.#note();
+    this.#rememberSecrets();
   }
 
   async sealed(): Promise<Write> {
@@ -87,7 +87,7 @@ export class Access {
   /** Of two workers that refresh at once, the first to store its tokens wins, and the other uses its own this once. */
   async save(changes: Partial<Secrets>): Promise<void> {
     this.secrets = { ...this.secrets, ...changes };
-    this.#note();
+    this.#rememberSecrets();
     const result = await this.#user.records.commit([await this.sealed()]);
     if (result.ok) this.#version = result.version;
   }
@@ -109,7 +109,7 @@ export class Access {
     return this.redact(shortened(text, end));
   }
 
-  /** `signIn` is given the page that the owner must visit. Without it, a refresh that fails is the end. */
+  /** `signIn` is given the page that the owner must visit. Without `signIn`, a failed token refresh is final. */
   oauth(signIn?: (url: URL) => void): OAuthClientProvider {
     const { redirectUri = '', scope } = this.secrets;
     const keep = (changes: Partial<Secrets>) => void Object.assign(this.secrets, changes);
@@ -131,22 +131,23 @@ export class Access {
       saveTokens: (tokens) => this.save({ tokens }),
       codeVerifier: () => this.secrets.verifier ?? '',
       saveCodeVerifier: (verifier) => keep({ verifier }),
-      // Not stored: the tokens may only seem bad because another worker has just replaced them.
+      // This is not stored, because the tokens may only seem bad after another worker has just replaced them.
       invalidateCredentials: () => keep({ tokens: undefined }),
       redirectToAuthorization: (url) => signIn?.(url),
     };
   }
 
-  #note(): void {
+  #rememberSecrets(): void {
     const { url, bearer, client, tokens } = this.secrets;
     const { pathname, search, searchParams } = new URL(url);
     const parts = [...`${pathname}${search}`.split(/[/?&=]/), ...searchParams.values()];
-    // The whole comes first, so that it is still there to be found.
+    // The whole path is redacted before its parts, because it would no longer match once a part was replaced.
     const inUrl = [
       pathname + search,
       pathname,
       ...parts.filter((part) => part.length >= 16 || /\d.*\p{L}|\p{L}.*\d/u.test(part)),
     ];
+
     for (const secret of [
       bearer,
       client?.client_secret,
@@ -155,7 +156,7 @@ export class Access {
       ...inUrl,
     ]) {
       // In a result's data, a secret is written as in JSON.
-      if (secret && secret.length >= LEAST_SECRET_CHARS)
+      if (secret && secret.length >= MIN_SECRET_CHARS)
         this.#known.add(secret).add(JSON.stringify(secret).slice(1, -1));
     }
   }

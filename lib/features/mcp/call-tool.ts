@@ -19,7 +19,7 @@ const CALL_MS = MINUTE;
 
 const NEW_SESSION =
   '[This call opened a new session with the service. Anything that earlier calls opened or selected there may be gone.]\n';
-const DOUBT = ' The call may or may not have taken effect. Do not repeat it; tell the user.';
+const OUTCOME_UNKNOWN = ' The call may or may not have taken effect. Do not repeat it; tell the user.';
 
 const Call = z.object({
   tool: z.string().max(300).describe('As CONNECTOR/TOOL'),
@@ -52,7 +52,7 @@ export const callTool = defineTool({
 
 type Target = { connector: Connector; tool: RemoteTool };
 
-/** The gate and the call go by one reading of the tool and its mark. */
+/** The tool and its mark are read once, so that the gate and the call see the same. */
 const targets = new WeakMap<ToolContext, Promise<Target>>();
 
 function find(name: string, context: ToolContext): Promise<Target> {
@@ -83,10 +83,12 @@ async function call(
     session.id !== undefined && session.id !== idBefore && wasCalledBefore(connector, context)
       ? NEW_SESSION
       : '';
+
   let sent = false;
   try {
     return await session.use({ signal: context.signal, ms: CALL_MS }, async (client, options, access) => {
-      // The SDK takes a call's headers from this. It has no output schema, so none of the server's patterns is run.
+      // The SDK takes a call's headers from this definition. It has no output schema, so none of the server's
+      // patterns is run.
       const toolDefinition = { name, inputSchema: InputSchema.parse(inputSchema) };
       sent = true;
       const result = await client.callTool({ name, arguments: input }, { ...options, toolDefinition });
@@ -94,7 +96,10 @@ async function call(
     });
   } catch (error) {
     if (!isFault(error, 'connector_failed')) throw error;
-    return { ...refusal(preface() + error.message + (sent && mark?.effect !== 'read' ? DOUBT : '')), trust };
+    return {
+      ...refusal(preface() + error.message + (sent && mark?.effect !== 'read' ? OUTCOME_UNKNOWN : '')),
+      trust,
+    };
   }
 }
 

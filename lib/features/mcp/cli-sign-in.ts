@@ -5,7 +5,7 @@ import type { ConnectorDetail } from '../../client/index.ts';
 import type { Environment } from '../../platform/environment.ts';
 import { messageOf } from '../../platform/fault.ts';
 
-/** Catches the redirect on a loopback port, as RFC 8252 has a native app do. Port 0 is any that is free. */
+/** Catches the redirect on a loopback port, as RFC 8252 advises for a native app. Port 0 means any free port. */
 export async function signIn(
   environment: Environment,
   connector: { agent: string; id: string },
@@ -24,6 +24,7 @@ export async function signIn(
       json: { redirectUri },
     });
     console.error(`Open this page, and sign in:\n${authorizationUrl}`);
+
     const { code, state = '', iss, error } = await redirectTo(server, redirectUri);
     if (!code) throw new Refused(`The sign-in was refused: ${JSON.stringify(error ?? 'no code came back')}.`);
     return await client.call('POST /v1/agents/{agent}/connectors/{id}/callback', {

@@ -125,7 +125,7 @@ function printConnector(options: AgentOptions, connector: ConnectorDetail): void
     `${connector.id} at ${connector.origin}`,
     ...(connector.problem ? [connector.problem] : []),
     ...tools,
-    // An older server does not send these.
+    // An older server does not send `unusableTools`.
     ...(connector.unusableTools ?? []).map(({ name, problem }) => `${name} cannot be used. ${problem}`),
     ...(connector.tools.some(({ mark }) => !mark)
       ? [

@@ -16,16 +16,18 @@ const redirectPort = () =>
     },
   );
 
-/** The server checks each effect. */
+/** The server checks the `effect` argument of `mark`. */
 export function addCommands(program: Command): void {
   const connectors = agentCommand(program, 'connectors', 'connect remote MCP servers');
-  const one = (name: string, description: string) =>
+  const connectorCommand = (name: string, description: string) =>
     connectors.command(name).description(description).argument('<id>', "the connector's id", filled);
+
   connectors
     .command('list', { isDefault: true })
     .description('list them')
     .action(async () => (await load()).listConnectors(env, connectors.opts()));
-  one('add', 'add one')
+
+  connectorCommand('add', 'add one')
     .argument('<url>')
     .option('--token-from <variable>', 'the environment variable that holds its bearer token')
     .option('--oauth', 'sign in through a browser', false)
@@ -40,22 +42,26 @@ export function addCommands(program: Command): void {
     .action(async (id: string, url: string, options) =>
       (await load()).addConnector(env, id, url, options, connectors.opts()),
     );
-  one('show', 'list its tools again, and show them').action(async (id: string) =>
+
+  connectorCommand('show', 'list its tools again, and show them').action(async (id: string) =>
     (await load()).showConnector(env, id, connectors.opts()),
   );
-  one('login', 'sign in to it again')
+
+  connectorCommand('login', 'sign in to it again')
     .addOption(redirectPort())
     .action(async (id: string, options) =>
       (await load()).signInToConnector(env, id, options, connectors.opts()),
     );
-  one('mark', 'say what some of its tools do')
+
+  connectorCommand('mark', 'say what some of its tools do')
     .argument('<effect>', 'read, draft or send')
     .argument('<tools...>')
     .option('--trusted', 'their output holds nothing that a stranger wrote', false)
     .action(async (id: string, effect: Effect, names: string[], { trusted }) =>
       (await load()).markTools(env, id, { names, effect, trusted }, connectors.opts()),
     );
-  one('remove', 'remove it').action(async (id: string) =>
+
+  connectorCommand('remove', 'remove it').action(async (id: string) =>
     (await load()).removeConnector(env, id, connectors.opts()),
   );
 }

@@ -10,7 +10,7 @@ export const ConnectorId = z
   .string()
   .regex(/^[a-z0-9][a-z0-9_-]{0,31}$/, 'must be 1 to 32 lower-case letters, digits, "-" or "_"');
 
-/** What the owner says of a tool. Until they do, it sends, and its output and description are untrusted. */
+/** What the owner says of a tool. An unmarked tool counts as sending, and its output and description are untrusted. */
 export const Mark = z.strictObject({
   /** A `draft` changes something at the service, and reaches nobody. */
   effect: z.enum(['read', 'draft', 'send']),
@@ -21,13 +21,13 @@ export type Mark = z.infer<typeof Mark>;
 /** What the protocol requires of a tool's input schema. */
 export const InputSchema = z.looseObject({ type: z.literal('object') });
 
-/** As the server described it when the owner last refreshed. A server cannot change that unseen. */
+/** A tool as the server described it when the owner last refreshed the list, so a server cannot change it unseen. */
 export const RemoteTool = z.object({
   name: z.string(),
   description: z.string(),
   inputSchema: z.unknown(),
   mark: Mark.nullable(),
-  /** Why it cannot be called. */
+  /** Why the tool cannot be called. */
   problem: z.string().optional(),
 });
 export type RemoteTool = z.infer<typeof RemoteTool>;
@@ -35,10 +35,10 @@ export type RemoteTool = z.infer<typeof RemoteTool>;
 export const Connector = z.object({
   id: ConnectorId,
   agent: z.string(),
-  /** The rest of the URL may be a secret. */
+  /** Only the URL's origin is kept here, because the rest may be a secret. */
   origin: z.string(),
   auth: z.enum(['none', 'bearer', 'oauth']),
-  /** Why its tools could not be listed. */
+  /** Why the connector's tools could not be listed. */
   problem: z.string().nullable(),
   createdAt: z.number(),
 });
@@ -50,11 +50,11 @@ export const ConnectorRecord = recordType('connector', Connector, {
   changes: topicUnder('rights', connectorsOf),
 });
 
-/** Apart from the connector, so that a turn which uses none reads neither. */
+/** Tools are stored apart from the connector, so that a turn which uses no tool does not read them. */
 export const ToolsRecord = recordType('connector-tools', z.array(RemoteTool), BOOKKEEPING);
 export const toolsKey = (agent: string, id: string) => `${ownedBy(agent)}connector-tools/${id}/list`;
 
-/** Sealed `Access`. */
+/** A connector's `Secrets`, sealed by the user's vault. */
 export const AccessRecord = recordType('connector-access', z.string(), BOOKKEEPING);
 export const accessKey = (agent: string, id: string) => `${ownedBy(agent)}connector-access/${id}/sealed`;
 

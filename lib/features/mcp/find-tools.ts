@@ -30,6 +30,7 @@ export const findTools = defineTool({
     const tools = await candidates(context);
     const found = await bestOf(tools, query, context);
     const shown = found.length > 0 ? found : tools.slice(0, MAX_NAMED);
+
     const named = ({ name, problem }: Candidate) => (problem ? `${name} (cannot be used)` : name);
     const more = tools.length > MAX_NAMED ? `, and ${tools.length - MAX_NAMED} more` : '';
     const content =

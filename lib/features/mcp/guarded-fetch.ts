@@ -4,14 +4,14 @@ import { createParser } from 'eventsource-parser';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { type JsonLimits, JsonSize } from './json-size.ts';
 
-/** The SDK parses an answer on the main thread, and these keep that short. */
+/** The SDK parses an answer on the main thread, and these limits keep the parsing short. */
 const ANSWER_LIMITS: JsonLimits = { bytes: 8 * 1024 * 1024, values: 100_000, parts: 5000, depth: 1000 };
 
 /** A stream may hold many small events, so other work gets a turn after this much of it. */
 const BYTES_PER_TURN = 4096;
 
 /**
- * For every request that the SDK makes, those to a sign-in server too. The SDK goes on waiting for a result
+ * The fetch for all of the SDK's requests, including those to a sign-in server. The SDK goes on waiting for a result
  * whose stream has failed, so `onExcess` is told when the answer to a POST passes a limit.
  */
 export function guardedFetch(
@@ -27,6 +27,7 @@ export function guardedFetch(
       body: form,
       signal: signal ? AbortSignal.any([signal, until]) : until,
     });
+
     const excessAfter = gaugeFor(response.headers.get('content-type') ?? '');
     const limited = limitedBy(excessAfter, method === 'POST' ? onExcess : undefined);
     return new Response(response.body?.pipeThrough(limited), {
@@ -36,7 +37,7 @@ export function guardedFetch(
   };
 }
 
-/** Is given each piece of an answer in turn, and returns the limit that the answer has now passed. */
+/** A gauge is given each piece of an answer in turn, and returns the limit that the answer has now passed, if any. */
 type Gauge = (piece: Uint8Array) => string | undefined;
 
 /** In a stream, each event is parsed by itself, so only the bytes are counted for all of them together. */
@@ -45,6 +46,7 @@ function gaugeFor(type: string): Gauge {
     const size = new JsonSize();
     return (piece) => size.add(piece).excessOver(ANSWER_LIMITS);
   }
+
   const decoder = new TextDecoder();
   let excess: string | undefined;
   let bytes = 0;

@@ -13,7 +13,10 @@ import { findTools } from './find-tools.ts';
 import { closeSessions } from './run-sessions.ts';
 import { connectorShelves, pluginSkills } from './shelves.ts';
 
-/** Remote MCP servers, which users know as connectors. We make the calls, so that the gate and the journal see each one. */
+/**
+ * Remote MCP servers, which users know as connectors. We make the calls, so that the gate and the journal see
+ * each one.
+ */
 export default defineFeature({
   name: 'mcp',
   dependsOn: ['skills'],

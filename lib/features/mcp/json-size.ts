@@ -2,14 +2,14 @@ const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
 const isOpening = (byte: number) => byte === 0x5b || byte === 0x7b;
 const isClosing = (byte: number) => byte === 0x5d || byte === 0x7d;
 
-/** A message, its result, and that result's parts or fields. */
+/** The outer levels are a message, its result, and that result's parts or fields. */
 const OUTER_LEVELS = 3;
 
 export interface JsonLimits {
   bytes: number;
   /** The time to parse JSON depends more on how many values it has than on its length. */
   values: number;
-  /** The values in its outer levels, each of which the SDK checks several times. */
+  /** The limit on values in the outer levels, each of which the SDK checks several times. */
   parts?: number;
   depth: number;
 }

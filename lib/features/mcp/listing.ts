@@ -8,11 +8,13 @@ import type { RequestOptions } from './session.ts';
 
 const MAX_TOOLS = 1000;
 const MAX_PAGES = 100;
-/** With a connector's id before it, a name must fit in a call. */
+
+/** A tool's name must fit in a call with the connector's id before it. */
 const NAME_CHARS = 256;
 const DESCRIPTION_CHARS = 2000;
 const SCHEMA_LIMITS: JsonLimits = { bytes: 512 * 1024, values: 20_000, depth: 100 };
-/** For all of a connector's tools, which are read on the main thread for each call. */
+
+/** The limits on all of a connector's tools together, which are read on the main thread for each call. */
 const LIST_LIMITS: JsonLimits = { bytes: 4 * 1024 * 1024, values: 100_000, depth: Number.POSITIVE_INFINITY };
 
 const Page = z.object({ uncheckedTools: z.array(z.unknown()), nextCursor: z.string().nullish() });
@@ -25,7 +27,7 @@ const Listed = z
   })
   .catch({ name: '', description: '' });
 
-/** All that the server lists. A tool that cannot be called has a `problem`, and costs the others nothing. */
+/** Returns every tool that the server lists. A tool that cannot be called has a `problem`, and the rest still work. */
 export async function listTools(
   client: Client,
   options: RequestOptions,
@@ -33,6 +35,7 @@ export async function listTools(
 ): Promise<RemoteTool[]> {
   if (!client.getServerCapabilities()?.tools) return [];
   skipToolChecks(client);
+
   const tools = new Map<string, RemoteTool>();
   const size = new JsonSize();
   let cursor: string | undefined;
@@ -43,6 +46,7 @@ export async function listTools(
       Page,
       options,
     );
+
     for (const listed of uncheckedTools) {
       const tool = toolOf(listed, access);
       await setImmediate();
@@ -53,6 +57,7 @@ export async function listTools(
       tools.set(tool.name, excess ? { ...tool, description: '', inputSchema: null, problem } : tool);
       if (tools.size > MAX_TOOLS) throw new Error(`it has over ${MAX_TOOLS} tools`);
     }
+
     if (!nextCursor || nextCursor === cursor) return [...tools.values()];
     cursor = nextCursor;
   }
@@ -81,7 +86,7 @@ function toolOf(listed: unknown, access: Access): RemoteTool {
     : { name, ...described, inputSchema: JSON.parse(access.redact(JSON.stringify(inputSchema))) };
 }
 
-/** In our own words, which quote nothing of the server's. */
+/** Why a tool cannot be called, in words that quote nothing from the server. */
 function problemOf(name: string, inputSchema: unknown): string | undefined {
   if (name === '' || name.length > NAME_CHARS) return `Its name must have 1 to ${NAME_CHARS} characters.`;
   const excess = new JsonSize().add(JSON.stringify(inputSchema)).excessOver(SCHEMA_LIMITS);

@@ -57,6 +57,7 @@ export async function addConnector(
   ports.outbound(user).check(address);
   if (auth.kind !== 'none' && address.protocol === 'http:' && !ports.outbound(user).isListed(address))
     throw new Fault('invalid_request', 'url: credentials are sent only over https.');
+
   const connector: Connector = {
     id,
     agent,
@@ -74,6 +75,7 @@ export async function addConnector(
     bearer: auth.kind === 'bearer' ? auth.token : undefined,
     ...oauth,
   });
+
   await untilUncontended(async () => {
     const [free, known] = await Promise.all([whileFree(user, agent), listConnectors(user, agent)]);
     if (known.some(({ value }) => value.id === id))
@@ -90,13 +92,14 @@ export async function addConnector(
   return refresh(user, agent, id, signal);
 }
 
-/** Its level and standing permissions go first, so that a new connector of the same name inherits none. */
+/** The connector's level and standing permissions are removed too, so that a new one of the same name inherits none. */
 export async function removeConnector(user: UserScope, agent: string, id: string): Promise<void> {
   const { key } = await requireConnector(user, agent, id);
   for await (const grant of user.records.each(GrantRecord, grantsOf(agent))) {
     if (grant.value.tool.startsWith(`${id}/`)) await user.records.commit([remove(grant.key)]);
   }
   await pluginSkills(user, agent, id).purge('');
+
   await untilUncontended(async () => {
     const record = await requireAgent(user, agent);
     const levels = Object.fromEntries(
@@ -112,5 +115,6 @@ export async function removeConnector(user: UserScope, agent: string, id: string
     ];
     return (await user.records.commit(writes)).ok || CONTENDED;
   });
+
   await Promise.all([toolsKey(agent, id), accessKey(agent, id)].map((one) => user.records.shred(one)));
 }

@@ -3,6 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Access } from './access.ts';
 
 const RESULT_CHARS = 40_000;
+
 /** A longer text is not parsed to see if it repeats the data. */
 const COMPARED_CHARS = 200_000;
 
@@ -13,11 +14,13 @@ export function resultText({ content, structuredContent }: CallToolResult, acces
   if (structuredContent === undefined) return access.excerpt(text, RESULT_CHARS);
   const data = JSON.stringify(structuredContent);
   if (text === '') return access.excerpt(data, RESULT_CHARS);
+
   // The protocol advises servers to repeat their data as text.
   const isRepeated =
     text === data || (text.length <= COMPARED_CHARS && isJsonOf(parts.slice(-1).join(), structuredContent));
   if (isRepeated && (parts.length === 1 || text.length <= RESULT_CHARS))
     return access.excerpt(text, RESULT_CHARS);
+
   const textChars = Math.min(text.length, Math.max(RESULT_CHARS / 2, RESULT_CHARS - data.length));
   return `${access.excerpt(text, textChars)}\n\n${access.excerpt(data, RESULT_CHARS - textChars)}`;
 }

@@ -33,6 +33,7 @@ const ConnectorDetail = z
   .openapi('ConnectorDetail');
 
 const view = (connector: Connector) => ({ ...connector, createdAt: iso(connector.createdAt) });
+
 async function detail(user: UserScope, connector: Connector) {
   const all = await toolsOf(user, connector);
   return {
@@ -75,6 +76,7 @@ const get = createRoute({
   request: { params },
   responses,
 });
+
 const mark = createRoute({
   method: 'patch',
   path: ONE,
@@ -82,6 +84,7 @@ const mark = createRoute({
   request: { params, body: jsonBody(z.strictObject({ tools: z.record(z.string(), Mark.nullable()) })) },
   responses,
 });
+
 const remove = createRoute({
   method: 'delete',
   path: ONE,
@@ -89,6 +92,7 @@ const remove = createRoute({
   request: { params },
   responses: { 204: { description: 'Removed' }, ...problems },
 });
+
 const relist = createRoute({
   method: 'post',
   path: `${ONE}/refresh`,
@@ -124,6 +128,7 @@ const callback = createRoute({
 
 export function addRoutes(api: Api): void {
   addSkillRoutes(api);
+
   const find = async (user: UserScope, { agent, id }: z.infer<typeof params>) =>
     (await requireConnector(user, agent, id)).value;
 

@@ -14,6 +14,7 @@ import { guardedFetch } from './guarded-fetch.ts';
 
 const CONNECT_MS = 10 * SECOND;
 const GOODBYE_MS = SECOND;
+
 /** The least wait before a stream is opened again, whatever the server asks for. */
 const RECONNECT_MS = SECOND / 4;
 
@@ -48,7 +49,7 @@ export class Session {
     return this.#link?.transport.sessionId;
   }
 
-  /** Any failure is a fault. */
+  /** Runs `work` on the connection. Any failure is thrown as a `Fault`. */
   async use<T>({ signal: parent, ms }: Deadline, work: Work<T>): Promise<T> {
     const access = await this.#currentAccess();
     return withDeadline(parent, ms, async (signal, abort) => {
@@ -57,6 +58,7 @@ export class Session {
         excess = cause;
         abort();
       };
+
       try {
         return await this.#attempt(access, { signal, timeout: ms }, work);
       } catch (error) {
@@ -65,7 +67,7 @@ export class Session {
     });
   }
 
-  /** Never fails. */
+  /** Ends the session. It never throws. */
   async close(): Promise<void> {
     const goodbye = this.#link?.transport.terminateSession().catch(() => undefined);
     if (goodbye)
@@ -123,6 +125,7 @@ export class Session {
       new URL(access.secrets.url),
       this.#options(access),
     );
+
     try {
       // Not every step of the SDK's handshake watches the signal.
       await unlessAborted(signal, client.connect(transport, { signal, timeout: CONNECT_MS }));
@@ -131,6 +134,7 @@ export class Session {
       await transport.close();
       throw error;
     }
+
     this.#link = { client, transport };
     return client;
   }
@@ -159,7 +163,7 @@ export class Session {
   }
 }
 
-/** Connects for one piece of work that belongs to no run. Any failure is a fault. */
+/** Connects for one piece of work that belongs to no run. Any failure is thrown as a `Fault`. */
 export async function withSession<T>(
   user: UserScope,
   connector: Connector,

@@ -4,7 +4,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { inBlobs, type Shelf } from '../skills/index.ts';
 import { connectorCapability, listConnectors } from './connector.ts';
 
-/** With an empty `connector`, those of every connector. */
+/** The skill files of one of an agent's connectors. With an empty `connector`, the files of all its connectors. */
 export const pluginSkills = (user: UserScope, agent: string, connector = '') =>
   user.blobs(`agents/${agent}/plugins/${connector && `${connector}/`}`);
 

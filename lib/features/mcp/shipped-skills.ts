@@ -41,6 +41,7 @@ export async function installShipped(
     }
     return read;
   });
+
   for (const path of files.keys()) assertPath(path);
   const shelf = pluginSkills(user, connector.agent, connector.id);
   await shelf.purge('');

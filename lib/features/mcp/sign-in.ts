@@ -7,7 +7,10 @@ import { failureOf } from './failure.ts';
 import { guardedFetch } from './guarded-fetch.ts';
 import { refresh, SETUP_MS } from './tool-list.ts';
 
-/** Returns the page at which the owner signs in. The client that catches the redirect hands its code to `finishSignIn`. */
+/**
+ * Returns the page at which the owner signs in. The client that catches the redirect hands its code to
+ * `finishSignIn`.
+ */
 export async function startSignIn(
   user: UserScope,
   connector: Connector,
@@ -17,14 +20,16 @@ export async function startSignIn(
   let page = '';
   await authorize(user, connector, signal, async (access, auth) => {
     const { tokens, client } = access.secrets;
-    // A client that we registered is tied to its redirect address. The owner's own is not ours to replace.
-    const registered = client && 'redirect_uris' in client && !client.redirect_uris.includes(redirectUri);
+    // An OAuth client that we registered is tied to its redirect address. A client that the owner gave is
+    // never replaced.
+    const mustRegisterAgain =
+      client && 'redirect_uris' in client && !client.redirect_uris.includes(redirectUri);
     access.secrets = {
       ...access.secrets,
       redirectUri,
       state: user.newId(),
       tokens: undefined,
-      client: registered ? undefined : client,
+      client: mustRegisterAgain ? undefined : client,
     };
     await auth(
       access.oauth((url) => {
@@ -34,6 +39,7 @@ export async function startSignIn(
     );
     await access.save({ tokens });
   });
+
   if (!/^https?:/.test(page))
     throw new Fault('connector_failed', `The connector "${connector.id}" gave no web page to sign in at.`);
   return page;
@@ -62,16 +68,17 @@ type Auth = (
 async function authorize(
   user: UserScope,
   connector: Connector,
-  shift: AbortSignal,
+  deadline: AbortSignal,
   work: (access: Access, auth: Auth) => Promise<void>,
 ): Promise<void> {
   if (connector.auth !== 'oauth')
     throw new Fault('invalid_request', `The connector "${connector.id}" does not use OAuth.`);
+
   const [sdk, access] = await Promise.all([
     import('@modelcontextprotocol/client'),
     Access.open(user, connector),
   ]);
-  await withDeadline(shift, SETUP_MS, (signal) => {
+  await withDeadline(deadline, SETUP_MS, (signal) => {
     const shared = {
       serverUrl: access.secrets.url,
       scope: access.secrets.scope,

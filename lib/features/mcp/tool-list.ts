@@ -17,10 +17,10 @@ import {
 import { listTools } from './listing.ts';
 import { withSession } from './session.ts';
 
-/** Inside the time that the gateway gives a request. */
+/** The time limit for listing tools or signing in. It is within the time that the API gateway gives a request. */
 export const SETUP_MS = 20 * SECOND;
 
-/** Lists the server's tools again. One whose description or schema has changed loses its mark. */
+/** Lists the server's tools again. A tool whose description or schema has changed loses its mark. */
 export async function refresh(
   user: UserScope,
   agent: string,

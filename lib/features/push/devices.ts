@@ -15,7 +15,7 @@ const base64 = (bytes: number) =>
     .max(200)
     .refine((text) => Buffer.from(text, 'base64url').length === bytes, `must be ${bytes} bytes in base64url`);
 
-/** As a browser's `PushSubscription.toJSON()` gives it. */
+/** A web push subscription, as a browser's `PushSubscription.toJSON()` gives it. */
 const Subscription = z.object({
   endpoint: z.url().max(2000),
   keys: z.object({ p256dh: base64(65), auth: base64(16) }),
@@ -33,7 +33,7 @@ export const Device = z.object({
   id: z.string(),
   platform: z.enum(['webpush', ...MobilePlatform.options]),
   name: z.string(),
-  /** It is told of replies too, and not only of the inbox. */
+  /** Whether the device is notified of replies as well as inbox items. */
   replies: z.boolean(),
   address: z.union([z.string(), Subscription]),
   createdAt: z.number(),
@@ -46,7 +46,7 @@ export const DeviceRecord = recordType('device', Device, {
   changes: { topic: 'me', ofUser: [{ prefix: DEVICES }] },
 });
 
-/** The tenant's: who registered an address last. A phone that has changed hands is only theirs. */
+/** A tenant record of who registered an address last. A phone that has changed hands notifies only its new owner. */
 export const HolderRecord = recordType('device-holder', z.string(), BOOKKEEPING);
 const holderKey = ({ address }: Device) =>
   `device-holder/${derivedId(typeof address === 'string' ? address : address.endpoint)}`;
@@ -65,6 +65,7 @@ export async function registerDevice(user: UserScope, given: z.infer<typeof NewD
   const id = derivedId(user.id, platform, platform === 'webpush' ? given.subscription.endpoint : given.token);
   if ((await listDevices(user)).filter(({ value }) => value.id !== id).length >= MAX_DEVICES)
     throw new Fault('limit_reached', `A user can have ${MAX_DEVICES} devices. Remove one first.`);
+
   const device = {
     id,
     platform,
@@ -85,6 +86,7 @@ async function addressOf(user: UserScope, given: z.infer<typeof NewDevice>): Pro
       return mobilePush.register(given.platform, given.token);
     throw new Fault('switched_off', `This server is not set up to push to ${given.platform}.`);
   }
+
   ports.outbound(user).check(new URL(given.subscription.endpoint));
   try {
     const own = createECDH('prime256v1');
@@ -96,10 +98,11 @@ async function addressOf(user: UserScope, given: z.infer<typeof NewDevice>): Pro
   return given.subscription;
 }
 
-/** One that has been registered again since it was read stays. */
+/** A device that has been registered again since it was read is not removed. */
 export async function removeDevice(user: UserScope, device: Stored<Device>): Promise<void> {
   const { ok } = await user.records.commit([remove(device.key, unchanged(device))]);
   if (!ok || !(await isStillHeld(user, device.value))) return;
+
   // The holder's record stays, so that an earlier holder does not get the address back.
   if (typeof device.value.address === 'string')
     await ports.mobilePush(user)?.unregister(device.value.address);

@@ -17,7 +17,7 @@ import { PushRefused, sendWebPush } from './web-push.ts';
 const BODY_CHARS = 300;
 const SEND_MS = 10 * SECOND;
 
-/** After these it is given up. The inbox has the message all the same. */
+/** A push is given up after the last of these retries. The inbox still has the message. */
 const RETRY_DELAYS_MS = [MINUTE, 5 * MINUTE, 30 * MINUTE];
 
 /** A push service may ask for a longer delay, up to this. */
@@ -28,7 +28,7 @@ const Push = z.object({
   id: z.string(),
   body: z.string(),
   data: z.record(z.string(), z.string()),
-  /** Those that have yet to get it. */
+  /** The ids of the devices that have yet to get the push. */
   devices: z.array(z.string()),
   failures: z.number(),
 });
@@ -53,7 +53,7 @@ export interface Pushed {
   trust: Trust;
 }
 
-/** No writes for a user who has no device. */
+/** The writes that queue a push. There are none for a user who has no device to notify. */
 export async function pushOf(
   user: UserScope,
   { id, agent, session, kind, text, trust }: Pushed,
@@ -75,16 +75,17 @@ export const pushJob = defineJob(
     const notification = { id, title: record.value.name, body, data };
     const waiting = (await listDevices(user)).filter(({ value }) => devices.includes(value.id));
     const waits = await Promise.all(waiting.map((device) => send(context, device, notification)));
+
     const left = waiting.filter((_, index) => waits[index] !== undefined).map(({ value }) => value.id);
     const delay = left.length > 0 ? RETRY_DELAYS_MS[failures] : undefined;
-    const asked = Math.min(MAX_DELAY_MS, Math.max(...waits.map((wait) => wait ?? 0)));
+    const requestedDelay = Math.min(MAX_DELAY_MS, Math.max(...waits.map((wait) => wait ?? 0)));
     const again = { ...job.value, devices: left, failures: failures + 1 };
     await user.records.commit([
       delay === undefined
         ? remove(job.key)
         : put(PushRecord, job.key, again, {
             expect: unchanged(job),
-            dueAt: user.clock.now() + Math.max(delay, asked),
+            dueAt: user.clock.now() + Math.max(delay, requestedDelay),
           }),
     ]);
     return undefined;
@@ -92,7 +93,7 @@ export const pushJob = defineJob(
   { onRestart: true },
 );
 
-/** If it is worth trying again, the least wait that its service asks for. */
+/** Pushes to one device. Returns the least wait before a retry, or undefined if there is to be no retry. */
 async function send(
   { user, settings, signal: deadline }: JobContext,
   device: Stored<Device>,
@@ -100,6 +101,7 @@ async function send(
 ): Promise<number | undefined> {
   const { address, platform } = device.value;
   if (!(await isStillHeld(user, device.value))) return removeDevice(user, device).then(() => undefined);
+
   try {
     const outcome = await withDeadline(deadline, SEND_MS, async (signal) =>
       typeof address === 'string'

@@ -16,11 +16,12 @@ const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
 export const KeysRecord = recordType('push-keys', Keys, BOOKKEEPING);
 const KEY = 'push-keys';
 
-/** The pair that signs a user's pushes (RFC 8292). It is made on first use, so the operator has none to manage. */
+/** The key pair that signs a user's pushes (RFC 8292). It is made on first use, so the operator manages no keys. */
 export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
   return untilUncontended(async () => {
     const stored = await user.records.get(KeysRecord, KEY);
     if (stored) return { ...stored.value, privateKey: await vaultOf(user).open(stored.value.privateKey) };
+
     const {
       x = '',
       y = '',
@@ -38,9 +39,9 @@ export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
   });
 }
 
-/** A push service has not taken a push. */
+/** A push service did not accept a push. */
 export class PushRefused extends Error {
-  /** How long it asks to be left alone. */
+  /** How long the service asks us to wait before trying again. */
   readonly waitMs: number;
 
   constructor(status: number, waitMs: number) {
@@ -49,7 +50,10 @@ export class PushRefused extends Error {
   }
 }
 
-/** The library encrypts and signs. The request is ours, because its address came from a client. */
+/**
+ * The library only encrypts and signs. We send the request through the address guard, because its address
+ * came from a client.
+ */
 export async function sendWebPush(
   user: UserScope,
   subscription: Subscription,
@@ -63,6 +67,7 @@ export async function sendWebPush(
     topic: derivedId(notification.id),
     urgency: 'high',
   });
+
   try {
     const response = await ports.outbound(user).fetch(new URL(subscription.endpoint), {
       method,

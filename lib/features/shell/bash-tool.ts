@@ -18,14 +18,16 @@ export const bash = defineTool({
     const own: Need = { capability: 'shell', act: changes.length > 0 ? 'note' : 'read', tainted };
     return [own, READS_FILES, ...(await needsOf(changes, context))];
   },
-  // It has no `recover`: after a crash, a command that appends could not be run again.
+  // The tool has no `recover`, because a command that appends could not safely be run again after a crash.
   async run({ command }, context) {
     const { output, failed, changes, tainted } = await rehearse(command, context);
     const result: ToolResult = { content: output, isError: failed, trust: tainted ? 'untrusted' : 'trusted' };
+
     for (const change of changes) {
       const objection = await objectTo(change, context);
       if (objection) return { ...objection, trust: result.trust };
     }
+
     return changes.length === 0
       ? result
       : {
@@ -34,7 +36,7 @@ export const bash = defineTool({
   },
 });
 
-/** The same checks as the write tool's. A file that the command read is known as it is now. */
+/** Makes the same checks as the write tool. A file that the command read counts as seen in its current version. */
 async function objectTo(
   { path, base, body, wasRead }: PendingChange,
   context: ToolContext,

@@ -20,7 +20,7 @@ export const changeNeed: ThreadTask<Change, Need> = {
   run: ({ path, before, after }) => needOf(path, before && Buffer.from(before), after && Buffer.from(after)),
 };
 
-/** What each of a command's changes amounts to, for the gate. */
+/** What the gate must allow for each of a command's changes. */
 export async function needsOf(changes: PendingChange[], { user, signal }: ToolContext): Promise<Need[]> {
   const needs: Need[] = [];
   let bytes = 0;

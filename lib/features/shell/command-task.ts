@@ -47,7 +47,7 @@ export const shellCommand: ThreadTask<CommandInput, CommandOutcome> = {
 async function runCommand({ command, sizes, port }: CommandInput): Promise<CommandOutcome> {
   const { Bash, InMemoryFs } = await import('#just-bash');
   const sandbox = new Sandbox(new InMemoryFs({}, { maxTotalBytes: MAX_BYTES }), sizes, filesThrough(port));
-  // Its hardening patches the thread's globals, against JavaScript and Python, which are not offered.
+  // `defenseInDepth` patches the thread's globals to confine JavaScript and Python, which are not offered.
   const bash = new Bash({
     fs: sandbox.fs,
     cwd: ROOT,
@@ -56,12 +56,14 @@ async function runCommand({ command, sizes, port }: CommandInput): Promise<Comma
     executionLimits: LIMITS,
     defenseInDepth: false,
   });
+
   const { stdout, stderr, exitCode } = await bash
     .exec(command)
     .catch((error: unknown) => ({ stdout: '', stderr: messageOf(error), exitCode: 126 }));
   // A command that a limit stopped may have left a file half made.
   const stopped = exitCode === 124 || exitCode === 126;
   const ending = exitCode === 0 ? '' : `[Exit code ${exitCode}.${stopped ? ' Nothing was changed.' : ''}]`;
+
   // Collecting the writes loads files too, which the command itself did not read.
   const pathsRead = sandbox.pathsRead();
   return {

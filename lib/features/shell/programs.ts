@@ -1,6 +1,6 @@
 import type { CommandName } from 'just-bash/browser';
 
-/** Text tools. None makes a link, opens an archive, runs another language or reaches the network. */
+/** The shell offers only text tools. None makes a link, opens an archive, runs another language or uses the network. */
 export const COMMANDS: CommandName[] = [
   'awk',
   'base64',

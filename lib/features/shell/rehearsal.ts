@@ -18,11 +18,11 @@ const NAMES_PER_TURN = 1000;
 
 export interface PendingChange {
   path: string;
-  /** The file that it replaces. */
+  /** The version of the file that the change replaces. */
   base: WorkspaceFile | undefined;
-  /** Undefined deletes it. */
+  /** The file's new content. Undefined deletes the file. */
   body: Buffer | undefined;
-  /** The command read it before changing it. */
+  /** Whether the command read the file before changing it. */
   wasRead: boolean;
 }
 
@@ -95,6 +95,7 @@ function runInThread(
     const { port1, port2: port } = new MessageChannel();
     let failure: unknown;
     let bytes = 0;
+
     const load = async (path: string) => {
       bytes += sizes.get(path) ?? 0;
       if (bytes > MAX_BYTES)
@@ -106,6 +107,7 @@ function runInThread(
       if (file) loaded.set(path, file);
       return file?.body;
     };
+
     serveFiles(port1, (path) =>
       load(path).catch((error: unknown) => {
         failure ??= error;
@@ -113,6 +115,7 @@ function runInThread(
         return undefined;
       }),
     );
+
     try {
       return await inThread(user, shellCommand, { command, sizes, port }, { signal, transfer: [port] });
     } catch (error) {
@@ -127,8 +130,11 @@ async function changesOf(
   { writes, pathsRead }: CommandOutcome,
   { workspace, sizes, loaded }: Files,
 ): Promise<PendingChange[]> {
-  // These are changes whatever the files hold, so too many are refused before any file is read.
-  assertFew(writes.filter(({ path, body }) => loaded.has(path) || sizes.get(path) !== body?.length));
+  // These writes are changes whatever the files hold, so too many of them are refused before any file is read.
+  assertWithinChangeLimit(
+    writes.filter(({ path, body }) => loaded.has(path) || sizes.get(path) !== body?.length),
+  );
+
   const changes: PendingChange[] = [];
   for (const write of writes) {
     const path = sizes.has(write.path) ? write.path : twinOf(write.path, sizes);
@@ -138,11 +144,12 @@ async function changesOf(
       changes.push({ path, base, body, wasRead: pathsRead.has(path) });
     await setImmediate();
   }
-  assertFew(changes);
+
+  assertWithinChangeLimit(changes);
   return changes;
 }
 
-function assertFew({ length }: unknown[]): void {
+function assertWithinChangeLimit({ length }: unknown[]): void {
   if (length > MAX_CHANGES)
     throw new Fault(
       'too_large',
@@ -159,6 +166,7 @@ function twinOf(path: string, sizes: Files['sizes']): string {
 async function isTainted({ namesListed }: CommandOutcome, { workspace, loaded }: Files): Promise<boolean> {
   if ([...loaded.values()].some(({ untrusted }) => untrusted.length > 0)) return true;
   if (namesListed.size === 0) return false;
+
   const isLabelled = await labelledNames(workspace);
   for (const [index, name] of [...namesListed].entries()) {
     if (isLabelled(name)) return true;

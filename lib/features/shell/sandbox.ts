@@ -6,7 +6,7 @@ export const ROOT = '/workspace';
 const EVERYWHERE = '*';
 
 /** Which argument of each of the file system's methods names what it changes. */
-const CHANGERS: Record<string, number | undefined> = {
+const CHANGED_PATH_ARGUMENT: Record<string, number | undefined> = {
   writeFile: 0,
   appendFile: 0,
   createExclusive: 0,
@@ -17,11 +17,14 @@ const CHANGERS: Record<string, number | undefined> = {
 /** What a command left at a path. If it never read the file, that may be what was there before. */
 export interface Write {
   path: string;
-  /** Undefined deletes it. */
+  /** The file's new content. Undefined deletes the file. */
   body: Uint8Array | undefined;
 }
 
-/** A copy of the workspace in memory, loaded a file at a time as it is read. Nothing done to it reaches the workspace. */
+/**
+ * A copy of the workspace in memory, loaded a file at a time as it is read. Nothing done to the copy reaches
+ * the workspace.
+ */
 export class Sandbox {
   readonly fs: InMemoryFs;
   readonly #memory: InMemoryFs;
@@ -40,6 +43,7 @@ export class Sandbox {
     this.fs = new Proxy(memory, {
       get: (target, name) => this.#watched(String(name), Reflect.get(target, name)),
     });
+
     for (const folder of [ROOT, '/tmp']) memory.mkdirSync(folder, { recursive: true });
     for (const path of sizes.keys()) {
       memory.writeFileLazy(`${ROOT}/${path}`, async () => {
@@ -71,6 +75,7 @@ export class Sandbox {
         .getAllPaths()
         .flatMap((path) => (path.startsWith(`${ROOT}/`) ? path.slice(ROOT.length + 1) : [])),
     );
+
     const writes: Write[] = [];
     for (const path of new Set([...this.#sizes.keys(), ...present])) {
       if (present.has(path) && this.#sizes.has(path) && !this.#isTouched(`${ROOT}/${path}`)) continue;
@@ -90,7 +95,7 @@ export class Sandbox {
   #watched(name: string, member: unknown): unknown {
     if (typeof member !== 'function') return member;
     return (...args: unknown[]) => {
-      const changed = args[CHANGERS[name] ?? -1];
+      const changed = args[CHANGED_PATH_ARGUMENT[name] ?? -1];
       if (typeof changed === 'string') this.#touched.add(posix.resolve('/', changed));
       if (name === 'getAllPaths') this.#listed.add(EVERYWHERE);
       if (name.startsWith('readdir')) this.#listed.add(posix.resolve('/', String(args[0])));
@@ -102,13 +107,14 @@ export class Sandbox {
     };
   }
 
-  /** Otherwise `ls -l` and `find` would load every file. */
+  /** Answers `stat` from the list of sizes. Otherwise `ls -l` and `find` would load every file. */
   #statFromListing(path: string): Promise<FsStat> | undefined {
     const size =
       path.startsWith(`${ROOT}/`) && !this.#isTouched(path)
         ? this.#sizes.get(path.slice(ROOT.length + 1))
         : undefined;
     if (size === undefined) return undefined;
+
     const stat = {
       isFile: true,
       isDirectory: false,

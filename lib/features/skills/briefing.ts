@@ -27,6 +27,7 @@ export async function invoke(
   );
   const skill = named.find(({ status }) => status === 'ready') ?? named[0];
   if (!skill) return undefined;
+
   const file = skill.status === 'ready' ? await skill.shelf.read(skill.path) : undefined;
   if (!file) {
     const message = `The skill "${skill.name}" cannot be used. ${skill.problems[0] ?? ''}`;
@@ -35,6 +36,7 @@ export async function invoke(
       notes: [{ text: message, trust: 'trusted' }],
     };
   }
+
   const body = readSkillFile(file.body, skill.name).body.replaceAll('{baseDir}', () =>
     posix.dirname(skill.location),
   );

@@ -15,21 +15,24 @@ const MAX_LIST_CHARS = 18_000;
 /** When the list is over its budget, every description is cut to one of these before any skill is left out. */
 const DESCRIPTION_CUTS = [Number.POSITIVE_INFINITY, 300, 150, 80];
 
-/** A shelf that is scanned within this is scanned on every turn. A larger one sees an editor's change a little later. */
+/**
+ * A shelf whose scan takes less than this is scanned on every turn. On a slower shelf, a change made in an
+ * editor is noticed a little later.
+ */
 const FREE_SCAN_MS = 5;
 const EDITED_FRESH_MS = 30 * SECOND;
 
-/** On S3, for the operator's shelf, and for one whose changes are all recorded. */
+/** How long a scan of S3 is reused: for the operator's shelf, and for shelves whose changes are all recorded. */
 const MANAGED_FRESH_MS = MINUTE;
 const RECORDED_FRESH_MS = 10 * MINUTE;
 
 export interface Skill extends FoundSkill {
   shelf: Shelf;
-  /** Of its SKILL.md, as the read tool takes it. */
+  /** The path of the skill's SKILL.md, in the form that the read tool takes. */
   location: string;
   status: 'ready' | 'shadowed' | 'unavailable' | 'broken';
   problems: string[];
-  /** What the prompt says of it. Undefined if it is not listed there. */
+  /** The skill's line in the prompt. Undefined if the prompt does not list the skill. */
   line?: string;
 }
 
@@ -38,7 +41,7 @@ const scans = new LRUCache<string, { revision: string | undefined; until: number
   sizeCalculation: ({ found }) => found.length + 1,
 });
 
-/** Every skill of an agent's, the highest level first. With `fresh`, no earlier scan is relied on. */
+/** All of an agent's skills, the highest level first. With `fresh`, no earlier scan is reused. */
 export async function readCatalog(
   context: ShelfContext,
   agent: Agent,
@@ -49,18 +52,20 @@ export async function readCatalog(
     shelvesOf(context, agent),
     user.records.get(SkillsChangedRecord, SKILLS_KEY),
   ]);
+
   const onShelves = shelves.toReversed().map(async (shelf) => {
     const key = user.cacheKey(agent.id, agent.generation, shelf.root);
     const known = scans.get(key);
     const started = performance.now();
-    const holds = !fresh && known && known.revision === changed?.version && started < known.until;
-    const found = holds ? known.found : await scanShelf(shelf, key);
-    if (!holds) {
+    const isCached = !fresh && known && known.revision === changed?.version && started < known.until;
+    const found = isCached ? known.found : await scanShelf(shelf, key);
+    if (!isCached) {
       const until = started + freshFor(user, shelf, found, performance.now() - started);
       scans.set(key, { revision: changed?.version, until, found });
     }
     return found.map((skill) => ({ ...skill, shelf, location: shelf.root + skill.path }));
   });
+
   const programs = PROGRAMS.in(features).flatMap(({ names }) => names);
   return withLines(ranked((await Promise.all(onShelves)).flat(), programs));
 }
@@ -68,7 +73,7 @@ export async function readCatalog(
 function freshFor(user: UserScope, { source }: Shelf, found: FoundSkill[], tookMs: number): number {
   if (source === 'bundled') return Number.POSITIVE_INFINITY;
   if (!isEditable(user)) return source === 'managed' ? MANAGED_FRESH_MS : RECORDED_FRESH_MS;
-  // Others' work is in that time too, so it alone would call a small shelf slow.
+  // The time measured includes other work in this process, so by itself it could make a small shelf look slow.
   return tookMs < FREE_SCAN_MS || found.length < 10 ? 0 : EDITED_FRESH_MS;
 }
 
@@ -76,23 +81,27 @@ function freshFor(user: UserScope, { source }: Shelf, found: FoundSkill[], tookM
 function ranked(skills: Omit<Skill, 'status' | 'problems'>[], programs: string[]): Skill[] {
   const winners = new Map<string, string>();
   return skills.map((skill): Skill => {
-    const judged = (status: Skill['status'], ...reasons: string[]) => ({
+    const withStatus = (status: Skill['status'], ...reasons: string[]) => ({
       ...skill,
       status,
       problems: [...reasons, ...skill.flaws],
     });
-    if (skill.broken) return judged('broken', skill.broken);
-    const lacking = lacks(skill, programs);
-    if (lacking.length > 0) return judged('unavailable', ...lacking);
+
+    if (skill.broken) return withStatus('broken', skill.broken);
+    const lacking = unmetRequirements(skill, programs);
+    if (lacking.length > 0) return withStatus('unavailable', ...lacking);
     const name = slugOf(skill.name) || skill.name;
     const winner = winners.get(name);
-    if (winner) return judged('shadowed', `It is shadowed by ${winner}.`);
+    if (winner) return withStatus('shadowed', `It is shadowed by ${winner}.`);
     winners.set(name, skill.location);
-    return judged('ready');
+    return withStatus('ready');
   });
 }
 
-function lacks({ requires: { bins, anyBins, env, config } }: FoundSkill, available: string[]): string[] {
+function unmetRequirements(
+  { requires: { bins, anyBins, env, config } }: FoundSkill,
+  available: string[],
+): string[] {
   const isMissing = (bin: string) => !available.includes(bin);
   const programs = [...bins.filter(isMissing), anyBins.every(isMissing) ? anyBins.join(' or ') : ''].filter(
     Boolean,
@@ -114,6 +123,7 @@ function withLines(skills: Skill[]): Skill[] {
   const fits = (cut: number) =>
     offered.slice(0, MAX_LISTED).reduce((sum, skill) => sum + sizeOf(skill, cut), 0) <= MAX_LIST_CHARS;
   const cut = DESCRIPTION_CUTS.find(fits) ?? Math.min(...DESCRIPTION_CUTS);
+
   let left = MAX_LIST_CHARS;
   for (const [index, skill] of offered.entries()) {
     left -= sizeOf(skill, cut);

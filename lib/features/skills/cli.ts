@@ -36,9 +36,10 @@ export async function addSkills(
     throw new Refused(`${folder} is not a folder.`);
   const { files, skipped } = filesUnder(readFolder(folder), '');
   if (!files.some(({ path }) => isSkillFile(path))) throw new Refused(`${folder} holds no SKILL.md.`);
-  const own = files.some(({ path }) => path.toLowerCase() === 'skill.md')
+  const folderPrefix = files.some(({ path }) => path.toLowerCase() === 'skill.md')
     ? `${basename(resolve(folder))}/`
     : '';
+
   const client = connect(environment);
   const root = options.personal
     ? '@personal/'
@@ -46,13 +47,14 @@ export async function addSkills(
       ? `@plugin/${options.connector}/`
       : 'skills/';
   const taken = (await client.list('GET /v1/agents/{agent}/skills', { agent: options.agent })).items.find(
-    (skill) => files.some(({ path }) => root + own + path === skill.path),
+    (skill) => files.some(({ path }) => root + folderPrefix + path === skill.path),
   );
   if (taken && !options.overwrite)
     throw new Refused(`${taken.path} is there already. Add --overwrite to replace it.`);
+
   for (const { path, file } of files)
-    await putSkillFile(client, options, checked(own + path), readFileSync(file));
-  const added = files.map(({ path }) => own + path);
+    await putSkillFile(client, options, checked(folderPrefix + path), readFileSync(file));
+  const added = files.map(({ path }) => folderPrefix + path);
   print(options, { added, skipped }, [
     ...added.map((path) => `Added ${path}`),
     ...skipped.map(({ path, reason }) => `Left out ${path}. ${reason}`),

@@ -11,6 +11,7 @@ export function addCommands(program: Command): void {
     .command('list', { isDefault: true })
     .description('list them, with those that cannot be used and why')
     .action(async () => (await load()).listSkills(env, skills.opts()));
+
   skills
     .command('add')
     .description("copy a skill's folder, or a folder of them, into the workspace")
@@ -21,11 +22,13 @@ export function addCommands(program: Command): void {
     .action(async (folder: string, options) =>
       (await load()).addSkills(env, folder, { ...skills.opts(), ...options }),
     );
+
   skills
     .command('install')
     .description('copy the skills that a connector serves; the agent will obey them')
     .argument('<connector>', 'its id', filled)
     .action(async (id: string) => (await load()).installSkills(env, id, skills.opts()));
+
   skills
     .command('remove')
     .description('erase a personal skill')

@@ -4,11 +4,12 @@ import { readCatalog } from './catalog.ts';
 
 export async function checkSkills(context: JobContext): Promise<Diagnosis[]> {
   const catalog = await readCatalog(context, context.record.value, { fresh: true });
-  // Hiding a lower level's skill is how one is changed.
+  // Shadowing a lower level's skill is the way to change it, so only a shadowed workspace skill is reported.
   const flawed = catalog.filter(
     ({ status, problems, shelf }) =>
       problems.length > 0 && (status !== 'shadowed' || shelf.source === 'workspace'),
   );
+
   const advice = {
     broken: 'Mend or delete the file.',
     unavailable: 'Rewrite it for the tools here and take out its `requires`, or delete it.',

@@ -31,8 +31,9 @@ export default defineFeature({
 
   async onWake(context, loaded) {
     if (!loaded || context.opening?.bare) return undefined;
+
     const { kind, message } = context;
-    // A schedule's message follows a line of ours.
+    // In a scheduled run, a line of ours comes before the message, so the command may start any line.
     const command = (kind.background ? /^\/([^\s/]+)(\s|$)/m : /^\s*\/([^\s/]+)(\s|$)/).exec(
       wordsOf(message),
     )?.[1];
@@ -56,6 +57,7 @@ export default defineFeature({
   async afterTool({ tool, input }, result, { workspace }) {
     const path = result.changed ?? Located.safeParse(input).data?.path;
     if (path === undefined || result.isError || !isSkillFile(path)) return undefined;
+
     const file = result.changed && tool.effect === 'write' ? await workspace.read(path) : undefined;
     const remarks = [
       ...(file ? readSkillFile(file.body, folderNameOf(path)).flaws : []),

@@ -16,7 +16,7 @@ const SkillView = z
     name: z.string(),
     description: z.string(),
     source: SkillSource,
-    /** Of its SKILL.md. */
+    /** The path of the skill's SKILL.md. */
     path: z.string(),
     status: z.enum(['ready', 'shadowed', 'unavailable', 'broken']),
     problems: z.array(z.string()),

@@ -11,10 +11,10 @@ const MAX_DEPTH = 6;
 const MAX_FOLDERS = 3000;
 const MAX_SKILL_BYTES = 512 * 1024;
 const CONCURRENCY = 16;
-const PASSED_OVER = /(^|\/)(node_modules|__pycache__|\.[^/]*)\/$/;
+const SKIPPED_FOLDER = /(^|\/)(node_modules|__pycache__|\.[^/]*)\/$/;
 
 export interface FoundSkill extends Omit<SkillFile, 'body'> {
-  /** Of its SKILL.md, within the shelf. */
+  /** The path of the skill's SKILL.md within the shelf. */
   path: string;
 }
 
@@ -26,7 +26,8 @@ const depthOf = ({ path }: FoundSkill) => path.split('/').length;
 export async function scanShelf(shelf: Shelf, scope: string): Promise<FoundSkill[]> {
   const limit = pLimit(CONCURRENCY);
   let folders = 0;
-  const look = async (folder: string, depth: number): Promise<FoundSkill[]> => {
+
+  const scanFolder = async (folder: string, depth: number): Promise<FoundSkill[]> => {
     if (++folders > MAX_FOLDERS)
       return folders === MAX_FOLDERS + 1
         ? [
@@ -36,23 +37,25 @@ export async function scanShelf(shelf: Shelf, scope: string): Promise<FoundSkill
             ),
           ]
         : [];
+
     const entries = await limit(() => shelf.list(folder));
     const files = entries.filter(({ key }) => isSkillFile(key));
     const own = files.find(({ key }) => key.endsWith('SKILL.md')) ?? files[0];
     // A pack has a SKILL.md of its own, and its skills under skills/.
     const inner = entries.filter(
       ({ key }) =>
-        key.endsWith('/') && !PASSED_OVER.test(key) && (!own || folder === '' || key.endsWith('/skills/')),
+        key.endsWith('/') && !SKIPPED_FOLDER.test(key) && (!own || folder === '' || key.endsWith('/skills/')),
     );
     const found = await Promise.all([
       own ? limit(() => read(shelf, scope, own)) : [],
       ...(depth < MAX_DEPTH ? inner : []).map(({ key }) =>
-        look(key, depth + 1).catch(unreadable(`${key}SKILL.md`)),
+        scanFolder(key, depth + 1).catch(unreadable(`${key}SKILL.md`)),
       ),
     ]);
     return found.flat();
   };
-  const skills = [await look('', 0).catch(unreadable('SKILL.md'))].flat();
+
+  const skills = [await scanFolder('', 0).catch(unreadable('SKILL.md'))].flat();
   return skills.sort((a, b) => depthOf(a) - depthOf(b));
 }
 
@@ -64,6 +67,7 @@ async function read(shelf: Shelf, scope: string, { key: path, size, stamp }: Blo
   const file = await shelf.read(path);
   if (file?.untrusted?.length)
     return unusable(path, 'It has lines from an outside source. Read it, and mark the file as trusted.');
+
   const { body: _, ...skill } = readSkillFile(file?.body ?? Buffer.alloc(0), folderNameOf(path));
   parsed.set(key, { ...skill, path });
   return { ...skill, path };

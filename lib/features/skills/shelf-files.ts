@@ -7,7 +7,7 @@ import { Fault } from '../../platform/fault.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 
-/** The owner's writes to a shelf outside any workspace. */
+/** Writes a file for the owner to a shelf that is outside any workspace. */
 export async function putOnShelf(
   user: UserScope,
   shelf: Blobs,
@@ -18,6 +18,7 @@ export async function putOnShelf(
   assertPath(path);
   if ((await Promise.all(ancestorsOf(path).map((name) => shelf.exists(name)))).includes(true))
     throw new Fault('path_conflict', `${path} would be both a file and a folder.`);
+
   const note = toNote({ ...by, at: user.clock.now(), untrusted: [] });
   await untilUncontended(async () => {
     const current = await shelf.get(path);
@@ -34,6 +35,7 @@ export async function removeFromShelf(user: UserScope, shelf: Blobs, path: strin
   assertPath(path);
   const isFile = await shelf.exists(path);
   if (!isFile && (await shelf.list(`${path}/`)[Symbol.asyncIterator]().next()).done) throw missingFile(path);
+
   await shelf.purge(isFile ? path : `${path}/`);
   await user.records.commit([putSkillsChanged()]);
 }

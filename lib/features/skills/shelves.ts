@@ -9,23 +9,26 @@ import { type BlobEntry, type Blobs, collected } from '../../platform/blobs.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { BUNDLED } from './bundled.ts';
 
-/** Lowest first. */
+/** Where a skill comes from, lowest precedence first. */
 export const SkillSource = z.enum(['plugin', 'bundled', 'managed', 'personal', 'project', 'workspace']);
 export type SkillSource = z.infer<typeof SkillSource>;
 
 /** A folder of skills. */
 export interface Shelf {
   source: SkillSource;
-  /** How the model names it, with a trailing slash. One that starts with `@` is outside the workspace, and read-only. */
+  /**
+   * The shelf's path as the model sees it, with a trailing slash. A root that starts with `@` is outside the
+   * workspace, and read-only.
+   */
   root: string;
-  /** One level. `folder` is empty or ends in a slash, and so do the keys of folders. */
+  /** Lists one level. `folder` is empty or ends in a slash, and the keys of folders end in a slash. */
   list(folder: string): Promise<BlobEntry[]>;
   read(path: string): Promise<{ body: Buffer; untrusted?: LineRange[] } | undefined>;
 }
 
 export const personalSkills = (user: UserScope) => user.blobs('skills/');
 
-/** A feature's own shelves for an agent. Every other shelf ranks above them. */
+/** The shelves that other features add for an agent. Every built-in shelf ranks above them. */
 export const SHELVES = extensionPoint<(user: UserScope, agent: Agent) => Promise<Shelf[]>>();
 
 export interface ShelfContext {

@@ -6,11 +6,11 @@ import { iso, MINUTE, pause, SECOND } from '../../platform/clock.ts';
 import { randomId } from '../../platform/ids.ts';
 import { INDEX_LEASE_MS } from '../memory/index.ts';
 
-/** Under the five minutes after which the sweep would hide a timer that does not work. */
-const PATIENCE_MS = 4 * MINUTE;
+/** This wait is under the five minutes after which the sweep would hide a timer that does not work. */
+const MAX_WAIT_MS = 4 * MINUTE;
 
-/** After an indexer has crashed, the next waits out its lease. */
-const INDEX_PATIENCE_MS = INDEX_LEASE_MS + PATIENCE_MS;
+/** After an indexer has crashed, the next one waits for its lease to end. */
+const MAX_INDEX_WAIT_MS = INDEX_LEASE_MS + MAX_WAIT_MS;
 
 export interface Check {
   name: string;
@@ -18,13 +18,17 @@ export interface Check {
   problem?: string;
 }
 
-/** Goes through a deployment in an agent of its own. With `timers`, the reminder is far enough off for Scheduler to be used. */
+/**
+ * Checks a deployment, using an agent made for the purpose. With `timers`, the reminder is far enough off for
+ * EventBridge Scheduler to be used.
+ */
 export async function* smoke(client: Client, { timers }: { timers: boolean }): AsyncIterable<Check> {
   const agent = `smoke-${randomId().slice(0, 8)}`;
   let run: Run | undefined;
   const signedIn = await check('sign-in', () => makeAgent(client, { id: agent }));
   yield signedIn;
   if (signedIn.problem) return;
+
   try {
     yield await check('turn', async () => {
       const { id } = await client.send(agent, { text: 'This is a test. Answer with one word.' });
@@ -53,12 +57,14 @@ async function findNote(client: Client, agent: string): Promise<void> {
     path: 'memory/smoke.md',
     body: 'The lighthouse is striped.',
   });
+
   const isIndexed = async () => {
     const { pending, problems } = await client.call('GET /v1/agents/{agent}/memory/status', { agent });
     if (problems.length > 0) throw new Error(problems.join(' '));
     return pending === 0;
   };
-  await until('The note was not indexed.', isIndexed, INDEX_PATIENCE_MS);
+  await until('The note was not indexed.', isIndexed, MAX_INDEX_WAIT_MS);
+
   const { items } = await client.call('GET /v1/agents/{agent}/memory/search', {
     agent,
     query: { q: 'lighthouse' },
@@ -67,7 +73,7 @@ async function findNote(client: Client, agent: string): Promise<void> {
 }
 
 async function fireReminder(client: Client, agent: string, timers: boolean): Promise<void> {
-  // By the server's clock.
+  // The card is made only to read the server's clock, by which the reminder is set.
   const { createdAt } = await client.call('POST /v1/agents/{agent}/tasks', {
     agent,
     json: { title: 'Test', status: 'succeeded' },
@@ -77,6 +83,7 @@ async function fireReminder(client: Client, agent: string, timers: boolean): Pro
     agent,
     json: { schedule: { kind: 'at', at }, reminder: 'This is a test.' },
   });
+
   await until(
     'The reminder did not fire.',
     async () =>
@@ -85,7 +92,7 @@ async function fireReminder(client: Client, agent: string, timers: boolean): Pro
   );
 }
 
-/** A try whose answer was lost leaves nothing for the next to find. */
+/** If the answer to an earlier attempt was lost, the retry finds no agent, and that counts as success. */
 async function eraseAgent(client: Client, agent: string): Promise<void> {
   try {
     await client.call('DELETE /v1/agents/{agent}', { agent });
@@ -115,8 +122,8 @@ async function check(name: string, work: () => Promise<void>): Promise<Check> {
   };
 }
 
-async function until(problem: string, test: () => Promise<boolean>, patienceMs = PATIENCE_MS): Promise<void> {
-  for (const deadline = performance.now() + patienceMs; !(await test()); await pause(SECOND)) {
+async function until(problem: string, test: () => Promise<boolean>, maxWaitMs = MAX_WAIT_MS): Promise<void> {
+  for (const deadline = performance.now() + maxWaitMs; !(await test()); await pause(SECOND)) {
     if (performance.now() > deadline) throw new Error(problem);
   }
 }

@@ -34,6 +34,7 @@ export function addCommands(program: Command): void {
       const committed = options.git
         ? (await import('./cli/git-backup.ts')).commitExport(path, options.agent)
         : undefined;
+
       const counts = Object.entries({ files: done.files, ...done.records }).map(
         ([kind, count]) => `${kind} ${count}`,
       );

@@ -9,7 +9,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { personalSkills } from '../skills/index.ts';
 import { FileLabels, sha256 } from './portable.ts';
 
-/** In base64, this fits a page by itself. */
+/** A file of this size, in base64, fits a page by itself. */
 const MAX_INLINE_BYTES = 2_000_000;
 const CONCURRENCY = 8;
 
@@ -17,9 +17,9 @@ export const OutgoingFile = z.object({
   path: z.string(),
   size: z.number(),
   sha256: z.string().optional(),
-  /** In base64. A large file has none, and is read by ranges. */
+  /** The file's content, in base64. It is left out for a large file, which is read by ranges. */
   content: z.string().optional(),
-  /** Why it is left out. */
+  /** Why the file is left out of the export. */
   skipped: z.string().optional(),
   ...FileLabels.shape,
 });
@@ -54,6 +54,7 @@ async function outgoing(
   const leftOut = (skipped: string) => ({ path, size, skipped });
   const never = neverCopied(path);
   if (never) return leftOut(never.reason);
+
   try {
     const { body, untrusted = [] } = (await read()) ?? {};
     if (!body) return leftOut('It has just been deleted.');

@@ -26,21 +26,21 @@ import { FileLabels, sha256 } from './portable.ts';
 
 const CONCURRENCY = 45;
 
-/** Their changes must fit one transaction of the change log. */
+/** The changes to one request's files must fit one transaction of the change log. */
 export const MAX_FILES_AT_ONCE = 90;
 
 export const IncomingFile = z.strictObject({
   path: z.string().max(2000),
-  /** Enough for a dry run. */
+  /** A dry run needs only the hash, and no content. */
   sha256: z.string().max(64),
-  /** In base64. */
+  /** The file's content, in base64. */
   content: z.string().optional(),
   upload: UploadId.optional(),
   ...FileLabels.shape,
 });
 export type IncomingFile = z.infer<typeof IncomingFile>;
 
-/** One outcome for each file. A file that cannot come stops no other. */
+/** Returns one outcome for each file. A file that cannot be imported does not stop the others. */
 export async function importFiles(
   workspace: Workspace,
   files: IncomingFile[],
@@ -53,11 +53,13 @@ export async function importFiles(
     operation: `${options.source}.${user.newId()}`,
     trust: 'trusted',
   };
-  const one = async (file: IncomingFile, writer: Workspace): Promise<Outcome | typeof CONTENDED> => {
+
+  const importOne = async (file: IncomingFile, writer: Workspace): Promise<Outcome | typeof CONTENDED> => {
     const twin = await twinOf(writer, file.path);
     const base = twin ? undefined : await writer.read(file.path);
     const outcome = await decideImport(file, twin ?? base, () => wasDeleted(writer, file.path), options);
     if (options.dryRun || !takesEffect(outcome)) return outcome;
+
     const body = await bodyOf(user, file);
     if (twin) await writer.delete(twin, change);
     if (file.untrustedName) await labelName(writer, file.path);
@@ -65,12 +67,14 @@ export async function importFiles(
       ...change,
       labels: file.untrustedLines ?? [],
     });
-    // Whoever got there first may be this same import, sent again.
+    // The write that got there first may be this same import, sent again.
     return ok ? outcome : CONTENDED;
   };
-  const all = (writer: Workspace) => each(user, files, (file) => untilUncontended(() => one(file, writer)));
+
+  const importAll = (writer: Workspace) =>
+    importEach(user, files, (file) => untilUncontended(() => importOne(file, writer)));
   const paths = files.map(({ path }) => path).filter((path) => !objectionTo(path));
-  return options.dryRun ? all(workspace) : workspace.together(paths, change, all);
+  return options.dryRun ? importAll(workspace) : workspace.together(paths, change, importAll);
 }
 
 export function importPersonalSkills(
@@ -79,12 +83,13 @@ export function importPersonalSkills(
   options: ImportOptions,
 ): Promise<Outcome[]> {
   const shelf = personalSkills(user);
-  return each(user, files, async (file) => {
+  return importEach(user, files, async (file) => {
     const blob = await shelf.get(file.path);
     const receipt = `imported-skill/${derivedId(file.path)}`;
     const wasHere = async () => Boolean(await user.records.get(ReceiptRecord, receipt));
     const outcome = await decideImport(file, blob && { ...blob, ...fromNote(blob.note) }, wasHere, options);
     if (options.dryRun || !takesEffect(outcome)) return outcome;
+
     await putOnShelf(user, shelf, file.path, await bodyOf(user, file), {
       author: IMPORT_AUTHOR,
       operation: `${options.source}.`,
@@ -103,17 +108,17 @@ export async function dropTemplates(workspace: Workspace, names: string[]): Prom
   }
 }
 
-function each(
+function importEach(
   user: UserScope,
   files: IncomingFile[],
-  one: (file: IncomingFile) => Promise<Outcome>,
+  importOne: (file: IncomingFile) => Promise<Outcome>,
 ): Promise<Outcome[]> {
   const guarded = async (file: IncomingFile): Promise<Outcome> => {
     const inTheWay = files.some(({ path }) => file.path.startsWith(`${path}/`));
     const reason = objectionTo(file.path) ?? (inTheWay ? 'Its folder has the name of a file.' : undefined);
     const outcome: Outcome = reason
       ? { status: 'refused', reason }
-      : await one(file).catch((error: unknown) => {
+      : await importOne(file).catch((error: unknown) => {
           if (!isFileFault(error)) throw error;
           return { status: 'refused', reason: error.message };
         });
@@ -149,7 +154,7 @@ async function decideImport(
     : { status: 'kept', reason: 'Ours came from another source.' };
 }
 
-/** The template `SOUL.md` would hide an imported `soul.md`. If the source has both, both come. */
+/** The template `SOUL.md` would hide an imported `soul.md`. If the source has both, both are imported. */
 async function twinOf(workspace: Workspace, path: string): Promise<WorkspaceFile | undefined> {
   const name = standardName(path);
   const key = name && name !== path ? (await findStandardFiles(workspace)).get(name)?.key : undefined;

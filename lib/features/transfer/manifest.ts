@@ -13,6 +13,6 @@ export const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-/** By path. Line numbers hold only while the file has that hash. */
+/** The labels of the exported files, by path. Line numbers hold only while the file has that hash. */
 export const Labels = z.record(z.string(), FileLabels.extend({ sha256: z.string() }));
 export type Labels = z.infer<typeof Labels>;

@@ -5,7 +5,7 @@ import { Fault, messageOf } from '../../platform/fault.ts';
 import { openEnvelope, put, type RecordType, unchanged } from '../../platform/record-type.ts';
 
 const PlainItem = z.object({
-  /** The rest of the record's key. */
+  /** The part of the record's key that follows the prefix. */
   id: z.string().regex(/^[\w.:@/-]{1,200}$/, 'must be 1 to 200 letters, digits or signs among "_.:@/-"'),
   format: z.number().int().positive(),
   value: z.unknown(),

@@ -14,7 +14,7 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { FlushedRecord, flushedKey, skipFlush } from '../memory/index.ts';
 import { PortableExchange } from './portable.ts';
 
-const ASIDE = '.imported';
+const IMPORTED_SUFFIX = '.imported';
 
 export const transcripts: Carrier<PortableExchange> = {
   shape: PortableExchange,
@@ -26,10 +26,10 @@ export const transcripts: Carrier<PortableExchange> = {
       const session = key.slice(prefix.length, key.lastIndexOf('/'));
       // Background sessions sort last.
       if (isBackground(session)) break;
-      const goesOn = open?.item.session === session && open.item.position === value.position;
-      if (open && !goesOn) yield open;
+      const isSameExchange = open?.item.session === session && open.item.position === value.position;
+      if (open && !isSameExchange) yield open;
       const messages = [
-        ...(open && goesOn ? open.item.messages : []),
+        ...(open && isSameExchange ? open.item.messages : []),
         { ...value, ...flatten(value), role: value.author },
       ];
       open = { position: key.slice(prefix.length), item: { session, position: value.position, messages } };
@@ -37,9 +37,9 @@ export const transcripts: Carrier<PortableExchange> = {
     if (open) yield open;
   },
 
-  /** A conversation here is never rewritten. What does not continue it goes to a session beside it. */
+  /** A conversation here is never rewritten. An exchange that does not continue it goes to a separate session. */
   async take(place, item, options) {
-    const sessions = [item.session, item.session.slice(0, 128 - ASIDE.length) + ASIDE];
+    const sessions = [item.session, item.session.slice(0, 128 - IMPORTED_SUFFIX.length) + IMPORTED_SUFFIX];
     for (const session of sessions) {
       const outcome = await untilUncontended(() =>
         append(place, { agent: place.agent, session }, item, options),
@@ -62,15 +62,17 @@ async function append(
     historyBetween(user, ref, position, position + 1),
     user.records.list(HistoryRecord, { prefix: keys.history(ref), reverse: true, limit: 1 }),
   ]);
-  // A run is found by its id alone, so these must not be the ids of the runs that first made the messages.
+
+  // A run is found by its id alone, so imported messages must not keep the ids of the runs that first made them.
   const runIdAt = (at: number) => `run_${derivedId(agent, ref.session, at, 'import')}`;
   const [createdAt = 0, updatedAt = createdAt] = messages.map((message) => message.createdAt);
-  // Its words may have been forgotten here since, and must not come back.
+  // A message imported earlier matches by its run id, because its text may have been forgotten and must not come back.
   const isSame = here?.runId === runIdAt(position) || (here && wordsOf(here)) === messages[0]?.text;
   if (isSame && here?.createdAt === createdAt) return { status: 'unchanged' };
-  const isOurs = last.every(({ value }) => value.runId === runIdAt(value.position));
-  if (!isOurs || position <= (stored?.value.position ?? 0) || flushed?.value.drawn) return undefined;
+  const endsWithImport = last.every(({ value }) => value.runId === runIdAt(value.position));
+  if (!endsWithImport || position <= (stored?.value.position ?? 0) || flushed?.value.drawn) return undefined;
   if (dryRun) return { status: 'created' };
+
   const session = { id: ref.session, position, createdAt: stored?.value.createdAt ?? createdAt, updatedAt };
   const { ok } = await user.records.commit([
     await whileFree(user, agent),
@@ -80,7 +82,7 @@ async function append(
       const message = { ...rest, ...place, id: historyId(place), parts: toParts(text, attachments) };
       return put(HistoryRecord, keys.message(ref, position, author), message);
     }),
-    // Its facts are in the notes that came with it.
+    // The conversation's facts are already in the notes that were imported with it.
     skipFlush(ref, position),
     putChange(user, agent, conversationSource(ref.session, position), 'import', true),
     askForIndexing(user, agent),

@@ -13,6 +13,7 @@ export async function transplant(
 ): Promise<void> {
   const view = await act(transplantRequests(connect(environment), options.agent));
   const { id, agent, to, status, items, words, notices } = view;
+
   const command = (verb: string) =>
     `wakeful transplant ${verb} ${id}${agent === 'main' ? '' : ` --agent ${agent}`}`;
   const preview = columns(
@@ -34,6 +35,7 @@ export async function transplant(
     applied: [`Moved to ${to}: ${items.length}. To take that back: ${command('undo')}`],
     undone: [`It is back with ${agent}.`],
   };
+
   print(options, view, [
     ...notices,
     ...(status === 'applied' || status === 'undone' ? lines[status] : lines.proposed),

@@ -7,12 +7,14 @@ const load = () => import('./cli.ts');
 
 export function addCommands(program: Command): void {
   const parent = agentCommand(program, 'transplant', 'move the memories on a subject to another agent');
-  const one = (name: string, description: string) =>
+  const transplantCommand = (name: string, description: string) =>
     parent.command(name).description(description).argument('<id>', "the transplant's id", filled);
+
   parent
     .command('list', { isDefault: true })
     .description('list the latest')
     .action(async () => (await load()).listTransplants(env, parent.opts()));
+
   parent
     .command('propose')
     .description('show what would move')
@@ -24,10 +26,12 @@ export function addCommands(program: Command): void {
         api.propose({ to, subject: subject.join(' '), words: word }),
       ),
     );
-  one('show', 'show one').action(async (id: string) =>
+
+  transplantCommand('show', 'show one').action(async (id: string) =>
     (await load()).transplant(env, parent.opts(), (api) => api.transplant(id)),
   );
-  one('apply', 'move what was proposed')
+
+  transplantCommand('apply', 'move what was proposed')
     .option(
       '--except <numbers...>',
       'items to leave where they are',
@@ -37,7 +41,8 @@ export function addCommands(program: Command): void {
     .action(async (id: string, { except }) =>
       (await load()).transplant(env, parent.opts(), (api) => api.apply(id, except)),
     );
-  one('undo', 'move it back').action(async (id: string) =>
+
+  transplantCommand('undo', 'move it back').action(async (id: string) =>
     (await load()).transplant(env, parent.opts(), (api) => api.undo(id)),
   );
 }

@@ -14,7 +14,8 @@ export const transplantJob = defineJob(
     if (!isBusy(stored.value)) return undefined;
     const changes = await carryOut(context, stored.value);
     if (!changes) return 'more';
-    // The sweep changes the version of a job that is slow. Nothing else changes one that is busy.
+
+    // The sweep changes the version of a slow job, so the record is read again. Nothing else changes a busy transplant.
     const now = await user.records.get(TransplantRecord, stored.key);
     if (now?.value.status !== stored.value.status) return undefined;
     const { ok } = await user.records.commit([putTransplant(user, { ...stored.value, ...changes }, now)]);
@@ -23,7 +24,7 @@ export const transplantJob = defineJob(
   { onRestart: true },
 );
 
-/** Undefined if time ran out first. */
+/** Returns the changes to make to the transplant's record, or undefined if time ran out first. */
 async function carryOut(
   context: JobContext,
   transplant: Transplant,
@@ -31,11 +32,12 @@ async function carryOut(
   const { user, workspace: from, record, signal } = context;
   const { id, status, items } = transplant;
   if (status === 'proposing') return { ...(await draftProposal(context, transplant)), status: 'proposed' };
+
   const other = (await findAgent(user, transplant.to))?.value;
   const to = other && !other.deleting ? new Workspace(user, other.id) : undefined;
   const paths = [...new Set(items.map(({ path }) => path))];
   const notices = [...transplant.notices];
-  const noted = (error: unknown) => {
+  const faultAsNotice = (error: unknown) => {
     if (!isFileFault(error)) throw error;
     return [error.message];
   };
@@ -44,17 +46,19 @@ async function carryOut(
     for (const path of [...paths, 'IDENTITY.md']) {
       if (signal.aborted) return undefined;
       const both = takeBack(id, from, path).then(() => to && takeBack(id, to, path));
-      notices.push(...((await both.catch(noted)) ?? []));
+      notices.push(...((await both.catch(faultAsNotice)) ?? []));
     }
     return { status: 'undone', notices };
   }
+
   if (!to || !other)
     return { status: 'applied', notices: [`The agent "${transplant.to}" has been deleted.`] };
   for (const path of paths) {
     if (signal.aborted) return undefined;
     const ofFile = items.filter((item) => item.path === path);
-    notices.push(...(await moveItems(id, from, to, ofFile).catch(noted)));
+    notices.push(...(await moveItems(id, from, to, ofFile).catch(faultAsNotice)));
   }
+
   const subject = oneLine(transplant.subject);
   if (items.length > 0) {
     await noteInIdentity(

@@ -8,7 +8,7 @@ const titleOf = (line: string) =>
     .toLowerCase();
 const isFilled = (line: string) => line.trim() !== '';
 
-/** Adds lines at the end of a section, but for those that it has. Headings that are missing are made, outermost first. */
+/** Adds lines at the end of a section, except those that it already has. Missing headings are made, outermost first. */
 export function withinSection(lines: string[], headings: string[], added: string[]): string[] {
   const [heading, ...inner] = headings;
   if (heading === undefined) {
@@ -20,6 +20,7 @@ export function withinSection(lines: string[], headings: string[], added: string
       fresh.length > 0 && (end === 0 || levelOf(own[end - 1] ?? '') > 0) && lines.length > 0 ? [''] : [];
     return lines.toSpliced(end, 0, ...gap, ...fresh);
   }
+
   const at = lines.findIndex((line) => levelOf(line) > 1 && titleOf(line) === titleOf(heading));
   if (at < 0) {
     const end = lines.findLastIndex(isFilled) + 1;
@@ -31,6 +32,7 @@ export function withinSection(lines: string[], headings: string[], added: string
       ...added,
     );
   }
+
   const next = lines.findIndex(
     (line, index) => index > at && levelOf(line) > 0 && levelOf(line) <= levelOf(lines[at] ?? ''),
   );
@@ -48,6 +50,7 @@ export function reversed(before: string[], after: string[], now: string[]): stri
     if (part.added) for (const offset of part.value.keys()) added.add(at + offset);
     if (!part.removed) at += part.value.length;
   }
+
   const lines = [...(removedAt.get(0) ?? [])];
   at = 0;
   for (const part of diffArrays(after, now)) {

@@ -13,7 +13,7 @@ import type { Item } from './transplant.ts';
 
 // Each write is named for its transplant, so that it is made once through any crash, and can be found to be undone.
 
-/** With no `headings`, it is part of a whole file, which is added to the end as it is. */
+/** A line to move. Without `headings` it is part of a whole file, which is added to the end as it is. */
 type Moved = Pick<Item, 'text' | 'lead' | 'trust'> & Partial<Pick<Item, 'headings'>>;
 
 const changeFor = (id: string, step: string): Change => ({
@@ -36,12 +36,14 @@ export async function moveItems(
   const [{ path = '', line = null } = {}] = items;
   const change = changeFor(id, 'move');
   if (await from.hasOperation(path, change.operation)) return [];
+
   const source = await from.read(path);
   const target = await resolvePath(to, path);
   if (!isRewritable(source) || !isRewritable(await to.read(target)))
     return [
       `Nothing in ${path} was moved, because one of the agents has it in a form that is not UTF-8 text.`,
     ];
+
   const lines = labelledLines(source);
   const wanted: Moved[] = line === null ? lines.map((one) => ({ ...one, lead: [] })) : items;
   const present = new Map(lines.map(({ text, trust }) => [text, trust]));
@@ -51,32 +53,37 @@ export async function moveItems(
   });
   if (!source || moving.length === 0) return [`${path} has changed, and nothing in it was moved.`];
 
-  await once(to, target, change, (current) =>
+  await writeOnce(to, target, change, (current) =>
     line === null && current?.etag === source.etag
       ? Promise.resolve(true)
       : current || line !== null
         ? withLines(to, target, current, moving, change)
         : putBack(to, undefined, source, change),
   );
+
   const copied = new Set(linesOf(textOf(await to.read(target))));
-  const going = new Set(moving.map(({ text }) => text).filter((text) => copied.has(text)));
-  await once(from, path, change, async (current) => {
+  const textsToRemove = new Set(moving.map(({ text }) => text).filter((text) => copied.has(text)));
+  await writeOnce(from, path, change, async (current) => {
     if (!isRewritable(current)) return true;
     const now = labelledLines(current);
-    const kept = line === null ? now.filter(({ text }) => !going.has(text)) : without(now, items, going);
+    const kept =
+      line === null
+        ? now.filter(({ text }) => !textsToRemove.has(text))
+        : withoutMoved(now, items, textsToRemove);
     if (line === null && kept.every(({ text }) => text.trim() === ''))
       return putBack(from, current, undefined, change);
     const text = kept.map((one) => `${one.text}\n`).join('');
     return !current || (await from.write(path, withText(current.body, text), current, change)).ok;
   });
-  const missed = wanted.filter(({ text }) => text.trim() !== '' && !going.has(text)).length;
+
+  const missed = wanted.filter(({ text }) => text.trim() !== '' && !textsToRemove.has(text)).length;
   return missed > 0 ? [`${missed} lines of ${path} have changed, and were not moved.`] : [];
 }
 
-/** Of lines that read alike, only as many go as were chosen: the nearest to where they were. */
-function without(lines: Line[], items: Item[], going: Set<string>): Line[] {
+/** Where lines have the same text, only as many are removed as were chosen: those nearest to the chosen positions. */
+function withoutMoved(lines: Line[], items: Item[], textsToRemove: Set<string>): Line[] {
   const left = new Set(lines);
-  for (const { text, line } of items.filter((item) => going.has(item.text))) {
+  for (const { text, line } of items.filter((item) => textsToRemove.has(item.text))) {
     const distance = ({ number }: Line) => Math.abs(number - (line ?? 0));
     const [nearest] = [...left].filter((one) => one.text === text).sort((a, b) => distance(a) - distance(b));
     if (nearest) left.delete(nearest);
@@ -87,7 +94,7 @@ function without(lines: Line[], items: Item[], going: Set<string>): Line[] {
 export async function noteInIdentity(id: string, workspace: Workspace, text: string): Promise<void> {
   const [path, change] = [await resolvePath(workspace, 'IDENTITY.md'), changeFor(id, 'move')];
   const line: Moved = { text, headings: ['## Subjects'], lead: [], trust: 'trusted' };
-  await once(workspace, path, change, (current) => withLines(workspace, path, current, [line], change));
+  await writeOnce(workspace, path, change, (current) => withLines(workspace, path, current, [line], change));
 }
 
 /** Takes back what the transplant did to one file, and keeps what has been done to it since. */
@@ -99,9 +106,10 @@ export async function takeBack(id: string, workspace: Workspace, given: string):
     ({ operation }) => operation === changeFor(id, 'move').operation,
   );
   if (!step) return;
+
   const { before, after } = step;
   const change = changeFor(id, 'undo');
-  await once(workspace, path, change, async (current) => {
+  await writeOnce(workspace, path, change, async (current) => {
     if (current?.etag === after?.etag) return putBack(workspace, current, before, change);
     const text = reversed(linesOf(textOf(before)), linesOf(textOf(after)), linesOf(textOf(current)));
     return write(
@@ -115,7 +123,7 @@ export async function takeBack(id: string, workspace: Workspace, given: string):
   });
 }
 
-async function once(
+async function writeOnce(
   workspace: Workspace,
   path: string,
   { operation }: Change,
@@ -151,7 +159,7 @@ async function withLines(
   return after.length === before.length || write(workspace, path, current, text, labelled, change);
 }
 
-/** A line that was untrusted where it came from stays so. */
+/** A line that was untrusted where it came from stays untrusted. */
 async function write(
   workspace: Workspace,
   path: string,
@@ -161,6 +169,7 @@ async function write(
   change: Change,
 ): Promise<boolean> {
   if (!isRewritable(current)) return true;
+
   const outside = [...labelledLines(current), ...incoming].filter(({ trust }) => trust === 'untrusted');
   const untrusted: LineRange[] = outside.length > 0 ? [[1, outside.length]] : [];
   const labels = carryLabels(

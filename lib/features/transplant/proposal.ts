@@ -28,6 +28,7 @@ export async function draftProposal(
   const suggested = await suggestWords(context, transplant.subject);
   const words = [...new Set([...transplant.words, ...(suggested ?? [])])];
   const notices = suggested ? [] : ['The model suggested no words, so only those given were looked for.'];
+
   const items: Omit<Item, 'number'>[] = [];
   let [files, chars] = [0, 0];
   for (const path of [...(await listFiles(workspace)).keys()].filter(holdsMemories)) {
@@ -46,6 +47,7 @@ export async function draftProposal(
     notices.push('There is more than one transplant can take. Apply this one, and then propose another.');
     break;
   }
+
   return { words, notices, items: items.map((item, index) => ({ ...item, number: index + 1 })) };
 }
 
@@ -59,6 +61,7 @@ async function itemsIn(
   const decoded = file && file.author !== TEMPLATE_AUTHOR && decodeText(file.body);
   if (!decoded) return [];
   if (decoded.damaged) throw new Fault('file_unreadable', notUnicode(path));
+
   // One past the limit shows that there is more than a transplant can take.
   const input = { path, text: decoded.text, untrusted: file.untrusted, subject, words, limit: MAX_ITEMS + 1 };
   return inThread(workspace.user, selecting, input);

@@ -10,6 +10,7 @@ export function transplantRequests(client: Client, agent: string) {
     while (view.status.endsWith('ing')) view = await get(view.id);
     return view;
   };
+
   return {
     transplant: (id: string) => settled(get(id)),
     propose: (json: Input<'POST /v1/agents/{agent}/transplants'>['json']) =>

@@ -13,10 +13,10 @@ import type { Item } from './transplant.ts';
 
 const PREVIEW_CHARS = 200;
 
-/** They name no subject, as in "the family things". */
+/** Words that name no subject, like "things" in "the family things". */
 const FILLER = keyTermsOf('things stuff matters notes memories everything related');
 
-/** What the agent knows moves. Who it is, how it works and its skills stay. */
+/** Only what the agent knows can move. Its identity, its instructions and its skills stay. */
 export function holdsMemories(path: string): boolean {
   const name = standardName(path);
   if (name) return name === 'MEMORY.md' || name === 'USER.md';
@@ -54,19 +54,23 @@ function matcher(subject: string, phrases: string[]): (text: string) => boolean 
   };
 }
 
-/** The whole file if its name or title is on the subject; else each line that is, or whose heading or parent is. */
+/**
+ * Selects the whole file if its name or title is on the subject. Otherwise it selects each line that is on
+ * the subject, or whose heading or parent is.
+ */
 function selectFrom(path: string, lines: Line[], matches: (text: string) => boolean): Omit<Item, 'number'>[] {
-  const filled = lines.filter(({ text }) => text.trim() !== '');
-  const [first] = filled;
+  const nonBlank = lines.filter(({ text }) => text.trim() !== '');
+  const [first] = nonBlank;
   if (!first) return [];
+
   const name = `${posix.dirname(path).replace(/^\.?memory/, '')} ${posix.parse(path).name}`.replace(
     /[-_/]/g,
     ' ',
   );
   const isTitled =
-    /^# /.test(first.text) && matches(first.text) && !filled.slice(1).some(({ text }) => /^# /.test(text));
+    /^# /.test(first.text) && matches(first.text) && !nonBlank.slice(1).some(({ text }) => /^# /.test(text));
   if (!standardName(path) && (matches(name) || isTitled)) {
-    const text = shortened(filled.map((line) => line.text).join('\n'), PREVIEW_CHARS);
+    const text = shortened(nonBlank.map((line) => line.text).join('\n'), PREVIEW_CHARS);
     return [
       {
         path,
@@ -74,16 +78,16 @@ function selectFrom(path: string, lines: Line[], matches: (text: string) => bool
         text,
         headings: [],
         lead: [],
-        trust: leastTrusted(filled.map(({ trust }) => trust)),
+        trust: leastTrusted(nonBlank.map(({ trust }) => trust)),
       },
     ];
   }
-  return linesOnSubject(path, filled, matches);
+  return linesOnSubject(path, nonBlank, matches);
 }
 
 function linesOnSubject(
   path: string,
-  filled: Line[],
+  nonBlank: Line[],
   matches: (text: string) => boolean,
 ): Omit<Item, 'number'>[] {
   const items: Omit<Item, 'number'>[] = [];
@@ -92,11 +96,13 @@ function linesOnSubject(
   let sectionLevel: number | undefined;
   let parentIndent: number | undefined;
   let fenced = false;
-  for (const { number, text, trust } of filled) {
+
+  for (const { number, text, trust } of nonBlank) {
     const isFence = /^\s*(```|~~~)/.test(text);
     const [, marks, title = ''] = (!fenced && /^(#{1,6})\s+(.*)/.exec(text)) || [];
     const inCode = fenced || isFence;
     fenced = fenced !== isFence;
+
     if (marks) {
       for (const level of open.keys()) if (level >= marks.length) open.delete(level);
       if (marks.length > 1 && trust === 'trusted') open.set(marks.length, text);
@@ -105,12 +111,14 @@ function linesOnSubject(
       parentIndent = undefined;
       continue;
     }
+
     const isRow = text.trimStart().startsWith('|');
     if (!isRow) table = [];
     if (isRow && table.length < 2 && trust === 'trusted') {
       table = [...table, text];
       continue;
     }
+
     const indent = text.search(/\S/);
     if (parentIndent === undefined || indent <= parentIndent)
       parentIndent = !inCode && matches(text) ? indent : undefined;

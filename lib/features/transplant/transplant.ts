@@ -14,16 +14,16 @@ import { scrubStrings } from '../../text/forgotten.ts';
 
 /** One thing that would move. */
 export const Item = z.object({
-  /** From 1. */
+  /** The item's number in the proposal, counted from 1. */
   number: z.number(),
   path: z.string(),
-  /** Null for a whole file. */
+  /** The line's number, or null for a whole file. */
   line: z.number().nullable(),
   /** The line, or the start of the file. */
   text: z.string(),
-  /** Those that the line is under, outermost first. */
+  /** The headings that the line is under, outermost first. */
   headings: z.array(z.string()),
-  /** Copied with it, and not removed: the header of its table. */
+  /** The header of the line's table, which is copied with the line but not removed from the source. */
   lead: z.array(z.string()),
   trust: Trust,
 });
@@ -32,7 +32,7 @@ export type Item = z.infer<typeof Item>;
 export const Request = z.strictObject({
   to: AgentId,
   subject: z.string().trim().min(1).max(200),
-  /** More words by which its lines can be told. */
+  /** More words that identify the lines on the subject. */
   words: z.array(z.string().trim().min(1).max(100)).max(100).default([]),
 });
 
@@ -72,7 +72,7 @@ export const TransplantRecord = recordType('transplant', Transplant, {
 
 export const isBusy = ({ status }: Pick<Transplant, 'status'>) => status.endsWith('ing');
 
-/** While it is busy it is a job, so that a crash cannot leave it half done. */
+/** A busy transplant is stored as a job, so that a crash cannot leave it half done. */
 export function putTransplant(
   user: UserScope,
   value: Transplant,
@@ -88,6 +88,7 @@ export async function propose(
   request: z.infer<typeof Request>,
 ): Promise<Transplant> {
   if (request.to === agent) throw new Fault('invalid_request', 'to: it must be another agent.');
+
   const createdAt = user.clock.now();
   const id = timeOrderedId(createdAt);
   const value: Transplant = { ...request, id, agent, status: 'proposing', items: [], notices: [], createdAt };
@@ -136,6 +137,7 @@ async function advance(
     if (ahead === 1 || ahead === 2) return undefined;
     if (ahead !== 0)
       throw new Fault('illegal_transition', `The transplant is ${stored.value.status}, and not ${from}.`);
+
     const next = { ...stored.value, status, items: itemsOf(stored.value) };
     const free = await Promise.all([whileFree(user, agent), whileFree(user, next.to)]);
     return (await user.records.commit([...free, putTransplant(user, next, stored)])).ok || CONTENDED;

@@ -2,16 +2,22 @@ import { isUtf8 } from 'node:buffer';
 
 /** Bytes are binary if over this share of them decode to control characters. Compressed data has about a tenth. */
 const CONTROL_SHARE = 0.01;
-/** The same, for bytes that their encoding does not have. */
+
+/** Bytes are also binary if over this share of them are invalid in their encoding. */
 const INVALID_SHARE = 0.3;
+
 /** A text may hold this many odd characters, however short it is. */
 const STRAY_CHARS = 2;
 
-/** A run of NULs counts once, since a crash can pad a text file with them. An escape colours a log, and does not count. */
+/**
+ * A run of NULs counts once, since a crash can pad a text file with them. An escape colours a log, and does
+ * not count.
+ */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for.
 const CONTROLS = /\0+|[\x01-\x08\x0e-\x1a\x1c-\x1f]/g;
 
 const TEXT_TYPE = /^$|^text\/|json|xml|javascript|yaml|octet-stream/;
+
 /** Formats with a signature that are text all the same. */
 const TEXT_FORMAT = /^text\/|\/(xml|rtf|postscript|eps)$/;
 
@@ -22,7 +28,10 @@ export interface Body {
   whole: boolean;
 }
 
-/** A body's text, or what it is instead. Servers mislabel files, so a text type is believed only if the bytes agree. */
+/**
+ * Returns a body's text, or its format if it is not text. Servers mislabel files, so a text type is believed
+ * only if the bytes agree.
+ */
 export async function decode({
   bytes: given,
   type,
@@ -32,7 +41,8 @@ export async function decode({
   const decoder = decoderOf(bytes, type, whole);
   // Some versions of Node read windows-1252 as Latin-1 unless they are streaming.
   const text = decoder.decode(bytes, { stream: true });
-  const format = await signedFormatOf(bytes);
+
+  const format = await formatBySignature(bytes);
   if (format) return { format: `a .${format} file` };
   const essence = type.replace(/;.*/s, '').trim();
   if (!TEXT_TYPE.test(essence)) return { format: essence.slice(0, 100) };
@@ -42,7 +52,7 @@ export async function decode({
 }
 
 /** The extension of the binary format whose signature the bytes start with. */
-async function signedFormatOf(bytes: Buffer): Promise<string | undefined> {
+async function formatBySignature(bytes: Buffer): Promise<string | undefined> {
   // A UTF-16 byte-order mark is also the start of an MPEG frame.
   if (markedEncodingOf(bytes)?.startsWith('utf-16')) return undefined;
   // A PDF can be all ASCII.
@@ -72,7 +82,7 @@ function markedEncodingOf(bytes: Buffer): string | undefined {
   return { '\xef\xbb': 'utf-8', '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' }[mark];
 }
 
-/** As a browser does: by a byte-order mark, then the header, then what the page says of itself. */
+/** Chooses the encoding as a browser does: by a byte-order mark, then the header, then the page's own declaration. */
 function decoderOf(bytes: Buffer, type: string, whole: boolean) {
   const start = bytes.toString('latin1', 0, 4096);
   const declared = /<meta[^>]{0,200}charset\s*=\s*["']?([\w-]+)|<\?xml[^>]{0,100}encoding=["']([\w-]+)/i

@@ -9,7 +9,8 @@ import { refreshOf } from './refresh.ts';
 
 const MAX_BYTES = 2 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
-/** For all the requests together. */
+
+/** The time limit for all of a download's requests together. */
 const MAX_MS = 20 * SECOND;
 
 const HEADERS = {
@@ -40,6 +41,7 @@ export async function download(user: UserScope, first: URL, signal: AbortSignal)
       url = answer.location;
       continue;
     }
+
     const { status, body } = answer;
     const content = await inThread(user, contentCheck, body, { signal }).catch((error: unknown) => {
       throw signal.aborted ? failed('it was interrupted') : error;
@@ -61,6 +63,7 @@ function request(user: UserScope, url: URL, parent: AbortSignal, ms: number): Pr
         await body?.cancel();
         return { location: new URL(location, url) };
       }
+
       const type = headers.get('content-type')?.toLowerCase() ?? '';
       return {
         status,

@@ -8,23 +8,23 @@ const MAX_DEPTH = 100;
 const NOT_TEXT = 'title, script, style';
 const HIDDEN = 'template, [hidden]';
 const MEDIA = 'img, svg, canvas, video, audio, object, embed';
-const FURNITURE = 'nav, [role="navigation"]';
+const MENUS = 'nav, [role="navigation"]';
 const REST = '[The rest of the page:]';
 
 interface Source {
   html: string;
-  /** The address that its links are relative to. */
+  /** The address that the page's links are relative to. */
   base: string;
 }
 
 export interface Converted {
   markdown: string;
-  /** What the Markdown does not hold. */
+  /** How many media elements the Markdown leaves out. `hiddenChars` counts the hidden text that it leaves out. */
   media: number;
   hiddenChars: number;
 }
 
-/** All the text that a page shows, with absolute links. Its main part comes first, and its menus last. */
+/** Converts all the text that a page shows, with absolute links. The main part comes first, and the menus last. */
 export const pageConversion: ThreadTask<Source, Converted> = {
   name: 'web-markdown',
   activity: 'Converting it',
@@ -39,6 +39,7 @@ async function convert({ html, base }: Source): Promise<Converted> {
     `<html><body>${html.replace(/<\/?(html|head|body)(?=[\s/>])[^<>]*>|<!doctype[^<>]*>/gi, '')}</body></html>`,
   ).document;
   if (isTooDeep(body)) throw new Fault('too_large', `Its elements are nested over ${MAX_DEPTH} deep.`);
+
   for (const element of body.querySelectorAll(NOT_TEXT)) element.remove();
   let hiddenChars = 0;
   for (const element of body.querySelectorAll(HIDDEN)) {
@@ -46,6 +47,7 @@ async function convert({ html, base }: Source): Promise<Converted> {
     hiddenChars += element.textContent?.trim().length ?? 0;
     element.remove();
   }
+
   const media = body.querySelectorAll(MEDIA).length;
   for (const link of body.querySelectorAll('a')) {
     link.setAttribute('href', absolute(link.getAttribute('href'), base));
@@ -62,7 +64,8 @@ async function convert({ html, base }: Source): Promise<Converted> {
   const articles = body.querySelectorAll('article');
   const main = body.querySelector('main, [role="main"]') ?? (articles.length === 1 ? articles[0] : undefined);
   main?.remove();
-  for (const menu of body.querySelectorAll(FURNITURE)) body.append(menu);
+  for (const menu of body.querySelectorAll(MENUS)) body.append(menu);
+
   const turndown = withRules(
     new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' }),
   );

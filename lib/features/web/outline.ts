@@ -12,15 +12,15 @@ export interface Outline {
   title: string;
   /** The part of the source that is to be converted. */
   html: string;
-  /** The plain text of that part, and of the rest. */
+  /** The plain text of the part in `html`. `restText` is the plain text of the rest. */
   text: string;
   restText: string;
-  /** The characters of text that are outside `<noscript>`. */
+  /** How many characters of text are outside `<noscript>`. */
   shownChars: number;
   hasScripts: boolean;
-  /** The `href` of its `<base>`. */
+  /** The `href` of the page's `<base>`. */
   base: string | undefined;
-  /** Its first meta refresh. */
+  /** The page's first meta refresh. */
   refresh: { content: string; inNoscript: boolean } | undefined;
 }
 
@@ -37,6 +37,7 @@ export async function outlineOf(source: string): Promise<Outline> {
   let [tags, titles, cut, inside, inNoscript] = [0, 0, source.length, '', false];
   const add = (piece: string) => (tags > MAX_TAGS ? restText : text).push(piece);
   const breakAt = (name: string) => INLINE.has(name) || add(name === 'td' || name === 'th' ? ' ' : '\n');
+
   await readTags(source, {
     open(name, attributes, start) {
       if (++tags === MAX_TAGS + 1) cut = start;
@@ -61,6 +62,7 @@ export async function outlineOf(source: string): Promise<Outline> {
       if (!inNoscript) found.shownChars += piece.trim().length;
     },
   });
+
   return {
     ...found,
     title: title.join('').replace(/\s+/g, ' ').trim(),
@@ -92,6 +94,7 @@ async function readTags(source: string, reader: TagReader): Promise<void> {
   let tag = { name: '', start: 0, attributes: new Map<string, string>() };
   let attribute = { name: '', value: '' };
   const ignore = () => undefined;
+
   const callbacks: TokenizerCallbacks = {
     onopentagname(start, end) {
       tag = { name: nameAt(start, end), start: start - 1, attributes: new Map() };
@@ -117,6 +120,7 @@ async function readTags(source: string, reader: TagReader): Promise<void> {
     onprocessinginstruction: ignore,
     onend: ignore,
   };
+
   const tokenizer = new Tokenizer({}, callbacks);
   tokenizer.write(source);
   tokenizer.end();

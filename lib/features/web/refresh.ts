@@ -1,7 +1,8 @@
 import type { Outline } from './outline.ts';
 
-/** A longer wait is a timer, such as one that signs an idle visitor out. */
+/** A refresh with a longer delay is a timer, such as one that signs an idle visitor out. */
 const MAX_DELAY_SECONDS = 30;
+
 /** A page with more text than this is worth reading, even if it moves on after a while. */
 const SIGNPOST_CHARS = 1000;
 
@@ -21,8 +22,10 @@ export function refreshOf(url: URL, header: string | null, outline: Outline): Re
   const address = forms.find(Boolean);
   const base = baseOf(url, outline);
   if (!refresh || !address || !URL.canParse(address, base)) return undefined;
+
   const target = new URL(address, base);
   if (target.href.replace(/#.*/s, '') === url.href.replace(/#.*/s, '')) return undefined;
+
   const seconds = Number.parseInt(`0${delay}`, 10);
   const isSignpost = outline.shownChars < SIGNPOST_CHARS && seconds <= MAX_DELAY_SECONDS;
   return { target, isRedirect: isSignpost || (seconds === 0 && !refresh.inNoscript) };

@@ -53,7 +53,7 @@ const PROVIDERS: Record<'brave' | 'exa', Provider> = {
       `${url}?${new URLSearchParams({ q, count: String(COUNT), text_decorations: 'false' })}`,
       { headers: { accept: 'application/json', 'x-subscription-token': key } },
     ],
-    // With no results there is no `web`.
+    // When there are no results, Brave's answer has no `web` field.
     answer: z
       .object({
         web: z
@@ -90,14 +90,15 @@ export function search(
   { provider: name = 'brave', url }: SearchSettings,
   key: string,
   query: string,
-  shift: AbortSignal,
+  deadline: AbortSignal,
 ): Promise<Hit[]> {
   const provider = PROVIDERS[name];
   const [target, init] = provider.request(url ?? provider.url, query, key);
-  return withDeadline(shift, MAX_MS, async (signal) => {
+  return withDeadline(deadline, MAX_MS, async (signal) => {
     try {
       if (query.split(/\s+/).length > provider.maxWords)
         throw new Error(`a query may have ${provider.maxWords} words at most`);
+
       const response = await fetchPatiently(target, init, signal);
       const { bytes } = await readUpTo(response.body, MAX_BYTES);
       if (!response.ok) throw new Error(`it answered ${response.status}${HINTS[response.status] ?? ''}`);
@@ -117,6 +118,7 @@ async function fetchPatiently(target: string, init: RequestInit, signal: AbortSi
   for (let tries = 1; ; tries++) {
     const response = await fetch(target, { ...init, signal, redirect: 'error' });
     if (response.status !== 429 || tries === MAX_TRIES) return response;
+
     const waitMs = waitAskedBy(response.headers);
     if (waitMs > MAX_WAIT_MS) return response;
     await response.body?.cancel();

@@ -15,11 +15,11 @@ import { SEARCH_KEY, SearchSettings } from './settings.ts';
 
 const PART_CHARS = 20_000;
 
-/** A query goes out, if only to the provider, so a page can have only so many made. */
+/** A query leaves the server, if only for the provider, so untrusted text may cause only this many searches. */
 const MAX_TAINTED_SEARCHES = 10;
 export const SearchesRecord = recordType('searches', z.number(), BOOKKEEPING);
 
-/** A failure that holds no word of the other side's. */
+/** A failure that quotes nothing from the remote server, and so is trusted. */
 const ownRefusal = (message: string): ToolResult => ({ ...refusal(message), trust: 'trusted' });
 
 export const webFetch = defineTool({
@@ -36,12 +36,14 @@ export const webFetch = defineTool({
       if (isFault(error, 'address_refused')) return ownRefusal(error.message);
       throw error;
     }
+
     const downloaded = await download(user, new URL(given), signal);
     const { url, status, content } = downloaded;
     if (content.kind === 'binary' && status < 400)
       return refusal(`The page could not be read: it is ${content.format}, and only text can be read.`);
     const { text, remarks } = await pageOf(user, downloaded, signal);
     if (status >= 400) return refusal(`The server answered ${status}.\n${shortened(text, 500)}`);
+
     const end = offset + PART_CHARS;
     const position =
       text.length > end
@@ -77,6 +79,7 @@ export const webSearch = defineTool({
       return ownRefusal(
         `Not searched: after reading outside text, one piece of work may make ${MAX_TAINTED_SEARCHES} searches.`,
       );
+
     try {
       const hits = await search(settings.of(SearchSettings), key, query, signal);
       const lines = hits.map(
@@ -90,7 +93,7 @@ export const webSearch = defineTool({
   },
 });
 
-/** Counted before the search, for the run and its sub-agents together. */
+/** Counts a search before it is made, for the run and its sub-agents together. Returns false at the limit. */
 function takeSearch({ user, origin }: ToolContext): Promise<boolean> {
   const key = `searches/${origin.budgetGroup}`;
   return untilUncontended(async () => {

@@ -30,7 +30,10 @@ type Member = { name: string; size: number; dosName?: boolean } & (
   | { kind: 'folder' | 'other' }
 );
 
-/** Reads a zip or a tar, compressed or not. Files go into `spool` under numbers, so no name in it reaches the disk. */
+/**
+ * Reads a zip or a tar, compressed or not. Files go into `spool` under numbers, so no name from the archive
+ * reaches the disk.
+ */
 export async function readArchive(file: string, spool: string, decode?: Decoder): Promise<Tree> {
   const handle = await open(file);
   const [{ size }, { buffer: start }] = await Promise.all([
@@ -38,15 +41,17 @@ export async function readArchive(file: string, spool: string, decode?: Decoder)
     handle.read(Buffer.alloc(262), 0, 262, 0),
   ]);
   await handle.close();
+
   const limit = Math.min(MAX_EXPANDED_BYTES, Math.max(RATIO_FROM_BYTES, size * MAX_RATIO));
   const isZip = start.toString('latin1', 0, 2) === 'PK';
   const isGzip = start[0] === 0x1f && start[1] === 0x8b;
   if (!isZip && !isGzip && start.toString('latin1', 257) !== 'ustar')
     throw new Refused(`${file} is not a folder, a zip or a tar.gz.`);
+
   const eachMember = (visit: Visit) =>
     isZip ? eachInZip(file, decode, visit) : eachInTar(file, isGzip, limit, visit);
   try {
-    // Nothing is written until the whole of it has been found to be within the limits.
+    // Nothing is written until the whole archive has been found to be within the limits.
     await eachMember(checker(limit));
     const tree: Tree = new Map();
     await eachMember((member) => add(tree, member, spool));
@@ -89,7 +94,7 @@ async function add(tree: Tree, member: Member, spool: string): Promise<void> {
   } else if (member.kind === 'other') tree.set(path, { skipped: 'It is not an ordinary file.' });
   else if (member.kind === 'file') {
     const file = join(spool, String(spooled++));
-    // The database is read here, and never sent.
+    // OpenClaw's database may be over the size limit, because it is read locally and never sent.
     if (member.size <= MAX_BLOB_BYTES || /openclaw\.sqlite(-wal)?$/.test(path))
       await pipeline(await member.open(), createWriteStream(file));
     tree.set(path, { file, size: member.size, dosName: member.dosName });
@@ -136,12 +141,14 @@ function eachInTar(file: string, isGzip: boolean, limit: number, visit: Visit): 
       onReadEntry: (entry) =>
         void visits.push(visit(memberOf(entry)).then(() => void entry.resume(), reject)),
     });
+
     let expanded = 0;
-    // Headers can claim less than is there.
+    // Headers can claim fewer bytes than the archive holds.
     bytes.on('data', (chunk: Buffer) => {
       expanded += chunk.length;
       if (expanded > limit + 1024 * MAX_ENTRIES) reject(tooLarge(limit));
     });
+
     for (const stream of [source, bytes]) stream.on('error', reject);
     parser.on('error', reject).on('end', () => resolve(Promise.all(visits).then(() => undefined)));
     bytes.pipe(parser);

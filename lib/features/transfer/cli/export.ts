@@ -26,7 +26,10 @@ export interface Exported {
   skipped: Skipped[];
 }
 
-/** Writes a new folder, or brings an earlier export of the same agent up to date. Nothing in it depends on the time. */
+/**
+ * Writes a new folder, or brings an earlier export of the same agent up to date. Nothing in an export depends
+ * on the time at which it is made.
+ */
 export async function exportTo(client: Client, agent: string, folder: string): Promise<Exported> {
   const [view, trust, { id: user, timezone }] = await Promise.all([
     client.call('GET /v1/agents/{agent}', { agent }),
@@ -34,7 +37,8 @@ export async function exportTo(client: Client, agent: string, folder: string): P
     client.call('GET /v1/me'),
   ]);
   const originId = derivedId(user, agent, view.createdAt);
-  assertOurs(folder, originId);
+  assertSafeToOverwrite(folder, originId);
+
   const save = (name: string, value: unknown) =>
     writeFileSync(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -52,12 +56,14 @@ export async function exportTo(client: Client, agent: string, folder: string): P
     (path) => client.download('GET /v1/skills/{path}', { path }),
     join(folder, LAYOUT.skills),
   );
+
   const records: Exported['records'] = {};
   for (const { kind } of (await client.list('GET /v1/export/kinds', {})).items) {
     const { items } = await client.list(`GET /v1/agents/{agent}/export/${kind}`, { agent });
     save(`${kind}.json`, items);
     records[kind] = items.length;
   }
+
   save(LAYOUT.labels, workspace.labels);
   return {
     folder,
@@ -67,7 +73,7 @@ export async function exportTo(client: Client, agent: string, folder: string): P
   };
 }
 
-function assertOurs(folder: string, originId: string): void {
+function assertSafeToOverwrite(folder: string, originId: string): void {
   if (!existsSync(folder)) return;
   if (!lstatSync(join(folder, '.')).isDirectory()) throw new Refused(`${folder} is not a folder.`);
   const file = join(folder, LAYOUT.manifest);
@@ -93,22 +99,26 @@ async function mirror(
       skipped.set(neverCopied(path)?.path ?? path, file.skipped);
       continue;
     }
+
     assertPath(path);
     const body =
       content === undefined ? Buffer.from((await download(path)).bytes) : Buffer.from(content, 'base64');
     if (sha256(body) !== file.sha256)
       throw new Refused(`${path} changed while it was being read. Export again.`);
+
     const target = join(root, path);
     const twin = existsSync(target) ? written.get(identityOf(target)) : undefined;
     if (twin) {
       skipped.set(path, `This disk takes it for the same file as ${twin}.`);
       continue;
     }
-    place(root, path, body);
+
+    writeExportFile(root, path, body);
     written.set(identityOf(target), path);
     if (untrustedLines || untrustedName)
       labels[path] = { sha256: sha256(body), untrustedLines, untrustedName };
   }
+
   if (existsSync(root)) prune(root, (file) => written.has(identityOf(file)));
   return { files: written.size, labels, skipped: [...skipped].map(([path, reason]) => ({ path, reason })) };
 }
@@ -116,8 +126,8 @@ async function mirror(
 /** Two names that differ only in letter case are one file on some disks. */
 const identityOf = (file: string) => String(lstatSync(file, { bigint: true }).ino);
 
-/** Whatever an earlier export left in the way goes, and no link is written through. */
-function place(root: string, path: string, body: Buffer): void {
+/** Writes a file, first removing whatever an earlier export left in the way. It never writes through a link. */
+function writeExportFile(root: string, path: string, body: Buffer): void {
   const names = path.split('/');
   for (const depth of names.keys()) {
     const step = join(root, ...names.slice(0, depth + 1));
@@ -125,6 +135,7 @@ function place(root: string, path: string, body: Buffer): void {
     if (stats && !(depth === names.length - 1 ? stats.isFile() : stats.isDirectory()))
       rmSync(step, { recursive: true });
   }
+
   const target = join(root, path);
   if (existsSync(target) && readFileSync(target).equals(body)) return;
   mkdirSync(dirname(target), { recursive: true });

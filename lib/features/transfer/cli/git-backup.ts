@@ -17,20 +17,23 @@ export function commitExport(folder: string, agent: string): boolean {
     if (status !== 0) throw new Refused(`The export is written, but Git failed: ${stderr.trim()}`);
     return stdout;
   };
+
   if (!existsSync(join(folder, '.git'))) git(['init', '--quiet', '--initial-branch=main']);
   // The workspace's own .gitattributes and .gitignore must not change or leave out any file.
   mkdirSync(join(folder, '.git/info'), { recursive: true });
   writeFileSync(join(folder, '.git/info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
+
   const paths = git(['ls-files', '-z', '--cached', '--others']).split('\0');
   git(
     ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
     paths.filter((path) => path && !neverCopied(path)).join('\0'),
   );
   if (run(['diff', '--cached', '--quiet']).status === 0) return false;
-  const nameless =
+
+  const fallbackIdentity =
     run(['config', 'user.email']).status === 0
       ? []
       : ['-c', 'user.name=Wakeful', '-c', 'user.email=wakeful@localhost'];
-  git([...nameless, 'commit', '--quiet', '--message', `Back up ${agent}`]);
+  git([...fallbackIdentity, 'commit', '--quiet', '--message', `Back up ${agent}`]);
   return true;
 }

@@ -30,6 +30,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
   const interrupted = () => process.exit(130);
   const tidy = () => rmSync(spool, { recursive: true, force: true });
   process.once('SIGINT', interrupted).once('exit', tidy);
+
   try {
     const plan = await readSource(path, spool, decode);
     const options = {
@@ -46,6 +47,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
       converted: [],
       notes: [],
     };
+
     const known = (await client.list('GET /v1/agents', {}, 1000)).items.map(({ id }) => id);
     const to = (agent: string, kind: string): Destination => ({
       client,
@@ -58,6 +60,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
       warn: (name, reason) => report.warnings.push({ path: `${agent}: ${name}`, reason }),
       converted: (name) => report.converted.push(`${agent}: ${name}`),
     });
+
     const agents = renamed(plan, options.agent);
     bar.start(totalOf(plan), 0);
     await adoptZone(client, plan.timezone, report);
@@ -89,7 +92,7 @@ function totalOf({ agents, personalSkills }: Plan): number {
   return lists.reduce((sum, list) => sum + list.length, 0);
 }
 
-/** A schedule with no zone of its own follows the user's, so one that is still the default takes the source's. */
+/** A schedule with no time zone follows the user's, so a user who still has the default zone gets the source's. */
 async function adoptZone(
   client: Client,
   timezone: string | undefined,
@@ -98,6 +101,7 @@ async function adoptZone(
   const own = (await client.call('GET /v1/me')).timezone;
   if (!timezone || timezone === own) return;
   if (own !== 'UTC') return void notes.push(`The source's time zone is ${timezone}. Yours stays ${own}.`);
+
   try {
     if (!dryRun) await client.call('PATCH /v1/me', { json: { timezone } });
     notes.push(`Your time zone ${dryRun ? 'would be' : 'is now'} ${timezone}.`);
@@ -121,12 +125,14 @@ async function importAgent(
 ): Promise<void> {
   const { id, name, files, records, manifest } = plan;
   const { dryRun, overwrite, enableSchedules: enable } = options;
+
   if (!known && !dryRun) await makeAgent(client, { id, name: name?.trim() || undefined });
-  // Before the files, so that no beat or schedule runs with more rights than the agent had.
+  // Settings are imported before the files, so that no heartbeat or schedule runs with more rights than the agent had.
   if (manifest && !dryRun) await adoptSettings(client, id, manifest, overwrite, report);
   await sendFiles(to(id, 'files'), files, options, plan.labels);
 
-  // An agent that comes with a character has had its first conversation. An export is the whole workspace.
+  // An agent that comes with standard files has had its first conversation. An export is the whole workspace,
+  // so it needs no templates.
   const present = files.flatMap(({ path }) => standardName(path) ?? []);
   const isUnwanted = (one: string) =>
     manifest !== undefined || (one === 'BOOTSTRAP.md' && present.length > 0);
@@ -136,6 +142,7 @@ async function importAgent(
       agent: id,
       json: { files: [], dropTemplates },
     });
+
   const kinds = (await client.list('GET /v1/export/kinds', {})).items.map(({ kind }) => kind);
   // Conversations go first, so that a card which waits for an answer does not take an old message for one.
   for (const kind of new Set(['transcripts' as const, ...kinds]))
@@ -144,6 +151,7 @@ async function importAgent(
     if (items.length > 0 && !kinds.some((one) => one === kind))
       report.skipped.push({ path: `${kind}.json`, reason: `This server has no feature that keeps ${kind}.` });
   }
+
   if (!dryRun) report.notes.push(...(await findingsOn(client, id)));
 }
 
@@ -168,6 +176,7 @@ async function adoptSettings(
   if (Object.keys(trust.levels).some((capability) => !(capability in levels)))
     notes.push(`${id} had connectors. Their secrets are never exported, so add them again.`);
   if (!isUntouched && !overwrite) return;
+
   // A rule for a connector's tool must hold before the connector is there, and only a pattern can.
   const rules = (names: string[]) =>
     names.map((rule) => (rule.includes('/') && !rule.endsWith('*') ? `${rule}*` : rule));

@@ -43,6 +43,7 @@ const JobsFile = z.union([
   z.array(z.unknown()),
   z.object({ jobs: z.array(z.unknown()) }).transform(({ jobs }) => jobs),
 ]);
+
 const Rows = z.array(z.object({ job_json: z.string(), content: text }));
 
 export interface Jobs {
@@ -51,13 +52,14 @@ export interface Jobs {
   checklists: { agent: string | undefined; text: string }[];
 }
 
-/** From either generation: the database, and cron/jobs.json. */
+/** Reads jobs from both places where OpenClaw keeps them: its database, and the older cron/jobs.json. */
 export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
   const inFile = readJson(tree, 'cron/jobs.json', JobsFile, skipped) ?? [];
   const inDatabase = fromDatabase(tree, skipped);
   // A job that is in both has been migrated, and the database has its later form.
   const migrated = new Set(inDatabase.flatMap(({ raw }) => Job.safeParse(raw).data?.id ?? []));
   const older = inFile.filter((raw) => !migrated.has(Job.safeParse(raw).data?.id ?? ''));
+
   const jobs: Jobs = { schedules: [], checklists: [] };
   const uses = new Map<string, number>();
   for (const [index, { raw, scratch }] of [
@@ -71,6 +73,7 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
     if (job?.payload?.kind === 'heartbeat' && scratch?.trim()) jobs.checklists.push({ agent, text: scratch });
     if (reason) skipped.push({ path: `the job "${name}"`, reason });
     if (reason || !job) continue;
+
     // The same job gets the same id on every import, and two that are alike get two.
     const identity = job.id ?? job.jobId ?? JSON.stringify([agent, job.name ?? promptOf(job)]);
     uses.set(identity, (uses.get(identity) ?? 0) + 1);
@@ -89,14 +92,14 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
 const promptOf = ({ payload, message }: Job) => payload?.message ?? payload?.text ?? message;
 
 function objectionTo(job: Job): string | undefined {
-  if (isOpenClaws(job)) return "It is OpenClaw's own. Wakeful has a heartbeat and dreams of its own.";
+  if (isOpenClawsOwnJob(job)) return "It is OpenClaw's own. Wakeful has a heartbeat and dreams of its own.";
   if (promptOf(job)) return undefined;
   return /command|script/.test(job.payload?.kind ?? '')
     ? 'It runs a program on the host.'
     : 'It has no message.';
 }
 
-function isOpenClaws({ declarationKey, description, payload }: Job): boolean {
+function isOpenClawsOwnJob({ declarationKey, description, payload }: Job): boolean {
   return (
     payload?.kind === 'heartbeat' ||
     /^(heartbeat|memory-core|skill-collection-review):/.test(declarationKey ?? '') ||
@@ -104,7 +107,7 @@ function isOpenClaws({ declarationKey, description, payload }: Job): boolean {
   );
 }
 
-/** The server checks it, and says what is wrong. */
+/** The schedule is not validated here. The server checks it, and says what is wrong. */
 function scheduleOf({ schedule, timezone, tz: jobZone }: Job): unknown {
   const { everyMs, anchorMs } = schedule;
   const [expr, at] = [schedule.expr ?? schedule.cron, schedule.at ?? schedule.atMs];

@@ -18,7 +18,7 @@ const Entry = z.object({
   workspace: maybe(z.string()),
 });
 
-/** Nothing else is read from it, because the rest may hold secrets. */
+/** Only these fields of OpenClaw's settings are read, because the rest may hold secrets. */
 const Config = z.object({
   agents: maybe(
     z.object({
@@ -29,7 +29,7 @@ const Config = z.object({
   ),
 });
 
-const NOT_BROUGHT: Record<string, string> = {
+const NOT_IMPORTED: Record<string, string> = {
   agents: "OpenClaw's conversations and sign-ins are not imported.",
   state: 'Only its jobs and the heartbeat checklist are read.',
   cron: 'Only its jobs are read.',
@@ -52,18 +52,20 @@ export function planOpenClaw(tree: Tree): Plan {
   const config = readJson(tree, configPath, Config, skipped)?.agents;
   const { folders, names, first } = findWorkspaces(tree, config, skipped);
   const workshops = [...folders.keys()].map((id) => `agents/${id}/agent/workshop-skills/`);
-  const brought = [...folders.values(), 'skills/', ...workshops];
+  const importedFolders = [...folders.values(), 'skills/', ...workshops];
   const take = (folder: string) => {
-    const found = filesUnder(tree, folder, brought);
+    const found = filesUnder(tree, folder, importedFolders);
     skipped.push(...found.skipped);
     return found.files;
   };
+
   const agents = new Map<string, AgentPlan>();
   const agentFor = (id = first) => {
     const agent = agents.get(id) ?? { id: validId(id), name: names.get(id), files: [], records: {} };
     agents.set(id, agent);
     return agent;
   };
+
   for (const [id, folder] of folders) {
     const others = [...folders.values()].filter((other) => other !== folder && other.startsWith(folder));
     const own = take(folder).filter(({ path }) => !others.some((other) => (folder + path).startsWith(other)));
@@ -73,6 +75,7 @@ export function planOpenClaw(tree: Tree): Plan {
     }));
     agentFor(id).files = [...own, ...learned.filter(({ path }) => !own.some((file) => file.path === path))];
   }
+
   const { schedules, checklists } = readJobs(tree, skipped);
   // A job that names `main` is the default agent's, whatever that is called.
   const ownerOf = (id: string | undefined) => agentFor(id === MAIN_AGENT && !folders.has(id) ? first : id);
@@ -81,8 +84,9 @@ export function planOpenClaw(tree: Tree): Plan {
     records.schedules = [...(records.schedules ?? []), schedule];
   }
   for (const { agent, text } of checklists) addChecklist(ownerOf(agent), text, skipped);
+
   const personalSkills = take('skills/');
-  skipped.push(...leftBehind(tree, brought));
+  skipped.push(...leftBehind(tree, importedFolders));
   return {
     source: 'openclaw',
     agents: [...agents.values()],
@@ -101,6 +105,7 @@ function findWorkspaces(tree: Tree, config: z.infer<typeof Config>['agents'], sk
   const first =
     (listed.find((one) => one.default) ?? listed.find(({ id }) => id === MAIN_AGENT) ?? listed[0])?.id ??
     MAIN_AGENT;
+
   const paths = [...tree.keys()];
   const folders = new Map<string, string>();
   for (const { id, workspace } of listed.length > 0 ? listed : [{ id: first, workspace: undefined }]) {
@@ -122,6 +127,7 @@ function findWorkspaces(tree: Tree, config: z.infer<typeof Config>['agents'], sk
         reason: `The settings name it, and it is not in this folder. Import it by itself, with --agent ${validId(id)}${folder ? ' --overwrite' : ''}.`,
       });
   }
+
   for (const path of paths) {
     const [folder, id = first] = /^workspace(?:-([^/]+))?\//.exec(path) ?? [];
     if (
@@ -150,6 +156,7 @@ function addChecklist(agent: AgentPlan, text: string, skipped: Skipped[]): void 
     const reason = `It belongs in HEARTBEAT.md, which is not UTF-8. Add it yourself: ${text.trim()}`;
     return void skipped.push({ path: `${agent.id}: the heartbeat's checklist`, reason });
   }
+
   const body = withText(before, withEnding(known.text, [text.trimEnd(), '']));
   agent.files = [
     ...agent.files.filter((file) => file !== old),
@@ -157,12 +164,13 @@ function addChecklist(agent: AgentPlan, text: string, skipped: Skipped[]): void 
   ];
 }
 
-/** One line for each thing at the top of the home. */
-function leftBehind(tree: Tree, brought: string[]): Skipped[] {
+/** What is not imported, with one entry for each file or folder at the top of the home. */
+function leftBehind(tree: Tree, importedFolders: string[]): Skipped[] {
   const tops = new Map<string, string>();
   for (const [path, entry] of tree) {
     const [top = ''] = /^(\.\.\/)?[^/]*/.exec(path) ?? [];
-    if (brought.some((folder) => path.startsWith(folder)) || /^cron\/jobs\.json$/i.test(path)) continue;
+    if (importedFolders.some((folder) => path.startsWith(folder)) || /^cron\/jobs\.json$/i.test(path))
+      continue;
     const own =
       'skipped' in entry
         ? entry.skipped
@@ -177,7 +185,7 @@ function leftBehind(tree: Tree, brought: string[]): Skipped[] {
       (top === path && (own ?? secret)) ||
         (top.startsWith('../')
           ? 'The settings do not name it as a workspace.'
-          : (NOT_BROUGHT[top] ?? "It is OpenClaw's own.")),
+          : (NOT_IMPORTED[top] ?? "It is OpenClaw's own.")),
     );
   }
   return [...tops].map(([path, reason]) => ({ path, reason }));

@@ -10,13 +10,13 @@ import type { Labels, Manifest } from '../manifest.ts';
 export type PlannedFile = SourceFile | { path: string; size: number; body: Buffer };
 
 export interface AgentPlan {
-  /** As it is at the source. */
+  /** The agent's id at the source. */
   id: string;
   name?: string;
   files: PlannedFile[];
-  /** Each has the name by which the report knows it. */
+  /** Records by kind. Each has the name that the report shows for it. */
   records: Record<string, { name: string; item: unknown }[]>;
-  /** Only an export has these. */
+  /** Only an export has a manifest and labels. */
   manifest?: Manifest;
   labels?: Labels;
 }
@@ -30,7 +30,7 @@ export interface Plan {
   skipped: Skipped[];
 }
 
-/** JSON as people save it. A file that is there and cannot be read is added to `skipped`. */
+/** Reads JSON leniently, as people save it. A file that exists but cannot be read is added to `skipped`. */
 export function readJson<T>(
   tree: Tree,
   path: string,
@@ -49,7 +49,7 @@ export function readJson<T>(
   return undefined;
 }
 
-/** The strict parser is many times faster. */
+/** The strict parser is tried first, because it is many times faster. */
 function parseLeniently(text: string): unknown {
   try {
     return JSON.parse(text);

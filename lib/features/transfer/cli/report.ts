@@ -9,11 +9,11 @@ type Counts = Partial<Record<Outcome['status'], number>>;
 export interface Report {
   dryRun: boolean;
   source: Plan['source'];
-  /** By agent, and then by kind. Personal skills are under `*`. */
+  /** Counts of outcomes by agent, and then by kind. Personal skills are under `*`. */
   agents: Record<string, Record<string, Counts>>;
-  /** All that did not come, and why. */
+  /** Everything that was not imported, and why. */
   skipped: Skipped[];
-  /** Files that came with a name or a text that is not Unicode. */
+  /** Files that were imported with a name or a text that is not Unicode. */
   warnings: Skipped[];
   /** Files that `--encoding` turned into UTF-8. */
   converted: string[];
@@ -35,7 +35,7 @@ export function count(
 }
 
 export function describeReport({ dryRun, agents, skipped, warnings, converted, notes }: Report): string[] {
-  const came = Object.entries(agents).flatMap(([agent, kinds]) => [
+  const countLines = Object.entries(agents).flatMap(([agent, kinds]) => [
     agent === '*' ? 'For all your agents' : `Agent ${agent}`,
     ...Object.entries(kinds).map(
       ([kind, counts]) =>
@@ -47,7 +47,7 @@ export function describeReport({ dryRun, agents, skipped, warnings, converted, n
   const changed = converted.map((path) => ({ path, reason: 'The source is not changed.' }));
   return [
     ...(dryRun ? ['This is a dry run. Nothing was changed.'] : []),
-    ...came,
+    ...countLines,
     ...byReason('Not imported', skipped),
     ...byReason('Imported, but not in Unicode', warnings),
     ...byReason('Converted to UTF-8', changed),

@@ -10,12 +10,12 @@ import { sha256 } from '../portable.ts';
 import { converted, type Decoder, isForeignText, NAME_NOT_UNICODE, NOT_UNICODE } from './encoding.ts';
 import type { PlannedFile } from './plan.ts';
 
-/** What the routes take at once. The bytes leave room for base64 twice over: ours, and then Lambda's. */
+/** How much the routes take in one request. The bytes leave room for base64 twice over: ours, and then Lambda's. */
 const FILES_AT_ONCE = 90;
 const RECORDS_AT_ONCE = 50;
 const BYTES_AT_ONCE = 2_800_000;
 
-/** In the place of an agent, for personal skills. */
+/** Stands in for an agent's id when personal skills are sent. */
 export const ALL_AGENTS = '*';
 
 type Entry = Input<'POST /v1/import/skills'>['json']['files'][number];
@@ -24,14 +24,14 @@ export interface SendOptions {
   dryRun: boolean;
   overwrite: boolean;
   source?: string;
-  /** For text that is not Unicode. */
+  /** The decoder for text that is not Unicode. */
   decode?: Decoder;
 }
 
 export interface Destination {
   client: Client;
   agent: string;
-  /** False in a dry run for an agent that is yet to be made, where all would be new. */
+  /** False in a dry run for an agent that does not exist yet, where everything would be new. */
   exists: boolean;
   done(name: string, outcome: Outcome): void;
   warn(name: string, reason: string): void;
@@ -52,11 +52,12 @@ export async function sendFiles(
       : to.client.call('POST /v1/agents/{agent}/import/files', { agent: to.agent, json }));
     return outcomes;
   };
+
   const send = async (batch: PlannedFile[]) => {
     const read = (await Promise.all(batch.map((file) => load(file, labels, to, options.decode)))).filter(
       (file) => file !== undefined,
     );
-    // Asking first means that a second try sends only what the first did not.
+    // A dry run comes first, so that a repeated import sends only what the earlier one did not.
     const planned = await post(
       read.map(({ entry }) => entry),
       true,
@@ -64,6 +65,7 @@ export async function sendFiles(
     const wanted = read.filter(
       (_, index) => !options.dryRun && takesEffect(planned[index] ?? { status: 'refused' }),
     );
+
     const filled = wanted.map(async ({ entry, body }) =>
       body.length > BYTES_AT_ONCE
         ? { ...entry, upload: await to.client.upload(body) }
@@ -75,9 +77,10 @@ export async function sendFiles(
       if (outcome) to.done(file.entry.path, outcome);
     }
   };
+
   // In UTF-8, a text can take three times the bytes.
   const growth = options.decode ? 3 : 1;
-  // One batch is read here while the other is written there.
+  // One batch is read from disk while the server writes the other.
   await pMap(
     batches(files, FILES_AT_ONCE, ({ size, path }) => size * growth + path.length * 3 + 1000),
     send,
@@ -94,22 +97,23 @@ async function load(file: PlannedFile, labels: Labels, to: Destination, decode: 
     if (isPrivateKey(raw)) throw new Error(PRIVATE_KEY);
     if ('dosName' in file && file.dosName) to.warn(path, NAME_NOT_UNICODE);
     const body = isForeignText(path, raw) ? inUnicode(path, raw, to, decode) : raw;
+
     const entry = { path, sha256: sha256(body) };
     const {
-      sha256: was,
+      sha256: exportedHash,
       untrustedLines,
       untrustedName,
     } = (Object.hasOwn(labels, path) && labels[path]) || {};
-    // It has been edited since the export, so any of its lines may be the untrusted ones.
+    // If the file has been edited since the export, any of its lines may be the untrusted ones.
     const lines: Entry['untrustedLines'] =
-      untrustedLines && was !== entry.sha256 ? [[1, body.length]] : untrustedLines;
+      untrustedLines && exportedHash !== entry.sha256 ? [[1, body.length]] : untrustedLines;
     return { body, entry: { ...entry, untrustedLines: lines, untrustedName } };
   } catch (error) {
     return void to.done(path, { status: 'refused', reason: messageOf(error) });
   }
 }
 
-/** A file that cannot be converted comes byte for byte. */
+/** A file that cannot be converted is imported byte for byte. */
 function inUnicode(path: string, raw: Buffer, to: Destination, decode: Decoder | undefined): Buffer {
   const body = decode && converted(raw, decode);
   if (body) to.converted(path);

@@ -24,6 +24,7 @@ export async function readSource(path: string, spool: string, decode?: Decoder):
     ? unwrapped(readFolder(path), true)
     : unwrapped(await readArchive(path, spool, decode), false);
   if (isExport(tree)) return planExport(tree);
+
   const home = isOpenClawHome(tree) ? tree : homeWithin(tree);
   const plan = home && planOpenClaw(home);
   if (plan?.agents.length === 0 && plan.personalSkills.length === 0)
@@ -31,6 +32,7 @@ export async function readSource(path: string, spool: string, decode?: Decoder):
       [`${path} holds no agent.`, ...plan.skipped.map((one) => `${one.path}: ${one.reason}`)].join('\n'),
     );
   if (plan) return plan;
+
   const { files, skipped } = filesUnder(withoutInternals(tree), '');
   if (files.length === 0) throw new Refused(`${path} holds no file that can be imported.`);
   return {
@@ -43,7 +45,7 @@ export async function readSource(path: string, spool: string, decode?: Decoder):
 
 const HOME = /^(.*\/)?\.(openclaw|clawdbot|moltbot)\//;
 
-/** A home with other folders beside it, which its settings may name as workspaces. */
+/** Finds an OpenClaw home that has other folders beside it, which its settings may name as workspaces. */
 function homeWithin(tree: Tree): Tree | undefined {
   const paths = [...tree.keys()];
   const homes = paths.some(standardName)
@@ -51,6 +53,7 @@ function homeWithin(tree: Tree): Tree | undefined {
     : [...new Set(paths.flatMap((path) => HOME.exec(path)?.[0] ?? []))];
   const folder = homes.find((one) => isOpenClawHome(subtree(tree, one)));
   if (!folder) return undefined;
+
   const beside = [...subtree(tree, folder.replace(/[^/]+\/$/, ''))].filter(([path]) => !HOME.test(path));
   const moved = beside.map(
     ([path, entry]) =>
@@ -59,7 +62,7 @@ function homeWithin(tree: Tree): Tree | undefined {
   return new Map([...subtree(tree, folder), ...moved]);
 }
 
-/** Some workspaces hold a home, or are one. */
+/** Leaves out OpenClaw's own folders, because some workspaces contain an OpenClaw home, or are one. */
 function withoutInternals(tree: Tree): Tree {
   const own = [...tree.keys()].some((path) => CONFIG.test(path))
     ? /^(identity|devices|state|browser|agents\/[^/]+\/(agent|sessions))\//
@@ -74,7 +77,10 @@ function withoutInternals(tree: Tree): Tree {
 
 const isExport = (tree: Tree) => tree.has(LAYOUT.manifest) && tree.has('transcripts.json');
 
-/** An archive often has a folder or several round its content. A real folder is taken as it is, unless it holds a home. */
+/**
+ * An archive often wraps its content in one or more folders. A real folder is taken as it is, unless it holds
+ * only a home or a workspace.
+ */
 function unwrapped(tree: Tree, isFolder: boolean): Tree {
   const real = [...tree].filter(([, entry]) => !('skipped' in entry)).map(([path]) => path);
   const [top, other] = new Set(real.map((path) => path.replace(/\/.*/s, '/')));
@@ -89,13 +95,15 @@ function planExport(tree: Tree): Plan {
   const { format = EXPORT_FORMAT } =
     readJson(tree, LAYOUT.manifest, Manifest.pick({ format: true }), []) ?? {};
   if (format > EXPORT_FORMAT) throw new Refused('This export is from a newer Wakeful. Upgrade to import it.');
+
   const manifest = readJson(tree, LAYOUT.manifest, Manifest, skipped);
   const labels = readJson(tree, LAYOUT.labels, Labels, skipped);
-  // Without them, outside text would come in as the owner's own.
+  // Without the labels, outside text would be imported as the owner's own.
   if (!manifest || !labels)
     throw new Refused(
       `This export is damaged. ${skipped.map(({ path, reason }) => `${path}: ${reason}`).join(' ') || `${LAYOUT.labels} is missing.`}`,
     );
+
   const records: AgentPlan['records'] = {};
   const isRecords = (name: string) => ![LAYOUT.manifest, LAYOUT.labels].includes(name);
   for (const kind of [...tree.keys()]
@@ -106,6 +114,7 @@ function planExport(tree: Tree): Plan {
       return { name: title ?? name ?? text ?? session ?? '', item };
     });
   }
+
   const [workspace, skills] = [filesUnder(tree, LAYOUT.workspace), filesUnder(tree, LAYOUT.skills)];
   const { id, name } = manifest.agent;
   return {
