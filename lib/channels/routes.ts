@@ -11,7 +11,8 @@ import { findLink, startPairing, unlink } from './links.ts';
 
 /** The routes are built for each app, so that the OpenAPI document names the channels that it has. */
 function routesFor(channels: Channel[]) {
-  const ChannelId = z.enum(channels.map(({ name }) => name));
+  const names = channels.map(({ name }) => name);
+  const ChannelId: z.ZodType<string, string> = names.length > 0 ? z.enum(names) : z.string().max(100);
   const params = z.object({ channel: ChannelId });
   const ChannelView = z
     .object({

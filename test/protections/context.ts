@@ -19,7 +19,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'A brief chat never reaches the notes',
-    file: 'lib/features/memory/index.ts',
+    file: 'lib/features/memory/turn-hooks.ts',
     text: 'on.flush ? flushWhenIdle',
     replacement: 'false ? flushWhenIdle',
     testFile: 'test/features/memory/flush.test.ts',
@@ -76,7 +76,7 @@ export const CONTEXT: Mutation[] = [
   },
   {
     failure: 'The system prompt is rendered afresh for each turn, and loses the cache',
-    file: 'lib/core/runs/steps/begin.ts',
+    file: 'lib/core/runs/steps/admit.ts',
     text: 'isFull || epochIsOver(',
     replacement: 'true || epochIsOver(',
     testFile: 'test/scenarios/write-back.test.ts',

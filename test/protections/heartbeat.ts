@@ -67,9 +67,9 @@ export const HEARTBEAT: Mutation[] = [
   },
   {
     failure: 'The chat is not told what a background run asked the owner',
-    file: 'lib/core/runs/steps/begin.ts',
-    text: 'delivered: bare ? [] : delivered',
-    replacement: 'delivered: []',
+    file: 'lib/core/runs/steps/admit.ts',
+    text: '...(bare ? [] : delivered)',
+    replacement: '...[]',
     testFile: 'test/scenarios/schedules.test.ts',
     testName: 'a schedule made in chat',
   },

@@ -35,7 +35,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'The owner is not told that a prompt file is cut',
-    file: 'lib/core/runs/steps/begin.ts',
+    file: 'lib/core/runs/steps/admit.ts',
     text: '...fileNotices(files), ',
     replacement: '',
     testFile: 'test/core/runs/prompt.test.ts',
@@ -68,7 +68,7 @@ export const MEMORY: Mutation[] = [
   {
     failure: 'A fact that is no longer true stays beside the new one',
     file: 'lib/features/memory/dreaming/plan.ts',
-    text: 'rivals[0] && !advice',
+    text: 'sameSubject[0] && !advice',
     replacement: 'false',
     testFile: 'test/scenarios/remembering.test.ts',
     testName: 'a newer one supersedes',

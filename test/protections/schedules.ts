@@ -36,7 +36,7 @@ export const SCHEDULES: Mutation[] = [
   {
     failure: 'Two workers that race both fire one occurrence',
     file: 'lib/features/schedules/store.ts',
-    text: 'expect: moved ? undefined : unchanged(over),',
+    text: 'expect: moved ? undefined : unchanged(previous),',
     replacement: 'expect: undefined,',
     testFile: 'test/scenarios/schedules.test.ts',
     testName: 'with timers doubled or lost',

@@ -70,7 +70,7 @@ export function putAction(
 }
 
 /** The latest calls after an id that were allowed and did more than read, search or fetch, oldest first. */
-export async function deedsSince(
+export async function actionsTakenSince(
   user: UserScope,
   agent: string,
   id: string,

@@ -69,7 +69,7 @@ export interface Compaction {
   journal: Journal;
   turn: Turn;
   /** The history of the epoch, before the turn. */
-  said: HistoryMessage[];
+  history: HistoryMessage[];
   summary: string;
   limitTokens: number;
 }
@@ -78,7 +78,7 @@ export interface Compaction {
  * The start of a new epoch in mid-turn: the summary, the latest exchanges, the turn's latest work as text,
  * and its messages word for word. Every tool call must have its result.
  */
-export function compacted({ journal, turn, said: history, summary, limitTokens }: Compaction): Entry[] {
+export function compacted({ journal, turn, history, summary, limitTokens }: Compaction): Entry[] {
   const room = Math.min(limitTokens * CHARS_PER_TOKEN * KEPT_SHARE, MAX_KEPT_CHARS);
   const newest = newestWithin(history, room, (one) => wordsOf(one).length);
   const kept = newest.slice(newest[0]?.author === 'assistant' && !newest[0].unasked ? 1 : 0);

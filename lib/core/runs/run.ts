@@ -69,6 +69,7 @@ export const RunRecord = recordType('run', Run, {
   upgrades: [
     (old) => {
       const { parts, ...run } = withParts(old);
+      // Once a run had ended, format 1 had only the reply's label. That is never more trusting than the message's.
       return { ...run, message: { id: run.id, author: 'user', parts, trust: run.trust } };
     },
   ],

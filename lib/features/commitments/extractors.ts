@@ -48,7 +48,7 @@ export const infer: Extractor<z.infer<typeof Inferred>> = {
   known: async ({ user, agent }) =>
     (await openCommitments(user, agent)).map(({ value }) => `- ${value.id}: ${value.text}`).join('\n'),
 
-  async file(items, { user, agent, session, said: messages }) {
+  async file(items, { user, agent, session, messages }) {
     const now = user.clock.now();
     const [{ timezone }, open, closed] = await Promise.all([
       readProfile(user),

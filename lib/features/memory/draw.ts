@@ -133,7 +133,7 @@ export async function fileExtras(
     const messages = (await historyBetween(context.user, context, after + 1, through + 1)).filter(
       isFlushable,
     );
-    writes.push(...(await file(items, { ...context, said: messages })));
+    writes.push(...(await file(items, { ...context, messages })));
   }
   return writes;
 }

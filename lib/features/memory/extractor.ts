@@ -17,7 +17,7 @@ export interface Extractor<T = unknown> {
   /** Returns the writes that store the items. They are committed once, together with the flush's own writes. */
   file(
     items: T[],
-    context: AgentContext & SessionRef & { said: HistoryMessage[]; features: Behaviour[] },
+    context: AgentContext & SessionRef & { messages: HistoryMessage[]; features: Behaviour[] },
   ): Promise<Write[]>;
 }
 

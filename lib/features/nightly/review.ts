@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { localTime, nextLocalTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
-import { type Action, deedsSince } from '../../core/gate/audit.ts';
+import { type Action, actionsTakenSince } from '../../core/gate/audit.ts';
 import { defineJob, type JobContext } from '../../core/runs/job.ts';
 import { askSmallModel } from '../../core/runs/small-model.ts';
 import { leastTrusted, Trust } from '../../core/workspace/labels.ts';
@@ -83,7 +83,9 @@ export const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   // then.
   if (last && last.at > at) await redateReviews(user, agent, at - 1);
   const checked = last && last.through > timeOrderedId(at) ? timeOrderedId(at - DAY) : (last?.through ?? '');
-  const actions = (await deedsSince(user, agent, checked, MAX_ACTIONS + 1)).filter((one) => one.at <= at);
+  const actions = (await actionsTakenSince(user, agent, checked, MAX_ACTIONS + 1)).filter(
+    (one) => one.at <= at,
+  );
 
   const rebuilt = switchesOf(record.value).handoff && (await repairRequests(workspace, timezone));
   const repairs = [

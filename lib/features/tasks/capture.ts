@@ -44,7 +44,7 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
       .join('\n');
   },
 
-  async file(items, { user, agent, session, said: messages }) {
+  async file(items, { user, agent, session, messages }) {
     const [ledger, { timezone }] = await Promise.all([Ledger.read(user, agent), readProfile(user)]);
     const userMessages = messages.filter(({ author }) => author === 'user');
     const userTerms = keyTermsOf(userMessages.map(wordsOf).join('\n'));

@@ -46,6 +46,6 @@ export async function compact(work: Work, before: Turn): Promise<void> {
   const limitTokens = Math.min(settings.contextTokens, tokensIn(journal));
   const history = await historyBetween(user, ref, openingOf(journal).since, position);
   const summary = made.summary ?? digest(earlier, history, limitTokens);
-  const entries = compacted({ journal, turn, said: history, summary, limitTokens });
+  const entries = compacted({ journal, turn, history, summary, limitTokens });
   await lease.save({ entries, turn, events: [{ type: 'compacted' }, ...events], writes: made.writes });
 }

@@ -75,7 +75,8 @@ function withoutInternals(tree: Tree): Tree {
   );
 }
 
-const isExport = (tree: Tree) => tree.has(LAYOUT.manifest) && tree.has('transcripts.json');
+const isExport = (tree: Tree) =>
+  tree.has(LAYOUT.manifest) && ['tasks.json', 'transcripts.json'].some((name) => tree.has(name));
 
 /**
  * An archive often wraps its content in one or more folders. A real folder is taken as it is, unless it holds
