@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import JSON5 from 'json5';
 import { z } from 'zod';
 import { Origin, readSettings } from '../lib/core/runs/settings.ts';
@@ -71,12 +73,7 @@ export const TenantSettings = z.strictObject({
   signInRedirects: z.array(z.url()).default([]),
   push: z
     .strictObject({
-      contact: z
-        .string()
-        .refine(
-          (contact) => /^(mailto:|https:\/\/)\S+$/.test(contact.trim()) || contact.trim() === '',
-          'must be a mailto: or https: address',
-        ),
+      contact: z.string(),
       apns: arn('sns'),
       apnsSandbox: arn('sns'),
       fcm: arn('sns'),
@@ -107,6 +104,9 @@ export function parseTenantSettings(given: unknown, source = 'The settings'): Te
   try {
     // Otherwise a bad value would be found only when a function starts.
     readSettings(variablesOf(parsed.data));
+    // These are the only ways in which a feature's variable can be given a wrong value.
+    if (parsed.data.push.contact || Object.keys(parsed.data.variables).length > 0)
+      checkWithFeatures(variablesOf(parsed.data));
   } catch (error) {
     throw new Error(`${source}: ${messageOf(error).replace('Check the environment. ', '')}`);
   }
@@ -165,4 +165,11 @@ export function variablesOf({
     value === undefined ? [] : [[`WAKEFUL_${name}`, String(value)]],
   );
   return { ...variables, ...Object.fromEntries(set) };
+}
+
+/** The features load asynchronously and CDK cannot wait, so another process checks their variables. */
+function checkWithFeatures(variables: Record<string, string>): void {
+  const program = fileURLToPath(new URL('../dist/check-settings.js', import.meta.url));
+  const problem = execFileSync(process.execPath, [program, JSON.stringify(variables)], { encoding: 'utf8' });
+  if (problem) throw new Error(problem.trim());
 }

@@ -75,6 +75,7 @@ const results = await Promise.all([
     banner: { js: BANNER },
     entryPoints: {
       main: 'lib/main.ts',
+      'check-settings': 'lib/check-settings.ts',
       'worker-thread': 'lib/worker-thread.ts',
       'onnx-worker': 'lib/platform/local/onnx-worker.js',
     },

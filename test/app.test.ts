@@ -5,6 +5,7 @@ import { recordsIn } from '../lib/core/lifecycle/hooks.ts';
 import { loadFeatures } from '../lib/core/load-features.ts';
 import { withCore } from '../lib/core/parts.ts';
 import { toolsIn } from '../lib/core/runs/behaviour.ts';
+import { readSettings } from '../lib/core/runs/settings.ts';
 import { DAY } from '../lib/platform/clock.ts';
 import { A } from './support/client.ts';
 import { say } from './support/scripts.ts';
@@ -52,6 +53,12 @@ test('a list that lacks what a feature depends on is refused by name', async () 
   const modules = FEATURES.filter(({ name }) => name !== 'nightly').map(async (one) => ({ default: one }));
 
   await expect(loadFeatures(modules)).rejects.toThrow('The feature brief depends on nightly');
+});
+
+test('one refusal names the wrong variables of the core and of every feature', () => {
+  const wrong = { WAKEFUL_MAX_STEPS: 'many', WAKEFUL_PUSH_CONTACT: 'me', WAKEFUL_SEARCH: 'bing' };
+
+  expect(() => readSettings(wrong, FEATURES)).toThrow(new RegExp(Object.keys(wrong).join('.*')));
 });
 
 test("each feature's folder has one line in app.ts, and the feature's name", () => {

@@ -12,7 +12,8 @@ import { findLink, startPairing, unlink } from './links.ts';
 /** The routes are built for each app, so that the OpenAPI document names the channels that it has. */
 function routesFor(channels: Channel[]) {
   const names = channels.map(({ name }) => name);
-  const ChannelId: z.ZodType<string, string> = names.length > 0 ? z.enum(names) : z.string().max(100);
+  const ChannelId: z.ZodType<string, string> =
+    names.length > 0 ? z.enum(names, `must be one of: ${names.join(', ')}`) : z.string().max(100);
   const params = z.object({ channel: ChannelId });
   const ChannelView = z
     .object({

@@ -7,10 +7,25 @@ export const commaList = z.string().transform((list) => list.split(',').map((ent
 
 /** Reads variables by a schema. An empty variable counts as unset. */
 export function readEnvironment<T>(schema: z.ZodType<T>, environment: Environment): T {
-  const given = Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]);
-  const result = schema.safeParse(Object.fromEntries(given));
+  const result = schema.safeParse(withoutEmpty(environment));
   if (result.success) return result.data;
-  throw new Fault('invalid_settings', `Check the environment. ${describeIssues(result.error)}`);
+  throw refusal([result.error]);
+}
+
+/** Checks variables by several schemas, so that one refusal names every variable at fault. */
+export function assertEnvironment(schemas: z.ZodType[], environment: Environment): void {
+  const errors = schemas.flatMap((schema) => schema.safeParse(withoutEmpty(environment)).error ?? []);
+  if (errors.length > 0) throw refusal(errors);
+}
+
+function withoutEmpty(environment: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]),
+  );
+}
+
+function refusal(errors: z.ZodError[]): Fault {
+  return new Fault('invalid_settings', `Check the environment. ${errors.map(describeIssues).join('; ')}`);
 }
 
 /** One line that names each field at fault. */

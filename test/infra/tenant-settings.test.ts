@@ -10,6 +10,8 @@ test.each([
   [{ account: 123456789012 }, /account/],
   [{ budgets: { userDailyUsd: '5' } }, /userDailyUsd/],
   [{ models: { effort: 'heroic' } }, /WAKEFUL_EFFORT/],
+  [{ push: { contact: 'me' } }, /WAKEFUL_PUSH_CONTACT/],
+  [{ variables: { WAKEFUL_RECALL_MS: 'soon' } }, /WAKEFUL_RECALL_MS/],
   [{ identity: { issuer: 'http://id.example.com', audiences: ['a'] } }, /issuer/],
   [{ allowedOrigins: ['https://app.example.com/path'] }, /allowedOrigins/],
   [{ variables: { WAKEFUL_SEARCH_API_KEY: 'secret' } }, /variables/],

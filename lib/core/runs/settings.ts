@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import { DEFAULT_PRICES, Price } from '../../model/prices.ts';
-import { commaList, type Environment, readEnvironment } from '../../platform/environment.ts';
+import {
+  assertEnvironment,
+  commaList,
+  type Environment,
+  readEnvironment,
+} from '../../platform/environment.ts';
 
 const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
 
@@ -78,7 +83,6 @@ export interface Settings extends z.infer<typeof Variables> {
 /** Refuses a wrong value of the core's variables, and of those of the features that are given. */
 export function readSettings(environment: Environment, features: { settings?: z.ZodType }[] = []): Settings {
   const given = { ...environment };
-  const core = readEnvironment(Variables, given);
-  for (const { settings } of features) if (settings) readEnvironment(settings, given);
-  return { ...core, of: (schema) => readEnvironment(schema, given) };
+  assertEnvironment([Variables, ...features.flatMap(({ settings }) => settings ?? [])], given);
+  return { ...readEnvironment(Variables, given), of: (schema) => readEnvironment(schema, given) };
 }
