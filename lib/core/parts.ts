@@ -19,6 +19,7 @@ import { finishRetiming, RetimeRecord } from './lifecycle/profile-changes.ts';
 import { outboxPart } from './outbox/part.ts';
 import { approvalsPart } from './questions/asking.ts';
 import { chatPart, runsPart } from './runs/parts.ts';
+import { AliasesRecord } from './workspace/aliases.ts';
 import {
   ChangedRecord,
   ChangeRecord,
@@ -57,6 +58,7 @@ export function withCore(features: Feature[]): Feature[] {
         FilesChangedRecord,
         SkillsChangedRecord,
         NameRecord,
+        AliasesRecord,
       ],
     },
     {

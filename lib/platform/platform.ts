@@ -5,6 +5,7 @@ import type { Embedder } from './embedder.ts';
 import type { IndexFolder } from './index-folder.ts';
 import type { Log } from './log.ts';
 import type { Outbound } from './outbound.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
 import type { Table } from './table.ts';
 
 /** A ring says only that a session may have work. It can be lost or repeated: the table holds the truth. */
@@ -161,6 +162,7 @@ export interface Platform {
   mobilePush: MobilePush | undefined;
   /** The guarded HTTP client, for any address that a user or a model gave. */
   outbound: Outbound;
+  sandbox: Sandbox;
   identity: Identity;
   secrets: Secrets;
   clock: Clock;

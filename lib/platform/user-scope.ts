@@ -70,6 +70,12 @@ export const ports = {
     user[PLATFORM].blobs(`erasures/${derivedId(user.id)}/`),
   outbound: (user: UserScope) => user[PLATFORM].outbound,
   mobilePush: (user: UserScope) => user[PLATFORM].mobilePush,
+  sandbox: (user: UserScope) => ({
+    offer: () => user[PLATFORM].sandbox.offer(),
+    borrow: (agent: string, generation: string, signal: AbortSignal) =>
+      user[PLATFORM].sandbox.borrow({ user: user.id, agent, generation }, signal),
+    wipe: (agent: string) => user[PLATFORM].sandbox.wipe({ user: user.id, agent }),
+  }),
   embedder: (user: UserScope) => user[PLATFORM].embedder,
   indexFolder: (user: UserScope, root: string) => user[PLATFORM].indexFolder(userFolder(user.id) + root),
   timers: (user: UserScope) => ({

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Write } from '../../platform/record-type.ts';
+import type { SandboxOffer } from '../../platform/sandbox/sandbox.ts';
 import type { Profiled } from '../accounts/rights.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { FileChange } from '../workspace/unified-diff.ts';
@@ -16,6 +17,16 @@ export interface ToolContext extends RunContext {
   seen(path: string): SeenFileVersion | undefined;
   /** The owner has approved this very call. */
   approved: boolean;
+}
+
+/** What an effect may do while it is under way. */
+export interface EffectContext {
+  /** Aborts when the user stops the run, as well as when the worker must stop. */
+  signal: AbortSignal;
+  /** Passes the gate again, for what the call turns out to need. `saved` is kept with the approval, if there is one. */
+  pass(needs: Need[], saved?: string): Promise<GateDecision>;
+  /** Commits at once, and only while this worker holds the session. Returns false if a condition failed. */
+  commit(writes: Write[]): Promise<boolean>;
 }
 
 export interface ToolResult {
@@ -38,7 +49,9 @@ export interface ToolResult {
 
 /** An effect outside the table. The loop journals its intent before performing it. */
 export interface Effect {
-  perform(): Promise<ToolResult>;
+  /** The effect takes long enough for the user to stop it, so the mailbox is watched meanwhile. */
+  stoppable?: boolean;
+  perform(context: EffectContext): Promise<ToolResult>;
 }
 
 /** One thing that a call would do, as the gate judges it. */
@@ -54,11 +67,20 @@ export interface Need {
   tainted?: boolean;
   /** The call that is really made, where this one only passes it on. */
   inner?: { tool: string; input: unknown };
+  /**
+   * What the owner has said of this already, where the tool knows. `standing` counts as a standing permission, and
+   * `none` means that no standing permission may cover it.
+   */
+  allowance?: 'approved' | 'standing' | 'none';
+  /** Why the owner is asked if the call is tainted, where the gate's usual words would be unclear. */
+  whyAsk?: string;
 }
 
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
+  /** Gives the description instead, for a tool that depends on what the sandbox has. */
+  describe?(offer: SandboxOffer, settings: Settings): string;
   input: z.ZodType<Input>;
   /** What the gate takes a call to do, unless the tool has `needs`. */
   effect: 'read' | 'write' | 'delete' | 'send';
@@ -94,10 +116,15 @@ export interface CheckedCall {
   tool: Tool;
   /** The input, parsed by the tool's schema. */
   input: unknown;
+  /** What a call that is under way has turned out to need. The gate judges these in place of the tool's `needs`. */
+  needs?: Need[];
+  /** Where the tool has stored its work, so that an approval can go on from there. */
+  saved?: string;
 }
 
 /** `writes` are committed before the call has any effect. */
-export type GateDecision = { allow: true; writes?: Write[] } | { allow: false; result: ToolResult };
+export type GateDecision =
+  { allow: true; writes?: Write[] } | { allow: false; result: ToolResult; held?: boolean };
 
 /** Every tool call passes this, and nothing else lets one run. */
 export type Gate = (call: CheckedCall, context: ToolContext) => Promise<GateDecision>;

@@ -2,7 +2,8 @@ import { defineFeature } from '../../core/feature.ts';
 import { ls, read } from './read-tools.ts';
 import { deleteFile, edit, write } from './write-tools.ts';
 
-export { PROGRAMS } from './programs.ts';
+export { MEANS, type Means } from './means.ts';
+export { MOUNTS, type Mount } from './mounts.ts';
 export { listing, read, readLines, showLines } from './read-tools.ts';
 export { resolvePath, ToolPath } from './tool-path.ts';
 export { changeBy, conflict, objectionTo } from './write-tools.ts';

@@ -1,5 +1,5 @@
 import { defineFeature } from '../../core/feature.ts';
-import { PROGRAMS } from '../files/index.ts';
+import { MEANS } from '../files/index.ts';
 import { bash } from './bash-tool.ts';
 import { COMMANDS } from './programs.ts';
 
@@ -9,6 +9,6 @@ export default defineFeature({
   dependsOn: ['files'],
   tools: [bash],
   capabilities: ['shell'],
-  provides: [PROGRAMS.add({ names: COMMANDS })],
+  provides: [MEANS.add(async () => ({ programs: COMMANDS }))],
   threadTasks: () => import('./threads.ts'),
 });

@@ -5,7 +5,7 @@ import { shownDescription } from '../../core/workspace/skill-file.ts';
 import { MINUTE, SECOND } from '../../platform/clock.ts';
 import { isEditable, type UserScope } from '../../platform/user-scope.ts';
 import { slugOf } from '../../text/text.ts';
-import { PROGRAMS } from '../files/index.ts';
+import { MEANS } from '../files/index.ts';
 import { type FoundSkill, scanShelf } from './scan.ts';
 import { type Shelf, type ShelfContext, shelvesOf } from './shelves.ts';
 
@@ -66,7 +66,8 @@ export async function readCatalog(
     return found.map((skill) => ({ ...skill, shelf, location: shelf.root + skill.path }));
   });
 
-  const programs = PROGRAMS.in(features).flatMap(({ names }) => names);
+  const means = await Promise.all(MEANS.in(features).map((meansOf) => meansOf({ user, agent: agent.id })));
+  const programs = means.flatMap((one) => one.programs ?? []);
   return withLines(ranked((await Promise.all(onShelves)).flat(), programs));
 }
 

@@ -9,6 +9,7 @@ import { commaList, type Environment, readEnvironment } from '../environment.ts'
 import { randomId } from '../ids.ts';
 import { guardedOutbound } from '../outbound.ts';
 import type { Consumer, Platform } from '../platform.ts';
+import { noSandbox } from '../sandbox/sandbox.ts';
 import { oidcIdentity } from '../tokens.ts';
 import { bedrockEmbedder } from './bedrock-embedder.ts';
 import { DynamoTable } from './dynamo-table.ts';
@@ -85,6 +86,7 @@ export function openAwsPlatform(
       },
     ),
     outbound: guardedOutbound(environment),
+    sandbox: noSandbox('The stack has no `sandbox` setting.'),
     identity: oidcIdentity({
       issuer: variables.WAKEFUL_OIDC_ISSUER,
       audiences: variables.WAKEFUL_OIDC_AUDIENCE,

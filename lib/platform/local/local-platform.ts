@@ -7,6 +7,7 @@ import { randomId } from '../ids.ts';
 import type { Log } from '../log.ts';
 import { guardedOutbound } from '../outbound.ts';
 import { DATA_KEY, type Platform, type Secrets } from '../platform.ts';
+import { noSandbox } from '../sandbox/sandbox.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
 import { DATABASE_NAME, Sqlite } from './database.ts';
 import { DiskBlobs } from './disk-blobs.ts';
@@ -76,6 +77,7 @@ export function openLocalPlatform({
     // The local sweep runs every second, so it needs no separate timers.
     timers: { arm: async ({ at }) => at, disarm: async () => undefined },
     mobilePush: undefined,
+    sandbox: noSandbox('This server starts no sandbox.'),
     outbound,
     identity: oidc ? oidcIdentity(oidc) : localIdentity(home),
     secrets,

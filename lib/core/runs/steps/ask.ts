@@ -8,7 +8,7 @@ import {
 } from '../../../model/model.ts';
 import { costOf } from '../../../model/prices.ts';
 import { addCall, promptTokens } from '../../../model/usage.ts';
-import { MINUTE, pause, SECOND, withDeadline } from '../../../platform/clock.ts';
+import { MINUTE, pause, SECOND } from '../../../platform/clock.ts';
 import { isOutage } from '../../../platform/fault.ts';
 import { isBackground } from '../../../platform/platform.ts';
 import { Workspace } from '../../workspace/workspace.ts';
@@ -17,11 +17,8 @@ import { budgetGroupRefusal, putShare } from '../budget-group.ts';
 import { noticeEvent, type RunEvent, toolEvent } from '../events.ts';
 import type { Turn } from '../head.ts';
 import { attachmentsIn, type Entry, type Journal, openingOf, trustOf } from '../journal.ts';
-import { keys } from '../keys.ts';
 import { sanitiser } from '../known-urls.ts';
 import type { Lease, Progress } from '../lease.ts';
-import { readMailbox } from '../mailbox.ts';
-import { isCancelled } from '../next-step.ts';
 import { notes } from '../notes.ts';
 import { askingAgainIfEmpty, decideAfterCall, type ReplyDecision, ROOMY_TOKENS } from '../reply-decision.ts';
 import { putRetry } from '../retry.ts';
@@ -29,6 +26,7 @@ import type { Notice } from '../run.ts';
 import type { Settings } from '../settings.ts';
 import { TextStream } from '../text-stream.ts';
 import { replyOf, toMessages } from '../transcript.ts';
+import { untilCancelled } from '../until-cancelled.ts';
 import type { Work } from '../work.ts';
 
 const MAX_CALL_MS = 10 * MINUTE;
@@ -123,31 +121,6 @@ async function call(work: Work, turn: Turn, request: ModelRequest, stream: TextS
   );
   if (result.kind !== 'aborted' || cancelled || work.signal.aborted) return result;
   return { ...result, kind: 'error', error: { kind: 'passing', message: 'The call timed out.' } };
-}
-
-/** Runs `task` with a signal that aborts if the user cancels, the worker must stop, or the time is up. */
-function untilCancelled<T>(
-  { lease, signal: deadline }: Work,
-  turn: Turn,
-  ms: number,
-  task: (signal: AbortSignal) => Promise<T>,
-) {
-  return withDeadline(deadline, ms, async (signal, stop) => {
-    let cancelled = false;
-    const watch = async () => {
-      for await (const _ of lease.user.records.watch(keys.mailbox(lease.ref), signal)) {
-        const mailbox = (await readMailbox(lease.user, lease.ref)).map(({ value }) => value);
-        cancelled = mailbox.length === 0 || isCancelled(turn, mailbox);
-        if (cancelled) return stop();
-      }
-    };
-    // If watching fails, a cancellation is still seen before the next step.
-    const watching = watch().catch(() => undefined);
-    const result = await task(signal);
-    stop();
-    await watching;
-    return { result, cancelled };
-  });
 }
 
 function keep(

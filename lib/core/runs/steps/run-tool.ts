@@ -10,7 +10,9 @@ import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
 import { lastSeen } from '../seen-files.ts';
+import type { EffectContext } from '../tool.ts';
 import { type CheckedCall, type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
+import { untilCancelled } from '../until-cancelled.ts';
 import { runContext, type Work } from '../work.ts';
 
 /** A backstop. A tool that can have more to say should page its own output. */
@@ -125,12 +127,30 @@ async function execute(
   )
     return execute(work, step, call, context);
 
-  return prepared.perform().catch((error: unknown) => {
+  return perform(work, step, prepared, call, context).catch((error: unknown) => {
     // A fault of ours is a refusal. Anything else may have struck after the effect took place.
-    if (error instanceof Fault) throw error;
+    if (error instanceof Fault || error instanceof LeaseLost) throw error;
     context.user.log('error', 'tool.failed', { tool: tool.name, run: context.runId, ...errorFields(error) });
     return tool.recover?.(input, context).then((found) => found ?? Promise.reject(error)) ?? UNKNOWN;
   });
+}
+
+async function perform(
+  work: Work,
+  { turn }: ToolStep,
+  effect: Effect,
+  call: CheckedCall,
+  context: ToolContext,
+): Promise<ToolResult> {
+  const midCall: Omit<EffectContext, 'signal'> = {
+    // An approval covers what was known when it was given, so what comes up later is judged afresh.
+    pass: (needs, saved) => work.gate({ ...call, needs, saved }, { ...context, approved: false }),
+    commit: (writes) => work.lease.save({ writes }),
+  };
+  const start = (signal: AbortSignal) => effect.perform({ ...midCall, signal });
+  return effect.stoppable
+    ? (await untilCancelled(work, turn, Number.POSITIVE_INFINITY, start)).result
+    : start(work.signal);
 }
 
 async function prepare({ gate, features }: Work, call: CheckedCall, context: ToolContext) {
@@ -150,7 +170,10 @@ async function prepare({ gate, features }: Work, call: CheckedCall, context: Too
 }
 
 function asEffect(run: () => Promise<ToolResult | Effect>): Effect {
-  return { perform: () => run().then((outcome) => ('perform' in outcome ? outcome.perform() : outcome)) };
+  return {
+    perform: (context) =>
+      run().then((outcome) => ('perform' in outcome ? outcome.perform(context) : outcome)),
+  };
 }
 
 /** When the platform is down the step is tried again later. Any other failure is the call's result. */

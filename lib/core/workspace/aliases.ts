@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { BOOKKEEPING } from '../../platform/record-policies.ts';
+import { recordType } from '../../platform/record-type.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { ownedBy } from './owned-by.ts';
+
+/** Where programs find the workspace. */
+export const WORKSPACE_ROOT = '/workspace';
+
+/** What `~` means to programs and to the file tools. */
+export const HOME = '/home/agent';
+
+const STANDARD_ALIASES = [`${HOME}/.openclaw/workspace`, '/root/.openclaw/workspace'];
+
+/** A sandbox keeps these folders for itself. */
+const RESERVED =
+  /^\/(workspace|packages|wakeful|usr|etc|proc|dev|s?bin|lib(32|64)?)(\/|$)|^\/(tmp|home|home\/agent)$/;
+
+/** An absolute path at which the workspace once was, and which imported scripts and schedules may still name. */
+export const Alias = z
+  .string()
+  .max(600)
+  .regex(
+    /^(\/(?!\.\.?(\/|$))[^/\p{Cc}]+)+$/u,
+    'must be an absolute path, with no ".." and no slash at its end',
+  )
+  .refine((path) => !RESERVED.test(path), 'is a folder that the sandbox needs for itself');
+
+export const Aliases = z.array(Alias).max(50);
+export const AliasesRecord = recordType('aliases', Aliases, BOOKKEEPING);
+export const aliasesKey = (agent: string) => `${ownedBy(agent)}aliases`;
+
+/** Every other absolute path that means the workspace. */
+export async function aliasesOf({ user, agent }: { user: UserScope; agent: string }): Promise<string[]> {
+  const stored = await user.records.get(AliasesRecord, aliasesKey(agent));
+  return [...new Set([...STANDARD_ALIASES, ...(stored?.value ?? [])])];
+}
+
+/** The workspace's own path for an absolute or `~` path. It is empty for the root, and undefined for a path outside. */
+export function withinWorkspace(path: string, aliases: string[]): string | undefined {
+  const absolute = path.replace(/^~(?=\/|$)/, HOME);
+  const root = [WORKSPACE_ROOT, ...aliases].find((one) => `${absolute}/`.startsWith(`${one}/`));
+  return root === undefined ? undefined : absolute.slice(root.length + 1);
+}
