@@ -11,10 +11,17 @@ export function isObeyed(path: string): boolean {
   return standardName(path) !== undefined || OBEYED.test(path);
 }
 
-/** What a call needs in order to change a file from `was` to `is`. Undefined stands for no file. */
-export function needOf(path: string, was: Buffer | undefined, is: Buffer | undefined): Need {
+/**
+ * What a call needs in order to change a file from `was` to `is`. Undefined stands for no file. A path does not show
+ * that it is a script which a skill or a schedule names, so the caller says so with `obeyed`.
+ */
+export function needOf(
+  path: string,
+  was: Buffer | undefined,
+  is: Buffer | undefined,
+  obeyed = isObeyed(path),
+): Need {
   const change = { path, before: was && textOrDigest(was), after: is && textOrDigest(is) };
-  const obeyed = isObeyed(path);
   // Emptying a file is deleting it.
   const gone = change.after === undefined || (change.after.trim() === '' && Boolean(change.before?.trim()));
   if (gone) return { capability: obeyed ? 'instructions' : 'delete', act: 'delete', change };

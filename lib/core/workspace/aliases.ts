@@ -39,6 +39,8 @@ export async function aliasesOf({ user, agent }: { user: UserScope; agent: strin
 /** The workspace's own path for an absolute or `~` path. It is empty for the root, and undefined for a path outside. */
 export function withinWorkspace(path: string, aliases: string[]): string | undefined {
   const absolute = path.replace(/^~(?=\/|$)/, HOME);
-  const root = [WORKSPACE_ROOT, ...aliases].find((one) => `${absolute}/`.startsWith(`${one}/`));
+  const [root] = [WORKSPACE_ROOT, ...aliases]
+    .filter((one) => `${absolute}/`.startsWith(`${one}/`))
+    .sort((a, b) => b.length - a.length);
   return root === undefined ? undefined : absolute.slice(root.length + 1);
 }

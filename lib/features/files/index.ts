@@ -4,8 +4,9 @@ import { deleteFile, edit, write } from './write-tools.ts';
 
 export { MEANS, type Means } from './means.ts';
 export { MOUNTS, type Mount } from './mounts.ts';
+export { INSTRUCTIONS, isScript, obeyedScripts } from './obeyed-scripts.ts';
 export { listing, read, readLines, showLines } from './read-tools.ts';
-export { resolvePath, ToolPath } from './tool-path.ts';
+export { relativePath, resolvePath, ToolPath } from './tool-path.ts';
 export { changeBy, conflict, objectionTo } from './write-tools.ts';
 
 /** The agent's tools for its workspace. */
@@ -13,4 +14,5 @@ export default defineFeature({
   name: 'files',
   tools: [read, write, edit, ls, deleteFile],
   capabilities: ['files', 'delete', 'instructions'],
+  threadTasks: () => import('./threads.ts'),
 });

@@ -6,6 +6,8 @@ export interface Means {
   programs: string[];
   /** The modules that Python can import, besides its standard library. */
   pythonModules: string[];
+  /** The npm packages that Node can load, besides its own modules. */
+  nodePackages: string[];
   /** The environment variables that programs see. */
   variables: string[];
   /** The origins that programs may reach. */

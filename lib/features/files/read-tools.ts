@@ -6,7 +6,7 @@ import { trustOfLines } from '../../core/workspace/labels.ts';
 import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
 import type { BlobEntry } from '../../platform/blobs.ts';
 import { decodeText, linesOf, shortened } from '../../text/text.ts';
-import { resolvePath, ToolPath } from './tool-path.ts';
+import { relativePath, resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_READ_LINES = 2000;
 const MAX_READ_CHARS = 50_000;
@@ -88,7 +88,7 @@ export const ls = defineTool({
   output: 'trusted',
   needs: async () => [READS_FILES],
   async run({ path = '' }, { workspace }) {
-    const folder = path === '/' ? '' : path;
+    const folder = path === '/' ? '' : await relativePath(workspace, path);
     const entries: BlobEntry[] = [];
     for await (const entry of workspace.list(folder, { shallow: true })) {
       if (entries.push(entry) > MAX_LISTED) break;

@@ -16,6 +16,7 @@ import { readSkillFile } from '../../core/workspace/skill-file.ts';
 import { isSkillFile } from '../../core/workspace/skill-paths.ts';
 import { assertWritable, type Change, type WorkspaceFile } from '../../core/workspace/workspace.ts';
 import { decodeText, notUnicode } from '../../text/text.ts';
+import { obeyedScripts } from './obeyed-scripts.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_EDITS = 100;
@@ -82,7 +83,7 @@ export const deleteFile = defineTool({
   output: 'trusted',
   async needs({ path: given }, context) {
     const { path, current } = await inspectFile(given, context);
-    return current ? [needOf(path, current.body, undefined)] : [];
+    return current ? [needOf(path, current.body, undefined, await obeys(context, path))] : [];
   },
   async run({ path: given }, context) {
     const { path, current, stale } = await inspectFile(given, context);
@@ -116,7 +117,11 @@ async function needsOf(
 ): Promise<Need[]> {
   const { path, current } = await inspectFile(given, context);
   const after = change(current?.body);
-  return after ? [needOf(path, current?.body, after)] : [];
+  return after ? [needOf(path, current?.body, after, await obeys(context, path))] : [];
+}
+
+async function obeys(context: ToolContext, path: string): Promise<boolean> {
+  return isObeyed(path) || (await obeyedScripts(context, [path])).has(path);
 }
 
 interface Replacement {
@@ -134,9 +139,10 @@ async function replace(
   const { workspace } = context;
   const objection = await objectionTo({ path, body, current }, context);
   if (objection) return objection;
+  const change = changeBy(context, path, context.approved && (await obeys(context, path)));
   return {
     async perform() {
-      const written = await workspace.write(path, body, current, changeBy(context, path));
+      const written = await workspace.write(path, body, current, change);
       if (!written.ok) return conflict(path);
       return {
         content: `Saved ${path}.`,
@@ -197,8 +203,12 @@ async function etagBefore(
 }
 
 /** An instruction that the owner has read and approved is theirs. Any other approved write keeps its label. */
-export function changeBy({ runId, operation, trust, approved }: ToolContext, path: string): Change {
-  return { author: `run:${runId}`, operation, trust: approved && isObeyed(path) ? 'trusted' : trust };
+export function changeBy(
+  { runId, operation, trust, approved }: ToolContext,
+  path: string,
+  obeyed = isObeyed(path),
+): Change {
+  return { author: `run:${runId}`, operation, trust: approved && obeyed ? 'trusted' : trust };
 }
 
 export function conflict(path: string): ToolResult {

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { defineFeature } from '../../core/feature.ts';
 import { idIn } from '../../core/runs/kinds.ts';
+import { INSTRUCTIONS } from '../files/index.ts';
 import { cronTool, ScheduleEvent } from './cron-tool.ts';
 import { changeSchedule } from './edit.ts';
 import { draftMove, fireSchedule } from './fire.ts';
@@ -8,7 +9,7 @@ import { checkSchedules } from './health.ts';
 import { SCHEDULED, settled } from './occurrences.ts';
 import { hasMoved, OccurrenceRecord, ScheduleRecord } from './schedule.ts';
 import { reviveMissed } from './setback.ts';
-import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
+import { disarm, findSchedule, liveSchedules, requireSchedule, saving, scheduleTexts } from './store.ts';
 
 export { liveSchedules } from './store.ts';
 export { nextOccurrence, readTiming } from './timing.ts';
@@ -16,6 +17,8 @@ export { nextOccurrence, readTiming } from './timing.ts';
 /** Reminders and recurring work. */
 export default defineFeature({
   name: 'schedules',
+  dependsOn: ['files'],
+  provides: [INSTRUCTIONS.add(scheduleTexts)],
   uses: ['timers'],
   tools: [cronTool],
   capabilities: ['schedules'],

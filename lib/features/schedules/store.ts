@@ -1,4 +1,5 @@
 import { whileFree } from '../../core/accounts/agents.ts';
+import type { AgentContext } from '../../core/runs/contexts.ts';
 import { Fault } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
@@ -8,6 +9,13 @@ import { isSpent, keptUntil, liveOf, type Schedule, ScheduleRecord, spentOf } fr
 
 export function liveSchedules(user: UserScope, agent: string): Promise<Stored<Schedule>[]> {
   return user.records.list(ScheduleRecord, { prefix: liveOf(agent) });
+}
+
+/** What the agent is told to do by its unlabelled schedules. A paused one counts, since it can be resumed at a tap. */
+export async function scheduleTexts({ user, agent }: AgentContext): Promise<string[]> {
+  return (await liveSchedules(user, agent)).flatMap(({ value: { kind, trust, text } }) =>
+    kind === 'message' && trust === 'trusted' ? text : [],
+  );
 }
 
 export async function findSchedule(

@@ -4,11 +4,13 @@ import { wordsOf } from '../../core/messages/message.ts';
 import { refusal } from '../../core/runs/tool.ts';
 import { readSkillFile } from '../../core/workspace/skill-file.ts';
 import { isSkillFile } from '../../core/workspace/skill-paths.ts';
+import { INSTRUCTIONS, MOUNTS, relativePath } from '../files/index.ts';
 import { invoke, skillList } from './briefing.ts';
 import { readCatalog } from './catalog.ts';
 import { checkSkills } from './health.ts';
-import { Located, lookOutside, OUTSIDE } from './outside.ts';
+import { Located, lookOutside, mountsOf, OUTSIDE } from './outside.ts';
 import { folderNameOf } from './scan.ts';
+import { skillTexts } from './texts.ts';
 
 export { skillList } from './briefing.ts';
 export { readCatalog } from './catalog.ts';
@@ -20,6 +22,7 @@ export default defineFeature({
   name: 'skills',
   dependsOn: ['files'],
   uses: ['managedSkills'],
+  provides: [MOUNTS.add(mountsOf), INSTRUCTIONS.add(skillTexts)],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
   checks: [{ name: 'skills', examine: { run: checkSkills, healthy: 'Every skill loads.' } }],
@@ -46,12 +49,13 @@ export default defineFeature({
 
   async beforeTool({ tool, input }, context) {
     const given = Located.safeParse(input).data;
-    if (!given || !OUTSIDE.test(given.path)) return undefined;
+    const path = given && (await relativePath(context.workspace, given.path));
+    if (path === undefined || !OUTSIDE.test(path)) return undefined;
     if (tool.effect !== 'read')
       return refusal(
         `${given.path} is read-only. To change a skill, write one of the same name under skills/.`,
       );
-    return lookOutside(tool.name === 'ls' ? 'ls' : 'read', given, context);
+    return lookOutside(tool.name === 'ls' ? 'ls' : 'read', { ...given, path }, context);
   },
 
   async afterTool({ tool, input }, result, { workspace }) {

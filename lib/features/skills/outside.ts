@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { requireAgent } from '../../core/accounts/agents.ts';
+import type { AgentContext } from '../../core/runs/contexts.ts';
 import { refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
-import { listing, showLines } from '../files/index.ts';
-import { shelvesOf } from './shelves.ts';
+import { listing, type Mount, showLines } from '../files/index.ts';
+import { type ShelfContext, shelvesOf } from './shelves.ts';
 
 export const OUTSIDE = /^@(plugin|bundled|managed|personal)(\/|$)/;
 
@@ -11,6 +12,14 @@ export const Located = z.object({
   offset: z.number().optional(),
   limit: z.number().optional(),
 });
+
+/** The shelves outside the workspace that can hold scripts. */
+export async function mountsOf(context: ShelfContext & AgentContext): Promise<Mount[]> {
+  const shelves = await shelvesOf(context, (await requireAgent(context.user, context.agent)).value);
+  return shelves.flatMap(({ root, listAll, read }) =>
+    listAll && OUTSIDE.test(root) ? { root, listAll: () => listAll(''), read } : [],
+  );
+}
 
 export async function lookOutside(
   how: 'ls' | 'read',

@@ -16,6 +16,8 @@ const SKIPPED_FOLDER = /(^|\/)(node_modules|__pycache__|\.[^/]*)\/$/;
 export interface FoundSkill extends Omit<SkillFile, 'body'> {
   /** The path of the skill's SKILL.md within the shelf. */
   path: string;
+  /** Changes whenever that file does. */
+  stamp: string;
 }
 
 const parsed = new LRUCache<string, FoundSkill>({ max: 5000 });
@@ -69,8 +71,8 @@ async function read(shelf: Shelf, scope: string, { key: path, size, stamp }: Blo
     return unusable(path, 'It has lines from an outside source. Read it, and mark the file as trusted.');
 
   const { body: _, ...skill } = readSkillFile(file?.body ?? Buffer.alloc(0), folderNameOf(path));
-  parsed.set(key, { ...skill, path });
-  return { ...skill, path };
+  parsed.set(key, { ...skill, path, stamp });
+  return { ...skill, path, stamp };
 }
 
 export function folderNameOf(path: string): string {
@@ -83,5 +85,5 @@ const unreadable = (path: string) => (error: unknown) => {
 };
 
 function unusable(path: string, broken: string): FoundSkill {
-  return { ...readSkillFile(Buffer.alloc(0), folderNameOf(path)), path, broken };
+  return { ...readSkillFile(Buffer.alloc(0), folderNameOf(path)), path, stamp: '', broken };
 }

@@ -23,6 +23,8 @@ export interface Shelf {
   root: string;
   /** Lists one level. `folder` is empty or ends in a slash, and the keys of folders end in a slash. */
   list(folder: string): Promise<BlobEntry[]>;
+  /** Lists the files under `folder` at every depth. A shelf that can hold no scripts does not have this. */
+  listAll?(folder: string): Promise<BlobEntry[]>;
   read(path: string): Promise<{ body: Buffer; untrusted?: LineRange[] } | undefined>;
 }
 
@@ -57,6 +59,7 @@ export function inBlobs(source: SkillSource, root: string, blobs: Pick<Blobs, 'g
       if (folder !== '') assertPath(folder.slice(0, -1));
       return collected(blobs.list(folder, { shallow: true }));
     },
+    listAll: (folder) => collected(blobs.list(folder)),
     read(path) {
       assertPath(path);
       return blobs.get(path);
@@ -65,13 +68,15 @@ export function inBlobs(source: SkillSource, root: string, blobs: Pick<Blobs, 'g
 }
 
 function inWorkspace(source: SkillSource, root: string, workspace: Workspace): Shelf {
+  const list = async (folder: string, shallow: boolean) => {
+    const entries = await collected(workspace.list((root + folder).slice(0, -1), { shallow }));
+    return entries.map((entry) => ({ ...entry, key: entry.key.slice(root.length) }));
+  };
   return {
     source,
     root,
-    async list(folder) {
-      const entries = await collected(workspace.list((root + folder).slice(0, -1), { shallow: true }));
-      return entries.map((entry) => ({ ...entry, key: entry.key.slice(root.length) }));
-    },
+    list: (folder) => list(folder, true),
+    listAll: (folder) => list(folder, false),
     read: (path) => workspace.read(root + path),
   };
 }

@@ -1,0 +1,3 @@
+import { scriptMatching } from './obeyed-scripts.ts';
+
+export const THREAD_TASKS = [scriptMatching];
