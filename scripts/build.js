@@ -57,16 +57,42 @@ const shell = build({
   ...common,
   platform: 'node',
   entryPoints: { 'just-bash': 'just-bash/browser' },
-  external: ['turndown'],
+  // Only a command that is not offered uses turndown, and the sandbox has no node_modules to find it in.
+  alias: { turndown: 'node:os' },
   minifyWhitespace: true,
   banner: {
     js: '// just-bash (Apache License 2.0) and the packages that it imports. Copyright their authors.',
   },
 });
 
+// The sandbox has no node_modules, so these carry what they import. They find just-bash beside them.
+/** @satisfies {import('esbuild').BuildOptions} */
+const forSandbox = { ...common, platform: 'node', target: 'node20.19' };
+const RUNNER = 'lib/platform/sandbox/runner';
+const runner = [
+  build({
+    ...forSandbox,
+    entryPoints: { runner: `${RUNNER}/main.ts`, 'runner-fallback': `${RUNNER}/fallback.ts` },
+    plugins: [
+      {
+        name: 'beside',
+        setup: ({ onResolve }) =>
+          onResolve({ filter: /^#just-bash$/ }, () => ({ path: './just-bash.js', external: true })),
+      },
+    ],
+  }),
+  build({
+    ...forSandbox,
+    format: 'cjs',
+    entryPoints: { 'runner-preload': `${RUNNER}/preload.ts` },
+    outExtension: { '.js': '.cjs' },
+  }),
+];
+
 const results = await Promise.all([
   lance,
   shell,
+  ...runner,
   build({
     ...forNode,
     splitting: true,

@@ -40,7 +40,12 @@ function onDisk(options) {
   return () => {
     const platform = openLocalPlatform({
       ...options,
-      environment: { ANTHROPIC_API_KEY: API_KEY, WAKEFUL_EMBEDDINGS: 'off', ...options.environment },
+      environment: {
+        ANTHROPIC_API_KEY: API_KEY,
+        WAKEFUL_EMBEDDINGS: 'off',
+        WAKEFUL_SANDBOX: 'off',
+        ...options.environment,
+      },
     });
     const { queue } = platform;
     return {

@@ -7,7 +7,6 @@ import { randomId } from '../ids.ts';
 import type { Log } from '../log.ts';
 import { guardedOutbound } from '../outbound.ts';
 import { DATA_KEY, type Platform, type Secrets } from '../platform.ts';
-import { noSandbox } from '../sandbox/sandbox.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
 import { DATABASE_NAME, Sqlite } from './database.ts';
 import { DiskBlobs } from './disk-blobs.ts';
@@ -15,6 +14,7 @@ import { diskIndexFolder } from './disk-index-folder.ts';
 import { lockFolder } from './folder-lock.ts';
 import { keyFile } from './key-file.ts';
 import { localIdentity } from './local-identity.ts';
+import { localSandbox } from './local-sandbox.ts';
 import { onnxEmbedder } from './onnx-embedder.ts';
 import { ProcessQueue } from './process-queue.ts';
 import { SqliteTable } from './sqlite-table.ts';
@@ -55,6 +55,7 @@ export function openLocalPlatform({
     onnxEmbedder(model, environment, report),
   );
   const outbound = guardedOutbound(environment);
+  const sandbox = localSandbox(environment, home);
 
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const unlock = lockFolder(home);
@@ -77,7 +78,7 @@ export function openLocalPlatform({
     // The local sweep runs every second, so it needs no separate timers.
     timers: { arm: async ({ at }) => at, disarm: async () => undefined },
     mobilePush: undefined,
-    sandbox: noSandbox('This server starts no sandbox.'),
+    sandbox,
     outbound,
     identity: oidc ? oidcIdentity(oidc) : localIdentity(home),
     secrets,
@@ -90,6 +91,7 @@ export function openLocalPlatform({
     exclusive: true,
     async close() {
       await queue.close();
+      sandbox.close();
       await embedder?.close?.();
       db.close();
       unlock();
