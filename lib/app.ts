@@ -18,6 +18,7 @@ export const FEATURES = await loadFeatures([
   import('./features/brief/index.ts'),
   import('./features/preferences/index.ts'),
   import('./features/web/index.ts'),
+  import('./features/services/index.ts'),
   import('./features/shell/index.ts'),
   import('./features/mcp/index.ts'),
   import('./features/transfer/index.ts'),

@@ -53,6 +53,12 @@ export async function furnish(client, token, mockUrl) {
     schedules: await made('schedules', { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'Sample' }),
     grants: await made('grants', { tool: 'write', fixed: { path: PATH } }),
     connectors: await made('connectors', { id: 'mail', url: `${mockUrl}/mcp`, auth: { kind: 'oauth' } }),
+    services: await made('services', {
+      id: 'sample',
+      origin: mockUrl,
+      access: 'read',
+      secret: { name: 'SAMPLE_KEY', value: 'sample-key' },
+    }),
     transplants: await made('transplants', { to: 'other', subject: 'lighthouse' }, { query }),
     uploads: await client.upload(Buffer.from('x')),
     devices: (await client.call('POST /v1/devices', { json: device })).id,

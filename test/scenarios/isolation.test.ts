@@ -18,6 +18,11 @@ const BODIES = {
   grants: { tool: 'write', fixed: { to: 'sample' } },
   files: { path: 'notes/private.md' },
   connectors: { id: 'sample', url: 'http://127.0.0.1:1/mcp' },
+  services: {
+    id: 'sample',
+    origin: 'http://127.0.0.1:1',
+    access: 'read',
+  },
   devices: newBrowser('http://127.0.0.1:1/push').device,
 };
 
@@ -34,7 +39,11 @@ async function furnish({ alice, model, idle, pass }, agent) {
   await alice.write('MEMORY.md', `## Constraints\n- Never delete the ${SECRET} file.`, agent);
   await alice.write(`${SECRET}.txt`, SECRET, agent);
   const task = await alice.post(`/v1/agents/${agent}/tasks`, { title: SECRET });
-  model.will(use('delete', { path: `${SECRET}.txt` }), say(SECRET));
+  model.will(
+    use('request_service', { origin: 'https://api.example', access: 'read', why: SECRET }),
+    use('delete', { path: `${SECRET}.txt` }),
+    say(SECRET),
+  );
   const run = await alice.ask(SECRET, { agent, session: 'private' });
   const commitment = {
     kind: 'open_loop',
@@ -64,6 +73,12 @@ async function furnish({ alice, model, idle, pass }, agent) {
     schedules: await made('schedules', { ...BODIES.schedules, reminder: SECRET }),
     grants: await made('grants', { tool: 'write', fixed: { to: SECRET } }),
     connectors: await made('connectors', { ...BODIES.connectors, id: 'private' }),
+    services: await made('services', {
+      ...BODIES.services,
+      id: 'private',
+      secret: { name: SECRET, value: SECRET },
+    }),
+    requests: (await alice.get(`/v1/agents/${agent}/service-requests`)).items[0].id,
     hooks: await made('hooks', { name: SECRET }),
     devices: (await alice.post('/v1/devices', { ...BODIES.devices, name: SECRET, replies: false })).id,
     commitments: (await alice.get(`/v1/agents/${agent}/commitments`)).items[0].id,
