@@ -50,7 +50,7 @@ export default defineFeature({
   async beforeTool({ tool, input }, context) {
     const given = Located.safeParse(input).data;
     const path = given && (await relativePath(context.workspace, given.path));
-    if (path === undefined || !OUTSIDE.test(path)) return undefined;
+    if (!given || !path || !OUTSIDE.test(path)) return undefined;
     if (tool.effect !== 'read')
       return refusal(
         `${given.path} is read-only. To change a skill, write one of the same name under skills/.`,
