@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Offered } from '../core/attachments/attach.ts';
-import { Message, toParts } from '../core/messages/message.ts';
+import { type Attachment, Message, toParts } from '../core/messages/message.ts';
 import { extensionPoint } from '../core/runs/extension-point.ts';
 import type { Settings } from '../core/runs/settings.ts';
 import type { Secrets } from '../platform/platform.ts';
@@ -17,9 +17,12 @@ export const CHANNELS = extensionPoint<Channel>();
 export interface Line {
   /** Returns a link that opens a chat and sends this pairing code. */
   pairingUrl(code: string): Promise<string>;
-  /** Splits a message into parts, and returns a sender for each. The same message always gives the same count. */
-  partsOf(address: string, message: Outgoing): (() => Promise<Sent>)[];
+  /** Splits a message into parts. The same message always gives the same count. */
+  partsOf(address: string, message: Outgoing): Part[];
 }
+
+/** One request to the service: some of a message's text, or one of its files, which is read only when its turn comes. */
+export type Part = { send(): Promise<Sent> } | { file: Attachment; sendFile(body: Buffer): Promise<Sent> };
 
 export const Outgoing = Message.extend({
   /** The text is shown as it is, and not read as Markdown. */

@@ -34,7 +34,7 @@ export default defineFeature({
 
   async afterRun(context) {
     const reply = context.reply.trim() ? context.reply : await inPlaceOfReply(context);
-    return { writes: answer(context, reply, context.trust) };
+    return { writes: answer(context, reply, context.trust, context.files) };
   },
 
   onAbandon: (context) => answer(context, '', 'trusted'),

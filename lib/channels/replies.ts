@@ -1,3 +1,4 @@
+import { type Attachment, toParts } from '../core/messages/message.ts';
 import { openApprovals } from '../core/questions/approvals.ts';
 import type { EndContext } from '../core/runs/contexts.ts';
 import type { Trust } from '../core/workspace/labels.ts';
@@ -9,9 +10,16 @@ import { relay } from './relay.ts';
 const NO_WORDS = 'The agent finished without a reply.';
 const CANCELLED = 'That was cancelled before there was a reply.';
 
-/** The text to send when a run has no reply. It is empty if the chat gets a failure or an approval request instead. */
-export async function inPlaceOfReply({ user, agent, runId, via, outcome }: EndContext): Promise<string> {
-  if (!via || outcome.status === 'failed') return '';
+/** The text to send when a run has no reply. It is empty if the chat gets a failure, files or an approval request instead. */
+export async function inPlaceOfReply({
+  user,
+  agent,
+  runId,
+  via,
+  outcome,
+  files,
+}: EndContext): Promise<string> {
+  if (!via || outcome.status === 'failed' || files.length > 0) return '';
   if (outcome.status === 'cancelled') return CANCELLED;
   const open = await openApprovals(user, agent);
   return open.some(({ value }) => value.runId === runId && value.status === 'pending') ? '' : NO_WORDS;
@@ -28,7 +36,9 @@ export function answer(
   }: Pick<EndContext, 'user' | 'runId' | 'agent' | 'session' | 'via' | 'outcome'>,
   reply: string,
   trust: Trust,
+  files: Attachment[] = [],
 ): Write[] {
   const text = [reply, outcome.status === 'failed' ? outcome.error.message : ''].filter(Boolean).join('\n\n');
-  return via && text ? [relay(user, via, { agent, session }, { ...ownMessage(runId, text), trust })] : [];
+  const message = { ...ownMessage(runId, text), parts: toParts(text, files), trust };
+  return via && (text || files.length > 0) ? [relay(user, via, { agent, session }, message)] : [];
 }

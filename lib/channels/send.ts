@@ -1,9 +1,10 @@
 import { whileFree } from '../core/accounts/agents.ts';
 import { defineJob, type JobContext } from '../core/runs/job.ts';
 import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
+import { isFileFault } from '../platform/fault.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
 import { ports } from '../platform/user-scope.ts';
-import { CHANNELS, ownMessage, type Sent } from './channel.ts';
+import { CHANNELS, ownMessage, type Part, type Sent } from './channel.ts';
 import { findLink, type Link, LinkRecord } from './links.ts';
 import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
 
@@ -14,6 +15,8 @@ const MAX_WAIT_MS = 6 * HOUR;
 const MAX_SLEEP_MS = 5 * SECOND;
 
 const UNSURE_NOTICE = 'A message may not have reached you here. It is in the app.';
+const FILE_REFUSED_NOTICE = 'A file could not be sent here. It is in the app.';
+const FILE_GONE_NOTICE = 'A file was deleted before it could be sent here.';
 
 /** Sends an agent's messages in order, a part at a time. A part that may have arrived is never sent again. */
 export const relayJob = defineJob(
@@ -38,12 +41,17 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
     .find(({ name }) => name === relay.channel)
     ?.open(ports.secrets(user), settings);
   const parts = link && connection?.partsOf(link.value.address, relay.message);
-  const send =
+  const part =
     link && relay.unsure
       ? connection?.partsOf(link.value.address, ownMessage(relay.message.id, UNSURE_NOTICE))[0]
       : parts?.[relay.done];
-  if (!link || !send) return void (await user.records.commit([remove(key)]));
+  if (!link || !connection || !part) return void (await user.records.commit([remove(key)]));
 
+  const send = await senderOf(
+    context,
+    part,
+    (text) => connection.partsOf(link.value.address, ownMessage(relay.message.id, text))[0],
+  );
   const dueAt = user.clock.now() + MINUTE;
   const intent = put(RelayRecord, key, { ...relay, unsure: true }, { expect: unchanged(stored), dueAt });
   if (!(await user.records.commit([await whileFree(user, agent), intent])).ok) return;
@@ -59,6 +67,25 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   ]);
   await noteHealth(context, link, sent);
   if (waitsInProcess) await pause(next.waitMs, context.signal);
+}
+
+/** Reads a part's file before the attempt is recorded, so that a storage fault does not count as an unsure send. */
+async function senderOf(
+  { workspace }: JobContext,
+  part: Part,
+  noticeOf: (text: string) => Part | undefined,
+): Promise<() => Promise<Sent>> {
+  if ('send' in part) return part.send;
+  const file = await workspace
+    .read(part.file.path)
+    .catch((error: unknown) => (isFileFault(error) ? undefined : Promise.reject(error)));
+
+  return async () => {
+    const sent: Sent = file ? await part.sendFile(file.body) : { kind: 'refused', problem: FILE_GONE_NOTICE };
+    // A file that cannot go must not take the rest of the message with it.
+    const notice = sent.kind === 'refused' && noticeOf(file ? FILE_REFUSED_NOTICE : FILE_GONE_NOTICE);
+    return notice && 'send' in notice ? notice.send() : sent;
+  };
 }
 
 /** The relay's state after an attempt, and the wait before the next one. Undefined if the message is given up. */

@@ -1,15 +1,15 @@
 import { z } from '@hono/zod-openapi';
-import { FlatParts, flatten } from '../core/messages/message.ts';
 import { Run } from '../core/runs/run.ts';
 import { iso, isoOrNull } from '../platform/clock.ts';
 import { Instant } from './api.ts';
+import { AttachmentsView, viewAttachments } from './attachment-view.ts';
 
 export const RunParams = z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'is not a run id') });
 
 export const RunView = z
   .object({
-    ...Run.omit({ position: true, message: true, eventCount: true }).shape,
-    attachments: FlatParts.shape.attachments,
+    ...Run.omit({ position: true, message: true, eventCount: true, sentFiles: true }).shape,
+    attachments: AttachmentsView,
     createdAt: Instant,
     startedAt: Instant.nullable(),
     endedAt: Instant.nullable(),
@@ -17,10 +17,16 @@ export const RunView = z
   .openapi('Run');
 export type RunView = z.infer<typeof RunView>;
 
-export function viewRun({ position: _position, message, eventCount: _count, ...run }: Run): RunView {
+export function viewRun({
+  position: _position,
+  message,
+  eventCount: _count,
+  sentFiles,
+  ...run
+}: Run): RunView {
   return {
     ...run,
-    attachments: flatten(message).attachments,
+    attachments: viewAttachments(message, sentFiles),
     createdAt: iso(run.createdAt),
     startedAt: isoOrNull(run.startedAt),
     endedAt: isoOrNull(run.endedAt),

@@ -39,23 +39,17 @@ test('a large photo reaches the model upright, scaled and without its metadata, 
   expect((await alice.get(`${A}/sessions/main/messages`)).items[0].attachments).toEqual(run.attachments);
 });
 
-test('what is unsupported, damaged, locked or too large is refused by name, and leaves the session as it was', async () => {
+test('a photo or a PDF that is damaged or locked is refused by name, and leaves the session as it was', async () => {
   const { show, alice, model } = await withFiles();
   const jpeg = await picture(800, 600).jpeg().toBuffer();
-  const heic = Buffer.concat([Buffer.from('\0\0\0\x18ftypheic\0\0\0\0mif1heic', 'latin1'), Buffer.alloc(99)]);
   const hash = `<${'ab'.repeat(32)}>`;
   const locked = pdfOf(1, {
     trailer: `/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${hash} /U ${hash} >>`,
   });
   const refused = [
-    [heic, /format HEIC/],
-    [await picture().tiff().toBuffer(), /format TIF/],
-    [Buffer.from('<?xml version="1.0"?><svg onload="x"/>'), /format SVG/],
-    [Buffer.from('Plain words'), /format TEXT/],
     [jpeg.subarray(0, jpeg.length / 2), /picture is damaged/],
     [pdfOf(2).subarray(0, 60), /PDF is damaged/],
     [locked, /password/],
-    [pdfOf(101), /101 pages/],
   ];
 
   for (const [bytes, why] of refused)

@@ -1,4 +1,4 @@
-import { text as readBody } from 'node:stream/consumers';
+import { buffer, text as readBody } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { serve } from './loopback.ts';
 
@@ -8,6 +8,8 @@ const TOKEN = '123456:test-token';
 export async function startBotApi() {
   const bot = {
     sent: [],
+    /** Each photo and document, as its method, name and bytes. */
+    uploads: [],
     /** Every other call, as its method and input. */
     calls: [],
     /** By id. */
@@ -16,6 +18,7 @@ export async function startBotApi() {
     waiting: [],
     /** For the next messages: an error's status and parameters, or `drop` to take one and cut the connection. */
     troubles: [],
+    uploadTroubles: [],
     texts: () => bot.sent.map(({ text }) => text),
   };
   const objections = [];
@@ -38,6 +41,14 @@ export async function startBotApi() {
     const [, isFile, token, name] = /^(\/file)?\/bot([^/]+)\/(.*)/.exec(request.url);
     if (token !== TOKEN) return refuse(401, 'Unauthorized');
     if (isFile) return response.end(bot.files[name.replace('photos/', '')]);
+    if (name === 'sendPhoto' || name === 'sendDocument') {
+      const trouble = bot.uploadTroubles.shift();
+      const upload = { method: name, ...fileIn(await buffer(request), request.headers['content-type']) };
+      if (trouble?.status) return refuse(trouble.status, `Error ${trouble.status}`);
+      if (upload.bytes.length === 0) objections.push('file must be non-empty');
+      const result = { message_id: 2000 + bot.uploads.push(upload) };
+      return trouble === 'drop' ? response.destroy() : reply(200, { ok: true, result });
+    }
     const input = JSON.parse((await readBody(request).catch(() => '')) || '{}');
     const trouble = name === 'sendMessage' ? bot.troubles.shift() : undefined;
     if (name === 'sendMessage') objections.push(...objectionsTo(input));
@@ -51,6 +62,15 @@ export async function startBotApi() {
     token: TOKEN,
     env: { WAKEFUL_TELEGRAM_TOKEN: TOKEN, WAKEFUL_TELEGRAM_URL: url },
   });
+}
+
+/** The Bot API takes a file's name unquoted, which a standard parser of forms does not. */
+function fileIn(body, type) {
+  const parts = body.toString('latin1').split(`\r\n--${/boundary=(.*)/.exec(type)[1]}`);
+  const [, name, bytes] = parts
+    .map((part) => /filename=([^;\r]*)\r\n.*?\r\n\r\n(.*)/s.exec(part))
+    .find(Boolean);
+  return { name: Buffer.from(name, 'latin1').toString(), bytes: Buffer.from(bytes, 'latin1') };
 }
 
 function objectionsTo({ text, entities = [], parse_mode, link_preview_options, reply_markup }) {

@@ -1,8 +1,9 @@
-import { wordsOf } from '../../core/messages/message.ts';
+import { filesOf, wordsOf } from '../../core/messages/message.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { Channel, Sent } from '../index.ts';
 import { openBot } from './bot.ts';
 import { fromMarkdown, type Styled, split, verbatim } from './format.ts';
+import { sendFile } from './send-file.ts';
 
 /** Fetching a link for its preview would send out whatever the link holds. */
 export const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
@@ -57,10 +58,15 @@ export const telegram: Channel = {
         const parts = split(
           message.verbatim ? verbatim(wordsOf(message)) : fromMarkdown(wordsOf(message), lexer),
         );
-        return parts.map(
-          (part) => () =>
-            sendOrDropLinks(address, part, part === parts.at(-1) ? message.approval : undefined),
-        );
+        return [
+          ...parts.map((part) => ({
+            send: () => sendOrDropLinks(address, part, part === parts.at(-1) ? message.approval : undefined),
+          })),
+          ...filesOf(message).map((file) => ({
+            file,
+            sendFile: (body: Buffer) => sendFile(bot, address, file, body),
+          })),
+        ];
       },
     };
   },

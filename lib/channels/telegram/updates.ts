@@ -86,11 +86,11 @@ function filesOf(bot: Bot, message: Message): Offered[] {
   const kind = UNSUPPORTED.find((field) => field in message)?.replace('_', ' ');
   const refusal = new Fault(
     'unsupported_media_type',
-    `I cannot take this ${kind}. Send text, a photo or a PDF.`,
+    `I cannot take this ${kind}. Send text, a photo or a file.`,
   );
   if (kind) return [{ name: kind, read: () => Promise.reject(refusal) }];
 
   // A photo comes in several sizes, the largest last.
   const file = message.document ?? message.photo?.at(-1);
-  return file ? [{ name: file.file_name ?? 'The photo', read: () => bot.download(file.file_id) }] : [];
+  return file ? [{ name: file.file_name, read: () => bot.download(file.file_id) }] : [];
 }

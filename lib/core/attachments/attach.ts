@@ -1,79 +1,66 @@
 import { Fault } from '../../platform/fault.ts';
 import { inThread } from '../../platform/threads.ts';
-import { decodeText } from '../../text/text.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { plainFileName } from '../../text/file-name.ts';
 import type { Attachment } from '../messages/message.ts';
-import { excessOf, hashOf } from '../runs/attachments.ts';
+import { excessOf, hashOf, isPhoto } from '../runs/attachments.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { type Format, formatOf, PDF, PICTURE_TYPES } from './media-type.ts';
 import { pdfCheck } from './pdf.ts';
 import { scalePhoto } from './photo.ts';
 
-const PHOTOS = ['jpg', 'png', 'apng', 'gif', 'webp', 'avif'];
-const EXTENSIONS = { 'image/jpeg': 'jpg', 'image/png': 'png', 'application/pdf': 'pdf' };
+/** A message's files are all in memory until the last has been checked. */
+const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
 /** Stands for the text of a message that has only files. */
 export const NO_CAPTION = '(no text)';
 
 export interface Offered {
-  /** The file's name, used only in a refusal. It is not stored, because whoever made the file chose it. */
-  name: string;
+  name: string | undefined;
   read(): Promise<Buffer>;
 }
 
-export type Checked = Pick<Attachment, 'type' | 'pages'> & { body: Buffer };
+type Checked = Format & Pick<Attachment, 'name' | 'pages' | 'size'> & { body: Buffer };
 
 /** Stores all of a message's files, or refuses one by name and stores none. */
 export async function attach(workspace: Workspace, runId: string, offered: Offered[]): Promise<Attachment[]> {
-  const files: (Checked & { size: number })[] = [];
-  for (const { name, read } of offered) {
-    const file = await check(workspace, name, await read());
-    files.push({ ...file, size: file.body.length });
-    const excess = excessOf(files);
-    if (excess)
-      throw new Fault('too_large', `With ${name}, the message's files are over the limit of ${excess}.`);
+  const files: Checked[] = [];
+  for (const [index, { name: given, read }] of offered.entries()) {
+    const name = plainFileName(given ?? '');
+    const called = name ?? `Attachment ${index + 1}`;
+    const checked = await check(workspace.user, name, await read()).catch((cause: unknown) => {
+      throw cause instanceof Fault ? new Fault(cause.code, `${called}: ${cause.message}`) : cause;
+    });
+    const file = { ...checked, name, size: checked.body.length };
+    // A file that would not fit in a request is not shown to the model, which can still read it.
+    files.push(excessOf([...files, file]) ? { ...file, pages: 0 } : file);
+    if (files.reduce((sum, { size }) => sum + size, 0) > MAX_MESSAGE_BYTES)
+      throw new Fault('too_large', `With ${called}, the message's files are over the limit of 64 MB.`);
   }
 
-  const store = async ({ body, ...file }: (typeof files)[number], index: number): Promise<Attachment> => {
-    const path = `attachments/${runId.slice(-12)}-${index + 1}.${EXTENSIONS[file.type]}`;
+  const store = async ({ body, extension, ...file }: Checked, index: number): Promise<Attachment> => {
+    const path = `attachments/${runId.slice(-12)}-${index + 1}.${extension}`;
     await workspace.write(path, body, await workspace.read(path), {
       author: 'user',
       operation: workspace.user.newId(),
       trust: 'trusted',
-      // A PDF may be readable as text.
-      labels: file.type === 'application/pdf' ? [[1, body.length]] : [],
+      // No file has more lines than bytes.
+      labels: isPhoto(file) ? [] : [[1, Math.max(1, body.length)]],
     });
     return { ...file, path, sha256: hashOf(body) };
   };
   return Promise.all(files.map(store));
 }
 
-/** Checks a file by its bytes, whatever its name says. */
-async function check({ user }: Workspace, name: string, body: Buffer): Promise<Checked> {
-  const format = await formatOf(body);
-  if (format !== 'pdf' && !PHOTOS.includes(format))
-    throw new Fault(
-      'unsupported_media_type',
-      `${name} is in the format ${format.toUpperCase()}. Send a JPEG, PNG, GIF, WebP, AVIF or PDF.`,
-    );
-
-  const checkPdf = async (): Promise<Checked> => ({
-    type: 'application/pdf',
-    pages: await inThread(user, pdfCheck, body),
-    body,
-  });
-  return (format === 'pdf' ? checkPdf() : scalePhoto(body)).catch((cause: unknown) => {
-    if (cause instanceof Fault) throw new Fault(cause.code, `${name}: ${cause.message}`);
-    throw cause;
-  });
-}
-
-async function formatOf(body: Buffer): Promise<string> {
-  const { fileTypeFromBuffer } = await import('file-type');
-  const found = await fileTypeFromBuffer(body).catch(() => undefined);
-  if (found && found.ext !== 'xml') return found.ext;
-
-  const start = body.subarray(0, 1024);
-  // Readers allow something before a PDF's header, such as a byte order mark.
-  if (start.includes('%PDF-')) return 'pdf';
-  if (start.includes('<svg')) return 'svg';
-  return decodeText(body) ? 'text' : 'unknown';
+/** Photos and PDFs go to the model as they look, so those must be sound. Any other file is taken as it is. */
+async function check(
+  user: UserScope,
+  name: string | undefined,
+  body: Buffer,
+): Promise<Omit<Checked, 'size'>> {
+  const format = await formatOf(body, name);
+  if (format.type === PDF) return { ...format, body, pages: await inThread(user, pdfCheck, body) };
+  if (!PICTURE_TYPES.includes(format.type)) return { ...format, body, pages: 0 };
+  const photo = await scalePhoto(body);
+  return { ...photo, extension: photo.type === 'image/png' ? 'png' : 'jpg', pages: 1 };
 }

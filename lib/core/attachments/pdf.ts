@@ -3,38 +3,42 @@ import { Fault } from '../../platform/fault.ts';
 import type { ThreadTask } from '../../platform/threads.ts';
 import { ATTACHMENT_LIMITS } from '../runs/attachments.ts';
 
-const ENCRYPTED = 'the PDF is encrypted or has a password. Print it to a new PDF, and send that.';
+const LOCKED = 'the PDF is encrypted with a password. Print it to a new PDF, and send that.';
 
-/** Opens each page, and returns how many there are. Nothing in the file is run or drawn. */
+type Pdf = Awaited<ReturnType<typeof import('unpdf').getDocumentProxy>>;
+
+/** Opens each page, and returns how many the model can be shown: all of them, or none. */
 export const pdfCheck: ThreadTask<Uint8Array, number> = {
   name: 'pdf-check',
   activity: 'opening the PDF',
   deadlineMs: 15 * SECOND,
-  run: countPages,
+  run: (data) =>
+    withPdf(data, async (pdf) => {
+      const { info } = await pdf.getMetadata();
+      // The Messages API refuses an encrypted PDF, even one that opens with no password.
+      const isEncrypted = 'EncryptFilterName' in info && Boolean(info.EncryptFilterName);
+      if (isEncrypted || pdf.numPages > ATTACHMENT_LIMITS.pages) return 0;
+      for (let page = 1; page <= Math.max(1, pdf.numPages); page++) await pdf.getPage(page);
+      return pdf.numPages;
+    }),
 };
 
-async function countPages(data: Uint8Array): Promise<number> {
+/** Opens a PDF, or throws a fault that says why it cannot be read. Nothing in the file is run or drawn. */
+export async function withPdf<T>(data: Uint8Array, use: (pdf: Pdf) => Promise<T>): Promise<T> {
   const { getResolvedPDFJS } = await import('unpdf');
   const loading = (await getResolvedPDFJS()).getDocument({
-    data,
+    // PDF.js refuses a Buffer, and takes over the memory that it is given.
+    data: new Uint8Array(data),
     verbosity: 0,
     stopAtErrors: true,
     isEvalSupported: false,
   });
 
   try {
-    const pdf = await loading.promise;
-    const pages = pdf.numPages;
-    if (pages > ATTACHMENT_LIMITS.pages)
-      throw new Fault('too_large', `it has ${pages} pages, and the limit is ${ATTACHMENT_LIMITS.pages}.`);
-    const { info } = await pdf.getMetadata();
-    if ('EncryptFilterName' in info && info.EncryptFilterName) throw new Fault('invalid_request', ENCRYPTED);
-    for (let page = 1; page <= Math.max(1, pages); page++) await pdf.getPage(page);
-    return pages;
+    return await use(await loading.promise);
   } catch (cause) {
-    if (cause instanceof Fault) throw cause;
     const isLocked = cause instanceof Error && cause.name === 'PasswordException';
-    throw new Fault('invalid_request', isLocked ? ENCRYPTED : 'the PDF is damaged.', { cause });
+    throw new Fault('invalid_request', isLocked ? LOCKED : 'the PDF is damaged.', { cause });
   } finally {
     await loading.destroy();
   }

@@ -1,5 +1,4 @@
 import { Fault, messageOf } from '../../platform/fault.ts';
-import type { Checked } from './attach.ts';
 
 /** A larger photo costs more tokens, and shows the model little more. */
 const LONG_EDGE = 1568;
@@ -8,11 +7,16 @@ const MAX_PIXELS = 210_000_000;
 /** The Messages API takes 5 MB in base64. */
 const MAX_PNG_BYTES = 2_000_000;
 
+export interface Photo {
+  type: 'image/png' | 'image/jpeg';
+  body: Buffer;
+}
+
 /**
  * Decodes a photo whole and encodes it anew: upright, scaled, and without its metadata, which may say where it was
  * taken.
  */
-export async function scalePhoto(given: Buffer): Promise<Checked> {
+export async function scalePhoto(given: Buffer, maxPngBytes = MAX_PNG_BYTES): Promise<Photo> {
   const { default: sharp } = await import('sharp');
   sharp.cache(false);
   try {
@@ -28,8 +32,8 @@ export async function scalePhoto(given: Buffer): Promise<Checked> {
 
     // JPEG blurs the text of a screenshot.
     const png = format === 'png' ? await image.clone().png().toBuffer() : undefined;
-    if (png && png.length <= MAX_PNG_BYTES) return { type: 'image/png', pages: 1, body: png };
-    return { type: 'image/jpeg', pages: 1, body: await image.jpeg({ quality: 85 }).toBuffer() };
+    if (png && png.length <= maxPngBytes) return { type: 'image/png', body: png };
+    return { type: 'image/jpeg', body: await image.jpeg({ quality: 85 }).toBuffer() };
   } catch (cause) {
     if (cause instanceof Fault) throw cause;
     throw new Fault('invalid_request', `the picture is damaged (${messageOf(cause).split('\n')[0]}).`, {

@@ -1,12 +1,16 @@
 import { z } from 'zod';
+import { slice } from '../../text/text.ts';
 import { Trust } from '../workspace/labels.ts';
 
-/** A photo or a PDF that has been checked. It is a file of the workspace, which a message only names. */
+/** A file that goes with a message. It is a file of the workspace, which the message only names. */
 export const Attachment = z.object({
+  /** Code chooses the path, so it is safe in any context. */
   path: z.string(),
-  type: z.enum(['image/jpeg', 'image/png', 'application/pdf']),
+  /** Whoever made the file chose its name, so that is outside text. Files from release 0.1.0 have none. */
+  name: z.string().max(255).optional(),
+  type: z.string(),
   size: z.number(),
-  /** The number of pages, which is 1 for a photo. */
+  /** The number of pages that the model is shown with the message: 1 for a photo, and 0 for a file that it must read. */
   pages: z.number(),
   sha256: z.string(),
 });
@@ -47,7 +51,27 @@ export function withWords<T extends Message>(message: T, text: string): T {
   return { ...message, parts: toParts(text, filesOf(message)) };
 }
 
-/** A message's parts as the API and exports give them. */
+export function nameOf({ name, path }: Attachment): string {
+  return name || path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function withNamesScrubbed(files: Attachment[], scrub: (text: string) => string): Attachment[] {
+  return files.map((file) => (file.name ? { ...file, name: slice(scrub(file.name), 0, 255) } : file));
+}
+
+/** Returns the message with its text and the names of its files scrubbed. */
+export function scrubbed<T extends Message>(message: T, scrub: (text: string) => string): T {
+  return { ...message, parts: toParts(scrub(wordsOf(message)), withNamesScrubbed(filesOf(message), scrub)) };
+}
+
+/** Whether scrubbing would change the message's text or the name of one of its files. */
+export function wouldChange(message: Message, scrub: (text: string) => string): boolean {
+  const texts = [wordsOf(message), ...filesOf(message).flatMap(({ name }) => name ?? [])];
+  // A scrubber notes what it finds, so it must see every text.
+  return texts.filter((text) => scrub(text) !== text).length > 0;
+}
+
+/** A message's parts as exports give them. */
 export const FlatParts = z.object({ text: z.string(), attachments: z.array(Attachment).optional() });
 
 export function flatten(message: Pick<Message, 'parts'>): z.infer<typeof FlatParts> {

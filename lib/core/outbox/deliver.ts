@@ -7,7 +7,8 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { whileFree } from '../accounts/agents.ts';
 import { localTime } from '../accounts/local-time.ts';
 import { readProfile } from '../accounts/profile.ts';
-import { wordsOf } from '../messages/message.ts';
+import { filesOf, wordsOf } from '../messages/message.ts';
+import { ATTACHMENT_LIMITS } from '../runs/attachments.ts';
 import { extensionPoint } from '../runs/extension-point.ts';
 import { HistoryMessage, HistoryRecord } from '../runs/history.ts';
 import { defineJob, type JobContext } from '../runs/job.ts';
@@ -78,7 +79,7 @@ async function dispatch(
   { key, value: message }: Stored<OutboxMessage>,
 ): Promise<Write[]> {
   const { user, agent } = context;
-  if (wordsOf(message) === '') return [];
+  if (wordsOf(message) === '' && filesOf(message).length === 0) return [];
   const outcome = await attemptDelivery(context, message);
   if ('writes' in outcome) return outcome.writes;
 
@@ -155,7 +156,9 @@ function bundled(held: Stored<HeldMessage>[]): Bundle[] {
     );
     const chars =
       digest?.reduce((sum, { value }) => sum + wordsOf(value).length + 2, wordsOf(one.value).length) ?? 0;
-    if (digest && digest.length < MAX_IN_A_DIGEST && chars <= MAX_TEXT_CHARS) digest.push(one);
+    const files = [...(digest ?? []), one].flatMap(({ value }) => filesOf(value));
+    const fits = chars <= MAX_TEXT_CHARS && files.length <= ATTACHMENT_LIMITS.files;
+    if (digest && digest.length < MAX_IN_A_DIGEST && fits) digest.push(one);
     else bundles.push([one]);
   }
   return bundles;

@@ -1,6 +1,6 @@
 import type { ListedForget } from '../../platform/record-policies.ts';
 import { withoutMarks } from '../../text/forgotten.ts';
-import { type Message, withWords, wordsOf } from '../messages/message.ts';
+import { filesOf, type Message, scrubbed, wordsOf, wouldChange } from '../messages/message.ts';
 
 type Prefix = (agent: string) => string;
 type InSession = Message & { session: string };
@@ -12,7 +12,7 @@ export function forgetDelivered<T extends InSession>(prefix: Prefix): ListedForg
     quotes: true,
     identify: (message, key) => ({ where: key.slice(key.lastIndexOf('/') + 1), title: wordsOf(message) }),
     sessionOf: ({ session }) => session,
-    scrub: (message, scrub) => withWords(message, scrub(wordsOf(message))),
+    scrub: scrubbed,
   };
 }
 
@@ -21,9 +21,9 @@ export function forgetUnsent<T extends InSession>(prefix: Prefix): ListedForget<
   return {
     ...forgetDelivered<T>(prefix),
     scrub(message, scrub) {
-      const marked = scrub(wordsOf(message));
-      if (marked === wordsOf(message)) return message;
-      return withoutMarks(marked) === '' ? undefined : withWords(message, withoutMarks(marked));
+      if (!wouldChange(message, scrub)) return message;
+      const left = scrubbed(message, (text) => withoutMarks(scrub(text)));
+      return wordsOf(left) === '' && filesOf(left).length === 0 ? undefined : left;
     },
   };
 }

@@ -6,7 +6,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutSilence } from '../../text/silence.ts';
 import { shortened } from '../../text/text.ts';
 import { inert } from '../../text/urls.ts';
-import { Message, toParts, withParts } from '../messages/message.ts';
+import { type Attachment, Message, toParts, withParts } from '../messages/message.ts';
 import { putJob, quickJobType } from '../runs/job.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { forgetDelivered, forgetUnsent } from './forget-messages.ts';
@@ -87,17 +87,25 @@ export const InboxRecord = recordType('inbox', InboxItem, {
   upgrades,
 });
 
-export type OutboxDraft = Omit<OutboxMessage, 'id' | 'author' | 'parts'> & { text: string };
+export type OutboxDraft = Omit<OutboxMessage, 'id' | 'author' | 'parts'> & {
+  text: string;
+  files?: Attachment[];
+};
 
 /**
  * Returns a write to commit with whatever the message reports. The message is then delivered once, with no model call.
  * In untrusted text, only the addresses in `links` stay live.
  */
-export function post(user: UserScope, { text, ...draft }: OutboxDraft, links: Iterable<string> = []): Write {
+export function post(
+  user: UserScope,
+  { text, files, ...draft }: OutboxDraft,
+  links: Iterable<string> = [],
+): Write {
   const words = withoutSilence(text);
   const id = timeOrderedId(user.clock.now());
   const parts = toParts(
     shortened(draft.trust === 'trusted' ? words : inert(words, new Set(links)), MAX_TEXT_CHARS),
+    files,
   );
   return putJob(user, OutboxRecord, outboxOf(draft.agent) + id, {
     ...draft,

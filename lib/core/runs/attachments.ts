@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { notes } from './notes.ts';
 
 /**
- * The limits on one message's files, and on all the files in one request. The Messages API takes 32 MB in base64, and
+ * The limits on the attached files that the model is shown in one request. The Messages API takes 32 MB in base64, and
  * 100 pages.
  */
 export const ATTACHMENT_LIMITS = { files: 20, bytes: 18_000_000, pages: 100 };
@@ -17,8 +17,12 @@ export const TOKENS_A_PAGE = 3000;
 
 export const hashOf = (body: Buffer) => createHash('sha256').update(body).digest('hex');
 
-/** The limit that these files exceed together, if any. */
-export function excessOf(all: Pick<Attachment, 'size' | 'pages'>[]): string | undefined {
+/** A photo is the owner's own. Any other file may hold a stranger's text. */
+export const isPhoto = ({ type }: Pick<Attachment, 'type'>) => type === 'image/jpeg' || type === 'image/png';
+
+/** The limit that these files exceed together, if any. Only those that the model is shown count. */
+export function excessOf(attached: Pick<Attachment, 'size' | 'pages'>[]): string | undefined {
+  const all = attached.filter(({ pages }) => pages > 0);
   const { files, bytes, pages } = ATTACHMENT_LIMITS;
   if (all.length > files) return `${files} files`;
   if (all.reduce((sum, one) => sum + one.size, 0) > bytes) return `${bytes} bytes`;
@@ -44,11 +48,12 @@ export async function loadAttachments(
     const data = cache.get(key) ?? (await base64Of(workspace, path, sha256));
     cache.set(key, data);
     if (data === '') return [path, { type: 'text', text: notes.wrap(notes.attachmentGone(path)) }];
-    return type === 'application/pdf'
-      ? [path, { type: 'document', source: { type: 'base64', media_type: type, data } }]
-      : [path, { type: 'image', source: { type: 'base64', media_type: type, data } }];
+    if (type === 'application/pdf')
+      return [path, { type: 'document', source: { type: 'base64', media_type: type, data } }];
+    const media_type = type === 'image/png' ? type : 'image/jpeg';
+    return [path, { type: 'image', source: { type: 'base64', media_type, data } }];
   };
-  return new Map(await Promise.all(all.map(load)));
+  return new Map(await Promise.all(all.filter(({ pages }) => pages > 0).map(load)));
 }
 
 async function base64Of(workspace: Workspace, path: string, sha256: string): Promise<string> {

@@ -2,7 +2,7 @@ import type { Model } from '../../model/model.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Agent } from '../accounts/agents.ts';
-import type { Message } from '../messages/message.ts';
+import type { Attachment, Message } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { PromptFile } from '../workspace/prompt-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -106,6 +106,8 @@ export interface Contribution {
 export interface EndContext extends RunContext {
   outcome: Outcome;
   reply: string;
+  /** The attached files that no message has taken. In a chat they go with the reply. */
+  files: Attachment[];
   /** The files that the turn wrote or deleted. */
   changed: string[];
   conversation: string | undefined;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ToolDefinition } from '../../model/model.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { flatten, withWords, wordsOf } from '../messages/message.ts';
+import { filesOf, withWords, wordsOf } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { Epoch, Head } from './head.ts';
 import { type HistoryMessage, historyBetween } from './history.ts';
@@ -92,12 +92,20 @@ export function carriedFrom(history: HistoryMessage[], heard: number): Utterance
 
 function utterancesOf(message: HistoryMessage): Utterance[] {
   const { author: role, trust, withdrawn, interruption, unasked } = message;
-  const { text, attachments } = flatten(message);
-  const attached = attachments ? `\n${notes.attached(attachments.map(({ path }) => path))}` : '';
-  if (unasked) return [{ role: 'user', text: notes.wrap(notes.delivered(text)), trust }];
+  const [text, paths] = [wordsOf(message), filesOf(message).map(({ path }) => path)];
+  if (unasked) return [{ role: 'user', text: notes.wrap(deliveryNote(message)), trust }];
+  const attached = role === 'user' && paths.length > 0 ? `\n${notes.attached(paths)}` : '';
   const words: Utterance[] =
     withdrawn || text.trim() === '' ? [] : [{ role, text: text.toWellFormed() + attached, trust }];
+  // In the agent's own words, the note would teach the model to write it instead of calling `attach`.
+  if (role === 'assistant' && !withdrawn && paths.length > 0)
+    words.push({ role: 'user', text: notes.wrap(notes.sent(paths)), trust });
   return interruption ? [...words, { role: 'user', text: notes.wrap(interruption), trust }] : words;
+}
+
+function deliveryNote(message: HistoryMessage): string {
+  const paths = filesOf(message).map(({ path }) => path);
+  return notes.delivered(wordsOf(message)) + (paths.length > 0 ? `\n${notes.sent(paths)}` : '');
 }
 
 /**
@@ -123,7 +131,7 @@ export async function deliveriesBefore(
   const shown = delivered
     .map((one) => (one.trust === 'trusted' || isAnswered(one) ? one : asPointer(ref, one)))
     .map((one) => ({
-      text: notes.delivered(wordsOf(one)) + (one.position === replyTo ? `\n${notes.answering}` : ''),
+      text: deliveryNote(one) + (one.position === replyTo ? `\n${notes.answering}` : ''),
       trust: one.trust,
     }));
   return since > head.heard + 1 && shown.length > 0

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NO_USAGE, Usage } from '../../model/usage.ts';
 import { recordType } from '../../platform/record-type.ts';
+import { Attachment } from '../messages/message.ts';
 import { RunOrigin, withOriginRenamed } from './origin.ts';
 import { Notice, Outcome } from './run.ts';
 
@@ -33,8 +34,12 @@ export const Turn = z.object({
   model: z.string().nullable(),
   /** Set for a background run, and for a chat turn that has started one. */
   origin: RunOrigin.optional(),
+  /** The files that the agent has attached. They are kept here because a compaction would take them from the journal. */
+  files: z.object({ waiting: z.array(Attachment), sent: z.array(Attachment) }).optional(),
 });
 export type Turn = z.infer<typeof Turn>;
+export type TurnFiles = NonNullable<Turn['files']>;
+export const NO_FILES: TurnFiles = { waiting: [], sent: [] };
 export type Remedy = Turn['remedies'][number];
 
 export function newTurn(run: Turn['runs'][0], startedAt: number, notices: Notice[]): Turn {

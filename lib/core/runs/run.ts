@@ -3,7 +3,7 @@ import { Usage } from '../../model/usage.ts';
 import { Fault } from '../../platform/fault.ts';
 import { recordType, type Stored } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { Message, withParts } from '../messages/message.ts';
+import { Attachment, Message, withParts } from '../messages/message.ts';
 import { Trust } from '../workspace/labels.ts';
 import type { Received } from './contexts.ts';
 import type { HistoryMessage } from './history.ts';
@@ -46,6 +46,8 @@ export const Run = z.object({
   /** The run whose turn this message steered. It shares that run's outcome and reply. */
   joined: z.string().nullable(),
   reply: z.string().nullable(),
+  /** The files that the agent sent. Set when the run ends. */
+  sentFiles: z.array(Attachment).optional(),
   /** The label of the message until the run ends, and then the label of the reply. */
   trust: Trust,
   error: RunError.nullable(),

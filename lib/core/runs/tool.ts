@@ -6,6 +6,7 @@ import type { Trust } from '../workspace/labels.ts';
 import type { FileChange } from '../workspace/unified-diff.ts';
 import type { RunContext } from './contexts.ts';
 import type { RunEvent } from './events.ts';
+import type { TurnFiles } from './head.ts';
 import type { SeenFileVersion } from './journal.ts';
 import type { Settings } from './settings.ts';
 
@@ -17,6 +18,8 @@ export interface ToolContext extends RunContext {
   seen(path: string): SeenFileVersion | undefined;
   /** The owner has approved this very call. */
   approved: boolean;
+  /** The files that the agent has attached in this turn. */
+  files: TurnFiles;
 }
 
 /** What an effect may do while it is under way. */
@@ -41,6 +44,8 @@ export interface ToolResult {
   changed?: string;
   /** The call started background work, which shares this run's spending cap from now on. */
   delegated?: boolean;
+  /** The turn's attached files after this call, if it changes them. */
+  files?: TurnFiles;
   /** Events for the client, such as a receipt for what the call stored. */
   events?: RunEvent[];
   /** Writes to commit with the result, so that they happen once. If a condition fails, the tool is run again. */

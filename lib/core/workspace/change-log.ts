@@ -34,6 +34,9 @@ export const IndexingRecord = recordType(
 export const changesOf = (agent: string) => `${ownedBy(agent)}change/`;
 export const indexingKey = (agent: string) => `${ownedBy(agent)}indexing`;
 
+/** How the path of each copy starts that is kept of a file which the agent sent. */
+export const SENT_COPIES = 'attachments/sent-';
+
 const isHandoff = (path: string) => path.toLowerCase() === HANDOFF;
 
 /** Markdown is indexed, but for the handoff, which only repeats what is elsewhere. */

@@ -1,4 +1,5 @@
 import { defineFeature } from '../../core/feature.ts';
+import { attach, sendLeftoverFiles } from './attach-tool.ts';
 import { ls, read } from './read-tools.ts';
 import { deleteFile, edit, write } from './write-tools.ts';
 
@@ -12,7 +13,8 @@ export { changeBy, conflict, objectionTo } from './write-tools.ts';
 /** The agent's tools for its workspace. */
 export default defineFeature({
   name: 'files',
-  tools: [read, write, edit, ls, deleteFile],
+  tools: [read, write, edit, ls, deleteFile, attach],
   capabilities: ['files', 'delete', 'instructions'],
   threadTasks: () => import('./threads.ts'),
+  afterRun: async (context) => ({ writes: sendLeftoverFiles(context) }),
 });

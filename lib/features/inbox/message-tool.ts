@@ -11,6 +11,9 @@ import { type Alert, noteAlert } from './repeats.ts';
 
 const MAX_MESSAGES_IN_A_RUN = 5;
 
+const REPEATED =
+  'Not sent: the user was told of this item in this state within the last day. If something has changed, give the new state.';
+
 const Input = z.object({
   message: z.string().max(MAX_TEXT_CHARS),
   item: z.string().optional().describe('In a heartbeat: the id of what it is about'),
@@ -25,7 +28,7 @@ export const messageTool = defineTool({
   effect: 'write',
   profile: 'messaging',
   output: 'trusted',
-  async run(input, { user, agent, origin, runId, journal, trust }) {
+  async run(input, { user, agent, origin, runId, journal, trust, files }) {
     const text = withoutSilence(input.message);
     const sent = messagesSent({ journal, runId });
     if (text === '') return { content: 'There was nothing to say, so nothing was sent.' };
@@ -35,17 +38,29 @@ export const messageTool = defineTool({
 
     const alertWrites = origin.sends === 'news' ? await noteAlert(user, agent, alertOf(input, journal)) : [];
     if (!alertWrites)
-      return refusal(
-        'Not sent: the user was told of this item in this state within the last day. If something has changed, give the new state.',
-      );
+      return {
+        ...refusal(
+          REPEATED + (files.waiting.length > 0 ? ' Its files were dropped; attach them again.' : ''),
+        ),
+        files: { ...files, waiting: [] },
+      };
 
     return {
       content: 'Sent.',
+      files: { waiting: [], sent: [...files.sent, ...files.waiting] },
       writes: [
         ...alertWrites,
         post(
           user,
-          { ...origin.replyTo, kind: 'message', text, trust, runId, wanted: origin.sends === 'wanted' },
+          {
+            ...origin.replyTo,
+            kind: 'message',
+            text,
+            files: files.waiting,
+            trust,
+            runId,
+            wanted: origin.sends === 'wanted',
+          },
           shownUrls(journal),
         ),
       ],

@@ -13,14 +13,22 @@ import {
 } from '../../core/outbox/outbox.ts';
 import { Trust } from '../../core/workspace/labels.ts';
 import { Instant, json, problems } from '../../http/api.ts';
+import { AttachmentsView, viewAttachments } from '../../http/attachment-view.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
 
-const Unasked = Addressing.extend({ id: z.string(), text: z.string(), trust: Trust, createdAt: Instant });
+const Unasked = Addressing.extend({
+  id: z.string(),
+  text: z.string(),
+  attachments: AttachmentsView,
+  trust: Trust,
+  createdAt: Instant,
+});
 
 const flattened = (message: InboxItem | HeldMessage) => ({
   ...message,
   text: wordsOf(message),
+  attachments: viewAttachments(message),
   createdAt: iso(message.createdAt),
 });
 

@@ -1,5 +1,5 @@
 import { defineFeature } from '../../core/feature.ts';
-import { wordsOf } from '../../core/messages/message.ts';
+import { filesOf, nameOf, wordsOf } from '../../core/messages/message.ts';
 import { DELIVERIES } from '../../core/outbox/deliver.ts';
 import { DeviceRecord, HolderRecord, listDevices, removeDevice } from './devices.ts';
 import { PushRecord, pushJob, pushOf } from './push.ts';
@@ -13,12 +13,16 @@ export default defineFeature({
   jobs: [pushJob],
   records: [DeviceRecord, HolderRecord, KeysRecord, PushRecord],
   settings: PushSettings,
-  provides: [DELIVERIES.add((user, item) => pushOf(user, { ...item, text: wordsOf(item) }))],
+  provides: [
+    DELIVERIES.add((user, item) =>
+      pushOf(user, { ...item, text: wordsOf(item) || filesOf(item).map(nameOf).join(', ') }),
+    ),
+  ],
   routes: () => import('./routes.ts'),
 
   // A phone may have gone to sleep while it waited for the reply.
-  async afterRun({ user, agent, session, kind, runId, outcome, reply, trust }) {
-    const text = outcome.status === 'failed' ? outcome.error.message : reply;
+  async afterRun({ user, agent, session, kind, runId, outcome, reply, files, trust }) {
+    const text = outcome.status === 'failed' ? outcome.error.message : reply || files.map(nameOf).join(', ');
     if (kind.background || text === '') return undefined;
     return { writes: await pushOf(user, { id: runId, agent, session, kind: 'reply', text, trust }) };
   },

@@ -24,7 +24,7 @@ const NewMessage = z
       .array(z.strictObject({ upload: UploadId, name: z.string().max(255).optional() }))
       .max(ATTACHMENT_LIMITS.files)
       .default([])
-      .openapi({ description: 'Photos and PDFs, each sent to /v1/uploads first' }),
+      .openapi({ description: 'Files of any kind, each sent to /v1/uploads first' }),
     forwarded: z
       .boolean()
       .default(false)
@@ -117,8 +117,8 @@ async function accept(
   { text, session, whenBusy, replyTo, forwarded, attachments }: z.infer<typeof NewMessage>,
   idempotencyKey: string | undefined,
 ): Promise<Run> {
-  const offered = attachments.map(({ upload, name }, index) => ({
-    name: name || `Attachment ${index + 1}`,
+  const offered = attachments.map(({ upload, name }) => ({
+    name,
     read: () => readUpload(user, upload),
   }));
   const run = await acceptMessage(user, {

@@ -1,13 +1,14 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { requireAgent } from '../../core/accounts/agents.ts';
 import type { Api } from '../../core/feature.ts';
-import { FlatParts, flatten } from '../../core/messages/message.ts';
+import { wordsOf } from '../../core/messages/message.ts';
 import { resetSession } from '../../core/runs/accept.ts';
 import { HistoryMessage, HistoryRecord } from '../../core/runs/history.ts';
 import { keys } from '../../core/runs/keys.ts';
 import { assertSession, SessionId, SessionRecord } from '../../core/runs/sessions.ts';
 import { iso } from '../../platform/clock.ts';
 import { AgentParams, Instant, json, problems } from '../api.ts';
+import { AttachmentsView, viewAttachments } from '../attachment-view.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const SessionParams = AgentParams.extend({ session: SessionId });
@@ -15,7 +16,8 @@ const SessionView = z.object({ id: z.string(), createdAt: Instant, updatedAt: In
 const MessageView = z
   .object({
     role: HistoryMessage.shape.author,
-    ...FlatParts.shape,
+    text: z.string(),
+    attachments: AttachmentsView,
     ...HistoryMessage.pick({ unasked: true, runId: true, trust: true }).shape,
     createdAt: Instant,
   })
@@ -79,7 +81,8 @@ export function sessionRoutes(api: Api): void {
       mapPage(page, (message) =>
         MessageView.parse({
           ...message,
-          ...flatten(message),
+          text: wordsOf(message),
+          attachments: viewAttachments(message),
           role: message.author,
           createdAt: iso(message.createdAt),
         }),

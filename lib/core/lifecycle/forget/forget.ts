@@ -3,6 +3,7 @@ import { put, type Stored, unchanged } from '../../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../../platform/records.ts';
 import { MARK } from '../../../text/forgotten.ts';
 import { AgentRecord, findAgent } from '../../accounts/agents.ts';
+import { eraseSentCopies } from '../../attachments/sent-copies.ts';
 import { defineJob, type Job, type JobContext } from '../../runs/job.ts';
 import { readMailbox, ringIfPossible } from '../../runs/mailbox.ts';
 import { type ForgetContext, type LifecycleHooks, recordsIn } from '../hooks.ts';
@@ -101,7 +102,10 @@ async function erase(
   for (const ref of await sessionsOf(user, agent)) await scrubHistory(user, ref, order);
 
   for (const type of recordsIn(features)) await forgetRecords(context, order, type);
-  if (path !== undefined && order.whole('file', path).goes) await workspace.purge(path);
+  if (path !== undefined && order.whole('file', path).goes) {
+    await eraseSentCopies(workspace, path);
+    await workspace.purge(path);
+  }
   for (const feature of features) await feature.onForget?.(context);
   return scrubFiles(workspace, order, paths, features);
 }

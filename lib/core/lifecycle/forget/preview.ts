@@ -2,7 +2,7 @@ import { isFileFault } from '../../../platform/fault.ts';
 import { isBackground } from '../../../platform/platform.ts';
 import { isInName } from '../../../text/phrase.ts';
 import { decodeText, shortened } from '../../../text/text.ts';
-import { wordsOf } from '../../messages/message.ts';
+import { wordsOf, wouldChange } from '../../messages/message.ts';
 import { HistoryRecord } from '../../runs/history.ts';
 import { keys } from '../../runs/keys.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -69,7 +69,7 @@ async function surveySession(
       survey.add({ kind: 'session', where: session, whole: true }, [
         { ...whole, text: shortened(text, EXCERPT_CHARS) },
       ]);
-    if ((whole?.goes && position <= order.through) || scrubbers[author].marked(text) !== text)
+    if ((whole?.goes && position <= order.through) || wouldChange(value, scrubbers[author].marked))
       survey.messages++;
   }
 

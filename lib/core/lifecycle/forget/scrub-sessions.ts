@@ -5,7 +5,7 @@ import { put, remove, type Stored, unchanged } from '../../../platform/record-ty
 import { CONTENDED, untilUncontended } from '../../../platform/records.ts';
 import type { UserScope } from '../../../platform/user-scope.ts';
 import { MARK } from '../../../text/forgotten.ts';
-import { filesOf, withWords, wordsOf } from '../../messages/message.ts';
+import { filesOf, scrubbed, withNamesScrubbed, wouldChange } from '../../messages/message.ts';
 import { type Head, HeadRecord } from '../../runs/head.ts';
 import { type HistoryMessage, HistoryRecord } from '../../runs/history.ts';
 import { keys, type SessionRef } from '../../runs/keys.ts';
@@ -55,7 +55,7 @@ export async function endEpoch(user: UserScope, ref: SessionRef): Promise<void> 
       ...stored.value,
       leaseUntil: null,
       epoch: epoch && { ...epoch, id: user.newId(), length: 0, spoiled: true },
-      turn: turn && { ...turn, outcome: INTERRUPTED },
+      turn: turn && { ...turn, outcome: INTERRUPTED, files: undefined },
     };
     // A new version of the head fences out whoever holds the lease.
     return (
@@ -79,7 +79,7 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
     if (!value.unasked) await user.records.purge(keys.runFolder(value.runId));
     for (const { path } of filesOf(value)) await new Workspace(user, ref.agent).purge(path);
     // The message is emptied first: once the record is gone, a second try could not find its blob.
-    await rewrite(user, { key, value }, '');
+    await rewrite(user, { key, value }, () => '');
     await user.records.commit([remove(key)]);
   }
 
@@ -113,9 +113,9 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
   let unanswered: string[] = [];
   for await (const stored of user.records.each(HistoryRecord, keys.history(ref))) {
     const { author: role, runId, createdAt, unasked } = stored.value;
-    const text = wordsOf(stored.value);
+    const scrubOwn = (text: string) => scrub(text, role);
     if (role === 'user') unanswered.push(runId);
-    const differs = scrub(text, role) !== text;
+    const differs = wouldChange(stored.value, scrubOwn);
     // Events hold tool inputs, and text in pieces that no search would find.
     if (differs || (role === 'user' && user.clock.now() - createdAt < EVENTS_LINGER_MS))
       await user.records.purge(keys.events(runId));
@@ -123,8 +123,8 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
     if (role === 'user' || (differs && unasked)) await scrubRun(user, runId, scrub);
     if (differs) {
       for (const id of role === 'assistant' && !unasked ? unanswered : []) await scrubRun(user, id, scrub);
-      await rewrite(user, stored, scrub(text, role));
-    } else if (text.includes(MARK)) await user.records.shred(stored.key);
+      await rewrite(user, stored, scrubOwn);
+    } else if (JSON.stringify(stored.value.parts).includes(MARK)) await user.records.shred(stored.key);
     if (role === 'assistant' && !unasked) unanswered = [];
   }
 }
@@ -132,9 +132,9 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
 async function rewrite(
   user: UserScope,
   { key, value }: Pick<Stored<HistoryMessage>, 'key' | 'value'>,
-  text: string,
+  scrub: (text: string) => string,
 ): Promise<void> {
-  await user.records.commit([put(HistoryRecord, key, withWords(value, text))]);
+  await user.records.commit([put(HistoryRecord, key, scrubbed(value, scrub))]);
   await user.records.shred(key);
 }
 
@@ -142,10 +142,11 @@ async function scrubRun(user: UserScope, id: string, scrub: MessageScrub): Promi
   const marked = await untilUncontended(async () => {
     const run = await user.records.get(RunRecord, keys.run(id));
     if (!run) return false;
-    const { message, reply, notices } = run.value;
+    const { message, reply, sentFiles, notices } = run.value;
     const value = {
       ...run.value,
-      message: withWords(message, scrub(wordsOf(message), 'user')),
+      message: scrubbed(message, (text) => scrub(text, 'user')),
+      ...(sentFiles && { sentFiles: withNamesScrubbed(sentFiles, (name) => scrub(name, 'assistant')) }),
       reply: reply && scrub(reply, 'assistant'),
       notices: notices.map((notice) => ({ ...notice, message: scrub(notice.message, 'assistant') })),
     };

@@ -1,10 +1,10 @@
 import type { Block } from '../../../model/model.ts';
-import { filesOf, type Message, withWords, wordsOf } from '../../messages/message.ts';
+import { type Attachment, filesOf, type Message, withWords, wordsOf } from '../../messages/message.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
 import { type PromptFile, readPromptFiles, withoutUntrusted } from '../../workspace/prompt-files.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { excessOf } from '../attachments.ts';
+import { excessOf, isPhoto } from '../attachments.ts';
 import { briefingNews, standingIn } from '../briefing.ts';
 import type { ApprovedCall, NextEpoch, WakeContext } from '../contexts.ts';
 import { epochIsOver, pastBefore } from '../epochs.ts';
@@ -46,7 +46,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const epoch = opened ? opening : lease.journal;
   const news = fileNews(epoch, files);
   const briefing = briefingNews(epoch, added.briefing);
-  const extra = [...added.notes, ...(bare ? [] : delivered)];
+  const extra = [...added.notes, ...(bare ? [] : delivered), ...filesOf(message).map(noteOn)];
 
   const entry: Entry = {
     ...news,
@@ -61,9 +61,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
       !kind.background && message.trust === 'untrusted' ? notes.forwarded : '',
     ].flatMap((note) => note.toWellFormed() || []),
     briefed: briefing.changes,
-    trust: filesOf(message).some(({ type }) => type === 'application/pdf')
-      ? 'untrusted'
-      : leastTrusted([message, news, ...extra].map(({ trust }) => trust)),
+    trust: leastTrusted([message, news, ...extra].map(({ trust }) => trust)),
   };
 
   return {
@@ -76,6 +74,13 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
     ],
     writes: added.writes,
   };
+}
+
+/** A file's name is outside text. A photo's is left out, so that a photo does not taint the turn. */
+function noteOn(file: Attachment): { text: string; trust: Trust } {
+  return isPhoto(file)
+    ? { text: notes.attachedPhoto(file), trust: 'trusted' }
+    : { text: notes.attachedFile(file), trust: 'untrusted' };
 }
 
 function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean {

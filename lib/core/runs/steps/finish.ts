@@ -1,7 +1,8 @@
 import { toolCallsOf } from '../../../model/model.ts';
+import { isBackground } from '../../../platform/platform.ts';
 import { put, remove, type Write } from '../../../platform/record-type.ts';
 import { withoutSilence } from '../../../text/silence.ts';
-import { toParts, withWords } from '../../messages/message.ts';
+import { type Attachment, toParts, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
@@ -33,6 +34,8 @@ interface Ending {
   runs: Run[];
   outcome: Outcome;
   reply: string;
+  /** The attached files that go out as the turn ends. */
+  files: Attachment[];
 }
 
 /** Ends a turn: its runs, its reply and the hooks' writes are committed together, and its mail is removed. */
@@ -40,10 +43,12 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
   const { lease, features } = work;
   const runs = await runsOf(lease, turn);
   const reply = work.kind.background ? lastWordsOf(lease.journal, turn) : replyOf(lease.journal, turn);
+  const files = outcome.status === 'cancelled' ? [] : (turn.files?.waiting ?? []);
   const context = {
     ...runContext(work, turn.runs[0].id),
     outcome,
     reply,
+    files,
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
     messages: work.kind.background
@@ -55,7 +60,7 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     answeredBy: turn.model,
   };
   const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
-  await end(lease, { turn, runs, outcome, reply }, added);
+  await end(lease, { turn, runs, outcome, reply, files }, added);
 }
 
 /** Fails a run that keeps killing its worker, touching as little as it can: it reads no file and no journal. */
@@ -63,7 +68,13 @@ export async function abandon({ lease, features }: Work, { runId, position }: Me
   const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), []);
   const message =
     'The run crashed again and again, and was given up. Its last tool call may have taken effect.';
-  const ending = { turn, runs: await runsOf(lease, turn), outcome: failure('crashed', message), reply: '' };
+  const ending = {
+    turn,
+    runs: await runsOf(lease, turn),
+    outcome: failure('crashed', message),
+    reply: '',
+    files: [],
+  };
   const context = { ...lease.ref, user: lease.user, runId, via: viaOf(ending.runs), outcome: ending.outcome };
   await end(lease, ending, {
     notices: [],
@@ -94,13 +105,15 @@ async function end(
   added: { notices: Notice[]; writes: Write[] },
 ): Promise<void> {
   const { user, ref, head, journal } = lease;
-  const { turn, outcome, reply } = ending;
+  const { turn, outcome, reply, files } = ending;
+  const sentFiles = [...(turn.files?.sent ?? []), ...files];
   const withdrawal: RunEvent[] = head.streamed ? [{ type: 'reset', step: turn.steps + 1 }] : [];
   const events = [...withdrawal, ...added.notices.map(noticeEvent)];
   const shared = {
     status: outcome.status,
     error: outcome.status === 'failed' ? outcome.error : null,
-    reply: outcome.status === 'succeeded' || reply !== '' ? reply : null,
+    reply: outcome.status === 'succeeded' || reply !== '' || files.length > 0 ? reply : null,
+    sentFiles: sentFiles.length > 0 ? sentFiles : undefined,
     trust: trustOf(journal),
     notices: [...turn.notices, ...added.notices],
     model: turn.model,
@@ -116,6 +129,8 @@ async function end(
       ? undefined
       : notes.interrupted(outcome, trustOf(journal) === 'trusted' ? changedIn(journal, turn) : []);
   const expiresAt = expiryIn(ref, user);
+  // Erasing a session erases its messages' files, and a background run's files belong to the chat that they went to.
+  const history = historyOf(runs, isBackground(ref.session) ? [] : files, note, spoilsEpoch(outcome));
   const saved = await lease.save({
     entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],
     turn: null,
@@ -126,7 +141,7 @@ async function end(
         put(RunRecord, keys.run(run.id), run, { expiresAt }),
         remove(keys.mail(ref, run.position)),
       ]),
-      ...historyOf(runs, note, spoilsEpoch(outcome)).map((message) =>
+      ...history.map((message) =>
         put(HistoryRecord, keys.message(ref, message.position, message.author), message, {
           expiresAt: historyExpiryIn(ref, user),
         }),
@@ -155,25 +170,31 @@ function lastWordsOf(journal: Journal, turn: Turn): string {
  * The history messages to write: the reply, and for a turn that ended badly, its own messages, marked for the epochs
  * that will carry them.
  */
-function historyOf(ended: Run[], interruption: string | undefined, withdrawn: boolean): HistoryMessage[] {
+function historyOf(
+  ended: Run[],
+  files: Attachment[],
+  interruption: string | undefined,
+  withdrawn: boolean,
+): HistoryMessage[] {
   const last = ended.at(-1);
   if (!last) return [];
   const turn = last.joined ?? last.id;
   const marks = withdrawn ? { withdrawn, turn } : {};
   const messages: HistoryMessage[] = ended.map((run) => ({ ...inHistory(run), ...marks }));
   const { reply, position, trust, endedAt, createdAt } = last;
-  if (reply) {
+  const hasAnswer = Boolean(reply) || files.length > 0;
+  if (hasAnswer) {
     const place = { author: 'assistant' as const, runId: turn, position };
     messages.push({
       ...place,
       id: historyId(place),
-      parts: toParts(reply),
+      parts: toParts(reply ?? '', files),
       trust,
       createdAt: endedAt ?? createdAt,
       ...marks,
     });
   }
 
-  const rewritten = withdrawn ? messages : messages.slice(reply || interruption ? -1 : messages.length);
+  const rewritten = withdrawn ? messages : messages.slice(hasAnswer || interruption ? -1 : messages.length);
   return rewritten.map((one) => (one === messages.at(-1) ? { ...one, interruption } : one));
 }

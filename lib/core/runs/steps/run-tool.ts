@@ -6,6 +6,7 @@ import { errorFields } from '../../../platform/log.ts';
 import { shortened } from '../../../text/text.ts';
 import { putShare } from '../budget-group.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
+import { NO_FILES } from '../head.ts';
 import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
@@ -36,6 +37,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     callId,
     approved: open.approved,
     trust: open.trust,
+    files: turn.files ?? NO_FILES,
     seen: (path) => lastSeen(work.lease.journal, path),
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
@@ -65,7 +67,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
         trust,
       },
     ],
-    turn: { ...turn, origin, notices: [...turn.notices, ...notices] },
+    turn: { ...turn, origin, files: result.files ?? turn.files, notices: [...turn.notices, ...notices] },
     events,
     writes: delegated ? [...writes, ...putShare(context.user, { ...turn, origin })] : writes,
   });
