@@ -59,6 +59,8 @@ export async function furnish(client, token, mockUrl) {
       access: 'read',
       secret: { name: 'SAMPLE_KEY', value: 'sample-key' },
     }),
+    // The offline model asks for no service, so no request has this id.
+    requests: '0'.repeat(32),
     transplants: await made('transplants', { to: 'other', subject: 'lighthouse' }, { query }),
     uploads: await client.upload(Buffer.from('x')),
     devices: (await client.call('POST /v1/devices', { json: device })).id,

@@ -59,6 +59,8 @@ def meet_rules(label, body):
         body.setdefault("text", "Hello")
         body.pop("replyTo", None)
         body.pop("attachments", None)
+    if "origin" in body and "/services" in label and sent[label] % 2:
+        body["origin"] = FIXTURES["mock"]
     if label == "POST /v1/agents/{agent}/schedules":
         body.pop("message", None)
         body.setdefault("reminder", "Stretch")

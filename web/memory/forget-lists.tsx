@@ -16,6 +16,7 @@ const NOUNS: Record<Exclude<Place['kind'], 'file' | 'version'>, string> = {
   approval: 'A request for approval',
   permission: 'A standing permission',
   webhook: 'A webhook',
+  'service-request': 'A request for a service',
   dream: 'A dream',
   transplant: 'A move to another agent',
 };

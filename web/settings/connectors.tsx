@@ -5,6 +5,7 @@ import { submitted, useAction, useData } from '../core/data.ts';
 import { go, HOME } from '../core/place.ts';
 import { stored } from '../core/stored.ts';
 import { Loaded, Outcome } from '../parts/states.tsx';
+import { CopyFrom } from './copy-from.tsx';
 
 const EFFECTS = [
   ['send', 'May send'],
@@ -69,11 +70,19 @@ function OwnClientFields() {
   );
 }
 
+const listConnectors = (agent: string) => api.list('GET /v1/agents/{agent}/connectors', { agent });
+
+async function copyConnector(from: string, id: string, to: string): Promise<void> {
+  const { auth } = await api.call('POST /v1/agents/{agent}/connectors/{id}/copy', {
+    agent: from,
+    id,
+    json: { to },
+  });
+  if (auth === 'oauth') await startConnecting(to, id);
+}
+
 export function Connectors({ agent }: { agent: string }) {
-  const [data, action] = [
-    useData(agent, ['rights'], () => api.list('GET /v1/agents/{agent}/connectors', { agent })),
-    useAction(),
-  ];
+  const [data, action] = [useData(agent, ['rights'], () => listConnectors(agent)), useAction()];
   const [isOauth, setIsOauth] = useState(false);
   const add = async (field: (name: string) => string, form: HTMLFormElement) => {
     const [id, url, auth] = [field('id'), field('url'), authOf(field)];
@@ -117,6 +126,13 @@ export function Connectors({ agent }: { agent: string }) {
           <Outcome of={action} />
         </form>
       </details>
+      <CopyFrom
+        agent={agent}
+        noun="connector"
+        had={data.value?.items.map(({ id }) => id) ?? []}
+        list={listConnectors}
+        copy={(from, id) => copyConnector(from, id, agent)}
+      />
     </>
   );
 }

@@ -7,6 +7,8 @@ import { Connectors } from './connectors.tsx';
 import { exportAgent } from './export.ts';
 import { Channels, Push } from './notifications.tsx';
 import { Profile } from './profile.tsx';
+import { ServiceRequests } from './service-requests.tsx';
+import { Services } from './services.tsx';
 import { Spending } from './spending.tsx';
 import { Trust } from './trust.tsx';
 
@@ -14,6 +16,7 @@ export function Settings({ agent }: ScreenProps) {
   const action = useAction();
   return (
     <>
+      <ServiceRequests key={agent} agent={agent} />
       <Section title="You">
         <Profile />
       </Section>
@@ -26,6 +29,9 @@ export function Settings({ agent }: ScreenProps) {
       </Section>
       <Section title="What this agent may do">
         <Trust agent={agent} />
+      </Section>
+      <Section title="Services">
+        <Services agent={agent} />
       </Section>
       <Section title="Connectors">
         <Connectors agent={agent} />

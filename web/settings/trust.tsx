@@ -20,6 +20,11 @@ const NAMES = new Map([
   ['shell', 'Use the shell'],
 ]);
 
+function nameOfAdded(capability: string): string {
+  const [kind, id = kind] = capability.split(':');
+  return kind === 'service' ? `Reach ${id}` : `Use ${id}`;
+}
+
 export function Trust({ agent }: { agent: string }) {
   const data = useData(agent, ['agents', 'rights'], () =>
     Promise.all([
@@ -44,7 +49,7 @@ export function Trust({ agent }: { agent: string }) {
           {Object.entries(levels).map(([capability, level]) => (
             <label key={capability} class="setting">
               <span>
-                {NAMES.get(capability) ?? `Use ${capability.replace('connector:', '')}`}
+                {NAMES.get(capability) ?? nameOfAdded(capability)}
                 {suggestions
                   .filter((one) => one.capability === capability)
                   .map(({ approvals }) => (

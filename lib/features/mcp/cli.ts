@@ -1,5 +1,6 @@
 import { connect, Refused } from '../../cli/client.ts';
 import { type AgentOptions, columns, print } from '../../cli/print.ts';
+import { secretIn } from '../../cli/secret-in.ts';
 import type { ConnectorDetail, Input } from '../../client/index.ts';
 import type { Environment } from '../../platform/environment.ts';
 import { signIn } from './cli-sign-in.ts';
@@ -41,14 +42,6 @@ function authOf(environment: Environment, flags: AuthFlags): Auth {
   return isOauth ? { kind: 'oauth', clientId, clientSecret, scope } : { kind: 'none' };
 }
 
-/** A secret is read from the environment, because a command line is seen by other processes and kept in history. */
-function secretIn(environment: Environment, variable: string, flag: string): string {
-  const secret = environment[variable];
-  // The name is not repeated: it may be the secret itself, given by mistake.
-  if (!secret) throw new Refused(`${flag} takes the name of a variable, and that one is not set.`);
-  return secret;
-}
-
 export async function addConnector(
   environment: Environment,
   id: string,
@@ -64,6 +57,22 @@ export async function addConnector(
   return auth.kind === 'oauth'
     ? signInToConnector(environment, id, flags, options)
     : printConnector(options, added);
+}
+
+export async function copyConnector(
+  environment: Environment,
+  id: string,
+  flags: SignInFlags & { to: string },
+  options: AgentOptions,
+): Promise<void> {
+  const copy = await connect(environment).call('POST /v1/agents/{agent}/connectors/{id}/copy', {
+    agent: options.agent,
+    id,
+    json: { to: flags.to },
+  });
+  return copy.auth === 'oauth'
+    ? signInToConnector(environment, id, flags, { ...options, agent: flags.to })
+    : printConnector(options, copy);
 }
 
 export async function showConnector(

@@ -61,6 +61,11 @@ export function addCommands(program: Command): void {
       (await load()).markTools(env, id, { names, effect, trusted }, connectors.opts()),
     );
 
+  connectorCommand('copy', 'give it to another of your agents; with OAuth, you sign in again')
+    .requiredOption('--to <agent>', 'the agent that gets it', filled)
+    .addOption(redirectPort())
+    .action(async (id: string, options) => (await load()).copyConnector(env, id, options, connectors.opts()));
+
   connectorCommand('remove', 'remove it').action(async (id: string) =>
     (await load()).removeConnector(env, id, connectors.opts()),
   );

@@ -6,7 +6,7 @@ import { Fault } from '../../platform/fault.ts';
 import { put, remove, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
-import { Access } from './access.ts';
+import { Access, type Secrets } from './access.ts';
 import {
   accessKey,
   type Connector,
@@ -15,8 +15,11 @@ import {
   connectorCapability,
   connectorsOf,
   listConnectors,
+  type RemoteTool,
   requireConnector,
+  ToolsRecord,
   toolsKey,
+  toolsOf,
 } from './connector.ts';
 import { pluginSkills } from './shelves.ts';
 import { refresh } from './tool-list.ts';
@@ -70,12 +73,44 @@ export async function addConnector(
     scope: auth.scope,
     client: auth.clientId ? { client_id: auth.clientId, client_secret: auth.clientSecret } : undefined,
   };
-  const access = new Access(user, connector, {
-    url,
-    bearer: auth.kind === 'bearer' ? auth.token : undefined,
-    ...oauth,
-  });
+  await store(
+    user,
+    connector,
+    { url, bearer: auth.kind === 'bearer' ? auth.token : undefined, ...oauth },
+    [],
+  );
+  return refresh(user, agent, id, signal);
+}
 
+/**
+ * Gives a connector, with its tools as the owner has marked them, to another agent. OAuth tokens are not copied. A
+ * refresh token may work only once, and a server that sees it twice may revoke the sign-in of both agents.
+ */
+export async function copyConnector(
+  user: UserScope,
+  agent: string,
+  id: string,
+  to: string,
+): Promise<Connector> {
+  const { value: source } = await requireConnector(user, agent, id);
+  const [{ secrets }, tools] = await Promise.all([Access.open(user, source), toolsOf(user, source)]);
+  const { url, bearer, scope, client } = secrets;
+  const problem =
+    source.auth === 'oauth' ? `The connector "${id}" needs its own sign-in for this agent.` : source.problem;
+  const copy = { ...source, agent: to, problem, createdAt: user.clock.now() };
+  // A client that we registered is left behind too, because a server may keep one sign-in for each client.
+  const ownersClient = client && !('redirect_uris' in client) ? client : undefined;
+  await store(user, copy, { url, bearer, scope, client: ownersClient }, tools);
+  return copy;
+}
+
+async function store(
+  user: UserScope,
+  connector: Connector,
+  secrets: Secrets,
+  tools: RemoteTool[],
+): Promise<void> {
+  const { agent, id } = connector;
   await untilUncontended(async () => {
     const [free, known] = await Promise.all([whileFree(user, agent), listConnectors(user, agent)]);
     if (known.some(({ value }) => value.id === id))
@@ -85,11 +120,11 @@ export async function addConnector(
     const writes = [
       free,
       put(ConnectorRecord, connectorsOf(agent) + id, connector, { expect: 'absent' }),
-      await access.sealed(),
+      put(ToolsRecord, toolsKey(agent, id), tools),
+      await new Access(user, connector, secrets).sealed(),
     ];
     return (await user.records.commit(writes)).ok || CONTENDED;
   });
-  return refresh(user, agent, id, signal);
 }
 
 /** The connector's level and standing permissions are removed too, so that a new one of the same name inherits none. */

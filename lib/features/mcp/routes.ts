@@ -1,5 +1,5 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { requireAgent } from '../../core/accounts/agents.ts';
+import { AgentId, requireAgent } from '../../core/accounts/agents.ts';
 import { noteErasure } from '../../core/accounts/erasure-log.ts';
 import type { Api } from '../../core/feature.ts';
 import { AgentParams, Instant, json, jsonBody, problems } from '../../http/api.ts';
@@ -16,7 +16,7 @@ import {
   requireConnector,
   toolsOf,
 } from './connector.ts';
-import { addConnector, NewConnector, removeConnector } from './manage.ts';
+import { addConnector, copyConnector, NewConnector, removeConnector } from './manage.ts';
 import { finishSignIn, startSignIn } from './sign-in.ts';
 import { addSkillRoutes } from './skill-routes.ts';
 import { markTools, refresh } from './tool-list.ts';
@@ -91,6 +91,17 @@ const remove = createRoute({
   summary: 'Remove a connector and its secrets',
   request: { params },
   responses: { 204: { description: 'Removed' }, ...problems },
+});
+
+const copy = createRoute({
+  method: 'post',
+  path: `${ONE}/copy`,
+  summary: 'Give a connector to another of your agents',
+  request: { params, body: jsonBody(z.strictObject({ to: AgentId })) },
+  responses: {
+    201: json("The other agent's new connector. With OAuth, it needs a sign-in of its own", ConnectorDetail),
+    ...problems,
+  },
 });
 
 const relist = createRoute({
@@ -170,6 +181,14 @@ export function addRoutes(api: Api): void {
     await noteErasure(c.var.user);
     await removeConnector(c.var.user, agent, id);
     return c.body(null, 204);
+  });
+
+  api.openapi(copy, async (c) => {
+    const { agent, id } = c.req.valid('param');
+    return c.json(
+      await detail(c.var.user, await copyConnector(c.var.user, agent, id, c.req.valid('json').to)),
+      201,
+    );
   });
 
   api.openapi(relist, async (c) => {

@@ -60,7 +60,7 @@ export const requestService = defineTool({
     if (objection) return refusal(objection);
     return {
       content:
-        'The user has been sent a message that points to the form, in the app under Settings, Services. Your briefing will list the service once they add it.',
+        "The user has been sent a message that points to the form in the app's Settings. Your briefing will list the service once they add it.",
       writes: putRequest(context, wish, requests),
     };
   },
@@ -93,17 +93,17 @@ function whyNeedless({ origin, access, secret }: Wish, services: Service[]): str
 function whyAsked({ origin, secret }: Wish, requests: Requests): string | undefined {
   const earlier = requests.map(({ value }) => value).filter((one) => one.origin === origin);
   if (earlier.some(({ status }) => status === 'declined'))
-    return 'The user has declined that origin. They can still add it in the app, under Settings, Services.';
+    return "The user has declined that origin. They can still add it in the app's Settings.";
   if (earlier.some((one) => one.status === 'open' && (!secret || one.secret?.name === secret.name)))
-    return 'The user has been asked already. The form is in the app, under Settings, Services.';
+    return "The user has been asked already. The form is in the app's Settings.";
   return undefined;
 }
 
 function whyFull(requests: Requests): string | undefined {
   if (requests.filter(({ value }) => value.status === 'open').length >= MAX_OPEN_REQUESTS)
-    return `${MAX_OPEN_REQUESTS} requests are waiting for the user, which is the limit. They are in the app, under Settings, Services.`;
+    return `${MAX_OPEN_REQUESTS} requests are waiting for the user, which is the limit. They are in the app's Settings.`;
   if (requests.length >= MAX_KEPT_REQUESTS)
-    return `You have made ${MAX_KEPT_REQUESTS} requests, which is the limit. The user can add a service in the app, under Settings, Services.`;
+    return `You have made ${MAX_KEPT_REQUESTS} requests, which is the limit. The user can add a service in the app's Settings.`;
   return undefined;
 }
 
@@ -139,7 +139,7 @@ function wording({ agent, origin, access, secret, why, trust }: ServiceRequest, 
     why
       ? `May I ${wish}? My reason: ${why}`
       : `A program that I ran tried to reach ${host}, which you have not allowed. Nothing was sent.`,
-    `To allow or decline it, open ${settings} in the app, and look under Services.${
+    `To allow or decline it, open ${settings} in the app.${
       secret ? ' Type your key into the form there, and never into a chat.' : ''
     }`,
     ...(trust === 'untrusted'

@@ -34,6 +34,7 @@ export default defineFeature({
     }),
   ],
   routes: () => import('./routes.ts'),
+  commands: () => import('./commands.ts'),
   threadTasks: () => import('./threads.ts'),
 
   capabilities: [serviceCapability('ID')],

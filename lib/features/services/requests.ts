@@ -26,7 +26,7 @@ export const requestsOf = (agent: string) => `${ownedBy(agent)}service-request/`
 
 export const RequestRecord = recordType('service-request', ServiceRequest, {
   forget: {
-    kind: 'service request',
+    kind: 'service-request',
     prefix: requestsOf,
     identify: ({ id, origin }) => ({ where: id, title: origin }),
     scrub: (request, scrub) =>

@@ -158,6 +158,51 @@ test('OAuth signs in with PKCE, refreshes across a restart, and says when the ow
   expect((await resultsFor(world, mail('read_mail')))[0]).toContain('must sign in to it again');
 });
 
+test('another agent is given a connector with its token and marks, and keeps it when the first loses it', async () => {
+  const outside = Object.assign(await startOutside(), { token: 'bearer-secret-1' });
+  const world = await newWorld({ env: outside.env });
+  const { alice } = world;
+  const first = '/v1/agents/first/connectors';
+  await alice.post('/v1/agents', { id: 'first' });
+  await alice.post(first, {
+    id: 'mail',
+    url: `${outside.url}/mcp`,
+    auth: { kind: 'bearer', token: outside.token },
+  });
+  await alice.patch(`${first}/mail`, MAIL_MARKS);
+
+  const copy = await alice.post(`${first}/mail/copy`, { to: 'main' });
+  const again = await alice.request('POST', `${first}/mail/copy`, { json: { to: 'main' } });
+  await alice.request('DELETE', '/v1/agents/first');
+
+  expect(JSON.stringify(copy)).not.toContain(outside.token);
+  expect(again.body.code).toBe('already_exists');
+  expect([...(await resultsFor(world, mail('read_mail')))]).toEqual(['No mail.']);
+});
+
+test("a copy of an OAuth connector signs in by itself, and never spends the first one's refresh token", async () => {
+  const outside = Object.assign(await startOutside(), { token: 'none yet' });
+  const { alice } = await newWorld({ env: outside.env });
+  const signIn = async (path) => {
+    const { authorizationUrl } = await alice.post(`${path}/authorize`, {
+      redirectUri: 'https://app.example/',
+    });
+    const { state, code_challenge: code } = Object.fromEntries(new URL(authorizationUrl).searchParams);
+    return alice.post(`${path}/callback`, { code, state });
+  };
+  const copy = '/v1/agents/work/connectors/mail';
+  await alice.post('/v1/agents', { id: 'work' });
+  await alice.post(C, { id: 'mail', url: `${outside.url}/mcp`, auth: { kind: 'oauth' } });
+  await signIn(`${C}/mail`);
+  const { tools } = await alice.patch(`${C}/mail`, MAIL_MARKS);
+  outside.token = 'expired';
+
+  expect((await alice.post(`${C}/mail/copy`, { to: 'work' })).problem).toContain('its own sign-in');
+  expect((await alice.post(`${copy}/refresh`)).problem).toContain('yet to sign in');
+  expect(outside.grants).toEqual(['authorization_code']);
+  expect(await signIn(copy)).toMatchObject({ problem: null, tools });
+});
+
 test('a connector at a private address is refused, and one that is removed leaves no rights behind', async () => {
   const outside = await startOutside();
   const { alice } = await newWorld({ env: outside.env });
