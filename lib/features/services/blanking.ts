@@ -1,4 +1,5 @@
 import { SECOND } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
 import type { ThreadTask } from '../../platform/threads.ts';
 import { bufferOf } from '../../text/text.ts';
 import { BACKSLASH, decoded, ENTITY, type Escaping, LINE_BREAK, PERCENT } from './escapes.ts';
@@ -17,6 +18,14 @@ interface Span {
 
 /** Two layers cover such things as an address inside JSON, or JSON inside a page. */
 const MAX_LAYERS = 2;
+
+/** V8 holds all of a `replace`'s matches at once, and millions of them end the process. So text is searched in windows. */
+const WINDOW_CHARS = 512 * 1024;
+
+/** Windows overlap by more than an escaped secret can take up: this many characters for each of its own. */
+const OVERLAP_PER_CHAR = 64;
+
+const MAX_ECHOES = 100_000;
 
 /** A byte is held as one character, so that any encoding and any binary data pass through unchanged. */
 export const blanking: ThreadTask<
@@ -57,14 +66,23 @@ function base64At(text: string, offset: number): string {
 }
 
 function blanked(text: string, forms: Hidden[]): string {
-  const spans = spansIn(text, forms, MAX_LAYERS).sort((a, b) => a.start - b.start || b.end - a.end);
+  const overlap = OVERLAP_PER_CHAR * Math.max(0, ...forms.map(({ value }) => value.length));
   const pieces: string[] = [];
   let done = 0;
-  for (const { start, end, placeholder } of spans) {
-    if (start >= done) pieces.push(text.slice(done, start), placeholder);
-    done = Math.max(done, end);
+  for (let from = 0; from < text.length; from += WINDOW_CHARS) {
+    const spans = spansIn(text.slice(from, from + WINDOW_CHARS + overlap), forms, MAX_LAYERS);
+    for (const { start, end, placeholder } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (from + start >= done) pieces.push(text.slice(done, from + start) + placeholder);
+      done = Math.max(done, from + end);
+    }
+    assertFew(pieces);
   }
   return pieces.join('') + text.slice(done);
+}
+
+function assertFew(echoes: unknown[]): void {
+  if (echoes.length > MAX_ECHOES)
+    throw new Fault('too_large', `The service's answer repeats a key over ${MAX_ECHOES} times.`);
 }
 
 /** Encoders differ in which characters they escape, so the text is decoded and searched, and not the secret encoded. */
@@ -73,6 +91,7 @@ function spansIn(text: string, forms: Hidden[], layers: number): Span[] {
   for (const { value, placeholder } of forms) {
     for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length))
       spans.push({ start, end: start + value.length, placeholder });
+    assertFew(spans);
   }
   if (layers === 0) return spans;
 

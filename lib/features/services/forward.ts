@@ -14,6 +14,9 @@ import { bodySwapping, mayBeField, swapInHeaders, swapInPairs } from './swapping
 /** With these, a program could fetch an echo of a secret in pieces too small to be recognised. */
 const RANGE_HEADER = /^(range|if-range|request-range|x-range|x-ms-range|accept-ranges)$/i;
 
+/** The parsing of a larger body could use up a thread's memory. */
+const MAX_KEYED_BODY_MIB = 4;
+
 const CAUSE_CHARS = 300;
 
 /**
@@ -80,6 +83,12 @@ async function swapInFields(
   if (secrets.length === 0) return request;
   const url = new URL(request.url);
   if (url.search) url.search = `?${swapInPairs(url.search.slice(1), secrets)}`;
+  if (!secrets.some(({ placeholder }) => request.body.includes(placeholder))) return { ...request, url };
+  if (request.body.length > MAX_KEYED_BODY_MIB * 1024 * 1024)
+    throw new Fault(
+      'too_large',
+      `A request with a key in its body can have up to ${MAX_KEYED_BODY_MIB} MiB.`,
+    );
   const input = { type: headerIn(request.headers, 'content-type'), body: request.body, secrets };
   return { ...request, url, body: bufferOf(await inThread(user, bodySwapping, input, { signal })) };
 }

@@ -64,3 +64,12 @@ test('UTF-16 stays UTF-16, and binary data without a key is untouched', () => {
   expect(blank(Buffer.from(`é ${KEY}.`, 'utf16le')).toString('utf16le')).toBe('é HELD.');
   expect(blank(binary)).toEqual(binary);
 });
+
+test('a key is blanked wherever it lies in a long answer, and one that is all echoes is refused', () => {
+  const echo = encodeURIComponent(json(KEY));
+  for (const before of [1, 20, echo.length]) {
+    const lead = 'x'.repeat(512 * 1024 - before);
+    expect(String(blank(`${lead}${echo} ${echo}`)).replace(lead, '')).toBe('HELD HELD');
+  }
+  expect(() => blank('secret'.repeat(100_001), 'secret')).toThrow('over 100000 times');
+});
