@@ -15,7 +15,6 @@ const FOR_WORKERS = [
   '#just-bash',
   'linkedom',
   'turndown',
-  'htmlparser2',
   '@aws-sdk/client-bedrock-runtime',
 ];
 
@@ -50,7 +49,7 @@ await build({
     ...(searches ? NEVER_USED : FOR_WORKERS),
     '@img/sharp-*',
     'piscina',
-    ...(entry === 'api' ? [] : ['sharp', 'unpdf']),
+    ...(entry === 'api' || searches ? [] : ['sharp', 'unpdf', 'htmlparser2', 'yauzl']),
   ],
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },

@@ -80,8 +80,8 @@ function bundle(entry: string, searches: boolean): Code {
     });
     addThreadPool(folder);
     if (searches) addLance(folder);
+    if (['api', 'turn', 'indexer'].includes(entry)) addSharp(folder);
     if (entry === 'api') {
-      addSharp(folder);
       cpSync(join(ROOT, 'dist/web'), join(folder, 'web'), { recursive: true });
     }
     return true;

@@ -1,6 +1,7 @@
 // The program of each worker thread. Whatever these modules import at their top is loaded when a thread starts.
 import { FEATURES } from './app.ts' with { only: 'threadTasks' };
 import { pdfCheck } from './core/attachments/pdf.ts';
+import { documentReading } from './core/documents/document-text.ts';
 import { scanning, scrubbing } from './core/lifecycle/forget/file-tasks.ts';
 import { fingerprinting } from './core/lifecycle/forget/prints.ts';
 import { labelling } from './core/workspace/labels.ts';
@@ -12,6 +13,7 @@ const modules = await Promise.all(FEATURES.map((feature) => feature.threadTasks?
 
 export default serveTasks([
   diffing,
+  documentReading,
   fingerprinting,
   labelling,
   pdfCheck,

@@ -6,7 +6,7 @@ import { pause, SECOND } from '../platform/clock.ts';
 import type { Environment } from '../platform/environment.ts';
 import { systemCodeOf } from '../platform/fault.ts';
 import { connect, Refused } from './client.ts';
-import { printable, printEvents } from './print-events.ts';
+import { fileLines, printable, printEvents } from './print-events.ts';
 
 export interface ChatOptions {
   agent: string;
@@ -124,8 +124,10 @@ class Conversation {
         (item) => last !== undefined && item.id > last && item.session === session,
       );
       // A turn's own question about a held call has been printed as a notice.
-      for (const { kind, text, runId = '' } of fresh.reverse())
-        if (kind !== 'approval' || !this.#ownRunIds.has(runId)) show(text);
+      for (const item of fresh.reverse()) {
+        if (item.kind !== 'approval' || !this.#ownRunIds.has(item.runId ?? ''))
+          show([item.text, ...fileLines(item)].filter(Boolean).join('\n'));
+      }
       last = page.items[0]?.id ?? '';
     }
   }

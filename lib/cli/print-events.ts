@@ -1,8 +1,24 @@
 import type { Run, RunEvent } from '../client/index.ts';
+import { sizeInWords } from '../text/size.ts';
 
 /** A model's text must not be able to drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** A line for each file that the agent sent, with the command that saves it. */
+export function fileLines({
+  agent,
+  session,
+  attachments = [],
+}: Pick<Run, 'agent' | 'session' | 'attachments'>): string[] {
+  const flags =
+    (agent === 'main' ? '' : ` --agent ${agent}`) + (session === 'main' ? '' : ` --session ${session}`);
+  return attachments
+    .filter(({ author }) => author === 'assistant')
+    .map(({ name, size, path }) =>
+      printable(`[${name}, ${sizeInWords(size)}. Save it with: wakeful download ${path}${flags}]`),
+    );
 }
 
 /** Prints a run as it happens: the reply to standard output, and all else to standard error. */
@@ -44,6 +60,7 @@ export async function printEvents(events: AsyncIterable<RunEvent>): Promise<Run 
         // A message that steered another run has no text of its own.
         if (!streamed && reply) write(reply);
         if (midLine) write('\n');
+        for (const line of fileLines(event.run)) console.error(line);
         if (status !== 'succeeded') remark(error ? `failed: ${error.message}` : status);
         return event.run;
       }

@@ -9,6 +9,7 @@ import { addApprovalCommands } from './commands/approvals.ts';
 import { addHistoryCommand } from './commands/history.ts';
 import { addAdminCommands } from './commands/operator.ts';
 import { addTrustCommands, addUsageCommand } from './commands/trust.ts';
+import type { DownloadOptions } from './download.ts';
 
 export async function runProgram(modules: CommandModule[], loadApp: LoadApp): Promise<void> {
   // On a machine with much memory, V8 lets a heap grow to four times its live size before it collects.
@@ -65,7 +66,7 @@ function addBasicCommands(program: Command, loadApp: LoadApp): void {
     .option('--session <id>', 'the session', 'main')
     .option(
       '--attach <file>',
-      'a photo or a PDF to send with the first message; repeat it for more',
+      'a file to send with the first message; repeat it for more',
       (file, all: string[] = []) => [...all, filled(file)],
     )
     .option('--json', 'print each finished run as a line of JSON', false)
@@ -73,4 +74,16 @@ function addBasicCommands(program: Command, loadApp: LoadApp): void {
       const { chat } = await import('./chat.ts');
       await chat(process.env, words.length > 0 ? words.join(' ') : undefined, options);
     });
+
+  program
+    .command('download')
+    .description('save files of the workspace; with no path, those that the agent sent last')
+    .argument('[path...]')
+    .option('--agent <id>', 'the agent', 'main')
+    .option('--session <id>', 'the session', 'main')
+    .option('--to <folder>', 'where to save them', filled, '.')
+    .option('--json', 'print JSON', false)
+    .action(async (paths: string[], options: DownloadOptions) =>
+      (await import('./download.ts')).download(process.env, paths, options),
+    );
 }

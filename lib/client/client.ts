@@ -1,4 +1,4 @@
-import type { Run } from '../../generated/routes.ts';
+import type { Attachment, Run } from '../../generated/routes.ts';
 import { ApiError, isPassing } from './errors.ts';
 import { type FollowOptions, followRun } from './events.ts';
 import { type ClientOptions, send } from './transport.ts';
@@ -12,7 +12,7 @@ const RANGE_BYTES = 3 * 1024 * 1024;
 const MESSAGES = 'POST /v1/agents/{agent}/messages';
 
 export interface NewMessage extends Omit<Input<typeof MESSAGES>['json'], 'attachments'> {
-  /** The photos and PDFs to attach. */
+  /** The files to attach, of any kind. */
   files?: { name?: string; bytes: Uint8Array }[];
   /** The idempotency key. Store it with any message that may be sent again after a restart. */
   key?: string;
@@ -123,6 +123,11 @@ export class Client {
       start += part.length;
     }
     return file;
+  }
+
+  /** Downloads a file of a run, a history message or an inbox item. `agent` is the one whose conversation it is in. */
+  async attachment(agent: string, { path }: Pick<Attachment, 'path'>): Promise<Uint8Array<ArrayBuffer>> {
+    return (await this.download('GET /v1/agents/{agent}/files/{path}', { agent, path })).bytes;
   }
 
   async #json<T>(route: Route, call: Call): Promise<T> {

@@ -3,13 +3,18 @@ import sharp from 'sharp';
 export const picture = (width = 40, height = 30) =>
   sharp({ create: { width, height, channels: 3, background: '#3b7fae' } });
 
-/** `padding` is how many bytes of comment it has, and `trailer` goes into its trailer's dictionary. */
-export function pdfOf(pages, { padding = 0, trailer = '' } = {}) {
+/** `padding` is how many bytes of comment it has, and `trailer` goes into its trailer's dictionary. Each page shows `words`. */
+export function pdfOf(pages, { padding = 0, trailer = '', words = '' } = {}) {
   const kids = Array.from({ length: pages }, (_, page) => `${page + 3} 0 R`);
+  const drawing = `BT /F 9 Tf 10 100 Td (${words}) Tj ET`;
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Kids [${kids.join(' ')}] /Count ${pages} >>`,
-    ...kids.map(() => '<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 200] >>'),
+    ...kids.map(
+      () =>
+        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 200] /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> /Contents ${pages + 3} 0 R >>`,
+    ),
+    `<< /Length ${drawing.length} >>\nstream\n${drawing}\nendstream`,
   ];
   let text = `%PDF-1.4\n%${'x'.repeat(padding)}\n`;
   const places = objects.map((object, index) => {

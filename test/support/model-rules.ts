@@ -18,13 +18,14 @@ const source = (types: string[], maxChars: number) =>
     media_type: z.enum(types),
     data: z.string().min(1).max(maxChars),
   });
+const Image = z.strictObject({
+  type: z.literal('image'),
+  source: source(['image/jpeg', 'image/png', 'image/gif', 'image/webp'], 5_000_000),
+  cache_control,
+});
 const Block = z.discriminatedUnion('type', [
   Text,
-  z.strictObject({
-    type: z.literal('image'),
-    source: source(['image/jpeg', 'image/png', 'image/gif', 'image/webp'], 5_000_000),
-    cache_control,
-  }),
+  Image,
   z.strictObject({
     type: z.literal('document'),
     source: source(['application/pdf'], 32_000_000),
@@ -42,7 +43,7 @@ const Block = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('tool_result'),
     tool_use_id: z.string(),
-    content: words,
+    content: z.union([words, z.array(z.discriminatedUnion('type', [Text, Image])).min(1)]),
     is_error: z.boolean().optional(),
     cache_control,
   }),
@@ -148,7 +149,34 @@ export function objection(request: Request, paused: Set<string>): string | undef
   if (last?.role === 'assistant' && !paused.has(thinkingOf(request).at(-1)?.signature ?? '')) {
     return 'This model does not support assistant message prefill.';
   }
-  return unpaired(request) ?? unbound(request);
+  return unpaired(request) ?? unbound(request) ?? badMedia(request);
+}
+
+const SIGNATURES = {
+  'image/jpeg': '/9j/',
+  'image/png': 'iVBORw0K',
+  'image/gif': 'R0lGOD',
+  'image/webp': 'UklGR',
+  'application/pdf': '',
+};
+
+/** The pictures and PDFs among some blocks, those inside tool results included. */
+export function mediaIn(parts: unknown[]): { media_type: keyof typeof SIGNATURES; data: string }[] {
+  return parts
+    .map(Object)
+    .flatMap(({ source, content }) => source ?? (Array.isArray(content) ? mediaIn(content) : []));
+}
+
+export const pagesIn = (parts: unknown[]) =>
+  mediaIn(parts).reduce((sum, { data }) => sum + (atob(data).match(/\/Type \/Page\b/g)?.length ?? 1), 0);
+
+function badMedia({ messages }: Request): string | undefined {
+  const media = mediaIn(messages);
+  if (media.some(({ media_type, data }) => !data.startsWith(SIGNATURES[media_type])))
+    return 'Image does not match the provided media type.';
+  if (media.reduce((sum, { data }) => sum + data.length, 0) > 32_000_000)
+    return 'Request exceeds the maximum size.';
+  return pagesIn(messages) > 100 ? 'Too much media: at most 100 images and PDF pages.' : undefined;
 }
 
 function unpaired({ messages }: Request): string | undefined {

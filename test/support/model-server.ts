@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
-import { objection, partsOf, prefixHashes, Request, sign } from './model-rules.ts';
+import { objection, pagesIn, partsOf, prefixHashes, Request, sign } from './model-rules.ts';
 
 export const API_KEY = 'test-key';
 
@@ -198,9 +198,7 @@ function tokensIn(parts: unknown[]): number {
   const json = parts.map((part) =>
     JSON.stringify(part, (key, value) => (key === 'cache_control' || key === 'source' ? undefined : value)),
   );
-  const files = parts.flatMap((part) => Object(part).source?.data ?? []);
-  const pages = files.reduce((sum, data) => sum + (atob(data).match(/\/Type \/Page\b/g)?.length ?? 1), 0);
-  return Math.ceil(json.join('').length / CHARS_PER_TOKEN) + pages * 2500;
+  return Math.ceil(json.join('').length / CHARS_PER_TOKEN) + pagesIn(parts) * 2500;
 }
 
 function halves(text: string): string[] {

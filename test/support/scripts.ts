@@ -64,7 +64,10 @@ export function latch() {
 export const NEVER = new Promise(() => {});
 
 const blocksOf = (messages) => messages.flatMap(({ content }) => content);
-const textIn = (blocks) => blocks.map((block) => block.text ?? block.content ?? '').join('\n');
+const textIn = (blocks) =>
+  blocks
+    .map(({ text, content = '' }) => text ?? (Array.isArray(content) ? textIn(content) : content))
+    .join('\n');
 
 export const systemOf = (request) => textIn(request.system);
 export const messagesOf = (request) => textIn(blocksOf(request.messages));

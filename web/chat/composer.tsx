@@ -67,20 +67,8 @@ export function Composer({ draftKey, isReplying, onSend, onStop }: Props) {
           ))}
         </div>
       )}
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        multiple
-        accept="image/jpeg,image/png,image/gif,image/webp,application/pdf"
-        onChange={({ currentTarget }) => pick(currentTarget)}
-      />
-      <button
-        type="button"
-        class="round"
-        aria-label="Attach a photo or PDF"
-        onClick={() => picker.current?.click()}
-      >
+      <input ref={picker} type="file" hidden multiple onChange={({ currentTarget }) => pick(currentTarget)} />
+      <button type="button" class="round" aria-label="Attach a file" onClick={() => picker.current?.click()}>
         <Icon name="plus" />
       </button>
       <textarea

@@ -76,14 +76,14 @@ export function Conversation({
           </Loaded>
           {history.map((said) => (
             <Fragment
-              key={`${said.runId}/${said.role}/${said.unasked ? said.createdAt + said.text.length : ''}`}
+              key={`${said.runId}/${said.role}/${said.unasked ? said.createdAt + said.text.length + (said.attachments?.[0]?.path ?? '') : ''}`}
             >
               {said.role === 'user' && <Mine agent={agent} said={said} />}
               {said.role === 'user' && endOf(runs[said.runId])?.reply === null && (
                 <Reply agent={agent} events={runs[said.runId]} />
               )}
               {isReply(said) && <Reply agent={agent} events={runs[said.runId]} said={said} />}
-              {said.unasked && <Unasked said={said} />}
+              {said.unasked && <Unasked agent={agent} said={said} />}
             </Fragment>
           ))}
           {unsent.map((one) => (

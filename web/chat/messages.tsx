@@ -1,62 +1,25 @@
-import { useEffect } from 'preact/hooks';
 import { type Message, type RunEvent, textOf } from '../../lib/client/index.ts';
-import { api, isOnline } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
-import { save } from '../core/save.ts';
+import { isOnline } from '../core/api.ts';
 import { useShared } from '../core/state.ts';
 import { counted, when } from '../core/words.ts';
+import { Attachments } from '../parts/attachments.tsx';
 import { Markdown } from '../parts/markdown.tsx';
-import { Outcome, Outside } from '../parts/states.tsx';
+import { Outside } from '../parts/states.tsx';
 import { Activity, Held, Receipts } from './activity.tsx';
 import { discard, type Outgoing } from './outbox.ts';
 import { endOf } from './use-runs.ts';
-
-type Attachment = NonNullable<Message['attachments']>[number];
-
-const FILE = 'GET /v1/agents/{agent}/files/{path}';
 
 export function Mine({ agent, said: { text, attachments = [], trust } }: { agent: string; said: Message }) {
   return (
     <article class="mine" aria-label="You">
       {trust === 'untrusted' && <small>Forwarded</small>}
-      {attachments.map((file) =>
-        file.type === 'application/pdf' ? (
-          <Pdf key={file.path} agent={agent} file={file} />
-        ) : (
-          <Photo key={file.path} agent={agent} file={file} />
-        ),
-      )}
+      <Attachments agent={agent} files={attachments} />
       {!(attachments.length > 0 && text === '(no text)') && (
         <p class="verbatim" dir="auto">
           {text}
         </p>
       )}
     </article>
-  );
-}
-
-function Photo({ agent, file: { path, type } }: { agent: string; file: Attachment }) {
-  const { value: url, error } = useData(path, [], async () =>
-    URL.createObjectURL(new Blob([(await api.download(FILE, { agent, path })).bytes], { type })),
-  );
-  useEffect(() => () => URL.revokeObjectURL(url ?? ''), [url]);
-  return url ? (
-    <img src={url} alt="Attached" />
-  ) : (
-    <small>{error ? 'The photo cannot be shown' : 'Photo'}</small>
-  );
-}
-
-function Pdf({ agent, file: { path, pages } }: { agent: string; file: Attachment }) {
-  const action = useAction();
-  const download = async () => save(path, (await api.download(FILE, { agent, path })).bytes);
-  return (
-    <>
-      <button type="button" onClick={() => action.run(download)}>
-        PDF, {counted(pages, 'page')}
-      </button>
-      <Outcome of={action} />
-    </>
   );
 }
 
@@ -84,13 +47,20 @@ export function Unsent({ message: { key, text, fileCount, problem, runId } }: { 
   );
 }
 
-export function Unasked({ said: { text, createdAt, trust } }: { said: Message }) {
+export function Unasked({
+  agent,
+  said: { text, attachments, createdAt, trust },
+}: {
+  agent: string;
+  said: Message;
+}) {
   return (
     <article class="theirs unasked" aria-label="The agent">
       <small>
         {when(createdAt)} <Outside trust={trust} />
       </small>
-      <Markdown text={text} />
+      {text && <Markdown text={text} />}
+      <Attachments agent={agent} files={attachments} />
     </article>
   );
 }
@@ -99,6 +69,7 @@ export function Unasked({ said: { text, createdAt, trust } }: { said: Message })
 export function Reply({ agent, events = [], said }: { agent: string; events?: RunEvent[]; said?: Message }) {
   const run = endOf(events);
   const text = said?.text ?? run?.reply ?? textOf(events);
+  const files = (said ?? run)?.attachments?.filter(({ author }) => author === 'assistant');
   const notices = events.filter((event) => event.type === 'notice');
   const isWorking = !said && !run;
   if (run?.joined) return null;
@@ -106,6 +77,7 @@ export function Reply({ agent, events = [], said }: { agent: string; events?: Ru
     <article class="theirs" aria-label="The agent">
       <Activity events={events} />
       {text && <Markdown text={text} />}
+      <Attachments agent={agent} files={files} />
       <Receipts agent={agent} events={events} />
       {notices.map(({ id, code, message }) =>
         code === 'approval_needed' ? (

@@ -127,7 +127,7 @@ function Unreached({ all }: { all: Removed['unreached'] }) {
         {named.map(({ message }) => (
           <li key={message}>{message}</li>
         ))}
-        {others > 0 && <li>Photos and documents cannot be searched: {counted(others, 'file')}.</li>}
+        {others > 0 && <li>Photos and documents cannot be searched in full: {counted(others, 'file')}.</li>}
       </ul>
     </Section>
   );

@@ -59,7 +59,11 @@ function Found({ agent, query }: { agent: string; query: string }) {
                 href={session ? linkTo('chat', session) : linkTo('memory', 'file', path)}
               >
                 <small>
-                  {session ? `Conversation${date ? `, ${date}` : ''}` : `${path}, line ${startLine}`}{' '}
+                  {session
+                    ? `Conversation${date ? `, ${date}` : ''}`
+                    : startLine > 0
+                      ? `${path}, line ${startLine}`
+                      : path}{' '}
                   <Outside trust={trust} />
                 </small>
                 <span class="verbatim">{text.trim()}</span>

@@ -7,6 +7,7 @@ const PATHS = {
   send: 'M12 19V5M6 11l6-6 6 6',
   stop: 'M7 7h10v10H7z',
   plus: 'M12 5v14M5 12h14',
+  download: 'M12 4v11M7 10.5l5 5 5-5M5 20h14',
   clock: 'M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM12 8v4l3 2',
 };
 

@@ -3,6 +3,7 @@ import { api } from '../core/api.ts';
 import { useData } from '../core/data.ts';
 import { linkTo, openChat, type ScreenProps } from '../core/place.ts';
 import { capitalised, counted, when } from '../core/words.ts';
+import { Attachments } from '../parts/attachments.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Empty, Loaded, Outside, Section } from '../parts/states.tsx';
 import { ApprovalCard, pendingApprovals } from './approval.tsx';
@@ -120,7 +121,7 @@ function Inbox() {
           {items.length === 0 && <Empty title="All quiet">What your agents send unasked shows here.</Empty>}
           {items
             .filter(({ kind }) => kind !== 'approval')
-            .map(({ id, agent, session, kind, text, trust, createdAt }) => (
+            .map(({ id, agent, session, kind, text, attachments, trust, createdAt }) => (
               <article key={id} class="card">
                 <p class="row">
                   <small>
@@ -134,7 +135,8 @@ function Inbox() {
                     Reply
                   </button>
                 </p>
-                <Markdown text={text} />
+                {text && <Markdown text={text} />}
+                <Attachments agent={agent} files={attachments} />
               </article>
             ))}
           {nextCursor && (

@@ -2,12 +2,12 @@ import { Fault } from '../../platform/fault.ts';
 import { inThread } from '../../platform/threads.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { plainFileName } from '../../text/file-name.ts';
+import { type Format, formatOf, PDF, PICTURE_TYPES } from '../documents/media-type.ts';
+import { scalePhoto } from '../documents/photo.ts';
 import type { Attachment } from '../messages/message.ts';
 import { excessOf, hashOf, isPhoto } from '../runs/attachments.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type Format, formatOf, PDF, PICTURE_TYPES } from './media-type.ts';
 import { pdfCheck } from './pdf.ts';
-import { scalePhoto } from './photo.ts';
 
 /** A message's files are all in memory until the last has been checked. */
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;

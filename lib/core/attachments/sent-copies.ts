@@ -1,10 +1,10 @@
 import { derivedId } from '../../platform/ids.ts';
 import { plainFileName } from '../../text/file-name.ts';
+import { formatOf } from '../documents/media-type.ts';
 import type { Attachment } from '../messages/message.ts';
 import { hashOf } from '../runs/attachments.ts';
 import { SENT_COPIES } from '../workspace/change-log.ts';
 import type { Change, Workspace, WorkspaceFile } from '../workspace/workspace.ts';
-import { formatOf } from './media-type.ts';
 
 /** The copies of one file share a prefix, by which a forget finds them. */
 const copiesOf = (path: string) => `${SENT_COPIES}${derivedId(path.normalize()).slice(0, 10)}-`;

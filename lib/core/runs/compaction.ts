@@ -133,7 +133,10 @@ function messagesOf(journal: Journal, turn: Turn): Entry[] {
 }
 
 function describeWork(entry: Entry): string[] {
-  if (entry.kind === 'result') return [`Result: ${shortened(entry.content, RESULT_CHARS)}`];
+  if (entry.kind === 'result')
+    return [
+      `Result: ${shortened(entry.content, RESULT_CHARS)}${entry.pictures ? ` ${notes.pictureGone}` : ''}`,
+    ];
   if (entry.kind !== 'reply') return [];
   const text = textOf(entry.content);
   const calls = toolCallsOf(entry.content).map(({ name, input }) => {

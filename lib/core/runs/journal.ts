@@ -99,10 +99,19 @@ const Reply = z.object({
  */
 const Intent = z.object({ kind: z.literal('intent'), callId: z.string(), trust: Trust });
 
+/** A picture in a tool's result. Its bytes are in a record of their own. */
+const ShownPicture = z.object({
+  id: z.string(),
+  type: z.enum(['image/png', 'image/jpeg']),
+  size: z.number(),
+});
+export type ShownPicture = z.infer<typeof ShownPicture>;
+
 const Result = z.object({
   kind: z.literal('result'),
   callId: z.string(),
   content: z.string(),
+  pictures: z.array(ShownPicture).optional(),
   isError: z.boolean(),
   saw: SeenFileVersion.optional(),
   /** A file that the call wrote or deleted. */
@@ -120,7 +129,12 @@ const Interruption = z.object({
 });
 
 /** The thinking blocks before this entry are never sent again. */
-const ThinkingDropped = z.object({ kind: z.literal('thinking_dropped'), trust: Trust });
+const ThinkingDropped = z.object({
+  kind: z.literal('thinking_dropped'),
+  /** This many more of the oldest pictures from tools are never sent again either. */
+  pictures: z.number().optional(),
+  trust: Trust,
+});
 
 export const Entry = z.discriminatedUnion('kind', [
   Opening,

@@ -39,6 +39,11 @@ export const notes = {
     `The user attached ${name ? quoted(name) : 'a file'} (${type}, ${size} bytes), saved as ${path}.${pages > 0 ? '' : ' It is not shown here.'}`,
   sent: (paths: string[]) => `With that, you sent the user: ${paths.join(', ')}`,
   attachmentGone: (path: string) => `${path} was attached here, and has been changed or deleted since.`,
+  picturesLeftOut: (count: number) =>
+    count > 0
+      ? `\n[Not shown: ${count} of the pictures. No more fit beside the other pictures and PDF pages of this step.]`
+      : '',
+  pictureGone: '[Its picture is no longer shown.]',
 
   steering: 'The user sent this while you were working.',
   summary: (text: string) => `A summary of the earlier conversation:\n${text}`,

@@ -12,6 +12,7 @@ import { WAKE } from './kinds.ts';
 import { LapseRecord, undoLapses } from './lapses.ts';
 import { MailRecord, recoverMail } from './mailbox.ts';
 import { TroubleRecord } from './model-health.ts';
+import { dropOldPictures, PictureRecord } from './pictures.ts';
 import { RetryRecord, ringForRetry } from './retry.ts';
 import { RunRecord } from './run.ts';
 import { SessionRecord } from './sessions.ts';
@@ -21,7 +22,7 @@ export function runsPart(features: Behaviour[]): Behaviour & { records: RecordTy
   return {
     name: 'runs',
     kinds: [WAKE],
-    due: [undoLapses(features), discardChanges],
+    due: [undoLapses(features), discardChanges, dropOldPictures],
     jobs: [changeJob],
     records: [
       SessionRecord,
@@ -30,6 +31,7 @@ export function runsPart(features: Behaviour[]): Behaviour & { records: RecordTy
       HistoryRecord,
       HeadRecord,
       EntryRecord,
+      PictureRecord,
       BatchRecord,
       RetryRecord,
       StopRecord,

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Write } from '../../platform/record-type.ts';
 import type { SandboxOffer } from '../../platform/sandbox/sandbox.ts';
 import type { Profiled } from '../accounts/rights.ts';
+import type { Photo } from '../documents/photo.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { FileChange } from '../workspace/unified-diff.ts';
 import type { RunContext } from './contexts.ts';
@@ -34,6 +35,8 @@ export interface EffectContext {
 
 export interface ToolResult {
   content: string;
+  /** Pictures for the model to see after the content, each from `asPicture`. */
+  pictures?: Photo[];
   isError?: boolean;
   /** The label of the content, if it differs from the tool's `output`. */
   trust?: Trust;

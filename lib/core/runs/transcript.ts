@@ -16,7 +16,7 @@ import type { Entry, Journal } from './journal.ts';
 import { sanitiser } from './known-urls.ts';
 import { notes } from './notes.ts';
 
-/** The journal as the API's messages. A longer journal always extends what a shorter one gave. */
+/** The journal as the API's messages. A longer journal extends what a shorter one gave, until something is dropped. */
 export function toMessages(journal: Journal, attached = new Map<string, Block>()): ModelMessage[] {
   return attached.size === 0
     ? withoutFiles(journal)
@@ -64,11 +64,11 @@ function partsOf(entry: Entry, attached: Map<string, Block>): ModelMessage[] {
     case 'reply':
       return [{ role: 'assistant', content: entry.content }];
     case 'result': {
-      const { callId, content, isError } = entry;
+      const { callId, isError } = entry;
       const result: Block = {
         type: 'tool_result',
         tool_use_id: callId,
-        content,
+        content: contentOf(entry, attached),
         ...(isError && { is_error: true }),
       };
       return [{ role: 'user', content: [result] }];
@@ -79,6 +79,17 @@ function partsOf(entry: Entry, attached: Map<string, Block>): ModelMessage[] {
     case 'thinking_dropped':
       return [];
   }
+}
+
+function contentOf(
+  { content, pictures = [] }: Extract<Entry, { kind: 'result' }>,
+  attached: Map<string, Block>,
+) {
+  const images = pictures
+    .flatMap(({ id }) => attached.get(id) ?? [])
+    .filter((block) => block.type === 'image');
+  const text = images.length < pictures.length ? `${content}\n${notes.pictureGone}` : content;
+  return images.length > 0 ? [{ type: 'text' as const, text }, ...images] : text;
 }
 
 export interface OpenCall {

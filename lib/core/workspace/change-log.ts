@@ -39,9 +39,14 @@ export const SENT_COPIES = 'attachments/sent-';
 
 const isHandoff = (path: string) => path.toLowerCase() === HANDOFF;
 
-/** Markdown is indexed, but for the handoff, which only repeats what is elsewhere. */
+/** Every file is indexed, but for installed packages and for what only repeats what is elsewhere. */
+export function isSearchable(path: string): boolean {
+  return !isHandoff(path) && !path.startsWith(SENT_COPIES) && !/(^|\/)(node_modules|\.git)\//.test(path);
+}
+
+/** Whether a file is indexed as a note, which is what recall draws on. */
 export function isIndexed(path: string): boolean {
-  return /\.(md|markdown)$/i.test(path) && !isHandoff(path) && !/(^|\/)(node_modules|\.git)\//.test(path);
+  return /\.(md|markdown)$/i.test(path) && isSearchable(path);
 }
 
 export function askForIndexing(user: UserScope, agent: string, afterMs = INDEX_AFTER_MS): Write {
@@ -90,7 +95,7 @@ export async function logged<T>(
   change: () => Promise<T>,
 ): Promise<T> {
   if (author === TEMPLATE_AUTHOR || paths.every(isHandoff)) return change();
-  const indexed = paths.filter(isIndexed);
+  const indexed = paths.filter(isSearchable);
   const record = (landed: boolean) =>
     user.records.commit([
       put(ChangedRecord, changedKey(agent), { agent }, { dueAt: user.clock.now() + (landed ? 0 : MINUTE) }),

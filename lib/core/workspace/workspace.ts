@@ -74,6 +74,12 @@ export class Workspace {
     };
   }
 
+  /** Whether a file is stored under exactly this path. It reads no body. */
+  exists(path: string): Promise<boolean> {
+    assertPath(path);
+    return this.#blobs.exists(path);
+  }
+
   /** `base` is the file as the writer read it, or undefined to create one. */
   async write(
     given: string,

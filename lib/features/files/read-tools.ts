@@ -1,11 +1,13 @@
 import { z } from 'zod';
+import { isDocument } from '../../core/documents/document-text.ts';
 import { READS_FILES } from '../../core/gate/file-needs.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
 import { labelledNames } from '../../core/workspace/labelled-names.ts';
-import { trustOfLines } from '../../core/workspace/labels.ts';
+import { type LineRange, trustOfLines } from '../../core/workspace/labels.ts';
 import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
 import type { BlobEntry } from '../../platform/blobs.ts';
 import { decodeText, linesOf, shortened } from '../../text/text.ts';
+import { showPicture, textOfDocument } from './read-binary.ts';
 import { relativePath, resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_READ_LINES = 2000;
@@ -15,7 +17,7 @@ const MAX_LISTED = 1500;
 export const read = defineTool({
   name: 'read',
   description:
-    'Read a text file in the workspace. A long file comes in parts; the result says how to get the next.',
+    'Read a workspace file: text, PDF, Word, Excel, PowerPoint or a picture. A long file comes in parts; the result says how to get the next.',
   input: z.object({
     path: ToolPath,
     offset: z.number().int().min(0).optional().describe('First line, from 1'),
@@ -29,11 +31,12 @@ export const read = defineTool({
 });
 
 export async function readLines(
-  { workspace, seen }: ToolContext,
+  context: ToolContext,
   given: string,
   offset = 1,
   limit?: number,
 ): Promise<ToolResult> {
+  const { workspace, seen } = context;
   const path = await resolvePath(workspace, given);
   const file = await workspace.read(path);
   if (!file)
@@ -42,18 +45,39 @@ export async function readLines(
       saw: { path, etag: null },
     };
 
-  const { reach, ...result } = showLines(file, offset, limit);
+  const { reach, ...result } = await show(context, file, offset, limit);
   // Reading on to the end completes an earlier part.
   const partly = reach === 'part' || (reach === 'end' && seen(path)?.etag !== file.etag);
   return reach === 'none' ? result : { ...result, saw: { path, etag: file.etag, partly } };
 }
 
 /** `reach` is how much of the file the result shows; `end` is a last part. */
+type Shown = ToolResult & { reach: 'all' | 'end' | 'part' | 'none' };
+
+async function show(
+  context: ToolContext,
+  file: WorkspaceFile,
+  offset: number,
+  limit?: number,
+): Promise<Shown> {
+  const { path, body } = file;
+  if (!isDocument(body)) {
+    const picture = await showPicture(file);
+    return picture ? { ...picture, reach: 'all' } : showLines(file, offset, limit);
+  }
+
+  const read = await textOfDocument(context, file);
+  if ('problem' in read) return { ...refusal(`${path} cannot be read: ${read.problem}`), reach: 'all' };
+  // The lines of a document's text are not those of its bytes, so any label covers all of them.
+  const untrusted: LineRange[] = file.untrusted.length > 0 ? [[1, Number.POSITIVE_INFINITY]] : [];
+  return showLines({ path, body: Buffer.from(read.text), untrusted }, offset, limit);
+}
+
 export function showLines(
   { path, body, untrusted }: Pick<WorkspaceFile, 'path' | 'body' | 'untrusted'>,
   offset = 1,
   limit = MAX_READ_LINES,
-): ToolResult & { reach: 'all' | 'end' | 'part' | 'none' } {
+): Shown {
   const decoded = decodeText(body);
   if (!decoded) return { ...refusal(`${path} is not text (${body.length} bytes).`), reach: 'all' };
   const lines = linesOf(decoded.text);

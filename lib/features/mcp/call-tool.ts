@@ -12,7 +12,7 @@ import {
   requireConnector,
   toolsOf,
 } from './connector.ts';
-import { resultText } from './result-text.ts';
+import { shownResult } from './result-text.ts';
 import { sessionOf } from './run-sessions.ts';
 
 const CALL_MS = MINUTE;
@@ -92,7 +92,8 @@ async function call(
       const toolDefinition = { name, inputSchema: InputSchema.parse(inputSchema) };
       sent = true;
       const result = await client.callTool({ name, arguments: input }, { ...options, toolDefinition });
-      return { content: preface() + resultText(result, access), isError: result.isError, trust };
+      const { content, pictures } = await shownResult(result, access);
+      return { content: preface() + content, pictures, isError: result.isError, trust };
     });
   } catch (error) {
     if (!isFault(error, 'connector_failed')) throw error;

@@ -1,5 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import type { Photo } from '../../core/documents/photo.ts';
+import { asPicture } from '../../core/runs/pictures.ts';
+import type { ToolResult } from '../../core/runs/tool.ts';
+import { isFault } from '../../platform/fault.ts';
 import type { Access } from './access.ts';
 
 const RESULT_CHARS = 40_000;
@@ -7,9 +11,42 @@ const RESULT_CHARS = 40_000;
 /** A longer text is not parsed to see if it repeats the data. */
 const COMPARED_CHARS = 200_000;
 
+/** Each picture is decoded and scaled, which takes time, so a result may bring only this many. */
+const MAX_PICTURES = 8;
+
+type Part = CallToolResult['content'][number];
+
+/** What the model is given for a result: its text, and its pictures. */
+export async function shownResult(
+  result: CallToolResult,
+  access: Access,
+): Promise<Pick<ToolResult, 'content' | 'pictures'>> {
+  const [parts, pictures]: [string[], Photo[]] = [[], []];
+  let tried = 0;
+  for (const part of result.content) {
+    const data = imageDataOf(part);
+    const picture = data !== undefined && ++tried <= MAX_PICTURES ? await pictureOf(data) : undefined;
+    if (picture) pictures.push(picture);
+    parts.push(picture ? `[Picture ${pictures.length}]` : textOf(part));
+  }
+  return { content: resultText(parts, result, access), pictures };
+}
+
+function imageDataOf(part: Part): string | undefined {
+  if (part.type === 'image') return part.data;
+  const isImage = part.type === 'resource' && part.resource.mimeType?.startsWith('image/');
+  return isImage && 'blob' in part.resource ? part.resource.blob : undefined;
+}
+
+/** A damaged picture must not cost the model the rest of a result whose call has had its effect. */
+function pictureOf(data: string): Promise<Photo | undefined> {
+  return asPicture(Buffer.from(data, 'base64')).catch((error: unknown) =>
+    isFault(error, 'invalid_request', 'too_large') ? undefined : Promise.reject(error),
+  );
+}
+
 /** A result's content and its structured data. When both are long, each has half of the room. */
-export function resultText({ content, structuredContent }: CallToolResult, access: Access): string {
-  const parts = content.map(textOf);
+function resultText(parts: string[], { structuredContent }: CallToolResult, access: Access): string {
   const text = parts.join('\n');
   if (structuredContent === undefined) return access.excerpt(text, RESULT_CHARS);
   const data = JSON.stringify(structuredContent);
@@ -25,7 +62,7 @@ export function resultText({ content, structuredContent }: CallToolResult, acces
   return `${access.excerpt(text, textChars)}\n\n${access.excerpt(data, RESULT_CHARS - textChars)}`;
 }
 
-function textOf(part: CallToolResult['content'][number]): string {
+function textOf(part: Part): string {
   if (part.type === 'text') return part.text;
   if (part.type === 'resource_link') return `${part.name}: ${part.uri}`;
   return part.type === 'resource' && 'text' in part.resource

@@ -3,6 +3,7 @@ import { wordsOf } from '../../core/messages/message.ts';
 import type { Contribution, WakeContext } from '../../core/runs/contexts.ts';
 import type { Entry } from '../../core/runs/journal.ts';
 import { lastRequestIn } from '../../core/runs/transcript.ts';
+import { isIndexed } from '../../core/workspace/change-log.ts';
 import { DREAMS } from '../../core/workspace/memory-files.ts';
 import { textOf } from '../../model/model.ts';
 import { unlessAborted, withDeadline } from '../../platform/clock.ts';
@@ -28,6 +29,9 @@ const BACKGROUND_CHARS = 300;
 
 /** The share of the deadline that embedding the query may take. The rest leaves time for a search by keyword. */
 const EMBED_SHARE = 0.4;
+
+/** Documents and tables are found only by a search that someone asks for. */
+const NOTE_OR_EXCHANGE = "(session != '' OR lower(source) LIKE '%.md' OR lower(source) LIKE '%.markdown')";
 
 const degraded = (message: string): Contribution => ({ notices: [{ code: 'search_degraded', message }] });
 
@@ -117,10 +121,12 @@ function outOfContext({
   const files = [...whole.map(({ path }) => path), DREAMS];
   const since = opening?.past.since ?? (journal[0]?.kind === 'opening' ? journal[0].since : message.position);
   return {
-    filter: `NOT untrusted AND NOT ${among('source', files)} AND NOT (session = ${quoted(session)} AND position >= ${since})`,
+    filter: `NOT untrusted AND ${NOTE_OR_EXCHANGE} AND NOT ${among('source', files)} AND NOT (session = ${quoted(session)} AND position >= ${since})`,
     includes(source) {
       const exchange = conversationOf(source);
-      return exchange ? exchange.session !== session || exchange.position < since : !files.includes(source);
+      return exchange
+        ? exchange.session !== session || exchange.position < since
+        : isIndexed(source) && !files.includes(source);
     },
   };
 }

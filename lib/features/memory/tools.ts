@@ -20,7 +20,7 @@ const Query = z.object({ query: z.string().trim().min(1).max(MAX_QUERY_CHARS) })
 export const memorySearch = defineTool({
   name: 'memory_search',
   description:
-    'Search all your notes and past conversations. Use the words that they would hold; a date helps.',
+    'Search your notes, files and past conversations. Use the words that they would hold; a date helps.',
   input: Query,
   effect: 'read',
   profile: 'minimal',

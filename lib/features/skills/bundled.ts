@@ -1,5 +1,6 @@
 import createSkill from './bundled/create-skill.md';
 import dailyBrief from './bundled/daily-brief.md';
+import dataAndDocuments from './bundled/data-and-documents.md';
 import inboxTriage from './bundled/inbox-triage.md';
 import meetingPrep from './bundled/meeting-prep.md';
 import research from './bundled/research.md';
@@ -10,6 +11,7 @@ import type { Shelf } from './shelves.ts';
 const FILES = new Map([
   ['create-skill/SKILL.md', createSkill],
   ['daily-brief/SKILL.md', dailyBrief],
+  ['data-and-documents/SKILL.md', dataAndDocuments],
   ['inbox-triage/SKILL.md', inboxTriage],
   ['meeting-prep/SKILL.md', meetingPrep],
   ['research/SKILL.md', research],

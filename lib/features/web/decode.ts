@@ -55,8 +55,6 @@ export async function decode({
 async function formatBySignature(bytes: Buffer): Promise<string | undefined> {
   // A UTF-16 byte-order mark is also the start of an MPEG frame.
   if (markedEncodingOf(bytes)?.startsWith('utf-16')) return undefined;
-  // A PDF can be all ASCII.
-  if (/^(\xef\xbb\xbf)?\s*%PDF-\d/.test(bytes.toString('latin1', 0, 1024))) return 'pdf';
   // Prose can start with a signature, such as "BM" or "MZ", but it has no control bytes.
   if (!bytes.some((byte) => byte < 9 || (byte > 13 && byte < 27))) return undefined;
   const { fileTypeFromBuffer } = await import('file-type');

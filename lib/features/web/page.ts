@@ -25,7 +25,7 @@ export interface Page {
 /** What the model is given for a download. */
 export async function pageOf(user: UserScope, download: Download, signal: AbortSignal): Promise<Page> {
   const { url, content, whole, movesOnTo } = download;
-  if (content.kind === 'binary') return { text: '', remarks: [] };
+  if (content.kind === 'unreadable') return { text: '', remarks: [] };
   const { text, remarks } =
     content.kind === 'html'
       ? await fromHtml(user, content.outline, url, signal)

@@ -24,7 +24,7 @@ const ownRefusal = (message: string): ToolResult => ({ ...refusal(message), trus
 
 export const webFetch = defineTool({
   name: 'web_fetch',
-  description: 'Read a web page as Markdown. A long one comes in parts.',
+  description: 'Read a web page or document as text. A long one comes in parts.',
   input: z.object({ url: z.url().max(4000), offset: z.number().int().min(0).optional() }),
   effect: 'read',
   output: 'untrusted',
@@ -39,8 +39,8 @@ export const webFetch = defineTool({
 
     const downloaded = await download(user, new URL(given), signal);
     const { url, status, content } = downloaded;
-    if (content.kind === 'binary' && status < 400)
-      return refusal(`The page could not be read: it is ${content.format}, and only text can be read.`);
+    if (content.kind === 'unreadable' && status < 400)
+      return refusal(`The page could not be read: ${content.problem}`);
     const { text, remarks } = await pageOf(user, downloaded, signal);
     if (status >= 400) return refusal(`The server answered ${status}.\n${shortened(text, 500)}`);
 

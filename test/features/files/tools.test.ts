@@ -195,7 +195,7 @@ test('huge, empty and binary files each get a bounded answer that says what it i
   );
 
   expect(line).toMatch(/^(🙂){25000}… \[150000 more characters\]$/u);
-  expect(rest).toEqual(['empty.md is empty.', refused('not text'), refused('no file none.md')]);
+  expect(rest).toEqual(['empty.md is empty.', refused('picture is damaged'), refused('no file none.md')]);
 });
 
 test('no tool leaves the workspace', async () => {

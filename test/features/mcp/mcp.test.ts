@@ -37,9 +37,10 @@ test("the protocol's reference server is listed and called, and once it is dead 
     use('get-tiny-image', {}),
     use('get-structured-content', { location: 'Chicago' }),
   ];
-  expect([...(await resultsFor(world, ...calls))]).toEqual(
-    [/^all\/get-sum: .*"a"/s, /is 5/, /invalid/i, /image data, which is not shown/, /temperature/].map(
-      (one) => expect.stringMatching(one),
+  const results = await resultsFor(world, ...calls);
+  expect(results.map((one) => (typeof one === 'string' ? one : JSON.stringify(one)))).toEqual(
+    [/^all\/get-sum: .*"a"/s, /is 5/, /invalid/i, /\[Picture 1\].*"type":"image"/, /temperature/].map((one) =>
+      expect.stringMatching(one),
     ),
   );
 

@@ -1,3 +1,5 @@
+import { pdfOf } from '../../support/documents.ts';
+import { paragraph, wordOf } from '../../support/office.ts';
 import { createHash } from 'node:crypto';
 import { strToU8, zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
@@ -99,8 +101,8 @@ test('a binary file is named and never shown, whatever its Content-Type says', a
   });
 
   expect(results).toEqual([
-    ...Array(4).fill('The page could not be read: it is a .docx file, and only text can be read.'),
-    ...matching(/a \.pdf file/, /binary data/, /binary data/, /binary data/, /^The server answered 404.\n$/),
+    ...Array(4).fill('The page could not be read: it is a zip, and not a .docx, .xlsx or .pptx file.'),
+    ...matching(/PDF is damaged/, /binary data/, /binary data/, /binary data/, /^The server answered 404.\n$/),
   ]);
 });
 
@@ -131,4 +133,14 @@ test('a page that is not converted in time gives its plain text, and says so', a
   });
 
   expect(page).toMatch(/^# Tides\n\nLow & high\n6 m\n\n\[This is the page's plain text.*took more than/);
+});
+
+test('a document is read as text, whatever its Content-Type says, and may be larger than a page', async () => {
+  const results = await fetched({
+    '/word': typed('text/html', wordOf(paragraph('Tide'))),
+    '/pdf': typed('application/pdf', pdfOf(1, { words: 'Tide', padding: 3_000_000 })),
+    '/huge': typed('application/pdf', pdfOf(1, { padding: 21 * 1024 * 1024 })),
+  });
+
+  expect(results).toEqual(['Tide', '## Page 1\nTide', expect.stringContaining('over 20 MB')]);
 });

@@ -23,7 +23,7 @@ export type Match = z.infer<typeof Match>;
 /** A place in which a forget may leave something behind. */
 export const Unreached = z.object({
   where: z.string(),
-  reason: z.enum(['name', 'not_unicode', 'old_version', 'not_text', 'data', 'unreadable']),
+  reason: z.enum(['name', 'not_unicode', 'old_version', 'not_text', 'document', 'data', 'unreadable']),
   message: z.string(),
 });
 export type Unreached = z.infer<typeof Unreached>;
@@ -31,7 +31,7 @@ export type Unreached = z.infer<typeof Unreached>;
 export const Removed = z.object({
   files: z.number(),
   messages: z.number(),
-  /** The paths of text files that were left as they are. `unreached` gives each one's cause. */
+  /** The paths of text files and documents that were left as they are. `unreached` gives each one's cause. */
   skipped: z.array(z.string()),
   touched: z.array(Place),
   unreached: z.array(Unreached),

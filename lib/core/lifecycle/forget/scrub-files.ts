@@ -2,6 +2,7 @@ import { inThread } from '../../../platform/threads.ts';
 import { isInName } from '../../../text/phrase.ts';
 import { formatOf } from '../../../text/pieces.ts';
 import { isNeverText, notUnicode } from '../../../text/text.ts';
+import { documentText, hasDocumentName, isDocument } from '../../documents/document-text.ts';
 import { HANDOFF } from '../../workspace/memory-files.ts';
 import { revise } from '../../workspace/revise.ts';
 import type { FileVersion, Workspace } from '../../workspace/workspace.ts';
@@ -17,7 +18,9 @@ const UNREACHED = {
   not_unicode: notUnicode,
   old_version: (path: string) =>
     `${path} has old versions that are not UTF-8, which could not be checked. Forget that file to erase them.`,
-  not_text: (path: string) => `${path} is not text, so it was not searched.`,
+  not_text: (path: string) => `${path} is not text, so it could not be searched in full.`,
+  document: (path: string) =>
+    `${path} has the words, and a document cannot be rewritten. Forget that file to erase it.`,
   data: (path: string) => `${path} is data or code, so only the words go. Whatever stands beside them stays.`,
 };
 
@@ -32,7 +35,10 @@ export async function surveyFiles(workspace: Workspace, order: Order, survey: Su
     const miss = (reason: keyof typeof UNREACHED) =>
       survey.miss({ where: path, reason, message: UNREACHED[reason](path) });
     if (isNamed(path)) miss('name');
-    if (isNeverText(path)) return order.phrase === undefined ? undefined : miss('not_text');
+    if (isNeverText(path) || hasDocumentName(path)) {
+      if (order.phrase === undefined) return;
+      return miss((await isInDocument(workspace, order, path)) ? 'document' : 'not_text');
+    }
 
     const versions = await versionsOf(workspace, path);
     // Every old version of the handoff is erased, so those need not be read.
@@ -51,6 +57,21 @@ export async function surveyFiles(workspace: Workspace, order: Order, survey: Su
     }
   });
   for (const one of unreadable(failed)) survey.miss(one);
+}
+
+/** A document may also have the words in a picture or an old version, so finding none in its text proves nothing. */
+async function isInDocument(workspace: Workspace, order: Order, path: string): Promise<boolean> {
+  const file = hasDocumentName(path) ? await workspace.read(path) : undefined;
+  const read = file && isDocument(file.body) ? await documentText(workspace.user, file.body) : undefined;
+  if (!read || 'problem' in read) return false;
+  // The order's choice of matches does not apply, because no preview offers any in a document.
+  const search = { ...order.inLog(), only: undefined, near: false };
+  const [scan] = await inThread(workspace.user, scanning, {
+    search,
+    format: 'prose',
+    bodies: [Buffer.from(read.text)],
+  });
+  return scan?.holds ?? false;
 }
 
 /** Scrubs each of the files, and erases each old version that scrubbing would change. Returns what it could not do. */

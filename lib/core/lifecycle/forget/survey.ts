@@ -61,6 +61,7 @@ export function withMisses(removed: Removed, misses: Unreached[]): Removed {
   const isLeft = ({ reason, where }: Unreached) =>
     reason === 'not_unicode' ||
     reason === 'unreadable' ||
+    reason === 'document' ||
     (reason === 'not_text' && formatOf(where) !== 'data');
   const fresh = misses.filter(
     ({ reason, where }) => reason !== 'unreadable' || !removed.skipped.includes(where),

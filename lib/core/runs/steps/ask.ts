@@ -20,6 +20,7 @@ import { attachmentsIn, type Entry, type Journal, openingOf, trustOf } from '../
 import { sanitiser } from '../known-urls.ts';
 import type { Lease, Progress } from '../lease.ts';
 import { notes } from '../notes.ts';
+import { loadPictures, roomForPictures } from '../pictures.ts';
 import { askingAgainIfEmpty, decideAfterCall, type ReplyDecision, ROOMY_TOKENS } from '../reply-decision.ts';
 import { putRetry } from '../retry.ts';
 import type { Notice } from '../run.ts';
@@ -43,9 +44,10 @@ export async function ask(work: Work, before: Turn): Promise<void> {
   const overspent = await budgetGroupRefusal(lease.user, before, settings);
   if (overspent) return void (await lease.save({ turn: { ...before, outcome: overspent } }));
 
-  const workspace = new Workspace(lease.user, lease.ref.agent);
-  const attached = await loadAttachments(workspace, lease.head.epoch?.id ?? '', attachmentsIn(lease.journal));
-  const request = requestFor(lease.journal, attached, before, settings);
+  const room = roomForPictures(lease.journal);
+  if (room) return void (await lease.save({ entries: [room] }));
+
+  const request = requestFor(lease.journal, await loadBlocks(lease), before, settings);
   const spoken = replyOf(lease.journal, before) !== '';
   const stream = new TextStream(
     lease,
@@ -62,6 +64,15 @@ export async function ask(work: Work, before: Turn): Promise<void> {
   if (decision?.kind === 'retry' && decision.waitMs <= MAX_SLEEP_MS) {
     await untilCancelled(work, before, decision.waitMs, (signal) => pause(decision.waitMs, signal));
   }
+}
+
+/** The user's files by path, and the pictures from tools by id. */
+async function loadBlocks({ user, ref, head, journal }: Lease): Promise<Map<string, Block>> {
+  const [files, pictures] = await Promise.all([
+    loadAttachments(new Workspace(user, ref.agent), head.epoch?.id ?? '', attachmentsIn(journal)),
+    loadPictures(user, ref, journal),
+  ]);
+  return new Map([...files, ...pictures]);
 }
 
 interface Call {

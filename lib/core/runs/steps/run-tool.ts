@@ -10,6 +10,7 @@ import { NO_FILES } from '../head.ts';
 import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
+import { keepPictures } from '../pictures.ts';
 import { lastSeen } from '../seen-files.ts';
 import type { EffectContext } from '../tool.ts';
 import { type CheckedCall, type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
@@ -41,11 +42,26 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     seen: (path) => lastSeen(work.lease.journal, path),
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
+  await saveResult(work, step, result, context);
+}
 
-  const { content, isError = false, saw, changed, sources, delegated, writes = [] } = result;
+async function saveResult(
+  work: Work,
+  { turn, open }: ToolStep,
+  result: ToolResult,
+  context: ToolContext,
+): Promise<void> {
+  const { id: callId, name } = open.call;
+  const { content, pictures: given = [], isError = false, saw, changed, sources, delegated } = result;
   const origin = delegated ? context.origin : turn.origin;
   const trust = result.trust ?? work.allTools.get(name)?.output ?? 'trusted';
-  const text = shortened(content, MAX_RESULT_CHARS).toWellFormed();
+  const kept = keepPictures(context, given);
+  const pictures = kept.pictures.length > 0 ? kept.pictures : undefined;
+  const words = shortened(content, MAX_RESULT_CHARS).toWellFormed();
+  const text =
+    (words.trim() === '' ? '(no output)' : words) +
+    notes.picturesLeftOut(given.length - kept.pictures.length);
+
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
   const notices = content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : [];
   const events: RunEvent[] = [
@@ -55,21 +71,14 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
   ];
 
   await work.lease.save({
-    entries: [
-      {
-        kind: 'result',
-        callId,
-        content: text.trim() === '' ? '(no output)' : text,
-        isError,
-        saw,
-        changed,
-        sources,
-        trust,
-      },
-    ],
+    entries: [{ kind: 'result', callId, content: text, pictures, isError, saw, changed, sources, trust }],
     turn: { ...turn, origin, files: result.files ?? turn.files, notices: [...turn.notices, ...notices] },
     events,
-    writes: delegated ? [...writes, ...putShare(context.user, { ...turn, origin })] : writes,
+    writes: [
+      ...(result.writes ?? []),
+      ...kept.writes,
+      ...(delegated ? putShare(context.user, { ...turn, origin }) : []),
+    ],
   });
 }
 

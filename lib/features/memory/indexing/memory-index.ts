@@ -2,6 +2,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import type { Connection } from '@lancedb/lancedb';
 import pMap from 'p-map';
 import { readProfile } from '../../../core/accounts/profile.ts';
+import { isIndexed } from '../../../core/workspace/change-log.ts';
 import type { Workspace } from '../../../core/workspace/workspace.ts';
 import { isFault } from '../../../platform/fault.ts';
 import type { Stored } from '../../../platform/record-type.ts';
@@ -9,15 +10,16 @@ import { inThread } from '../../../platform/threads.ts';
 import { isEditable } from '../../../platform/user-scope.ts';
 import { loadLance } from './lance.ts';
 import { LINES_TABLE, LinesTable } from './lines-table.ts';
+import { isIndexedByNameOnly, LATER, OtherFiles } from './other-files.ts';
 import { conversationOf, makingRows, type Row, rowsOf, type Source } from './rows.ts';
 import { listExchanges, listFiles, readSource } from './sources.ts';
 import { VectorsTable, vectorsTableName } from './vectors-table.ts';
 
 /**
  * The header of this made-up source marks that every source has been read once. A table without it is still
- * being built.
+ * being built. The name changes whenever more kinds of file are indexed, so that older tables take them in.
  */
-const BUILT: Source = { name: ':built', etag: '', day: undefined, text: '', untrusted: [] };
+const BUILT: Source = { name: ':built-2', etag: '', day: undefined, text: '', untrusted: [] };
 
 /** A commit takes this many sources, or about this much text. */
 const BATCH_SOURCES = 500;
@@ -125,19 +127,7 @@ export class MemoryIndex {
 
   /** Reads one batch of stale sources into the lines table, starting with those that were noticed last. */
   async catchUp(workspace: Workspace, wanted: (source: string) => boolean = () => true): Promise<void> {
-    const names = [...this.stale].filter(wanted).slice(-BATCH_SOURCES);
-    const timezone = names.some(conversationOf) ? (await readProfile(workspace.user)).timezone : 'UTC';
-    const read = new Map<string, Source | undefined>();
-    for (let chars = 0; names.length > 0 && chars < BATCH_CHARS; ) {
-      const some = names.splice(-READ_CONCURRENCY).reverse();
-      const sources = await pMap(some, (name) => readSource(workspace, name, timezone));
-      for (const [at, source] of sources.entries()) {
-        if (chars >= BATCH_CHARS) break;
-        read.set(some[at] ?? '', source);
-        chars += source?.text.length ?? 0;
-      }
-    }
-
+    const read = await this.#readBatch(workspace, [...this.stale].filter(wanted).slice(-BATCH_SOURCES));
     const different = [...read].filter(([name, source]) => this.sources.get(name)?.etag !== source?.etag);
     const rows = (
       await pMap(different, ([, source]) => (source ? rowsFor(workspace, source) : []), { concurrency: 1 })
@@ -168,10 +158,36 @@ export class MemoryIndex {
     this.#db.close();
   }
 
+  async #readBatch(workspace: Workspace, names: string[]): Promise<Map<string, Source | undefined>> {
+    const timezone = names.some(conversationOf) ? (await readProfile(workspace.user)).timezone : 'UTC';
+    const others = new OtherFiles(workspace);
+    const readOne = (name: string) =>
+      conversationOf(name) || isIndexed(name)
+        ? readSource(workspace, name, timezone)
+        : others.read(name, this.sources.get(name)?.etag);
+
+    const read = new Map<string, Source | undefined>();
+    for (let chars = 0; names.length > 0 && chars < BATCH_CHARS; ) {
+      const some = names.splice(-READ_CONCURRENCY).reverse();
+      const sources = await pMap(some, readOne);
+      for (const [at, source] of sources.entries()) {
+        if (chars >= BATCH_CHARS || source === LATER) continue;
+        read.set(some[at] ?? '', source);
+        chars += source?.text.length ?? 0;
+      }
+      if (sources.includes(LATER)) break;
+    }
+    return read;
+  }
+
   async #scan(workspace: Workspace): Promise<void> {
     const started = performance.now();
     const stamps = await listFiles(workspace);
-    for (const [path, stamp] of stamps) if (this.#stamps.get(path) !== stamp) this.stale.add(path);
+    for (const [path, stamp] of stamps) {
+      const isKnown =
+        this.#stamps.get(path) === stamp || (this.sources.has(path) && isIndexedByNameOnly(path));
+      if (!isKnown) this.stale.add(path);
+    }
     for (const name of this.sources.keys())
       if (!stamps.has(name) && !conversationOf(name)) this.stale.add(name);
     this.#stamps = stamps;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { conversationSource } from '../../../core/workspace/change-log.ts';
-import type { LineRange } from '../../../core/workspace/labels.ts';
+import type { LineRange, Trust } from '../../../core/workspace/labels.ts';
 import { eachLine, type Line } from '../../../core/workspace/revise.ts';
 import { MINUTE } from '../../../platform/clock.ts';
 import { derivedId } from '../../../platform/ids.ts';
@@ -31,6 +31,8 @@ export interface Source {
   day: number | undefined;
   text: string;
   untrusted: LineRange[];
+  /** Set if the file's name is indexed too, as its line 0. */
+  nameTrust?: Trust;
   /** Why a file that exists has no text here, or only part of it. */
   problem?: string;
 }
@@ -97,7 +99,7 @@ export const makingRows: ThreadTask<Source, Row[]> = {
   run: rowsOf,
 };
 
-export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }: Source): Row[] {
+export function rowsOf({ name, etag, day, text: whole, untrusted, nameTrust, problem = '' }: Source): Row[] {
   const all = eachLine(whole, untrusted);
   const isLong = whole.split('\n', JOIN_FROM_LINES + 1).length > JOIN_FROM_LINES;
   const [lines, overlap] = isLong ? [joined(all), 0] : [[...all], CHUNK_OVERLAP_LINES];
@@ -116,7 +118,9 @@ export function rowsOf({ name, etag, day, text: whole, untrusted, problem = '' }
   };
 
   let chars = 0;
-  const units = lines
+  const nameLines: Line[] = nameTrust ? [{ number: 0, text: name, trust: nameTrust }] : [];
+  const units = nameLines
+    .concat(lines)
     .flatMap((line) => piecesOf(line.text).map((text) => ({ ...line, text })))
     .map(({ number, text, trust }, place): Row => {
       const chunk = `${id}#${Math.floor(chars / CHUNK_CHARS)}`;

@@ -1,8 +1,8 @@
 import { localTime } from '../../../core/accounts/local-time.ts';
-import { wordsOf } from '../../../core/messages/message.ts';
+import { filesOf, nameOf, wordsOf } from '../../../core/messages/message.ts';
 import { HistoryRecord, historyBetween } from '../../../core/runs/history.ts';
 import { keys } from '../../../core/runs/keys.ts';
-import { conversationSource, isIndexed } from '../../../core/workspace/change-log.ts';
+import { conversationSource, isSearchable } from '../../../core/workspace/change-log.ts';
 import type { LineRange } from '../../../core/workspace/labels.ts';
 import { TEMPLATE_AUTHOR } from '../../../core/workspace/provenance.ts';
 import type { Line } from '../../../core/workspace/revise.ts';
@@ -10,11 +10,12 @@ import type { Workspace } from '../../../core/workspace/workspace.ts';
 import { isFileFault } from '../../../platform/fault.ts';
 import { derivedId } from '../../../platform/ids.ts';
 import { isBackground } from '../../../platform/platform.ts';
+import { plainFileName } from '../../../text/file-name.ts';
 import { decodeText, linesOf, notUnicode, withLineFeeds } from '../../../text/text.ts';
 import { dateInPath, dayOf } from '../dates.ts';
 import { conversationOf, type Source } from './rows.ts';
 
-/** Reads a file or an exchange for indexing. Returns undefined if it is gone, or is not to be indexed. */
+/** Reads a note or an exchange for indexing. Returns undefined if it is gone, or is not to be indexed. */
 export async function readSource(
   workspace: Workspace,
   name: string,
@@ -67,7 +68,12 @@ export async function readExchange(
       const { author, trust } = one;
       const text = wordsOf(one);
       const spoken = `${author === 'user' ? 'User' : 'Agent'}: ${withLineFeeds(text.toWellFormed().replaceAll('\0', ''))}`;
-      return linesOf(spoken).map((line) => ({ text: line, trust }));
+      // Whoever made a user's file chose its name.
+      const files = filesOf(one).map((file) => ({
+        text: `Attached: ${plainFileName(nameOf(file))} (${file.path})`,
+        trust: author === 'user' && file.name ? ('untrusted' as const) : trust,
+      }));
+      return [...linesOf(spoken).map((line) => ({ text: line, trust })), ...files];
     })
     .map((line, index): Line => ({ ...line, number: index + 1 }));
   const day = dayOf(localTime(messages[0].createdAt, timezone).date);
@@ -94,7 +100,7 @@ function rangesOf(lines: Line[]): LineRange[] {
 export async function listFiles(workspace: Workspace): Promise<Map<string, string>> {
   const stamps = new Map<string, string>();
   for await (const { key, stamp } of workspace.list('')) {
-    if (isIndexed(key)) stamps.set(key, stamp);
+    if (isSearchable(key)) stamps.set(key, stamp);
   }
   return stamps;
 }

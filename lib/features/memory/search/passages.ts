@@ -106,6 +106,7 @@ function excerpt(line: Ranked, queryTerms: Set<string>, chars: number): Ranked {
 export function cite(passages: Passage[]): string {
   const place = ({ path, kind, date, startLine, endLine }: Passage) => {
     const lines = startLine === endLine ? `line ${startLine}` : `lines ${startLine}-${endLine}`;
+    if (endLine === 0) return `${path}, by its name`;
     return kind === 'note' ? `${path}, ${lines}` : `${path}, a conversation on ${date}`;
   };
   return passages.map((passage) => `[${place(passage)}]\n${passage.text}`).join('\n\n');
