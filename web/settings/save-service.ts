@@ -50,7 +50,14 @@ function termsIn(field: Field) {
 
 const placeIn = (field: Field) => field('in') || 'Authorization';
 
+/** Without a key, what was typed about it would be lost. */
+function assertKeyGiven(field: Field): void {
+  if (!field('value') && (field('variable') || field('in')))
+    throw new Error('Type the key, or empty its variable and its header under More options.');
+}
+
 export async function addService(agent: string, field: Field, others: Service[]): Promise<void> {
+  assertKeyGiven(field);
   const terms = termsIn(field);
   const id =
     field('id') ||
@@ -69,6 +76,7 @@ export async function addService(agent: string, field: Field, others: Service[])
 
 /** An empty key field leaves the stored key as it is. */
 export async function changeService({ agent, id, secret: stored }: Service, field: Field): Promise<void> {
+  if (!stored) assertKeyGiven(field);
   const value = field('value') || undefined;
   const name = field('variable') || stored?.name || variableFor(id);
   const secret = value || stored ? { name, value, in: placeIn(field) } : undefined;

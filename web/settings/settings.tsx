@@ -16,7 +16,7 @@ export function Settings({ agent }: ScreenProps) {
   const action = useAction();
   return (
     <>
-      <ServiceRequests key={agent} agent={agent} />
+      <ServiceRequests agent={agent} />
       <Section title="You">
         <Profile />
       </Section>

@@ -8,14 +8,14 @@ const load = () => import('./cli.ts');
 function withTerms(command: Command): Command {
   return command
     .addOption(
-      new Option('--access <access>', 'what programs may do there; a new service has read').choices([
+      new Option('--access <access>', 'what programs may do there (for a new service: read)').choices([
         'read',
         'write',
       ]),
     )
     .option('--secret-from <variable>', 'the environment variable that holds its key')
-    .option('--variable <name>', 'the variable that programs see; at first, the one in --secret-from')
-    .option('--in <name>', 'the header or field that may carry the key; at first, Authorization')
+    .option('--variable <name>', 'the variable that programs see (for a new key: the one in --secret-from)')
+    .option('--in <name>', 'the header or field that may carry the key (for a new key: Authorization)')
     .option(
       '--read-path <path>',
       'a path to which a POST counts as a read, such as /graphql; may be repeated',
