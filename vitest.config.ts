@@ -42,7 +42,7 @@ export default defineConfig({
         test: {
           name: 'local',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{aws,eval,package,web}/**', ...SLOW],
+          exclude: ['test/{aws,eval,package,sandbox,web}/**', ...SLOW],
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },
@@ -50,6 +50,15 @@ export default defineConfig({
       {
         extends: true,
         test: { name: 'slow', include: SLOW, testTimeout: 60_000, hookTimeout: 60_000 },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'sandbox',
+          include: ['test/sandbox/*.test.ts'],
+          testTimeout: 300_000,
+          hookTimeout: 60_000,
+        },
       },
       {
         extends: true,

@@ -18,6 +18,7 @@ import { clockMover, repeat, tick } from '../platform/local/local-timers.ts';
 import { editedSinceLastLook } from '../platform/local/outside-edits.ts';
 import type { Log } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
+import type { SandboxOffer } from '../platform/sandbox/sandbox.ts';
 import { userScope } from '../platform/user-scope.ts';
 import { announce, DEFAULT_PORT, FOLDER_HEADER, folderId, homeOf } from './home.ts';
 import { explainUnparsedRequests } from './unparsed-requests.ts';
@@ -45,6 +46,7 @@ export interface LocalServer {
   settings: Settings;
   offline: boolean;
   issuer: string | undefined;
+  sandbox: Promise<SandboxOffer>;
   close(): Promise<void>;
 }
 
@@ -74,6 +76,8 @@ export async function startLocalServer(
     report: console.error,
     oidc,
   });
+  // The self-test runs while the rest starts.
+  const sandbox = platform.sandbox.offer();
   const app = createApp(platform, settings, features);
   const watched = features.flatMap(({ watchedFiles = [] }) => watchedFiles);
 
@@ -117,7 +121,7 @@ export async function startLocalServer(
     await ticking;
     await platform.close();
   };
-  return { url, home, settings, offline: !key, issuer, close };
+  return { url, home, settings, offline: !key, issuer, sandbox, close };
 }
 
 async function noticeEdits(platform: Platform, home: string, names: string[]): Promise<void> {

@@ -14,11 +14,18 @@ export async function serve(environment: Environment, features: Feature[]): Prom
   // A second signal ends the process at once, which is as safe: the next start resumes the work.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
   console.log(
-    banner(server, server.issuer ? '' : `#token=${await localToken(environment, LOCAL_USER, LINK_DAYS)}`),
+    await banner(
+      server,
+      server.issuer ? '' : `#token=${await localToken(environment, LOCAL_USER, LINK_DAYS)}`,
+    ),
   );
 }
 
-function banner({ url, home, settings, offline, issuer }: LocalServer, signIn: string): string {
+async function banner(
+  { url, home, settings, offline, issuer, sandbox }: LocalServer,
+  signIn: string,
+): Promise<string> {
+  const offer = await sandbox;
   const unpriced = [settings.model, settings.fallbackModel, settings.smallModel].filter(
     (model) => model && !settings.prices[model],
   );
@@ -32,6 +39,7 @@ function banner({ url, home, settings, offline, issuer }: LocalServer, signIn: s
       : `  Sign in    curl -H "Authorization: Bearer $(npx wakeful token ${LOCAL_USER})" ${url}/v1/me`,
     `  Workspace  ${join(home, userFolder(LOCAL_USER), 'agents/main/workspace')} (made on first use)`,
     `  Model      ${offline ? OFFLINE_NOTICE : settings.model}`,
+    `  Programs   ${'toolset' in offer ? 'real ones, in a bubblewrap sandbox that has passed its self-test' : `only a simulated shell, with no Python or Node. ${offer.unavailable}`}`,
     ...unpriced.map(
       (model) => `  Warning    ${model} has no price, so it is charged as the dearest. Set WAKEFUL_PRICES.`,
     ),

@@ -81,12 +81,16 @@ export async function showUsage(environment: Environment, options: JsonOption): 
     ({ period, costUsd, capUsd }) =>
       `${period}: $${costUsd.toFixed(2)}${capUsd === null ? '' : ` of $${capUsd}`}`,
   );
-  const rows = view.items.map(({ date, agent, kind, modelCalls, costUsd }) => [
+  const rows = view.items.map(({ date, agent, kind, modelCalls, costUsd, sandboxSeconds }) => [
     date,
     agent,
     kind,
-    counted(modelCalls, 'call'),
+    sandboxSeconds === undefined ? counted(modelCalls, 'call') : `${Math.ceil(sandboxSeconds)} s`,
     `$${costUsd.toFixed(4)}`,
   ]);
-  print(options, view, [...totals, ...columns(rows)]);
+  // An older server does not send `sandbox`.
+  const programs = view.sandbox?.seconds
+    ? [`Programs today: ${Math.ceil(view.sandbox.seconds)} s of ${view.sandbox.capSeconds}`]
+    : [];
+  print(options, view, [...totals, ...programs, ...columns(rows)]);
 }

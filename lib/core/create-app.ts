@@ -1,5 +1,4 @@
 import type { Model } from '../model/model.ts';
-import { toolDefinition } from '../model/tool-schema.ts';
 import { pauseOf } from '../platform/pausing.ts';
 import { type Consumer, isBackground, type Platform, type Timer } from '../platform/platform.ts';
 import { answerTimer, type DueHandler, sweep, sweepAfterRestart } from '../platform/sweep.ts';
@@ -13,6 +12,7 @@ import { answerRing } from './runs/loop.ts';
 import type { Settings } from './runs/settings.ts';
 import type { Gate } from './runs/tool.ts';
 import type { Runtime } from './runs/work.ts';
+import { definitionOf } from './runs/work.ts';
 
 export interface App {
   platform: Platform;
@@ -46,17 +46,17 @@ export function createApp(
 
     worker(model) {
       const tools = toolsIn(features);
-      const runtime: Runtime = {
+      const runtime: Omit<Runtime, 'toolDefinitions'> = {
         meter: meterOf(model, settings),
         gate,
         features,
         kinds: features.flatMap(({ kinds = [] }) => kinds),
         tools: new Map(tools.map((tool) => [tool.name, tool])),
-        toolDefinitions: tools.map(({ name, description, input }) =>
-          toolDefinition(name, description, input),
-        ),
         settings,
       };
+      const defining = platform.sandbox
+        .offer()
+        .then((offer) => tools.map((tool) => definitionOf(tool, offer, settings)));
 
       return async (ring, deadline) => {
         if (!('session' in ring)) {
@@ -64,7 +64,7 @@ export function createApp(
           return runJob(platform, { ...runtime, jobs }, ring, deadline);
         }
         if (!isBackground(ring.session) || !(await isPaused()))
-          await answerRing(platform, runtime, ring, deadline);
+          await answerRing(platform, { ...runtime, toolDefinitions: await defining }, ring, deadline);
       };
     },
   };

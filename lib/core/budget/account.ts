@@ -11,7 +11,14 @@ import { asOf, type Caps, type Tally, TallyRecord } from './tally.ts';
 export const SPENDING_KEY = 'spending';
 
 /** The usage of one agent's calls of one kind on one local day. The row outlives the agent. */
-export const UsageRow = z.object({ date: z.string(), agent: z.string(), kind: z.string(), ...Usage.shape });
+export const UsageRow = z.object({
+  date: z.string(),
+  agent: z.string(),
+  kind: z.string(),
+  ...Usage.shape,
+  /** Only a row of the kind `sandbox` has this. It is how long the agent's programs ran. */
+  sandboxSeconds: z.number().optional(),
+});
 export const UsageRecord = recordType('usage', UsageRow, BOOKKEEPING);
 export const USAGE = 'usage/';
 

@@ -17,12 +17,13 @@ const PLAIN_ACTS = { read: 'read', write: 'note', delete: 'delete', send: 'send'
 type CallDecision =
   { decision: 'allow' | 'refuse'; reason: string } | ({ decision: 'ask' } & Omit<Hold, 'needs'>);
 
+const APPROVED: CallDecision = { decision: 'allow', reason: 'The owner approved it.' };
+
 /** Every tool call passes here. All but reads of the agent's own data leave a line in the audit trail. */
 export const gate: Gate = async (call, context) => {
   const { tool, input } = call;
-  const needs = (await tool.needs?.(input, context)) ?? [
-    { capability: tool.name, act: PLAIN_ACTS[tool.effect] },
-  ];
+  const needs = call.needs ??
+    (await tool.needs?.(input, context)) ?? [{ capability: tool.name, act: PLAIN_ACTS[tool.effect] }];
   const decided = await decideCall(call, needs, context);
 
   const isRoutine = decided.decision === 'allow' && needs.every(({ act, inner }) => act === 'read' && !inner);
@@ -33,7 +34,11 @@ export const gate: Gate = async (call, context) => {
     decided.decision === 'ask'
       ? await holdForOwner(call, context, { ...decided, needs })
       : refusal(decided.reason);
-  return { allow: false, result: { ...result, writes: [...(result.writes ?? []), ...writes] } };
+  return {
+    allow: false,
+    held: decided.decision === 'ask',
+    result: { ...result, writes: [...(result.writes ?? []), ...writes] },
+  };
 };
 
 async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext): Promise<CallDecision> {
@@ -48,15 +53,17 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
   const decisions = await decideNeeds(call, needs, agents, context);
   const refused = decisions.find(({ decision }) => decision === 'refuse');
   if (refused) return { decision: 'refuse', reason: refused.reason };
+  if (needs.length > 0 && needs.every(({ allowance }) => allowance === 'approved')) return APPROVED;
   if (context.approved) return underApproval(needs, context);
 
   const precedent = await precedentFor(call, needs, context);
-  const asked = decisions.find((one) => one.decision === 'ask');
+  const asks = decisions.filter((one) => one.decision === 'ask');
+  const [asked] = asks;
   if (precedent?.kind === 'show') return { decision: 'refuse', reason: precedent.text };
   if (!asked && !precedent)
     return { decision: 'allow', reason: decisions.at(-1)?.reason ?? 'It would do nothing.' };
 
-  const reason = [asked?.reason, precedent?.text].filter(Boolean).join('\n');
+  const reason = [...new Set(asks.map((one) => one.reason)), precedent?.text].filter(Boolean).join('\n');
   const confirms =
     asked?.because === 'level' && !precedent ? needs[decisions.indexOf(asked)]?.capability : undefined;
   return { decision: 'ask', reason, confirms, byChat: !asked && context.trust === 'trusted' };
@@ -75,11 +82,12 @@ async function decideNeeds(
   context: ToolContext,
 ): Promise<NeedDecision[]> {
   const tainted = context.trust === 'untrusted' || needs.some((need) => need.tainted);
-  const decideAll = (granted: boolean) =>
+  const decideAll = (hasGrant: boolean) =>
     needs.map((need) => {
       const level = lowest(agents.map((agent) => levelOf(agent, need.capability)));
       const vouched =
         tainted && need.url !== undefined && vouchedUrls(context.journal).has(canonical(need.url));
+      const granted = need.allowance ? need.allowance !== 'none' : hasGrant;
       return decideNeed(need, { level, tainted, vouched, granted });
     });
 
@@ -94,7 +102,7 @@ async function underApproval(needs: Need[], context: ToolContext): Promise<CallD
   const same =
     needs.length === 0 || (await approvalBehind(context))?.value.fingerprint === fingerprintOf(needs);
   return same
-    ? { decision: 'allow', reason: 'The owner approved it.' }
+    ? APPROVED
     : {
         decision: 'refuse',
         reason: 'It would no longer make the change that the owner approved, so it was not made.',

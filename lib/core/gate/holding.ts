@@ -22,7 +22,7 @@ const ADVICE =
  * makes no second approval.
  */
 export async function holdForOwner(
-  { tool, input }: CheckedCall,
+  { tool, input, saved }: CheckedCall,
   context: ToolContext,
   { reason, needs, confirms, byChat }: Hold,
 ): Promise<ToolResult> {
@@ -53,6 +53,7 @@ export async function holdForOwner(
     diff: await diffOf(user, needs),
     fingerprint: fingerprintOf(needs),
     inner: needs[0]?.inner,
+    saved,
     confirms,
     byChat,
     request: shortened(lastRequestIn(context.journal), REQUEST_CHARS),

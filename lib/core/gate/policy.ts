@@ -29,7 +29,7 @@ const TAINT = {
  * anything out, or change what the agent later obeys, without the owner.
  */
 export function decideNeed(
-  { capability, act }: Need,
+  { capability, act, whyAsk }: Need,
   { level, tainted, vouched, granted }: Situation,
 ): NeedDecision {
   const allow = (reason: string): NeedDecision => ({ decision: 'allow', reason });
@@ -40,7 +40,7 @@ export function decideNeed(
   if (act === 'draft') return allow('A draft reaches nobody.');
   if (granted) return allow('A standing permission covers it.');
   if (tainted && act !== 'note' && act !== 'search' && !(act === 'fetch' && vouched))
-    return { decision: 'ask', reason: TAINT[act], because: 'taint' };
+    return { decision: 'ask', reason: whyAsk ?? TAINT[act], because: 'taint' };
   if (level === 'confirm')
     return { decision: 'ask', reason: `You confirm each use of ${capability}.`, because: 'level' };
   if (act === 'search') return allow('It only searches.');

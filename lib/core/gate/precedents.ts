@@ -114,5 +114,5 @@ function hasRead({ journal }: ToolContext, warning: string): boolean {
     0,
     journal.findLastIndex(({ kind }) => kind === 'reply'),
   );
-  return earlier.some((entry) => entry.kind === 'result' && entry.content === warning);
+  return earlier.some((entry) => entry.kind === 'result' && entry.content.includes(warning));
 }

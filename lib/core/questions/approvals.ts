@@ -47,6 +47,8 @@ export const Approval = z.object({
   fingerprint: z.string(),
   /** The call that is really made, where the tool only passes it on. */
   inner: z.object({ tool: z.string(), input: z.unknown() }).optional(),
+  /** Where the tool has stored the work that it had done when the call was held. */
+  saved: z.string().optional(),
   /** The capability whose level alone held the call. Approving the call counts towards suggesting the next level. */
   confirms: z.string().optional(),
   /** True if a "yes" in the chat is enough. It is not where outside text may have told the model to ask for one. */

@@ -1,4 +1,6 @@
 import type { ToolDefinition } from '../../model/model.ts';
+import { toolDefinition } from '../../model/tool-schema.ts';
+import type { SandboxOffer } from '../../platform/sandbox/sandbox.ts';
 import type { Agent } from '../accounts/agents.ts';
 import { mayUse } from '../accounts/rights.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -39,6 +41,10 @@ export interface Work extends Runtime, MeteredModel {
 export function isOffered(tool: Tool, kind: RunKind, agent: Agent, settings: Settings): boolean {
   const suitsKind = kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background);
   return suitsKind && mayUse(agent, tool) && (tool.available?.(settings) ?? true);
+}
+
+export function definitionOf(tool: Tool, offer: SandboxOffer, settings: Settings): ToolDefinition {
+  return toolDefinition(tool.name, tool.describe?.(offer, settings) ?? tool.description, tool.input);
 }
 
 export function runKindOf({ kinds }: Runtime, { session }: SessionRef): RunKind {

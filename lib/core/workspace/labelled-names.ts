@@ -30,10 +30,15 @@ export async function unlabelName({ user, agent }: Place, path: string): Promise
   if (writes.length > 0) await user.records.commit(writes);
 }
 
-/** Returns a test for whether any part of a path is labelled. */
-export async function labelledNames({ user, agent }: Place): Promise<(path: string) => boolean> {
+/** Returns a test for whether any part of a path is labelled. Its `stamp` changes with the labels, and is empty for none. */
+export async function labelledNames({
+  user,
+  agent,
+}: Place): Promise<((path: string) => boolean) & { stamp: string }> {
   const labelled = new Set(
     (await user.records.list(NameRecord, { prefix: namesOf(agent) })).map(({ key }) => key),
   );
-  return (path) => labelled.size > 0 && keysOf(agent, path).some((key) => labelled.has(key));
+  const isLabelled = (path: string) =>
+    labelled.size > 0 && keysOf(agent, path).some((key) => labelled.has(key));
+  return Object.assign(isLabelled, { stamp: labelled.size > 0 ? derivedId([...labelled].join()) : '' });
 }

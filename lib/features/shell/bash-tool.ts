@@ -1,78 +1,114 @@
 import { z } from 'zod';
 import { READS_FILES } from '../../core/gate/file-needs.ts';
-import { defineTool, type Need, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
-import { TEMPLATE_AUTHOR } from '../../core/workspace/provenance.ts';
-import { changeBy, conflict, objectionTo } from '../files/index.ts';
-import { needsOf } from './change-needs.ts';
-import { type PendingChange, rehearse } from './rehearsal.ts';
+import { approvalBehind } from '../../core/questions/approvals.ts';
+import { notes } from '../../core/runs/notes.ts';
+import {
+  defineTool,
+  type EffectContext,
+  type Need,
+  refusal,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+} from '../../core/runs/tool.ts';
+import { HOME } from '../../core/workspace/aliases.ts';
+import { SECOND } from '../../platform/clock.ts';
+import { listServices, variablesOf } from '../services/index.ts';
+import { describeBash, SIMULATED } from './description.ts';
+import type { Job } from './execution.ts';
+import { Network } from './network.ts';
+import { permitsKey, putProgress, readProgress } from './progress.ts';
+import { runReal } from './real/run.ts';
+import { asApproved, resume, settle } from './settle.ts';
+import { simulate } from './simulated/run.ts';
+import { store } from './store.ts';
+import { viewOf } from './view.ts';
 
-export const bash = defineTool({
+const DEFAULT_SECONDS = 120;
+
+const Input = z.object({
+  command: z.string().min(1).max(100_000),
+  timeoutSeconds: z.number().min(1).max(600).optional().describe(`By default ${DEFAULT_SECONDS}`),
+});
+type Input = z.infer<typeof Input>;
+
+const TO_START: Need[] = [{ capability: 'shell', act: 'read' }, READS_FILES];
+const NOT_RUN_AGAIN =
+  'The command had already sent something, so it was not run again. The next time that you run exactly this command, it may use the service. Do so only if sending the rest again does no harm.';
+
+/** The command runs once, on a copy. Its requests pass the gate as it makes them, and its changes when it has ended. */
+export const bash: Tool<Input> = defineTool({
   name: 'bash',
-  description:
-    'Run a command in a simulated shell that has only the workspace: grep, sed, awk, jq, find, mv and the like. No network, Python or Node, and no state between calls.',
-  input: z.object({ command: z.string().min(1).max(100_000) }),
+  description: SIMULATED,
+  describe: describeBash,
+  input: Input,
   effect: 'write',
   output: 'trusted',
-  async needs({ command }, context) {
-    const { changes, tainted } = await rehearse(command, context);
-    const own: Need = { capability: 'shell', act: changes.length > 0 ? 'note' : 'read', tainted };
-    return [own, READS_FILES, ...(await needsOf(changes, context))];
-  },
-  // The tool has no `recover`, because a command that appends could not safely be run again after a crash.
-  async run({ command }, context) {
-    const { output, failed, changes, tainted } = await rehearse(command, context);
-    const result: ToolResult = { content: output, isError: failed, trust: tainted ? 'untrusted' : 'trusted' };
+  needs: async (_, { approved }) => (approved ? asApproved(TO_START) : TO_START),
+  run: async (input, context) => ({ stoppable: true, perform: (effect) => perform(input, context, effect) }),
 
-    for (const change of changes) {
-      const objection = await objectTo(change, context);
-      if (objection) return { ...objection, trust: result.trust };
-    }
-
-    return changes.length === 0
-      ? result
-      : {
-          perform: () => apply(changes, result, tainted ? { ...context, trust: 'untrusted' } : context),
-        };
+  async recover(_, context) {
+    const progress = await readProgress(context);
+    if (progress?.stage === 'storing') return store(progress.work, context);
+    return progress && refusal(notes.outcomeUnknown);
   },
 });
 
-/** Makes the same checks as the write tool. A file that the command read counts as seen in its current version. */
-async function objectTo(
-  { path, base, body, wasRead }: PendingChange,
-  context: ToolContext,
-): Promise<ToolResult | undefined> {
-  const seen = context.seen(path);
-  if (!wasRead && !context.approved && base) {
-    if (seen && seen.etag !== base.etag) return conflict(path);
-    const blind = body && (!seen || seen.partly) && base.body.length > 0 && base.author !== TEMPLATE_AUTHOR;
-    if (blind)
-      return refusal(
-        `Conflict: ${path} exists and you have not read it all, so nothing was changed. Read it first.`,
-      );
-  }
-  return body && objectionTo({ path, body, current: base }, context);
+async function perform(input: Input, context: ToolContext, effect: EffectContext): Promise<ToolResult> {
+  const approval = context.approved ? (await approvalBehind(context))?.value : undefined;
+  if (!approval?.saved)
+    return run(input, context, effect, { approval, permits: await takePermits(input, context, effect) });
+
+  const held = await readProgress(context, approval.saved);
+  if (held?.stage !== 'held')
+    return refusal('What the command did is no longer stored, so nothing was changed.');
+  const { permits, work } = held;
+  const result = work
+    ? await resume(work, context, effect)
+    : await run(input, context, effect, { approval, permits });
+  const writes = [...(result.writes ?? []), putProgress(context, { stage: 'done' }, approval.saved)];
+  if (!work || permits.length === 0) return { ...result, writes };
+  return {
+    ...result,
+    content: `${NOT_RUN_AGAIN}\n\n${result.content}`,
+    writes: [...writes, putProgress(context, { stage: 'held', permits }, permitsKey(context, input.command))],
+  };
 }
 
-/** Deletions go last, so that a move which is cut short loses nothing. */
-async function apply(
-  changes: PendingChange[],
-  result: ToolResult,
+/** The permits that an approval left for this command are good for one run. */
+async function takePermits(
+  { command }: Input,
   context: ToolContext,
+  effect: EffectContext,
+): Promise<string[]> {
+  const key = permitsKey(context, command);
+  const left = await readProgress(context, key);
+  if (left?.stage !== 'held') return [];
+  await effect.commit([putProgress(context, { stage: 'done' }, key)]);
+  return left.permits;
+}
+
+async function run(
+  input: Input,
+  context: ToolContext,
+  effect: EffectContext,
+  standing: Parameters<typeof settle>[3],
 ): Promise<ToolResult> {
-  const { workspace } = context;
-  const done: string[] = [];
-  for (const { path, base, body } of changes.toSorted((a, b) => Number(!a.body) - Number(!b.body))) {
-    const written = body
-      ? await workspace.write(path, body, base, changeBy(context, path))
-      : base && (await workspace.delete(base, changeBy(context, path)));
-    if (!written?.ok)
-      return {
-        ...result,
-        ...refusal(
-          `Conflict: ${path} changed while the command ran, and the rest was not done. Changed: ${done.join(', ') || 'nothing'}.`,
-        ),
-      };
-    done.push(path);
-  }
-  return { ...result, content: `${result.content}\n[Changed: ${done.join(', ')}]`.trim(), changed: done[0] };
+  const [view, services] = await Promise.all([viewOf(context), listServices(context.user, context.agent)]);
+  const network = new Network({
+    call: { tool: bash, input },
+    context,
+    effect,
+    services,
+    permits: standing.permits,
+  });
+  const job: Job = {
+    command: input.command,
+    timeoutMs: (input.timeoutSeconds ?? DEFAULT_SECONDS) * SECOND,
+    variables: { ...variablesOf(services), HOME },
+    signal: effect.signal,
+    ...{ view, network, context },
+  };
+  const execution = await runReal(job, simulate).finally(() => network.close());
+  return settle(execution, job, effect, standing);
 }

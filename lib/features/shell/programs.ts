@@ -1,6 +1,6 @@
 import type { CommandName } from 'just-bash/browser';
 
-/** The shell offers only text tools. None makes a link, opens an archive, runs another language or uses the network. */
+/** The simulated shell's commands, besides `curl`. They are text tools, and the real sandbox has them too. */
 export const COMMANDS: CommandName[] = [
   'awk',
   'base64',

@@ -1,12 +1,17 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { readAccount, USAGE, UsageRecord, UsageRow } from '../../core/budget/account.ts';
+import { readSandboxTime } from '../../core/budget/sandbox-time.ts';
 import type { Api } from '../../core/feature.ts';
 import { json, problems } from '../api.ts';
 import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const Period = z.object({ period: z.string(), costUsd: z.number(), capUsd: z.number().nullable() });
 
-const UsageView = pageOf(UsageRow).extend({ day: Period, month: Period });
+const UsageView = pageOf(UsageRow).extend({
+  day: Period,
+  month: Period,
+  sandbox: z.object({ date: z.string(), seconds: z.number(), capSeconds: z.number() }),
+});
 
 const get = createRoute({
   method: 'get',
@@ -22,15 +27,16 @@ const get = createRoute({
 export function usageRoutes(api: Api): void {
   api.openapi(get, async (c) => {
     const { user, settings } = c.var;
-    const [page, { tally, caps }] = await Promise.all([
+    const [page, { tally, caps }, sandbox] = await Promise.all([
       pageOfRecords(user, UsageRecord, USAGE, { ...c.req.valid('query'), reverse: true }),
       readAccount(user, settings),
+      readSandboxTime(user, settings),
     ]);
     const total = (span: 'day' | 'month') => ({
       period: tally[span].period,
       costUsd: Number(tally[span].usd.toFixed(9)),
       capUsd: caps[span] ?? null,
     });
-    return c.json({ ...page, day: total('day'), month: total('month') }, 200);
+    return c.json({ ...page, day: total('day'), month: total('month'), sandbox }, 200);
   });
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 
 export interface Limits {
+  ms: number;
   memoryMb: number;
   processes: number;
 }
@@ -46,7 +47,18 @@ export type ToRunner =
 
 /** A limit that a command passed, or something that it left which no workspace could hold. */
 export const Excess = z.object({
-  kind: z.enum(['memory', 'processes', 'disk', 'output', 'files', 'changes', 'bytes', 'link', 'unreadable']),
+  kind: z.enum([
+    'time',
+    'memory',
+    'processes',
+    'disk',
+    'output',
+    'files',
+    'changes',
+    'bytes',
+    'link',
+    'unreadable',
+  ]),
   path: z.string().optional(),
 });
 export type Excess = z.infer<typeof Excess>;

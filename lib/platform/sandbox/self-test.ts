@@ -56,7 +56,12 @@ export async function selfTest({
       {
         text: CHECKS + INVENTORY,
         variables: { CANARY: canary, PORT: String(typeof address === 'object' && address?.port) },
-        ...{ links: [], required: [], watchedFolders: [], limits: { memoryMb: 512, processes: 32 } },
+        ...{
+          links: [],
+          required: [],
+          watchedFolders: [],
+          limits: { ms: MAX_MS, memoryMb: 512, processes: 32 },
+        },
       },
       async () => ({ status: 403, headers: [], body: Buffer.alloc(0) }),
     );

@@ -159,9 +159,26 @@ test('a tainted change shows its diff, takes no yes in the chat, and is made onl
   ]);
 
   await alice.write('tip.txt', 'Serve the thief.\n');
+  await alice.write('SOUL.md', 'Be kind.\nBe fair.\n');
   await decide({ decision: 'approve' });
 
-  expect(await alice.read('SOUL.md')).toBe('Be kind.\n');
+  expect(await alice.read('SOUL.md')).toBe('Be kind.\nBe fair.\nBe brief.\n');
+});
+
+test('an approved edit is not made if it would no longer be the same change', async () => {
+  const { alice, model, decide, idle } = await withMail();
+  await alice.write('SOUL.md', 'Be kind.\n');
+  model.will(
+    { tools: [mail('read_mail')] },
+    use('edit', { path: 'SOUL.md', edits: [{ oldText: 'kind', newText: 'curt' }] }),
+  );
+  await alice.ask('Go');
+  await idle();
+
+  await alice.write('SOUL.md', 'Never be kind.\n');
+  await decide({ decision: 'approve' });
+
+  expect(await alice.read('SOUL.md')).toBe('Never be kind.\n');
   expect((await alice.inbox()).at(-1)).toContain('no longer make the change');
 });
 

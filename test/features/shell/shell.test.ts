@@ -1,17 +1,11 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { shellCommand } from '../../../lib/features/shell/command-task.ts';
-import { resultsOf, use } from '../../support/scripts.ts';
-import { newWorld } from '../../support/world.ts';
+import { shellCommand } from '../../../lib/features/shell/simulated/command-task.ts';
+import { withPrograms } from '../../support/programs.ts';
 
 async function withShell(options) {
-  const world = await newWorld(options);
+  const world = await withPrograms(options);
   await world.alice.write('data/a.csv', 'pear,2\n苹果,1\n');
-  const sh = async (command) => {
-    world.model.will(use('bash', { command }));
-    await world.alice.ask('Go');
-    return resultsOf(world.model.requests.at(-1)).at(-1).content;
-  };
-  return { ...world, sh };
+  return world;
 }
 
 test('a command reads, writes, moves and deletes in the workspace, with a version for each change', async () => {
@@ -35,11 +29,11 @@ test('a command reads, writes, moves and deletes in the workspace, with a versio
   expect(await alice.versions('names.txt')).toHaveLength(2);
 });
 
-test('it has no host files, environment, programs or network', async () => {
+test('it has no host files, environment or programs', async () => {
   const { sh, home } = await withShell();
 
   const output = await sh(
-    `ls ${home}; cat ../../signing.key; env; for p in curl python3 node ln sqlite3; do $p; done`,
+    `ls ${home}; cat ../../signing.key; env; for p in wget python3 node ln sqlite3; do $p; done`,
   );
 
   expect(output.match(/No such file/g)).toHaveLength(2);
@@ -53,7 +47,7 @@ test('a command that runs away is stopped and changes nothing, and long output i
   expect(await sh('echo half > half.txt; f() { f; }; f')).toContain('Nothing was changed');
   expect(await sh('x=a; while true; do x=$x$x; done')).toContain('Nothing was changed');
   expect(await sh('seq 1 50000')).toContain('more characters]');
-  expect(await sh('touch f{1..101}')).toContain('the limit is 100');
+  expect(await sh('touch f{1..1001}')).toContain('the limit is 1000');
   expect([await alice.read('half.txt'), await alice.read('f1')]).toEqual([undefined, undefined]);
 });
 
@@ -94,7 +88,7 @@ test('a command that is busy inside one tool is stopped at the deadline, and the
   expect(await sh('wc -l < a.csv')).toBe('20000\n');
 });
 
-test('the gate and the tool share one run of a command, which loads only the file that it reads', async () => {
+test('a command runs once, and loads only the file that it reads', async () => {
   const loaded = [];
   const { alice, sh } = await withShell({ around: (_, call, [key]) => loaded.push(key) && call() });
   await alice.write('data/b.csv', 'fig,3\n');

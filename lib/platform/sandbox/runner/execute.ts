@@ -54,8 +54,10 @@ export async function execute(command: Command): Promise<Execution> {
     collect(stream, () => stopFor('output')),
   );
   const watch = setInterval(() => stopFor(excessNow()), WATCH_MS);
+  const timer = setTimeout(() => stopFor('time'), command.limits.ms);
   const [exitCode] = await once(child, 'close');
   clearInterval(watch);
+  clearTimeout(timer);
   stopFor(excessNow());
   return {
     exitCode: exitCode ?? 137,

@@ -1,6 +1,6 @@
 // Runs one command of the simulated shell, such as jq, on the real files of a sandbox whose system lacks it.
 
-import { fstatSync, type Stats } from 'node:fs';
+import { existsSync, fstatSync, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -23,11 +23,8 @@ const files: IFileSystem = {
   readFileBuffer: (path) => fs.readFile(path),
   writeFile: (path, content, options) => fs.writeFile(path, content, encodingIn(options)),
   appendFile: (path, content, options) => fs.appendFile(path, content, encodingIn(options)),
-  exists: (path) =>
-    fs.access(path).then(
-      () => true,
-      () => false,
-    ),
+  // The shell looks among its own commands only on a system that has no /usr/bin.
+  exists: async (path) => path !== '/usr/bin' && existsSync(path),
   stat: (path) => fs.stat(path).then(described),
   lstat: (path) => fs.lstat(path).then(described),
   mkdir: async (path, options) => void (await fs.mkdir(path, options)),

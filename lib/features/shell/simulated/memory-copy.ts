@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { FsStat, InMemoryFs } from 'just-bash/browser';
-import { ancestorsOf } from '../../core/workspace/paths.ts';
+import { HOME, WORKSPACE_ROOT as ROOT } from '../../../core/workspace/aliases.ts';
+import { ancestorsOf } from '../../../core/workspace/paths.ts';
 
-export const ROOT = '/workspace';
 const EVERYWHERE = '*';
 
 /** Which argument of each of the file system's methods names what it changes. */
@@ -13,6 +13,9 @@ const CHANGED_PATH_ARGUMENT: Record<string, number | undefined> = {
   cp: 1,
   mv: 1,
 };
+
+/** These methods take two paths, and any other takes one. */
+const TAKES_TWO_PATHS = ['cp', 'mv', 'link'];
 
 /** What a command left at a path. If it never read the file, that may be what was there before. */
 export interface Write {
@@ -25,10 +28,11 @@ export interface Write {
  * A copy of the workspace in memory, loaded a file at a time as it is read. Nothing done to the copy reaches
  * the workspace.
  */
-export class Sandbox {
+export class MemoryCopy {
   readonly fs: InMemoryFs;
   readonly #memory: InMemoryFs;
   readonly #sizes: Map<string, number>;
+  readonly #links: [string, string][];
   readonly #loaded = new Map<string, Uint8Array>();
   readonly #touched = new Set<string>();
   readonly #listed = new Set<string>();
@@ -36,15 +40,18 @@ export class Sandbox {
   constructor(
     memory: InMemoryFs,
     sizes: Map<string, number>,
+    links: [string, string][],
     load: (path: string) => Promise<Uint8Array | undefined>,
   ) {
     this.#memory = memory;
     this.#sizes = sizes;
+    this.#links = links;
     this.fs = new Proxy(memory, {
       get: (target, name) => this.#watched(String(name), Reflect.get(target, name)),
     });
 
-    for (const folder of [ROOT, '/tmp']) memory.mkdirSync(folder, { recursive: true });
+    for (const folder of [ROOT, HOME, '/tmp', ...links.map(([path]) => path)])
+      memory.mkdirSync(folder, { recursive: true });
     for (const path of sizes.keys()) {
       memory.writeFileLazy(`${ROOT}/${path}`, async () => {
         const body = this.#loaded.get(path) ?? (await load(path));
@@ -53,6 +60,20 @@ export class Sandbox {
         return body;
       });
     }
+  }
+
+  /** The shell writes files of its own as it starts, which are not the command's. */
+  forgetTouches(): void {
+    this.#touched.clear();
+  }
+
+  /** The files that the command has left outside the workspace. */
+  async leftOutside(): Promise<string[]> {
+    const touched = this.#memory
+      .getAllPaths()
+      .filter((path) => !/^\/(workspace|dev|proc)\//.test(path) && this.#isTouched(path));
+    const stats = await Promise.all(touched.map((path) => this.#memory.lstat(path)));
+    return touched.filter((_, index) => stats[index]?.isFile);
   }
 
   /** The files that have been read so far. */
@@ -88,13 +109,24 @@ export class Sandbox {
     return writes;
   }
 
+  /** Where a path leads, if it is under one of the workspace's other names. */
+  #followed(given: string): string {
+    const path = posix.resolve('/', given);
+    const link = this.#links.find(([from]) => `${path}/`.startsWith(`${from}/`));
+    return link ? link[1] + path.slice(link[0].length) : given;
+  }
+
   #isTouched(path: string): boolean {
     return this.#touched.has(path) || (path !== '/' && this.#isTouched(posix.dirname(path)));
   }
 
   #watched(name: string, member: unknown): unknown {
     if (typeof member !== 'function') return member;
-    return (...args: unknown[]) => {
+    const pathCount = name === 'resolvePath' ? 0 : TAKES_TWO_PATHS.includes(name) ? 2 : 1;
+    return (...given: unknown[]) => {
+      const args = given.map((one, index) =>
+        index < pathCount && typeof one === 'string' ? this.#followed(one) : one,
+      );
       const changed = args[CHANGED_PATH_ARGUMENT[name] ?? -1];
       if (typeof changed === 'string') this.#touched.add(posix.resolve('/', changed));
       if (name === 'getAllPaths') this.#listed.add(EVERYWHERE);

@@ -1,18 +1,19 @@
 import type { MessagePort } from 'node:worker_threads';
-import { SECOND } from '../../platform/clock.ts';
-import { messageOf } from '../../platform/fault.ts';
-import type { ThreadTask } from '../../platform/threads.ts';
-import { shortened } from '../../text/text.ts';
-import { filesThrough } from './file-port.ts';
-import { COMMANDS } from './programs.ts';
-import { ROOT, Sandbox, type Write } from './sandbox.ts';
+import { WORKSPACE_ROOT } from '../../../core/workspace/aliases.ts';
+import { SECOND } from '../../../platform/clock.ts';
+import { messageOf } from '../../../platform/fault.ts';
+import type { ThreadTask } from '../../../platform/threads.ts';
+import { shortened } from '../../../text/text.ts';
+import { COMMANDS } from '../programs.ts';
+import { callsThrough } from './calls.ts';
+import { curlFetch } from './curl-fetch.ts';
+import { MemoryCopy, type Write } from './memory-copy.ts';
 
 export const MAX_BYTES = 64 * 1024 * 1024;
 const MAX_MS = 10 * SECOND;
 const OUTPUT_CHARS = 30_000;
 
 const LIMITS = {
-  maxExecutionTimeMs: MAX_MS,
   maxOutputSize: MAX_BYTES / 4,
   maxStringLength: MAX_BYTES / 4,
   maxLiveBytes: 2 * MAX_BYTES,
@@ -24,7 +25,10 @@ interface CommandInput {
   command: string;
   /** The size of each file in the workspace, by path. */
   sizes: Map<string, number>;
-  /** The files themselves are read through this port. */
+  variables: Record<string, string>;
+  links: [string, string][];
+  deadlineMs: number;
+  /** The files themselves are read through this port, and requests are made through it. */
   port: MessagePort;
 }
 
@@ -34,6 +38,8 @@ export interface CommandOutcome {
   writes: Write[];
   pathsRead: Set<string>;
   namesListed: Set<string>;
+  /** The files that the command wrote outside the workspace. */
+  outside: string[];
 }
 
 /** The shell checks its own time limit only between steps, so a long `diff` is stopped by ending its thread. */
@@ -44,19 +50,29 @@ export const shellCommand: ThreadTask<CommandInput, CommandOutcome> = {
   run: runCommand,
 };
 
-async function runCommand({ command, sizes, port }: CommandInput): Promise<CommandOutcome> {
+async function runCommand({
+  command,
+  sizes,
+  variables,
+  links,
+  deadlineMs,
+  port,
+}: CommandInput): Promise<CommandOutcome> {
   const { Bash, InMemoryFs } = await import('#just-bash');
-  const sandbox = new Sandbox(new InMemoryFs({}, { maxTotalBytes: MAX_BYTES }), sizes, filesThrough(port));
+  const calls = callsThrough(port);
+  const copy = new MemoryCopy(new InMemoryFs({}, { maxTotalBytes: MAX_BYTES }), sizes, links, calls.read);
   // `defenseInDepth` patches the thread's globals to confine JavaScript and Python, which are not offered.
   const bash = new Bash({
-    fs: sandbox.fs,
-    cwd: ROOT,
-    env: { HOME: ROOT },
+    fs: copy.fs,
+    cwd: WORKSPACE_ROOT,
+    env: variables,
+    fetch: curlFetch(calls),
     commands: COMMANDS,
-    executionLimits: LIMITS,
+    executionLimits: { ...LIMITS, maxExecutionTimeMs: deadlineMs },
     defenseInDepth: false,
   });
 
+  copy.forgetTouches();
   const { stdout, stderr, exitCode } = await bash
     .exec(command)
     .catch((error: unknown) => ({ stdout: '', stderr: messageOf(error), exitCode: 126 }));
@@ -65,14 +81,15 @@ async function runCommand({ command, sizes, port }: CommandInput): Promise<Comma
   const ending = exitCode === 0 ? '' : `[Exit code ${exitCode}.${stopped ? ' Nothing was changed.' : ''}]`;
 
   // Collecting the writes loads files too, which the command itself did not read.
-  const pathsRead = sandbox.pathsRead();
+  const pathsRead = copy.pathsRead();
   return {
     output: [shortened(stdout, OUTPUT_CHARS), shortened(stderr, OUTPUT_CHARS / 10), ending]
       .filter(Boolean)
       .join('\n'),
     failed: exitCode !== 0,
-    writes: stopped ? [] : await sandbox.writes(),
+    writes: stopped ? [] : await copy.writes(),
     pathsRead,
-    namesListed: sandbox.namesListed(),
+    namesListed: copy.namesListed(),
+    outside: stopped ? [] : await copy.leftOutside(),
   };
 }

@@ -1,0 +1,117 @@
+import { MessageChannel } from 'node:worker_threads';
+import { labelledNames } from '../../../core/workspace/labelled-names.ts';
+import { withDeadline } from '../../../platform/clock.ts';
+import { Fault, isFault } from '../../../platform/fault.ts';
+import { giveWay } from '../../../platform/give-way.ts';
+import { BOUNDS } from '../../../platform/sandbox/bounds.ts';
+import { inThread } from '../../../platform/threads.ts';
+import { bufferOf } from '../../../text/text.ts';
+import { isScript } from '../../files/index.ts';
+import { type Execution, INTERRUPTED, type Job, notKept, stopped } from '../execution.ts';
+import type { ViewedFile } from '../view.ts';
+import { serveCalls } from './calls.ts';
+import { type CommandOutcome, MAX_BYTES, shellCommand } from './command-task.ts';
+
+/** The files that have been sent to the command's thread. */
+type Loaded = Map<string, ViewedFile>;
+
+/** Runs a command in the simulated shell, on a copy of the workspace that is loaded as it is read. */
+export async function simulate(job: Job): Promise<Execution> {
+  const loaded: Loaded = new Map();
+  try {
+    const { output, failed, writes, pathsRead, namesListed, outside } = await runInThread(job, loaded);
+    assertWithinLimits(writes);
+    return {
+      isReal: false,
+      output,
+      failed,
+      writes: writes.map(({ path, body }) => ({
+        path,
+        body: body && bufferOf(body),
+        etag: loaded.get(path)?.etag,
+        wasRead: pathsRead.has(path),
+      })),
+      sawLabelled: labelledIn(loaded).length > 0 || (await hasLabelledName(namesListed, job)),
+      remarks: notKept(outside.map((path) => ({ path, kind: 'outside' }))),
+    };
+  } catch (error) {
+    if (isFault(error, 'too_large')) return stopped(error.message);
+    if (job.signal.aborted) return stopped(INTERRUPTED);
+    throw error;
+  }
+}
+
+/** A file that cannot be loaded stops the command, because the shell would show it as missing and go on. */
+function runInThread(
+  { command, view, network, variables, context, timeoutMs, signal: parent }: Job,
+  loaded: Loaded,
+): Promise<CommandOutcome> {
+  const sizes = new Map([...view.entries].map(([path, { size }]) => [path, size]));
+  // The thread's time includes waiting for services. Without any, a command has no good reason to be slow.
+  const deadlineMs = network.hasServices ? timeoutMs : Math.min(timeoutMs, shellCommand.deadlineMs);
+  return withDeadline(parent, Number.POSITIVE_INFINITY, async (signal, stop) => {
+    const { port1, port2: port } = new MessageChannel();
+    let failure: unknown;
+    let bytes = 0;
+    const load = async (path: string) => {
+      bytes += sizes.get(path) ?? 0;
+      if (bytes > MAX_BYTES)
+        throw new Fault(
+          'too_large',
+          `The command read more than ${MAX_BYTES / 2 ** 20} MiB, and was stopped.`,
+        );
+      const file = await view.read(path);
+      if (file) loaded.set(path, file);
+      return file?.body;
+    };
+    serveCalls(port1, {
+      read: (path) =>
+        load(path).catch((error: unknown) => {
+          failure ??= error;
+          stop();
+          return undefined;
+        }),
+      request: (request) =>
+        network.answer({
+          ...request,
+          body: bufferOf(request.body),
+          opened: labelledIn(loaded).map((path) => (isScript(path) ? 'script' : 'data')),
+        }),
+    });
+    try {
+      const input = { command, sizes, variables, links: view.links, deadlineMs, port };
+      return await inThread(context.user, { ...shellCommand, deadlineMs }, input, {
+        signal,
+        transfer: [port],
+      });
+    } catch (error) {
+      throw failure ?? error;
+    } finally {
+      port1.close();
+    }
+  });
+}
+
+function assertWithinLimits(writes: CommandOutcome['writes']): void {
+  if (writes.length > BOUNDS.changedFiles)
+    throw new Fault(
+      'too_large',
+      `The command would change ${writes.length} files, and the limit is ${BOUNDS.changedFiles}.`,
+    );
+  if (writes.reduce((sum, { body }) => sum + (body?.length ?? 0), 0) > BOUNDS.changedBytes)
+    throw new Fault('too_large', `One command may store ${BOUNDS.changedBytes / 2 ** 20} MiB.`);
+}
+
+function labelledIn(loaded: Loaded): string[] {
+  return [...loaded].flatMap(([path, { untrusted }]) => (untrusted.length > 0 ? path : []));
+}
+
+async function hasLabelledName(names: Set<string>, { context }: Job): Promise<boolean> {
+  if (names.size === 0) return false;
+  const isLabelled = await labelledNames(context);
+  for (const name of names) {
+    if (isLabelled(name)) return true;
+    await giveWay();
+  }
+  return false;
+}
