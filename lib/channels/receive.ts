@@ -64,6 +64,9 @@ async function accept(
     replyTo: position,
     via: link.channel,
     idempotencyKey: `${link.channel}/${link.address}/${id}`,
-    attach: files.length > 0 ? (runId) => attach(new Workspace(user, agent), runId, files) : undefined,
+    attach:
+      files.length > 0
+        ? (runId) => attach(new Workspace(user, agent), runId, files, { forwarded })
+        : undefined,
   });
 }

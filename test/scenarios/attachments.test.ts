@@ -145,3 +145,15 @@ test('a long PDF is still there at the next question', async () => {
 
   expect(model.requests.map((request) => attachedTo(request).length)).toEqual([1, 1]);
 });
+
+test("a forwarded photo is untrusted when it is read later, and the owner's own is not", async () => {
+  const { show, alice, model } = await withFiles();
+  const trusts = [];
+  for (const forwarded of [true, false]) {
+    const { attachments } = await show([await picture().png().toBuffer()], { forwarded });
+    model.will(use('read', { path: attachments[0].path }), say('Seen.'));
+    trusts.push((await alice.ask('Look', { session: `later-${forwarded}` })).trust);
+  }
+
+  expect(trusts).toEqual(['untrusted', 'trusted']);
+});

@@ -7,14 +7,13 @@ export const picture = (width = 40, height = 30) =>
 export function pdfOf(pages, { padding = 0, trailer = '', words = '' } = {}) {
   const kids = Array.from({ length: pages }, (_, page) => `${page + 3} 0 R`);
   const drawing = `BT /F 9 Tf 10 100 Td (${words}) Tj ET`;
+  const font = '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>';
+  const content = `/Resources << /Font << /F ${font} >> >> /Contents ${pages + 3} 0 R `;
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Kids [${kids.join(' ')}] /Count ${pages} >>`,
-    ...kids.map(
-      () =>
-        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 200] /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> /Contents ${pages + 3} 0 R >>`,
-    ),
-    `<< /Length ${drawing.length} >>\nstream\n${drawing}\nendstream`,
+    ...kids.map(() => `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 200] ${words && content}>>`),
+    ...(words ? [`<< /Length ${drawing.length} >>\nstream\n${drawing}\nendstream`] : []),
   ];
   let text = `%PDF-1.4\n%${'x'.repeat(padding)}\n`;
   const places = objects.map((object, index) => {

@@ -123,7 +123,7 @@ test('what is written offline is sent once, through a reload and a lost answer',
   expect(await me.history()).toEqual(['user: One', 'assistant: Re: One', 'user: Two', 'assistant: Re: Two']);
 });
 
-test('a photo is sent and shown, another format is refused by name, and agents and sessions are apart', async () => {
+test('a photo is sent and shown, a damaged one is refused by name, and agents and sessions are apart', async () => {
   const { link, model, me } = await startApp();
   await me.post('/v1/agents', { id: 'finn', name: 'Finn' });
   const page = await openPage(link);
@@ -133,8 +133,8 @@ test('a photo is sent and shown, another format is refused by name, and agents a
     await page.say('Look');
   };
 
-  await attach('scan.png', await picture().tiff().toBuffer());
-  await page.sees('scan.png is in the format TIF');
+  await attach('scan.png', (await picture().png().toBuffer()).subarray(0, 60));
+  await page.sees('scan.png: the picture is damaged');
   await page.button('Discard').click();
   await attach('sea.png', await picture(600, 400).png().toBuffer());
   await expect.poll(() => repliesOn(page)).toEqual(['OK']);

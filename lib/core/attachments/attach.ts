@@ -23,7 +23,12 @@ export interface Offered {
 type Checked = Format & Pick<Attachment, 'name' | 'pages' | 'size'> & { body: Buffer };
 
 /** Stores all of a message's files, or refuses one by name and stores none. */
-export async function attach(workspace: Workspace, runId: string, offered: Offered[]): Promise<Attachment[]> {
+export async function attach(
+  workspace: Workspace,
+  runId: string,
+  offered: Offered[],
+  { forwarded }: { forwarded: boolean },
+): Promise<Attachment[]> {
   const files: Checked[] = [];
   for (const [index, { name: given, read }] of offered.entries()) {
     const name = plainFileName(given ?? '');
@@ -45,7 +50,7 @@ export async function attach(workspace: Workspace, runId: string, offered: Offer
       operation: workspace.user.newId(),
       trust: 'trusted',
       // No file has more lines than bytes.
-      labels: isPhoto(file) ? [] : [[1, Math.max(1, body.length)]],
+      labels: isPhoto(file) && !forwarded ? [] : [[1, Math.max(1, body.length)]],
     });
     return { ...file, path, sha256: hashOf(body) };
   };

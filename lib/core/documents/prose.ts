@@ -21,7 +21,7 @@ interface Paragraph {
 export class ProseReader implements XmlReader {
   readonly #lines: Pick<Lines, 'add' | 'isFull'>;
   readonly #relations: Map<string, Relation>;
-  readonly #headings: Map<string, number>;
+  readonly #prefixes: Map<string, string>;
   /** A text box puts paragraphs inside a paragraph, and a cell may hold a table. */
   readonly #paragraphs: Paragraph[] = [];
   readonly #rows: string[][][] = [];
@@ -29,15 +29,15 @@ export class ProseReader implements XmlReader {
   #inText = false;
   #note = '';
 
-  /** `headings` gives the level of each style that is a heading. */
+  /** `prefixes` gives the Markdown that starts a paragraph, for each style that is a heading or a list. */
   constructor(
     lines: Pick<Lines, 'add' | 'isFull'>,
     relations: Map<string, Relation>,
-    headings = new Map<string, number>(),
+    prefixes = new Map<string, string>(),
   ) {
     this.#lines = lines;
     this.#relations = relations;
-    this.#headings = headings;
+    this.#prefixes = prefixes;
   }
 
   isFull(): boolean {
@@ -79,8 +79,7 @@ export class ProseReader implements XmlReader {
   #inParagraph(name: string, attributes: Attributes): void {
     const paragraph = this.#paragraphs.at(-1);
     if (!paragraph) return;
-    const level = name === 'pStyle' && this.#headings.get(prefixed(attributes, 'val') ?? '');
-    if (level) paragraph.prefix = `${'#'.repeat(level)} `;
+    if (name === 'pStyle') paragraph.prefix = this.#prefixes.get(prefixed(attributes, 'val') ?? '') ?? '';
     else if (name === 'numPr') paragraph.prefix ||= '- ';
     else if (name === 'hyperlink')
       paragraph.link = this.#relations.get(prefixed(attributes, 'id') ?? '')?.target;

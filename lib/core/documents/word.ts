@@ -12,7 +12,7 @@ export async function readWord(file: OfficeFile, main: string, lines: Lines): Pr
   const [styles] = partsOf('styles');
   await file.read(
     main,
-    new ProseReader(lines, relations, styles ? await headingsIn(file, styles) : undefined),
+    new ProseReader(lines, relations, styles ? await prefixesIn(file, styles) : undefined),
   );
 
   for (const kind of SIDE_PARTS) {
@@ -27,16 +27,17 @@ export async function readWord(file: OfficeFile, main: string, lines: Lines): Pr
 }
 
 /** A style's id is in the author's language, but Word stores the name of a built-in style in English. */
-async function headingsIn(file: OfficeFile, part: string): Promise<Map<string, number>> {
-  const levels = new Map<string, number>();
+async function prefixesIn(file: OfficeFile, part: string): Promise<Map<string, string>> {
+  const prefixes = new Map<string, string>();
   let style = '';
   await file.read(part, {
     open(name, attributes) {
       if (name === 'style') style = prefixed(attributes, 'styleId') ?? '';
-      const heading =
-        name === 'name' && /^(?:title|heading ([1-6]))$/i.exec(prefixed(attributes, 'val') ?? '');
-      if (heading) levels.set(style, Number(heading[1] ?? 1));
+      const styleName = name === 'name' ? (prefixed(attributes, 'val') ?? '') : '';
+      const heading = /^(?:title|heading ([1-6]))$/i.exec(styleName);
+      if (heading) prefixes.set(style, `${'#'.repeat(Number(heading[1] ?? 1))} `);
+      if (/^list (bullet|number)/i.test(styleName)) prefixes.set(style, '- ');
     },
   });
-  return levels;
+  return prefixes;
 }

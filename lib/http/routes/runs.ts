@@ -128,7 +128,7 @@ async function accept(
     replyTo: await positionOf(user, { agent, session }, replyTo),
     attach:
       offered.length > 0
-        ? async (id) => attach(await openWorkspace(user, { agent }), id, offered)
+        ? async (id) => attach(await openWorkspace(user, { agent }), id, offered, { forwarded })
         : undefined,
   });
 

@@ -18,7 +18,7 @@ async function withNotes(notes, options) {
 
 test('what was just written is found at once, at any depth, with its lines; what was deleted is not', async () => {
   const { alice, paths } = await withNotes(
-    { '.memory/decisions/a/b.md': '# Boiler\n\nServiced by Nordvik.\n', 'notes.txt': 'Nordvik' },
+    { '.memory/decisions/a/b.md': '# Boiler\n\nServiced by Nordvik.\n', 'notes.py': 'Nordvik' },
     { working: false },
   );
 

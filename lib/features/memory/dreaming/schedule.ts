@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { nextLocalTime } from '../../../core/accounts/local-time.ts';
 import { readProfile } from '../../../core/accounts/profile.ts';
 import type { JobContext } from '../../../core/runs/job.ts';
+import { isIndexed } from '../../../core/workspace/change-log.ts';
 import { ownedBy } from '../../../core/workspace/owned-by.ts';
 import { BOOKKEEPING } from '../../../platform/record-policies.ts';
 import { put, recordType, type Write } from '../../../platform/record-type.ts';
@@ -39,7 +40,7 @@ export function dreamTonight(user: UserScope, agent: string, timezone: string): 
 
 /** An agent with no new note has no dream waiting, and costs nothing at night. */
 export async function armDream({ user, agent, record }: JobContext, changed: string[]): Promise<void> {
-  if (!switchesOf(record.value).dreaming || !changed.some(feedsDreams)) return;
+  if (!switchesOf(record.value).dreaming || !changed.filter(isIndexed).some(feedsDreams)) return;
   const [armed, { timezone }] = await Promise.all([
     user.records.get(DreamingRecord, dreamingKey(agent)),
     readProfile(user),
