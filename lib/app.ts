@@ -4,6 +4,7 @@ import { loadFeatures } from './core/load-features.ts';
 export const FEATURES = await loadFeatures([
   import('./features/files/index.ts'),
   import('./features/bootstrap/index.ts'),
+  import('./features/requirements/index.ts'),
   import('./features/skills/index.ts'),
   import('./features/memory/index.ts'),
   import('./features/tasks/index.ts'),

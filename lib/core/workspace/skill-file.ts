@@ -13,6 +13,12 @@ export interface SkillFile {
   userInvocable: boolean;
   modelInvocable: boolean;
   requires: z.infer<typeof Requires>;
+  /** The operating systems that it is for. Empty if any will do. */
+  systems: string[];
+  /** The variable that holds its API key. */
+  keyVariable?: string;
+  /** It says that npm or pip can install its programs. */
+  installable: boolean;
   /** What had to be guessed. The skill still loads. */
   flaws: string[];
   /** Why the skill cannot be used at all. */
@@ -24,7 +30,15 @@ const Names = z
   .catch([]);
 const Requires = z.object({ bins: Names, anyBins: Names, env: Names, config: Names });
 const NOTHING = Requires.parse({ bins: [], anyBins: [], env: [], config: [] });
-const Vendor = z.object({ requires: Requires.optional() }).optional().catch(undefined);
+const Vendor = z
+  .object({
+    requires: Requires.optional(),
+    os: Names,
+    primaryEnv: z.string().optional().catch(undefined),
+    install: z.array(z.object({ kind: z.string() })).catch([]),
+  })
+  .optional()
+  .catch(undefined);
 const Metadata = z.object({ openclaw: Vendor, clawdbot: Vendor, moltbot: Vendor }).catch({});
 
 /** Reads a SKILL.md as people write them. It never throws. */
@@ -53,6 +67,11 @@ export function readSkillFile(bytes: Buffer, folderName: string): SkillFile {
     userInvocable: flag(fields.get('user-invocable')) ?? true,
     modelInvocable: !flag(fields.get('disable-model-invocation')),
     requires: vendors.find((vendor) => vendor?.requires)?.requires ?? NOTHING,
+    systems: vendors.flatMap((vendor) => vendor?.os ?? []),
+    keyVariable: vendors.find((vendor) => vendor?.primaryEnv)?.primaryEnv,
+    installable: vendors.some((vendor) =>
+      vendor?.install.some(({ kind }) => /^(node|npm|uv|pip)$/.test(kind)),
+    ),
     flaws: description ? flaws.filter((one) => typeof one === 'string') : [],
     broken: !decoded
       ? 'It is not text. Save it as UTF-8.'

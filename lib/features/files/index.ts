@@ -7,7 +7,7 @@ export { MEANS, type Means } from './means.ts';
 export { MOUNTS, type Mount } from './mounts.ts';
 export { INSTRUCTIONS, isScript, obeyedScripts } from './obeyed-scripts.ts';
 export { listing, read, readLines, showLines } from './read-tools.ts';
-export { relativePath, resolvePath, ToolPath } from './tool-path.ts';
+export { pathIn, pathWithin, relativePath, resolvePath, ToolPath } from './tool-path.ts';
 export { changeBy, conflict, objectionTo } from './write-tools.ts';
 
 /** The agent's tools for its workspace. */

@@ -10,14 +10,25 @@ export const ToolPath = z.string().transform((path) => path.replace(/^(\.\/)+|^\
 /** OpenClaw keeps personal skills in this folder. */
 const PERSONAL_SKILLS = /^(~|\/root|\/home\/[^/]+|\/Users\/[^/]+)\/\.openclaw\/skills(?=\/|$)/;
 
-/** The path from the workspace's root, for one that may be given as programs give it: absolute, or from `~`. */
-export async function relativePath(workspace: Workspace, given: string): Promise<string> {
-  const path = given.replace(/^(\$HOME|\$\{HOME\})\//, '~/');
-  if (!/^(\/|~(\/|$))/.test(path)) return path;
+const ABSOLUTE = /^(\/|~(\/|$))/;
 
-  const within = withinWorkspace(path, await aliasesOf(workspace));
+/** The path from the workspace's root, for one as programs give it. It is undefined for a path outside. */
+export function pathWithin(path: string, aliases: string[]): string | undefined {
+  if (!ABSOLUTE.test(path)) return path;
+  const personal = PERSONAL_SKILLS.test(path) ? path.replace(PERSONAL_SKILLS, '@personal') : undefined;
+  return withinWorkspace(path, aliases) ?? personal;
+}
+
+/** The same, with the agent's aliases. A relative path costs no read. */
+export async function pathIn(workspace: Workspace, given: string): Promise<string | undefined> {
+  const path = given.replace(/^(\$HOME|\$\{HOME\})\//, '~/');
+  return pathWithin(path, ABSOLUTE.test(path) ? await aliasesOf(workspace) : []);
+}
+
+/** The same for a file tool, which refuses a path outside. */
+export async function relativePath(workspace: Workspace, given: string): Promise<string> {
+  const within = await pathIn(workspace, given);
   if (within !== undefined) return within;
-  if (PERSONAL_SKILLS.test(path)) return path.replace(PERSONAL_SKILLS, '@personal');
   throw new Fault(
     'invalid_path',
     `The path ${JSON.stringify(given.slice(0, 200))} is refused: it is outside the workspace. Give a path from the workspace's root, which is ${WORKSPACE_ROOT}.`,

@@ -64,6 +64,7 @@ export async function actOnSchedule(
   const found = await client.call('GET /v1/agents/{agent}/schedules/{id}', {
     agent: options.agent,
     id: word,
+    query: action === 'show' ? { check: 'true' } : {},
   });
   const one = { agent: options.agent, id: found.id };
 
@@ -83,6 +84,7 @@ export async function actOnSchedule(
     return print(options, { ...found, runs }, [
       ...columns([row(found)]),
       found.reminder ?? found.message ?? '',
+      ...(found.problems ?? []),
       ...columns(history),
     ]);
   }

@@ -3,11 +3,14 @@ import { type Diagnosis, mendable } from '../../core/runs/health-check.ts';
 import type { JobContext } from '../../core/runs/job.ts';
 import type { Stored } from '../../platform/record-type.ts';
 import { OVERDUE_MS } from '../../platform/sweep.ts';
+import { adviceOn, describeLacks } from '../requirements/index.ts';
+import { lacksOf } from './lacks.ts';
 import type { Schedule } from './schedule.ts';
 import { liveSchedules, saving } from './store.ts';
 import { nextOccurrence } from './timing.ts';
 
-export async function checkSchedules({ user, agent }: JobContext, fix: boolean): Promise<Diagnosis[]> {
+export async function checkSchedules(context: JobContext, fix: boolean): Promise<Diagnosis[]> {
+  const { user, agent } = context;
   const [all, { timezone }] = await Promise.all([liveSchedules(user, agent), readProfile(user)]);
   const now = user.clock.now();
   const rearm = async (stored: Stored<Schedule>) => {
@@ -22,7 +25,10 @@ export async function checkSchedules({ user, agent }: JobContext, fix: boolean):
     await user.records.commit(await saving(user, { ...stored.value, nextRunAt }, previous));
   };
 
-  const faults: Diagnosis[] = [];
+  const faults = await lacking(
+    context,
+    all.map(({ value }) => value),
+  );
   for (const stored of all.filter(({ value }) => value.enabled)) {
     const { name, nextRunAt, timing, failures } = stored.value;
     const unarmed =
@@ -44,4 +50,14 @@ export async function checkSchedules({ user, agent }: JobContext, fix: boolean):
   return paused > 0
     ? [...faults, { status: 'warning', message: `Paused schedules: ${paused}.`, advice }]
     : faults;
+}
+
+/** A paused schedule is checked too, because imported ones wait paused while their owner sets things up. */
+async function lacking(context: JobContext, schedules: Schedule[]): Promise<Diagnosis[]> {
+  const all = await lacksOf(context, context.record.value, schedules);
+  return schedules.flatMap(({ name }, index): Diagnosis[] => {
+    const lacks = all[index] ?? [];
+    const message = `The schedule "${name}": ${describeLacks(lacks).join(' ')}`;
+    return lacks.length > 0 ? [{ status: 'warning', message, advice: adviceOn(lacks) }] : [];
+  });
 }

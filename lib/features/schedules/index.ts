@@ -17,7 +17,7 @@ export { nextOccurrence, readTiming } from './timing.ts';
 /** Reminders and recurring work. */
 export default defineFeature({
   name: 'schedules',
-  dependsOn: ['files'],
+  dependsOn: ['files', 'requirements'],
   provides: [INSTRUCTIONS.add(scheduleTexts)],
   uses: ['timers'],
   tools: [cronTool],

@@ -1,15 +1,17 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { requireAgent } from '../../core/accounts/agents.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
-import type { Api } from '../../core/feature.ts';
+import type { Api, Feature } from '../../core/feature.ts';
 import { AgentParams, IdempotencyHeader, json, jsonBody, problems } from '../../http/api.ts';
 import { addCarrierRoutes } from '../../http/carrier-routes.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { describeLacks, type SurveyContext } from '../requirements/index.ts';
 import { scheduleCarrier } from './carrier.ts';
 import { changeSchedule, createSchedule, draftChange, draftRemoval, ScheduleFields } from './edit.ts';
 import { draftRunNow } from './fire.ts';
+import { lacksOf } from './lacks.ts';
 import { historyOf, liveOf, OccurrenceRecord, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
 import { requireSchedule } from './store.ts';
 import { OccurrenceView, ScheduleView, viewOccurrence, viewSchedule } from './view.ts';
@@ -17,6 +19,12 @@ import { OccurrenceView, ScheduleView, viewOccurrence, viewSchedule } from './vi
 const params = AgentParams.extend({ id: z.string().max(200).openapi({ description: 'Its id or name' }) });
 const ALL = '/v1/agents/{agent}/schedules';
 const ONE = '/v1/agents/{agent}/schedules/{id}';
+const Check = z.object({
+  check: z
+    .enum(['true', 'false'])
+    .optional()
+    .openapi({ description: 'Read its scripts, and give `problems`' }),
+});
 const theSchedule = json('The schedule', ScheduleView);
 
 const list = createRoute({
@@ -30,6 +38,7 @@ const list = createRoute({
         .enum(['true', 'false'])
         .optional()
         .openapi({ description: 'Only, or none of, the one-offs that have run' }),
+      ...Check.shape,
     }),
   },
   responses: { 200: json('By id', pageOf(ScheduleView)), ...problems },
@@ -51,7 +60,7 @@ const get = createRoute({
   method: 'get',
   path: ONE,
   summary: 'Get a schedule',
-  request: { params },
+  request: { params, query: Check },
   responses: { 200: theSchedule, ...problems },
 });
 
@@ -93,18 +102,32 @@ async function viewer(user: UserScope, agent: string): Promise<(schedule: Schedu
   return (schedule) => viewSchedule(schedule, timezone);
 }
 
-export function addRoutes(api: Api): void {
+async function withProblems(
+  context: SurveyContext,
+  agent: string,
+  schedules: Schedule[],
+  views: ScheduleView[],
+): Promise<ScheduleView[]> {
+  const lacks = await lacksOf(context, (await requireAgent(context.user, agent)).value, schedules);
+  return views.map((view, index) => ({ ...view, problems: describeLacks(lacks[index] ?? []) }));
+}
+
+export function addRoutes(api: Api, features: Feature[]): void {
   addCarrierRoutes(api, 'schedules', scheduleCarrier);
 
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
-    const { spent, ...query } = c.req.valid('query');
+    const { spent, check, ...query } = c.req.valid('query');
     const view = await viewer(c.var.user, agent);
     const prefixes = [
       ...(spent === 'true' ? [] : [liveOf(agent)]),
       ...(spent === 'false' ? [] : [spentOf(agent)]),
     ];
-    return c.json(mapPage(await pageOfRecords(c.var.user, ScheduleRecord, prefixes, query), view), 200);
+    const page = await pageOfRecords(c.var.user, ScheduleRecord, prefixes, query);
+    const views = page.items.map(view);
+    const items =
+      check === 'true' ? await withProblems({ user: c.var.user, features }, agent, page.items, views) : views;
+    return c.json({ ...page, items }, 200);
   });
 
   api.openapi(create, async (c) => {
@@ -118,7 +141,12 @@ export function addRoutes(api: Api): void {
   api.openapi(get, async (c) => {
     const { agent, id } = c.req.valid('param');
     const view = await viewer(c.var.user, agent);
-    return c.json(view((await requireSchedule(c.var.user, agent, id)).value), 200);
+    const { value } = await requireSchedule(c.var.user, agent, id);
+    const [checked] =
+      c.req.valid('query').check === 'true'
+        ? await withProblems({ user: c.var.user, features }, agent, [value], [view(value)])
+        : [];
+    return c.json(checked ?? view(value), 200);
   });
 
   api.openapi(patch, async (c) => {

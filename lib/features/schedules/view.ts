@@ -21,6 +21,10 @@ export const ScheduleView = z
     timezone: z.string(),
     nextLocalTimes: z.array(z.string()).openapi({ description: 'Up to three, in `timezone`' }),
     createdAt: Instant,
+    problems: z
+      .array(z.string())
+      .optional()
+      .openapi({ description: 'With `check`: what its commands and scripts lack' }),
   })
   .openapi('Schedule');
 export type ScheduleView = z.infer<typeof ScheduleView>;

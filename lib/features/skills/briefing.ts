@@ -6,7 +6,10 @@ import type { Contribution, WakeContext } from '../../core/runs/contexts.ts';
 import { readSkillFile } from '../../core/workspace/skill-file.ts';
 import { shortened, slugOf } from '../../text/text.ts';
 import { read } from '../files/index.ts';
-import type { Skill } from './catalog.ts';
+import { hintOn } from '../requirements/index.ts';
+import { isUsable, type Skill } from './catalog.ts';
+import { examine } from './readiness.ts';
+import type { ShelfContext } from './shelves.ts';
 
 const MAX_BODY_CHARS = 50_000;
 
@@ -20,15 +23,16 @@ export function skillList(catalog: Skill[], agent: Agent): BriefingSection[] {
 export async function invoke(
   catalog: Skill[],
   command: string,
-  { kind }: WakeContext,
+  context: WakeContext,
+  agent: Agent,
 ): Promise<Contribution | undefined> {
   const named = catalog.filter(
     ({ name, userInvocable }) => userInvocable && slugOf(name) === slugOf(command),
   );
-  const skill = named.find(({ status }) => status === 'ready') ?? named[0];
+  const skill = named.find(isUsable) ?? named[0];
   if (!skill) return undefined;
 
-  const file = skill.status === 'ready' ? await skill.shelf.read(skill.path) : undefined;
+  const file = isUsable(skill) ? await skill.shelf.read(skill.path) : undefined;
   if (!file) {
     const message = `The skill "${skill.name}" cannot be used. ${skill.problems[0] ?? ''}`;
     return {
@@ -40,10 +44,17 @@ export async function invoke(
   const body = readSkillFile(file.body, skill.name).body.replaceAll('{baseDir}', () =>
     posix.dirname(skill.location),
   );
-  const heading = `${kind.background ? 'This' : 'The user'} has invoked the skill ${skill.location}. Follow it:`;
+  const heading = `${context.kind.background ? 'This' : 'The user'} has invoked the skill ${skill.location}. Follow it:`;
   return {
     notes: [
       { text: `${heading}\n${shortened(body || skill.description, MAX_BODY_CHARS)}`, trust: 'trusted' },
+      ...(await lackNotes(context, agent, skill)).map((text) => ({ text, trust: 'trusted' as const })),
     ],
   };
+}
+
+/** What the model is told of a skill's lacks as it takes the skill up. */
+export async function lackNotes(context: ShelfContext, agent: Agent, skill: Skill): Promise<string[]> {
+  const examined = await examine(context, agent, [skill]);
+  return examined.flatMap(({ lacks }) => (lacks.length > 0 ? hintOn(lacks) : []));
 }

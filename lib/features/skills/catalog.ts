@@ -1,11 +1,12 @@
 import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
 import type { Agent } from '../../core/accounts/agents.ts';
 import { SKILLS_KEY, SkillsChangedRecord } from '../../core/workspace/change-log.ts';
 import { shownDescription } from '../../core/workspace/skill-file.ts';
 import { MINUTE, SECOND } from '../../platform/clock.ts';
 import { isEditable, type UserScope } from '../../platform/user-scope.ts';
 import { slugOf } from '../../text/text.ts';
-import { MEANS } from '../files/index.ts';
+import { describeLacks, type Requirement, unmetFor } from '../requirements/index.ts';
 import { type FoundSkill, scanShelf } from './scan.ts';
 import { type Shelf, type ShelfContext, shelvesOf } from './shelves.ts';
 
@@ -26,11 +27,17 @@ const EDITED_FRESH_MS = 30 * SECOND;
 const MANAGED_FRESH_MS = MINUTE;
 const RECORDED_FRESH_MS = 10 * MINUTE;
 
+/** An `incomplete` skill lacks something, and is offered all the same. An `unavailable` one is not offered. */
+export const SkillStatus = z.enum(['ready', 'incomplete', 'shadowed', 'unavailable', 'broken']);
+
+export const isUsable = ({ status }: Skill) => status === 'ready' || status === 'incomplete';
+
 export interface Skill extends FoundSkill {
   shelf: Shelf;
   /** The path of the skill's SKILL.md, in the form that the read tool takes. */
   location: string;
-  status: 'ready' | 'shadowed' | 'unavailable' | 'broken';
+  status: z.infer<typeof SkillStatus>;
+  lacks: Requirement[];
   problems: string[];
   /** The skill's line in the prompt. Undefined if the prompt does not list the skill. */
   line?: string;
@@ -41,16 +48,20 @@ const scans = new LRUCache<string, { revision: string | undefined; until: number
   sizeCalculation: ({ found }) => found.length + 1,
 });
 
-/** All of an agent's skills, the highest level first. With `fresh`, no earlier scan is reused. */
+/**
+ * All of an agent's skills, the highest level first, judged only by what they declare. With `fresh`, no earlier scan is
+ * reused.
+ */
 export async function readCatalog(
   context: ShelfContext,
   agent: Agent,
   { fresh = false } = {},
 ): Promise<Skill[]> {
   const { user, features } = context;
-  const [shelves, changed] = await Promise.all([
+  const [shelves, changed, unmet] = await Promise.all([
     shelvesOf(context, agent),
     user.records.get(SkillsChangedRecord, SKILLS_KEY),
+    unmetFor({ user, features, agent: agent.id }),
   ]);
 
   const onShelves = shelves.toReversed().map(async (shelf) => {
@@ -66,9 +77,7 @@ export async function readCatalog(
     return found.map((skill) => ({ ...skill, shelf, location: shelf.root + skill.path }));
   });
 
-  const means = await Promise.all(MEANS.in(features).map((meansOf) => meansOf({ user, agent: agent.id })));
-  const programs = means.flatMap((one) => one.programs ?? []);
-  return withLines(ranked((await Promise.all(onShelves)).flat(), programs));
+  return withLines(ranked((await Promise.all(onShelves)).flat(), unmet));
 }
 
 function freshFor(user: UserScope, { source }: Shelf, found: FoundSkill[], tookMs: number): number {
@@ -78,44 +87,49 @@ function freshFor(user: UserScope, { source }: Shelf, found: FoundSkill[], tookM
   return tookMs < FREE_SCAN_MS || found.length < 10 ? 0 : EDITED_FRESH_MS;
 }
 
-/** Only a skill that works hides another of its name. */
-function ranked(skills: Omit<Skill, 'status' | 'problems'>[], programs: string[]): Skill[] {
+/** Only a skill that is offered hides another of its name. */
+function ranked(
+  skills: Omit<Skill, 'status' | 'lacks' | 'problems'>[],
+  unmet: (requirements: Requirement[]) => Requirement[],
+): Skill[] {
+  const canInstall = unmet([{ kind: 'program', names: ['npm', 'pip', 'pip3'] }]).length === 0;
   const winners = new Map<string, string>();
   return skills.map((skill): Skill => {
+    const lacks = unmet(declaredBy(skill));
     const withStatus = (status: Skill['status'], ...reasons: string[]) => ({
       ...skill,
       status,
+      lacks,
       problems: [...reasons, ...skill.flaws],
     });
 
     if (skill.broken) return withStatus('broken', skill.broken);
-    const lacking = unmetRequirements(skill, programs);
-    if (lacking.length > 0) return withStatus('unavailable', ...lacking);
+    // The agent can ask for a variable and install a package, but only if it is told of the skill.
+    const isWithinReach = ({ kind }: Requirement) =>
+      kind === 'variable' || (kind === 'program' && skill.installable && canInstall);
+    if (!lacks.every(isWithinReach)) return withStatus('unavailable', ...describeLacks(lacks));
     const name = slugOf(skill.name) || skill.name;
     const winner = winners.get(name);
     if (winner) return withStatus('shadowed', `It is shadowed by ${winner}.`);
     winners.set(name, skill.location);
-    return withStatus('ready');
+    return withStatus(lacks.length > 0 ? 'incomplete' : 'ready', ...describeLacks(lacks));
   });
 }
 
-function unmetRequirements(
-  { requires: { bins, anyBins, env, config } }: FoundSkill,
-  available: string[],
-): string[] {
-  const isMissing = (bin: string) => !available.includes(bin);
-  const programs = [...bins.filter(isMissing), anyBins.every(isMissing) ? anyBins.join(' or ') : ''].filter(
-    Boolean,
-  );
-  return [
-    programs.length > 0 && `It needs a program that cannot run here: ${programs.join(', ')}.`,
-    env.length > 0 && `It needs a variable, and the shell has none: ${env.join(', ')}.`,
-    config.length > 0 && `It needs a setting of OpenClaw's: ${config.join(', ')}.`,
-  ].filter((reason) => reason !== false);
+export function declaredBy({ requires, systems, keyVariable }: FoundSkill): Requirement[] {
+  const each = (kind: Requirement['kind'], names: string[]) => names.map((name) => ({ kind, names: [name] }));
+  const all: Requirement[] = [
+    { kind: 'system', names: systems },
+    ...each('setting', requires.config),
+    ...each('program', requires.bins),
+    { kind: 'program', names: requires.anyBins },
+    ...each('variable', [...requires.env, ...(keyVariable ? [keyVariable] : [])]),
+  ];
+  return all.filter(({ names }) => names.length > 0).map((one) => ({ ...one, declared: true }));
 }
 
 function withLines(skills: Skill[]): Skill[] {
-  const offered = skills.filter(({ status, modelInvocable }) => status === 'ready' && modelInvocable);
+  const offered = skills.filter((skill) => isUsable(skill) && skill.modelInvocable);
   const lineOf = (skill: Skill, cut: number) => {
     const text = shownDescription(skill);
     return `${text.length > cut ? `${text.slice(0, cut).toWellFormed()}…` : text} (${skill.location})`;

@@ -7,7 +7,8 @@ import { AgentParams, json, problems } from '../../http/api.ts';
 import { byteResponses, RangeHeader, sendBytes } from '../../http/byte-range.ts';
 import { bytes, DeepPath, deep } from '../../http/deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../../http/paging.ts';
-import { readCatalog } from './catalog.ts';
+import { SkillStatus } from './catalog.ts';
+import { examineCatalog } from './readiness.ts';
 import { putOnShelf, removeFromShelf } from './shelf-files.ts';
 import { personalSkills, SkillSource } from './shelves.ts';
 
@@ -18,7 +19,7 @@ const SkillView = z
     source: SkillSource,
     /** The path of the skill's SKILL.md. */
     path: z.string(),
-    status: z.enum(['ready', 'shadowed', 'unavailable', 'broken']),
+    status: SkillStatus,
     problems: z.array(z.string()),
   })
   .openapi('Skill');
@@ -64,12 +65,10 @@ export function addRoutes(api: Api, features: Feature[]): void {
     const { user } = c.var;
     const { limit, cursor } = c.req.valid('query');
     const agent = await requireAgent(user, c.req.valid('param').agent);
-    const views = (await readCatalog({ user, features }, agent.value, { fresh: true })).map(
-      (skill, index) => ({
-        index,
-        view: SkillView.parse({ ...skill, source: skill.shelf.source, path: skill.location }),
-      }),
-    );
+    const views = (await examineCatalog({ user, features }, agent.value)).map((skill, index) => ({
+      index,
+      view: SkillView.parse({ ...skill, source: skill.shelf.source, path: skill.location }),
+    }));
     const page = await takePage(
       views.slice(Number(positionOf(cursor) ?? 0)),
       limit,

@@ -7,6 +7,7 @@ import { AgentParams, json, jsonBody, openWorkspace, problems } from '../../http
 import { addCarrierRoutes, outcomeResponses } from '../../http/carrier-routes.ts';
 import { pageOf, pageQuery, positionOf, takePage } from '../../http/paging.ts';
 import type { RecordType } from '../../platform/record-type.ts';
+import { addAliasRoutes } from './aliases.ts';
 import { exportFiles, exportPersonalSkills, OutgoingFile } from './export-files.ts';
 import {
   dropTemplates,
@@ -96,6 +97,7 @@ export function addRoutes(api: Api, features: Feature[]): void {
     );
   });
 
+  addAliasRoutes(api);
   addCarrierRoutes(api, 'transcripts', transcripts);
   addKindRoutes(api, recordsIn(features));
 }

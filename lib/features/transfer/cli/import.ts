@@ -11,6 +11,8 @@ import { STANDARD_NAMES, standardName } from '../../../core/workspace/prompt-fil
 import { derivedId } from '../../../platform/ids.ts';
 import type { Manifest } from '../manifest.ts';
 import { decoderFor } from './encoding.ts';
+import { addFindings } from './findings.ts';
+import { addOldPaths } from './old-paths.ts';
 import type { AgentPlan, Plan } from './plan.ts';
 import { count, type Report } from './report.ts';
 import { ALL_AGENTS, type Destination, type SendOptions, sendFiles, sendRecords } from './sender.ts';
@@ -33,6 +35,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
 
   try {
     const plan = await readSource(path, spool, decode);
+    if (plan.source !== 'export') addOldPaths(plan, spool);
     const options = {
       ...given,
       decode,
@@ -45,6 +48,8 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
       skipped: plan.skipped,
       warnings: [],
       converted: [],
+      aliases: [],
+      readiness: [],
       notes: [],
     };
 
@@ -152,7 +157,7 @@ async function importAgent(
       report.skipped.push({ path: `${kind}.json`, reason: `This server has no feature that keeps ${kind}.` });
   }
 
-  if (!dryRun) report.notes.push(...(await findingsOn(client, id)));
+  if (!dryRun) await addFindings(client, id, kinds.includes('schedules'), report);
 }
 
 async function adoptSettings(
@@ -195,32 +200,16 @@ async function adoptSettings(
   });
 }
 
-async function findingsOn(client: Client, id: string): Promise<string[]> {
-  const [skills, { parts }] = await Promise.all([
-    client.list('GET /v1/agents/{agent}/skills', { agent: id }, 10_000),
-    client.call('GET /v1/agents/{agent}/context', { agent: id }),
-  ]);
-  const unusable = skills.items.filter(
-    ({ status }) => status === 'broken' || status === 'unavailable',
-  ).length;
-  const cut = parts.filter(({ truncated }) => truncated).map(({ name }) => name);
-  return [
-    unusable > 0 &&
-      `Skills of ${id} that cannot be used here: ${unusable}. See \`wakeful skills --agent ${id}\`.`,
-    cut.length > 0 &&
-      `The prompt of ${id} has only part of ${cut.join(', ')}. See \`wakeful doctor --agent ${id}\`.`,
-  ].filter((note) => note !== false);
-}
-
-function advise({ agents, notes }: Report, plan: Plan, { enableSchedules }: ImportOptions): void {
+function advise({ agents, notes, dryRun }: Report, plan: Plan, { enableSchedules }: ImportOptions): void {
   const kinds = Object.values(agents).flatMap((one) => Object.entries(one));
+  if (dryRun) notes.push('What skills and schedules still lack is checked once they are imported.');
   if (!enableSchedules && kinds.some(([kind, counts]) => kind === 'schedules' && counts.created))
     notes.push(
       'Schedules are paused, so that nothing fires twice. Once the old agent is stopped, import again with --enable-schedules.',
     );
   if (plan.source === 'openclaw' && kinds.some(([kind]) => kind === 'schedules'))
     notes.push(
-      "Jobs' delivery settings do not come. A scheduled run reaches your inbox when the agent sends you a message.",
+      "Jobs' delivery channels do not come. A job that announced its result now asks the agent to send it to your inbox.",
     );
   if (
     plan.source === 'workspace' &&

@@ -5,6 +5,7 @@ import { describeIssues } from '../../../platform/environment.ts';
 import { messageOf } from '../../../platform/fault.ts';
 import { queryCopy } from '../../../platform/foreign-database.ts';
 import { derivedId } from '../../../platform/ids.ts';
+import { ANNOUNCE, Payload, promptFor } from './job-prompt.ts';
 import { readJson } from './plan.ts';
 
 const DATABASE = 'state/openclaw.sqlite';
@@ -34,7 +35,8 @@ const Job = z.object({
   timezone: text,
   tz: text,
   schedule: z.union([Timing, z.string().transform((expr) => Timing.parse({ expr }))]),
-  payload: z.object({ kind: text, message: text, text }).nullish(),
+  payload: Payload.nullish(),
+  delivery: z.object({ mode: text }).nullish().catch(undefined),
   message: text,
 });
 type Job = z.infer<typeof Job>;
@@ -48,7 +50,7 @@ const Rows = z.array(z.object({ job_json: z.string(), content: text }));
 
 export interface Jobs {
   /** `agent` is undefined for the default agent. */
-  schedules: { agent: string | undefined; name: string; item: unknown }[];
+  schedules: { agent: string | undefined; name: string; item: { message: string } }[];
   checklists: { agent: string | undefined; text: string }[];
 }
 
@@ -81,7 +83,7 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
       id: `sch_${derivedId(identity, uses.get(identity) ?? 0).slice(0, 12)}`,
       name: job.name?.trim().slice(0, 200) || undefined,
       enabled: job.enabled ?? true,
-      message: promptOf(job),
+      message: job.delivery?.mode === 'announce' ? `${promptOf(job)}\n\n${ANNOUNCE}` : promptOf(job),
       schedule: scheduleOf(job),
     };
     jobs.schedules.push({ agent, name, item });
@@ -89,14 +91,11 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
   return jobs;
 }
 
-const promptOf = ({ payload, message }: Job) => payload?.message ?? payload?.text ?? message;
+const promptOf = ({ payload, message }: Job) => (payload && promptFor(payload)) ?? message ?? '';
 
 function objectionTo(job: Job): string | undefined {
   if (isOpenClawsOwnJob(job)) return "It is OpenClaw's own. Wakeful has a heartbeat and dreams of its own.";
-  if (promptOf(job)) return undefined;
-  return /command|script/.test(job.payload?.kind ?? '')
-    ? 'It runs a program on the host.'
-    : 'It has no message.';
+  return promptOf(job) ? undefined : 'It has no message.';
 }
 
 function isOpenClawsOwnJob({ declarationKey, description, payload }: Job): boolean {

@@ -14,6 +14,8 @@ export interface AgentPlan {
   id: string;
   name?: string;
   files: PlannedFile[];
+  /** Where the settings and the home's layout say that the workspace was. A path may start with `~`. */
+  places?: string[];
   /** Records by kind. Each has the name that the report shows for it. */
   records: Record<string, { name: string; item: unknown }[]>;
   /** Only an export has a manifest and labels. */

@@ -1,5 +1,6 @@
 import type { Skipped } from '../../../cli/file-tree.ts';
 import type { Outcome } from '../../../core/lifecycle/import-outcome.ts';
+import { HOME } from '../../../core/workspace/aliases.ts';
 import type { Plan } from './plan.ts';
 
 const MAX_SHOWN = 10;
@@ -17,6 +18,10 @@ export interface Report {
   warnings: Skipped[];
   /** Files that `--encoding` turned into UTF-8. */
   converted: string[];
+  /** The absolute paths that now mean each agent's workspace. */
+  aliases: { agent: string; path: string }[];
+  /** Each skill and schedule, with what it still lacks. A dry run has none. */
+  readiness: { agent: string; kind: 'skill' | 'schedule'; name: string; lacks: string[] }[];
   notes: string[];
 }
 
@@ -27,6 +32,7 @@ export function count(
   name: string,
   { status, reason }: Outcome,
 ): void {
+  if (kind === 'aliases' && !reason) return void report.aliases.push({ agent, path: name });
   const kinds = Object.hasOwn(report.agents, agent) ? report.agents[agent] : undefined;
   const counts = { ...kinds?.[kind] };
   report.agents[agent] = { ...kinds, [kind]: { ...counts, [status]: (counts[status] ?? 0) + 1 } };
@@ -34,7 +40,8 @@ export function count(
     report.skipped.push({ path: `${agent}: ${kind.endsWith('files') ? name : `${kind} "${name}"`}`, reason });
 }
 
-export function describeReport({ dryRun, agents, skipped, warnings, converted, notes }: Report): string[] {
+export function describeReport(report: Report): string[] {
+  const { dryRun, agents, skipped, warnings, converted, aliases, readiness, notes } = report;
   const countLines = Object.entries(agents).flatMap(([agent, kinds]) => [
     agent === '*' ? 'For all your agents' : `Agent ${agent}`,
     ...Object.entries(kinds).map(
@@ -51,8 +58,30 @@ export function describeReport({ dryRun, agents, skipped, warnings, converted, n
     ...byReason('Not imported', skipped),
     ...byReason('Imported, but not in Unicode', warnings),
     ...byReason('Converted to UTF-8', changed),
+    ...byReason(
+      'Old paths that lead to the workspace',
+      aliases.map(({ agent, path }) => ({ path: path.replace(HOME, '~'), reason: `Agent ${agent}` })),
+    ),
+    ...describeReadiness(readiness),
     ...(notes.length > 0 ? ['', ...notes] : []),
   ];
+}
+
+function describeReadiness(readiness: Report['readiness']): string[] {
+  return [...new Set(readiness.map(({ agent }) => agent))].flatMap((agent) => {
+    const own = readiness.filter((one) => one.agent === agent);
+    const totals = ['skill', 'schedule'].flatMap((kind) => {
+      const all = own.filter((one) => one.kind === kind);
+      const ready = all.filter(({ lacks }) => lacks.length === 0);
+      return all.length > 0 ? `${ready.length} of ${all.length} ${kind}s` : [];
+    });
+    const lines = own.flatMap(({ kind, name, lacks }) =>
+      lacks.length > 0 ? [`  The ${kind} "${name}"`, ...lacks.map((lack) => `    ${lack}`)] : [],
+    );
+    const advice =
+      lines.length > 0 ? [`  \`wakeful doctor --agent ${agent}\` says what to do about each.`] : [];
+    return ['', `Ready for ${agent}: ${totals.join(', ')}`, ...lines, ...advice];
+  });
 }
 
 function byReason(heading: string, files: Skipped[]): string[] {

@@ -1,18 +1,18 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { Refused } from '../../../cli/client.ts';
-import { CONFIG, filesUnder, readFolder, type Skipped, subtree, type Tree } from '../../../cli/file-tree.ts';
+import { filesUnder, readFolder, type Skipped, subtree, type Tree } from '../../../cli/file-tree.ts';
 import { MAIN_AGENT } from '../../../core/accounts/agents.ts';
-import { standardName } from '../../../core/workspace/prompt-files.ts';
 import { EXPORT_FORMAT, LAYOUT } from '../layout.ts';
 import { Labels, Manifest } from '../manifest.ts';
 import { readArchive } from './archive.ts';
 import type { Decoder } from './encoding.ts';
+import { planWithin, withoutInternals } from './inner-home.ts';
 import { isOpenClawHome, planOpenClaw } from './openclaw.ts';
 import { type AgentPlan, type Plan, readJson } from './plan.ts';
 
 const Named = z
-  .object({ title: z.string(), name: z.string(), text: z.string(), session: z.string() })
+  .object({ title: z.string(), name: z.string(), text: z.string(), session: z.string(), path: z.string() })
   .partial()
   .catch({});
 
@@ -25,8 +25,7 @@ export async function readSource(path: string, spool: string, decode?: Decoder):
     : unwrapped(await readArchive(path, spool, decode), false);
   if (isExport(tree)) return planExport(tree);
 
-  const home = isOpenClawHome(tree) ? tree : homeWithin(tree);
-  const plan = home && planOpenClaw(home);
+  const plan = isOpenClawHome(tree) ? planOpenClaw(tree) : planWithin(tree);
   if (plan?.agents.length === 0 && plan.personalSkills.length === 0)
     throw new Refused(
       [`${path} holds no agent.`, ...plan.skipped.map((one) => `${one.path}: ${one.reason}`)].join('\n'),
@@ -41,38 +40,6 @@ export async function readSource(path: string, spool: string, decode?: Decoder):
     personalSkills: [],
     skipped,
   };
-}
-
-const HOME = /^(.*\/)?\.(openclaw|clawdbot|moltbot)\//;
-
-/** Finds an OpenClaw home that has other folders beside it, which its settings may name as workspaces. */
-function homeWithin(tree: Tree): Tree | undefined {
-  const paths = [...tree.keys()];
-  const homes = paths.some(standardName)
-    ? []
-    : [...new Set(paths.flatMap((path) => HOME.exec(path)?.[0] ?? []))];
-  const folder = homes.find((one) => isOpenClawHome(subtree(tree, one)));
-  if (!folder) return undefined;
-
-  const beside = [...subtree(tree, folder.replace(/[^/]+\/$/, ''))].filter(([path]) => !HOME.test(path));
-  const moved = beside.map(
-    ([path, entry]) =>
-      [`../${path}`, 'link' in entry && entry.link ? { link: `../${entry.link}` } : entry] as const,
-  );
-  return new Map([...subtree(tree, folder), ...moved]);
-}
-
-/** Leaves out OpenClaw's own folders, because some workspaces contain an OpenClaw home, or are one. */
-function withoutInternals(tree: Tree): Tree {
-  const own = [...tree.keys()].some((path) => CONFIG.test(path))
-    ? /^(identity|devices|state|browser|agents\/[^/]+\/(agent|sessions))\//
-    : HOME;
-  return new Map(
-    [...tree].map(([path, entry]) => {
-      const folder = (HOME.exec(path) ?? own.exec(path))?.[0];
-      return folder ? [folder.slice(0, -1), { skipped: "It is OpenClaw's own." }] : [path, entry];
-    }),
-  );
 }
 
 const isExport = (tree: Tree) =>
@@ -111,8 +78,8 @@ function planExport(tree: Tree): Plan {
     .filter(isRecords)
     .flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? [])) {
     records[kind] = (readJson(tree, `${kind}.json`, z.array(z.unknown()), skipped) ?? []).map((item) => {
-      const { title, name, text, session } = Named.parse(item);
-      return { name: title ?? name ?? text ?? session ?? '', item };
+      const { title, name, text, session, path } = Named.parse(item);
+      return { name: title ?? name ?? text ?? session ?? path ?? '', item };
     });
   }
 

@@ -1,0 +1,3 @@
+import { codeReading } from './reading/read.ts';
+
+export const THREAD_TASKS = [codeReading];
