@@ -32,6 +32,8 @@ const WORKER: Ability[] = [
   'embed',
   'callModel',
   'searchWeb',
+  'runSandboxes',
+  'endSandboxes',
 ];
 
 /** Besides `readRows`, which they all have. */
@@ -50,6 +52,7 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'addDevices',
     'useChannels',
     'dropDevices',
+    'endSandboxes',
   ],
   stream: [],
   // A user's first request makes their main agent, whichever function gets it.
@@ -68,6 +71,7 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'arm',
     'disarm',
     'dropDevices',
+    'endSandboxes',
   ],
   schedule: ['changeRows', 'ringBackground', 'arm'],
 };
@@ -83,7 +87,7 @@ export function grantPermissions(functions: Functions, resources: Resources): vo
     Validations.of(made.role ?? made).acknowledge({
       id: 'AwsSolutions-IAM5',
       reason:
-        "Users' objects, timers and devices are made at run time, so only their prefix can be named. X-Ray takes no resource.",
+        "Users' objects, timers and devices are made at run time, so only their prefix can be named. X-Ray and PassNetworkConnector take no resource.",
     });
   }
 }
@@ -102,6 +106,7 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     WAKEFUL_EMBEDDINGS: embedder = 'bedrock',
     WAKEFUL_EMBEDDINGS_MODEL: embedding = DEFAULT_BEDROCK_MODEL,
     WAKEFUL_BEDROCK_PREFIX: prefix,
+    WAKEFUL_MICROVM_IMAGE: image,
   } = variables;
   const { model, fallbackModel, smallModel } = readSettings(variables);
   const onBedrock = (id: string) => {
@@ -159,5 +164,11 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     addDevices: [[['sns:CreatePlatformEndpoint', 'sns:SetEndpointAttributes'], devices]],
     dropDevices: [[['sns:DeleteEndpoint'], devices]],
     push: [[['sns:Publish'], devices]],
+    // IAM authorizes every action on a MicroVM against its image, and gives PassNetworkConnector no resource.
+    runSandboxes: [
+      [['lambda:RunMicrovm', 'lambda:GetMicrovm', 'lambda:CreateMicrovmAuthToken'], [image]],
+      [['lambda:PassNetworkConnector'], [image && '*']],
+    ],
+    endSandboxes: [[['lambda:TerminateMicrovm'], [image]]],
   } satisfies Record<string, Grant[]>;
 }

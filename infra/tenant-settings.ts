@@ -7,6 +7,7 @@ import { Origin, readSettings } from '../lib/core/runs/settings.ts';
 import { Price } from '../lib/model/prices.ts';
 import { describeIssues } from '../lib/platform/environment.ts';
 import { messageOf } from '../lib/platform/fault.ts';
+import { readSandboxSettings } from '../lib/platform/sandbox/settings.ts';
 import { decodeText } from '../lib/text/text.ts';
 
 const arn = (service: string) =>
@@ -16,6 +17,27 @@ const arn = (service: string) =>
 const https = z.url({ protocol: /^https$/ });
 const dollars = z.number().nonnegative();
 const secret = arn('secretsmanager').regex(/-\w{6}$/, 'must be the whole ARN, with its six last characters');
+
+const SandboxSettings = z.strictObject(
+  {
+    dailySeconds: z.number().int().nonnegative().optional(),
+    pipIndex: z.string().optional(),
+    npmRegistry: z.string().optional(),
+    /** The sizes that Lambda offers. A machine may use four times as much, and is billed for what it uses above this. */
+    memoryMb: z.literal([512, 1024, 2048, 4096, 8192]).default(2048),
+    diskMb: z.number().int().optional(),
+    /** The version of Lambda's own base image, `al2023-1`, on which the container runs. */
+    baseImageVersion: z
+      .string()
+      .regex(/^\d+(\.\d+)?$/, 'must be like "1", in quotes')
+      .default('1'),
+  },
+  {
+    error: ({ code }) =>
+      code === 'invalid_type' ? 'must be an object, such as {}, or be left out' : undefined,
+  },
+);
+export type SandboxSettings = z.output<typeof SandboxSettings>;
 
 /** What an operator writes in tenants/NAME.json. Every field may be left out. */
 export const TenantSettings = z.strictObject({
@@ -81,6 +103,8 @@ export const TenantSettings = z.strictObject({
     .partial()
     .default({}),
   telegram: z.strictObject({ tokenSecret: secret }).optional(),
+  /** With this, `bash` runs real programs, in Lambda MicroVMs. */
+  sandbox: SandboxSettings.optional(),
   allowedOrigins: z.array(Origin).default([]),
   alarmEmail: z.email().optional(),
   runbookUrl: https.optional(),
@@ -105,8 +129,10 @@ export function parseTenantSettings(given: unknown, source = 'The settings'): Te
     // Otherwise a bad value would be found only when a function starts.
     readSettings(variablesOf(parsed.data));
     // These are the only ways in which a feature's variable can be given a wrong value.
-    if (parsed.data.push.contact || Object.keys(parsed.data.variables).length > 0)
+    const { push, sandbox, variables } = parsed.data;
+    if (push.contact || sandbox || Object.keys(variables).length > 0)
       checkWithFeatures(variablesOf(parsed.data));
+    checkSandboxDisk(parsed.data);
   } catch (error) {
     throw new Error(`${source}: ${messageOf(error).replace('Check the environment. ', '')}`);
   }
@@ -133,6 +159,7 @@ export function variablesOf({
   budgets,
   push,
   telegram,
+  sandbox,
   allowedOrigins,
   variables,
 }: TenantSettings): Record<string, string> {
@@ -159,12 +186,25 @@ export function variablesOf({
     PUSH_APNS_SANDBOX_ARN: push.apnsSandbox,
     PUSH_FCM_ARN: push.fcm,
     TELEGRAM_TOKEN_SECRET: telegram?.tokenSecret,
+    SANDBOX_DAILY_SECONDS: sandbox?.dailySeconds,
+    SANDBOX_DISK_MB: sandbox?.diskMb,
+    PIP_INDEX: sandbox?.pipIndex,
+    NPM_REGISTRY: sandbox?.npmRegistry,
     ALLOWED_ORIGINS: allowedOrigins.join(',') || undefined,
   };
   const set = Object.entries(named).flatMap(([name, value]) =>
     value === undefined ? [] : [[`WAKEFUL_${name}`, String(value)]],
   );
   return { ...variables, ...Object.fromEntries(set) };
+}
+
+/** A runner's disk is in memory, and half of the most that a machine may use is left to its programs. */
+function checkSandboxDisk(settings: TenantSettings): void {
+  if (!settings.sandbox) return;
+  const { diskMb } = readSandboxSettings(variablesOf(settings));
+  const most = 2 * settings.sandbox.memoryMb;
+  if (diskMb > most)
+    throw new Error(`sandbox.diskMb: must be at most ${most}, which is twice sandbox.memoryMb`);
 }
 
 /** The features load asynchronously and CDK cannot wait, so another process checks their variables. */

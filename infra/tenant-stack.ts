@@ -4,6 +4,7 @@ import { Api } from './api.ts';
 import { Heartbeat } from './heartbeat.ts';
 import { Monitoring } from './monitoring.ts';
 import { grantPermissions } from './permissions.ts';
+import { Sandbox } from './sandbox.ts';
 import { SignIn } from './sign-in.ts';
 import { Storage } from './storage.ts';
 import { parseTenantSettings, type TenantSettingsInput, variablesOf } from './tenant-settings.ts';
@@ -38,6 +39,8 @@ export class TenantStack extends Stack {
     const appUrl: string = Lazy.string({ produce: () => api.url });
     const signIn = identity ? undefined : new SignIn(this, 'SignIn', [appUrl, ...settings.signInRedirects]);
     const timers = new Timers(this, 'Timers');
+    const own = { ...variablesOf(settings), ...more };
+    const sandbox = settings.sandbox && new Sandbox(this, 'Sandbox', settings.sandbox, own);
     const shared = {
       WAKEFUL_TENANT: tenant,
       WAKEFUL_BACKGROUND_WORKERS: String(settings.backgroundWorkers),
@@ -45,8 +48,9 @@ export class TenantStack extends Stack {
       WAKEFUL_OIDC_AUDIENCE: identity?.audiences.join(',') ?? signIn?.client.userPoolClientId ?? '',
       ...storage.variables,
       ...timers.variables,
+      ...sandbox?.variables,
     };
-    const variables: Record<string, string> = { ...variablesOf(settings), ...more, ...shared };
+    const variables: Record<string, string> = { ...own, ...shared };
     const backend = { storage, variables, settings };
     const api = new Api(this, 'Api', backend);
     const workers = new Workers(this, 'Workers', backend);

@@ -15,6 +15,11 @@ test.each([
   [{ identity: { issuer: 'http://id.example.com', audiences: ['a'] } }, /issuer/],
   [{ allowedOrigins: ['https://app.example.com/path'] }, /allowedOrigins/],
   [{ variables: { WAKEFUL_SEARCH_API_KEY: 'secret' } }, /variables/],
+  [{ sandbox: true }, /sandbox: must be an object, such as \{\}/],
+  [{ sandbox: { memory: 2048 } }, /sandbox.*memory/],
+  [{ sandbox: { memoryMb: 3000 } }, /sandbox.memoryMb.*2048/],
+  [{ sandbox: { memoryMb: 512, diskMb: 2048 } }, /sandbox.diskMb: must be at most 1024/],
+  [{ sandbox: { dailySeconds: -1 } }, /sandbox.dailySeconds/],
 ])('%j is refused by name', (settings, message) => {
   expect(() => parseTenantSettings(settings)).toThrow(message);
 });

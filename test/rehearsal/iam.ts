@@ -1,3 +1,4 @@
+import { IMAGE_ARN, microvmOperation } from './microvms.ts';
 import { resolved } from './template.ts';
 
 const arn = (service, resource) => `arn:aws:${service}:us-east-1:123456789012:${resource}`;
@@ -55,6 +56,12 @@ const NEEDS = {
         form.get('PlatformApplicationArn') ?? form.get('EndpointArn') ?? form.get('TargetArn'),
       ],
     ];
+  },
+  lambda(request) {
+    const { name, input } = microvmOperation(request) ?? { name: 'Unknown', input: {} };
+    // A machine is authorized by its image, and a connector is passed even if the request names none.
+    const own = [name, input.imageIdentifier ?? IMAGE_ARN];
+    return name === 'RunMicrovm' ? [own, ['PassNetworkConnector', '*']] : [own];
   },
   bedrock({ url }) {
     const [, , model, how] = decodeURIComponent(url.pathname).split('/');

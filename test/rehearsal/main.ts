@@ -1,8 +1,8 @@
-// npm run rehearse
+// npm run rehearse [-- --sandbox]
 import { standalone } from './standalone.ts';
 
 console.log('Synthesizing the stack, and making its resources on moto …');
-const { model, stack } = await standalone();
+const { model, stack } = await standalone({ sandbox: process.argv.includes('--sandbox') });
 model.otherwise = { text: 'This is the rehearsal, and no model answers here.' };
 const variables = {
   WAKEFUL_URL: stack.outputs.ApiUrl,

@@ -9,6 +9,7 @@ import { SqsPoller } from '../support/sqs-poller.ts';
 import { gateway } from './gateway.ts';
 import { grantsOf } from './iam.ts';
 import { lambda } from './lambdas.ts';
+import { Microvms } from './microvms.ts';
 import { makeResources } from './resources.ts';
 import { startServices } from './services.ts';
 import { standIns } from './stand-ins.ts';
@@ -45,15 +46,16 @@ export async function rehearse(assembly, { moto, model, settings = {}, clock, po
     embedded: [],
     requests: 0,
   };
+  const TMPDIR = mkdtempSync(join(tmpdir(), 'wakeful-rehearsal-'));
+  const microvms = new Microvms(assembly.image, () => clock?.now() ?? Date.now(), TMPDIR);
   const onCall = ({ operation }) => polling && operation === 'SendMessage' && poller.look();
   const services = await startServices({
     moto,
     grants: stack.grants,
-    standIns: standIns({ stack, issuer, model, embedded: stack.embedded }),
+    standIns: standIns({ stack, issuer, model, embedded: stack.embedded, microvms }),
     onCall,
   });
 
-  const TMPDIR = mkdtempSync(join(tmpdir(), 'wakeful-rehearsal-'));
   const endpoints = {
     TMPDIR,
     AWS_ENDPOINT_URL_BEDROCK_RUNTIME: services.http2Url,
@@ -91,7 +93,7 @@ export async function rehearse(assembly, { moto, model, settings = {}, clock, po
   };
   const stopping = new AbortController();
   return Object.assign(stack, {
-    ...{ lambdas, poller, services, fetcher, fireTimers },
+    ...{ lambdas, poller, services, microvms, fetcher, fireTimers },
     token: (sub) => issuer.token({ sub, client_id: stack.variables.WAKEFUL_OIDC_AUDIENCE }),
     /** For `wakeful admin` and `wakeful smoke`. */
     operatorEnv: offline(services.url),
@@ -100,6 +102,7 @@ export async function rehearse(assembly, { moto, model, settings = {}, clock, po
     async keepTime(sweepEveryMs = 60_000) {
       for (let swept = Number.NEGATIVE_INFINITY; !stopping.signal.aborted; await sleep(1000)) {
         await fireTimers().catch(() => undefined);
+        await microvms.age();
         if (performance.now() - swept < sweepEveryMs || stopping.signal.aborted) continue;
         swept = performance.now();
         await lambdas.heartbeat.invoke({}).catch(() => undefined);
@@ -111,7 +114,7 @@ export async function rehearse(assembly, { moto, model, settings = {}, clock, po
       stopping.abort();
       poller.stop();
       for (const one of Object.values(lambdas)) one.close();
-      for (const server of [front, services, issuer]) server.stop();
+      for (const server of [front, services, issuer, microvms]) server.stop();
       rmSync(TMPDIR, { recursive: true, force: true, maxRetries: 5 });
     },
   });

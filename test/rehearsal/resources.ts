@@ -6,6 +6,7 @@ import { Scheduler } from '@aws-sdk/client-scheduler';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { SQS } from '@aws-sdk/client-sqs';
 import { API_KEY } from '../support/model-server.ts';
+import { CONNECTOR_ARN, IMAGE_ARN } from './microvms.ts';
 import { resolved } from './template.ts';
 
 /** In the order in which they can be made. Each gives what `Ref` and `Fn::GetAtt` would. moto's own CloudFormation skips too much. */
@@ -44,6 +45,8 @@ const MAKERS = {
     Ref: Name,
     Arn: (await new Scheduler().createScheduleGroup({ Name })).ScheduleGroupArn,
   }),
+  'Lambda::MicrovmImage': () => ({ ImageArn: IMAGE_ARN, LatestActiveImageVersion: '1.0' }),
+  'Lambda::NetworkConnector': () => ({ Arn: CONNECTOR_ARN }),
   async 'Cognito::UserPool'(PoolName, { UsernameAttributes, Policies }) {
     return {
       Ref: (await new CognitoIdentityProvider().createUserPool({ PoolName, UsernameAttributes, Policies }))

@@ -4,6 +4,7 @@ import { createServer as createHttp2Server } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { allows, needsOf } from './iam.ts';
+import { microvmOperation } from './microvms.ts';
 
 const JSON_TYPE = { 'content-type': 'application/x-amz-json-1.0' };
 
@@ -96,6 +97,7 @@ function callOf({ method, url, headers }, body) {
     input: isJson ? JSON.parse(body) : {},
     text: () => body.toString(),
   };
+  call.operation ??= microvmOperation(call)?.name;
   return { ...call, needs: caller && caller !== 'testing' ? needsOf(call) : [] };
 }
 

@@ -2,6 +2,7 @@ import { EventStreamCodec } from '@smithy/eventstream-codec';
 import { decodeJwt } from 'jose';
 import { vectorOf } from '../support/bag-of-words.ts';
 import { API_KEY } from '../support/model-server.ts';
+import { microvmOperation } from './microvms.ts';
 
 const json = (value) => ({
   status: 200,
@@ -14,7 +15,7 @@ const codec = new EventStreamCodec(
 );
 
 /** What moto lacks, or does in a way that would lead off this machine. */
-export function standIns({ stack, issuer, model, embedded }) {
+export function standIns({ stack, issuer, model, embedded, microvms }) {
   return {
     cloudformation() {
       const outputs = Object.entries(stack.outputs).map(
@@ -27,7 +28,8 @@ export function standIns({ stack, issuer, model, embedded }) {
       };
     },
 
-    lambda: () => json({ Environment: { Variables: stack.variables } }),
+    lambda: (call) =>
+      microvmOperation(call) ? microvms.answer(call) : json({ Environment: { Variables: stack.variables } }),
 
     /** moto's tokens name Amazon as their issuer, so they are signed again. */
     async 'cognito-idp'({ operation }, forward) {

@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { ModelServer } from '../support/model-server.ts';
 import { startMoto } from '../support/moto.ts';
 import { rehearse } from './rehearsal.ts';
-import { synthesize } from './template.ts';
+import { synthesize, synthesizeWithSandbox } from './template.ts';
 
 /** A rehearsal of the default tenant, outside any test. It ends with the process. */
-export async function standalone(options = {}) {
+export async function standalone({ sandbox = false, ...options } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'wakeful-synth-'));
   const [assembly, moto, model] = await Promise.all([
-    synthesize(folder),
+    sandbox ? synthesizeWithSandbox(folder) : synthesize(folder),
     startMoto(),
     new ModelServer().start(),
   ]);

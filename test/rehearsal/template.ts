@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
@@ -24,6 +24,13 @@ export async function synthesize(folder, { tenant = 'default', settings, root = 
   return readAssembly(out, tenant);
 }
 
+/** The default tenant with a sandbox. */
+export function synthesizeWithSandbox(folder) {
+  const settings = join(folder, 'sandbox.json');
+  writeFileSync(settings, '{ "sandbox": {} }');
+  return synthesize(folder, { settings });
+}
+
 export function readAssembly(out, tenant = 'default') {
   const read = (name) => JSON.parse(readFileSync(join(out, name), 'utf8'));
   const file = join(out, `Wakeful-${tenant}.template.json`);
@@ -38,7 +45,11 @@ export function readAssembly(out, tenant = 'default') {
       return [name, { id, ...Properties, file: join(out, Metadata['aws:asset:path'], `${name}.mjs`) }];
     }),
   );
-  return { out, file, template, resources, functions, validation: read('validation-report.json') };
+  const [image] = resources('Lambda::MicrovmImage').map(({ Properties }) => {
+    const [hash] = /\w{64}(?=\.zip)/.exec(JSON.stringify(Properties.CodeArtifact));
+    return { ...Properties, folder: join(out, `asset.${hash}`) };
+  });
+  return { out, file, template, resources, functions, image, validation: read('validation-report.json') };
 }
 
 /** Returns cfn-lint's exit code, followed by all that it printed. */

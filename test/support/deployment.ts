@@ -1,17 +1,31 @@
+import { mkdtempSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { expect, inject, onTestFinished } from 'vitest';
 import { rehearse } from '../rehearsal/rehearsal.ts';
-import { readAssembly } from '../rehearsal/template.ts';
+import { readAssembly, synthesizeWithSandbox } from '../rehearsal/template.ts';
 import { clientOf } from './client.ts';
 import { startModel } from './scripts.ts';
 
 /** The default tenant, synthesized once for the whole run. */
 export const assembly = () => readAssembly(inject('assembly'));
 
-/** A rehearsal for one test, which fails if a function makes a call that its policy does not allow. */
-export async function deploy(settings = {}, { from = assembly(), polling = false, clock } = {}) {
+let withSandbox;
+
+/** The same tenant with a sandbox. Few tests need it, so it is synthesized on first use, beside the other. */
+export function sandboxAssembly() {
+  withSandbox ??= synthesizeWithSandbox(mkdtempSync(join(dirname(inject('assembly')), 'sandbox-')));
+  return withSandbox;
+}
+
+/**
+ * A rehearsal for one test, which fails if a function makes a call that its policy or the SDK's schemas do not allow.
+ * As locally, a test has the real sandbox if it sets `WAKEFUL_SANDBOX` to `auto`.
+ */
+export async function deploy(settings = {}, { from, polling = false, clock } = {}) {
   const model = await startModel();
-  const stack = await rehearse(from, {
+  const template = from ?? (settings.WAKEFUL_SANDBOX === 'auto' ? await sandboxAssembly() : assembly());
+  const stack = await rehearse(template, {
     moto: inject('moto'),
     model,
     settings: { WAKEFUL_RATE_LIMIT: '100000', WAKEFUL_RECALL_MS: '30000', ...settings },
@@ -21,7 +35,7 @@ export async function deploy(settings = {}, { from = assembly(), polling = false
   onTestFinished(async () => {
     stack.stop();
     await new DynamoDB().deleteTable({ TableName: stack.variables.WAKEFUL_TABLE });
-    expect(stack.services.denied).toEqual([]);
+    expect([...stack.services.denied, ...stack.microvms.wrong]).toEqual([]);
   });
   return Object.assign(stack, {
     model,

@@ -5,7 +5,9 @@ export function addCommands(program: Command, loadApp: LoadApp): void {
   const { env } = process;
   program
     .command('smoke')
-    .description('check a deployment end to end: sign-in, a turn, its stream, search and a schedule')
+    .description(
+      'check a deployment end to end: sign-in, a turn, its stream, search, a schedule and the sandbox',
+    )
     .option('--tenant <name>', 'on AWS, as a temporary user; otherwise as you, at WAKEFUL_URL')
     .option('--stack <name>', 'its stack, if that is not Wakeful-TENANT')
     .option('--json', 'print JSON', false)

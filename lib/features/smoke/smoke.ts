@@ -1,9 +1,10 @@
 import { explain } from '../../cli/client.ts';
 import { makeAgent } from '../../cli/make-agent.ts';
 import { print } from '../../cli/print.ts';
-import { ApiError, type Client, type Run } from '../../client/index.ts';
+import { ApiError, type Checkup, type Client, type Run } from '../../client/index.ts';
 import { iso, MINUTE, pause, SECOND } from '../../platform/clock.ts';
 import { randomId } from '../../platform/ids.ts';
+import { requestCheckup } from '../doctor/index.ts';
 import { INDEX_LEASE_MS } from '../memory/index.ts';
 
 /** This wait is under the five minutes after which the sweep would hide a timer that does not work. */
@@ -16,6 +17,8 @@ export interface Check {
   name: string;
   ms: number;
   problem?: string;
+  /** What the deployment lacks by its operator's choice. It is no failure. */
+  warning?: string;
 }
 
 /**
@@ -46,6 +49,7 @@ export async function* smoke(client: Client, { timers }: { timers: boolean }): A
     });
     yield await check('search', () => findNote(client, agent));
     yield await check('schedule', () => fireReminder(client, agent, timers));
+    yield* checkSandbox(client, agent);
   } finally {
     yield await check('delete', () => eraseAgent(client, agent));
   }
@@ -92,6 +96,23 @@ async function fireReminder(client: Client, agent: string, timers: boolean): Pro
   );
 }
 
+/** The doctor borrows a runner, which has passed its self-test, and runs a script in it. An app with no shell has no such check. */
+async function* checkSandbox(client: Client, agent: string): AsyncIterable<Check> {
+  let findings: Checkup['findings'] = [];
+  const checked = await check('sandbox', async () => {
+    const checkup = await requestCheckup(client, agent, false);
+    // A checkup that no worker did has only the finding `server`.
+    findings = checkup.findings.filter(({ check }) => ['sandbox', 'server'].includes(check));
+  });
+  if (findings.length === 0 && !checked.problem) return;
+
+  const said = (wanted: string) =>
+    findings
+      .flatMap(({ status, message, advice }) => (status === wanted ? [message, advice ?? []].flat() : []))
+      .join(' ') || undefined;
+  yield { ...checked, problem: checked.problem ?? said('error'), warning: said('warning') };
+}
+
 /** If the answer to an earlier attempt was lost, the retry finds no agent, and that counts as success. */
 async function eraseAgent(client: Client, agent: string): Promise<void> {
   try {
@@ -105,7 +126,8 @@ export async function reportSmoke(checks: AsyncIterable<Check>, options: { json:
   const all: Check[] = [];
   for await (const one of checks) {
     all.push(one);
-    const line = `${one.problem ? 'FAILED' : 'ok    '}  ${one.name.padEnd(8)}  ${one.problem ?? `${one.ms} ms`}`;
+    const status = one.problem ? 'FAILED' : one.warning ? 'off' : 'ok';
+    const line = `${status.padEnd(6)}  ${one.name.padEnd(8)}  ${one.problem ?? one.warning ?? `${one.ms} ms`}`;
     if (!options.json) print(options, one, [line]);
   }
   if (options.json) print(options, { checks: all }, []);

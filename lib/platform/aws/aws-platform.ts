@@ -9,13 +9,13 @@ import { commaList, type Environment, readEnvironment } from '../environment.ts'
 import { randomId } from '../ids.ts';
 import { guardedOutbound } from '../outbound.ts';
 import type { Consumer, Platform } from '../platform.ts';
-import { noSandbox } from '../sandbox/sandbox.ts';
 import { oidcIdentity } from '../tokens.ts';
 import { bedrockEmbedder } from './bedrock-embedder.ts';
 import { DynamoTable } from './dynamo-table.ts';
 import { IndexCopies } from './index-copies.ts';
 import { managedSecrets } from './managed-secrets.ts';
 import { meteredLog } from './metrics.ts';
+import { microvmSandbox } from './microvms/open-sandbox.ts';
 import { S3Blobs } from './s3-blobs.ts';
 import { S3Bucket } from './s3-bucket.ts';
 import { SchedulerTimers } from './scheduler-timers.ts';
@@ -86,7 +86,7 @@ export function openAwsPlatform(
       },
     ),
     outbound: guardedOutbound(environment),
-    sandbox: noSandbox('The stack has no `sandbox` setting.'),
+    sandbox: microvmSandbox(environment, { table, clock, log, config: { requestHandler } }),
     identity: oidcIdentity({
       issuer: variables.WAKEFUL_OIDC_ISSUER,
       audiences: variables.WAKEFUL_OIDC_AUDIENCE,
