@@ -128,11 +128,11 @@ export function parseTenantSettings(given: unknown, source = 'The settings'): Te
   try {
     // Otherwise a bad value would be found only when a function starts.
     readSettings(variablesOf(parsed.data));
+    checkSandboxDisk(parsed.data);
     // These are the only ways in which a feature's variable can be given a wrong value.
     const { push, sandbox, variables } = parsed.data;
     if (push.contact || sandbox || Object.keys(variables).length > 0)
       checkWithFeatures(variablesOf(parsed.data));
-    checkSandboxDisk(parsed.data);
   } catch (error) {
     throw new Error(`${source}: ${messageOf(error).replace('Check the environment. ', '')}`);
   }

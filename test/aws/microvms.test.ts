@@ -14,7 +14,7 @@ import { MONDAY } from '../support/storage.ts';
 const MAIN = { user: 'alice', agent: 'main', generation: '1' };
 
 async function run({ stream }, text) {
-  const limits = { memoryMb: 512, processes: 32 };
+  const limits = { ms: MINUTE, memoryMb: 512, processes: 32 };
   const command = { text, variables: {}, links: [], required: [], watchedFolders: [], limits };
   const ran = await (await RunnerClient.open(stream)).run(command, () => undefined);
   return ran.stdout + ran.stderr;

@@ -55,7 +55,11 @@ async function expectSmokeToPass(stack) {
       .replace(/ +\d+ ms/g, '')
       .trim()
       .split('\n'),
-  ).toEqual(['sign-in', 'turn', 'stream', 'search', 'schedule', 'delete'].map((name) => `ok      ${name}`));
+  ).toEqual([
+    ...['sign-in', 'turn', 'stream', 'search', 'schedule'].map((name) => `ok      ${name}`),
+    expect.stringMatching(/^off +sandbox .*add `"sandbox": \{\}` to the tenant's settings/),
+    'ok      delete',
+  ]);
   expect(code).toBe(0);
   expect((await admin('users')).items).toEqual([]);
 }

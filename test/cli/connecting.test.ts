@@ -53,7 +53,7 @@ test('smoke passes, and leaves nothing, when the answer to every write is lost o
   const problems = [];
   for await (const { problem } of smoke(client, { timers: false })) problems.push(problem);
 
-  expect(problems).toEqual(Array(6).fill(undefined));
+  expect(problems).toEqual(Array(7).fill(undefined));
   expect((await me.get('/v1/agents')).items.map(({ id }) => id)).toEqual(['main']);
 });
 

@@ -20,6 +20,7 @@ test.each([
   [{ sandbox: { memoryMb: 3000 } }, /sandbox.memoryMb.*2048/],
   [{ sandbox: { memoryMb: 512, diskMb: 2048 } }, /sandbox.diskMb: must be at most 1024/],
   [{ sandbox: { dailySeconds: -1 } }, /sandbox.dailySeconds/],
+  [{ sandbox: { pipIndex: 'pypi.org/simple' } }, /WAKEFUL_PIP_INDEX/],
 ])('%j is refused by name', (settings, message) => {
   expect(() => parseTenantSettings(settings)).toThrow(message);
 });

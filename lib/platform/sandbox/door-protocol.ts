@@ -35,10 +35,11 @@ export function bytesOf(socket: WebSocket): Duplex {
       let start = 0;
       for (; chunk.length - start > MESSAGE_BYTES; start += MESSAGE_BYTES)
         socket.send(chunk.subarray(start, start + MESSAGE_BYTES));
-      // A send fails only on a socket that is closing, which its `close` event reports.
-      socket.send(chunk.subarray(start), () => done());
+      socket.send(chunk.subarray(start), done);
     },
   });
+  // A write fails only on a socket that is closing, which the writer's callback and the `close` event both report.
+  stream.on('error', () => undefined);
   socket.on('message', (data, isBinary) => {
     if (isBinary && !stream.destroyed && !stream.push(data)) socket.pause();
   });

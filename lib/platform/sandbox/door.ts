@@ -97,8 +97,10 @@ export class Door {
   /** The runner outlives the connection only if the worker says `keep`. */
   #relay(socket: WebSocket, runner: LaunchedRunner): void {
     const bytes = bytesOf(socket);
+    let isAttached = true;
     const detach = async (keep: boolean) => {
-      if (bytes.destroyed) return;
+      if (!isAttached) return;
+      isAttached = false;
       runner.stream.unpipe(bytes);
       bytes.unpipe(runner.stream).destroy();
       if (!keep) {
