@@ -9,7 +9,7 @@ import { A } from '../support/client.ts';
 import { attachedTo, pdfOf, picture } from '../support/documents.ts';
 import { mediaIn } from '../support/model-rules.ts';
 import { compoundFile, paragraph, slidesOf, wordOf } from '../support/office.ts';
-import { allOf, lastMessageOf, resultsOf, say, use } from '../support/scripts.ts';
+import { allOf, httpError, lastMessageOf, resultsOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
 import { typedClient } from '../support/typed-client.ts';
 import { newWorld } from '../support/world.ts';
@@ -139,6 +139,20 @@ test('however many pictures are read, a request holds the newest that fit, and s
   expect(resultsOf(model.requests[1]).at(-1).content).toContain('Not shown');
   expect(resultsOf(model.requests[2])[0].content).toContain('no longer shown');
   expect(resultsOf(model.requests[3]).at(-1).content).toContain('Not shown');
+});
+
+test('a compaction leaves the pictures behind and says so, and keeps the files that were attached', async () => {
+  const { alice, model } = await newWorld();
+  model.small = smallModel({ facts: [], summary: 'A chart was checked.' });
+  await alice.write('a.png', await picture().png().toBuffer());
+  const tooLong = httpError(400, 'invalid_request_error', { message: 'prompt is too long' });
+  model.will(use('attach', { path: 'a.png' }), reading('a.png'), tooLong, say('Here.'));
+
+  const run = await alice.ask('Send it');
+
+  expect(run).toMatchObject({ reply: 'Here.', attachments: [{ name: 'a.png' }] });
+  expect(model.requests.map((request) => picturesIn(request).length)).toEqual([0, 0, 1, 0]);
+  expect(allOf(model.requests[3])).toContain('Its picture is no longer shown');
 });
 
 test('search finds any file by name and documents by content, with their labels, and recall brings none', async () => {
