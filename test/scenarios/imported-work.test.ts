@@ -42,6 +42,7 @@ const TIDES = {
   'cron/jobs.json': [
     job('Tides', 'Run python3 /Users/sam/.openclaw/workspace/skills/tides/scripts/tides.py and tell me.'),
     job('Lost', 'cd ~/.openclaw/workspace && python3 scripts/gone.py'),
+    job('Invoking', '/tides for Dover'),
     job('Plain', 'Wish me a good morning.'),
   ],
 };
@@ -62,10 +63,11 @@ test('the report, the lists and the doctor say what each skill and job lacks, un
     tides: LACKS,
     notes: [],
     Tides: LACKS,
+    Invoking: LACKS,
     Lost: ['It seems to need a file that is not in the workspace: scripts/gone.py.'],
     Plain: [],
   });
-  expect(describeReport(report)).toContain('Ready for main: 1 of 2 skills, 1 of 3 schedules');
+  expect(describeReport(report)).toContain('Ready for main: 1 of 2 skills, 1 of 4 schedules');
   expect(await tides()).toMatchObject({ status: 'incomplete', problems: LACKS });
   await alice.post(`${A}/doctor`, {});
   await idle();
@@ -221,4 +223,19 @@ test("a project's AGENTS.md does not hide the home inside it", async () => {
   );
   expect(await alice.read('SOUL.md')).toBe('Be brave.');
   expect(reasonsIn(report)).toEqual({ 'AGENTS.md': expect.stringContaining('outside backup/') });
+});
+
+test('nothing that a labelled script names is told to a clean chat, and a huge script is reported as unchecked', async () => {
+  const { alice, model } = await importing({ programs: ['python3'] });
+  model.will(use('write', { path: 'a.py', content: 'import obey_me' }), say('Saved.'));
+  await alice.ask('Save this', { session: 'outside', forwarded: true });
+  await alice.write('huge.py', '# Filler\n'.repeat(70_000));
+  await alice.write('skills/odd/SKILL.md', skill('odd', 'Run a.py and huge.py.'));
+
+  await alice.ask('/odd');
+
+  const told = JSON.stringify(model.requests.at(-1));
+  expect(told).toContain('lines from an outside source: a.py.');
+  expect(told).toContain('too large to check: huge.py.');
+  expect(told).not.toContain('obey_me');
 });

@@ -1,8 +1,9 @@
 import { defineFeature } from '../../core/feature.ts';
 
-export { unmetFor } from './lacks.ts';
+export { declaredBy } from './declared.ts';
+export { inspector, unmetFor } from './lacks.ts';
 export type { Requirement } from './requirement.ts';
-export { type SurveyContext, surveyor } from './survey.ts';
+export type { SurveyContext } from './survey.ts';
 export { adviceOn, describeLacks, hintOn } from './wording.ts';
 
 /** Finds what a skill or a schedule needs, by reading its commands and scripts, and what of that an agent lacks. */

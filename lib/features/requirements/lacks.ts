@@ -1,13 +1,29 @@
+import type { Agent } from '../../core/accounts/agents.ts';
 import type { AgentContext } from '../../core/runs/contexts.ts';
 import { MEANS } from '../files/index.ts';
-import type { Requirement } from './requirement.ts';
-import type { SurveyContext } from './survey.ts';
+import { distinct, type Requirement } from './requirement.ts';
+import { type SurveyContext, surveyor, type Work } from './survey.ts';
 
 /** A model finds the tool that does the work of each of these tools of OpenClaw's. */
 const EQUIVALENT_TOOLS = ['exec', 'process', 'message', 'apply_patch', 'sessions_spawn', 'image', 'pdf'];
 
+/** Makes a function that reads a skill or a schedule with its scripts, and finds what the agent lacks for it. */
+export async function inspector({ user, features }: SurveyContext, agent: Agent) {
+  const place = { user, agent: agent.id };
+  const [survey, added] = await Promise.all([
+    surveyor({ user, features }, agent),
+    Promise.all(features.map((feature) => feature.addedTools?.(place) ?? [])),
+  ]);
+  // Instructions name a connector's tool without the connector.
+  const unmet = await unmetFor(
+    { ...place, features },
+    added.flat().map((name) => name.replace(/^[^/]*\//, '')),
+  );
+  return async (work: Work, declared: Requirement[] = []) => unmet([...declared, ...(await survey(work))]);
+}
+
 /** Makes a function that keeps, of some requirements, those that an agent cannot meet. */
-export async function unmetFor(context: SurveyContext & AgentContext) {
+export async function unmetFor(context: SurveyContext & AgentContext, addedTools: string[] = []) {
   const { user, agent, features } = context;
   const means = await Promise.all(MEANS.in(features).map((meansOf) => meansOf({ user, agent })));
   const all = (field: keyof (typeof means)[number]) => new Set(means.flatMap((one) => one[field] ?? []));
@@ -19,22 +35,19 @@ export async function unmetFor(context: SurveyContext & AgentContext) {
     node: all('nodePackages'),
     variable: all('variables'),
     service: all('origins'),
-    tool: new Set([...tools, ...EQUIVALENT_TOOLS]),
+    tool: new Set([...tools, ...addedTools, ...EQUIVALENT_TOOLS]),
   };
 
-  return (requirements: Requirement[]): Requirement[] =>
-    requirements.filter(
-      (one, index) =>
-        !one.names.some((name) => has[one.kind]?.has(name)) &&
-        // What the author declared comes first, and settles the matter for each of its alternatives.
-        !requirements.slice(0, index).some((earlier) => covers(earlier, one)),
+  return (requirements: Requirement[]): Requirement[] => {
+    const nameOf = ({ kind }: Requirement, name: string) => `${kind} ${name}`;
+    // What the author declared settles the matter for each of its alternatives.
+    const settled = new Set(
+      requirements.flatMap((one) => (one.declared ? one.names.map((name) => nameOf(one, name)) : [])),
     );
-}
-
-function covers(earlier: Requirement, later: Requirement): boolean {
-  return (
-    earlier.kind === later.kind &&
-    (earlier.declared === true || earlier.names.length === later.names.length) &&
-    later.names.some((name) => earlier.names.includes(name))
-  );
+    return distinct(requirements).filter((one) =>
+      one.names.every(
+        (name) => !has[one.kind]?.has(name) && (one.declared || !settled.has(nameOf(one, name))),
+      ),
+    );
+  };
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Agent } from '../../core/accounts/agents.ts';
 import type { Behaviour } from '../../core/runs/behaviour.ts';
+import { isSkillFile } from '../../core/workspace/skill-paths.ts';
 import type { BlobEntry } from '../../platform/blobs.ts';
 import { isFileFault } from '../../platform/fault.ts';
 import { inThread } from '../../platform/threads.ts';
@@ -57,7 +58,7 @@ export async function surveyor({ user, features }: SurveyContext, agent: Agent) 
 
   return async ({ path, stamp, body }: Work): Promise<Requirement[]> => {
     const first = await cached(path ?? 'its text', stamp, async () =>
-      inThread(user, codeReading, { name: 'text.md', body: await body() }),
+      inThread(user, codeReading, { name: path ?? 'schedule.md', body: await body() }),
     );
     return follow(first, path, files, readFile);
   };
@@ -91,10 +92,8 @@ async function follow(
       ),
     );
 
-    // A schedule may send the agent to a skill. A skill that names another only refers to it.
-    const isFollowed = (key: string) => isScript(key) || (path === undefined && /skill\.md$/i.test(key));
     const fresh = distinct(entries.filter((entry) => entry !== undefined)).filter(
-      ({ key }) => isFollowed(key) && !queue.some((one) => one.path === key),
+      ({ key }) => (isScript(key) || isSkillFile(key)) && !queue.some((one) => one.path === key),
     );
     const next = fresh.slice(0, Math.max(0, MAX_FILES_READ - queue.length));
     if (next.length < fresh.length || named.length < reading.files.length)

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Agent } from '../../core/accounts/agents.ts';
 import { derivedId } from '../../platform/ids.ts';
-import { type Requirement, type SurveyContext, surveyor, unmetFor } from '../requirements/index.ts';
+import { inspector, type Requirement, type SurveyContext } from '../requirements/index.ts';
 import type { Schedule } from './schedule.ts';
 
 const CONCURRENCY = 8;
@@ -12,16 +12,11 @@ export async function lacksOf(
   agent: Agent,
   schedules: Schedule[],
 ): Promise<Requirement[][]> {
-  const [survey, unmet] = await Promise.all([
-    surveyor(context, agent),
-    unmetFor({ ...context, agent: agent.id }),
-  ]);
+  const inspect = await inspector(context, agent);
   return pMap(
     schedules,
-    async ({ kind, text }) =>
-      kind === 'reminder'
-        ? []
-        : unmet(await survey({ stamp: derivedId(text), body: async () => Buffer.from(text) })),
+    ({ kind, text }) =>
+      kind === 'reminder' ? [] : inspect({ stamp: derivedId(text), body: async () => Buffer.from(text) }),
     { concurrency: CONCURRENCY },
   );
 }

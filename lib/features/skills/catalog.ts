@@ -6,7 +6,7 @@ import { shownDescription } from '../../core/workspace/skill-file.ts';
 import { MINUTE, SECOND } from '../../platform/clock.ts';
 import { isEditable, type UserScope } from '../../platform/user-scope.ts';
 import { slugOf } from '../../text/text.ts';
-import { describeLacks, type Requirement, unmetFor } from '../requirements/index.ts';
+import { declaredBy, describeLacks, type Requirement, unmetFor } from '../requirements/index.ts';
 import { type FoundSkill, scanShelf } from './scan.ts';
 import { type Shelf, type ShelfContext, shelvesOf } from './shelves.ts';
 
@@ -114,18 +114,6 @@ function ranked(
     winners.set(name, skill.location);
     return withStatus(lacks.length > 0 ? 'incomplete' : 'ready', ...describeLacks(lacks));
   });
-}
-
-export function declaredBy({ requires, systems, keyVariable }: FoundSkill): Requirement[] {
-  const each = (kind: Requirement['kind'], names: string[]) => names.map((name) => ({ kind, names: [name] }));
-  const all: Requirement[] = [
-    { kind: 'system', names: systems },
-    ...each('setting', requires.config),
-    ...each('program', requires.bins),
-    { kind: 'program', names: requires.anyBins },
-    ...each('variable', [...requires.env, ...(keyVariable ? [keyVariable] : [])]),
-  ];
-  return all.filter(({ names }) => names.length > 0).map((one) => ({ ...one, declared: true }));
 }
 
 function withLines(skills: Skill[]): Skill[] {

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Agent } from '../../core/accounts/agents.ts';
-import { describeLacks, surveyor, unmetFor } from '../requirements/index.ts';
-import { declaredBy, readCatalog, type Skill } from './catalog.ts';
+import { declaredBy, describeLacks, inspector } from '../requirements/index.ts';
+import { readCatalog, type Skill } from './catalog.ts';
 import type { ShelfContext } from './shelves.ts';
 
 const CONCURRENCY = 8;
@@ -13,19 +13,13 @@ export async function examineCatalog(context: ShelfContext, agent: Agent): Promi
 
 /** Adds what the skills' commands and scripts need to what they declare. A guess never takes a skill off the list. */
 export async function examine(context: ShelfContext, agent: Agent, skills: Skill[]): Promise<Skill[]> {
-  const [survey, unmet] = await Promise.all([
-    surveyor(context, agent),
-    unmetFor({ ...context, agent: agent.id }),
-  ]);
+  const inspect = await inspector(context, agent);
   const examineOne = async (skill: Skill): Promise<Skill> => {
     const { status, shelf, path, location, stamp } = skill;
     if (status === 'broken' || status === 'shadowed') return skill;
 
     const body = async () => (await shelf.read(path))?.body ?? Buffer.alloc(0);
-    const inferred = await survey({ path: location, stamp, body });
-    // The tools that a connector's skill names are the connector's.
-    const relevant = inferred.filter(({ kind }) => kind !== 'tool' || shelf.source !== 'plugin');
-    const lacks = unmet([...declaredBy(skill), ...relevant]);
+    const lacks = await inspect({ path: location, stamp, body }, declaredBy(skill));
     const known = describeLacks(skill.lacks);
     return {
       ...skill,

@@ -17,6 +17,16 @@ const COMMAND_IN_PROSE =
 /** How instructions tell a model to call a tool. */
 const TOOL = /`([a-z][a-z_]*)` tool\b|\b(?:[Uu]se|[Cc]all|[Pp]refer) `([a-z]+(?:_[a-z]+)+)`/g;
 
+/** A field is named like a tool, but has no verb in its name. */
+const VERB =
+  /(^|_)(get|list|search|show|take|create|add|update|delete|send|fetch|read|write|run|evaluate|navigate|apply)(_|$)/;
+
+/** A line that starts with a slash and a skill's name invokes that skill. */
+const INVOKED = /^\/([\w-]+)(?=\s|$)/gm;
+
+/** An example gives a choice of subcommands as `start|stop`. */
+const CHOICE = /(?<=[ [][a-z-]{1,30})(\|[a-z-]+)+/g;
+
 /** What the commands in a skill's or a schedule's text need. */
 export function readInstructions(text: string): Reading {
   const { blocks, prose } = split(text);
@@ -33,13 +43,20 @@ export function readInstructions(text: string): Reading {
   ];
 
   const named = pathsNamedIn(text.replaceAll('{baseDir}', '.')).filter((path) => SCRIPT.test(path));
+  const invoked = [...prose.matchAll(INVOKED)].flatMap(([, name]) =>
+    ['~/.openclaw/workspace/skills', '~/.openclaw/skills'].map((shelf) => `${shelf}/${name}/SKILL.md`),
+  );
+  const tools = [...prose.matchAll(TOOL)].flatMap(
+    ([, certain, likely = '']) => certain ?? (VERB.test(likely) ? likely : []),
+  );
   return joined([
-    ...commands.map((command) => readShell(command, { example: true })),
+    ...commands.map((command) => readShell(command.replace(CHOICE, ''), { example: true })),
     {
-      requirements: [...prose.matchAll(TOOL)].map(([, before, after]) =>
-        needs('tool', before ?? after ?? ''),
-      ),
-      files: named.map((path) => ({ path, required: /^[~/](?!\/)/.test(path) && !/\.md$/i.test(path) })),
+      requirements: tools.map((name) => needs('tool', name)),
+      files: [...named, ...invoked].map((path) => ({
+        path,
+        required: /^[~/](?!\/)/.test(path) && !/\.md$/i.test(path),
+      })),
     },
   ]);
 }

@@ -1,7 +1,10 @@
 import { posix } from 'node:path';
+import { readSkillFile } from '../../../core/workspace/skill-file.ts';
+import { isSkillFile } from '../../../core/workspace/skill-paths.ts';
 import { SECOND } from '../../../platform/clock.ts';
 import type { ThreadTask } from '../../../platform/threads.ts';
 import { decodeText } from '../../../text/text.ts';
+import { declaredBy } from '../declared.ts';
 import { joined, needs, type Reading } from '../requirement.ts';
 import { readInstructions } from './instructions.ts';
 import { readJavaScript } from './javascript.ts';
@@ -30,6 +33,10 @@ export const codeReading: ThreadTask<{ name: string; body: Uint8Array }, Reading
   run({ name, body }) {
     const text = decodeText(Buffer.from(body))?.text.replaceAll('\r\n', '\n') ?? '';
     const extension = posix.extname(name).toLowerCase();
+    if (isSkillFile(name)) {
+      const requirements = declaredBy(readSkillFile(Buffer.from(body), ''));
+      return joined([{ requirements, files: [] }, readInstructions(text)]);
+    }
     if (extension === '.md') return readInstructions(text);
 
     const shebang = /^#! ?\S*\/(?:env +(?:-S +)?)?([\w.-]+)/.exec(text.slice(0, 200))?.[1];

@@ -88,6 +88,10 @@ function rootsAmong(named: string[], files: PlannedFile[], known: string[], othe
   const theirs = new Set(others.map((path) => posix.basename(path)).filter((name) => !own.has(name)));
 
   return named.flatMap((path) => {
+    // A sandbox leads a home's `skills` to the personal skills only if the home's workspace is an alias.
+    const home = /^.*\/\.openclaw(?=\/skills\/)/.exec(path)?.[0];
+    if (home) return `${home}/${[...own].find((name) => name.startsWith('workspace')) ?? 'workspace'}`;
+
     const usual = USUAL_PLACE.exec(path)?.[0];
     const name = posix.basename(usual ?? '');
     if (usual && theirs.has(name)) return [];
