@@ -6,8 +6,11 @@ import { A } from '../support/client.ts';
 import { httpError, say } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
+// Tests have only the simulated shell, which the doctor warns of.
 const examine = async (user, fix = false) =>
-  (await user.post(`${A}/doctor?wait=50`, { fix })).findings.filter(({ status }) => status !== 'ok');
+  (await user.post(`${A}/doctor?wait=50`, { fix })).findings.filter(
+    ({ check, status }) => status !== 'ok' && check !== 'sandbox',
+  );
 
 test('the doctor finds nothing wrong with a sound agent, and says what to do about a bad key, file or skill', async () => {
   const { alice, model } = await newWorld();

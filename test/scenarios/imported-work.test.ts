@@ -11,7 +11,11 @@ import { newWorld } from '../support/world.ts';
 
 /** A world whose programs are exactly `means`, whatever this computer has. */
 async function importing(means = {}) {
-  const given = { name: 'means', provides: [MEANS.add(async () => means)] };
+  const given = {
+    name: 'means',
+    provides: [MEANS.add(async () => means)],
+    addedTools: async () => ['chrome/take_snapshot'],
+  };
   const world = await newWorld({ without: ['shell'], features: [given] });
   // Whether a temporary folder can be an alias depends on where this computer keeps them.
   const aliases = async (agent = 'main') =>
@@ -38,7 +42,10 @@ const TIDES = {
   'workspace/skills/tides/scripts/api.py':
     'import os, requests\nrequests.get("https://api.tides.test", auth=os.environ["TIDES_KEY"])\n',
   'workspace/skills/tides/scripts/test_tides.py': 'import pytest\n',
-  'skills/notes/SKILL.md': skill('notes', 'Take notes. For example, `python3 path/to/yours.py`.'),
+  'skills/notes/SKILL.md': skill(
+    'notes',
+    'Use `take_snapshot` and take notes. For example, `python3 path/to/yours.py`.',
+  ),
   'cron/jobs.json': [
     job('Tides', 'Run python3 /Users/sam/.openclaw/workspace/skills/tides/scripts/tides.py and tell me.'),
     job('Lost', 'cd ~/.openclaw/workspace && python3 scripts/gone.py'),

@@ -144,7 +144,10 @@ test('the bundled skills are flawless, and name only tools that there are', asyn
   const tools = FEATURES.flatMap((feature) => feature.tools ?? []).map(({ name }) => name);
   const skills = await listed(alice);
 
-  expect(skills.map(({ problems }) => problems)).toEqual(Array(7).fill([]));
+  // The simulated shell has no Python.
+  expect(skills.flatMap(({ name, problems }) => problems.map((problem) => `${name}: ${problem}`))).toEqual([
+    'data-and-documents: It needs a program that cannot run here: python3.',
+  ]);
   for (const { path } of skills) {
     const text = (await BUNDLED.read(path.replace('@bundled/', ''))).body.toString();
     expect(tools).toEqual(

@@ -20,8 +20,8 @@ const RESERVED =
 export const Alias = z
   .string()
   .max(600)
-  .regex(
-    /^(\/(?!\.\.?(\/|$))[^/\p{Cc}]+)+$/u,
+  .refine(
+    (path) => /^(\/(?!\.\.?(\/|$))[^/\p{Cc}]+)+$/u.test(path),
     'must be an absolute path, with no ".." and no slash at its end',
   )
   .refine((path) => !RESERVED.test(path), 'is a folder that the sandbox needs for itself');
