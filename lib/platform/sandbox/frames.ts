@@ -29,17 +29,26 @@ export async function readFrame(stream: Readable): Promise<Frame<string>> {
   return { message: rest.toString('utf8', 0, jsonBytes), body: rest.subarray(jsonBytes) };
 }
 
+/** It takes what has come before it waits, because a stream that holds anything is `readable` again at once. */
 async function readExactly(stream: Readable, size: number): Promise<Buffer> {
-  for (;;) {
-    const bytes: unknown = stream.read(size);
-    if (Buffer.isBuffer(bytes) && bytes.length === size) return bytes;
-    if (bytes !== null || !stream.readable) throw new Error('The connection has ended.');
-    await new Promise<void>((resolve) => {
-      const wake = () => {
-        stream.off('readable', wake).off('close', wake).off('end', wake);
-        resolve();
-      };
-      stream.on('readable', wake).on('close', wake).on('end', wake);
-    });
+  const chunks: Buffer[] = [];
+  for (let left = size; left > 0; ) {
+    const chunk: Buffer | null = stream.read(Math.min(left, stream.readableLength || 1));
+    if (chunk) {
+      chunks.push(chunk);
+      left -= chunk.length;
+    } else if (stream.readable) await untilReadable(stream);
+    else throw new Error('The connection has ended.');
   }
+  return Buffer.concat(chunks);
+}
+
+function untilReadable(stream: Readable): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      stream.off('readable', wake).off('close', wake).off('end', wake);
+      resolve();
+    };
+    stream.on('readable', wake).on('close', wake).on('end', wake);
+  });
 }
