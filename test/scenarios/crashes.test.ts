@@ -250,3 +250,30 @@ test('a run that was interrupted days ago is failed instead of acting late', asy
   expect(await world.alice.ended(run)).toMatchObject({ status: 'failed', error: { code: 'run_expired' } });
   expect(world.model.requests).toHaveLength(1);
 });
+
+test('a crash after any write sends each attached file once, from one copy', async () => {
+  const fuse = new Fuse();
+  const world = await newWorld({ around: fuse.around });
+  const { alice, model } = world;
+  await alice.write('a.csv', 'A');
+  model.otherwise = plan(use('attach', { path: 'a.csv' }), say('Here.'));
+  await world.idle();
+  fuse.blowAfter(Number.POSITIVE_INFINITY);
+  await alice.ask('Go', { session: 'whole' });
+  const { writes } = fuse;
+
+  // The first two writes accept the message and ring for it.
+  for (let limit = 3; limit < writes; limit++) {
+    await world.idle();
+    fuse.blowAfter(limit);
+    const accepted = await alice.send('Go', { session: `s${limit}` });
+    await fuse.blowing;
+    await world.kill(fuse, MINUTE);
+    await world.pass(MINUTE);
+
+    expect(await alice.ended(accepted)).toMatchObject({ notices: [], attachments: [{ name: 'a.csv' }] });
+    const { items } = await alice.get(`${A}/files`);
+    expect(items.filter(({ path }) => path.startsWith('attachments/'))).toHaveLength(limit - 1);
+  }
+  expect(writes).toBeGreaterThan(8);
+});

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { picture } from '../support/documents.ts';
-import { Fuse } from '../support/faults.ts';
 import { byKind, messagesOf, plan, resultsOf, say, use } from '../support/scripts.ts';
 import { smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
@@ -110,30 +109,4 @@ test("a forget erases the words from a file's name, and a forgotten file's copie
   const left = [await alice.ended(run), await inboxOf(alice), await alice.get(`${A}/sessions/main/messages`)];
   expect(JSON.stringify(left)).not.toContain('Zanzibar');
   expect(await copiesOf(alice)).toMatchObject([{ path: run.attachments[1].path }]);
-});
-
-test('a crash after any write sends each file once, from one copy', async () => {
-  const fuse = new Fuse();
-  const world = await newWorld({ around: fuse.around });
-  const { alice, model } = world;
-  await alice.write('a.csv', 'A');
-  model.otherwise = plan(attach('a.csv'), say('Here.'));
-  await world.idle();
-  fuse.blowAfter(Number.POSITIVE_INFINITY);
-  await alice.ask('Go', { session: 'whole' });
-  const { writes } = fuse;
-
-  // The first two writes accept the message and ring for it.
-  for (let limit = 3; limit < writes; limit++) {
-    await world.idle();
-    fuse.blowAfter(limit);
-    const accepted = await alice.send('Go', { session: `s${limit}` });
-    await fuse.blowing;
-    await world.kill(fuse, MINUTE);
-    await world.pass(MINUTE);
-
-    expect(await alice.ended(accepted)).toMatchObject({ notices: [], attachments: [{ name: 'a.csv' }] });
-    expect(await copiesOf(alice)).toHaveLength(limit - 1);
-  }
-  expect(writes).toBeGreaterThan(8);
 });
