@@ -13,7 +13,8 @@ const RUN_AS_MODULE = /\bpython[\d.]{0,5} +-m +([\w.]+)/g;
  * that starts with a variable is given without it, and `$HOME` is given as `~`.
  */
 export function pathsNamedIn(text: string): string[] {
-  const words = WORDS.flatMap((word) => text.match(word) ?? []).filter(
+  const local = text.replace(/https?:\/\/[\w./%~@:+-]+/g, ' ');
+  const words = WORDS.flatMap((word) => local.match(word) ?? []).filter(
     (word) => word.length <= MAX_PATH_CHARS && /[./]\w|[./]\p{L}/u.test(word),
   );
   const run = [...text.matchAll(RUN_BY_NAME)].map(([, argument, command]) => argument ?? command ?? '');

@@ -38,7 +38,9 @@ const lacksIn = ({ readiness }) => Object.fromEntries(readiness.map(({ name, lac
 const TIDES = {
   'workspace/SOUL.md': 'Be brave.',
   'workspace/skills/tides/SKILL.md': skill('tides', 'Run `python3 {baseDir}/scripts/tides.py`.'),
-  'workspace/skills/tides/scripts/tides.py': 'import api\n',
+  'workspace/skills/tides/scripts/tides.py':
+    'import api, sys\nsys.path.append("/root/.openclaw/workspace/lib")\nimport shared\n',
+  'workspace/lib/shared.py': '',
   'workspace/skills/tides/scripts/api.py':
     'import os, requests\nrequests.get("https://api.tides.test", auth=os.environ["TIDES_KEY"])\n',
   'workspace/skills/tides/scripts/test_tides.py': 'import pytest\n',

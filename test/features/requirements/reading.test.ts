@@ -130,6 +130,13 @@ Then \`gh issue list\`. Use the \`browser\` tool. 然后运行python3 ~/clawd/�
   expect(read('SKILL.md', text).files).toContainEqual({ path: '~/clawd/日报.py', required: true });
 });
 
+test('a command in a sentence ends where the sentence goes on, and an address is no file', () => {
+  const text =
+    "Use curl -s https://wttr.test/Paris?format=3 (it's cold); thanks & bye. See https://site.test/app.js";
+  expect(needsOf('job.md', text)).toEqual(['program curl', 'service https://wttr.test']);
+  expect(read('job.md', text).files).toEqual([]);
+});
+
 test('no text makes a reader throw', () => {
   const piece = fc.constantFrom(
     ...'$( ) " \' ` \\ \n << # { } = | try: import from . / http:// a'.split(' '),

@@ -12,7 +12,7 @@ const COMMAND =
 
 /** In a sentence, only a program that is given a script or an address is taken for a command. */
 const COMMAND_IN_PROSE =
-  /(?<![\w./-])(?:cd +[^\s&]{1,300} *&& *)?(?:(?:[\w~$./-]{0,300}\/)?(?:python[\d.]*|node|bash|sh|uv run) +(?:-\w+ +)?["']?[^\s"'`]{1,300}?\.(?:py|[cm]?js|ts|sh)\b["']?|curl +(?=-|["']?http)[ -~]{1,600})/g;
+  /(?<![\w./-])(?:cd +[^\s&]{1,300} *&& *)?(?:(?:[\w~$./-]{0,300}\/)?(?:python[\d.]*|node|bash|sh|uv run) +(?:-\w+ +)?["']?[^\s"'`]{1,300}?\.(?:py|[cm]?js|ts|sh)\b["']?|curl(?: +(?:-[\w-]+|"[^"\n]*"|'[^'\n]*'|https?:[!-~]*[\w/]|[A-Z\d]+\b)){1,40})/g;
 
 /** How instructions tell a model to call a tool. */
 const TOOL = /`([a-z][a-z_]*)` tool\b|\b(?:[Uu]se|[Cc]all|[Pp]refer) `([a-z]+(?:_[a-z]+)+)`/g;

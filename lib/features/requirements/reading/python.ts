@@ -11,10 +11,13 @@ const LOOK_UP =
   /(?:os\.)?(?:getenv|environ\.get)\(\s*["'](?<name>\w+)["']\s*(?:,\s*(?:None|""|''|(?<fallback>[^\s)][^)\n]{0,200}))\s*)?\)/g;
 const RUN = /\b(?:subprocess\.\w+|os\.system|os\.popen)\(\s*(?:\[\s*)?f?["']([\w./-]+)["' ]/g;
 
+const MAX_FOLDERS = 4;
+
 export function readPython(source: string): Reading {
   const code = source.replace(STRING_OR_COMMENT, (text) => (/^(#|"""|''')/.test(text) ? '' : text));
   const strings = (code.match(STRING_OR_COMMENT) ?? []).map((text) => text.slice(1, -1));
   const imports = importsIn(code);
+  const searched = foldersAddedToPath(code);
 
   const modules = imports.flatMap(({ name, optional }) => {
     const [top = ''] = name.split('.');
@@ -34,7 +37,9 @@ export function readPython(source: string): Reading {
   return joined([
     {
       requirements: [...modules, ...variables, ...(CALLS_OUT.test(code) ? strings.flatMap(serviceAt) : [])],
-      files: imports.flatMap(({ name }) => filesOf(name)),
+      files: imports
+        .flatMap(({ name }) => filesOf(name))
+        .flatMap((file) => [file, ...searched.map((from) => ({ ...file, from }))]),
     },
     ...[...code.matchAll(RUN)].map(([, program = '']) => readCommand(program, [])),
   ]);
@@ -69,6 +74,18 @@ function importsIn(code: string): { name: string; optional: boolean }[] {
     found.push(...names.map((name) => ({ name, optional: blocks.length > 0 })));
   }
   return found;
+}
+
+/** A folder that is added to `sys.path` is often named from the script's parent folder. */
+function foldersAddedToPath(code: string): string[] {
+  const lines = code.match(/sys\.path\.(insert|append)\(.*/g) ?? [];
+  const folders = lines
+    .flatMap((line) => line.match(STRING_OR_COMMENT) ?? [])
+    .map((text) => text.slice(1, -1));
+  return [...new Set(folders.flatMap((one) => (/^[~/]/.test(one) ? one : [one, `../${one}`])))].slice(
+    0,
+    MAX_FOLDERS,
+  );
 }
 
 /** Where a module would be if it were the script's own. */
