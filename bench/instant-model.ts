@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
 import { pause } from '../lib/platform/clock.ts';
+import { randomId } from '../lib/platform/ids.ts';
 
 const DIMENSIONS = 384;
 
@@ -61,8 +62,8 @@ function reply(response: ServerResponse, calls: Call[]): void {
             { type: 'text_delta', text: 'OK' },
           ],
         ]
-      : calls.map(({ name, input }, index) => [
-          { type: 'tool_use', id: `toolu_${index}`, name, input: {} },
+      : calls.map(({ name, input }) => [
+          { type: 'tool_use', id: `toolu_${randomId()}`, name, input: {} },
           { type: 'input_json_delta', partial_json: JSON.stringify(input) },
         ]);
   const message = { id: 'msg_1', type: 'message', role: 'assistant', model: 'instant', content: [], usage };

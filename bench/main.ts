@@ -1,10 +1,12 @@
-// npm run bench [-- --peer DIR] [-- --only turns|growth|crowd|stalls]
+// npm run bench [-- --peer DIR] [-- --only turns|programs|growth|crowd|stalls]
+
 import { spawnSync } from 'node:child_process';
 import { cpus, networkInterfaces } from 'node:os';
 import { parseArgs } from 'node:util';
 import { measureCrowd } from './crowd.ts';
 import { measureGrowth } from './growth.ts';
 import { startInstantModel } from './instant-model.ts';
+import { measurePrograms } from './programs.ts';
 import { serve } from './served.ts';
 import { measureStalls } from './stalls.ts';
 import { measureTurns } from './turns.ts';
@@ -13,12 +15,13 @@ const { peer, only } = parseArgs({ options: { peer: { type: 'string' }, only: { 
 const model = await startInstantModel();
 const parts = Object.entries({
   turns: () => measureTurns(model, peer),
+  programs: () => measurePrograms(model),
   growth: () => measureGrowth(model),
   crowd: () => measureCrowd(model),
   stalls: () => measureStalls(model),
 });
 if (only && !parts.some(([name]) => name === only))
-  throw new Error('--only takes turns, growth, crowd or stalls.');
+  throw new Error('--only takes turns, programs, growth, crowd or stalls.');
 
 // The embedding model is fetched first, so that no figure holds its download.
 const first = await serve(model);

@@ -21,7 +21,8 @@ test.each([
     await alice.patch(`${A}/trust`, { levels: { 'service:api': 'auto' } });
     const outcomes = new Set();
 
-    for (let writes = 1, killed = true; killed; writes++) {
+    // The first two writes accept the message and ring for it.
+    for (let writes = 3, killed = true; killed; writes++) {
       const [a, b] = [`memory/${writes}-1.md`, `memory/${writes}-2.md`];
       await alice.write(a, 'start\n');
       model.otherwise = plan(
@@ -31,11 +32,9 @@ test.each([
         say('Done.'),
       );
       await world.idle();
-      await world.restart({ working: false });
-      const run = await alice.send('Go', { session: `s${writes}` });
       fuse.blowAfter(writes);
-      world.startWorking();
-      await world.idle();
+      const run = await alice.send('Go', { session: `s${writes}` });
+      await Promise.race([fuse.blowing, world.idle()]);
       killed = fuse.blown;
       await world.kill(fuse);
       expect(await alice.ended(run)).toMatchObject({ status: 'succeeded' });

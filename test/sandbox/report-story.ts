@@ -74,7 +74,7 @@ export async function reportStory({ user, model, api, cli, pass, logs }) {
   };
   model.otherwise = byKind({ wake: plan(use('bash', { command: COMMAND }), sending, say('Sent.')) });
 
-  const outputs = [await wakeful(['import', source], cli).ended];
+  const outputs = [await wakeful(['import', source, '--enable-schedules'], cli).ended];
   outputs.push(
     await wakeful(['services', 'add', 'sales', api.origin, '--secret-from', 'API_KEY'], {
       ...cli,

@@ -26,13 +26,16 @@ export function mostFor(request: ModelRequest, { prices }: Settings): number {
 function measured(message: ModelMessage) {
   const { content } = message;
   const size = {
-    tokens: content.reduce(
-      (sum, block) =>
-        sum + (block.type === 'image' || block.type === 'document' ? TOKENS_A_PAGE : bytesIn(block)),
-      0,
-    ),
+    tokens: content.reduce((sum, block) => sum + mostTokensIn(block), 0),
     hasDocument: content.some(({ type }) => type === 'document'),
   };
   sizes.set(message, size);
   return size;
+}
+
+/** A picture costs by its pixels, also inside a tool's result. */
+function mostTokensIn(block: { type: string; content?: unknown }): number {
+  if (block.type === 'image' || block.type === 'document') return TOKENS_A_PAGE;
+  if (block.type !== 'tool_result' || !Array.isArray(block.content)) return bytesIn(block);
+  return block.content.reduce((sum, part) => sum + mostTokensIn(part), bytesIn({ ...block, content: '' }));
 }
