@@ -5,7 +5,7 @@ export const OPENCLAWS_OWN = "It is OpenClaw's own.";
 
 /** What OpenClaw itself keeps at the top of its home. Anything else there is the owner's. */
 const OWN =
-  /^(agents|browser|cache|canvas|completions|credentials|cron|delivery-queue|devices|extensions|identity|locks|logs|media|memory|plugins|sandboxes|state|subagents|tasks|telegram|tmp|(exec-approvals|update-check|node|workspace-state)\.json|(openclaw|clawdbot|moltbot)\.json.*)$/i;
+  /^(agents|browser|cache|canvas|completions|credentials|cron|delivery-queue|devices|extensions|identity|locks|logs|media|memory|plugins|sandboxes|state|subagents|tasks|tmp|(exec-approvals|update-check|node|workspace-state)\.json|(openclaw|clawdbot|moltbot)\.json.*)$/i;
 
 export const isOpenClaws = (top: string) => OWN.test(top);
 
