@@ -52,9 +52,10 @@ test('the commands import, list, show history and say what is wrong', async () =
     run('delete-account'),
   ]);
 
-  expect(imported.stdout).toBe(
+  expect(imported.stdout).toContain(
     'Agent main\n  files: 2 created\n\nNot imported\n  It may hold secrets.\n    .env\n',
   );
+  expect(imported.stdout).toContain('Ready for main: 1 of 1 skills');
   expect(skills.stdout).toMatch(
     /^a +workspace +ready +Does A\.\n +skills\/a\/SKILL\.md: It has no front matter/,
   );
