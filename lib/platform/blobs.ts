@@ -48,6 +48,8 @@ export interface Blobs {
   delete(key: string, options: { expect: { etag: string }; note: string }): Promise<{ ok: boolean }>;
   /** Lists the blobs under `folder`, in byte order. `folder` is empty or ends in a slash. */
   list(folder: string, options?: ListOptions): AsyncIterable<BlobEntry>;
+  /** Lists every blob, in any order, as quickly as the store can. Its stamps need not match those of `list`. */
+  listAll(): Promise<BlobEntry[]>;
   /** Lists a key's versions, newest first. */
   versions(key: string): AsyncIterable<BlobVersion>;
   /** Lists every key that has a version, including deleted keys, in byte order. */

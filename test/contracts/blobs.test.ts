@@ -148,6 +148,21 @@ test('purging a deleted key leaves a folder that has taken its name', async () =
   expect([await listed(blobs, ''), await collect(blobs.versionedKeys())]).toEqual([['x/y'], ['x/y']]);
 });
 
+test('a listing of everything has each size, and a stamp that changes with the blob', async () => {
+  const blobs = await newBlobs();
+  expect(await blobs.listAll()).toEqual([]);
+  await create(blobs, '杭/sub/1', 'one');
+  const etag = await create(blobs, 'a', 'first');
+  const before = (await blobs.listAll()).sort((a, b) => b.size - a.size);
+  await replace(blobs, 'a', 'other', etag);
+
+  expect(before).toMatchObject([
+    { key: 'a', size: 5 },
+    { key: '杭/sub/1', size: 3 },
+  ]);
+  expect((await blobs.listAll()).find(({ key }) => key === 'a').stamp).not.toBe(before[0].stamp);
+});
+
 test('one old version can be erased, and deleted keys are still listed for that', async () => {
   const blobs = await newBlobs();
   await replace(blobs, 'a', 'two', await create(blobs, 'a', 'one', 'first'), 'second');

@@ -122,6 +122,11 @@ export class Workspace {
     yield* this.#blobs.list(await storedFolder(this.#blobs, folder), options);
   }
 
+  /** Lists every file, in any order. */
+  listAll(): Promise<BlobEntry[]> {
+    return this.#blobs.listAll();
+  }
+
   /** Lists a file's versions, newest first. */
   async *versions(path: string): AsyncIterable<FileVersion> {
     for await (const { note, ...version } of this.#blobs.versions(await this.storedPath(path))) {

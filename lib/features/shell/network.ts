@@ -158,7 +158,7 @@ export class Network {
       const writes = await askForService(context, origin, trust);
       if (writes.length > 0) await context.user.records.commit(writes);
     }
-    return `${origin} is not one of this agent's services.${this.#unknown.has(origin) ? ' The owner has been asked whether to add it.' : ''}`;
+    return `${origin} is not one of this agent's services. Only the owner can add it.`;
   }
 
   /** Before anything is sent, the progress says so. A command that is cut short after that is never run again. */

@@ -1,7 +1,7 @@
 import type { ToolContext } from '../../core/runs/tool.ts';
 import { aliasesOf, HOME, WORKSPACE_ROOT } from '../../core/workspace/aliases.ts';
 import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
-import { type BlobEntry, collected } from '../../platform/blobs.ts';
+import type { BlobEntry } from '../../platform/blobs.ts';
 import { Fault } from '../../platform/fault.ts';
 import { MOUNTS } from '../files/index.ts';
 
@@ -21,7 +21,7 @@ export interface View {
 export async function viewOf(context: ToolContext): Promise<View> {
   const { workspace, features } = context;
   const [own, aliases, found] = await Promise.all([
-    collected(workspace.list('')),
+    workspace.listAll(),
     aliasesOf(context),
     Promise.all(MOUNTS.in(features).map((mountsOf) => mountsOf(context))),
   ]);
@@ -31,7 +31,8 @@ export async function viewOf(context: ToolContext): Promise<View> {
       (await mount.listAll()).map((entry) => ({ ...entry, key: mount.root + entry.key })),
     ),
   );
-  const entries = new Map([own, ...mounted].flat().map((entry) => [entry.key, entry]));
+  const entries = new Map<string, BlobEntry>();
+  for (const entry of own.concat(...mounted)) entries.set(entry.key, entry);
   if (entries.size > MAX_FILES)
     throw new Fault(
       'too_large',

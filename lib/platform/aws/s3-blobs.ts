@@ -3,6 +3,7 @@ import {
   type BlobEntry,
   type Blobs,
   type BlobVersion,
+  collected,
   isFolder,
   type ListOptions,
   type PutResult,
@@ -66,6 +67,10 @@ export class S3Blobs implements Blobs {
    * The SDK returns delete markers apart from versions, and their times are too coarse to merge by. So a
    * deletion is inferred: it follows a version whose successor was created afresh, or that has none.
    */
+  listAll(): Promise<BlobEntry[]> {
+    return collected(this.list(''));
+  }
+
   async *versions(key: string): AsyncIterable<BlobVersion> {
     let deletedAfter: boolean | undefined;
     for await (const { Versions = [] } of this.#bucket.versionPages(this.#root + key, true, VERSION_PAGE)) {

@@ -94,6 +94,10 @@ export class DiskBlobs implements Blobs {
     }
   }
 
+  listAll(): Promise<BlobEntry[]> {
+    return this.#folder.listAll();
+  }
+
   async *versions(key: string): AsyncIterable<BlobVersion> {
     this.#keepOutsideEdit(key, this.#read(key));
     let before: number | undefined;

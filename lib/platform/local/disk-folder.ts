@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { assertReadableSize, type BlobEntry, type ListOptions } from '../blobs.ts';
 import { diskFull, Fault, isOutOfSpace, systemCodeOf } from '../fault.ts';
+import { giveWay } from '../give-way.ts';
 import { randomId } from '../ids.ts';
 
 /** Writes are synchronous and one process owns the folder, so one name for staged files is enough. */
@@ -97,13 +98,34 @@ export class DiskFolder {
     }
   }
 
+  /** A command waits for this, so it neither sorts, nor resolves a path unless it is a link. */
+  async listAll(): Promise<BlobEntry[]> {
+    const root = translated('', () => this.#locate(''));
+    const [all, folders]: [BlobEntry[], string[]] = [[], ['']];
+    for (const folder of folders) {
+      for (const [index, entry] of translated(folder, () => entriesOf(`${root}/${folder}`)).entries()) {
+        if (index % 256 === 0) await giveWay();
+        const key = folder + entry.name;
+        const stats = entry.isFile() && fs.lstatSync(`${root}/${key}`, { throwIfNoEntry: false });
+        if (entry.isDirectory()) folders.push(`${key}/`);
+        else if (entry.isSymbolicLink()) all.push(...this.#describe(key, `${root}/${key}`, true));
+        else if (stats)
+          all.push({
+            key,
+            size: stats.size,
+            stamp: isSteady(stats.ctimeMs) ? `${stats.ino}-${stats.ctimeMs}` : randomId(),
+          });
+      }
+    }
+    return all;
+  }
+
   *#describe(key: string, path: string, isLink: boolean): Iterable<BlobEntry> {
     // A link that cannot be followed is still listed, so that whoever reads it learns why.
     if (isLink && !this.#leadsInside(key)) return yield { key, size: 0, stamp: randomId() };
     const stats = statOf(path);
     if (!stats?.isFile()) return;
-    const isCoarse = stats.ctimeNs % 1_000_000_000n === 0n;
-    const steady = Date.now() - Number(stats.ctimeMs) > (isCoarse ? COARSE_UNSTEADY_MS : UNSTEADY_MS);
+    const steady = isSteady(Number(stats.ctimeNs / 1000n) / 1000);
     yield { key, size: Number(stats.size), stamp: steady ? `${stats.ino}-${stats.ctimeNs}` : randomId() };
   }
 
@@ -144,11 +166,21 @@ function statOf(path: string): fs.BigIntStats | undefined {
   }
 }
 
+function isSteady(changedAt: number): boolean {
+  return Date.now() - changedAt > (changedAt % 1000 === 0 ? COARSE_UNSTEADY_MS : UNSTEADY_MS);
+}
+
+function entriesOf(path: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(path, { withFileTypes: true }).filter((entry) => entry.name !== STAGING_NAME);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return [];
+    throw error;
+  }
+}
+
 function childrenOf(path: string, folder: string): { key: string; order: Buffer; entry: fs.Dirent }[] {
-  if (!statOf(path)?.isDirectory()) return [];
-  return fs
-    .readdirSync(path, { withFileTypes: true })
-    .filter((entry) => entry.name !== STAGING_NAME)
+  return entriesOf(path)
     .map((entry) => {
       const key = folder + entry.name + (entry.isDirectory() ? '/' : '');
       return { key, order: Buffer.from(key), entry };

@@ -19,9 +19,10 @@ export async function sendChanges(runner: RunnerClient, { view, signal }: Job): 
       `The sandbox takes a workspace of up to ${MAX_COPY_BYTES / 2 ** 20} MiB. Use the other tools.`,
     );
   const stale = entries.filter(({ key, stamp }) => runner.stamps.get(key) !== stamp);
-  const outdated = [...runner.stamps].flatMap(([path, stamp]) =>
-    view.entries.get(path)?.stamp === stamp ? [] : path,
-  );
+  const outdated = stale.map(({ key }) => key).filter((path) => runner.stamps.has(path));
+  // The runner has more files than those that are current or outdated only if some have been deleted.
+  if (runner.stamps.size > entries.length - stale.length + outdated.length)
+    outdated.push(...[...runner.stamps.keys()].filter((path) => !view.entries.has(path)));
   if (outdated.length > 0) await runner.remove(outdated);
 
   let leftOut = 0;

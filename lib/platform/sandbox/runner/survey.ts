@@ -31,12 +31,12 @@ let knownFolders = new Map<string, string>();
 /** Finds what a command did to the copy. No process of the command's is alive by now. */
 export async function survey(copy: Copy): Promise<Survey | { excess: Excess }> {
   try {
-    const untouched = new Set<string>();
-    const { entries, ...rest } = await scan(
-      (path, signature) => copy.files.get(path)?.signature === signature && Boolean(untouched.add(path)),
-    );
-    const touched =
-      untouched.size === copy.files.size ? [] : [...copy.files.keys()].filter((path) => !untouched.has(path));
+    const untouched: KnownFile[] = [];
+    const { entries, ...rest } = await scan((path, signature) => {
+      const known = copy.files.get(path);
+      return known?.signature === signature && untouched.push(known) > 0;
+    });
+    const touched = untouched.length === copy.files.size ? [] : pathsBut(copy, new Set(untouched));
     const others = entries.filter(({ type }) => type !== 'd');
     const links = others.filter(({ type }) => type !== 'f').map(({ path }) => path);
     // A link in the place of a file would otherwise count as deleting it.
@@ -70,6 +70,10 @@ export async function survey(copy: Copy): Promise<Survey | { excess: Excess }> {
   } catch {
     return { excess: { kind: 'unreadable' } };
   }
+}
+
+function pathsBut(copy: Copy, others: Set<KnownFile>): string[] {
+  return [...copy.files.values()].filter((file) => !others.has(file)).map(({ path }) => path);
 }
 
 function changesAmong(copy: Copy, entries: Entry[], touched: string[]): Change[] | Excess {
