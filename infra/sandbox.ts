@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { Annotations, AssetHashType, DockerImage, Names, RemovalPolicy, Stack, Token } from 'aws-cdk-lib';
+import { AssetHashType, DockerImage, Names, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { CfnMicrovmImage } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
@@ -11,9 +11,6 @@ import { readSandboxSettings } from '../lib/platform/sandbox/settings.ts';
 import { ClosedNetwork } from './closed-network.ts';
 import { writeImageSource } from './sandbox-image.ts';
 import type { SandboxSettings } from './tenant-settings.ts';
-
-/** The regions that had MicroVMs at their launch. AWS adds more, so any other gets a warning and not an error. */
-const KNOWN_REGIONS = ['us-east-1', 'us-east-2', 'us-west-2', 'eu-west-1', 'ap-northeast-1'];
 
 const HOOKS: CfnMicrovmImage.HooksProperty = {
   port: DOOR_PORT,
@@ -33,12 +30,6 @@ export class Sandbox extends Construct {
   constructor(scope: Construct, id: string, settings: SandboxSettings, variables: Environment) {
     super(scope, id);
     const { partition, region } = Stack.of(this);
-    if (!Token.isUnresolved(region) && !KNOWN_REGIONS.includes(region))
-      Annotations.of(this).addWarningV2(
-        'wakeful:microvm-region',
-        `sandbox: Lambda MicroVMs are known to be in ${KNOWN_REGIONS.join(', ')}. Check ${region} with \`aws lambda-microvms list-managed-microvm-images\`. If it lacks them, CloudFormation refuses the template for its unrecognized resource types.`,
-      );
-
     const managed = (resource: string) => `arn:${partition}:lambda:${region}:aws:${resource}`;
     const source = this.#source();
     const logs = new LogGroup(this, 'BuildLogs', {

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openAwsPlatform } from '../../lib/platform/aws/aws-platform.ts';
-import { HOUR, MINUTE, SimulatedClock } from '../../lib/platform/clock.ts';
+import { HOUR, MINUTE, SECOND, SimulatedClock } from '../../lib/platform/clock.ts';
 import { derivedId } from '../../lib/platform/ids.ts';
 import { RunnerClient, RunnerLost } from '../../lib/platform/sandbox/runner-client.ts';
 import { SandboxUnavailable } from '../../lib/platform/sandbox/sandbox.ts';
@@ -14,7 +14,7 @@ import { MONDAY } from '../support/storage.ts';
 const MAIN = { user: 'alice', agent: 'main', generation: '1' };
 
 async function run({ stream }, text) {
-  const limits = { ms: MINUTE, memoryMb: 512, processes: 32 };
+  const limits = { ms: 2 * MINUTE, memoryMb: 512, processes: 32 };
   const command = { text, variables: {}, links: [], required: [], watchedFolders: [], limits };
   const ran = await (await RunnerClient.open(stream)).run(command, () => undefined);
   return ran.stdout + ran.stderr;
@@ -120,6 +120,19 @@ test("a user's fourth command waits for one of three to end, while another user'
   expect(await run(fourth, 'echo fourth')).toBe('fourth\n');
   expect(microvms.all).toHaveLength(4);
   await Promise.all([fourth, ...others].map((loan) => loan.end({ keep: false })));
+});
+
+test('a quiet command outlasts the lease and the idle policy, because its worker keeps both going', async () => {
+  const { borrow, use, wait, microvms } = await newPool();
+  const loan = await borrow();
+  const realTime = setInterval(wait, SECOND, SECOND);
+  onTestFinished(() => clearInterval(realTime));
+
+  expect(await run(loan, 'sleep 70; echo awake')).toBe('awake\n');
+  await use();
+  await loan.end({ keep: true });
+
+  expect(microvms.all.map(({ hooks }) => hooks)).toEqual(Array(2).fill(['ready', 'run']));
 });
 
 test('a start whose answer is lost is an outage, and the next try gets that same machine', async () => {

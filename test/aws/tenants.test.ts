@@ -15,6 +15,7 @@ const EVERYTHING = {
   budgets: { userDailyUsd: 5, tenantDailyUsd: 100 },
   identity: { issuer: 'https://id.example.com', audiences: ['app'] },
   push: { fcm: arn('sns', 'app/GCM/acme') },
+  sandbox: { dailySeconds: 600, pipIndex: 'https://pypi.org/simple', memoryMb: 4096, diskMb: 2048 },
   allowedOrigins: ['https://app.example.com'],
   alarmEmail: 'operator@example.com',
   domain: {
@@ -43,6 +44,14 @@ test('a tenant with every setting is clean, shares no name with another, answers
 
   expect([lint(acme), acme.validation.pluginReports]).toEqual(['0', []]);
   expect(acme.resources('Cognito::UserPool')).toEqual([]);
+  expect(acme.image).toMatchObject({
+    Resources: [{ MinimumMemoryInMiB: 4096 }],
+    EnvironmentVariables: [{ Value: '2048' }],
+  });
+  expect(acme.functions.turn.Environment.Variables).toMatchObject({
+    WAKEFUL_SANDBOX_DAILY_SECONDS: '600',
+    WAKEFUL_PIP_INDEX: 'https://pypi.org/simple',
+  });
   expect(fixedNames(acme).length).toBeGreaterThan(5);
   expect(fixedNames(acme).filter((name) => fixedNames(assembly()).includes(name))).toEqual([]);
   const { user, model, fetcher, poller, services } = await deploy({}, { from: acme, polling: true });

@@ -2,7 +2,7 @@ import { App } from 'aws-cdk-lib';
 import { type TenantSettings, TenantStack } from 'wakeful/cdk';
 
 const app = new App({ outdir: 'cdk.out' });
-new TenantStack(app, 'Wakeful-acme', { tenant: 'acme', settings: { region: 'eu-west-1' } });
+new TenantStack(app, 'Wakeful-acme', { tenant: 'acme', settings: { region: 'eu-west-1', sandbox: {} } });
 
 const resources: { Type: string }[] = Object.values(
   app.synth().getStackByName('Wakeful-acme').template.Resources,
