@@ -102,9 +102,10 @@ export class DiskFolder {
   async listAll(): Promise<BlobEntry[]> {
     const root = translated('', () => this.#locate(''));
     const [all, folders]: [BlobEntry[], string[]] = [[], ['']];
+    let count = 0;
     for (const folder of folders) {
-      for (const [index, entry] of translated(folder, () => entriesOf(`${root}/${folder}`)).entries()) {
-        if (index % 256 === 0) await giveWay();
+      for (const entry of translated(folder, () => entriesOf(`${root}/${folder}`))) {
+        if (++count % 512 === 0) await giveWay();
         const key = folder + entry.name;
         const stats = entry.isFile() && fs.lstatSync(`${root}/${key}`, { throwIfNoEntry: false });
         if (entry.isDirectory()) folders.push(`${key}/`);

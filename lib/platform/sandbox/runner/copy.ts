@@ -1,13 +1,9 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import type { CopiedFile, Label } from '../protocol.ts';
 import { removeTree } from './scratch.ts';
 import { WORKSPACE } from './system.ts';
-
-/** File times move in steps of up to this much. */
-const TICK_MS = 12;
 
 export interface KnownFile extends CopiedFile {
   sha256: string;
@@ -25,7 +21,6 @@ export class Copy {
   readonly files = new Map<string, KnownFile>();
   readonly #labelled = new Set<KnownFile>();
   readonly #opened = new Set<KnownFile>();
-  #changedAt = 0;
 
   stamps(): [string, string][] {
     return [...this.files.values()].map(({ path, stamp }) => [path, stamp]);
@@ -48,13 +43,11 @@ export class Copy {
   }
 
   /** Makes ready to see what the next command opens, lists and changes. */
-  async watch(folders: string[]): Promise<void> {
+  watch(folders: string[]): void {
     for (const file of this.#opened) if (this.#labelled.has(file)) file.signature = this.#markUnread(file);
     this.#opened.clear();
     for (const folder of folders.map((one) => join(WORKSPACE, one)))
       if (fs.existsSync(folder)) fs.utimesSync(folder, 0, new Date());
-    const waitMs = this.#changedAt + TICK_MS - performance.now();
-    if (waitMs > 0) await setTimeout(waitMs);
   }
 
   /** The kinds of labelled file that the command has opened. A file that was changed or moved counts as opened. */
@@ -86,7 +79,7 @@ export class Copy {
 
   #markUnread({ path, modifiedAt = Date.now() }: CopiedFile): string {
     fs.utimesSync(join(WORKSPACE, path), 0, new Date(Math.max(modifiedAt, 1000)));
-    this.#changedAt = performance.now();
+
     return signatureOf(fs.lstatSync(join(WORKSPACE, path), { bigint: true }));
   }
 }

@@ -1,15 +1,20 @@
 // The runner: it holds one agent's copy of the workspace, and runs one command at a time on it. It has no network, and
 // speaks only through its standard input and output. Any failure ends it, and the worker starts another.
+
 import { randomUUID } from 'node:crypto';
 import { readFrame, writeFrame } from '../frames.ts';
-import type { Command, FromRunner, ToRunner } from '../protocol.ts';
+import type { Command, FromRunner, Sent, ToRunner } from '../protocol.ts';
 import { Copy } from './copy.ts';
 import { execute } from './execute.ts';
+import { isAnythingNewer, setMark } from './mark.ts';
 import { Packages } from './packages.ts';
 import { startProxy } from './proxy.ts';
 import { clearScratch, leftInScratch, makeScratch } from './scratch.ts';
-import { survey } from './survey.ts';
+import { type Survey, survey } from './survey.ts';
 import { prepareSystem } from './system.ts';
+
+type Leftovers = Pick<Sent<'ended'>, 'excess' | 'notKept' | 'packagesChanged' | 'dropped'>;
+const NOTHING_LEFT: Leftovers = { notKept: [], packagesChanged: false, dropped: [] };
 
 const send = (message: FromRunner, body?: Uint8Array) => writeFrame(process.stdout, message, body);
 
@@ -37,21 +42,25 @@ for (;;) {
 }
 
 async function run(command: Command): Promise<void> {
+  copy.watch(command.watchedFolders);
   makeScratch(command);
-  await copy.watch(command.watchedFolders);
+  await setMark();
   const { excess: passed, ...output } = await execute(command);
   proxy.hangUp();
   const seen = { opened: copy.labelsOpened(), listedWatchedFolder: copy.wasListed(command.watchedFolders) };
-  const found = passed ? { excess: passed } : await survey(copy);
+  const found = passed ? { excess: passed } : (await isAnythingNewer()) ? await survey(copy) : undefined;
+  const left =
+    found && 'changes' in found ? await handOver(found) : { ...NOTHING_LEFT, excess: found?.excess };
+  // A runner that has met an excess is not used again, and may have much to clear.
+  if (!left.excess) clearScratch();
   copyId = randomUUID();
-  const ended = { type: 'ended' as const, ...output, ...seen, copy: copyId };
-  if ('excess' in found)
-    return send({ ...ended, excess: found.excess, notKept: [], packagesChanged: false, dropped: [] });
+  await send({ type: 'ended', ...output, ...seen, ...left, copy: copyId });
+}
 
+async function handOver(found: Survey): Promise<Leftovers> {
   for (const { body, ...change } of found.changes)
     await send({ type: 'changed', ...change, deleted: !body }, body);
-  const notKept = [...found.notKept, ...leftInScratch(found.scratch)];
   copy.discard(found);
-  clearScratch();
-  await send({ ...ended, notKept, packagesChanged: packages.update(found.packages), dropped: found.touched });
+  const notKept = [...found.notKept, ...leftInScratch(found.scratch)];
+  return { notKept, packagesChanged: packages.update(found.packages), dropped: found.touched };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { BOUNDS } from '../bounds.ts';
 import type { Excess, Sent } from '../protocol.ts';
 import { type Copy, type KnownFile, sha256 } from './copy.ts';
+import { mayBeNewer } from './mark.ts';
 import { type Entry, type Scan, scan } from './scan.ts';
 import { WORKSPACE } from './system.ts';
 
@@ -25,9 +26,6 @@ export interface Survey extends Pick<Scan, 'packages' | 'scratch'> {
   notKept: Sent<'ended'>['notKept'];
 }
 
-/** The signature of each folder after the last command. */
-let knownFolders = new Map<string, string>();
-
 /** Finds what a command did to the copy. No process of the command's is alive by now. */
 export async function survey(copy: Copy): Promise<Survey | { excess: Excess }> {
   try {
@@ -45,16 +43,15 @@ export async function survey(copy: Copy): Promise<Survey | { excess: Excess }> {
     const changes = changesAmong(copy, others, touched);
     if (!Array.isArray(changes)) return { excess: changes };
 
-    const all = entries.filter(({ type }) => type === 'd');
-    const folders = all
-      .filter(({ path, signature }) => knownFolders.get(path) !== signature)
+    const folders = entries
+      .filter(({ type, signature }) => type === 'd' && mayBeNewer(signature))
       .map(({ path }) => path);
     const isEmptyAndNew = (path: string) =>
       path !== '' &&
       readdirSync(join(WORKSPACE, path)).length === 0 &&
       !touched.some((one) => one.startsWith(`${path}/`)) &&
       !/(^|\/)\./.test(path);
-    knownFolders = new Map(all.map(({ path, signature }) => [path, signature]));
+
     const notKept: Survey['notKept'] = [
       ...links.map((path) => ({ path, kind: 'link' as const })),
       ...folders.filter(isEmptyAndNew).map((path) => ({ path, kind: 'folder' as const })),
