@@ -20,6 +20,8 @@ import { type Runtime, type Work, workOn } from './work.ts';
 
 /** A step starts only with at least this much time left, which is the SDK's limit for one request. */
 const STEP_RESERVE_MS = 10 * MINUTE;
+/** A command may take as long, and needs its sandbox started and its changes stored as well. */
+const TOOL_RESERVE_MS = 12 * MINUTE;
 
 /** Answers a ring: claims the session and works until nothing is left to do or the worker's time runs out. */
 export async function answerRing(
@@ -58,7 +60,8 @@ async function takeSteps(
     const state = { head: lease.head, journal: lease.journal, mailbox: mailbox.map(({ value }) => value) };
     const step = nextStep(state, settings, lease.user.clock.now());
     if (step.kind === 'rest') return mailbox;
-    const isShortOfTime = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < STEP_RESERVE_MS;
+    const reserveMs = step.kind === 'tool' ? TOOL_RESERVE_MS : STEP_RESERVE_MS;
+    const isShortOfTime = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < reserveMs;
     if (signal.aborted || isShortOfTime) return 'unfinished';
     await take(step, work, taken === 0 ? claimed.inputs : undefined);
     // The model is asked straight after a turn begins, and that step watches the mailbox itself.

@@ -16,7 +16,12 @@ export function writeFrame(stream: Writable, message: object, body: Uint8Array =
   prefix.writeUInt32BE(json.length, 0);
   prefix.writeUInt32BE(body.length, 4);
   return new Promise((resolve, reject) => {
-    stream.write(Buffer.concat([prefix, json, body]), (error) => (error ? reject(error) : resolve()));
+    // A stream that is destroyed may never call back for a write that was under way.
+    const closed = () => reject(new Error('The connection has ended.'));
+    stream.once('close', closed).write(Buffer.concat([prefix, json, body]), (error) => {
+      stream.off('close', closed);
+      return error ? reject(error) : resolve();
+    });
   });
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** The runner's disk. A command sees the first two at the root, and the third as the root. */
@@ -74,6 +74,9 @@ export function prepareSystem(): void {
   writeFileSync('/etc/passwd', 'agent:x:1000:1000::/home/agent:/bin/bash\n');
   writeFileSync('/etc/group', 'agent:x:1000:\n');
   writeFileSync('/etc/hosts', '127.0.0.1 localhost sandbox\n');
+  // Debian's pip loads this file as it starts, whatever the variables say.
+  mkdirSync('/etc/ssl/certs', { recursive: true });
+  symlinkSync(AUTHORITY, '/etc/ssl/certs/ca-certificates.crt');
   const npm = existsSync(`${OWN}/npm`) ? `node ${OWN}/npm/bin/npm-cli.js` : inSystem('npm');
   if (npm) addScript('npm', npmScript(npm));
   if (inSystem('python3') && !inSystem('python')) addScript('python', 'exec python3 "$@"');
