@@ -33,7 +33,8 @@ export class RunnerClient {
   packages: string | null = null;
 
   private constructor(stream: Duplex) {
-    this.#stream = stream;
+    // Each write that is under way listens for the stream's end.
+    this.#stream = stream.setMaxListeners(0);
   }
 
   static async open(stream: Duplex): Promise<RunnerClient> {
