@@ -123,14 +123,22 @@ test.each([
 
 test.each([
   ['shares the network', 'shift; set -- --unshare-pid --unshare-uts "$@"', 'a program reached the network'],
-// The script puts itself in the place of each command's bubblewrap too.
-['shows the folder', 'for one; do shift; [ "$one" = --chdir ] && set -- "$@" --ro-bind FOLDER FOLDER --ro-bind FOLDER /usr/local/bin; set -- "$@" "$one"; done', "could see the server's files"],
+  // The script puts itself in the place of each command's bubblewrap too.
+  [
+    'shows the folder',
+    'for one; do shift; [ "$one" = --chdir ] && set -- "$@" --ro-bind FOLDER FOLDER --ro-bind FOLDER /usr/local/bin; set -- "$@" "$one"; done',
+    "could see the server's files",
+  ],
 
   ['cannot start', 'echo "bwrap: No permissions to create a new namespace" >&2; exit 1', 'No permissions'],
 ])('a bubblewrap that %s fails the self-test', async (_, change, problem) => {
   const folder = tempFolder();
   chmodSync(folder, 0o755);
-  writeFileSync(join(folder, 'bwrap'), `#!/bin/bash\n${change.replaceAll('FOLDER', folder)}\nexec /usr/bin/bwrap "$@"`, { mode: 0o755 });
+  writeFileSync(
+    join(folder, 'bwrap'),
+    `#!/bin/bash\n${change.replaceAll('FOLDER', folder)}\nexec /usr/bin/bwrap "$@"`,
+    { mode: 0o755 },
+  );
   setVariable('PATH', `${folder}:${process.env.PATH}`);
 
   expect((await selfTest({ diskMb: 16, folder })).unavailable).toContain(problem);

@@ -1,10 +1,10 @@
-import { assertUnpackable } from './unpack-limit.ts';
 import { posix } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { Parser } from 'htmlparser2';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 import { Fault } from '../../platform/fault.ts';
 import { encodingOf } from '../../text/text.ts';
+import { assertUnpackable } from './unpack-limit.ts';
 
 const MAX_ENTRIES = 10_000;
 const MAX_DEPTH = 200;

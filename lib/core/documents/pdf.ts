@@ -1,7 +1,7 @@
 import { constants, inflateSync } from 'node:zlib';
+import { Fault, systemCodeOf } from '../../platform/fault.ts';
 import { bufferOf } from '../../text/text.ts';
 import { assertUnpackable, MAX_UNPACKED_BYTES } from './unpack-limit.ts';
-import { Fault, systemCodeOf } from '../../platform/fault.ts';
 
 const LOCKED = 'the PDF is encrypted with a password. Print it to a new PDF, and send that.';
 

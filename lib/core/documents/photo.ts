@@ -36,8 +36,12 @@ export async function scalePhoto(given: Buffer, maxPngBytes = MAX_PNG_BYTES): Pr
     return { type: 'image/jpeg', body: await image.jpeg({ quality: 85 }).toBuffer() };
   } catch (cause) {
     if (cause instanceof Fault) throw cause;
-    throw new Fault('invalid_request', `the picture is damaged (${messageOf(cause).replace(/:?\s*(\n.*)?$/s, '')}).`, {
-      cause,
-    });
+    throw new Fault(
+      'invalid_request',
+      `the picture is damaged (${messageOf(cause).replace(/:?\s*(\n.*)?$/s, '')}).`,
+      {
+        cause,
+      },
+    );
   }
 }

@@ -1,9 +1,9 @@
-import { pdfOf } from '../../support/documents.ts';
-import { paragraph, wordOf } from '../../support/office.ts';
 import { createHash } from 'node:crypto';
 import { strToU8, zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { pageConversion } from '../../../lib/features/web/markdown.ts';
+import { pdfOf } from '../../support/documents.ts';
+import { paragraph, wordOf } from '../../support/office.ts';
 import { answer, fetched, latin1, typed } from './pages.ts';
 
 const STORY = '<p>The ferry left at dawn, and was back, somewhat late, by noon.</p>'.repeat(60);
@@ -102,7 +102,13 @@ test('a binary file is named and never shown, whatever its Content-Type says', a
 
   expect(results).toEqual([
     ...Array(4).fill('The page could not be read: it is a zip, and not a .docx, .xlsx or .pptx file.'),
-    ...matching(/PDF is damaged/, /binary data/, /binary data/, /binary data/, /^The server answered 404.\n$/),
+    ...matching(
+      /PDF is damaged/,
+      /binary data/,
+      /binary data/,
+      /binary data/,
+      /^The server answered 404.\n$/,
+    ),
   ]);
 });
 
