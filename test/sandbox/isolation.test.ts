@@ -59,7 +59,9 @@ test('a program reaches no loopback listener that is not its service, directly o
 
 test('no process outlives its command, and a command can neither see the runner nor change the system', async () => {
   const { sh } = await withPrograms({ env: REAL });
-  expect(await sh('setsid nohup sleep 47.123 >/dev/null 2>&1 & echo left')).toBe('left\n');
+  expect(await sh('setsid nohup sleep 47.123 >/dev/null 2>&1 & echo left')).toMatch(
+    /^left\n.*background has been ended/s,
+  );
   expect(processesWith('47.123')).toEqual([]);
 
   expect(
@@ -71,10 +73,14 @@ test('no process outlives its command, and a command can neither see the runner 
 
 test('what a tainted command leaves outside the workspace, or that is held, never reaches a clean one', async () => {
   const { sh } = await withPrograms({ env: REAL });
-  const places = '/tmp/zz ~/.zz /dev/shm/zz /packages/zz node_modules/zz notes/__pycache__/zz';
-  await sh(`mkdir -p node_modules notes/__pycache__ zzfolder; touch ${places}; echo zz >> AGENTS.md`, {
-    tainted: true,
-  });
+  const places =
+    '/tmp/zz ~/.zz /dev/shm/zz /packages/zz node_modules/zz notes/env/pyvenv.cfg notes/__pycache__/zz';
+  await sh(
+    `mkdir -p node_modules notes/env notes/__pycache__ zzfolder; touch ${places}; echo zz >> AGENTS.md`,
+    {
+      tainted: true,
+    },
+  );
 
   expect(await sh(`ls -d ${places} zzfolder 2>/dev/null; grep -c zz AGENTS.md; true`)).toBe('0\n');
   expect(await sh(`ls -d ${places} 2>/dev/null | wc -l`, { tainted: true })).toBe('3\n');
@@ -101,6 +107,31 @@ test.each([
   expect(approval?.trust ?? (await alice.versions('copy.txt'))[0].untrustedLines).toEqual(
     approval ? 'untrusted' : [[1, 1]],
   );
+});
+
+test("a tainted command's packages stay out of a folder that has since become the workspace's", async () => {
+  const { alice, sh } = await withPrograms({ env: REAL });
+  await sh('mkdir tools; touch tools/pyvenv.cfg tools/json.py; ln -s /wakeful/bin tools/bin', {
+    tainted: true,
+  });
+  await alice.write('tools/bin/planted', 'echo planted');
+
+  for (const tainted of [true, true, false]) await sh('true', { tainted });
+  expect(await sh('command -v planted; find tools ! -type d')).toBe('tools/bin/planted\n');
+});
+
+test('a program cannot read a labelled file unseen, and Python lists no folder just to import', async () => {
+  const { alice, sh, writeLabelled } = await withPrograms({ env: REAL });
+  await writeLabelled('page.txt', 'From a page');
+  await alice.write('helper.py', 'two = 2');
+  const setLater = 'import fcntl, os; fcntl.fcntl(os.open("page.txt", 0), fcntl.F_SETFL, os.O_NOATIME)';
+
+  expect(await sh(`dd if=page.txt iflag=noatime; python3 -c '${setLater}'`)).toMatch(/(not permitted.*){2}/s);
+  await sh(`python3 -c 'import json, helper; print(helper.two)' > two.txt`);
+  expect([await alice.read('two.txt'), (await alice.versions('two.txt'))[0].untrustedLines]).toEqual([
+    '2\n',
+    [],
+  ]);
 });
 
 test.each([

@@ -44,6 +44,13 @@ test.each([
   expect(await sh('cat kept.txt; ls *.txt')).toBe('Keptkept.txt\n');
 });
 
+test('memory that forks share counts once', async () => {
+  const { sh } = await withPrograms({ env: SMALL });
+  const script =
+    'import multiprocessing as m, time; held = b"x" * 25_000_000; print(len(m.Pool(3).map(time.sleep, [0.3] * 3)))';
+  expect(await sh(`python3 -c '${script}'`)).toBe('3\n');
+});
+
 test('a link that leaves the workspace is reported, and is neither followed nor kept', async () => {
   const { alice, sh } = await withPrograms({ env: REAL });
   expect(await sh('ln -s /tmp/authority.key key; ln -s / root; mkfifo pipe; echo a > a.txt')).toMatch(

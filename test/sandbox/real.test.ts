@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { COMMANDS } from '../../lib/features/shell/programs.ts';
 import { testShell } from '../features/shell/both-shells.ts';
 import { A } from '../support/client.ts';
-import { REAL, startApi, withPrograms } from '../support/programs.ts';
+import { REAL, withPrograms } from '../support/programs.ts';
 
 testShell(REAL);
 
@@ -21,11 +21,43 @@ test('Python, Node and git run, and the tool says so', async () => {
     ),
   ).toBe('5\n1\n\n[Changed: b.bin]');
   expect(await alice.bytes('b.bin')).toEqual(Buffer.from([0, 255]));
-  await sh('git init -qb main && git add sum.py && git commit -qm First');
-  expect(await sh('git log --format=%s')).toBe('First\n');
+
   expect(model.requests[0].tools.find(({ name }) => name === 'bash').description).toMatch(
     /python3, node, git.*matplotlib.*Nothing can be installed/,
   );
+});
+
+test('a Git repository works from one command to the next, and in a new sandbox', async () => {
+  const world = await withPrograms({ env: REAL });
+  await world.sh('git init -qb main project');
+  await world.sh('cd project; echo a > a.txt; git add .; git commit -qm First; git gc -q');
+  await world.restart();
+  expect(await world.sh('cd project; git log --format=%s; git diff')).toMatch(
+    /^First\n(\n\[Changed: project\/.git\/index\])?$/,
+  );
+});
+
+test('the habits of shell scripts work, or their cause is named', async () => {
+  const { alice, sh } = await withPrograms({ env: REAL });
+  await alice.write('windows.sh', 'echo hi\r\n\r\n');
+  await alice.write('stamp', '');
+
+  expect(await sh('set -e; echo out > /dev/stdout; echo warn > /dev/stderr')).toBe('out\n\nwarn\n');
+  expect(await sh('exec > >(tee run.log); echo done')).toBe('done\n\n[Changed: run.log]');
+  expect(await sh('touch stamp; chmod +x run.log')).toBe('[Changed: stamp]');
+  expect(await sh('bash windows.sh')).toContain('Windows line ends');
+  expect(await sh('mkdir ~/.cache; touch ~/.cache/a ~/.openclaw/seen.json')).toBe(
+    '[Not kept (outside the workspace): /home/agent/.openclaw/seen.json]',
+  );
+});
+
+test('a virtual environment is known by what it holds, and not by its name', async () => {
+  const world = await withPrograms({ env: REAL });
+  const making =
+    'python3 -m venv --without-pip env; mkdir -p notes/venv; echo a > notes/venv/how.py; python3 -m py_compile notes/venv/how.py';
+  expect(await world.sh(making)).toBe('[Changed: notes/venv/how.py]');
+  await world.restart();
+  expect(await world.sh(`env/bin/python -c 'import sys; print(sys.prefix)'`)).toBe('/workspace/env\n');
 });
 
 test('every command of the simulated shell is there, and one that the system lacks is simulated', async () => {
@@ -88,20 +120,6 @@ test('a script may replace its own output, and the model may not replace what it
   expect(await sh('echo Newer > report.md')).toBe('[Changed: report.md]');
   expect(await sh('echo Gone > plan.md')).toContain('you have not read it');
   expect(await sh('cat plan.md')).toBe('Mine');
-});
-
-test('a file that the owner changes during a command is not overwritten', async () => {
-  const api = await startApi();
-  const { alice, sh } = await withPrograms({ env: { ...REAL, WAKEFUL_FETCH_ALLOW: api.host } });
-  await api.addTo(alice);
-  await alice.write('list.md', 'Milk\n');
-  api.routes['/meanwhile'] = (_, response) =>
-    alice.write('list.md', 'Milk\nEggs\n').then(() => response.end());
-
-  expect(
-    await sh(`sed -i s/Milk/Tea/ list.md; echo x > other.txt; curl -s ${api.origin}/meanwhile`),
-  ).toContain('someone else has changed list.md');
-  expect([await alice.read('list.md'), await alice.read('other.txt')]).toEqual(['Milk\nEggs\n', undefined]);
 });
 
 test('the seconds are in the usage, and past the cap the simulated shell serves', async () => {

@@ -5,7 +5,7 @@ import { TEMPLATE_AUTHOR } from '../../core/workspace/provenance.ts';
 import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
 import { isFileFault } from '../../platform/fault.ts';
 import { conflict, objectionTo } from '../files/index.ts';
-import type { Execution, FileWrite, Job } from './execution.ts';
+import type { FileWrite, Job } from './execution.ts';
 import { isByCommand } from './store.ts';
 
 export interface PendingChange {
@@ -16,49 +16,76 @@ export interface PendingChange {
   body: Buffer | undefined;
 }
 
-/** Checks a command's writes as the write tool would. Returns those that change something, or why none may be made. */
-export async function changesOf(
-  { writes, isReal }: Execution,
-  job: Job,
-): Promise<PendingChange[] | ToolResult> {
-  const { context, view } = job;
-  const check = async (write: FileWrite): Promise<PendingChange | ToolResult | undefined> => {
-    const { body } = write;
-    const path = view.entries.has(write.path) ? write.path : twinOf(write.path, job);
-    const base = await context.workspace.read(path);
-    if (body ? base?.body.equals(body) : !base) return undefined;
-    if (path === write.path && write.etag !== undefined && write.etag !== (base?.etag ?? null))
-      return changedMeanwhile(path);
-    const change = { path, base, body };
-    const isOwn = write.wasRead && path === write.path;
-    const unseen =
-      isOwn || context.approved || (isReal && isProgramsOwn(change, job))
-        ? undefined
-        : objectIfUnseen(change, context);
-    // A real program handles bytes, so it cannot garble a file by reading it as text.
-    const current = base && isReal ? { ...base, body: Buffer.alloc(0) } : base;
-    return unseen ?? (body && (await objectionTo({ path, body, current }, context))) ?? change;
-  };
-  try {
-    const checked = await pMap(writes, check, { concurrency: 8 });
-    return (
-      checked.find((one) => one !== undefined && 'content' in one) ??
-      checked.filter((one) => one !== undefined && 'path' in one)
-    );
-  } catch (error) {
-    if (!isFileFault(error)) throw error;
-    return refusal(`${error.message} Nothing was changed.`);
+export interface Checked {
+  changes: PendingChange[];
+  /** The writes that cannot be made, each with why. */
+  objections: { path: string; result: ToolResult }[];
+}
+
+/** Checks a command's writes as the write tool would, and leaves out those that change nothing. */
+export async function checkWrites(writes: FileWrite[], isReal: boolean, job: Job): Promise<Checked> {
+  const checked: Checked = { changes: [], objections: [] };
+  const outcomes = await pMap(writes, (write) => check(write, isReal, job).catch(asRefusal), {
+    concurrency: 8,
+  });
+  for (const [index, outcome] of outcomes.entries()) {
+    if (outcome && 'content' in outcome)
+      checked.objections.push({ path: writes[index]?.path ?? '', result: outcome });
+    else if (outcome) checked.changes.push(outcome);
   }
+  return checked;
 }
 
-export function addsTo(base: WorkspaceFile | undefined, body: Buffer | undefined): boolean {
-  return base !== undefined && body?.subarray(0, base.body.length).equals(base.body) === true;
+function asRefusal(error: unknown): ToolResult {
+  if (!isFileFault(error)) throw error;
+  return refusal(`${error.message} Nothing was changed.`);
 }
 
-export function changedMeanwhile(path: string): ToolResult {
+async function check(
+  write: FileWrite,
+  isReal: boolean,
+  job: Job,
+): Promise<PendingChange | ToolResult | undefined> {
+  const { context, view } = job;
+  const path = view.entries.has(write.path) ? write.path : twinOf(write.path, job);
+  const isTwin = path !== write.path;
+  const change = await onCurrentVersion({ ...write, path, etag: isTwin ? undefined : write.etag }, context);
+  if ('content' in change) return change;
+  const { base, body } = change;
+  const isStamp = isReal && body?.length === 0;
+  if (body ? base?.body.equals(body) && !isStamp : !base) return undefined;
+
+  const isKnown = (write.wasRead && !isTwin) || context.approved || (isReal && isProgramsOwn(change, job));
+  // A real program handles bytes, so it cannot garble a file by reading it as text.
+  const current = base && isReal ? { ...base, body: Buffer.alloc(0) } : base;
+  return (
+    (isKnown ? undefined : objectIfUnseen(change, context)) ??
+    (body && (await objectionTo({ path, body, current }, context))) ??
+    change
+  );
+}
+
+/** A write as a change to the file that is there now. Adding to its end is the same change, whatever else has happened to it. */
+export async function onCurrentVersion(
+  { path, etag, body, addedFrom: from }: Omit<FileWrite, 'wasRead'>,
+  { workspace }: ToolContext,
+): Promise<PendingChange | ToolResult> {
+  const base = await workspace.read(path);
+  if (
+    etag === undefined ||
+    etag === (base?.etag ?? null) ||
+    (body ? base?.body.equals(body) && from === undefined : !base)
+  )
+    return { path, base, body };
+  if (base && body && from) return { path, base, body: Buffer.concat([base.body, body.subarray(from)]) };
   return refusal(
     `Conflict: someone else has changed ${path} since the command began, so nothing was changed.`,
   );
+}
+
+/** Where the new part starts, if `after` only adds to the end of `before`. */
+export function addedFrom(before: Buffer | undefined, after: Uint8Array | undefined): number | undefined {
+  return before && after && before.equals(after.subarray(0, before.length)) ? before.length : undefined;
 }
 
 /** A standard file is one file in any letter case. */
@@ -73,8 +100,14 @@ function twinOf(path: string, { view }: Job): string {
  */
 function isProgramsOwn({ path, base, body }: PendingChange, { command, network }: Job): boolean {
   const isNamed = command.toLowerCase().includes(path.slice(path.lastIndexOf('/') + 1).toLowerCase());
-
-  return !base || !isNamed || addsTo(base, body) || isByCommand(base) || network.sent || network.isScheduled;
+  return (
+    !base ||
+    !isNamed ||
+    addedFrom(base.body, body) !== undefined ||
+    isByCommand(base) ||
+    network.sent ||
+    network.isScheduled
+  );
 }
 
 function objectIfUnseen({ path, base, body }: PendingChange, context: ToolContext): ToolResult | undefined {

@@ -1,4 +1,5 @@
 import type { ToolContext } from '../../core/runs/tool.ts';
+import { Fault } from '../../platform/fault.ts';
 import type { Network } from './network.ts';
 import type { View } from './view.ts';
 
@@ -23,6 +24,8 @@ export interface FileWrite {
   etag: string | null | undefined;
   /** Whether the command read the file before changing it. */
   wasRead: boolean;
+  /** Where the new part starts, if the command only added to the end of that version. */
+  addedFrom?: number;
 }
 
 /** What came of running a command on a copy. Nothing of it has reached the workspace. */
@@ -49,7 +52,11 @@ export function stopped(cause: string): Execution {
   };
 }
 
-export const INTERRUPTED = 'The command was interrupted.';
+/** The result of a command whose signal has aborted. If its worker is stopping, the next one takes it up as after a crash. */
+export function interrupted({ context }: Job): Execution {
+  if (context.signal.aborted) throw new Fault('unavailable', 'The worker stopped during a command.');
+  return stopped('The command was interrupted.');
+}
 
 const NOT_KEPT = {
   outside: 'outside the workspace',

@@ -136,7 +136,11 @@ export class Network {
     const standing = opened.includes('script') ? 'none' : this.isScheduled ? 'standing' : undefined;
     const allowance = this.#setting.permits.includes(capability) ? 'approved' : standing;
     const target = service ? request.url.host : 'the package index';
-    const whyAsk = `The command has met text from outside, and would contact ${target}. Approving covers all that it asks of that.`;
+    const cause =
+      this.#setting.context.trust === 'untrusted'
+        ? 'The conversation holds text from outside, and this command'
+        : 'This command opened a file that holds text from outside, such as an earlier answer, and';
+    const whyAsk = `${cause} would contact ${target}. Approving covers all of its requests there.`;
     const shared = { tainted, allowance, whyAsk } satisfies Partial<Need>;
     return isRead(service, request)
       ? [{ ...shared, capability, act: tainted && !service?.readsAreSafe ? 'fetch' : 'read' }]

@@ -8,13 +8,16 @@ import {
   type ToolResult,
 } from '../../core/runs/tool.ts';
 import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import type { Write } from '../../platform/record-type.ts';
 import { needsOf } from './change-needs.ts';
-import { addsTo, changedMeanwhile, changesOf, type PendingChange } from './changes.ts';
-import { type Execution, type Job, notKept } from './execution.ts';
-import { type Progress, progressKey, putProgress, type Work } from './progress.ts';
+import { addedFrom, checkWrites, onCurrentVersion, type PendingChange } from './changes.ts';
+import { type Execution, type Job, notKept, someOf } from './execution.ts';
+import { progressKey, putProgress, type Work } from './progress.ts';
 import { store } from './store.ts';
 
 type Output = Omit<Work, 'changes'>;
+
+const SENT = 'It had sent a request, which may have taken effect. Do not just run it again.';
 
 export interface Standing {
   /** The capabilities that the owner has approved for this command. */
@@ -30,25 +33,28 @@ export async function settle(
   effect: EffectContext,
   { permits, approval }: Standing,
 ): Promise<ToolResult> {
-  const { context, network, view } = job;
-  const asks = [...network.held.values()].flat();
-  const held = { stage: 'held' as const, permits: [...permits, ...network.held.keys()] };
-  const output = outputOf(execution, job);
+  const { context, network } = job;
+  const requests = [...network.held.values()].flat();
+  const hold = async (needs: Need[], output: Output, work?: Work): Promise<ToolResult> => {
+    const decision = await effect.pass(needs, progressKey(context));
+    const held = putProgress(context, { stage: 'held', permits: [...permits, ...network.held.keys()], work });
+    return decision.allow
+      ? headed(
+          refusal('The owner has changed a permission meanwhile, so the command was left unfinished.'),
+          output,
+        )
+      : withWrites(headed(decision.result, output), [held]);
+  };
+
   // Whatever such a command wrote was made without its answer. Leaving that out lets the approval run it again.
-  if (asks.length > 0 && !network.sent)
+  if (requests.length > 0 && !network.sent)
     return hold(
-      asks,
-      held,
-      withLine(output, execution.writes.length > 0 ? '[Nothing was changed.]' : ''),
-      context,
-      effect,
+      requests,
+      outputOf(execution, job, execution.writes.length > 0 ? ['Nothing was changed.'] : []),
     );
 
-  const checked = await changesOf(
-    { ...execution, writes: execution.writes.filter(({ path }) => !view.isReadOnly(path)) },
-    job,
-  );
-  const changes = Array.isArray(checked) ? checked : [];
+  const { output, changes, objection } = await keepable(execution, job);
+  if (objection) return headed(objection, output);
   const needs = await needsOf(changes, output.trust === 'untrusted', context);
   // An approval that saved no work is for the changes of its fingerprint.
   const isApproved =
@@ -57,49 +63,35 @@ export async function settle(
     ...output,
     changes: saved(changes, needs, leastTrusted([output.trust, context.trust]), isApproved),
   };
-  const decision = needs.length > 0 ? await effect.pass(isApproved ? asApproved(needs) : needs) : undefined;
-  if (decision && !decision.allow && decision.held)
-    return hold([...needs, ...asks], { ...held, work }, output, context, effect);
+  const decision = await pass(isApproved ? asApproved(needs) : needs, effect);
+  const unfinished = withRemarks(output, network.sent && !execution.failed ? [SENT] : []);
+  if (!decision.allow && decision.held) return hold([...needs, ...requests], unfinished, work);
 
-  const objection =
-    decision && !decision.allow ? decision.result : Array.isArray(checked) ? undefined : checked;
-  const result = objection
-    ? before(objection, output)
-    : await commitAndStore(work, decision?.allow ? decision.writes : [], context, effect);
-  const finished = {
-    ...result,
-    writes: [...(result.writes ?? []), ...(network.sent ? [putProgress(context, { stage: 'done' })] : [])],
-  };
-  if (asks.length === 0) return finished;
-  return {
-    ...finished,
-    ...(await hold(
-      asks,
-      { ...held, work: { ...output, changes: [] } },
-      { ...output, content: result.content },
-      context,
-      effect,
-    )),
-  };
+  const result = decision.allow
+    ? await commitAndStore(work, decision.writes, context, effect)
+    : headed(decision.result, unfinished);
+  if (requests.length > 0)
+    return hold(requests, { ...output, content: result.content }, { ...output, changes: [] });
+  return withWrites(result, network.sent ? [putProgress(context, { stage: 'done' })] : []);
 }
 
 /** Stores the changes that the owner has approved, without running the command again. */
 export async function resume(work: Work, context: ToolContext, effect: EffectContext): Promise<ToolResult> {
   const changes: PendingChange[] = [];
-  for (const { path, etag, body: encoded, addedFrom } of work.changes) {
-    const base = await context.workspace.read(path);
-    const body = encoded === null ? undefined : Buffer.from(encoded, 'base64');
-    if ((base?.etag ?? null) === etag) changes.push({ path, base, body });
-    // What was added to the end of a file is the same change, whatever has happened to the rest.
-    else if (base && body && addedFrom)
-      changes.push({ path, base, body: Buffer.concat([base.body, body.subarray(addedFrom)]) });
-    else return { ...changedMeanwhile(path), trust: work.trust };
+  for (const { body, ...write } of work.changes) {
+    const change = await onCurrentVersion(
+      { ...write, body: body === null ? undefined : Buffer.from(body, 'base64') },
+      context,
+    );
+    if ('content' in change) return headed(change, work);
+    changes.push(change);
   }
   const needs = await needsOf(changes, false, context);
-  const decision = needs.length > 0 ? await effect.pass(asApproved(needs)) : { allow: true as const };
+  const decision = await pass(asApproved(needs), effect);
   if (!decision.allow) return decision.result;
+  const trust = leastTrusted(work.changes.map((change) => change.trust));
   return commitAndStore(
-    { ...work, changes: saved(changes, needs, leastTrusted(work.changes.map(({ trust }) => trust)), true) },
+    { ...work, changes: saved(changes, needs, trust, true) },
     decision.writes,
     context,
     effect,
@@ -109,9 +101,32 @@ export async function resume(work: Work, context: ToolContext, effect: EffectCon
 export const asApproved = (needs: Need[]): Need[] =>
   needs.map((need) => ({ ...need, allowance: 'approved' }));
 
+const pass: (needs: Need[], effect: EffectContext) => ReturnType<EffectContext['pass']> = async (
+  needs,
+  effect,
+) => (needs.length > 0 ? effect.pass(needs) : { allow: true });
+
+/**
+ * One write that cannot be made stops them all. But a command that has sent something keeps all that it can, because
+ * its files may be the only record of what it sent.
+ */
+async function keepable(
+  execution: Execution,
+  job: Job,
+): Promise<{ output: Output; changes: PendingChange[]; objection?: ToolResult }> {
+  const writes = execution.writes.filter(({ path }) => !job.view.isReadOnly(path));
+  const { changes, objections } = await checkWrites(writes, execution.isReal, job);
+  const [first] = objections;
+  if (!first || !job.network.sent)
+    return { output: outputOf(execution, job), changes, objection: first?.result };
+  const lost = `It had sent a request, so its other files are stored, but not ${someOf(objections.map(({ path }) => path))}. For the first, the reason was: ${first.result.content}`;
+  return { output: outputOf(execution, job, [lost]), changes };
+}
+
 function outputOf(
   { output, failed, sawLabelled, remarks, writes }: Execution,
   { network, view }: Job,
+  more: string[] = [],
 ): Output {
   const readOnly = writes
     .filter(({ path }) => view.isReadOnly(path))
@@ -120,12 +135,13 @@ function outputOf(
     ...remarks,
     ...notKept(readOnly),
     ...network.remarks,
-    ...(failed && network.sent ? ['It had sent a request by then, which may have taken effect.'] : []),
+    ...(failed && network.sent ? [SENT] : []),
+    ...more,
   ];
-  const content = [output, ...all.map((remark) => `[${remark}]`)].filter(Boolean).join('\n');
   // A command that is silent and writes nothing, as a good install is, passes on no text.
-  const isLabelled = (sawLabelled || network.answeredBy.size > 0) && (content !== '' || writes.length > 0);
-  return { content, isError: failed, trust: isLabelled ? 'untrusted' : 'trusted' };
+  const isSilent = output === '' && all.length === 0 && writes.length === 0;
+  const isLabelled = (sawLabelled || network.answeredBy.size > 0) && !isSilent;
+  return withRemarks({ content: output, isError: failed, trust: isLabelled ? 'untrusted' : 'trusted' }, all);
 }
 
 /** An instruction that the owner has read and approved is theirs. Any other change has the command's label. */
@@ -137,39 +153,25 @@ function saved(changes: PendingChange[], needs: Need[], trust: Trust, isApproved
     path,
     etag: base?.etag ?? null,
     body: body?.toString('base64') ?? null,
-    addedFrom: addsTo(base, body) ? base?.body.length : undefined,
+    addedFrom: addedFrom(base?.body, body),
     trust: isApproved && obeyed.has(path) ? 'trusted' : trust,
   }));
 }
 
 async function commitAndStore(
   work: Work,
-  gateWrites: ToolResult['writes'] = [],
+  gateWrites: Write[] | undefined,
   context: ToolContext,
   effect: EffectContext,
 ): Promise<ToolResult> {
   const { changes, ...output } = work;
   if (changes.length === 0) return output;
-  await effect.commit([...gateWrites, putProgress(context, { stage: 'storing', work })]);
+  await effect.commit([...(gateWrites ?? []), putProgress(context, { stage: 'storing', work })]);
   return store(work, context);
 }
 
-async function hold(
-  needs: Need[],
-  progress: Progress,
-  output: Output,
-  context: ToolContext,
-  effect: EffectContext,
-): Promise<ToolResult> {
-  const decision = await effect.pass(needs, progressKey(context));
-  if (decision.allow)
-    return before(refusal('The owner has allowed this meanwhile. Run the command again.'), output);
-  const result = before(decision.result, output);
-  return { ...result, writes: [...(result.writes ?? []), putProgress(context, progress)] };
-}
-
 /** What the gate or a check says comes first, and the command's output after it. */
-function before(objection: ToolResult, { content, trust }: Output): ToolResult {
+function headed(objection: ToolResult, { content, trust }: Output): ToolResult {
   return {
     ...objection,
     content: content ? `${objection.content}\n\nThe command's output:\n${content}` : objection.content,
@@ -177,6 +179,13 @@ function before(objection: ToolResult, { content, trust }: Output): ToolResult {
   };
 }
 
-function withLine(output: Output, line: string): Output {
-  return { ...output, content: [output.content, line].filter(Boolean).join('\n') };
+function withRemarks(output: Output, remarks: string[]): Output {
+  return {
+    ...output,
+    content: [output.content, ...remarks.map((remark) => `[${remark}]`)].filter(Boolean).join('\n'),
+  };
+}
+
+function withWrites(result: ToolResult, writes: Write[]): ToolResult {
+  return { ...result, writes: [...(result.writes ?? []), ...writes] };
 }

@@ -13,5 +13,5 @@ export const BOUNDS = {
   requestsAtOnce: 8,
 };
 
-/** Folders of this name hold installed packages, which are kept apart from the workspace. */
-export const PACKAGE_FOLDER = /^(.*?\/)??(node_modules|__pycache__|\.?venv)(?=\/|$)/s;
+/** A folder of npm's packages, which are kept apart from the workspace. */
+export const PACKAGE_FOLDER = /^(.*?\/)??node_modules(?=\/|$)/s;

@@ -83,6 +83,8 @@ export const FromRunner = z.discriminatedUnion('type', [
     /** The version that the command began with. */
     etag: z.string().nullable(),
     wasRead: z.boolean(),
+    /** Where the new part starts, if the command only added to the end of the file. */
+    addedFrom: z.number().optional(),
   }),
   z.object({
     type: z.literal('ended'),

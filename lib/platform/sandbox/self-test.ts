@@ -10,12 +10,13 @@ import type { SandboxOffer, Toolset } from './sandbox.ts';
 
 const MAX_MS = 30 * SECOND;
 
-/** Each check prints what is wrong. It runs no program but the shell and `cat`. */
+/** Each check prints what is wrong.  */
 const CHECKS = `
 [ "$UID" = 0 ] && echo 'a program ran as root'
 [ -e "$CANARY" ] && echo "a program could see the server's files"
 (: <>"/dev/tcp/127.0.0.1/$PORT") 2>/dev/null && echo 'a program reached the network'
 [ "$(cat labelled)" = outside ] || echo 'a program could not read its workspace'
+dd if=labelled iflag=noatime of=/dev/null 2>/dev/null && echo 'a program could read a file unseen'
 echo made > made
 `;
 

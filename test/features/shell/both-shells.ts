@@ -147,6 +147,47 @@ export function testShell(shell) {
     expect(await pending()).toHaveLength(3);
   });
 
+  test('a file that the owner changes meanwhile is never overwritten, and what records a send is kept', async () => {
+    const { alice, api, curl, sh, setLevel } = await withApi({ access: 'write' });
+    await setLevel('service:api', 'auto');
+    api.routes['/meanwhile'] = (_, response) =>
+      alice.write('list.md', 'Milk\nEggs\n').then(() => response.end());
+    const during = async (command, data) => {
+      await alice.write('list.md', 'Milk\n');
+      const output = await sh(`${curl('/meanwhile', data)}; ${command}; echo x >> log.txt`);
+      return [output, await alice.read('list.md'), await alice.read('log.txt')];
+    };
+
+    expect(await during('sed -i s/Milk/Tea/ list.md')).toEqual([
+      expect.stringContaining('someone else has changed list.md'),
+      'Milk\nEggs\n',
+      undefined,
+    ]);
+    expect(await during('sed -i s/Milk/Tea/ list.md', '-d 1')).toEqual([
+      expect.stringContaining('It had sent a request'),
+      'Milk\nEggs\n',
+      'x\n',
+    ]);
+    expect(await during('echo Tea >> list.md')).toEqual([
+      expect.stringContaining('Changed'),
+      'Milk\nEggs\nTea\n',
+      'x\nx\n',
+    ]);
+  });
+
+  test('a command that the server is stopped in runs again when it starts', async () => {
+    const { alice, api, curl, model, restart } = await withApi();
+    const reached = latch();
+    api.routes['/slow'] = (_, response) => (api.seen.length === 1 ? reached.open() : response.end());
+    model.will(use('bash', { command: `echo once >> log.txt; ${curl('/slow')}` }));
+    const run = await alice.send('Go');
+    await reached.opened;
+
+    await restart();
+    await alice.ended(run);
+    expect(await alice.read('log.txt')).toBe('once\n');
+  });
+
   test('stopping the run ends its command, which changes nothing', async () => {
     const { alice, api, curl, model, sh } = await withApi();
     const reached = latch();

@@ -5,7 +5,7 @@ import { SECOND } from '../../../platform/clock.ts';
 import { RunnerClient, RunnerLost } from '../../../platform/sandbox/runner-client.ts';
 import { SandboxUnavailable } from '../../../platform/sandbox/sandbox.ts';
 import { ports } from '../../../platform/user-scope.ts';
-import { type Execution, INTERRUPTED, type Job, notKept, stopped } from '../execution.ts';
+import { type Execution, interrupted, type Job, notKept, stopped } from '../execution.ts';
 import { COMMANDS } from '../programs.ts';
 import { indexVariables, ShellSettings } from '../settings.ts';
 import { describeExcess } from './excess.ts';
@@ -14,6 +14,9 @@ import { foldersWithLabelledNames, sendChanges } from './sync.ts';
 
 /** The runner keeps the time. This much later, the worker gives it up for lost. */
 const GRACE_MS = 30 * SECOND;
+/** This is how bash and env complain of a script that was saved on Windows. */
+const CARRIAGE_RETURN = /\\r['’]|\^M|\r: |cannot execute: required file not found/;
+const LINE_ENDS = `A script may have Windows line ends, which bash cannot read. \`sed -i 's/\\r$//' FILE\` mends that.`;
 const LOST = 'The sandbox ended while the command ran, perhaps for lack of memory or disk.';
 
 /** Runs a command in the real sandbox. Where that cannot be used, `otherwise` runs it, and the result says why. */
@@ -56,7 +59,7 @@ export async function runReal(job: Job, otherwise: (job: Job) => Promise<Executi
       ]);
     }
   } catch (error) {
-    if (job.signal.aborted) return stopped(INTERRUPTED);
+    if (job.signal.aborted) return interrupted(job);
     if (error instanceof SandboxUnavailable) return instead(error.message);
     if (error instanceof RunnerLost) return stopped(LOST);
     throw error;
@@ -108,13 +111,20 @@ async function runOn(
     isSpoiled: ran.excess !== undefined,
     output: [ran.stdout, ran.stderr, ending].filter(Boolean).join('\n'),
     failed: ending !== '',
-    writes: ran.changes.map(({ message: { path, deleted, etag, wasRead }, body }) => ({
+    writes: ran.changes.map(({ message: { path, deleted, etag, wasRead, addedFrom }, body }) => ({
       path,
       etag,
       wasRead,
+      addedFrom,
       body: deleted ? undefined : body,
     })),
     sawLabelled,
-    remarks: [...leftOut, ...packages.remarks, ...unkept, ...notKept(ran.notKept)],
+    remarks: [
+      ...leftOut,
+      ...packages.remarks,
+      ...unkept,
+      ...notKept(ran.notKept),
+      ...(ran.exitCode !== 0 && CARRIAGE_RETURN.test(ran.stderr) ? [LINE_ENDS] : []),
+    ],
   };
 }

@@ -7,7 +7,8 @@ import { BOUNDS } from '../../../platform/sandbox/bounds.ts';
 import { inThread } from '../../../platform/threads.ts';
 import { bufferOf } from '../../../text/text.ts';
 import { isScript } from '../../files/index.ts';
-import { type Execution, INTERRUPTED, type Job, notKept, stopped } from '../execution.ts';
+import { addedFrom } from '../changes.ts';
+import { type Execution, interrupted, type Job, notKept, stopped } from '../execution.ts';
 import type { ViewedFile } from '../view.ts';
 import { serveCalls } from './calls.ts';
 import { type CommandOutcome, MAX_BYTES, shellCommand } from './command-task.ts';
@@ -30,13 +31,14 @@ export async function simulate(job: Job): Promise<Execution> {
         body: body && bufferOf(body),
         etag: loaded.get(path)?.etag,
         wasRead: pathsRead.has(path),
+        addedFrom: addedFrom(loaded.get(path)?.body, body),
       })),
       sawLabelled: labelledIn(loaded).length > 0 || (await hasLabelledName(namesListed, job)),
       remarks: notKept(outside.map((path) => ({ path, kind: 'outside' }))),
     };
   } catch (error) {
     if (isFault(error, 'too_large')) return stopped(error.message);
-    if (job.signal.aborted) return stopped(INTERRUPTED);
+    if (job.signal.aborted) return interrupted(job);
     throw error;
   }
 }

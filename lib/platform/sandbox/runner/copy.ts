@@ -6,6 +6,7 @@ import { removeTree } from './scratch.ts';
 import { WORKSPACE } from './system.ts';
 
 export interface KnownFile extends CopiedFile {
+  size: number;
   sha256: string;
   /** The file's inode and the time of its last change, which no program can set. */
   signature: string;
@@ -21,6 +22,7 @@ export class Copy {
   readonly files = new Map<string, KnownFile>();
   readonly #labelled = new Set<KnownFile>();
   readonly #opened = new Set<KnownFile>();
+  readonly #repositories = new Set<string>();
 
   stamps(): [string, string][] {
     return [...this.files.values()].map(({ path, stamp }) => [path, stamp]);
@@ -32,9 +34,10 @@ export class Copy {
     fs.mkdirSync(dirname(path), { recursive: true });
     // The workspace stores no modes, so any file may be run.
     fs.writeFileSync(path, body, { mode: 0o755 });
-    const known = { ...file, sha256: sha256(body), signature: this.#markUnread(file) };
+    const known = { ...file, size: body.length, sha256: sha256(body), signature: this.#markUnread(file) };
     this.files.set(file.path, known);
     if (file.label) this.#labelled.add(known);
+    if (/(^|\/)\.git\/HEAD$/.test(file.path)) this.#repositories.add(dirname(file.path));
   }
 
   remove(paths: string[]): void {
@@ -46,6 +49,7 @@ export class Copy {
   watch(folders: string[]): void {
     for (const file of this.#opened) if (this.#labelled.has(file)) file.signature = this.#markUnread(file);
     this.#opened.clear();
+    this.#completeRepositories();
     for (const folder of folders.map((one) => join(WORKSPACE, one)))
       if (fs.existsSync(folder)) fs.utimesSync(folder, 0, new Date());
   }
@@ -68,6 +72,18 @@ export class Copy {
     for (const folder of folders) fs.chmodSync(join(WORKSPACE, folder), 0o755);
     for (const path of [...touched, ...made]) this.#forget(path);
     removeEmpty(folders);
+  }
+
+  /** Git needs these folders even while they are empty, and the workspace holds no empty folder. */
+  #completeRepositories(): void {
+    for (const repository of this.#repositories) {
+      const folders = ['refs', 'objects']
+        .map((name) => `${repository}/${name}`)
+        .filter((path) => !this.files.has(path));
+      if (this.files.has(`${repository}/HEAD`))
+        for (const folder of folders) fs.mkdirSync(join(WORKSPACE, folder), { recursive: true });
+      else if (this.#repositories.delete(repository)) removeEmpty(folders);
+    }
   }
 
   #forget(path: string): void {

@@ -3,7 +3,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { readFrame, writeFrame } from '../frames.ts';
-import type { Command, FromRunner, Sent, ToRunner } from '../protocol.ts';
+import type { Command, CopiedFile, FromRunner, Sent, ToRunner } from '../protocol.ts';
 import { Copy } from './copy.ts';
 import { execute } from './execute.ts';
 import { isAnythingNewer, setMark } from './mark.ts';
@@ -31,14 +31,19 @@ for (;;) {
   const message: ToRunner = JSON.parse(json);
   if (message.type === 'open') await send({ type: 'state', copy: copyId, packages: packages.id });
   else if (message.type === 'list') await send({ type: 'listing', stamps: copy.stamps() });
-  else if (message.type === 'put') copy.put(message.file, body);
+  else if (message.type === 'put') put(message.file, body);
   else if (message.type === 'remove') copy.remove(message.paths);
-  else if (message.type === 'unpack') await packages.unpack(message.id, body);
+  else if (message.type === 'unpack') await packages.unpack(message.id, body, copy);
   else if (message.type === 'pack') await packages.pack(message.id, send);
   else if (message.type === 'response') proxy.respond(message, body);
   // The loop goes on during a command, to take the answers to its requests.
   else void run(message.command);
   if (message.type === 'put' || message.type === 'remove') copyId = randomUUID();
+}
+
+function put(file: CopiedFile, body: Buffer): void {
+  packages.makeWayFor(file.path);
+  copy.put(file, body);
 }
 
 async function run(command: Command): Promise<void> {

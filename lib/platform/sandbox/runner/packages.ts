@@ -5,18 +5,19 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import type { Sent } from '../protocol.ts';
-import { removeEmpty } from './copy.ts';
+import { type Copy, removeEmpty } from './copy.ts';
 import { foldersAround, type PackageState, scan } from './scan.ts';
 import { removeTree } from './scratch.ts';
 import { DATA, PACKAGE_PATH, PACKAGES } from './system.ts';
 
 const PART_BYTES = 4 * 1024 * 1024;
+const NONE: PackageState = { roots: ['packages'], hash: createHash('sha256').digest('hex') };
 
 /** The packages that commands have installed. The worker keeps them, as archives. */
 export class Packages {
   /** The archive that the packages are exactly those of. */
   id: string | null = null;
-  #state: PackageState = { roots: ['packages'], hash: createHash('sha256').digest('hex') };
+  #state = NONE;
   #unpacking: { tar: ChildProcessByStdio<Writable, null, null>; ended: Promise<unknown> } | undefined;
 
   /** Returns whether a command changed the packages. They are then those of no archive. */
@@ -27,7 +28,7 @@ export class Packages {
     return changed;
   }
 
-  async unpack(id: string | null, part: Buffer): Promise<void> {
+  async unpack(id: string | null, part: Buffer, copy: Copy): Promise<void> {
     if (!this.#unpacking) this.#clear();
     if (part.length > 0) {
       this.#unpacking ??= startUnpacking();
@@ -37,7 +38,12 @@ export class Packages {
     this.#unpacking?.tar.stdin.end();
     await this.#unpacking?.ended;
     this.#unpacking = undefined;
-    this.#state = (await scan(() => false)).packages;
+    const { packages, entries } = await scan(copy);
+    // A folder that has gained a file of the workspace's no longer counts as packages, so what was unpacked there goes.
+    const paths = (isFolder: boolean) =>
+      entries.filter(({ type }) => (type === 'd') === isFolder).map(({ path }) => path);
+    copy.discard({ touched: [], made: paths(false), folders: paths(true) });
+    this.#state = packages;
     this.id = id;
   }
 
@@ -58,6 +64,14 @@ export class Packages {
     if (size > 0) await send({ type: 'packed' }, Buffer.concat(chunks));
     this.id = id;
     await send({ type: 'packed', installed: this.#installed() });
+  }
+
+  /** Call this before a file is put in the copy. A folder of packages may hold links, which that must not follow. */
+  makeWayFor(path: string): void {
+    if (!this.#state.roots.some((root) => `workspace/${path}/`.startsWith(`${root}/`))) return;
+    this.#clear();
+    this.#state = NONE;
+    this.id = null;
   }
 
   #clear(): void {
@@ -90,7 +104,7 @@ export class Packages {
 
 /** If a folder of packages no longer has a place in the workspace, tar unpacks the others. */
 function startUnpacking() {
-  const tar = spawn('tar', ['-C', DATA, '-xz'], { stdio: ['pipe', 'ignore', 'ignore'] });
+  const tar = spawn('tar', ['-C', DATA, '-xz', '--skip-old-files'], { stdio: ['pipe', 'ignore', 'ignore'] });
   tar.stdin.on('error', () => undefined);
   return { tar, ended: once(tar, 'close') };
 }

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { PACKAGE_FOLDER } from '../bounds.ts';
+import type { Copy, KnownFile } from './copy.ts';
 import { DATA } from './system.ts';
 
 export interface Entry {
@@ -20,40 +21,61 @@ export interface PackageState {
 }
 
 export interface Scan {
-  /** What the workspace holds, but for packages and the files that `isUntouched` passed. */
+  /** The files that are exactly as they were put in the copy. */
+  untouched: KnownFile[];
+  /** All else that the workspace holds, but for packages. */
   entries: Entry[];
   packages: PackageState;
   /** The files that lie outside both. */
   scratch: string[];
 }
 
-/** Lists the runner's whole disk. `find` does that several times as fast as Node. It rejects if it cannot. */
-export async function scan(isUntouched: (path: string, signature: string) => boolean): Promise<Scan> {
+/** Lists the runner's whole disk. It rejects if it cannot. */
+export async function scan(copy: Copy): Promise<Scan> {
   const { stdout } = await promisify(execFile)(
     'find',
     [DATA, '-mindepth', '1', '-printf', '%y%i %C@\\0%P\\0'],
     { maxBuffer: 2 ** 27 },
   );
   const fields = stdout.split('\0');
-  const [entries, scratch]: [Entry[], string[]] = [[], []];
-  const [roots, hash] = [new Set(['packages']), createHash('sha256')];
+  const [untouched, others, scratch]: [KnownFile[], Entry[], string[]] = [[], [], []];
+  const hash = createHash('sha256');
   for (let index = 0; index + 1 < fields.length; index += 2) {
     const [facts = '', full = ''] = [fields[index], fields[index + 1]];
-    const [type, signature, path] = [facts.charAt(0), facts.slice(1), full.slice(full.indexOf('/') + 1)];
-    if (full.startsWith('scratch')) {
-      if (type === 'f') scratch.push(path);
+    const [type, signature, path] = [facts.charAt(0), facts.slice(1), full.replace(/^\w+\/?/, '')];
+    if (full.startsWith('workspace')) {
+      const known = copy.files.get(path);
+      if (known?.signature === signature) untouched.push(known);
+      else others.push({ path, type, signature });
     } else if (full.startsWith('packages/')) hash.update(signature + full);
-    else if (full === 'workspace') entries.push({ path: '', type, signature });
-    else if (full !== 'packages' && !isUntouched(path, signature)) {
-      const root = PACKAGE_FOLDER.exec(path)?.[0];
-      if (root === undefined) entries.push({ path, type, signature });
-      else {
-        roots.add(`workspace/${root}`);
-        hash.update(signature + full);
-      }
+    else if (type === 'f') scratch.push(path);
+  }
+
+  const environments = environmentsAmong(others, copy);
+  const [entries, roots]: [Entry[], Set<string>] = [[], new Set(['packages'])];
+  for (const entry of others) {
+    const root =
+      environments.find((folder) => `${entry.path}/`.startsWith(`${folder}/`)) ??
+      PACKAGE_FOLDER.exec(entry.path)?.[0];
+    if (root === undefined) entries.push(entry);
+    else {
+      roots.add(`workspace/${root}`);
+      hash.update(entry.signature + entry.path);
     }
   }
-  return { entries, scratch, packages: { roots: [...roots], hash: hash.digest('hex') } };
+  return { untouched, entries, scratch, packages: { roots: [...roots], hash: hash.digest('hex') } };
+}
+
+/** The folders that are Python's virtual environments, and that hold none of the workspace's own files. */
+function environmentsAmong(entries: Entry[], copy: Copy): string[] {
+  const folders = entries
+    .filter(({ path }) => basename(path) === 'pyvenv.cfg' && !PACKAGE_FOLDER.test(path))
+    .map(({ path }) => dirname(path));
+  return folders
+    .slice(0, 100)
+    .filter(
+      (folder) => folder !== '.' && ![...copy.files.keys()].some((path) => path.startsWith(`${folder}/`)),
+    );
 }
 
 /** The folders of the workspace that hold these roots. */

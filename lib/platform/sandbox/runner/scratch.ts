@@ -4,8 +4,9 @@ import { dirname } from 'node:path';
 import type { Command, Sent } from '../protocol.ts';
 import { SCRATCH } from './system.ts';
 
-/** Programs keep their caches in hidden folders, and in these. Nobody will miss them. */
-const CACHE = /(^|\/)\.|^tmp\/(node-compile-cache|hsperfdata_\w+)\//;
+/** Programs keep their caches in these folders, and nobody will miss them. */
+const CACHE =
+  /(^|\/)(\.cache|\.npm|\.shm|\.fontconfig|\.config\/(matplotlib|libreoffice)|__pycache__|node-compile-cache|hsperfdata_\w+)\//;
 
 /** Makes the root that a command sees. It may write anywhere in it, and all of that is thrown away. */
 export function makeScratch({ links, variables }: Command): void {

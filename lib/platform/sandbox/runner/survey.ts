@@ -13,6 +13,7 @@ interface Change {
   body: Buffer | undefined;
   etag: string | null;
   wasRead: boolean;
+  addedFrom?: number;
 }
 
 export interface Survey extends Pick<Scan, 'packages' | 'scratch'> {
@@ -29,11 +30,7 @@ export interface Survey extends Pick<Scan, 'packages' | 'scratch'> {
 /** Finds what a command did to the copy. No process of the command's is alive by now. */
 export async function survey(copy: Copy): Promise<Survey | { excess: Excess }> {
   try {
-    const untouched: KnownFile[] = [];
-    const { entries, ...rest } = await scan((path, signature) => {
-      const known = copy.files.get(path);
-      return known?.signature === signature && untouched.push(known) > 0;
-    });
+    const { entries, untouched, ...rest } = await scan(copy);
     const touched = untouched.length === copy.files.size ? [] : pathsBut(copy, new Set(untouched));
     const others = entries.filter(({ type }) => type !== 'd');
     const links = others.filter(({ type }) => type !== 'f').map(({ path }) => path);
@@ -74,7 +71,8 @@ function pathsBut(copy: Copy, others: Set<KnownFile>): string[] {
 }
 
 function changesAmong(copy: Copy, entries: Entry[], touched: string[]): Change[] | Excess {
-  const files = entries.filter(({ type }) => type === 'f');
+  const isCache = (path: string) => path.includes('__pycache__/') && !copy.files.has(path);
+  const files = entries.filter(({ type, path }) => type === 'f' && !isCache(path));
   const present = new Set(files.map(({ path }) => path));
   const changes: Change[] = touched
     .filter((path) => !present.has(path))
@@ -85,14 +83,17 @@ function changesAmong(copy: Copy, entries: Entry[], touched: string[]): Change[]
     const { size, atimeMs } = lstatSync(join(WORKSPACE, path));
     if (size > 2 * BOUNDS.changedBytes) return { kind: 'bytes', path };
     const body = readFileSync(join(WORKSPACE, path));
-    if (known?.sha256 === sha256(body)) continue;
+    // An empty file that is touched is a stamp, and its time is what it holds.
+    if (size > 0 && known?.sha256 === sha256(body)) continue;
     bytes += size;
     if (bytes > BOUNDS.changedBytes) return { kind: 'bytes' };
     if (changes.length > BOUNDS.changedFiles) break;
+    const addedFrom = known && sha256(body.subarray(0, known.size)) === known.sha256 ? known.size : undefined;
     changes.push({
       path,
       body,
       etag: known?.etag ?? null,
+      addedFrom,
       wasRead: atimeMs > 0 || wasReplaced(known, signature),
     });
   }

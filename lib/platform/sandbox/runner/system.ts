@@ -39,6 +39,7 @@ export const VARIABLES: Record<string, string> = {
   ),
   NODE_OPTIONS: `--require ${OWN}/runner-preload.cjs`,
   NODE_PATH: '/packages/node/lib/node_modules',
+  PYTHONPATH: `${OWN}/python`,
   PYTHONUSERBASE: '/packages/python',
   MPLBACKEND: 'Agg',
   ...each(
@@ -56,6 +57,8 @@ export const VARIABLES: Record<string, string> = {
   npm_config_prefix: '/packages/node',
   ...each(['npm_config_audit', 'npm_config_fund', 'npm_config_update_notifier'], 'false'),
   GIT_TEMPLATE_DIR: '',
+  // The workspace stores no modes.
+  ...{ GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.fileMode', GIT_CONFIG_VALUE_0: 'false' },
   GIT_TERMINAL_PROMPT: '0',
   ...each(['GIT_AUTHOR_NAME', 'GIT_COMMITTER_NAME'], 'Agent'),
   EMAIL: 'agent@sandbox.invalid',
@@ -68,9 +71,28 @@ while [ -n "$folder" ] && [ ! -f "$folder/package.json" ]; do folder=\${folder%/
 [ -z "$folder" ] && case $1 in i|install|add|rm|remove|uninstall|ls|list|update) set -- --prefix /packages/node "$@";; esac
 exec ${npm} "$@"`;
 
+/**
+ * To import anything, Python lists the script's folder or the current one, and a listing with a labelled name labels the
+ * output. With this it asks for each file by name instead.
+ */
+const SITE_CUSTOMIZE = `
+from _frozen_importlib_external import FileFinder
+
+class Everything:
+    def __contains__(self, name): return True
+
+def fill_cache(finder, by_listing=FileFinder._fill_cache):
+    if finder.path.startswith(("/usr/", "/packages/")): by_listing(finder)
+    else: finder._path_cache = Everything()
+
+FileFinder._fill_cache = fill_cache
+`;
+
 export function prepareSystem(): void {
-  for (const folder of [WORKSPACE, PACKAGES, `${OWN}/bin`, '/etc']) mkdirSync(folder, { recursive: true });
+  for (const folder of [WORKSPACE, PACKAGES, `${OWN}/bin`, `${OWN}/python`, '/etc'])
+    mkdirSync(folder, { recursive: true });
   writeFileSync(`${OWN}/package.json`, '{"type":"module"}');
+  writeFileSync(`${OWN}/python/sitecustomize.py`, SITE_CUSTOMIZE);
   writeFileSync('/etc/passwd', 'agent:x:1000:1000::/home/agent:/bin/bash\n');
   writeFileSync('/etc/group', 'agent:x:1000:\n');
   writeFileSync('/etc/hosts', '127.0.0.1 localhost sandbox\n');
