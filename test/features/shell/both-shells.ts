@@ -154,7 +154,7 @@ export function testShell(shell) {
       alice.write('list.md', 'Milk\nEggs\n').then(() => response.end());
     const during = async (command, data) => {
       await alice.write('list.md', 'Milk\n');
-      const output = await sh(`${curl('/meanwhile', data)}; ${command}; echo x >> log.txt`);
+      const output = await sh(`${command}; ${curl('/meanwhile', data)}; echo x >> log.txt`);
       return [output, await alice.read('list.md'), await alice.read('log.txt')];
     };
 
