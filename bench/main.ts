@@ -42,7 +42,9 @@ if (peer && hasNetwork) {
     ...process.execArgv,
     ...process.argv.slice(1),
   ];
-  const { status, error } = spawnSync('unshare', ['--map-root-user', '--net', ...again], {
+  // Root needs no user namespace, and in one the server could not give up being root for its sandbox.
+  const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user'];
+  const { status, error } = spawnSync('unshare', [...asRoot, '--net', ...again], {
     stdio: 'inherit',
   });
   if (error) throw new Error('--peer needs Linux, with unshare and ip.', { cause: error });

@@ -26,16 +26,17 @@ export async function inspector({ user, features }: SurveyContext, agent: Agent)
 export async function unmetFor(context: SurveyContext & AgentContext, addedTools: string[] = []) {
   const { user, agent, features } = context;
   const means = await Promise.all(MEANS.in(features).map((meansOf) => meansOf({ user, agent })));
-  const all = (field: keyof (typeof means)[number]) => new Set(means.flatMap((one) => one[field] ?? []));
+  // This runs on every turn, and few names are looked up, so a thousand programs are not worth a set.
+  const all = (field: keyof (typeof means)[number]) => means.map((one) => one[field] ?? []);
   const tools = features.flatMap(({ tools = [] }) => tools.map(({ name }) => name));
-  const has: Partial<Record<Requirement['kind'], Set<string>>> = {
-    system: new Set(['linux']),
+  const has: Partial<Record<Requirement['kind'], string[][]>> = {
+    system: [['linux']],
     program: all('programs'),
     python: all('pythonModules'),
     node: all('nodePackages'),
     variable: all('variables'),
     service: all('origins'),
-    tool: new Set([...tools, ...addedTools, ...EQUIVALENT_TOOLS]),
+    tool: [tools, addedTools, EQUIVALENT_TOOLS],
   };
 
   return (requirements: Requirement[]): Requirement[] => {
@@ -46,7 +47,9 @@ export async function unmetFor(context: SurveyContext & AgentContext, addedTools
     );
     return distinct(requirements).filter((one) =>
       one.names.every(
-        (name) => !has[one.kind]?.has(name) && (one.declared || !settled.has(nameOf(one, name))),
+        (name) =>
+          !has[one.kind]?.some((names) => names.includes(name)) &&
+          (one.declared || !settled.has(nameOf(one, name))),
       ),
     );
   };

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { SECOND } from '../clock.ts';
 import { messageOf } from '../fault.ts';
-import { launchRunner } from './bubblewrap.ts';
+import { type LaunchedRunner, launchRunner } from './bubblewrap.ts';
 import { type Ran, RunnerClient } from './runner-client.ts';
 import type { SandboxOffer, Toolset } from './sandbox.ts';
 
@@ -43,9 +43,11 @@ export async function selfTest({
 }): Promise<SandboxOffer> {
   const canary = join(folder, 'sandbox-self-test');
   const listener = createServer((socket) => socket.destroy());
-  const runner = launchRunner({ diskMb });
-  const timer = setTimeout(runner.kill, MAX_MS);
+  let runner: LaunchedRunner | undefined;
+  const timer = setTimeout(() => runner?.kill(), MAX_MS);
   try {
+    // Even starting it can throw, as it does for the root of a container that has no other user.
+    runner = launchRunner({ diskMb });
     await Promise.all([writeFile(canary, ''), once(listener.listen(0, '127.0.0.1'), 'listening')]);
     const address = listener.address();
     const client = await RunnerClient.open(runner.stream);
@@ -69,11 +71,11 @@ export async function selfTest({
     const problem = problemIn(ran);
     return problem ? { unavailable: `Its self-test failed: ${problem}.` } : { toolset: toolsetIn(ran) };
   } catch (error) {
-    runner.kill();
-    return { unavailable: `Its self-test could not run: ${(await runner.ended) || messageOf(error)}` };
+    runner?.kill();
+    return { unavailable: `Its self-test could not run: ${(await runner?.ended) || messageOf(error)}` };
   } finally {
     clearTimeout(timer);
-    runner.kill();
+    runner?.kill();
     listener.close();
     await rm(canary, { force: true });
   }
