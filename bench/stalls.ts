@@ -24,7 +24,32 @@ interface Scene {
 
 /** Each prepares its server, and returns the work that is measured. That work checks that it really happened. */
 const LOADS: Record<string, (scene: Scene) => Promise<() => Promise<void>>> = {
-  async 'diff on two 20,000-line CSVs'({ server, model, send }) {
+  async 'Three endless loops and gigabytes of output, in the sandbox'({ server, model }) {
+    const bash = (command: string, session: string) =>
+      server.call(`${A}/messages?wait=60`, {
+        method: 'POST',
+        body: JSON.stringify({
+          session,
+          text: toolCalls([{ name: 'bash', input: { command, timeoutSeconds: 5 } }]),
+        }),
+      });
+    return async () => {
+      await Promise.all(['a', 'b', 'c'].map((session) => bash('while :; do :; done', session)));
+      mustHave(model.last, /after 5 seconds/);
+      await bash('yes | head -c 3G', 'd');
+      mustHave(model.last, /printed more than/);
+    };
+  },
+
+  async 'A command that stores 1,000 files and 19 MB'({ server, model }) {
+    const command = 'mkdir out; head -c 19000000 /dev/urandom | split -b 19000 -a 4 - out/';
+    return async () => {
+      await server.turn(toolCalls([{ name: 'bash', input: { command } }]));
+      mustHave(model.last, /and 980 more/);
+    };
+  },
+
+  async 'diff on two 20,000-line CSVs, in the simulated shell'({ server, model, send }) {
     for (const name of ['a', 'b'])
       await send(
         'PUT',
@@ -105,7 +130,10 @@ export async function measureStalls(model: InstantModel): Promise<void> {
   const host = `127.0.0.1:${typeof address === 'object' ? address?.port : ''}`;
   const rows: Record<string, object> = {};
   for (const [name, prepare] of Object.entries(LOADS)) {
-    const server = await serve(model, { WAKEFUL_FETCH_ALLOW: host });
+    const server = await serve(model, {
+      WAKEFUL_FETCH_ALLOW: host,
+      WAKEFUL_SANDBOX: name.includes('simulated') ? 'off' : 'auto',
+    });
     const other = await signLocalToken(server.home, 'other', 1);
     const write = () => server.call('/v1/me', { method: 'PATCH', body: '{"timezone":"UTC"}' }, other);
     await write();

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../lib/features/shell/programs.ts';
 import { testShell } from '../features/shell/both-shells.ts';
@@ -49,6 +49,20 @@ test('the habits of shell scripts work, or their cause is named', async () => {
   expect(await sh('mkdir ~/.cache; touch ~/.cache/a ~/.openclaw/seen.json')).toBe(
     '[Not kept (outside the workspace): /home/agent/.openclaw/seen.json]',
   );
+});
+
+test('megabytes of held changes are all stored on approval, and leave nothing behind', async () => {
+  const { alice, sh, approve, live, home } = await withPrograms({ env: REAL });
+  await sh(
+    'for name in a b c; do head -c 2000000 /dev/urandom > $name.bin; done; cksum *.bin > sums; echo x >> SOUL.md',
+    { tainted: true },
+  );
+  expect(await alice.read('a.bin')).toBeUndefined();
+  await approve();
+  expect(await sh('cksum *.bin | diff - sums && ls *.bin')).toBe('a.bin\nb.bin\nc.bin\n');
+
+  await live(3_600_000);
+  expect(readdirSync(home, { recursive: true }).filter((path) => path.includes('/command/'))).toEqual([]);
 });
 
 test('a virtual environment is known by what it holds, and not by its name', async () => {

@@ -17,7 +17,7 @@ import { listServices, variablesOf } from '../services/index.ts';
 import { describeBash, SIMULATED } from './description.ts';
 import type { Job } from './execution.ts';
 import { Network } from './network.ts';
-import { permitsKey, putProgress, readProgress } from './progress.ts';
+import { permitsKey, putProgress, readProgress, withParts } from './progress.ts';
 import { runReal } from './real/run.ts';
 import { asApproved, resume, settle } from './settle.ts';
 import { simulate } from './simulated/run.ts';
@@ -49,7 +49,7 @@ export const bash: Tool<Input> = defineTool({
 
   async recover(_, context) {
     const progress = await readProgress(context);
-    if (progress?.stage === 'storing') return store(progress.work, context);
+    if (progress?.stage === 'storing') return store(await withParts(progress.work, context), context);
     return progress && refusal(notes.outcomeUnknown);
   },
 });
@@ -64,7 +64,7 @@ async function perform(input: Input, context: ToolContext, effect: EffectContext
     return refusal('What the command did is no longer stored, so nothing was changed.');
   const { permits, work } = held;
   const result = work
-    ? await resume(work, context, effect)
+    ? await resume(await withParts(work, context), context, effect)
     : await run(input, context, effect, { approval, permits });
   const writes = [...(result.writes ?? []), putProgress(context, { stage: 'done' }, approval.saved)];
   if (!work || permits.length === 0) return { ...result, writes };

@@ -12,7 +12,7 @@ import type { Write } from '../../platform/record-type.ts';
 import { needsOf } from './change-needs.ts';
 import { addedFrom, checkWrites, onCurrentVersion, type PendingChange } from './changes.ts';
 import { type Execution, type Job, notKept, someOf } from './execution.ts';
-import { progressKey, putProgress, type Work } from './progress.ts';
+import { progressKey, putProgress, saveParts, type Work } from './progress.ts';
 import { store } from './store.ts';
 
 type Output = Omit<Work, 'changes'>;
@@ -37,7 +37,11 @@ export async function settle(
   const requests = [...network.held.values()].flat();
   const hold = async (needs: Need[], output: Output, work?: Work): Promise<ToolResult> => {
     const decision = await effect.pass(needs, progressKey(context));
-    const held = putProgress(context, { stage: 'held', permits: [...permits, ...network.held.keys()], work });
+    const held = putProgress(context, {
+      stage: 'held',
+      permits: [...permits, ...network.held.keys()],
+      work: work && (await saveParts(work, context, effect)),
+    });
     return decision.allow
       ? headed(
           refusal('The owner has changed a permission meanwhile, so the command was left unfinished.'),
@@ -166,7 +170,8 @@ async function commitAndStore(
 ): Promise<ToolResult> {
   const { changes, ...output } = work;
   if (changes.length === 0) return output;
-  await effect.commit([...(gateWrites ?? []), putProgress(context, { stage: 'storing', work })]);
+  const progress = putProgress(context, { stage: 'storing', work: await saveParts(work, context, effect) });
+  await effect.commit([...(gateWrites ?? []), progress]);
   return store(work, context);
 }
 

@@ -72,7 +72,7 @@ export async function selfTest({
     return problem ? { unavailable: `Its self-test failed: ${problem}.` } : { toolset: toolsetIn(ran) };
   } catch (error) {
     runner?.kill();
-    return { unavailable: `Its self-test could not run: ${(await runner?.ended) || messageOf(error)}` };
+    return { unavailable: `Its self-test could not run (${(await runner?.ended) || messageOf(error)}).` };
   } finally {
     clearTimeout(timer);
     runner?.kill();
