@@ -143,7 +143,10 @@ test("an import and an export keep within Lambda's payload limit, and the doctor
   expect(filesIn(join(folder, 'workspace'))).toMatchObject(filesIn(source));
   expect((await alice.request('GET', `${A}/files/photos/0.jpg`)).body.detail).toContain('Range');
   const { findings } = await alice.get(`${A}/doctor`);
-  expect(findings.filter(({ status }) => status !== 'ok')).toMatchObject([{ check: 'skills' }]);
+  expect(findings.filter(({ status }) => status !== 'ok')).toMatchObject([
+    { check: 'skills' },
+    { check: 'sandbox', status: 'warning' },
+  ]);
 });
 
 test('the api bundle serves the web app, and takes a photo and a PDF from Telegram', async () => {

@@ -88,7 +88,9 @@ async function onAws({ home, clock, log, environment }) {
       await aws.queue.ring(message);
       if (!closing.signal.aborted) poller?.look();
     };
-    const secrets = { get: async (name) => (name === 'telegram-token' ? undefined : API_KEY) };
+    const secrets = {
+      get: async ({ variable }) => (variable === 'WAKEFUL_TELEGRAM_TOKEN' ? undefined : API_KEY),
+    };
     return {
       platform: {
         ...aws,
