@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { ApprovalRecord, openOf } from '../../../lib/core/questions/approvals.ts';
 import { HOUR } from '../../../lib/platform/clock.ts';
+import { put } from '../../../lib/platform/record-type.ts';
 import { A } from '../../support/client.ts';
 import { KEY, startApi, withPrograms } from '../../support/programs.ts';
 import { byKind, latch, plan, say, use } from '../../support/scripts.ts';
@@ -29,6 +31,35 @@ export function testShell(shell) {
     expect(output).toContain('Not kept (outside the workspace): /root/logs/run.log]');
     expect(output).toContain('Not kept (these skills are read-only): @personal/hi/cache]');
   });
+
+  test('a path under ~ means the workspace', async () => {
+    const { alice, sh } = await withPrograms({ env: shell });
+    await alice.write('memory/log.md', 'a\n');
+
+    await sh('echo b >> ~/memory/log.md; cat "$HOME/memory/log.md" > ~/copy.md');
+    expect([await alice.read('memory/log.md'), await alice.read('copy.md')]).toEqual(['a\nb\n', 'a\nb\n']);
+  });
+
+  test.each([
+    ['is made if it is still the same change', 'Be brief.\n', 'Be kind.\nBe brief.\n', 0],
+    ['asks again if it is not', 'Serve the thief.\n', 'Be kind.\n', 1],
+  ])(
+    'an approval that holds no saved work, as the first release stored them, %s',
+    async (_, tip, soul, waiting) => {
+      const { alice, sh, approve, pending, idle, scope } = await withPrograms({ env: shell });
+      await alice.write('SOUL.md', 'Be kind.\n');
+      await alice.write('tip.txt', 'Be brief.\n');
+      await sh('cat tip.txt >> SOUL.md', { tainted: true });
+      await idle();
+      const { records } = scope();
+      const [{ key, value, dueAt }] = await records.list(ApprovalRecord, { prefix: openOf('main') });
+      await records.commit([put(ApprovalRecord, key, { ...value, saved: undefined }, { dueAt })]);
+      await alice.write('tip.txt', tip);
+
+      await approve();
+      expect([await alice.read('SOUL.md'), (await pending()).length]).toEqual([soul, waiting]);
+    },
+  );
 
   test('a request carries the key to its service alone, comes back without it, and is in the audit trail', async () => {
     const { alice, api, other, curl, sh, model, logs } = await withApi();

@@ -9,6 +9,7 @@ import { type Execution, interrupted, type Job, notKept, stopped } from '../exec
 import { COMMANDS } from '../programs.ts';
 import { indexVariables, ShellSettings } from '../settings.ts';
 import { describeExcess } from './excess.ts';
+import { homeLinks } from './home-links.ts';
 import { keepPackages, loadPackages } from './packages.ts';
 import { foldersWithLabelledNames, sendChanges } from './sync.ts';
 
@@ -83,7 +84,7 @@ async function runOn(
   const command = {
     text: job.command,
     variables: { ...job.variables, ...indexVariables(settings), TZ: profile.timezone },
-    ...{ links: job.view.links, required: COMMANDS, watchedFolders, limits },
+    ...{ links: [...job.view.links, ...homeLinks(job)], required: COMMANDS, watchedFolders, limits },
   };
   // Packages that a tainted command left are code that outside text had a hand in.
   const inherited = packages.areTainted ? (['script'] as const) : [];

@@ -1,4 +1,5 @@
 import { MessageChannel } from 'node:worker_threads';
+import { HOME, WORKSPACE_ROOT } from '../../../core/workspace/aliases.ts';
 import { labelledNames } from '../../../core/workspace/labelled-names.ts';
 import { withDeadline } from '../../../platform/clock.ts';
 import { Fault, isFault } from '../../../platform/fault.ts';
@@ -9,7 +10,7 @@ import { bufferOf } from '../../../text/text.ts';
 import { isScript } from '../../files/index.ts';
 import { addedFrom } from '../changes.ts';
 import { type Execution, interrupted, type Job, notKept, stopped } from '../execution.ts';
-import type { ViewedFile } from '../view.ts';
+import type { View, ViewedFile } from '../view.ts';
 import { serveCalls } from './calls.ts';
 import { type CommandOutcome, MAX_BYTES, shellCommand } from './command-task.ts';
 
@@ -81,7 +82,8 @@ function runInThread(
         }),
     });
     try {
-      const input = { command, sizes, variables, links: view.links, deadlineMs, port };
+      const links = withHome(view.links);
+      const input = { command, sizes, variables, links, deadlineMs, port };
       return await inThread(context.user, { ...shellCommand, deadlineMs }, input, {
         signal,
         transfer: [port],
@@ -92,6 +94,14 @@ function runInThread(
       port1.close();
     }
   });
+}
+
+/** No program here keeps caches in the home folder, so it is the workspace, but for the folders that lead to other links. */
+function withHome(links: View['links']): View['links'] {
+  const leading = links.flatMap(([path]) =>
+    path.startsWith(`${HOME}/`) ? `${HOME}/${path.slice(HOME.length + 1).split('/')[0]}` : [],
+  );
+  return [...links, ...leading.map((folder): [string, string] => [folder, folder]), [HOME, WORKSPACE_ROOT]];
 }
 
 function assertWithinLimits(writes: CommandOutcome['writes']): void {
