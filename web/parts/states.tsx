@@ -40,6 +40,20 @@ export function Outcome({ of: { problem, outcome } }: { of: Action }) {
   );
 }
 
+/** The end of a form that adds something. */
+export function AddButton({ action }: { action: Action }) {
+  return (
+    <>
+      <div class="row">
+        <button type="submit" class="primary" disabled={action.isBusy}>
+          Add
+        </button>
+      </div>
+      <Outcome of={action} />
+    </>
+  );
+}
+
 export function Section({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <section aria-label={title}>

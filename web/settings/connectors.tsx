@@ -4,7 +4,7 @@ import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
 import { go, HOME } from '../core/place.ts';
 import { stored } from '../core/stored.ts';
-import { Loaded, Outcome } from '../parts/states.tsx';
+import { AddButton, Loaded, Outcome } from '../parts/states.tsx';
 import { CopyFrom } from './copy-from.tsx';
 
 const EFFECTS = [
@@ -118,12 +118,7 @@ export function Connectors({ agent }: { agent: string }) {
             />
           </label>
           {isOauth && <OwnClientFields />}
-          <div class="row">
-            <button type="submit" class="primary" disabled={action.isBusy}>
-              Add
-            </button>
-          </div>
-          <Outcome of={action} />
+          <AddButton action={action} />
         </form>
       </details>
       <CopyFrom

@@ -1,7 +1,7 @@
 import type { Service } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
-import { Loaded, Outcome } from '../parts/states.tsx';
+import { AddButton, Loaded, Outcome } from '../parts/states.tsx';
 import { CopyFrom } from './copy-from.tsx';
 import { addService, changeService } from './save-service.ts';
 import { ServiceFields } from './service-fields.tsx';
@@ -44,12 +44,7 @@ function NewService({ agent, others }: { agent: string; others: Service[] }) {
       <form onSubmit={add}>
         <p>The agent’s programs can reach a website or an API only if you add it here.</p>
         <ServiceFields terms={{}} keyIs="optional" />
-        <div class="row">
-          <button type="submit" class="primary" disabled={action.isBusy}>
-            Add
-          </button>
-        </div>
-        <Outcome of={action} />
+        <AddButton action={action} />
       </form>
     </details>
   );
