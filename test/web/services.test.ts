@@ -86,6 +86,9 @@ test('a service is added, edited and removed, and what another agent has is copi
   ]);
 
   await hub.getByLabel('Address').fill('https://elsewhere.example');
+  // What is being typed outlasts a change that comes from elsewhere.
+  await me.patch(`${A}/services/hub`, { access: 'write' });
+  await hub.getByText('Makes changes', { exact: true }).waitFor();
   await hub.getByRole('button', { name: 'Save' }).click();
   await page.sees('Give the key again');
   await hub.getByRole('button', { name: 'Remove' }).click();

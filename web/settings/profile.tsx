@@ -12,7 +12,7 @@ export function Profile() {
   return (
     <Loaded data={data}>
       {(me) => (
-        <form key={JSON.stringify(me)} class="card" onSubmit={save(me)}>
+        <form class="card" onSubmit={save(me)}>
           <div class="pair">
             <label>
               Quiet from

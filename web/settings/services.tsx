@@ -74,7 +74,7 @@ function Entry({ service }: { service: Service }) {
         <b>{id}</b> <small>{origin}</small> {access === 'write' && <span class="tag">Makes changes</span>}
       </summary>
       <form onSubmit={save}>
-        <ServiceFields key={JSON.stringify(service)} terms={service} keyIs={secret ? 'stored' : 'optional'} />
+        <ServiceFields terms={service} keyIs={secret ? 'stored' : 'optional'} />
         <div class="row tight">
           <button type="submit" class="primary" disabled={action.isBusy}>
             Save
