@@ -1,14 +1,31 @@
 import { z } from 'zod';
 import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { type Words, wordsIn } from '../../text/words.ts';
 import { instantOf, localTime, nextLocalTime } from './local-time.ts';
 
 export const TimeOfDay = z
   .string()
   .regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'must be a 24-hour time such as 20:00');
 
+export const Language = z
+  .string()
+  .max(35)
+  .refine(isLanguageTag, 'must be a BCP 47 language tag such as en or zh-Hant');
+
+/** BCP 47 also reserves first parts of five to eight letters, so without the pattern "English" would pass. */
+function isLanguageTag(tag: string): boolean {
+  try {
+    return /^[a-z]{2,3}$/.test(new Intl.Locale(tag).language ?? '');
+  } catch {
+    return false;
+  }
+}
+
 export const Profile = z.object({
   timezone: z.string(),
+  /** The language in which the user is written to. It is null until they or their app choose one. */
+  language: z.string().nullable(),
   quietHours: z.strictObject({ start: TimeOfDay, end: TimeOfDay }).nullable(),
   dailyBudgetUsd: z.number().min(0).max(10_000),
   monthlyBudgetUsd: z.number().min(0).max(100_000).nullable(),
@@ -21,6 +38,7 @@ export type Profile = z.infer<typeof Profile>;
 
 const DEFAULTS: Profile = {
   timezone: 'UTC',
+  language: null,
   quietHours: null,
   dailyBudgetUsd: 10,
   monthlyBudgetUsd: null,
@@ -40,6 +58,11 @@ export const ProfileRecord = recordType('profile', Profile.partial(), {
 
 export async function readProfile(user: UserScope): Promise<Profile> {
   return { ...DEFAULTS, ...(await user.records.get(ProfileRecord, PROFILE_KEY))?.value };
+}
+
+/** A run has its user's `words` already, with no read. */
+export async function wordsFor(user: UserScope): Promise<Words> {
+  return wordsIn(await readProfile(user));
 }
 
 /** The write fails if the profile has changed since it was read here. */

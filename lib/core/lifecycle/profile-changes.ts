@@ -7,10 +7,12 @@ import { type DueHandler, whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { listAgents } from '../accounts/agents.ts';
 import { TimeZone } from '../accounts/local-time.ts';
-import { draftProfile, Profile, readProfile } from '../accounts/profile.ts';
+import { draftProfile, Language, Profile, readProfile } from '../accounts/profile.ts';
 import type { Behaviour } from '../runs/behaviour.ts';
 
-export const ProfileChanges = z.strictObject({ ...Profile.shape, timezone: TimeZone }).partial();
+export const ProfileChanges = z
+  .strictObject({ ...Profile.shape, timezone: TimeZone, language: Language.nullable() })
+  .partial();
 
 /** This record stays due until all that was timed by the old settings has been timed again. */
 export const RetimeRecord = recordType('retime', z.object({}), BOOKKEEPING);

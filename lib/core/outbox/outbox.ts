@@ -8,6 +8,7 @@ import { shortened } from '../../text/text.ts';
 import { inert } from '../../text/urls.ts';
 import { type Attachment, Message, toParts, withParts } from '../messages/message.ts';
 import { putJob, quickJobType } from '../runs/job.ts';
+import { Notice } from '../runs/run.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { forgetDelivered, forgetUnsent } from './forget-messages.ts';
 
@@ -23,6 +24,8 @@ export const Addressing = z.object({
   taskId: z.string().optional(),
   scheduleId: z.string().optional(),
   approvalIds: z.array(z.string()).optional(),
+  /** A notice's code and parameters, for a client that words its own. */
+  ...Notice.pick({ code: true, params: true }).partial().shape,
 });
 
 /** Something that an agent has to tell its owner, unasked. */
@@ -113,4 +116,13 @@ export function post(
     author: 'assistant',
     parts,
   });
+}
+
+/** As `post`, for a notice from `words.notice`. */
+export function postNotice(
+  user: UserScope,
+  draft: Omit<OutboxDraft, 'kind' | 'text' | 'code' | 'params'>,
+  { message, ...notice }: Notice,
+): Write {
+  return post(user, { ...draft, ...notice, kind: 'notice', text: message });
 }

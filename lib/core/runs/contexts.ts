@@ -1,6 +1,7 @@
 import type { Model } from '../../model/model.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import type { Locale, Words } from '../../text/words.ts';
 import type { Agent } from '../accounts/agents.ts';
 import type { Attachment, Message } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
@@ -45,6 +46,8 @@ export interface RunContext extends SessionContext {
   journal: Journal;
   /** The label of everything in the model's context. */
   trust: Trust;
+  /** Writes for the owner, in their language and time zone. */
+  words: Words;
   /** Aborts when the worker must stop. */
   signal: AbortSignal;
 }
@@ -55,12 +58,11 @@ export interface Received extends Message {
   createdAt: number;
 }
 
-export interface WakeContext extends Omit<RunContext, 'runId' | 'trust'> {
+export interface WakeContext extends Omit<RunContext, 'runId' | 'trust'>, Locale {
   /**
    * The user's message, or what a background run is to do. `steering` means that it enters a turn that is under way.
    */
   message: Received & { steering: boolean };
-  timezone: string;
   /** The files that this kind of run is shown. */
   promptFiles: PromptFile[];
   /** Set when this turn starts an epoch. `journal` is then still that of the last one. */

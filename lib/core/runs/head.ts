@@ -1,17 +1,22 @@
 import { z } from 'zod';
 import { NO_USAGE, Usage } from '../../model/usage.ts';
 import { recordType } from '../../platform/record-type.ts';
+import type { Locale } from '../../text/words.ts';
 import { Attachment } from '../messages/message.ts';
 import { RunOrigin, withOriginRenamed } from './origin.ts';
 import { Notice, Outcome } from './run.ts';
 
 const RunRef = z.object({ id: z.string(), position: z.number() });
 
+export const NO_LOCALE: Locale = { language: null, timezone: 'UTC' };
+
 /** The work on one message, and on those that steer it. Its counts outlive any one worker. */
 export const Turn = z.object({
   /** The runs of the turn. The first is the one that began it. */
   runs: z.tuple([RunRef], RunRef),
   startedAt: z.number(),
+  /** The user's language and time zone when the turn began. */
+  locale: z.object({ language: z.string().nullable(), timezone: z.string() }).default(NO_LOCALE),
   /** The number of model replies that were kept. */
   steps: z.number(),
   /** The number of model calls in a row that gave nothing to keep. */
@@ -42,9 +47,9 @@ export type TurnFiles = NonNullable<Turn['files']>;
 export const NO_FILES: TurnFiles = { waiting: [], sent: [] };
 export type Remedy = Turn['remedies'][number];
 
-export function newTurn(run: Turn['runs'][0], startedAt: number, notices: Notice[]): Turn {
+export function newTurn(run: Turn['runs'][0], startedAt: number, locale: Locale, notices: Notice[]): Turn {
   const progress = { steps: 0, compaction: null, failures: 0, retryAt: null, remedies: [], outcome: null };
-  return { runs: [run], startedAt, ...progress, notices, usage: NO_USAGE, model: null };
+  return { runs: [run], startedAt, locale, ...progress, notices, usage: NO_USAGE, model: null };
 }
 
 export const Epoch = z.object({

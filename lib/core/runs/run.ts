@@ -10,7 +10,12 @@ import type { HistoryMessage } from './history.ts';
 import { keys } from './keys.ts';
 
 /** Something that the user should know although the run went on, such as a truncated file. */
-export const Notice = z.object({ code: z.string(), message: z.string() });
+export const Notice = z.object({
+  code: z.string(),
+  message: z.string(),
+  /** What the message was made from, for a client that words its own. */
+  params: z.record(z.string(), z.union([z.string(), z.number()])).optional(),
+});
 export type Notice = z.infer<typeof Notice>;
 
 export const RunError = z.object({ code: z.string(), message: z.string() });

@@ -84,6 +84,13 @@ export interface Need {
   whyAsk?: string;
 }
 
+export interface CallInWords {
+  /** The first line stands alone, as in "Remove the reminder “Pick-up”, weekdays at 15:00". Details may follow it. */
+  text: string;
+  /** The label of anything stored that the text quotes, such as a card's title. */
+  trust?: Trust;
+}
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -102,6 +109,11 @@ export interface Tool<Input = unknown> {
   available?(settings: Settings): boolean;
   /** All that this call would do, where `effect` does not say enough. It changes nothing. */
   needs?(input: Input, context: ToolContext): Promise<Need[]>;
+  /**
+   * Says what this call would do, for the owner: in their language, with titles and not ids. It is built from the
+   * arguments, and changes nothing.
+   */
+  inWords?(input: Input, context: ToolContext, needs: Need[]): Promise<CallInWords>;
   /** This may be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
   run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
   /**

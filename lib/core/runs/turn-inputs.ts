@@ -1,6 +1,7 @@
 import { awaitedLater } from '../../platform/awaited-later.ts';
 import type { Stored } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import type { Locale } from '../../text/words.ts';
 import { type Agent, findAgent } from '../accounts/agents.ts';
 import { readProfile } from '../accounts/profile.ts';
 import { type PromptFile, readStandardFiles } from '../workspace/prompt-files.ts';
@@ -21,7 +22,7 @@ export interface TurnInputs {
   origin: RunOrigin;
   core: Promise<{
     run: Stored<Run>;
-    timezone: string;
+    locale: Locale;
     standardFiles: PromptFile[];
     delivered: Awaited<ReturnType<typeof deliveriesBefore>>;
   }>;
@@ -52,7 +53,12 @@ export function loadTurn(
     readProfile(user),
     standardFiles,
     deliveriesBefore(session, mail.position, mail.replyTo),
-  ]).then(([run, { timezone }, files, delivered]) => ({ run, timezone, standardFiles: files, delivered }));
+  ]).then(([run, { language, timezone }, files, delivered]) => ({
+    run,
+    locale: { language, timezone },
+    standardFiles: files,
+    delivered,
+  }));
 
   const kind = runKindOf(runtime, ref);
   const context: LoadContext = {

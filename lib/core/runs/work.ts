@@ -1,11 +1,13 @@
 import type { ToolDefinition } from '../../model/model.ts';
 import { toolDefinition } from '../../model/tool-schema.ts';
 import type { SandboxOffer } from '../../platform/sandbox/sandbox.ts';
+import { wordsIn } from '../../text/words.ts';
 import type { Agent } from '../accounts/agents.ts';
 import { mayUse } from '../accounts/rights.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Behaviour } from './behaviour.ts';
 import type { RunContext } from './contexts.ts';
+import { NO_LOCALE } from './head.ts';
 import { trustOf } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import { CHAT, kindOf, type RunKind } from './kinds.ts';
@@ -82,6 +84,7 @@ export function runContext({ lease, settings, features, kind, signal }: Work, ru
   const { user, ref, journal, head } = lease;
   const workspace = new Workspace(user, ref.agent);
   const origin = head.turn?.origin ?? ownOrigin(ref, runId);
-  const shared = { user, workspace, settings, features, kind, signal };
+  const words = wordsIn(head.turn?.locale ?? NO_LOCALE);
+  const shared = { user, workspace, settings, features, kind, words, signal };
   return { ...ref, ...shared, origin, runId, journal, trust: trustOf(journal) };
 }

@@ -1,4 +1,5 @@
 import type { Block } from '../../../model/model.ts';
+import { wordsIn } from '../../../text/words.ts';
 import { type Attachment, filesOf, type Message, withWords, wordsOf } from '../../messages/message.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
@@ -95,11 +96,21 @@ async function wakeContext(
   opening: NextEpoch | undefined,
 ): Promise<WakeContext> {
   const { user, ref, journal } = lease;
-  const { run, timezone, standardFiles } = await core;
+  const { run, locale, standardFiles } = await core;
   const session = { ...ref, user, workspace: new Workspace(user, ref.agent), kind, origin, features };
   const message = { ...received(run.value), steering };
   const promptFiles = shownOf(kind, standardFiles);
-  return { ...session, settings, journal, signal, message, timezone, promptFiles, opening };
+  return {
+    ...session,
+    settings,
+    journal,
+    signal,
+    message,
+    ...locale,
+    words: wordsIn(locale),
+    promptFiles,
+    opening,
+  };
 }
 
 function shownOf(kind: RunKind, files: PromptFile[]): PromptFile[] {

@@ -15,6 +15,7 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
   if (!admitted) return;
 
   const { run, entries, notices, writes } = admitted;
+  const { locale } = await inputs.core;
   lease.user.log('info', 'run.started', {
     run: mail.runId,
     ...lease.ref,
@@ -25,7 +26,10 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
   await lease.save({
     entries,
     heard: mail.position,
-    turn: { ...newTurn({ id: mail.runId, position: mail.position }, now, notices), origin: mail.origin },
+    turn: {
+      ...newTurn({ id: mail.runId, position: mail.position }, now, locale, notices),
+      origin: mail.origin,
+    },
     events: [{ type: 'started' }, ...admitted.events, ...notices.map(noticeEvent)],
     writes: [markRunning(run, now, null), ...writes],
   });

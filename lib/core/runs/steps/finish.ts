@@ -5,7 +5,7 @@ import { withoutSilence } from '../../../text/silence.ts';
 import { type Attachment, toParts, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
-import { newTurn, type Turn } from '../head.ts';
+import { NO_LOCALE, newTurn, type Turn } from '../head.ts';
 import { type HistoryMessage, HistoryRecord, historyId } from '../history.ts';
 import { gather } from '../hooks.ts';
 import { type Journal, trustOf } from '../journal.ts';
@@ -65,7 +65,7 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
 
 /** Fails a run that keeps killing its worker, touching as little as it can: it reads no file and no journal. */
 export async function abandon({ lease, features }: Work, { runId, position }: MessageMail): Promise<void> {
-  const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), []);
+  const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), NO_LOCALE, []);
   const message =
     'The run crashed again and again, and was given up. Its last tool call may have taken effect.';
   const ending = {

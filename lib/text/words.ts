@@ -1,0 +1,86 @@
+import { IntlMessageFormat } from 'intl-messageformat';
+import { LRUCache } from 'lru-cache';
+import { CATALOGUES, type Catalogue, type MessageKey } from './catalogues/index.ts';
+
+/** How one person reads. */
+export interface Locale {
+  /** A BCP 47 tag, or null if they have chosen none. */
+  language: string | null;
+  timezone: string;
+}
+
+/** A message formats a date with `{at, date, day}`, `{at, date, moment}` or `{at, time, clock}`, and dollars with `{cost, number, usd}`. */
+export type Params = Record<string, string | number | Date>;
+
+type CodeOf<Key> = Key extends `notice.${infer Code}` ? Code : never;
+export type NoticeCode = CodeOf<MessageKey>;
+
+/** Writes for one person, in their language and time zone. All text that code shows to a user comes from here. */
+export interface Words {
+  say(key: MessageKey, params?: Params): string;
+  /** A notice keeps its code and parameters, for a client that words its own. A date is kept in ISO 8601. */
+  notice(
+    code: NoticeCode,
+    params?: Params,
+  ): { code: string; message: string; params: Record<string, string | number> };
+  /** Joins items as in "a, b and c". */
+  list(items: string[], type?: 'conjunction' | 'disjunction'): string;
+  /** The tag to give `Intl`. */
+  locale: string;
+}
+
+/** Making a formatter takes far longer than using one. */
+const made = new LRUCache<string, Words>({ max: 200 });
+
+export function wordsIn({ language, timezone }: Locale): Words {
+  const key = `${language} ${timezone}`;
+  const words = made.get(key) ?? makeWords(...catalogueFor(language), timezone);
+  made.set(key, words);
+  return words;
+}
+
+/** Finds a catalogue by language and script, so `zh-TW` gets `zh-Hant`. A tag with a region keeps that region's dates. */
+function catalogueFor(language: string | null): [locale: string, Catalogue] {
+  if (language === null) return CATALOGUES[0];
+  const found = CATALOGUES.find(([tag]) => writingOf(tag) === writingOf(language));
+  if (!found) return CATALOGUES[0];
+  return new Intl.Locale(language).region ? [language, found[1]] : found;
+}
+
+function writingOf(tag: string): string {
+  const { language, script } = new Intl.Locale(tag).maximize();
+  return `${language}-${script}`;
+}
+
+function makeWords(locale: string, catalogue: Catalogue, timeZone: string): Words {
+  const day = { timeZone, weekday: 'short', day: 'numeric', month: 'short' } as const;
+  const clock = { timeZone, hour: 'numeric', minute: '2-digit' } as const;
+  const formats = {
+    date: { day, moment: { ...day, ...clock } },
+    time: { clock },
+    number: { usd: { style: 'currency', currency: 'USD', currencyDisplay: 'narrowSymbol' } },
+  } as const;
+  const compiled = new Map<MessageKey, IntlMessageFormat>();
+
+  const say: Words['say'] = (key, params) => {
+    const message =
+      compiled.get(key) ?? new IntlMessageFormat(catalogue[key], locale, formats, { ignoreTag: true });
+    compiled.set(key, message);
+    return String(message.format(params));
+  };
+  return {
+    say,
+    notice: (code, params = {}) => ({ code, message: say(`notice.${code}`, params), params: asJson(params) }),
+    list: (items, type) => new Intl.ListFormat(locale, { type }).format(items),
+    locale,
+  };
+}
+
+function asJson(params: Params): Record<string, string | number> {
+  return Object.fromEntries(
+    Object.entries(params).map(([name, value]) => [
+      name,
+      value instanceof Date ? value.toISOString() : value,
+    ]),
+  );
+}
