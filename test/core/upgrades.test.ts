@@ -93,7 +93,7 @@ test("a background run's mail and its turn keep the budget group", () => {
   expect(fromFormat1('mail', { ...mail, errand })).toEqual({ ...mail, origin });
   expect(fromFormat1('head', { ...head, turn: { ...turn, errand } })).toEqual({
     ...head,
-    turn: { ...turn, origin },
+    turn: { ...turn, origin, locale: { language: null, timezone: 'UTC' } },
   });
 });
 
