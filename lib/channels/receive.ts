@@ -1,8 +1,7 @@
 import { requireAgent } from '../core/accounts/agents.ts';
 import { isSuspended, SUSPENDED } from '../core/accounts/suspension.ts';
 import { attach, NO_CAPTION } from '../core/attachments/attach.ts';
-import { decide } from '../core/questions/approvals.ts';
-import { noteDecision } from '../core/questions/track-record.ts';
+import { decideApproval } from '../core/gate/decide.ts';
 import { acceptMessage } from '../core/runs/accept.ts';
 import { MAIN_SESSION } from '../core/runs/sessions.ts';
 import { Workspace } from '../core/workspace/workspace.ts';
@@ -37,9 +36,7 @@ export async function receive(
   try {
     if (incoming.kind === 'message') return void (await accept(user, link.value, incoming));
     const { approval, approved } = incoming;
-    await decide(user, approval, approved ? 'approved' : 'denied', (one) =>
-      noteDecision(user, one, approved),
-    );
+    await decideApproval(user, approval, { decision: approved ? 'approve' : 'deny' });
     return approved ? 'Approved.' : 'Denied.';
   } catch (error) {
     if (error instanceof Fault && !isOutage(error)) return error.message;

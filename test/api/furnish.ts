@@ -22,7 +22,7 @@ export async function furnish(client, token, mockUrl) {
   const [agent, query] = ['main', { wait: 20 }];
   const post = (what, json, more) => client.call(`POST /v1/agents/{agent}/${what}`, { agent, json, ...more });
   const made = async (...given) => (await post(...given)).id;
-  const first = async (path) => (await client.call(`GET ${path}`)).items[0].id;
+  const first = async (path, field = 'id') => (await client.call(`GET ${path}`)).items[0][field];
 
   const forget = await made('memory/forget', { text: 'nothing whatever' });
   await client.call('POST /v1/agents', { json: { id: 'other' } });
@@ -48,6 +48,7 @@ export async function furnish(client, token, mockUrl) {
     address: hook.path.split('/').at(-1),
     version: await first(`${A}/versions/${PATH}`),
     approvals: await first('/v1/approvals'),
+    groupId: await first('/v1/approvals', 'groupId'),
     commitments: await first(`${A}/commitments`),
     tasks: await made('tasks', { title: 'Sample' }),
     schedules: await made('schedules', { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'Sample' }),

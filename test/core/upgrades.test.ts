@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { FEATURES } from '../../lib/app.ts';
 import { recordsIn } from '../../lib/core/lifecycle/hooks.ts';
 import { withCore } from '../../lib/core/parts.ts';
+import { groupIdOf } from '../../lib/core/questions/approvals.ts';
 import { realClock } from '../../lib/platform/clock.ts';
 import { openLocalPlatform } from '../../lib/platform/local/local-platform.ts';
 import { openEnvelope } from '../../lib/platform/record-type.ts';
@@ -122,6 +123,7 @@ test.each([
 
   expect(fromFormat1('approval', { ...approval, errand, askedAfter })).toEqual({
     ...approval,
+    groupId: groupIdOf('run_1'),
     origin,
     question,
   });

@@ -84,6 +84,7 @@ async function furnish({ alice, model, idle, pass }, agent) {
     commitments: (await alice.get(`/v1/agents/${agent}/commitments`)).items[0].id,
     tasks: task.id,
     approvals: (await alice.get('/v1/approvals')).items[0].id,
+    groupId: (await alice.get('/v1/approvals')).items[0].groupId,
     session: 'private',
     path: 'notes/private.md',
     runs: run.id,
@@ -156,7 +157,8 @@ test.each(['private-agent', 'main'])(
       await world.idle();
       expect(response.text, `${method} ${path}`).not.toMatch(new RegExp(`${SECRET}|Nairobi|alice`));
       // Everyone has an agent called main, so there the routes work, on their own data.
-      const mustBeMissing = template.includes('{id}') || (agent !== 'main' && template.includes('{agent}'));
+      const mustBeMissing =
+        /\{(id|groupId)\}/.test(template) || (agent !== 'main' && template.includes('{agent}'));
       if (mustBeMissing) expect(response.status, `${method} ${path}`).toBe(404);
       expect((await world.fetch(path, { method })).status, `${method} ${path} with no token`).toBe(401);
     }

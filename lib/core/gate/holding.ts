@@ -2,7 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { timeOrderedId } from '../../platform/ids.ts';
 import { shortened } from '../../text/text.ts';
 import { whileFree } from '../accounts/agents.ts';
-import { APPROVAL_MS, type Approval, openApprovals, PENDING, putOpen } from '../questions/approvals.ts';
+import {
+  APPROVAL_MS,
+  type Approval,
+  groupIdOf,
+  openApprovals,
+  PENDING,
+  putOpen,
+} from '../questions/approvals.ts';
+import { callInWords } from '../runs/call-in-words.ts';
 import { type CheckedCall, type Need, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
 import { lastRequestIn } from '../runs/transcript.ts';
 import { diffOf, fingerprintOf } from './diffs.ts';
@@ -40,6 +48,7 @@ export async function holdForOwner(
   if (!same && open.length >= MAX_OPEN)
     return refusal(`${reason}\nThe call was not made. ${MAX_OPEN} others are waiting for the owner already.`);
 
+  const summary = await callInWords({ tool, input }, needs, context);
   const createdAt = user.clock.now();
   const path = needs.find(({ change }) => change)?.change?.path;
   const approval: Approval = {
@@ -47,6 +56,8 @@ export async function holdForOwner(
     status: 'pending',
     tool: tool.name,
     input,
+    summary: summary.text,
+    groupId: groupIdOf(runId),
     path,
     saw: path === undefined ? undefined : context.seen(path),
     reason,
@@ -57,7 +68,7 @@ export async function holdForOwner(
     confirms,
     byChat,
     request: shortened(lastRequestIn(context.journal), REQUEST_CHARS),
-    trust: needs.some(({ tainted }) => tainted) ? 'untrusted' : trust,
+    trust: summary.trust === 'untrusted' || needs.some(({ tainted }) => tainted) ? 'untrusted' : trust,
     runId,
     origin,
     place: { agent, session },

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DAY } from '../../platform/clock.ts';
-import { Fault } from '../../platform/fault.ts';
+import { derivedId } from '../../platform/ids.ts';
 import { newestUnder } from '../../platform/record-policies.ts';
 import {
   put,
@@ -11,11 +11,10 @@ import {
   unchanged,
   type Write,
 } from '../../platform/record-type.ts';
-import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { listAgents, whileFree } from '../accounts/agents.ts';
-import { wakeAgent } from '../runs/background.ts';
+import type { Words } from '../../text/words.ts';
+import { plainCall } from '../runs/call-in-words.ts';
 import { putChanged } from '../runs/changes.ts';
 import { SeenFileVersion } from '../runs/journal.ts';
 import { RunOrigin, withOriginRenamed } from '../runs/origin.ts';
@@ -23,7 +22,6 @@ import type { ToolContext } from '../runs/tool.ts';
 import { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { forgetApproval } from './forget-approvals.ts';
-import approvedText from './prompts/approved.md';
 import { PendingQuestion } from './question.ts';
 
 export const APPROVAL_MS = 3 * DAY;
@@ -36,6 +34,10 @@ export const Approval = z.object({
   status: ApprovalStatus,
   tool: z.string(),
   input: z.unknown(),
+  /** The call in words, for the owner. An older record has none, so read it with `summaryOf`. */
+  summary: z.string().optional(),
+  /** The calls that one turn held share this. */
+  groupId: z.string(),
   /** The file that the call would change. `saw` is the version of it that the model knew. */
   path: z.string().optional(),
   saw: SeenFileVersion.optional(),
@@ -71,6 +73,8 @@ export const Approval = z.object({
 });
 export type Approval = z.infer<typeof Approval>;
 
+export const groupIdOf = (runId: string) => derivedId('approvals', runId);
+
 const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
 
 /** An approval stays open until it has been acted on. Closing it is what uses it up. */
@@ -97,6 +101,10 @@ export const ApprovalRecord: RecordType<Approval> = recordType('approval', Appro
       const { session } = RunOrigin.parse(approval.origin).replyTo;
       return { ...approval, question: after === null ? null : { session, after } };
     },
+    (old) => {
+      const approval = z.looseObject({ runId: z.string() }).parse(old);
+      return { ...approval, groupId: groupIdOf(approval.runId) };
+    },
   ],
 });
 
@@ -117,56 +125,14 @@ export function close(open: Stored<Approval>, changes: Partial<Approval>): Write
   ];
 }
 
-/** The writes that carry a decision to where the call was made. */
-export function deciding(user: UserScope, open: Stored<Approval>, status: 'approved' | 'denied'): Write[] {
-  const { origin, place, trust, awaited } = open.value;
-  const decided = { ...open.value, status, expiresAt: user.clock.now() + APPROVAL_MS };
-  if (awaited) return [putOpen(decided, open), putChanged(user, origin.replyTo.agent)];
-  if (status === 'denied') return close(open, { status });
-
-  const { agent, session, writes } = wakeAgent(user, {
-    ...origin,
-    agent: place.agent,
-    text: `${approvedText}\nThe request that it came from:\n${open.value.request}`,
-    trust,
-  });
-  return [putOpen({ ...decided, place: { agent, session } }, open), ...writes];
+/** A request that has run out is expired, even before the sweep has come to it. */
+export function statusAt({ status, expiresAt }: Approval, now: number): Approval['status'] {
+  return status === 'pending' && expiresAt <= now ? 'expired' : status;
 }
 
-export async function requireApproval(user: UserScope, id: string): Promise<Stored<Approval>> {
-  const agents = await listAgents(user);
-  // An approval only ever moves from open to closed, so it is looked for in that order.
-  for (const prefixOf of [openOf, closedOf]) {
-    const found = await Promise.all(
-      agents.map((agent) => user.records.get(ApprovalRecord, prefixOf(agent.id) + id)),
-    );
-    const approval = found.find((one) => one !== undefined);
-    if (approval) return approval;
-  }
-  throw new Fault('not_found', `There is no approval "${id}".`);
-}
-
-/** Giving the same decision again changes nothing. */
-export function decide(
-  user: UserScope,
-  id: string,
-  status: 'approved' | 'denied',
-  also: (approval: Approval) => Promise<Write[]>,
-): Promise<Approval> {
-  return untilUncontended(async () => {
-    const stored = await requireApproval(user, id);
-    const { value: approval } = stored;
-    const now =
-      approval.status === 'pending' && approval.expiresAt <= user.clock.now() ? 'expired' : approval.status;
-    if (now === status) return approval;
-    if (now !== 'pending') throw new Fault('already_decided', `This approval is ${now} already.`);
-
-    const free = await whileFree(user, approval.origin.replyTo.agent);
-    return (await user.records.commit([free, ...deciding(user, stored, status), ...(await also(approval))]))
-      .ok
-      ? { ...approval, status }
-      : CONTENDED;
-  });
+export function summaryOf(approval: Approval, words: Words): string {
+  const { tool, input } = approval.inner ?? approval;
+  return approval.summary ?? plainCall(tool, input, words);
 }
 
 export const CALL_PREFIX = 'toolu_approved_';

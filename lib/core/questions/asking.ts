@@ -15,12 +15,12 @@ import {
   approvalBehind,
   CALL_PREFIX,
   close,
-  deciding,
   expireApproval,
   openApprovals,
   PENDING,
   putOpen,
 } from './approvals.ts';
+import { deciding } from './deciding.ts';
 import { answerIn, follows, pendingFromNow } from './question.ts';
 import { StreaksRecord } from './track-record.ts';
 import { yesOrNo } from './yes-or-no.ts';
@@ -146,7 +146,7 @@ async function actOn(open: Stored<Approval>, context: WakeContext): Promise<Cont
   const decision = answer ? 'approved' : 'denied';
   if (isHere) return carryOut(open, decision);
   const note = `This message has ${decision} a call that a background run was waiting on. That is being seen to.`;
-  return { notes: [{ text: note, trust: 'trusted' }], writes: deciding(user, open, decision) };
+  return { notes: [{ text: note, trust: 'trusted' }], writes: await deciding(user, [open], decision) };
 }
 
 function carryOut(open: Stored<Approval>, status: Approval['status']): Contribution {

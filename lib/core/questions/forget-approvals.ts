@@ -14,6 +14,7 @@ export const forgetApproval = (prefix: (agent: string) => string): ListedForget<
     if (!isDeepStrictEqual(scrubStrings(approval.input, scrub), approval.input)) return undefined;
     return {
       ...approval,
+      summary: approval.summary && scrub(approval.summary),
       reason: scrub(approval.reason),
       request: scrub(approval.request),
       diff: approval.diff && scrub(approval.diff),

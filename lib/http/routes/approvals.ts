@@ -1,18 +1,19 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { listAgents } from '../../core/accounts/agents.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
-import { draftGrant, Terms, termsLike } from '../../core/gate/grants.ts';
+import { Decision, decideApproval, decideGroup } from '../../core/gate/decide.ts';
 import {
   Approval,
   ApprovalRecord,
   ApprovalStatus,
   closedOf,
-  decide,
   openOf,
-  requireApproval,
+  summaryOf,
 } from '../../core/questions/approvals.ts';
-import { noteDecision } from '../../core/questions/track-record.ts';
+import { requireApproval, requireGroup } from '../../core/questions/find-approvals.ts';
 import { iso } from '../../platform/clock.ts';
+import type { Words } from '../../text/words.ts';
 import { Instant, json, jsonBody, problems } from '../api.ts';
 import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
@@ -29,21 +30,29 @@ const ApprovalView = z
       runId: true,
       result: true,
     }).shape,
+    summary: z.string().openapi({ description: 'The call in words. Its first line stands alone' }),
+    groupId: z.string().openapi({ description: 'Shared by the calls of one turn' }),
     agent: z.string(),
     createdAt: Instant,
     expiresAt: Instant,
   })
   .openapi('Approval');
 
-const view = (approval: Approval) =>
+const GroupView = z
+  .object({ groupId: z.string(), items: z.array(ApprovalView).openapi({ description: 'Oldest first' }) })
+  .openapi('ApprovalGroup');
+
+const view = (approval: Approval, words: Words) =>
   ApprovalView.parse({
     ...approval,
+    summary: summaryOf(approval, words),
     agent: approval.place.agent,
     createdAt: iso(approval.createdAt),
     expiresAt: iso(approval.expiresAt),
   });
 
 const params = z.object({ id: z.string().regex(/^\w{1,64}$/, 'is not an approval id') });
+const groupParams = z.object({ groupId: z.string().regex(/^\w{1,64}$/, 'is not a group id') });
 
 const list = createRoute({
   method: 'get',
@@ -68,19 +77,24 @@ const post = createRoute({
   method: 'post',
   path: '/v1/approvals/{id}',
   summary: 'Approve a call, which is then made exactly as it is stored, or deny it',
-  request: {
-    params,
-    body: jsonBody(
-      z.strictObject({
-        decision: z.enum(['approve', 'deny']),
-        always: z
-          .strictObject({ free: Terms.shape.free })
-          .optional()
-          .openapi({ description: 'Also allow this call from now on, with these arguments free' }),
-      }),
-    ),
-  },
+  request: { params, body: jsonBody(Decision) },
   responses: { 200: json('The approval', ApprovalView), ...problems },
+});
+
+const getGroup = createRoute({
+  method: 'get',
+  path: '/v1/approvals/groups/{groupId}',
+  summary: 'Get the calls that one turn held',
+  request: { params: groupParams },
+  responses: { 200: json('The group', GroupView), ...problems },
+});
+
+const postGroup = createRoute({
+  method: 'post',
+  path: '/v1/approvals/groups/{groupId}',
+  summary: 'Approve or deny all the pending calls of a group together',
+  request: { params: groupParams, body: jsonBody(Decision) },
+  responses: { 200: json('The group', GroupView), ...problems },
 });
 
 export function approvalRoutes(api: Api): void {
@@ -94,31 +108,31 @@ export function approvalRoutes(api: Api): void {
       ...query,
       reverse: true,
     });
-    return c.json(
-      { items: items.filter((item) => !status || item.status === status).map(view), nextCursor },
-      200,
-    );
+    const words = await wordsFor(c.var.user);
+    const shown = items.filter((item) => !status || item.status === status);
+    return c.json({ items: shown.map((item) => view(item, words)), nextCursor }, 200);
   });
 
-  api.openapi(get, async (c) =>
-    c.json(view((await requireApproval(c.var.user, c.req.valid('param').id)).value), 200),
-  );
+  api.openapi(get, async (c) => {
+    const { value } = await requireApproval(c.var.user, c.req.valid('param').id);
+    return c.json(view(value, await wordsFor(c.var.user)), 200);
+  });
 
   api.openapi(post, async (c) => {
-    const { user } = c.var;
-    const { decision, always } = c.req.valid('json');
-    const approved = decision === 'approve';
-    const decided = await decide(
-      user,
-      c.req.valid('param').id,
-      approved ? 'approved' : 'denied',
-      async (approval) => [
-        ...(await noteDecision(user, approval, approved)),
-        ...(approved && always
-          ? [(await draftGrant(user, approval.place.agent, termsLike(approval, always.free))).write]
-          : []),
-      ],
-    );
-    return c.json(view(decided), 200);
+    const decided = await decideApproval(c.var.user, c.req.valid('param').id, c.req.valid('json'));
+    return c.json(view(decided, await wordsFor(c.var.user)), 200);
+  });
+
+  api.openapi(getGroup, async (c) => {
+    const { groupId } = c.req.valid('param');
+    const [group, words] = await Promise.all([requireGroup(c.var.user, groupId), wordsFor(c.var.user)]);
+    return c.json({ groupId, items: group.map(({ value }) => view(value, words)) }, 200);
+  });
+
+  api.openapi(postGroup, async (c) => {
+    const { groupId } = c.req.valid('param');
+    const group = await decideGroup(c.var.user, groupId, c.req.valid('json'));
+    const words = await wordsFor(c.var.user);
+    return c.json({ groupId, items: group.map((one) => view(one, words)) }, 200);
   });
 }
