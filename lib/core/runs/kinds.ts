@@ -16,6 +16,8 @@ export interface RunKind {
   answers?: boolean;
   /** The run must cost little, and is not told of skills. */
   lean?: boolean;
+  /** The run is told nothing of the user, not even their name and language. */
+  anonymous?: boolean;
   /**
    * When one of the run's calls is held for the owner, whoever owns the session starts another run once the call is
    * decided.

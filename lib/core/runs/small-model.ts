@@ -4,6 +4,8 @@ import { replySchema } from '../../model/tool-schema.ts';
 import { wellFormed } from '../../model/well-formed.ts';
 import { MINUTE, withDeadline } from '../../platform/clock.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { readIntroduction } from './introduction.ts';
 import type { Settings } from './settings.ts';
 
 const MAX_CALL_MS = 2 * MINUTE;
@@ -23,6 +25,8 @@ export interface Question<T> {
   /** Material to work on. It is never the source of instructions. */
   input: string;
   answer: z.ZodType<T>;
+  /** The user will read some of the answer, so the model is told their name and language. */
+  forUser?: boolean;
 }
 
 export type Answer<T> = { ok: true; value: T } | { ok: false; reason: ModelError['kind'] | 'aborted' };
@@ -30,14 +34,15 @@ export type Answer<T> = { ok: true; value: T } | { ok: false; reason: ModelError
 /** Makes one call to the small model, with no tools and no retry. */
 export async function askSmallModel<T>(
   caller: Caller,
-  { purpose, instructions, input, answer }: Question<T>,
+  { purpose, instructions, input, answer, forUser }: Question<T>,
 ): Promise<Answer<T>> {
   const { user, agent, settings } = caller;
+  const about = forUser ? await readIntroduction(new Workspace(user, agent)) : '';
   const request = {
     model: settings.smallModel,
     maxTokens: MAX_TOKENS,
     effort: settings.effort && ('low' as const),
-    system: [{ type: 'text' as const, text: instructions }],
+    system: [{ type: 'text' as const, text: [instructions, about].filter(Boolean).join('\n') }],
     tools: [],
     messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text: input }] }],
     schema: replySchema(answer),

@@ -77,6 +77,7 @@ export async function draw(
   const lists = extractors.map(({ field, item }) => [field, z.array(item).catch([])] as const);
   const answer = await askSmallModel(context, {
     purpose: 'flush',
+    forUser: true,
     instructions: [instructions, ...extractors.map((extractor) => extractor.instructions)].join('\n'),
     input: [
       `<handoff>\n${await readStanding(workspace)}\n</handoff>`,

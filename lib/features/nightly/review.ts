@@ -160,6 +160,7 @@ async function checkActions(context: JobContext, all: Action[]): Promise<Review[
   const numbered = actions.map(({ tool, input }, index) => `${index + 1}. ${tool} ${input}`);
   const answer = await askSmallModel(context, {
     purpose: 'nightly',
+    forUser: true,
     instructions,
     input: `<rules>\n${rules}\n</rules>\n\n<actions>\n${numbered.join('\n')}\n</actions>`,
     answer: Answer,

@@ -72,6 +72,7 @@ async function checkCriteria(
   const files = await filesOf(context, card);
   const answer = await askSmallModel(context, {
     purpose: 'review',
+    forUser: true,
     instructions,
     input: [
       `<task>\n${card.title}\n${card.goal}\n</task>`,

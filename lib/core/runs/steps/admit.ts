@@ -11,6 +11,7 @@ import type { ApprovedCall, NextEpoch, WakeContext } from '../contexts.ts';
 import { epochIsOver, pastBefore } from '../epochs.ts';
 import { toolEvent } from '../events.ts';
 import { gather } from '../hooks.ts';
+import { introduction } from '../introduction.ts';
 import { attachmentsIn, type Entry, trustOf } from '../journal.ts';
 import type { RunKind } from '../kinds.ts';
 import { notes } from '../notes.ts';
@@ -25,7 +26,7 @@ import type { Work } from '../work.ts';
  */
 export async function admit(work: Work, inputs: TurnInputs, { steering }: { steering: boolean }) {
   const { lease, kind, settings } = work;
-  const { run, delivered } = await inputs.core;
+  const { run, delivered, locale, standardFiles } = await inputs.core;
   if (run.value.status !== 'queued') return undefined;
 
   const { message, position } = run.value;
@@ -41,12 +42,14 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
     ? shownOf(kind, await readPromptFiles(wake.workspace))
     : wake.promptFiles;
   const files = fitToBudget(shown, settings.promptBudget);
+  const unshown = standardFiles.filter(({ name }) => !shown.some((file) => file.name === name));
+  const sections = [...(kind.anonymous ? [] : [introduction(locale.language, unshown)]), ...added.briefing];
   const opening = opened
-    ? [renderOpening(kind.rules, files, standingIn(added.briefing), work.toolDefinitions, opened.past)]
+    ? [renderOpening(kind.rules, files, standingIn(sections), work.toolDefinitions, opened.past)]
     : [];
   const epoch = opened ? opening : lease.journal;
   const news = fileNews(epoch, files);
-  const briefing = briefingNews(epoch, added.briefing);
+  const briefing = briefingNews(epoch, sections);
   const extra = [...added.notes, ...(bare ? [] : delivered), ...filesOf(message).map(noteOn)];
 
   const entry: Entry = {

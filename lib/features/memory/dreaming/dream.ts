@@ -136,6 +136,7 @@ async function advise(context: JobContext, lines: string[], candidates: Candidat
   const input = `<lines>\n${numbered(lines)}\n</lines>\n\n<candidates>\n${numbered(candidates.map(formatLine))}\n</candidates>`;
   const answer = await askSmallModel(context, {
     purpose: 'dream',
+    forUser: true,
     instructions,
     input,
     answer: z.object({ actions: z.array(Advice) }),
