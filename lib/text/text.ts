@@ -68,6 +68,11 @@ export function shortened(text: string, maxChars: number): string {
   return `${slice(text, 0, maxChars)}… [${text.length - maxChars} more characters]`;
 }
 
+/** As `shortened`, for a person to read: the mark is the same in every language. */
+export function clipped(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `${slice(text, 0, maxChars)}…`;
+}
+
 /** Reduces a name to a slug, so that names match whatever their letter case, spacing and punctuation. */
 export function slugOf(text: string): string {
   const words =

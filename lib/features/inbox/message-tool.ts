@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { wordsOf } from '../../core/messages/message.ts';
 import { MAX_TEXT_CHARS, post } from '../../core/outbox/outbox.ts';
+import { onOneLine } from '../../core/runs/call-in-words.ts';
 import type { RunContext } from '../../core/runs/contexts.ts';
 import type { Journal } from '../../core/runs/journal.ts';
 import { shownUrls } from '../../core/runs/known-urls.ts';
@@ -10,6 +11,7 @@ import { withoutSilence } from '../../text/silence.ts';
 import { type Alert, noteAlert } from './repeats.ts';
 
 const MAX_MESSAGES_IN_A_RUN = 5;
+const QUOTED_CHARS = 1000;
 
 const REPEATED =
   'Not sent: the user was told of this item in this state within the last day. If something has changed, give the new state.';
@@ -28,6 +30,9 @@ export const messageTool = defineTool({
   effect: 'write',
   profile: 'messaging',
   output: 'trusted',
+  inWords: async ({ message }, { words }) => ({
+    text: `${words.say('message.send')}\n${words.say('message.text', { text: onOneLine(message, QUOTED_CHARS) })}`,
+  }),
   async run(input, { user, agent, origin, runId, journal, trust, files }) {
     const text = withoutSilence(input.message);
     const sent = messagesSent({ journal, runId });

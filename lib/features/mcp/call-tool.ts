@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { argumentLines, spaced } from '../../core/runs/call-in-words.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
 import { toolCallsOf } from '../../model/model.ts';
 import { MINUTE } from '../../platform/clock.ts';
@@ -42,6 +43,13 @@ export const callTool = defineTool({
         inner: { tool: input.tool, input: input.arguments },
       },
     ];
+  },
+  // The owner chose the connector's name and the tool's mark. The server's title and description are never shown.
+  async inWords(input, context) {
+    const { connector, tool } = await find(input.tool, context);
+    const { words } = context;
+    const call = { connector: connector.id, tool: spaced(tool.name), effect: tool.mark?.effect ?? 'send' };
+    return { text: [words.say('connector.call', call), ...argumentLines(input.arguments, words)].join('\n') };
   },
   async run(input, context) {
     const { connector, tool } = await find(input.tool, context);

@@ -26,8 +26,10 @@ export const findTools = defineTool({
   input: z.object({ query: z.string().max(500).describe('What you want to do, or a name') }),
   effect: 'read',
   output: 'untrusted',
+  inWords: async (_, { words }) => ({ text: words.say('connector.find') }),
   async run({ query }, context) {
     const tools = await candidates(context);
+    if (tools.length === 0) return { content: await whyNone(context), trust: 'trusted' };
     const found = await bestOf(tools, query, context);
     const shown = found.length > 0 ? found : tools.slice(0, MAX_NAMED);
 
@@ -36,11 +38,18 @@ export const findTools = defineTool({
     const content =
       found.length > 0
         ? found.map(({ name, description, usage }) => `${name}: ${description}\n${usage}`).join('\n\n')
-        : `Nothing matched. There are ${tools.length}: ${shown.map(named).join(', ')}${more}`;
+        : `Nothing matched. These are all the tools: ${shown.map(named).join(', ')}${more}`;
     // A description is the server's text, unless the owner has looked at that tool.
     return { content, trust: shown.every(({ mark }) => mark) ? 'trusted' : 'untrusted' };
   },
 });
+
+async function whyNone({ user, agent }: ToolContext): Promise<string> {
+  const ids = (await listConnectors(user, agent)).map(({ value }) => value.id);
+  return ids.length === 0
+    ? "The user has connected no service, so there are no tools. They can connect one in the app's Settings."
+    : `You can use no tool of ${ids.join(', ')}. The user can sign in, or allow its tools, in the app's Settings.`;
+}
 
 /** The tools that the agent may use. One list is read at a time, so that other work gets a turn between them. */
 async function candidates({ user, agent }: ToolContext): Promise<Candidate[]> {

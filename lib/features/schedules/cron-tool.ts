@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import { describeTime, readTime, TimeZone } from '../../core/accounts/local-time.ts';
+import { describeTime } from '../../core/accounts/local-time.ts';
 import { type Profile, quietUntil, readProfile } from '../../core/accounts/profile.ts';
 import { eventType } from '../../core/runs/events.ts';
 import { defineTool, type ToolContext } from '../../core/runs/tool.ts';
-import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
-import { describeIssues } from '../../platform/environment.ts';
+import { isoOrNull, MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { oneLine } from '../../text/note-lines.ts';
-import { type Draft, draftChange, draftNew, draftRemoval, ScheduleFields } from './edit.ts';
+import { cronInWords } from './cron-in-words.ts';
+import { CronInput, fieldsOf } from './cron-input.ts';
+import { type Draft, draftChange, draftNew, draftRemoval } from './edit.ts';
 import { draftRunNow } from './fire.ts';
 import type { Schedule } from './schedule.ts';
 import { liveSchedules, requireSchedule } from './store.ts';
@@ -21,33 +22,13 @@ export const ScheduleEvent = eventType('schedule', {
 
 const MAX_LISTED = 100;
 
-const Input = z.object({
-  action: z.enum(['add', 'list', 'update', 'remove', 'run']),
-  id: z.string().optional().describe('Its id or name'),
-  name: z.string().optional(),
-  schedule: z
-    .object({
-      kind: z.enum(['cron', 'at', 'every']),
-      expr: z.string().optional().describe('Five fields, in local time'),
-      tz: z.string().optional().describe('For expr or at, only if the user names another zone'),
-      at: z.string().optional().describe('YYYY-MM-DDTHH:MM, in local time'),
-      inMinutes: z.number().positive().max(5_000_000).optional().describe('Instead of at'),
-      everyMs: z.number().optional(),
-    })
-    .optional(),
-  reminder: z.string().optional().describe('Text that is sent as it is. Prefer this'),
-  message: z.string().optional().describe('Or a prompt for a background run of yours'),
-  enabled: z.boolean().optional(),
-});
-type Input = z.infer<typeof Input>;
-
 const DONE = { add: 'Armed', update: 'Changed', remove: 'Removed', run: 'Started' };
 
 export const cronTool = defineTool({
   name: 'cron',
   description:
     "Set reminders and recurring work, in the user's time zone. Tell the user the next time that it answers with.",
-  input: Input,
+  input: CronInput,
   effect: 'write',
   profile: 'messaging',
   output: 'trusted',
@@ -59,6 +40,7 @@ export const cronTool = defineTool({
     const own = kind === 'reminder' && trust === 'untrusted' && !message;
     return [{ capability: 'schedules', act: own ? 'note' : action === 'remove' ? 'delete' : 'instruct' }];
   },
+  inWords: cronInWords,
   async run(input, context) {
     const { user, origin } = context;
     const profile = await readProfile(user);
@@ -81,7 +63,7 @@ export const cronTool = defineTool({
 });
 
 async function draft(
-  input: Input,
+  input: CronInput,
   { user, origin, operation, runId, trust: own, kind, approved }: ToolContext,
   { timezone }: Profile,
 ): Promise<Draft> {
@@ -114,25 +96,6 @@ async function draft(
   if (input.action === 'remove') return draftRemoval(user, stored);
   if (input.action === 'run' || fields.schedule || fields.enabled) assertMayStartRuns(stored.value.kind);
   return input.action === 'run' ? draftRunNow(user, stored) : draftChange(user, stored, fields, trust);
-}
-
-function fieldsOf(
-  { action: _action, id: _id, schedule, ...same }: Input,
-  now: number,
-  userZone: string,
-): ScheduleFields {
-  const { kind, expr, inMinutes, everyMs } = schedule ?? {};
-  const { data: tz, error } = TimeZone.optional().safeParse(schedule?.tz || undefined);
-  if (error) throw new Fault('invalid_request', `schedule.tz: ${describeIssues(error)}`);
-  const at = inMinutes ? iso(now + inMinutes * MINUTE) : schedule?.at;
-  const anchorMs = kind === 'every' && at ? readTime('schedule.at', at, tz ?? userZone, '09:00') : undefined;
-  const timings = { cron: { expr, tz }, at: { at, tz }, every: { everyMs, anchorMs } };
-  const given = Object.entries({ ...same, schedule: kind && { kind, ...timings[kind] } }).filter(
-    ([, value]) => value !== undefined && value !== '',
-  );
-  const parsed = ScheduleFields.safeParse(Object.fromEntries(given));
-  if (!parsed.success) throw new Fault('invalid_request', describeIssues(parsed.error));
-  return parsed.data;
 }
 
 /** The description is made from what is stored, so that what the user is promised is what will happen. */

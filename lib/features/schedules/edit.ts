@@ -42,14 +42,17 @@ export type Origin = Pick<Schedule, 'id' | 'agent' | 'session' | 'trust' | 'crea
 
 export async function draftNew(user: UserScope, fields: ScheduleFields, origin: Origin): Promise<Draft> {
   const [{ timezone: zone }] = await Promise.all([readProfile(user), assertRoom(user, origin.agent)]);
-  const now = user.clock.now();
-  if (!fields.schedule) throw new Fault('invalid_request', 'schedule: say when it is to run.');
-  const schedule = buildSchedule(fields, origin, {
-    timing: readTiming(fields.schedule, now, zone),
-    zone,
-    now,
-  });
+  const schedule = newSchedule(fields, origin, { zone, now: user.clock.now() });
   return { schedule, writes: await saving(user, schedule, undefined) };
+}
+
+export function newSchedule(
+  fields: ScheduleFields,
+  origin: Origin,
+  { zone, now }: { zone: string; now: number },
+): Schedule {
+  if (!fields.schedule) throw new Fault('invalid_request', 'schedule: say when it is to run.');
+  return buildSchedule(fields, origin, { timing: readTiming(fields.schedule, now, zone), zone, now });
 }
 
 export function buildSchedule(
@@ -149,7 +152,10 @@ export async function draftRemoval(user: UserScope, stored: Stored<Schedule>): P
   return { schedule: { ...stored.value, nextRunAt: null }, writes };
 }
 
-function payloadOf({ message, reminder }: ScheduleFields): Pick<Schedule, 'kind' | 'text'> | undefined {
+export function payloadOf({
+  message,
+  reminder,
+}: ScheduleFields): Pick<Schedule, 'kind' | 'text'> | undefined {
   if (message !== undefined && reminder !== undefined)
     throw new Fault('invalid_request', 'Give a message or a reminder, not both.');
   if (reminder === undefined) return message === undefined ? undefined : { kind: 'message', text: message };

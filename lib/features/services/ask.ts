@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { post } from '../../core/outbox/outbox.ts';
+import { onOneLine } from '../../core/runs/call-in-words.ts';
 import { defineTool, refusal, type ToolContext } from '../../core/runs/tool.ts';
 import type { Trust } from '../../core/workspace/labels.ts';
 import { isFault } from '../../platform/fault.ts';
@@ -44,6 +45,10 @@ export const requestService = defineTool({
   }),
   effect: 'write',
   output: 'trusted',
+  async inWords({ origin, access }, { words }) {
+    const host = URL.canParse(origin) ? new URL(origin).host : onOneLine(origin, 100);
+    return { text: words.say('service.request', { host, access }) };
+  },
   async run({ origin: address, access, variable, in: place = DEFAULT_PLACE, why }, context) {
     const { user, agent, trust } = context;
     const origin = originOf(address);

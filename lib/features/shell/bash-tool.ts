@@ -14,6 +14,7 @@ import {
 import { HOME } from '../../core/workspace/aliases.ts';
 import { SECOND } from '../../platform/clock.ts';
 import { listServices, variablesOf } from '../services/index.ts';
+import { commandInWords } from './command-in-words.ts';
 import { describeBash, SIMULATED } from './description.ts';
 import type { Job } from './execution.ts';
 import { Network } from './network.ts';
@@ -45,6 +46,7 @@ export const bash: Tool<Input> = defineTool({
   effect: 'write',
   output: 'trusted',
   needs: async (_, { approved }) => (approved ? asApproved(TO_START) : TO_START),
+  inWords: (_, context, needs) => commandInWords(needs, context),
   run: async (input, context) => ({ stoppable: true, perform: (effect) => perform(input, context, effect) }),
 
   async recover(_, context) {

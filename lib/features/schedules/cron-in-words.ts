@@ -1,0 +1,67 @@
+import { readProfile } from '../../core/accounts/profile.ts';
+import { onOneLine } from '../../core/runs/call-in-words.ts';
+import type { CallInWords, ToolContext } from '../../core/runs/tool.ts';
+import type { Words } from '../../text/words.ts';
+import { type CronInput, fieldsOf } from './cron-input.ts';
+import { newSchedule, payloadOf, type ScheduleFields } from './edit.ts';
+import type { Schedule } from './schedule.ts';
+import { requireSchedule } from './store.ts';
+import { readTiming } from './timing.ts';
+import { type Reader, timingInWords } from './timing-in-words.ts';
+
+const NAME_CHARS = 200;
+const TEXT_CHARS = 4000;
+
+/** Throws the fault that the call itself would, so that the owner is not asked about one that cannot be made. */
+export async function cronInWords(input: CronInput, context: ToolContext): Promise<CallInWords> {
+  const { user, origin, words, trust } = context;
+  if (input.action === 'list') return { text: words.say('schedule.list') };
+  const reader = { words, zone: (await readProfile(user)).timezone, now: user.clock.now() };
+  const fields = fieldsOf(input, reader.now, reader.zone);
+
+  if (input.action === 'add') {
+    const made = newSchedule(fields, { id: '', ...origin.replyTo, trust, createdBy: null }, reader);
+    const lines = [
+      heading(input.action, made, reader),
+      ...(made.kind === 'reminder' && made.text === made.name ? [] : textLines(made, words)),
+      ...(made.enabled ? [] : [words.say('schedule.paused')]),
+    ];
+    return { text: lines.join('\n') };
+  }
+
+  const { value: schedule } = await requireSchedule(user, origin.replyTo.agent, input.id ?? input.name ?? '');
+  const lines = [
+    heading(input.action, schedule, reader),
+    ...(input.action === 'update' ? changeLines(schedule, fields, reader) : []),
+    ...(input.action === 'run' ? textLines(schedule, words) : []),
+  ];
+  return { text: lines.join('\n'), trust: schedule.trust };
+}
+
+function heading(
+  action: Exclude<CronInput['action'], 'list'>,
+  { kind, name, timing }: Schedule,
+  reader: Reader,
+): string {
+  const when = timingInWords(timing, reader);
+  return reader.words.say(`schedule.${action}`, { kind, name: onOneLine(name, NAME_CHARS), when });
+}
+
+function changeLines(before: Schedule, fields: ScheduleFields, reader: Reader): string[] {
+  const { words, now, zone } = reader;
+  const { name = before.name, enabled = before.enabled, schedule } = fields;
+  const payload = payloadOf(fields) ?? (before.kind === 'message' ? before : undefined);
+  const when = schedule && timingInWords(readTiming(schedule, now, zone), reader);
+  return [
+    ...(name === before.name ? [] : [words.say('schedule.new_name', { name: onOneLine(name, NAME_CHARS) })]),
+    ...(when ? [words.say('schedule.new_time', { when })] : []),
+    ...(enabled === before.enabled ? [] : [words.say(enabled ? 'schedule.resumed' : 'schedule.paused')]),
+    ...(payload ? textLines(payload, words) : []),
+  ];
+}
+
+function textLines({ kind, text }: Pick<Schedule, 'kind' | 'text'>, words: Words): string[] {
+  const shown = onOneLine(text, TEXT_CHARS);
+  const isCut = shown !== onOneLine(text, Number.POSITIVE_INFINITY);
+  return [words.say('schedule.text', { kind, text: shown }), ...(isCut ? [words.say('call.cut')] : [])];
+}

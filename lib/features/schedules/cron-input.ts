@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { readTime, TimeZone } from '../../core/accounts/local-time.ts';
+import { iso, MINUTE } from '../../platform/clock.ts';
+import { describeIssues } from '../../platform/environment.ts';
+import { Fault } from '../../platform/fault.ts';
+import { ScheduleFields } from './edit.ts';
+
+export const CronInput = z.object({
+  action: z.enum(['add', 'list', 'update', 'remove', 'run']),
+  id: z.string().optional().describe('Its id or name'),
+  name: z.string().optional(),
+  schedule: z
+    .object({
+      kind: z.enum(['cron', 'at', 'every']),
+      expr: z.string().optional().describe('Five fields, in local time'),
+      tz: z.string().optional().describe('For expr or at, only if the user names another zone'),
+      at: z.string().optional().describe('YYYY-MM-DDTHH:MM, in local time'),
+      inMinutes: z.number().positive().max(5_000_000).optional().describe('Instead of at'),
+      everyMs: z.number().optional(),
+    })
+    .optional(),
+  reminder: z.string().optional().describe('Text that is sent as it is. Prefer this'),
+  message: z.string().optional().describe('Or a prompt for a background run of yours'),
+  enabled: z.boolean().optional(),
+});
+export type CronInput = z.infer<typeof CronInput>;
+
+export function fieldsOf(
+  { action: _action, id: _id, schedule, ...same }: CronInput,
+  now: number,
+  userZone: string,
+): ScheduleFields {
+  const { kind, expr, inMinutes, everyMs } = schedule ?? {};
+  const { data: tz, error } = TimeZone.optional().safeParse(schedule?.tz || undefined);
+  if (error) throw new Fault('invalid_request', `schedule.tz: ${describeIssues(error)}`);
+  const at = inMinutes ? iso(now + inMinutes * MINUTE) : schedule?.at;
+  const anchorMs = kind === 'every' && at ? readTime('schedule.at', at, tz ?? userZone, '09:00') : undefined;
+  const timings = { cron: { expr, tz }, at: { at, tz }, every: { everyMs, anchorMs } };
+  const given = Object.entries({ ...same, schedule: kind && { kind, ...timings[kind] } }).filter(
+    ([, value]) => value !== undefined && value !== '',
+  );
+  const parsed = ScheduleFields.safeParse(Object.fromEntries(given));
+  if (!parsed.success) throw new Fault('invalid_request', describeIssues(parsed.error));
+  return parsed.data;
+}
