@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Fault } from '../../platform/fault.ts';
-import type { Stored, Write } from '../../platform/record-type.ts';
+import type { Stored } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { MAX_TRANSACTION_WRITES } from '../../platform/table.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
@@ -9,14 +9,11 @@ import { type Approval, statusAt } from '../questions/approvals.ts';
 import { deciding } from '../questions/deciding.ts';
 import { requireApproval, requireGroup } from '../questions/find-approvals.ts';
 import { noteDecision } from '../questions/track-record.ts';
-import { draftGrant, Terms, termsLike } from './grants.ts';
+import { Always, granting } from './offers.ts';
 
 export const Decision = z.strictObject({
   decision: z.enum(['approve', 'deny']),
-  always: z
-    .strictObject({ free: Terms.shape.free })
-    .optional()
-    .describe('Also allow such calls from now on, with these arguments free'),
+  always: Always.optional().describe('Also allow such calls from now on'),
 });
 export type Decision = z.infer<typeof Decision>;
 
@@ -61,20 +58,4 @@ function decideAll(
       await user.records.commit(writes.slice(MAX_TRANSACTION_WRITES));
     return undefined;
   });
-}
-
-/** Calls that differ only in their free arguments share one permission. */
-function granting(
-  user: UserScope,
-  approvals: Approval[],
-  { free }: NonNullable<Decision['always']>,
-): Promise<Write[]> {
-  const wanted = approvals.map((approval) => ({
-    agent: approval.place.agent,
-    terms: termsLike(approval, free),
-  }));
-  const distinct = new Map(wanted.map((one) => [JSON.stringify(one), one]));
-  return Promise.all(
-    [...distinct.values()].map(async ({ agent, terms }) => (await draftGrant(user, agent, terms)).write),
-  );
 }

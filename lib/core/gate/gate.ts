@@ -1,3 +1,4 @@
+import type { Write } from '../../platform/record-type.ts';
 import { canonical } from '../../text/urls.ts';
 import { type Agent, findAgent } from '../accounts/agents.ts';
 import { levelOf, lowest, mayUse } from '../accounts/rights.ts';
@@ -5,17 +6,21 @@ import { approvalBehind } from '../questions/approvals.ts';
 import { vouchedUrls } from '../runs/known-urls.ts';
 import { type CheckedCall, type Gate, type Need, refusal, type ToolContext } from '../runs/tool.ts';
 import { putAction } from './audit.ts';
+import { type Coverage, coverageOf, NOT_COVERED } from './coverage.ts';
 import { fingerprintOf } from './diffs.ts';
-import { isGranted } from './grants.ts';
 import { type Hold, holdForOwner } from './holding.ts';
-import { decideNeed, type NeedDecision } from './policy.ts';
+import { type Cause, decideNeed, type NeedDecision } from './policy.ts';
 import { precedentFor } from './precedents.ts';
+import { allReasons, type Why, whyAsked, whyNotCovered } from './reasons.ts';
 
 /** The act that each effect stands for, in a tool that declares no `needs`. */
 const PLAIN_ACTS = { read: 'read', write: 'note', delete: 'delete', send: 'send' } as const;
 
+/** A `reason` is for the model and the audit trail. */
 type CallDecision =
-  { decision: 'allow' | 'refuse'; reason: string } | ({ decision: 'ask' } & Omit<Hold, 'needs'>);
+  | { decision: 'allow'; reason: string; counts?: Write[] }
+  | { decision: 'refuse'; reason: string }
+  | { decision: 'ask'; reason: string; hold: Omit<Hold, 'needs'> };
 
 const APPROVED: CallDecision = { decision: 'allow', reason: 'The owner approved it.' };
 
@@ -28,11 +33,14 @@ export const gate: Gate = async (call, context) => {
 
   const isRoutine = decided.decision === 'allow' && needs.every(({ act, inner }) => act === 'read' && !inner);
   const writes = isRoutine ? [] : [putAction(call, needs, decided, context)];
-  if (decided.decision === 'allow') return { allow: true, writes };
+  if (decided.decision === 'allow') {
+    const { counts = [] } = decided;
+    return { allow: true, writes: [...writes, ...counts], counted: counts.length > 0 };
+  }
 
   const result =
     decided.decision === 'ask'
-      ? await holdForOwner(call, context, { ...decided, needs })
+      ? await holdForOwner(call, context, { ...decided.hold, needs })
       : refusal(decided.reason);
   return {
     allow: false,
@@ -50,23 +58,44 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
   if (denied)
     return { decision: 'refuse', reason: `The owner has not given this agent the tool ${denied.name}.` };
 
-  const decisions = await decideNeeds(call, needs, agents, context);
-  const refused = decisions.find(({ decision }) => decision === 'refuse');
+  const { decisions, coverage } = await decideNeeds(call, needs, agents, context);
+  const refused = decisions.find((one) => one.decision === 'refuse');
   if (refused) return { decision: 'refuse', reason: refused.reason };
   if (needs.length > 0 && needs.every(({ allowance }) => allowance === 'approved')) return APPROVED;
   if (context.approved) return underApproval(needs, context);
 
   const precedent = await precedentFor(call, needs, context);
-  const asks = decisions.filter((one) => one.decision === 'ask');
-  const [asked] = asks;
   if (precedent?.kind === 'show') return { decision: 'refuse', reason: precedent.text };
-  if (!asked && !precedent)
-    return { decision: 'allow', reason: decisions.at(-1)?.reason ?? 'It would do nothing.' };
+  const asks = needs.flatMap((need, index) => {
+    const one = decisions[index];
+    return one?.decision === 'ask' ? { need, because: one.because } : [];
+  });
+  if (asks.length > 0 || precedent)
+    return asking(asks, coverage, precedent && { owner: precedent.text, model: precedent.text }, context);
 
-  const reason = [...new Set(asks.map((one) => one.reason)), precedent?.text].filter(Boolean).join('\n');
-  const confirms =
-    asked?.because === 'level' && !precedent ? needs[decisions.indexOf(asked)]?.capability : undefined;
-  return { decision: 'ask', reason, confirms, byChat: !asked && context.trust === 'trusted' };
+  const reason = decisions.findLast((one) => one.decision === 'allow')?.reason ?? 'It would do nothing.';
+  return { decision: 'allow', reason, counts: coverage.kind === 'covered' ? coverage.writes : [] };
+}
+
+function asking(
+  asks: { need: Need; because: Cause }[],
+  coverage: Coverage,
+  ruling: Why | undefined,
+  { words, trust }: ToolContext,
+): CallDecision {
+  const lapse = whyNotCovered(coverage, words);
+  const reasons = lapse ? [lapse] : asks.map(({ need, because }) => whyAsked(need, because, words));
+  const { owner, model } = allReasons(ruling ? [...reasons, ruling] : reasons);
+  const [first] = asks;
+  const hold = {
+    reason: owner,
+    explanation: model,
+    confirms: first?.because === 'level' && !ruling ? first.need.capability : undefined,
+    byChat: !first && trust === 'trusted',
+    // A standing permission does not set a ruling aside, and a second one would only get round the first one's limit.
+    grantable: !ruling && coverage.kind !== 'used-up',
+  };
+  return { decision: 'ask', reason: model, hold };
 }
 
 /** Every agent that the run works for. A run has no right that any of them lacks. */
@@ -80,7 +109,7 @@ async function decideNeeds(
   needs: Need[],
   agents: Agent[],
   context: ToolContext,
-): Promise<NeedDecision[]> {
+): Promise<{ decisions: NeedDecision[]; coverage: Coverage }> {
   const tainted = context.trust === 'untrusted' || needs.some((need) => need.tainted);
   const decideAll = (hasGrant: boolean) =>
     needs.map((need) => {
@@ -92,10 +121,9 @@ async function decideNeeds(
     });
 
   const withoutGrant = decideAll(false);
-  const realCall = needs[0]?.inner ?? { tool: call.tool.name, input: call.input };
-  return withoutGrant.some(({ decision }) => decision === 'ask') && (await isGranted(realCall, context))
-    ? decideAll(true)
-    : withoutGrant;
+  const wouldAsk = withoutGrant.some(({ decision }) => decision === 'ask');
+  const coverage = wouldAsk ? await coverageOf(call, needs, context) : NOT_COVERED;
+  return { decisions: coverage.kind === 'covered' ? decideAll(true) : withoutGrant, coverage };
 }
 
 async function underApproval(needs: Need[], context: ToolContext): Promise<CallDecision> {

@@ -14,12 +14,17 @@ import { callInWords } from '../runs/call-in-words.ts';
 import { type CheckedCall, type Need, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
 import { lastRequestIn } from '../runs/transcript.ts';
 import { diffOf, fingerprintOf } from './diffs.ts';
+import { offersFor } from './offers.ts';
 
 const MAX_OPEN = 50;
 const REQUEST_CHARS = 2000;
 
 export interface Hold extends Pick<Approval, 'reason' | 'confirms' | 'byChat'> {
   needs: Need[];
+  /** Why the call is held, for the model. `reason` says it for the owner. */
+  explanation: string;
+  /** The approval may offer a standing permission. */
+  grantable: boolean;
 }
 
 const ADVICE =
@@ -30,10 +35,11 @@ const ADVICE =
  * makes no second approval.
  */
 export async function holdForOwner(
-  { tool, input, saved }: CheckedCall,
+  call: CheckedCall,
   context: ToolContext,
-  { reason, needs, confirms, byChat }: Hold,
+  { reason, explanation, grantable, needs, confirms, byChat }: Hold,
 ): Promise<ToolResult> {
+  const { tool, input, saved } = call;
   const { user, agent, session, origin, runId, trust } = context;
   const [open, free] = await Promise.all([
     openApprovals(user, origin.replyTo.agent),
@@ -46,7 +52,9 @@ export async function holdForOwner(
   if (same && same.value.status !== 'pending')
     return refusal(`The owner has ${same.value.status} this call already. It was not made again.`);
   if (!same && open.length >= MAX_OPEN)
-    return refusal(`${reason}\nThe call was not made. ${MAX_OPEN} others are waiting for the owner already.`);
+    return refusal(
+      `${explanation}\nThe call was not made. ${MAX_OPEN} others are waiting for the owner already.`,
+    );
 
   const summary = await callInWords({ tool, input }, needs, context);
   const createdAt = user.clock.now();
@@ -61,6 +69,7 @@ export async function holdForOwner(
     path,
     saw: path === undefined ? undefined : context.seen(path),
     reason,
+    offers: grantable ? await offersFor(call, needs, context) : [],
     diff: await diffOf(user, needs),
     fingerprint: fingerprintOf(needs),
     inner: needs[0]?.inner,
@@ -78,5 +87,5 @@ export async function holdForOwner(
     createdAt,
     expiresAt: createdAt + APPROVAL_MS,
   };
-  return { ...refusal(`${PENDING}\n${reason}\n${ADVICE}`), writes: [free, putOpen(approval, same)] };
+  return { ...refusal(`${PENDING}\n${explanation}\n${ADVICE}`), writes: [free, putOpen(approval, same)] };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { put, unchanged, type Write } from '../../platform/record-type.ts';
 import { AgentRecord, requireAgent } from '../accounts/agents.ts';
+import { capabilityInWords } from '../accounts/capability-in-words.ts';
 import { draftProfile, readProfile } from '../accounts/profile.ts';
 import { Level, levelOf, lowest } from '../accounts/rights.ts';
 import { defineTool, refusal } from '../runs/tool.ts';
@@ -25,6 +26,16 @@ export function restrictTool(capabilities: string[]) {
     profile: 'messaging',
     chatOnly: true,
     needs: async () => [{ capability: 'settings', act: 'instruct' }],
+    async inWords({ capability, level, dailyBudgetUsd: amount }, { words }) {
+      const lines = [
+        level &&
+          capability &&
+          isKnown(capability) &&
+          words.say('restrict.level', { level, what: capabilityInWords(capability, words) }),
+        amount !== undefined && words.say('restrict.budget', { amount }),
+      ];
+      return { text: lines.filter(Boolean).join('\n') || words.say('restrict.nothing') };
+    },
     async run({ capability, level, dailyBudgetUsd }, { user, agent: id }) {
       const [agent, profile] = await Promise.all([requireAgent(user, id), readProfile(user)]);
       const writes: Write[] = [];

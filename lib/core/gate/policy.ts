@@ -12,24 +12,24 @@ export interface Situation {
   granted: boolean;
 }
 
+/** The acts that wait for the owner in a tainted context. */
+export type GuardedAct = Extract<Need['act'], 'fetch' | 'instruct' | 'send' | 'delete'>;
+
+/** Why a need waits for the owner: its level, its being the owner's alone to allow, or its act in a tainted context. */
+export type Cause = 'level' | 'owner' | GuardedAct;
+
+/** A `reason` is for the model and the audit trail. */
 export type NeedDecision =
   | { decision: 'allow'; reason: string }
   | { decision: 'refuse'; reason: string }
-  | { decision: 'ask'; reason: string; because: 'level' | 'taint' };
-
-const TAINT = {
-  fetch: 'The conversation holds text from outside, and this address came from neither you nor a search.',
-  instruct: 'The conversation holds text from outside, and this would change what the agent obeys.',
-  send: 'The conversation holds text from outside, and this would send something out.',
-  delete: 'The conversation holds text from outside, and this would delete something.',
-};
+  | { decision: 'ask'; because: Cause };
 
 /**
  * The trust table. Private data is always in the prompt, so a context that holds untrusted text may not send
  * anything out, or change what the agent later obeys, without the owner.
  */
 export function decideNeed(
-  { capability, act, whyAsk }: Need,
+  { capability, act, ownerOnly }: Need,
   { level, tainted, vouched, granted }: Situation,
 ): NeedDecision {
   const allow = (reason: string): NeedDecision => ({ decision: 'allow', reason });
@@ -37,12 +37,12 @@ export function decideNeed(
   if (act === 'read') return allow('It only reads.');
   if (level === 'read' && act !== 'fetch' && act !== 'search')
     return { decision: 'refuse', reason: `The owner has made ${capability} read-only.` };
+  if (ownerOnly) return { decision: 'ask', because: 'owner' };
   if (act === 'draft') return allow('A draft reaches nobody.');
   if (granted) return allow('A standing permission covers it.');
   if (tainted && act !== 'note' && act !== 'search' && !(act === 'fetch' && vouched))
-    return { decision: 'ask', reason: whyAsk ?? TAINT[act], because: 'taint' };
-  if (level === 'confirm')
-    return { decision: 'ask', reason: `You confirm each use of ${capability}.`, because: 'level' };
+    return { decision: 'ask', because: act };
+  if (level === 'confirm') return { decision: 'ask', because: 'level' };
   if (act === 'search') return allow('It only searches.');
   if (!tainted) return allow('The context is clean.');
   return allow(

@@ -22,6 +22,7 @@ import type { ToolContext } from '../runs/tool.ts';
 import { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { forgetApproval } from './forget-approvals.ts';
+import { Offer } from './offer.ts';
 import { PendingQuestion } from './question.ts';
 
 export const APPROVAL_MS = 3 * DAY;
@@ -41,8 +42,9 @@ export const Approval = z.object({
   /** The file that the call would change. `saw` is the version of it that the model knew. */
   path: z.string().optional(),
   saw: SeenFileVersion.optional(),
-  /** Why the owner is asked. */
+  /** Why the owner is asked, in their language. */
   reason: z.string(),
+  offers: z.array(Offer).optional(),
   /** The changes that the call would make to files. */
   diff: z.string().nullable(),
   /** A fingerprint of those changes, so that the call is made only if it would still make the same ones. */

@@ -16,6 +16,7 @@ export const forgetApproval = (prefix: (agent: string) => string): ListedForget<
       ...approval,
       summary: approval.summary && scrub(approval.summary),
       reason: scrub(approval.reason),
+      offers: approval.offers?.map((offer) => ({ ...offer, label: scrub(offer.label) })),
       request: scrub(approval.request),
       diff: approval.diff && scrub(approval.diff),
       result: approval.result && scrub(approval.result),

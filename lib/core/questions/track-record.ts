@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { post } from '../outbox/outbox.ts';
+import { capabilityInWords } from '../accounts/capability-in-words.ts';
+import { wordsFor } from '../accounts/profile.ts';
+import { postNotice } from '../outbox/outbox.ts';
+import type { SessionRef } from '../runs/keys.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import type { Approval } from './approvals.ts';
 
@@ -25,7 +28,6 @@ export async function noteDecision(
   if (confirms === undefined) return [];
   const stored = await user.records.get(StreaksRecord, keyOf(place.agent));
   const streak = approved ? (stored?.value[confirms] ?? 0) + 1 : 0;
-  const text = `You have approved ${streak} uses of ${confirms} in a row. To stop being asked, set it to auto: \`wakeful trust set ${confirms} auto --agent ${place.agent}\`. You will still be asked when outside text is involved.`;
   return [
     put(
       StreaksRecord,
@@ -33,8 +35,12 @@ export async function noteDecision(
       { ...stored?.value, [confirms]: streak },
       { expect: unchanged(stored) },
     ),
-    ...(streak === SUGGEST_AFTER
-      ? [post(user, { ...origin.replyTo, kind: 'notice', text, trust: 'trusted' })]
-      : []),
+    ...(streak === SUGGEST_AFTER ? [await suggestion(user, origin.replyTo, confirms)] : []),
   ];
+}
+
+async function suggestion(user: UserScope, to: SessionRef, capability: string): Promise<Write> {
+  const words = await wordsFor(user);
+  const params = { capability, what: capabilityInWords(capability, words), count: SUGGEST_AFTER };
+  return postNotice(user, { ...to, trust: 'trusted' }, words.notice('trust_suggestion', params));
 }

@@ -80,8 +80,12 @@ export interface Need {
    * `none` means that no standing permission may cover it.
    */
   allowance?: 'approved' | 'standing' | 'none';
-  /** Why the owner is asked if the call is tainted, where the gate's usual words would be unclear. */
+  /** The owner is asked every time, whatever the level, the context and the standing permissions. */
+  ownerOnly?: boolean;
+  /** Why the call is held, for the owner and in their language, where the gate's usual words would be unclear. */
   whyAsk?: string;
+  /** The same for the model, in the third person. */
+  whyHeld?: string;
 }
 
 export interface CallInWords {
@@ -142,9 +146,9 @@ export interface CheckedCall {
   saved?: string;
 }
 
-/** `writes` are committed before the call has any effect. */
+/** `writes` are committed before the call has any effect. `counted` means that they count it towards a limit. */
 export type GateDecision =
-  { allow: true; writes?: Write[] } | { allow: false; result: ToolResult; held?: boolean };
+  { allow: true; writes?: Write[]; counted?: boolean } | { allow: false; result: ToolResult; held?: boolean };
 
 /** Every tool call passes this, and nothing else lets one run. */
 export type Gate = (call: CheckedCall, context: ToolContext) => Promise<GateDecision>;

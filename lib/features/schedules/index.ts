@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { defineFeature } from '../../core/feature.ts';
+import { SCHEDULER } from '../../core/gate/schedules.ts';
 import { idIn } from '../../core/runs/kinds.ts';
 import { INSTRUCTIONS } from '../files/index.ts';
 import { cronTool, ScheduleEvent } from './cron-tool.ts';
@@ -18,7 +19,13 @@ export { nextOccurrence, readTiming } from './timing.ts';
 export default defineFeature({
   name: 'schedules',
   dependsOn: ['files', 'requirements'],
-  provides: [INSTRUCTIONS.add(scheduleTexts)],
+  provides: [
+    INSTRUCTIONS.add(scheduleTexts),
+    SCHEDULER.add({
+      kind: SCHEDULED.name,
+      find: async ({ user, agent }, id) => (await findSchedule(user, agent, id))?.value,
+    }),
+  ],
   uses: ['timers'],
   tools: [cronTool],
   capabilities: ['schedules'],

@@ -17,6 +17,7 @@ import {
 import { putProgress } from './progress.ts';
 import { isScheduled } from './scheduled.ts';
 import { ShellSettings } from './settings.ts';
+import { whyRequestIsHeld } from './why-held.ts';
 
 const MAX_REQUESTS = 3000;
 /** One command may cause this many questions about new services. */
@@ -135,13 +136,8 @@ export class Network {
     // The owner's standing word is for their own script, and not for one that outside text had a hand in.
     const standing = opened.includes('script') ? 'none' : this.isScheduled ? 'standing' : undefined;
     const allowance = this.#setting.permits.includes(capability) ? 'approved' : standing;
-    const target = service ? request.url.host : 'the package index';
-    const cause =
-      this.#setting.context.trust === 'untrusted'
-        ? 'The conversation holds text from outside, and this command'
-        : 'This command opened a file that holds text from outside, such as an earlier answer, and';
-    const whyAsk = `${cause} would contact ${target}. Approving covers all of its requests there.`;
-    const shared = { tainted, allowance, whyAsk } satisfies Partial<Need>;
+    const why = whyRequestIsHeld(service && request.url.host, this.#setting.context);
+    const shared = { tainted, allowance, ...why } satisfies Partial<Need>;
     return isRead(service, request)
       ? [{ ...shared, capability, act: tainted && !service?.readsAreSafe ? 'fetch' : 'read' }]
       : [

@@ -12,6 +12,7 @@ import {
   summaryOf,
 } from '../../core/questions/approvals.ts';
 import { requireApproval, requireGroup } from '../../core/questions/find-approvals.ts';
+import { Offer } from '../../core/questions/offer.ts';
 import { iso } from '../../platform/clock.ts';
 import type { Words } from '../../text/words.ts';
 import { Instant, json, jsonBody, problems } from '../api.ts';
@@ -32,6 +33,9 @@ const ApprovalView = z
     }).shape,
     summary: z.string().openapi({ description: 'The call in words. Its first line stands alone' }),
     groupId: z.string().openapi({ description: 'Shared by the calls of one turn' }),
+    offers: z
+      .array(Offer.pick({ id: true, label: true, warning: true }))
+      .openapi({ description: 'The standing permissions that can be given with it, as `always.offer`' }),
     agent: z.string(),
     createdAt: Instant,
     expiresAt: Instant,
@@ -46,6 +50,7 @@ const view = (approval: Approval, words: Words) =>
   ApprovalView.parse({
     ...approval,
     summary: summaryOf(approval, words),
+    offers: approval.status === 'pending' ? (approval.offers ?? []) : [],
     agent: approval.place.agent,
     createdAt: iso(approval.createdAt),
     expiresAt: iso(approval.expiresAt),

@@ -1,20 +1,17 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { type Agent, requireAgent, updateAgent, whileFree } from '../../core/accounts/agents.ts';
-import { noteErasure } from '../../core/accounts/erasure-log.ts';
+import { type Agent, requireAgent, updateAgent } from '../../core/accounts/agents.ts';
 import { Level, levelOf, ToolPolicy, toolPolicyOf } from '../../core/accounts/rights.ts';
 import type { Api, Feature } from '../../core/feature.ts';
 import { Action, ActionRecord, actionsOf } from '../../core/gate/audit.ts';
-import { draftGrant, Grant, GrantRecord, grantsOf, Terms } from '../../core/gate/grants.ts';
 import { readStreaks, SUGGEST_AFTER } from '../../core/questions/track-record.ts';
 import { vouchFor } from '../../core/workspace/owner-changes.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { remove } from '../../platform/record-type.ts';
-import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
-import { assertTools, capabilitiesOf, scheduleIdOf } from '../known-rights.ts';
+import { assertTools, capabilitiesOf } from '../known-rights.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+import { grantRoutes } from './grants.ts';
 
 const TrustView = z
   .object({
@@ -25,17 +22,7 @@ const TrustView = z
   .openapi('Trust');
 type TrustView = z.infer<typeof TrustView>;
 
-const GrantView = z
-  .object({
-    ...Grant.shape,
-    free: Grant.shape.free.unwrap(),
-    scheduleId: Grant.shape.scheduleId.unwrap(),
-    createdAt: Instant,
-  })
-  .openapi('Grant');
-
 const ActionView = z.object({ ...Action.shape, at: Instant }).openapi('Action');
-const viewGrant = (grant: Grant) => ({ ...grant, createdAt: iso(grant.createdAt) });
 
 const AGENT_PATH = '/v1/agents/{agent}';
 const params = AgentParams;
@@ -68,30 +55,6 @@ const vouch = createRoute({
   summary: 'Mark a file as trusted. With `etag`, only if it is still the one that you read',
   request: { params, body: jsonBody(z.strictObject({ path: z.string(), etag: z.string().optional() })) },
   responses: { 204: { description: 'It has no labels now' }, ...problems },
-});
-
-const grants = createRoute({
-  method: 'get',
-  path: `${AGENT_PATH}/grants`,
-  summary: 'List standing permissions',
-  request: { params, query: pageQuery() },
-  responses: { 200: json('Oldest first', pageOf(GrantView)), ...problems },
-});
-
-const grant = createRoute({
-  method: 'post',
-  path: `${AGENT_PATH}/grants`,
-  summary: 'Give a standing permission',
-  request: { params, body: jsonBody(Terms) },
-  responses: { 201: json('The permission', GrantView), ...problems },
-});
-
-const revoke = createRoute({
-  method: 'delete',
-  path: `${AGENT_PATH}/grants/{id}`,
-  summary: 'Revoke a standing permission',
-  request: { params: params.extend({ id: z.string().regex(/^\w{1,64}$/, 'is not the id of a permission') }) },
-  responses: { 204: { description: 'Revoked' }, ...problems },
 });
 
 const audit = createRoute({
@@ -142,39 +105,6 @@ function levelRoutes(api: Api, features: Feature[]): void {
       path,
       (found) => etag === undefined || etag.replaceAll('"', '') === found,
     );
-    return c.body(null, 204);
-  });
-}
-
-function grantRoutes(api: Api, features: Feature[]): void {
-  api.openapi(grants, async (c) => {
-    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
-    return c.json(
-      mapPage(await pageOfRecords(user, GrantRecord, grantsOf(agent), c.req.valid('query')), viewGrant),
-      200,
-    );
-  });
-
-  api.openapi(grant, async (c) => {
-    const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
-    const terms = c.req.valid('json');
-    await assertTools(features, { user, agent }, [terms.tool]);
-    const scheduleId = terms.scheduleId && (await scheduleIdOf(features, { user, agent }, terms.scheduleId));
-
-    const made = await draftGrant(user, agent, { ...terms, scheduleId });
-    await untilUncontended(
-      async () => (await user.records.commit([await whileFree(user, agent), made.write])).ok || CONTENDED,
-    );
-    return c.json(viewGrant(made.grant), 201);
-  });
-
-  api.openapi(revoke, async (c) => {
-    const { agent, id } = c.req.valid('param');
-    if (!(await c.var.user.records.get(GrantRecord, grantsOf(agent) + id)))
-      throw new Fault('not_found', `There is no standing permission "${id}".`);
-
-    await noteErasure(c.var.user);
-    await c.var.user.records.commit([remove(grantsOf(agent) + id)]);
     return c.body(null, 204);
   });
 }

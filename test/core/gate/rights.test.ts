@@ -50,7 +50,7 @@ test('each level allows what it says, and the trail has each decision with its r
   expect(trail.map(({ decision, reason }) => `${decision}: ${reason}`)).toEqual([
     'refuse: The owner has switched connector:mail off.',
     'refuse: The owner has made connector:mail read-only.',
-    'ask: You confirm each use of connector:mail.',
+    'ask: The owner confirms each use of connector:mail.',
     'allow: The context is clean.',
   ]);
 });
@@ -68,7 +68,7 @@ test('ten approvals in a row bring a suggestion, and only the owner takes it', a
     levels: { 'connector:mail': 'confirm' },
     suggestions: [{ capability: 'connector:mail', level: 'auto' }],
   });
-  expect((await alice.inbox()).filter((text) => text.includes('set it to auto'))).toHaveLength(1);
+  expect((await alice.inbox()).filter((text) => text.includes('said yes 10 times in a row when I asked to use “mail”'))).toHaveLength(1);
   expect(
     await results(
       restrict({ capability: 'connector:mail', level: 'auto' }),

@@ -174,9 +174,9 @@ async function prepare({ gate, features }: Work, call: CheckedCall, context: Too
   }
 
   const run = () => call.tool.run(call.input, context);
-  // An approval covers one request to the outside, so here even a read is an effect.
+  // An approval, or one use of a daily limit, covers one request to the outside, so here even a read is an effect.
   const isOutside = call.tool.effect === 'send' || call.tool.output === 'untrusted';
-  const isEffect = context.approved && isOutside && !call.tool.recover;
+  const isEffect = (context.approved || decision.counted) && isOutside && !call.tool.recover;
   return { prepared: isEffect ? asEffect(run) : await run(), gateWrites };
 }
 

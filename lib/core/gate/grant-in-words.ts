@@ -1,0 +1,37 @@
+import type { Words } from '../../text/words.ts';
+import { argumentLines } from '../runs/call-in-words.ts';
+import { type Grant, isOpen } from './grants.ts';
+import { isAsGranted, type ScheduleFacts } from './schedules.ts';
+
+const spaced = (name: string) => name.replace(/[\s_]+/g, ' ');
+
+/** Says what a tool does, as in "open web pages". */
+export function toolInWords(tool: string, words: Words): string {
+  const [connector = '', ...name] = tool.split('/');
+  return name.length > 0
+    ? words.say('grant.connectorTool', { connector, name: spaced(name.join('/')) })
+    : words.say('grant.tool', { tool, name: spaced(tool) });
+}
+
+/** A permission is paused once its schedule has gone, or an open one once its schedule has been rewritten. */
+export function isPaused(grant: Grant, schedule: ScheduleFacts | undefined): boolean {
+  return grant.scheduleId !== null && (isOpen(grant) ? !isAsGranted(grant, schedule) : !schedule);
+}
+
+/** Describes a standing permission for the owner. The first line stands alone. */
+export function grantInWords(grant: Grant, schedule: ScheduleFacts | undefined, words: Words): string {
+  const { fixed, free, allFree, dailyLimit } = grant;
+  const action = toolInWords(grant.tool, words);
+  return [
+    schedule
+      ? words.say('grant.bySchedule', { action, schedule: spaced(schedule.name) })
+      : words.say('grant.anywhere', { action }),
+    ...argumentLines(fixed, words),
+    allFree && words.say('grant.allFree'),
+    !allFree && free.length > 0 && words.say('grant.free', { names: words.list(free.map(spaced)) }),
+    dailyLimit !== null && words.say('grant.limit', { limit: dailyLimit }),
+    isPaused(grant, schedule) && words.say(schedule ? 'grant.rewritten' : 'grant.orphaned'),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

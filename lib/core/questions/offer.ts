@@ -1,0 +1,14 @@
+import { z } from 'zod';
+
+export const OfferId = z.enum(['recipient', 'schedule']);
+export type OfferId = z.infer<typeof OfferId>;
+
+/** A standing permission that the owner can give with an approval. Code builds it from the stored call. */
+export const Offer = z.object({
+  id: OfferId,
+  label: z.string(),
+  warning: z.string().optional(),
+  /** The digest of the schedule's text when the offer was made. */
+  scheduleDigest: z.string().optional(),
+});
+export type Offer = z.infer<typeof Offer>;
