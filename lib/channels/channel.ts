@@ -46,8 +46,10 @@ export type Sent =
   | { kind: 'unknown' };
 
 /** What a chat service has delivered. `address` identifies the sender, and the service vouches for it. */
-export type Incoming = { address: string } & (
-  | { kind: 'pairing'; code: string }
+export type Incoming = {
+  address: string;
+} /** `language` is the one that the service reports for the sender. */ & (
+  | { kind: 'pairing'; code: string; language?: string }
   | { kind: 'decision'; approval: string; approved: boolean }
   | {
       kind: 'message';

@@ -53,13 +53,13 @@ export async function startPairing(
   return { code, expiresAt };
 }
 
-/** A code pairs one chat, which may send the same code again. Returns the agent's id if the chat is now paired. */
+/** A code pairs one chat, which may send the same code again. Returns its user and agent if the chat is now paired. */
 export async function pair(
   platform: Platform,
   channel: string,
   address: string,
   code: string,
-): Promise<string | undefined> {
+): Promise<{ user: UserScope; agent: string } | undefined> {
   const [tenant, owner, now] = [tenantRecords(platform), ownerKey(channel, address), platform.clock.now()];
   const stored = await tenant.get(PairingRecord, pairingKey(channel, code));
   if (!stored || stored.value.expiresAt <= now || (stored.value.usedBy ?? owner) !== owner) return undefined;
@@ -81,7 +81,7 @@ export async function pair(
   await user.records.commit([
     put(LinkRecord, LINKS + channel, { channel, address, agent, problem: null, createdAt: now }),
   ]);
-  return agent;
+  return { user, agent };
 }
 
 /** The user's link record decides, so a stale owner record in the tenant lets nobody in. */

@@ -1,5 +1,7 @@
+import { agentName } from '../core/accounts/agent-name.ts';
 import { requireAgent } from '../core/accounts/agents.ts';
-import { isSuspended, SUSPENDED } from '../core/accounts/suspension.ts';
+import { Language, readProfile, wordsFor } from '../core/accounts/profile.ts';
+import { isSuspended } from '../core/accounts/suspension.ts';
 import { attach, NO_CAPTION } from '../core/attachments/attach.ts';
 import { decideApproval } from '../core/gate/decide.ts';
 import { acceptMessage } from '../core/runs/accept.ts';
@@ -8,6 +10,7 @@ import { Workspace } from '../core/workspace/workspace.ts';
 import { Fault, isOutage } from '../platform/fault.ts';
 import type { Platform } from '../platform/platform.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { wordsIn } from '../text/words.ts';
 import type { Incoming } from './channel.ts';
 import { type Link, ownerOf, pair } from './links.ts';
 import { OriginRecord, originKey } from './relay.ts';
@@ -21,26 +24,52 @@ export async function receive(
   channel: string,
   incoming: Incoming,
 ): Promise<string | undefined> {
-  if (incoming.kind === 'pairing') {
-    const agent = await pair(platform, channel, incoming.address, incoming.code);
-    return agent
-      ? `This chat is now paired with your agent "${agent}".`
-      : 'That code is wrong, used or expired. Get a new one in the app.';
-  }
+  if (incoming.kind === 'pairing') return answerPairing(platform, channel, incoming);
 
   const owner = await ownerOf(platform, channel, incoming.address);
   if (!owner) return undefined;
   const { user, link } = owner;
-  if (await isSuspended(user)) return SUSPENDED;
+  if (await isSuspended(user)) return (await wordsFor(user)).say('channel.suspended');
+  if (incoming.kind === 'message') return take(user, link.value, incoming);
 
   try {
-    if (incoming.kind === 'message') return void (await accept(user, link.value, incoming));
     const { approval, approved } = incoming;
     await decideApproval(user, approval, { decision: approved ? 'approve' : 'deny' });
     return approved ? 'Approved.' : 'Denied.';
   } catch (error) {
     if (error instanceof Fault && !isOutage(error)) return error.message;
     throw error;
+  }
+}
+
+/** Until the sender has chosen a language with us, they are answered in the one that their chat service reports. */
+async function answerPairing(
+  platform: Platform,
+  channel: string,
+  { address, code, language }: Extract<Incoming, { kind: 'pairing' }>,
+): Promise<string> {
+  const paired = await pair(platform, channel, address, code);
+  const chosen = paired && (await readProfile(paired.user)).language;
+  const words = wordsIn({ language: chosen ?? Language.safeParse(language).data ?? null, timezone: 'UTC' });
+  if (!paired) return words.say('channel.wrong_code');
+  return words.say('channel.paired', {
+    name: await agentName(new Workspace(paired.user, paired.agent), words),
+  });
+}
+
+/** Returns why the message was not taken, if it was not. */
+async function take(
+  user: UserScope,
+  link: Link,
+  message: Extract<Incoming, { kind: 'message' }>,
+): Promise<string | undefined> {
+  try {
+    return void (await accept(user, link, message));
+  } catch (error) {
+    if (!(error instanceof Fault) || isOutage(error)) throw error;
+    user.log('info', 'channel.refused', { channel: link.channel, code: error.code });
+    const isFile = message.files.length > 0 && error.code === 'invalid_request';
+    return (await wordsFor(user)).say('channel.refused', { why: isFile ? 'unreadable' : error.code });
   }
 }
 

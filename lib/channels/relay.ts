@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import { agentName } from '../core/accounts/agent-name.ts';
+import { wordsFor } from '../core/accounts/profile.ts';
 import { withParts, withWords, wordsOf } from '../core/messages/message.ts';
 import type { InboxItem } from '../core/outbox/outbox.ts';
 import { type Approval, ApprovalRecord, openOf } from '../core/questions/approvals.ts';
 import { putJob } from '../core/runs/job.ts';
 import type { SessionRef } from '../core/runs/keys.ts';
 import { ownedBy } from '../core/workspace/owned-by.ts';
+import { Workspace } from '../core/workspace/workspace.ts';
 import { DAY } from '../platform/clock.ts';
 import { derivedId, timeOrderedId } from '../platform/ids.ts';
 import { BOOKKEEPING } from '../platform/record-policies.ts';
@@ -92,16 +95,19 @@ export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write
     ? approvals.flatMap((one) => (one?.value.status === 'pending' ? approvalRequest(one.value) : []))
     : [Outgoing.parse(item)];
 
+  const signed = links.some(({ value }) => value.agent !== item.agent)
+    ? await withSender(user, item.agent, messages)
+    : messages;
   return links.flatMap(({ value: { channel, agent } }) =>
-    messages.map((message) =>
-      relay(
-        user,
-        channel,
-        item,
-        agent === item.agent ? message : withWords(message, `From ${item.agent}:\n\n${wordsOf(message)}`),
-      ),
-    ),
+    (agent === item.agent ? messages : signed).map((message) => relay(user, channel, item, message)),
   );
+}
+
+/** A chat is paired with one agent, so a message from another says who sent it. */
+async function withSender(user: UserScope, agent: string, messages: Outgoing[]): Promise<Outgoing[]> {
+  const words = await wordsFor(user);
+  const from = words.say('channel.from', { name: await agentName(new Workspace(user, agent), words) });
+  return messages.map((message) => withWords(message, `${from}\n\n${wordsOf(message)}`));
 }
 
 /** The message that asks for an approval. It is built from the stored call, and shows the whole call or none of it. */

@@ -6,11 +6,10 @@ import type { Write } from '../platform/record-type.ts';
 import { ownMessage } from './channel.ts';
 import { relay } from './relay.ts';
 
-/** A chat service shows no run's status, so silence there looks like work that is still going on. */
-const NO_WORDS = 'The agent finished without a reply.';
-const CANCELLED = 'That was cancelled before there was a reply.';
-
-/** The text to send when a run has no reply. It is empty if the chat gets a failure, files or an approval request instead. */
+/**
+ * The text to send when a run has no reply: a chat service shows no run's status, so silence there looks like work
+ * that is still going on. It is empty if the chat gets a failure, files or an approval request instead.
+ */
 export async function inPlaceOfReply({
   user,
   agent,
@@ -18,11 +17,14 @@ export async function inPlaceOfReply({
   via,
   outcome,
   files,
+  words,
 }: EndContext): Promise<string> {
   if (!via || outcome.status === 'failed' || files.length > 0) return '';
-  if (outcome.status === 'cancelled') return CANCELLED;
+  if (outcome.status === 'cancelled') return words.say('channel.cancelled');
   const open = await openApprovals(user, agent);
-  return open.some(({ value }) => value.runId === runId && value.status === 'pending') ? '' : NO_WORDS;
+  return open.some(({ value }) => value.runId === runId && value.status === 'pending')
+    ? ''
+    : words.say('channel.no_reply');
 }
 
 export function answer(

@@ -1,4 +1,5 @@
 import { whileFree } from '../core/accounts/agents.ts';
+import { wordsFor } from '../core/accounts/profile.ts';
 import { defineJob, type JobContext } from '../core/runs/job.ts';
 import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { isFileFault } from '../platform/fault.ts';
@@ -14,9 +15,7 @@ const MAX_FAILURES = 20;
 const MAX_WAIT_MS = 6 * HOUR;
 const MAX_SLEEP_MS = 5 * SECOND;
 
-const UNSURE_NOTICE = 'A message may not have reached you here. It is in the app.';
-const FILE_REFUSED_NOTICE = 'A file could not be sent here. It is in the app.';
-const FILE_GONE_NOTICE = 'A file was deleted before it could be sent here.';
+type OwnText = 'channel.unsure' | 'channel.file_refused' | 'channel.file_gone';
 
 /** Sends an agent's messages in order, a part at a time. A part that may have arrived is never sent again. */
 export const relayJob = defineJob(
@@ -40,18 +39,16 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   const connection = await CHANNELS.in(features)
     .find(({ name }) => name === relay.channel)
     ?.open(ports.secrets(user), settings);
-  const parts = link && connection?.partsOf(link.value.address, relay.message);
-  const part =
-    link && relay.unsure
-      ? connection?.partsOf(link.value.address, ownMessage(relay.message.id, UNSURE_NOTICE))[0]
-      : parts?.[relay.done];
-  if (!link || !connection || !part) return void (await user.records.commit([remove(key)]));
+  if (!link || !connection) return void (await user.records.commit([remove(key)]));
+  const { address } = link.value;
+  const noticeOf = async (text: OwnText) =>
+    connection.partsOf(address, ownMessage(relay.message.id, (await wordsFor(user)).say(text)))[0];
+  const part = relay.unsure
+    ? await noticeOf('channel.unsure')
+    : connection.partsOf(address, relay.message)[relay.done];
+  if (!part) return void (await user.records.commit([remove(key)]));
 
-  const send = await senderOf(
-    context,
-    part,
-    (text) => connection.partsOf(link.value.address, ownMessage(relay.message.id, text))[0],
-  );
+  const send = await senderOf(context, part, noticeOf);
   const dueAt = user.clock.now() + MINUTE;
   const intent = put(RelayRecord, key, { ...relay, unsure: true }, { expect: unchanged(stored), dueAt });
   if (!(await user.records.commit([await whileFree(user, agent), intent])).ok) return;
@@ -73,18 +70,20 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
 async function senderOf(
   { workspace }: JobContext,
   part: Part,
-  noticeOf: (text: string) => Part | undefined,
+  noticeOf: (text: OwnText) => Promise<Part | undefined>,
 ): Promise<() => Promise<Sent>> {
   if ('send' in part) return part.send;
   const file = await workspace
     .read(part.file.path)
     .catch((error: unknown) => (isFileFault(error) ? undefined : Promise.reject(error)));
+  const notice = await noticeOf(file ? 'channel.file_refused' : 'channel.file_gone');
 
   return async () => {
-    const sent: Sent = file ? await part.sendFile(file.body) : { kind: 'refused', problem: FILE_GONE_NOTICE };
+    const sent: Sent = file
+      ? await part.sendFile(file.body)
+      : { kind: 'refused', problem: 'The file is gone.' };
     // A file that cannot go must not take the rest of the message with it.
-    const notice = sent.kind === 'refused' && noticeOf(file ? FILE_REFUSED_NOTICE : FILE_GONE_NOTICE);
-    return notice && 'send' in notice ? notice.send() : sent;
+    return sent.kind === 'refused' && notice && 'send' in notice ? notice.send() : sent;
   };
 }
 

@@ -30,6 +30,7 @@ const File = z.object({ file_id: z.string(), file_name: z.string().optional() })
 const Message = z.looseObject({
   message_id: z.number(),
   chat: z.object({ id: z.number(), type: z.literal('private') }),
+  from: z.object({ language_code: z.string().optional() }).optional(),
   text: z.string().optional(),
   caption: z.string().optional(),
   photo: z.array(File).optional(),
@@ -73,7 +74,9 @@ function incomingOf(bot: Bot, message: Message): Incoming | undefined {
   const [address, text] = [String(message.chat.id), message.text ?? message.caption ?? ''];
   const forwarded = ['forward_origin', 'via_bot'].some((field) => field in message);
   const start = /^\/start(?:\s+(\S+))?\s*$/.exec(text);
-  if (start) return start[1] && !forwarded ? { kind: 'pairing', address, code: start[1] } : undefined;
+  const language = message.from?.language_code;
+  if (start)
+    return start[1] && !forwarded ? { kind: 'pairing', address, code: start[1], language } : undefined;
 
   const files = filesOf(bot, message);
   if (text.trim() === '' && files.length === 0) return undefined;
@@ -83,11 +86,8 @@ function incomingOf(bot: Bot, message: Message): Incoming | undefined {
 
 /** Nothing is fetched until the sender is known to be the owner. */
 function filesOf(bot: Bot, message: Message): Offered[] {
-  const kind = UNSUPPORTED.find((field) => field in message)?.replace('_', ' ');
-  const refusal = new Fault(
-    'unsupported_media_type',
-    `I cannot take this ${kind}. Send text, a photo or a file.`,
-  );
+  const kind = UNSUPPORTED.find((field) => field in message);
+  const refusal = new Fault('unsupported_media_type', 'Only photos and files are taken.');
   if (kind) return [{ name: kind, read: () => Promise.reject(refusal) }];
 
   // A photo comes in several sizes, the largest last.

@@ -1,5 +1,5 @@
 import { defineFeature } from '../../core/feature.ts';
-import { filesOf, nameOf, wordsOf } from '../../core/messages/message.ts';
+import { filesOf, wordsOf } from '../../core/messages/message.ts';
 import { DELIVERIES } from '../../core/outbox/deliver.ts';
 import { DeviceRecord, HolderRecord, listDevices, removeDevice } from './devices.ts';
 import { PushRecord, pushJob, pushOf } from './push.ts';
@@ -14,17 +14,19 @@ export default defineFeature({
   records: [DeviceRecord, HolderRecord, KeysRecord, PushRecord],
   settings: PushSettings,
   provides: [
-    DELIVERIES.add((user, item) =>
-      pushOf(user, { ...item, text: wordsOf(item) || filesOf(item).map(nameOf).join(', ') }),
-    ),
+    DELIVERIES.add((user, item) => pushOf(user, { ...item, text: wordsOf(item), files: filesOf(item) })),
   ],
   routes: () => import('./routes.ts'),
 
   // A phone may have gone to sleep while it waited for the reply.
   async afterRun({ user, agent, session, kind, runId, outcome, reply, files, trust }) {
-    const text = outcome.status === 'failed' ? outcome.error.message : reply || files.map(nameOf).join(', ');
-    if (kind.background || text === '') return undefined;
-    return { writes: await pushOf(user, { id: runId, agent, session, kind: 'reply', text, trust }) };
+    // A failure is told in our own words, whatever the run had read.
+    const told =
+      outcome.status === 'failed'
+        ? { text: outcome.error.message, trust: 'trusted' as const }
+        : { text: reply, trust };
+    if (kind.background || (told.text === '' && files.length === 0)) return undefined;
+    return { writes: await pushOf(user, { id: runId, agent, session, kind: 'reply', files, ...told }) };
   },
 
   async beforeDeleteAccount(user) {

@@ -1,20 +1,18 @@
 import { z } from 'zod';
+import { agentName } from '../../core/accounts/agent-name.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import { defineJob, type JobContext, putJob } from '../../core/runs/job.ts';
-import type { Trust } from '../../core/workspace/labels.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { HOUR, MINUTE, SECOND, withDeadline } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { Notification } from '../../platform/platform.ts';
 import { put, recordType, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
-import { oneLine } from '../../text/note-lines.ts';
-import { slice } from '../../text/text.ts';
+import { bodyOf, type Told } from './body.ts';
 import { type Device, isStillHeld, listDevices, removeDevice } from './devices.ts';
 import { PushSettings } from './settings.ts';
 import { PushRefused, sendWebPush } from './web-push.ts';
 
-/** At four bytes a character, this still leaves a payload well under 4 KB. */
-const BODY_CHARS = 300;
 const SEND_MS = 10 * SECOND;
 
 /** A push is given up after the last of these retries. The inbox still has the message. */
@@ -44,35 +42,30 @@ export const PushRecord = {
   lane: 'push',
 };
 
-export interface Pushed {
+export interface Pushed extends Told {
   id: string;
   agent: string;
   session: string;
-  kind: string;
-  text: string;
-  trust: Trust;
 }
 
 /** The writes that queue a push. There are none for a user who has no device to notify. */
-export async function pushOf(
-  user: UserScope,
-  { id, agent, session, kind, text, trust }: Pushed,
-): Promise<Write[]> {
+export async function pushOf(user: UserScope, pushed: Pushed): Promise<Write[]> {
+  const { id, agent, session, kind } = pushed;
   const devices = (await listDevices(user)).flatMap(({ value }) =>
     value.replies || kind !== 'reply' ? value.id : [],
   );
-  // A lock screen shows text with no label, as if it were the agent's own.
-  const body = trust === 'trusted' ? slice(oneLine(text), 0, BODY_CHARS) : 'There is a new message.';
+  if (devices.length === 0) return [];
+  const body = bodyOf(pushed, await wordsFor(user));
   const push = { agent, id, body, data: { id, agent, session, kind }, devices, failures: 0 };
-  return devices.length > 0 ? [putJob(user, PushRecord, pushesOf(agent) + id, push)] : [];
+  return [putJob(user, PushRecord, pushesOf(agent) + id, push)];
 }
 
 export const pushJob = defineJob(
   PushRecord,
   async (context, job) => {
-    const { user, record } = context;
+    const { user, workspace } = context;
     const { id, body, data, devices, failures } = job.value;
-    const notification = { id, title: record.value.name, body, data };
+    const notification = { id, title: await agentName(workspace, await wordsFor(user)), body, data };
     const waiting = (await listDevices(user)).filter(({ value }) => devices.includes(value.id));
     const waits = await Promise.all(waiting.map((device) => send(context, device, notification)));
 

@@ -43,13 +43,13 @@ test('a reply that is only markup is sent as it was written', async () => {
 });
 
 test.each(['dice', 'game', 'story', 'checklist', 'paid_media', 'rich_message'])(
-  'a message that holds only %s is refused by name',
+  'a message that holds only %s is refused',
   async (field) => {
     const { bot, deliver } = await paired();
 
     await deliver(said(OWNER, undefined, { [field]: {} }));
 
-    expect(bot.texts()).toEqual([expect.stringContaining(`this ${field.replace('_', ' ')}.`)]);
+    expect(bot.texts()).toEqual([expect.stringContaining('cannot take that kind of message')]);
   },
 );
 

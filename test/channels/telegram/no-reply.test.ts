@@ -15,7 +15,7 @@ test.each(['', 'NO_REPLY'])('a turn that ends with %j tells the chat that it is 
   await alice.ask('From the app');
   await idle();
 
-  expect(bot.texts()).toEqual(['The agent finished without a reply.']);
+  expect(bot.texts()).toEqual(['I have finished, and have nothing to add.']);
 });
 
 test('a turn that only asks for an approval sends only that', async () => {
@@ -38,7 +38,7 @@ test('a turn that is cancelled in the app tells the chat so', async () => {
   await alice.post(`/v1/runs/${runId}/cancel`);
   await idle();
 
-  expect(bot.texts()).toEqual(['That was cancelled before there was a reply.']);
+  expect(bot.texts()).toEqual(['That was cancelled before I had a reply.']);
 });
 
 test('a run that is given up for killing its worker tells the chat, once', async () => {

@@ -152,7 +152,7 @@ test("an approval shows its exact arguments, and only the owner's button decides
   expect(answers).toEqual([undefined, 'Approved.', 'Approved.', 'This approval is approved already.']);
 });
 
-test('a photo reaches the model, a forwarded message is untrusted, and a voice message is refused by name', async () => {
+test('a photo reaches the model, a forwarded message is untrusted, and a voice message is refused', async () => {
   const { bot, deliver, alice, model } = await paired();
   bot.files.large = await picture().jpeg().toBuffer();
 
@@ -169,7 +169,7 @@ test('a photo reaches the model, a forwarded message is untrusted, and a voice m
     'untrusted',
     'untrusted',
   ]);
-  expect(bot.texts().at(-1)).toContain('this voice');
+  expect(bot.texts().at(-1)).toContain('cannot take that kind of message');
 });
 
 test('the local server polls, and confirms what it has taken', async () => {

@@ -44,6 +44,21 @@ export const en = {
     '{count, plural, one {One more file is} other {# more files are}} in the full details.',
   'service.request':
     'Ask you to let my programs {access, select, read {read from {host}} other {read from {host} and make changes there}}',
+  'agent.unnamed': 'Your assistant',
+  'push.files': 'I have sent you {count, plural, one {a file} other {# files}}.',
+  'push.announced':
+    '{kind, select, approval {I need your go-ahead for something.} question {I have a question for you.} result {I have a result for you.} reply {I have answered you.} brief {Your morning brief is ready.} notice {There is something that you should know.} other {I have a message for you.}}',
+  'channel.paired': '{name} is now paired with this chat.',
+  'channel.wrong_code': 'That code is wrong, used or expired. Get a new one in the app.',
+  'channel.suspended': 'Your account has been suspended, so I cannot answer.',
+  'channel.refused':
+    '{why, select, unsupported_media_type {I cannot take that kind of message. Please send text, a photo or a file.} too_large {That file is too large for me. Please send a smaller one.} unreadable {I could not open that file. It may be damaged, locked with a password or too large to send here.} limit_reached {I have too many of your messages waiting, so I did not take that one. Please send it again when I have caught up.} not_found {The assistant that you wrote to has been deleted. You can pair this chat with another in the app.} forgetting {I am busy forgetting something. Please send that again in a moment.} other {I could not take that message. Please try it in the app.}}',
+  'channel.from': 'From {name}:',
+  'channel.no_reply': 'I have finished, and have nothing to add.',
+  'channel.cancelled': 'That was cancelled before I had a reply.',
+  'channel.unsure': 'A message may not have reached you here. It is in the app.',
+  'channel.file_refused': 'A file could not be sent here. It is in the app.',
+  'channel.file_gone': 'A file was deleted before it could be sent here.',
 };
 
 export const hans: Record<keyof typeof en, string> = {
@@ -90,6 +105,21 @@ export const hans: Record<keyof typeof en, string> = {
     '{change, select, create {新建} delete {删除} other {修改}}“{path}”{obeyed, select, true {（我会照这个文件行事）} other {}}',
   'program.more_files': '另有{count}个文件，请查看完整详情。',
   'service.request': '请你允许我的程序{access, select, read {读取} other {读取并修改}} {host} 的内容',
+  'agent.unnamed': '你的助手',
+  'push.files': '我给你发了{count}个文件。',
+  'push.announced':
+    '{kind, select, approval {有件事需要你同意。} question {我有个问题想问你。} result {有结果了，请查看。} reply {我回复你了。} brief {你的晨报准备好了。} notice {有件事要告诉你。} other {我给你留了一条消息。}}',
+  'channel.paired': '这个聊天已与{name}配对。',
+  'channel.wrong_code': '配对码不正确、已用过或已过期。请在应用中获取新的配对码。',
+  'channel.suspended': '你的账户已被停用，我无法回复。',
+  'channel.refused':
+    '{why, select, unsupported_media_type {我收不了这种消息。请发送文字、照片或文件。} too_large {这个文件太大了，请发一个小一点的。} unreadable {我打不开这个文件。它可能已损坏、设有密码，或太大而无法在这里发送。} limit_reached {等我处理的消息太多了，这一条没有收下。请等我处理完再发一次。} not_found {你联系的助手已被删除。你可以在应用中把这个聊天与另一个助手配对。} forgetting {我正在清除一些记忆，请稍后再发一次。} other {这条消息我没能收下，请在应用中再试一次。}}',
+  'channel.from': '来自{name}：',
+  'channel.no_reply': '我处理完了，没有别的要说。',
+  'channel.cancelled': '我还没来得及回复，这件事就被取消了。',
+  'channel.unsure': '有一条消息可能没有送到这里，你可以在应用中查看。',
+  'channel.file_refused': '有一个文件无法发到这里，你可以在应用中查看。',
+  'channel.file_gone': '有一个文件还没发到这里就被删除了。',
 };
 
 export const hant: Record<keyof typeof en, string> = {
@@ -136,4 +166,19 @@ export const hant: Record<keyof typeof en, string> = {
     '{change, select, create {新增} delete {刪除} other {修改}}「{path}」{obeyed, select, true {（我會照這個檔案行事）} other {}}',
   'program.more_files': '另有{count}個檔案，請查看完整內容。',
   'service.request': '請你允許我的程式{access, select, read {讀取} other {讀取並修改}} {host} 的內容',
+  'agent.unnamed': '你的助理',
+  'push.files': '我傳了{count}個檔案給你。',
+  'push.announced':
+    '{kind, select, approval {有件事需要你同意。} question {我有個問題想問你。} result {有結果了，請查看。} reply {我回覆你了。} brief {你的晨報準備好了。} notice {有件事要告訴你。} other {我留了一則訊息給你。}}',
+  'channel.paired': '這個聊天已與{name}配對。',
+  'channel.wrong_code': '配對碼不正確、已用過或已過期。請在應用程式中取得新的配對碼。',
+  'channel.suspended': '你的帳戶已被停用，我無法回覆。',
+  'channel.refused':
+    '{why, select, unsupported_media_type {我無法接收這種訊息。請傳送文字、照片或檔案。} too_large {這個檔案太大了，請傳一個小一點的。} unreadable {我打不開這個檔案。它可能已損毀、設有密碼，或太大而無法在這裡傳送。} limit_reached {等我處理的訊息太多了，這一則沒有收下。請等我處理完再傳一次。} not_found {你聯絡的助理已被刪除。你可以在應用程式中把這個聊天與另一位助理配對。} forgetting {我正在清除一些記憶，請稍後再傳一次。} other {這則訊息我沒能收下，請在應用程式中再試一次。}}',
+  'channel.from': '來自{name}：',
+  'channel.no_reply': '我處理完了，沒有其他要補充的。',
+  'channel.cancelled': '我還來不及回覆，這件事就被取消了。',
+  'channel.unsure': '有一則訊息可能沒有送到這裡，你可以在應用程式中查看。',
+  'channel.file_refused': '有一個檔案無法傳到這裡，你可以在應用程式中查看。',
+  'channel.file_gone': '有一個檔案還沒傳到這裡就被刪除了。',
 };
