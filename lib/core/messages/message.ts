@@ -31,6 +31,8 @@ export const Message = z.object({
   parts: z.array(Part),
   /** The label of the text. A user's message is untrusted if they forwarded it. */
   trust: Trust,
+  /** Nobody sent the message, and it has no words. Code added it, to resume the session after an approval. */
+  automatic: z.boolean().optional(),
 });
 export type Message = z.infer<typeof Message>;
 

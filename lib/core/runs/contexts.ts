@@ -119,6 +119,10 @@ export interface EndContext extends RunContext {
   via: string | undefined;
   /** The model that answered last. */
   answeredBy: string | null;
+  /** Nobody sent the turn's message, so no client is waiting for the reply. It goes out through the outbox. */
+  automatic: boolean;
+  /** The ids of the approved calls that the turn began with. */
+  approvedCalls: string[];
 }
 
 export interface CompactContext extends RunContext {

@@ -39,6 +39,10 @@ export const Turn = z.object({
   model: z.string().nullable(),
   /** Set for a background run, and for a chat turn that has started one. */
   origin: RunOrigin.optional(),
+  /** Nobody sent the turn's message. The turn goes on after an approval. */
+  automatic: z.boolean().optional(),
+  /** The ids of the approved calls that the turn began with. */
+  approvedCalls: z.array(z.string()).optional(),
   /** The files that the agent has attached. They are kept here because a compaction would take them from the journal. */
   files: z.object({ waiting: z.array(Attachment), sent: z.array(Attachment) }).optional(),
 });

@@ -18,7 +18,7 @@ import type { Condition } from '../../platform/table.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { findAgent, requireAgent } from '../accounts/agents.ts';
 import { keys, type SessionRef } from './keys.ts';
-import { RunOrigin, withOriginRenamed } from './origin.ts';
+import { historyExpiryIn, RunOrigin, withOriginRenamed } from './origin.ts';
 import { SessionRecord } from './sessions.ts';
 
 const MAX_WAITING = 100;
@@ -37,7 +37,7 @@ const MessageMail = Address.extend({
   cancelRequested: z.boolean(),
   /** The position of the delivered message that this one answers. */
   replyTo: z.number().optional(),
-  /** Set for a background run. */
+  /** Set for a background run, and for one that goes on after an approval. */
   origin: RunOrigin.optional(),
 });
 export type MessageMail = z.infer<typeof MessageMail>;
@@ -98,7 +98,10 @@ export async function nextSlot(user: UserScope, ref: SessionRef): Promise<Slot> 
       }
       return [
         check(agent.key, unchanged(agent)),
-        put(SessionRecord, keys.session(ref), updated, { expect: unchanged(session) }),
+        put(SessionRecord, keys.session(ref), updated, {
+          expect: unchanged(session),
+          expiresAt: historyExpiryIn(ref, user),
+        }),
         ...(mail ? [putMail(user, mail)] : []),
       ];
     },

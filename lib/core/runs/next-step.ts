@@ -58,6 +58,7 @@ export function nextStep(state: SessionState, settings: Settings, now: number): 
   if (
     waiting?.kind === 'message' &&
     waiting.steers &&
+    !turn.automatic &&
     betweenSteps &&
     turn.runs.length < MAX_RUNS_IN_A_TURN
   ) {

@@ -54,12 +54,8 @@ function partsOf(entry: Entry, attached: Map<string, Block>): ModelMessage[] {
     }
     case 'message': {
       const files = filesOf(entry.message).flatMap(({ path }) => attached.get(path) ?? []);
-      return [
-        {
-          role: 'user',
-          content: [text(notes.wrap(entry.notes.join('\n\n'))), ...files, text(wordsOf(entry.message))],
-        },
-      ];
+      const words = entry.message.automatic ? [] : [text(wordsOf(entry.message))];
+      return [{ role: 'user', content: [text(notes.wrap(entry.notes.join('\n\n'))), ...files, ...words] }];
     }
     case 'reply':
       return [{ role: 'assistant', content: entry.content }];

@@ -77,8 +77,9 @@ export function sessionRoutes(api: Api): void {
       ...query,
       reverse: order === 'desc',
     });
+    const items = page.items.filter(({ automatic }) => !automatic);
     return c.json(
-      mapPage(page, (message) =>
+      mapPage({ ...page, items }, (message) =>
         MessageView.parse({
           ...message,
           text: wordsOf(message),

@@ -1,4 +1,6 @@
+import { toolCallsOf } from '../../../model/model.ts';
 import { put, type Stored, unchanged, type Write } from '../../../platform/record-type.ts';
+import { cancelRun } from '../cancel.ts';
 import { noticeEvent, putEvents } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { type Run, RunRecord } from '../run.ts';
@@ -15,6 +17,12 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
   if (!admitted) return;
 
   const { run, entries, notices, writes } = admitted;
+  const { automatic } = run.value.message;
+  const last = entries.at(-1);
+  const approvedCalls = last?.kind === 'reply' ? toolCallsOf(last.content).map(({ id }) => id) : undefined;
+  // An earlier turn has made the calls that this one was for.
+  if (automatic && !approvedCalls) return void (await cancelRun(lease.user, mail.runId));
+
   const { locale } = await inputs.core;
   lease.user.log('info', 'run.started', {
     run: mail.runId,
@@ -22,13 +30,15 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
     waitedMs: now - run.value.createdAt,
   });
   // An approved call comes before the model's, and may change the budget.
-  if (entries.at(-1)?.kind === 'message') work.expectCall();
+  if (!approvedCalls) work.expectCall();
   await lease.save({
     entries,
     heard: mail.position,
     turn: {
       ...newTurn({ id: mail.runId, position: mail.position }, now, locale, notices),
       origin: mail.origin,
+      automatic,
+      approvedCalls,
     },
     events: [{ type: 'started' }, ...admitted.events, ...notices.map(noticeEvent)],
     writes: [markRunning(run, now, null), ...writes],

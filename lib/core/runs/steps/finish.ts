@@ -10,7 +10,7 @@ import { type HistoryMessage, HistoryRecord, historyId } from '../history.ts';
 import { gather } from '../hooks.ts';
 import { type Journal, trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
-import { kindOf } from '../kinds.ts';
+import { kindOf, type RunKind } from '../kinds.ts';
 import type { Lease } from '../lease.ts';
 import type { Mail, MessageMail } from '../mailbox.ts';
 import { notes } from '../notes.ts';
@@ -51,13 +51,11 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     files,
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
-    messages: work.kind.background
-      ? runs.map(received)
-      : spoilsEpoch(outcome)
-        ? []
-        : runs.map(received).map(inOwnWords),
+    messages: turn.automatic ? [] : messagesOf(runs, work.kind, outcome),
     via: viaOf(runs),
     answeredBy: turn.model,
+    automatic: turn.automatic ?? false,
+    approvedCalls: turn.approvedCalls ?? [],
   };
   const added = await gather(lease.user, features, (feature) => feature.afterRun?.(context));
   await end(lease, { turn, runs, outcome, reply, files }, added);
@@ -90,6 +88,11 @@ export async function reset({ lease, features }: Work, mail: Mail): Promise<void
 }
 
 const viaOf = (runs: Run[]) => runs.find(({ via }) => via)?.via;
+
+function messagesOf(runs: Run[], kind: RunKind, outcome: Outcome): Received[] {
+  if (kind.background) return runs.map(received);
+  return spoilsEpoch(outcome) ? [] : runs.map(received).map(inOwnWords);
+}
 
 function inOwnWords(message: Received): Received {
   return message.trust === 'trusted' ? message : withWords(message, notes.forwardedPointer);
@@ -177,7 +180,8 @@ function historyOf(
   withdrawn: boolean,
 ): HistoryMessage[] {
   const last = ended.at(-1);
-  if (!last) return [];
+  // The reply to a message that nobody sent enters the history when it is delivered.
+  if (!last || last.message.automatic) return [];
   const turn = last.joined ?? last.id;
   const marks = withdrawn ? { withdrawn, turn } : {};
   const messages: HistoryMessage[] = ended.map((run) => ({ ...inHistory(run), ...marks }));
