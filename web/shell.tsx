@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Chat } from './chat/chat.tsx';
 import { keepSending } from './chat/outbox.ts';
-import { api, isOnline, keepUp, reportZone } from './core/api.ts';
+import { api, isOnline, keepUp, reportDevice } from './core/api.ts';
 import { useData } from './core/data.ts';
 import { currentAgent, go, linkTo, openChat, place } from './core/place.ts';
 import { useShared } from './core/state.ts';
@@ -21,7 +21,7 @@ export function Shell({ user, problem }: { user: string; problem: string | undef
   const name = NAMES.find((one) => one === first) ?? 'chat';
   const [Screen, unread, title] = [SCREENS[name], useUnread(), useRef<HTMLHeadingElement>(null)];
   const [banner, setBanner] = useState(problem);
-  useData(user, [], () => reportZone(user));
+  useData(user, [], () => reportDevice(user));
 
   useEffect(() => {
     const leaving = new AbortController();

@@ -47,7 +47,10 @@ export async function printEvents(events: AsyncIterable<RunEvent>): Promise<Run 
         remark(`trying again in ${Math.ceil(event.waitMs / 1000)} s: ${event.reason.replaceAll('_', ' ')}`);
         break;
       case 'tool':
-        remark(`${event.name} ${event.summary}`);
+        remark(event.name.replaceAll('_', ' '));
+        break;
+      case 'tool_result':
+        if (event.text) remark(event.isError ? `not done: ${event.text}` : event.text);
         break;
       case 'recalled':
         remark(`recalled ${event.path}:${event.startLine}`);

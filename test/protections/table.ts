@@ -1,7 +1,8 @@
 import { CONTEXT } from './context.ts';
 import { HEARTBEAT } from './heartbeat.ts';
 import { MEMORY } from './memory.ts';
+import { READER } from './reader.ts';
 import { SCHEDULES } from './schedules.ts';
 import { WORK } from './work.ts';
 
-export const MUTATIONS = [...HEARTBEAT, ...SCHEDULES, ...CONTEXT, ...MEMORY, ...WORK];
+export const MUTATIONS = [...HEARTBEAT, ...SCHEDULES, ...CONTEXT, ...MEMORY, ...READER, ...WORK];

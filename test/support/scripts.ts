@@ -35,6 +35,7 @@ export function plan(...steps) {
 export function kindOf(request) {
   const [{ text }] = request.system;
   if (text.startsWith('You are a sub-agent')) return 'task';
+  if (text.startsWith('You are a reader')) return 'reader';
   if (text.includes('woken briefly by your heartbeat')) return 'beat';
   return text.includes('now running in the background') ? 'wake' : 'chat';
 }

@@ -21,7 +21,7 @@ test("the printed link signs in, sets the device's zone, and leads to a first co
   expect(page.url()).not.toContain('token');
   expect((await me.get('/v1/me')).timezone).toBe('Europe/Berlin');
   await page.reload();
-  await page.sees('Used ls');
+  await page.sees('Took 1 step');
   expect(await repliesOn(page)).toEqual(['Hello! I am new here.']);
 });
 

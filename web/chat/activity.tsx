@@ -5,23 +5,26 @@ import { linkTo } from '../core/place.ts';
 import { capitalised, counted, inWords, sessionIn, when } from '../core/words.ts';
 import { Icon } from '../parts/icon.tsx';
 import { ApprovalCard, pendingApprovals } from '../today/approval.tsx';
+import { whatToolDoes } from './tool-names.ts';
 
-/** What a turn recalled, and the tools that it used. */
+/** What a turn recalled, and its calls in words. A tap on a call shows its arguments. */
 export function Activity({ events }: { events: RunEvent[] }) {
   const recalled = events.filter((event) => event.type === 'recalled');
   const calls = events.filter((event) => event.type === 'tool');
   const results = events.filter((event) => event.type === 'tool_result');
+  const lines = calls.map((call) => {
+    const result = results.find(({ callId }) => callId === call.callId);
+    const state = result ? (result.isError ? 'not done' : 'done') : 'running';
+    return { ...call, state, text: result?.text ?? whatToolDoes(call.name) };
+  });
+  const running = lines.find(({ state }) => state === 'running');
   const summary = [
     recalled.length > 0 && `recalled ${counted(recalled.length, 'passage')}`,
-    calls.length > 0 && `used ${[...new Set(calls.map(({ name }) => name))].join(', ')}`,
+    calls.length > 0 && (running ? `${running.text}…` : `took ${counted(calls.length, 'step')}`),
   ]
     .filter(Boolean)
     .join(' · ');
   if (!summary) return null;
-  const stateOf = (id: string) => {
-    const result = results.find(({ callId }) => callId === id);
-    return result ? (result.isError ? 'not done' : 'done') : 'running';
-  };
   return (
     <details class="activity">
       <summary>{capitalised(summary)}</summary>
@@ -40,9 +43,16 @@ export function Activity({ events }: { events: RunEvent[] }) {
             </li>
           );
         })}
-        {calls.map(({ id, callId, name, summary: input }) => (
+        {lines.map(({ id, name, summary: input, state, text }) => (
           <li key={id}>
-            <b>{name}</b> ({stateOf(callId)}) <code>{input}</code>
+            <details>
+              <summary>
+                {text} ({state})
+              </summary>
+              <code>
+                {name} {input}
+              </code>
+            </details>
           </li>
         ))}
       </ul>

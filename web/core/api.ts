@@ -46,8 +46,21 @@ export async function keepUp(signal: AbortSignal): Promise<void> {
   }
 }
 
+/** Tells the server where the device is, and in what language. */
+export async function reportDevice(user: string): Promise<void> {
+  await reportZone(user);
+  await reportLanguage();
+}
+
+/** Only while the user has no language, so that one which they have chosen stays. */
+async function reportLanguage(): Promise<void> {
+  const { language } = await api.call('GET /v1/me');
+  if (language === null && navigator.language)
+    await api.call('PATCH /v1/me', { json: { language: navigator.language } });
+}
+
 /** Only when the device's zone is new, so that one which the user has chosen stays. */
-export async function reportZone(user: string): Promise<void> {
+async function reportZone(user: string): Promise<void> {
   const reported = stored<string>(`zone.${user}`);
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (reported.get() === timezone) return;

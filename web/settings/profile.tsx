@@ -3,6 +3,12 @@ import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
 import { Loaded, Outcome } from '../parts/states.tsx';
 
+const LANGUAGES: [tag: string, name: string][] = [
+  ['en', 'English'],
+  ['zh-Hans', '简体中文'],
+  ['zh-Hant', '繁體中文'],
+];
+
 export function Profile() {
   const [data, action] = [useData('me', ['me'], () => api.call('GET /v1/me')), useAction()];
   const save = (me: Me) =>
@@ -13,6 +19,17 @@ export function Profile() {
     <Loaded data={data}>
       {(me) => (
         <form class="card" onSubmit={save(me)}>
+          <label>
+            Language
+            <select name="language" key={me.language}>
+              {languagesFor(me.language).map(([tag, name]) => (
+                <option key={tag} value={tag} selected={tag === (me.language ?? '')}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </label>
+          <small>Your agent writes its messages and questions in it.</small>
           <div class="pair">
             <label>
               Quiet from
@@ -60,11 +77,28 @@ export function Profile() {
   );
 }
 
+/** The stored tag is always a choice. One such as `zh-TW` stands in for its language, and so keeps its region. */
+function languagesFor(stored: string | null): typeof LANGUAGES {
+  if (stored === null) return [['', 'Not chosen'], ...LANGUAGES];
+  const choices: typeof LANGUAGES = LANGUAGES.map(([tag, name]) => [
+    writingOf(tag) === writingOf(stored) ? stored : tag,
+    name,
+  ]);
+  if (choices.some(([tag]) => tag === stored)) return choices;
+  return [...choices, [stored, new Intl.DisplayNames([stored], { type: 'language' }).of(stored) ?? stored]];
+}
+
+function writingOf(tag: string): string {
+  const { language, script } = new Intl.Locale(tag).maximize();
+  return `${language}-${script}`;
+}
+
 function changesTo(me: Me, field: (name: string) => string): Input<'PATCH /v1/me'>['json'] {
   const [start, end, budget] = [field('start'), field('end'), Number(field('budget'))];
   if (!start !== !end) throw new Error('Give both ends of the quiet hours, or neither.');
   // The default may be over the operator's ceiling, and would then be refused.
   return {
+    language: field('language') || undefined,
     timezone: field('timezone'),
     quietHours: start ? { start, end } : null,
     dailyBudgetUsd: budget === me.dailyBudgetUsd ? undefined : budget,

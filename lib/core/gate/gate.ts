@@ -3,7 +3,7 @@ import { canonical } from '../../text/urls.ts';
 import { type Agent, findAgent } from '../accounts/agents.ts';
 import { levelOf, lowest, mayUse } from '../accounts/rights.ts';
 import { approvalBehind } from '../questions/approvals.ts';
-import { vouchedUrls } from '../runs/known-urls.ts';
+import { fetchableUrls } from '../runs/known-urls.ts';
 import { type CheckedCall, type Gate, type Need, refusal, type ToolContext } from '../runs/tool.ts';
 import { putAction } from './audit.ts';
 import { type Coverage, coverageOf, NOT_COVERED } from './coverage.ts';
@@ -35,7 +35,7 @@ export const gate: Gate = async (call, context) => {
   const writes = isRoutine ? [] : [putAction(call, needs, decided, context)];
   if (decided.decision === 'allow') {
     const { counts = [] } = decided;
-    return { allow: true, writes: [...writes, ...counts], counted: counts.length > 0 };
+    return { allow: true, needs, writes: [...writes, ...counts], counted: counts.length > 0 };
   }
 
   const result =
@@ -44,6 +44,7 @@ export const gate: Gate = async (call, context) => {
       : refusal(decided.reason);
   return {
     allow: false,
+    needs,
     held: decided.decision === 'ask',
     result: { ...result, writes: [...(result.writes ?? []), ...writes] },
   };
@@ -70,6 +71,8 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
     const one = decisions[index];
     return one?.decision === 'ask' ? { need, because: one.because } : [];
   });
+  const instead = asks.find(({ need }) => need.insteadOfAsking)?.need.insteadOfAsking;
+  if (instead) return { decision: 'refuse', reason: instead };
   if (asks.length > 0 || precedent)
     return asking(asks, coverage, precedent && { owner: precedent.text, model: precedent.text }, context);
 
@@ -115,7 +118,9 @@ async function decideNeeds(
     needs.map((need) => {
       const level = lowest(agents.map((agent) => levelOf(agent, need.capability)));
       const vouched =
-        tainted && need.url !== undefined && vouchedUrls(context.journal).has(canonical(need.url));
+        tainted &&
+        need.url !== undefined &&
+        fetchableUrls(context.journal, context.kind).has(canonical(need.url));
       const granted = need.allowance ? need.allowance !== 'none' : hasGrant;
       return decideNeed(need, { level, tainted, vouched, granted });
     });

@@ -6,7 +6,7 @@ export interface Situation {
   level: Level;
   /** The model's context, or the call itself, holds untrusted text. */
   tainted: boolean;
-  /** The address is exactly one from the owner or from a search. */
+  /** The address is exactly one from the owner or from a search. For a sealed run, a page's link will do too. */
   vouched: boolean;
   /** A standing permission covers this very call. */
   granted: boolean;
@@ -46,6 +46,6 @@ export function decideNeed(
   if (act === 'search') return allow('It only searches.');
   if (!tainted) return allow('The context is clean.');
   return allow(
-    act === 'note' ? 'It instructs nothing, and is labelled.' : 'The address is from the owner or a search.',
+    act === 'note' ? 'It instructs nothing, and is labelled.' : 'The address was given, and not made up.',
   );
 }

@@ -25,9 +25,12 @@ export interface Started extends SessionRef {
 }
 
 /** The run starts when its writes are committed. Making them reads nothing, so they can join any transaction. */
-export function startRun(user: UserScope, { origin, ...run }: BackgroundRun): Started {
+export function startRun(
+  user: UserScope,
+  { origin, ...run }: BackgroundRun,
+  runId = `run_${user.newId()}`,
+): Started {
   const { agent, session, position, text, trust } = run;
-  const runId = `run_${user.newId()}`;
   const createdAt = user.clock.now();
   const message: Message = { id: runId, author: 'user', parts: toParts(text), trust };
   const queued: Run = { ...UNSTARTED, id: runId, agent, session, position, message, trust, createdAt };

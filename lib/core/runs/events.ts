@@ -22,7 +22,16 @@ export const LoopEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reset'), step: z.number() }),
   z.object({ type: z.literal('retry'), reason: z.string(), waitMs: z.number() }),
   z.object({ type: z.literal('tool'), callId: z.string(), name: z.string(), summary: z.string() }),
-  z.object({ type: z.literal('tool_result'), callId: z.string(), name: z.string(), isError: z.boolean() }),
+  z.object({
+    type: z.literal('tool_result'),
+    callId: z.string(),
+    name: z.string(),
+    isError: z.boolean(),
+    text: z
+      .string()
+      .optional()
+      .describe("The call in one line of the user's language, if its tool describes it"),
+  }),
   Notice.extend({ type: z.literal('notice') }),
 ]);
 

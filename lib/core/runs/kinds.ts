@@ -16,8 +16,11 @@ export interface RunKind {
   answers?: boolean;
   /** The run must cost little, and is not told of skills. */
   lean?: boolean;
-  /** The run is told nothing of the user, not even their name and language. */
-  anonymous?: boolean;
+  /**
+   * The run is told nothing of the user, not even their name, language or time zone. No feature's hooks run for it,
+   * so none can add anything.
+   */
+  sealed?: boolean;
   /**
    * When one of the run's calls is held for the owner, whoever owns the session starts another run once the call is
    * decided.

@@ -2,6 +2,9 @@ import { canonical, inert, typedUrls, urlsIn } from '../../text/urls.ts';
 import { wordsOf } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { Journal } from './journal.ts';
+import type { RunKind } from './kinds.ts';
+
+const LINK_TARGET = /\]\((https?:\/\/(?:\\[()]|[^\s()\\]){1,4000})\)/g;
 
 /** The addresses that the model had no hand in: the owner's own, a search's results, and those already fetched. */
 export function vouchedUrls(journal: Journal): Set<string> {
@@ -20,10 +23,24 @@ export function vouchedUrls(journal: Journal): Set<string> {
   return new Set(urls.map(canonical));
 }
 
+/** The addresses in a page's text. A Markdown link's is taken whole, since it may hold or end in punctuation. */
+export function linksIn(text: string): string[] {
+  const targets = [...text.matchAll(LINK_TARGET)].map(([, target = '']) => target.replace(/\\([()])/g, '$1'));
+  return [...urlsIn(text), ...targets];
+}
+
+/**
+ * The addresses that a tainted run may fetch unasked. A sealed run has nothing private to give away by its choice, so
+ * it may follow links too.
+ */
+export function fetchableUrls(journal: Journal, { sealed }: RunKind): Set<string> {
+  return sealed ? new Set([...shownUrls(journal)].map(canonical)) : vouchedUrls(journal);
+}
+
 /** The vouched addresses, and the links on the pages that were read. None can hold any of the user's data. */
 export function shownUrls(journal: Journal): Set<string> {
   const onPages = journal.flatMap((entry) =>
-    entry.kind === 'result' && entry.sources ? urlsIn(entry.content) : [],
+    entry.kind === 'result' && entry.sources ? linksIn(entry.content) : [],
   );
   return new Set([...vouchedUrls(journal), ...onPages]);
 }

@@ -9,6 +9,7 @@ import { readJournal } from './journal.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { Lease, LeaseLost, RENEWAL_MS } from './lease.ts';
 import { type Mail, readMailbox } from './mailbox.ts';
+import type { Meter } from './meter.ts';
 import { keepsCrashing, nextStep, type Step } from './next-step.ts';
 import { ask } from './steps/ask.ts';
 import { begin, steer } from './steps/begin.ts';
@@ -31,13 +32,29 @@ export async function answerRing(
   deadline: WorkerDeadline,
 ): Promise<void> {
   const ref = { agent: ring.agent, session: ring.session };
-  const user = userScope(platform, ring.user, ring.hops + 1);
+  await workOnSession(runtime, userScope(platform, ring.user, ring.hops + 1), ref, deadline);
+}
+
+async function workOnSession(
+  runtime: Runtime,
+  user: UserScope,
+  ref: SessionRef,
+  deadline: WorkerDeadline,
+): Promise<void> {
   const claimed = await claim(runtime, user, ref);
   if (!claimed) return;
 
-  const left = await whileHolding(claimed.lease, deadline, (signal) =>
-    takeSteps(workOn(runtime, claimed.lease, claimed.agent, signal), claimed, deadline),
-  );
+  const left = await whileHolding(claimed.lease, deadline, (signal) => {
+    const work = workOn(runtime, claimed.lease, claimed.agent, signal);
+    // An inner run spends as its outer run does, and fits in the time that was left for the tool.
+    const meter: Meter = (spender) => runtime.meter({ ...spender, background: work.kind.background });
+    const workInside = (inner: SessionRef) =>
+      workOnSession({ ...runtime, meter }, user, inner, {
+        signal,
+        timeLeftMs: () => Number.POSITIVE_INFINITY,
+      });
+    return takeSteps({ ...work, workInside }, claimed, deadline);
+  });
   if (!left) return;
 
   // A ring that came during the lease was turned away, so its mail is looked for once the lease is over.

@@ -8,7 +8,9 @@ import type { FileChange } from '../workspace/unified-diff.ts';
 import type { RunContext } from './contexts.ts';
 import type { RunEvent } from './events.ts';
 import type { TurnFiles } from './head.ts';
-import type { SeenFileVersion } from './journal.ts';
+import type { Journal, SeenFileVersion } from './journal.ts';
+import type { RunKind } from './kinds.ts';
+import type { Run } from './run.ts';
 import type { Settings } from './settings.ts';
 
 export interface ToolContext extends RunContext {
@@ -31,6 +33,17 @@ export interface EffectContext {
   pass(needs: Need[], saved?: string): Promise<GateDecision>;
   /** Commits at once, and only while this worker holds the session. Returns false if a condition failed. */
   commit(writes: Write[]): Promise<boolean>;
+  /**
+   * Runs a background run of this kind to its end, once for the call and on this run's budget. The text must hold
+   * nothing untrusted. The tool must be `stoppable`, have `recover`, and return `delegated`.
+   */
+  runInside(kind: RunKind, text: string): Promise<InnerRun>;
+}
+
+export interface InnerRun {
+  /** It has not ended if it had to be stopped, and its worker has yet to see that. */
+  run: Run;
+  journal: Journal;
 }
 
 export interface ToolResult {
@@ -49,6 +62,8 @@ export interface ToolResult {
   delegated?: boolean;
   /** The turn's attached files after this call, if it changes them. */
   files?: TurnFiles;
+  /** The call in one line for the owner. The loop sets this, from the tool's `inWords`. */
+  line?: string;
   /** Events for the client, such as a receipt for what the call stored. */
   events?: RunEvent[];
   /** Writes to commit with the result, so that they happen once. If a condition fails, the tool is run again. */
@@ -86,6 +101,8 @@ export interface Need {
   whyAsk?: string;
   /** The same for the model, in the third person. */
   whyHeld?: string;
+  /** Where the gate would ask the owner, it refuses instead, and tells the model this. */
+  insteadOfAsking?: string;
 }
 
 export interface CallInWords {
@@ -147,8 +164,13 @@ export interface CheckedCall {
 }
 
 /** `writes` are committed before the call has any effect. `counted` means that they count it towards a limit. */
-export type GateDecision =
-  { allow: true; writes?: Write[]; counted?: boolean } | { allow: false; result: ToolResult; held?: boolean };
+export type GateDecision = {
+  /** What the gate took the call to do. */
+  needs?: Need[];
+} & (
+  | { allow: true; writes?: Write[]; counted?: boolean }
+  | { allow: false; result: ToolResult; held?: boolean }
+);
 
 /** Every tool call passes this, and nothing else lets one run. */
 export type Gate = (call: CheckedCall, context: ToolContext) => Promise<GateDecision>;

@@ -14,7 +14,7 @@ import type { SessionRef } from './keys.ts';
 import type { MessageMail } from './mailbox.ts';
 import { ownOrigin, type RunOrigin } from './origin.ts';
 import { type Run, requireRun } from './run.ts';
-import { type Runtime, runKindOf, type Work } from './work.ts';
+import { featuresFor, type Runtime, runKindOf, type Work } from './work.ts';
 
 /** All that is read before a message is shown to the model. The reads run together, and cost one round trip. */
 export interface TurnInputs {
@@ -44,7 +44,8 @@ export function loadTurn(
   mail: MessageMail,
 ): TurnInputs {
   const { user, ref } = session;
-  const { features } = runtime;
+  const kind = runKindOf(runtime, ref);
+  const features = featuresFor(runtime, kind);
   const workspace = new Workspace(user, ref.agent);
   const origin = mail.origin ?? ownOrigin(ref, mail.runId);
   const standardFiles = readStandardFiles(workspace);
@@ -60,7 +61,6 @@ export function loadTurn(
     delivered,
   }));
 
-  const kind = runKindOf(runtime, ref);
   const context: LoadContext = {
     ...ref,
     user,

@@ -38,6 +38,8 @@ export interface Work extends Runtime, MeteredModel {
   lease: Lease;
   /** Aborts when the worker must stop or has lost its lease. */
   signal: AbortSignal;
+  /** Takes the steps of another session in this worker, unless another worker has it. */
+  workInside(ref: SessionRef): Promise<void>;
 }
 
 export function isOffered(tool: Tool, kind: RunKind, agent: Agent, settings: Settings): boolean {
@@ -53,7 +55,17 @@ export function runKindOf({ kinds }: Runtime, { session }: SessionRef): RunKind 
   return kinds.find(({ name }) => name === kindOf(session)) ?? CHAT;
 }
 
-export function workOn(runtime: Runtime, lease: Lease, agent: Agent, signal: AbortSignal): Work {
+/** The features whose hooks run for a kind of run. */
+export function featuresFor({ features }: Runtime, { sealed }: RunKind): Behaviour[] {
+  return sealed ? [] : features;
+}
+
+export function workOn(
+  runtime: Runtime,
+  lease: Lease,
+  agent: Agent,
+  signal: AbortSignal,
+): Omit<Work, 'workInside'> {
   const kind = runKindOf(runtime, lease.ref);
   const tools = new Map(
     [...runtime.tools].filter(([, tool]) => isOffered(tool, kind, agent, runtime.settings)),
@@ -71,6 +83,7 @@ export function workOn(runtime: Runtime, lease: Lease, agent: Agent, signal: Abo
     ...metered,
     agent,
     kind,
+    features: featuresFor(runtime, kind),
     allTools: runtime.tools,
     tools,
     toolDefinitions,

@@ -43,7 +43,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
     : wake.promptFiles;
   const files = fitToBudget(shown, settings.promptBudget);
   const unshown = standardFiles.filter(({ name }) => !shown.some((file) => file.name === name));
-  const sections = [...(kind.anonymous ? [] : [introduction(locale.language, unshown)]), ...added.briefing];
+  const sections = [...(kind.sealed ? [] : [introduction(locale.language, unshown)]), ...added.briefing];
   const opening = opened
     ? [renderOpening(kind.rules, files, standingIn(sections), work.toolDefinitions, opened.past)]
     : [];
@@ -57,7 +57,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
     kind: 'message',
     message: withWords(message, wordsOf(message).toWellFormed()),
     notes: [
-      notes.time(lease.user.clock.now(), wake.timezone),
+      notes.time(lease.user.clock.now(), kind.sealed ? 'UTC' : wake.timezone),
       ...news.notes,
       briefing.note,
       ...extra.map(({ text }) => text),

@@ -5,14 +5,16 @@ import { derivedId } from '../../../platform/ids.ts';
 import { errorFields } from '../../../platform/log.ts';
 import { shortened } from '../../../text/text.ts';
 import { putShare } from '../budget-group.ts';
+import { lineFor } from '../call-line.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { NO_FILES } from '../head.ts';
+import { runInside } from '../inner-run.ts';
 import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
 import { keepPictures } from '../pictures.ts';
 import { lastSeen } from '../seen-files.ts';
-import type { EffectContext } from '../tool.ts';
+import type { EffectContext, GateDecision } from '../tool.ts';
 import { type CheckedCall, type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
 import { untilCancelled } from '../until-cancelled.ts';
 import { runContext, type Work } from '../work.ts';
@@ -65,7 +67,7 @@ async function saveResult(
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
   const notices = content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : [];
   const events: RunEvent[] = [
-    { type: 'tool_result', callId, name, isError },
+    { type: 'tool_result', callId, name, isError, text: result.line },
     ...(result.events ?? []),
     ...notices.map(noticeEvent),
   ];
@@ -125,8 +127,9 @@ async function execute(
     if (recovered) return recovered;
   }
 
-  const { prepared, gateWrites } = await preparing;
-  if (!('perform' in prepared)) return { ...prepared, writes: [...(prepared.writes ?? []), ...gateWrites] };
+  const { prepared, gateWrites, line } = await preparing;
+  if (!('perform' in prepared))
+    return { ...prepared, line, writes: [...(prepared.writes ?? []), ...gateWrites] };
 
   // Either write proves that the lease is still ours.
   if (open.started) await work.lease.publish([]);
@@ -138,7 +141,8 @@ async function execute(
   )
     return execute(work, step, call, context);
 
-  return perform(work, step, prepared, call, context).catch((error: unknown) => {
+  const performing = perform(work, step, prepared, call, context).then((result) => ({ ...result, line }));
+  return performing.catch((error: unknown) => {
     // A fault of ours is a refusal. Anything else may have struck after the effect took place.
     if (error instanceof Fault || error instanceof LeaseLost) throw error;
     context.user.log('error', 'tool.failed', { tool: tool.name, run: context.runId, ...errorFields(error) });
@@ -153,19 +157,38 @@ async function perform(
   call: CheckedCall,
   context: ToolContext,
 ): Promise<ToolResult> {
-  const midCall: Omit<EffectContext, 'signal'> = {
+  const midCall: Omit<EffectContext, 'signal' | 'runInside'> = {
     // An approval covers what was known when it was given, so what comes up later is judged afresh.
     pass: (needs, saved) => work.gate({ ...call, needs, saved }, { ...context, approved: false }),
     commit: (writes) => work.lease.save({ writes }),
   };
-  const start = (signal: AbortSignal) => effect.perform({ ...midCall, signal });
+  const start = (signal: AbortSignal) =>
+    effect.perform({
+      ...midCall,
+      signal,
+      runInside: (kind, text) => runInside(work, { turn, context, signal }, kind, text),
+    });
   return effect.stoppable
     ? (await untilCancelled(work, turn, Number.POSITIVE_INFINITY, start)).result
     : start(work.signal);
 }
 
-async function prepare({ gate, features }: Work, call: CheckedCall, context: ToolContext) {
-  const decision = await gate(call, context);
+/** The call is put in words before it has any effect, since that may remove what the words name. */
+async function prepare(work: Work, call: CheckedCall, context: ToolContext) {
+  const decision = await work.gate(call, context);
+  const [ready, line] = await Promise.all([
+    prepareAsDecided(work, call, decision, context),
+    context.kind.background ? undefined : lineFor(call, decision.needs ?? [], context),
+  ]);
+  return { ...ready, line };
+}
+
+async function prepareAsDecided(
+  { features }: Work,
+  call: CheckedCall,
+  decision: GateDecision,
+  context: ToolContext,
+) {
   if (!decision.allow) return { prepared: asTrusted(decision.result), gateWrites: [] };
   const gateWrites = decision.writes ?? [];
   for (const feature of features) {

@@ -1,0 +1,86 @@
+import type { Mutation } from './mutation.ts';
+
+const testFile = 'test/core/gate/injection-reader.test.ts';
+
+export const READER: Mutation[] = [
+  {
+    failure: "A feature's hooks tell the reader something private",
+    file: 'lib/core/runs/work.ts',
+    text: 'sealed ? [] : features',
+    replacement: 'features',
+    testFile,
+    testName: 'holds anything private',
+  },
+  {
+    failure: 'The reader is shown the prompt files',
+    file: 'lib/features/web/reader.ts',
+    text: 'files: () => [],',
+    replacement: 'files: (all) => all,',
+    testFile,
+    testName: 'holds anything private',
+  },
+  {
+    failure: "The reader is told the user's name",
+    file: 'lib/core/runs/steps/admit.ts',
+    text: 'kind.sealed ? [] :',
+    replacement: 'false ? [] :',
+    testFile,
+    testName: 'holds anything private',
+  },
+  {
+    failure: 'The reader fetches an address that it made up',
+    file: 'lib/features/web/fetch-needs.ts',
+    text: '[{ ...need, ...IN_READER }]',
+    replacement: '[need]',
+    testFile,
+    testName: 'an address that it made up',
+  },
+  {
+    failure: "A tainted model writes the reader's brief",
+    file: 'lib/features/web/brief.ts',
+    text: "if (trust === 'trusted')",
+    replacement: 'if (trust)',
+    testFile,
+    testName: 'nothing that a tainted model wrote',
+  },
+  {
+    failure: 'The reader is sent to a private or made-up address',
+    file: 'lib/features/web/pages-read.ts',
+    text: 'given.has(asked) || choseCleanly',
+    replacement: 'true',
+    testFile,
+    testName: 'nothing that a tainted model wrote',
+  },
+  {
+    failure: "The reader is given a labelled message as the owner's words",
+    file: 'lib/features/web/pages-read.ts',
+    text: " && entry.message.trust === 'trusted'",
+    replacement: '',
+    testFile,
+    testName: 'are not passed to the reader',
+  },
+  {
+    failure: "The reader's report is trusted",
+    file: 'lib/features/web/research-tool.ts',
+    text: "output: 'untrusted'",
+    replacement: "output: 'trusted'",
+    testFile,
+    testName: 'report is labelled',
+  },
+  {
+    failure: 'The agent may fetch again whatever the reader fetched',
+    file: 'lib/features/web/research-tool.ts',
+    text: 'sources: []',
+    replacement: 'sources: fetched',
+    testFile,
+    testName: 'cannot spell out a secret',
+  },
+  {
+    failure: 'The reader fetches without limit',
+    file: 'lib/features/web/reader.ts',
+    text: ' && new Set(all).size <= MAX_ADDRESSES',
+    replacement: '',
+    testFile,
+    testName: '30 addresses and no more',
+  },
+];
