@@ -6,9 +6,7 @@ import { UsageRecord } from './budget/account.ts';
 import { budgetHealth } from './budget/caps.ts';
 import { TallyRecord } from './budget/tally.ts';
 import type { Feature } from './feature.ts';
-import { ActionRecord } from './gate/audit.ts';
-import { GrantRecord } from './gate/grants.ts';
-import { restrictTool } from './gate/limits.ts';
+import { gatePart } from './gate/part.ts';
 import { runsCheck, setupChecks } from './health/checks.ts';
 import { ReceiptRecord } from './lifecycle/carrier.ts';
 import { finishClosing } from './lifecycle/delete-account.ts';
@@ -44,7 +42,7 @@ export function withCore(features: Feature[]): Feature[] {
     ...features,
     outboxPart,
     approvalsPart,
-    { name: 'gate', tools: [restrictTool(capabilities)], records: [GrantRecord, ActionRecord] },
+    gatePart(capabilities),
     { name: 'budget', checks: [budgetHealth], records: [TallyRecord, UsageRecord] },
     { name: 'uploads', due: [dropOldUploads], records: [UploadRecord] },
     { ...runsPart(all), checks: [runsCheck] },

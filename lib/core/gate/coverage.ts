@@ -45,7 +45,7 @@ export async function coverageOf(call: CheckedCall, needs: Need[], context: Tool
 }
 
 /** One agent's permission is not for work that another has handed to it. */
-export function isHandedOver({ agent, origin }: ToolContext): boolean {
+export function isHandedOver({ agent, origin }: Pick<ToolContext, 'agent' | 'origin'>): boolean {
   return origin.agents.some((id) => id !== agent);
 }
 

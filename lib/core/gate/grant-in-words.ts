@@ -1,9 +1,9 @@
 import type { Words } from '../../text/words.ts';
-import { argumentLines } from '../runs/call-in-words.ts';
+import { argumentLines, onOneLine, spaced } from '../runs/call-in-words.ts';
 import { type Grant, isOpen } from './grants.ts';
 import { isAsGranted, type ScheduleFacts } from './schedules.ts';
 
-const spaced = (name: string) => name.replace(/[\s_]+/g, ' ');
+const NAME_CHARS = 200;
 
 /** Says what a tool does, as in "open web pages". */
 export function toolInWords(tool: string, words: Words): string {
@@ -24,7 +24,7 @@ export function grantInWords(grant: Grant, schedule: ScheduleFacts | undefined, 
   const action = toolInWords(grant.tool, words);
   return [
     schedule
-      ? words.say('grant.bySchedule', { action, schedule: spaced(schedule.name) })
+      ? words.say('grant.bySchedule', { action, schedule: onOneLine(schedule.name, NAME_CHARS) })
       : words.say('grant.anywhere', { action }),
     ...argumentLines(fixed, words),
     allFree && words.say('grant.allFree'),

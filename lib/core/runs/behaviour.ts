@@ -26,6 +26,8 @@ export interface Behaviour<Loaded = unknown> {
   /** The name of the feature's folder. */
   name: string;
   tools?: Tool[];
+  /** Lists the tools that the owner has added, each as `ID/TOOL`. */
+  addedTools?(context: AgentContext): Promise<string[]>;
   due?: DueHandler[];
   jobs?: Job[];
   /** The feature's `due` handlers and `jobs` go on while the operator has paused background work. */

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Agent } from '../../core/accounts/agents.ts';
-import type { Feature } from '../../core/feature.ts';
 import type { Behaviour } from '../../core/runs/behaviour.ts';
 import { isSkillFile } from '../../core/workspace/skill-paths.ts';
 import type { BlobEntry } from '../../platform/blobs.ts';
@@ -29,7 +28,7 @@ export interface Work {
 
 export interface SurveyContext {
   user: UserScope;
-  features: (Behaviour & Pick<Feature, 'addedTools'>)[];
+  features: Behaviour[];
 }
 
 const readings = new LRUCache<string, Reading>({

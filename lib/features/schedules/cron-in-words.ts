@@ -2,6 +2,7 @@ import { readProfile } from '../../core/accounts/profile.ts';
 import { onOneLine } from '../../core/runs/call-in-words.ts';
 import type { CallInWords, ToolContext } from '../../core/runs/tool.ts';
 import type { Words } from '../../text/words.ts';
+import { allowInWords } from './allowing.ts';
 import { type CronInput, fieldsOf } from './cron-input.ts';
 import { newSchedule, payloadOf, type ScheduleFields } from './edit.ts';
 import type { Schedule } from './schedule.ts';
@@ -18,11 +19,13 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
   if (input.action === 'list') return { text: words.say('schedule.list') };
   const reader = { words, zone: (await readProfile(user)).timezone, now: user.clock.now() };
   const fields = fieldsOf(input, reader.now, reader.zone);
+  const allowed = input.allow ? [allowInWords(input.allow, words)] : [];
 
   if (input.action === 'add') {
     const made = newSchedule(fields, { id: '', ...origin.replyTo, trust, createdBy: null }, reader);
     const lines = [
       heading(input.action, made, reader),
+      ...allowed,
       ...(made.kind === 'reminder' && made.text === made.name ? [] : textLines(made, words)),
       ...(made.enabled ? [] : [words.say('schedule.paused')]),
     ];
@@ -32,6 +35,7 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
   const { value: schedule } = await requireSchedule(user, origin.replyTo.agent, input.id ?? input.name ?? '');
   const lines = [
     heading(input.action, schedule, reader),
+    ...allowed,
     ...(input.action === 'update' ? changeLines(schedule, fields, reader) : []),
     ...(input.action === 'run' ? textLines(schedule, words) : []),
   ];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { readTime, TimeZone } from '../../core/accounts/local-time.ts';
+import { DailyLimit } from '../../core/gate/grants.ts';
 import { iso, MINUTE } from '../../platform/clock.ts';
 import { describeIssues } from '../../platform/environment.ts';
 import { Fault } from '../../platform/fault.ts';
@@ -22,11 +23,15 @@ export const CronInput = z.object({
   reminder: z.string().optional().describe('Text that is sent as it is. Prefer this'),
   message: z.string().optional().describe('Or a prompt for a background run of yours'),
   enabled: z.boolean().optional(),
+  allow: z
+    .object({ tool: z.string(), perDay: DailyLimit })
+    .optional()
+    .describe('If told not to ask each time: asks once to let its runs use this CONNECTOR/TOOL freely'),
 });
 export type CronInput = z.infer<typeof CronInput>;
 
 export function fieldsOf(
-  { action: _action, id: _id, schedule, ...same }: CronInput,
+  { action: _action, id: _id, allow: _allow, schedule, ...same }: CronInput,
   now: number,
   userZone: string,
 ): ScheduleFields {

@@ -6,6 +6,7 @@ import { defineTool, type ToolContext } from '../../core/runs/tool.ts';
 import { isoOrNull, MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { oneLine } from '../../text/note-lines.ts';
+import { allowing, needToAllow } from './allowing.ts';
 import { cronInWords } from './cron-in-words.ts';
 import { CronInput, fieldsOf } from './cron-input.ts';
 import { type Draft, draftChange, draftNew, draftRemoval } from './edit.ts';
@@ -32,7 +33,10 @@ export const cronTool = defineTool({
   effect: 'write',
   profile: 'messaging',
   output: 'trusted',
-  async needs({ action, id, name, message }, { user, origin }) {
+  async needs(input, context) {
+    const { action, id, name, message, allow } = input;
+    const { user, origin } = context;
+    if (allow) return [await needToAllow(input, allow, context)];
     if (action === 'list') return [{ capability: 'schedules', act: 'read' }];
     if (action === 'add') return [{ capability: 'schedules', act: message ? 'instruct' : 'note' }];
     // A reminder that outside text made may also be changed by outside text. Any other schedule is the owner's.
@@ -58,7 +62,15 @@ export const cronTool = defineTool({
     const { schedule, writes } = await draft(input, context, profile);
     const { id: scheduleId, nextRunAt } = schedule;
     const receipt = ScheduleEvent.make({ action: input.action, scheduleId, nextRunAt: isoOrNull(nextRunAt) });
-    return { content: `${DONE[input.action]} ${describe(schedule, profile, 3)}`, writes, events: [receipt] };
+    const granted = input.allow ? await allowing(schedule, input.allow, context) : [];
+    const permission = input.allow
+      ? `; may use ${input.allow.tool} unasked, ${input.allow.perDay} a day`
+      : '';
+    return {
+      content: `${DONE[input.action]} ${describe(schedule, profile, 3)}${permission}`,
+      writes: [...writes, ...granted],
+      events: [receipt],
+    };
   },
 });
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { whileFree } from '../../core/accounts/agents.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
+import { revokingFor } from '../../core/gate/grants.ts';
 import { putStop } from '../../core/runs/cancel.ts';
 import { MAIN_SESSION, SessionId } from '../../core/runs/sessions.ts';
 import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
@@ -10,6 +11,7 @@ import { remove, type Stored, unchanged, type Write } from '../../platform/recor
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutSilence } from '../../text/silence.ts';
+import { keepingGrants } from './allowing.ts';
 import { hasMoved, isSpent, nameFor, type Occurrence, type Schedule, spentOf } from './schedule.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
@@ -108,6 +110,16 @@ export async function draftChange(
   return { schedule, writes: await saving(user, schedule, stored) };
 }
 
+/** A change that the owner makes themselves, and not through the model. */
+export async function draftOwnChange(
+  user: UserScope,
+  stored: Stored<Schedule>,
+  fields: ScheduleFields,
+): Promise<Draft> {
+  const { schedule, writes } = await draftChange(user, stored, fields, 'trusted');
+  return { schedule, writes: [...writes, ...(await keepingGrants(user, stored.value, schedule))] };
+}
+
 /** Commits a schedule that the owner has made. A second try with the same id returns the first try's schedule. */
 export function createSchedule(
   user: UserScope,
@@ -143,10 +155,11 @@ export function changeSchedule(
 }
 
 export async function draftRemoval(user: UserScope, stored: Stored<Schedule>): Promise<Draft> {
-  const { agent, active } = stored.value;
+  const { agent, id, active } = stored.value;
   const writes = [
     await whileFree(user, agent),
     remove(stored.key, unchanged(stored)),
+    ...(await revokingFor(user, agent, id)),
     ...(active ? [putStop(user, agent, active.runId)] : []),
   ];
   return { schedule: { ...stored.value, nextRunAt: null }, writes };

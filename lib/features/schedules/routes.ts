@@ -9,7 +9,7 @@ import { derivedId } from '../../platform/ids.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { describeLacks, type SurveyContext } from '../requirements/index.ts';
 import { scheduleCarrier } from './carrier.ts';
-import { changeSchedule, createSchedule, draftChange, draftRemoval, ScheduleFields } from './edit.ts';
+import { changeSchedule, createSchedule, draftOwnChange, draftRemoval, ScheduleFields } from './edit.ts';
 import { draftRunNow } from './fire.ts';
 import { lacksOf } from './lacks.ts';
 import { historyOf, liveOf, OccurrenceRecord, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
@@ -155,9 +155,7 @@ export function addRoutes(api: Api, features: Feature[]): void {
     const view = await viewer(user, agent);
     return c.json(
       view(
-        await changeSchedule(user, agent, id, (stored) =>
-          draftChange(user, stored, c.req.valid('json'), 'trusted'),
-        ),
+        await changeSchedule(user, agent, id, (stored) => draftOwnChange(user, stored, c.req.valid('json'))),
       ),
       200,
     );

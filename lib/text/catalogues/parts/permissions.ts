@@ -40,6 +40,8 @@ export const en = {
     '{level, select, off {Never let me {what}} read {Let me only look, and not {what}} confirm {Have me ask each time before I {what}} other {Let me {what} without asking}}',
   'restrict.budget': 'Lower the daily budget to {amount, number, usd}',
   'restrict.nothing': 'Tighten my limits',
+  'offer.withSchedule':
+    'It may {action} without asking you, up to {limit, plural, one {once} other {# times}} a day.',
 };
 
 export const hans: Record<keyof typeof en, string> = {
@@ -77,6 +79,7 @@ export const hans: Record<keyof typeof en, string> = {
     '{level, select, off {禁止我{what}} read {把“{what}”改为只能查看} confirm {让我每次{what}前都先问你} other {允许我不经询问{what}}}',
   'restrict.budget': '把每日预算降到 {amount, number, usd}',
   'restrict.nothing': '收紧我的权限',
+  'offer.withSchedule': '它可以不经询问{action}，每天最多 {limit, plural, other {#}} 次。',
 };
 
 export const hant: Record<keyof typeof en, string> = {
@@ -114,4 +117,5 @@ export const hant: Record<keyof typeof en, string> = {
     '{level, select, off {禁止我{what}} read {把「{what}」改為只能查看} confirm {讓我每次{what}前都先問你} other {允許我不經詢問{what}}}',
   'restrict.budget': '把每日預算降到 {amount, number, usd}',
   'restrict.nothing': '收緊我的權限',
+  'offer.withSchedule': '它可以不經詢問{action}，每天最多 {limit, plural, other {#}} 次。',
 };
