@@ -22,7 +22,7 @@ type Line = BriefingSection['lines'][number];
 /** Tells the model which calls will ask, and which will not. It takes one read, made beside the turn's others. */
 export async function permissionsBriefing(context: LoadContext): Promise<BriefingSection[]> {
   const { user, agent, agentRecord, kind, origin } = context;
-  if (kind.lean || kind.anonymous) return [];
+  if (kind.lean) return [];
 
   const stored = isHandedOver(context) ? [] : await listGrants(user, agent);
   // A chat is told of every permission, so that it can answer for them. Another run is told of those that it can use.
