@@ -18,8 +18,11 @@ export function addApprovalCommands(program: Command): void {
   for (const decision of ['approve', 'deny'] as const) {
     approvals
       .command(decision)
-      .description(`${decision} a call`)
+      .description(`${decision} a call, or all the pending calls of a group`)
       .argument('<id>')
-      .action(async (id: string) => (await load()).decide(env, id, decision, approvals.opts()));
+      .option('--group', 'the id is that of a group', false)
+      .action(async (id: string, { group }: { group: boolean }) =>
+        (await load())[group ? 'decideGroup' : 'decide'](env, id, decision, approvals.opts()),
+      );
   }
 }

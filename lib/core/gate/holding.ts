@@ -1,18 +1,24 @@
-import { isDeepStrictEqual } from 'node:util';
 import { timeOrderedId } from '../../platform/ids.ts';
+import type { Stored } from '../../platform/record-type.ts';
 import { shortened } from '../../text/text.ts';
 import { whileFree } from '../accounts/agents.ts';
+import { wordsOf } from '../messages/message.ts';
 import {
   APPROVAL_MS,
   type Approval,
+  close,
   groupIdOf,
+  isIn,
+  isLive,
   openApprovals,
   PENDING,
   putOpen,
+  statusAt,
 } from '../questions/approvals.ts';
+import { isSameCall, refusalOfRepeat, settledLike } from '../questions/repeats.ts';
 import { callInWords } from '../runs/call-in-words.ts';
 import { type CheckedCall, type Need, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';
-import { lastRequestIn } from '../runs/transcript.ts';
+import { isAutomatic } from '../runs/transcript.ts';
 import { diffOf, fingerprintOf } from './diffs.ts';
 import { offersFor } from './offers.ts';
 
@@ -29,42 +35,72 @@ export interface Hold extends Pick<Approval, 'reason' | 'confirms' | 'byChat'> {
 
 const ADVICE =
   'They will be asked, and if they agree it is made for you. Do not try it again, or another way.';
+const ASKED_ALREADY = 'They have been asked about this very call already, and were not asked again.';
+const MADE_ALREADY = 'An identical call has been made already, and the owner is told so.';
 
-/**
- * Returns the result that stands in for a call until the owner decides. Making the same call again asks again, and
- * makes no second approval.
- */
-export async function holdForOwner(
-  call: CheckedCall,
-  context: ToolContext,
-  { reason, explanation, grantable, needs, confirms, byChat }: Hold,
-): Promise<ToolResult> {
-  const { tool, input, saved } = call;
-  const { user, agent, session, origin, runId, trust } = context;
-  const [open, free] = await Promise.all([
+/** Returns the result that stands in for a call until the owner decides. One call has one open approval. */
+export async function holdForOwner(call: CheckedCall, context: ToolContext, hold: Hold): Promise<ToolResult> {
+  const { user, agent, origin } = context;
+  const [open, settled, free] = await Promise.all([
     openApprovals(user, origin.replyTo.agent),
+    settledLike(call, context),
     whileFree(user, origin.replyTo.agent),
   ]);
-  const same = open.find(
-    ({ value }) =>
-      value.place.agent === agent && value.tool === tool.name && isDeepStrictEqual(value.input, input),
+  const identical = open.filter(({ value }) => isSameCall(value, call, agent));
+  const decided = identical.find(
+    ({ value }) => value.status === 'approved' || (value.status === 'denied' && isIn(value.place, context)),
   );
-  if (same && same.value.status !== 'pending')
-    return refusal(`The owner has ${same.value.status} this call already. It was not made again.`);
-  if (!same && open.length >= MAX_OPEN)
+  if (decided)
+    return refusal(`The owner has ${decided.value.status} this call already. It was not made again.`);
+
+  const waiting = identical.find(({ value }) => statusAt(value, user.clock.now()) === 'pending');
+  // An approval never comes to stand for other changes than those that it showed.
+  const same = waiting?.value.fingerprint === fingerprintOf(hold.needs) ? waiting : undefined;
+  if (same && !isAskedAnew(same, hold, context))
+    return refusal(`${PENDING}\n${hold.explanation}\n${ASKED_ALREADY}`);
+  const repeat = refusalOfRepeat(settled, context);
+  if (repeat) return repeat;
+  if (!waiting && open.filter(({ value }) => isLive(value)).length >= MAX_OPEN)
     return refusal(
-      `${explanation}\nThe call was not made. ${MAX_OPEN} others are waiting for the owner already.`,
+      `${hold.explanation}\nThe call was not made. ${MAX_OPEN} others are waiting for the owner already.`,
     );
 
+  const madeAt = settled.find(({ outcome }) => outcome === 'done')?.settledBy?.at;
+  const drafted = await draftApproval(call, context, hold, madeAt);
+  const outdated = waiting && !same ? close(waiting, { status: 'expired' }) : [];
+  return {
+    ...refusal([PENDING, hold.explanation, ADVICE, ...(madeAt ? [MADE_ALREADY] : [])].join('\n')),
+    writes: [free, ...outdated, putOpen({ ...drafted, id: same?.value.id ?? drafted.id }, same)],
+  };
+}
+
+/** The owner has come back to a call that a yes could decide, and the question has lapsed. It is put again. */
+function isAskedAnew({ value }: Stored<Approval>, { byChat }: Hold, context: ToolContext): boolean {
+  const isOwnersTurn = !context.kind.background && !isAutomatic(context.journal, context.runId);
+  return byChat && value.byChat && !value.awaited && isOwnersTurn && value.runId !== context.runId;
+}
+
+async function draftApproval(
+  call: CheckedCall,
+  context: ToolContext,
+  { reason, grantable, needs, confirms, byChat }: Hold,
+  madeAt: number | undefined,
+): Promise<Approval> {
+  const { tool, input, saved } = call;
+  const { user, agent, session, origin, runId, trust, words } = context;
   const summary = await callInWords({ tool, input }, needs, context);
+  const again = madeAt === undefined ? [] : [words.say('approval.again', { at: new Date(madeAt) })];
   const createdAt = user.clock.now();
   const path = needs.find(({ change }) => change)?.change?.path;
-  const approval: Approval = {
-    id: same?.value.id ?? timeOrderedId(createdAt),
+  return {
+    id: timeOrderedId(createdAt),
     status: 'pending',
     tool: tool.name,
     input,
-    summary: summary.text,
+    summary: summary.text
+      .split('\n')
+      .toSpliced(1, 0, ...again)
+      .join('\n'),
     groupId: groupIdOf(runId),
     path,
     saw: path === undefined ? undefined : context.seen(path),
@@ -76,7 +112,7 @@ export async function holdForOwner(
     saved,
     confirms,
     byChat,
-    request: shortened(lastRequestIn(context.journal), REQUEST_CHARS),
+    request: shortened(requestIn(context), REQUEST_CHARS),
     trust: summary.trust === 'untrusted' || needs.some(({ tainted }) => tainted) ? 'untrusted' : trust,
     runId,
     origin,
@@ -87,5 +123,10 @@ export async function holdForOwner(
     createdAt,
     expiresAt: createdAt + APPROVAL_MS,
   };
-  return { ...refusal(`${PENDING}\n${explanation}\n${ADVICE}`), writes: [free, putOpen(approval, same)] };
+}
+
+/** The latest message that has words. A turn that goes on after an approval has none of its own. */
+function requestIn({ journal }: ToolContext): string {
+  const entry = journal.findLast((one) => one.kind === 'message' && !one.message.automatic);
+  return entry?.kind === 'message' ? wordsOf(entry.message) : '';
 }

@@ -11,12 +11,11 @@ import {
   unchanged,
   type Write,
 } from '../../platform/record-type.ts';
-import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Words } from '../../text/words.ts';
 import { plainCall } from '../runs/call-in-words.ts';
-import { putChanged } from '../runs/changes.ts';
 import { SeenFileVersion } from '../runs/journal.ts';
+import type { SessionRef } from '../runs/keys.ts';
 import { RunOrigin, withOriginRenamed } from '../runs/origin.ts';
 import type { ToolContext } from '../runs/tool.ts';
 import { Trust } from '../workspace/labels.ts';
@@ -26,6 +25,9 @@ import { Offer } from './offer.ts';
 import { PendingQuestion } from './question.ts';
 
 export const APPROVAL_MS = 3 * DAY;
+
+/** A denial or an expiry is kept open for this long, for the model to hear of. */
+const UNTOLD_MS = 7 * DAY;
 
 export const ApprovalStatus = z.enum(['pending', 'approved', 'denied', 'expired']);
 
@@ -62,12 +64,16 @@ export const Approval = z.object({
   trust: Trust,
   runId: z.string(),
   origin: RunOrigin,
-  /** The session in which the call was made, and after the decision, the session that is to act on it. */
+  /** The session in which the call was held, and in which it is made once it is approved. */
   place: z.object({ agent: z.string(), session: z.string() }),
   /** The call's session is waiting for the decision, and resumes by itself. */
   awaited: z.boolean(),
   /** Set while the owner's next message may decide the approval. */
   question: PendingQuestion.nullable(),
+  /** The turn that made the call, or that the denial was for. */
+  settledBy: z.object({ runId: z.string(), at: z.number() }).optional(),
+  /** `held` means that the call went part of the way, and needs another approval. */
+  outcome: z.enum(['done', 'failed', 'unknown', 'held']).optional(),
   /** The result of the call, once it has run. */
   result: z.string().nullable(),
   createdAt: z.number(),
@@ -79,7 +85,7 @@ export const groupIdOf = (runId: string) => derivedId('approvals', runId);
 
 const approvalsOf = (agent: string) => `${ownedBy(agent)}approval/`;
 
-/** An approval stays open until it has been acted on. Closing it is what uses it up. */
+/** An approval stays open until a turn has taken up its decision. Closing it is what uses it up. */
 export const openOf = (agent: string) => `${approvalsOf(agent)}open/`;
 export const closedOf = (agent: string) => `${approvalsOf(agent)}closed/`;
 
@@ -116,8 +122,17 @@ export function openApprovals(user: UserScope, agent: string): Promise<Stored<Ap
 
 export function putOpen(approval: Approval, over: Stored<Approval> | undefined): Write {
   const key = openOf(approval.origin.replyTo.agent) + approval.id;
-  return put(ApprovalRecord, key, approval, { expect: unchanged(over), dueAt: approval.expiresAt });
+  // A session that waits for the call hears of its expiry when the approval closes.
+  const lingers = !isLive(approval) && !approval.awaited;
+  const dueAt = approval.expiresAt + (lingers ? UNTOLD_MS : 0);
+  return put(ApprovalRecord, key, approval, { expect: unchanged(over), dueAt });
 }
+
+/** Whether an open approval's call may yet be made. */
+export const isLive = ({ status }: Approval) => status === 'pending' || status === 'approved';
+
+export const isIn = (place: SessionRef, { agent, session }: SessionRef) =>
+  place.agent === agent && place.session === session;
 
 export function close(open: Stored<Approval>, changes: Partial<Approval>): Write[] {
   const approval = { ...open.value, ...changes };
@@ -140,26 +155,13 @@ export function summaryOf(approval: Approval, words: Words): string {
 export const CALL_PREFIX = 'toolu_approved_';
 
 /** The approval that a call is being made under. */
-export function approvalBehind({ user, origin, callId }: ToolContext): Promise<Stored<Approval> | undefined> {
+export function approvalBehind({
+  user,
+  origin,
+  callId,
+}: Pick<ToolContext, 'user' | 'origin' | 'callId'>): Promise<Stored<Approval> | undefined> {
   return user.records.get(ApprovalRecord, closedOf(origin.replyTo.agent) + callId.slice(CALL_PREFIX.length));
 }
-
-export const expireApproval = whenDue(
-  ApprovalRecord,
-  async (user, open) => {
-    const { status, origin } = open.value;
-    await user.records.commit([
-      ...close(open, { status: status === 'denied' ? status : 'expired' }),
-      putChanged(user, origin.replyTo.agent),
-    ]);
-  },
-  {
-    async onSetback(user, open, { now }) {
-      const expiresAt = Math.min(open.value.expiresAt, now + APPROVAL_MS);
-      await user.records.commit([putOpen({ ...open.value, expiresAt }, open)]);
-    },
-  },
-);
 
 /** The first line of the result of a call that waits for the owner. */
 export const PENDING = 'Pending: this call was not made, and waits for the owner.';

@@ -1,28 +1,23 @@
 import type { Stored, Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { wakeAgent } from '../runs/background.ts';
 import { putChanged } from '../runs/changes.ts';
-import { APPROVAL_MS, type Approval, close, putOpen } from './approvals.ts';
-import approvedText from './prompts/approved.md';
+import { resumeSession } from '../runs/resume.ts';
+import { APPROVAL_MS, type Approval, putOpen } from './approvals.ts';
 
-/** The writes that carry a decision on the calls of one group to where they were made. */
+/**
+ * The writes that carry a decision on the calls of one group to the session that made them. A denial wakes only a
+ * session that is waiting for it. Any other learns of it with its next message.
+ */
 export async function deciding(
   user: UserScope,
   calls: Stored<Approval>[],
   status: 'approved' | 'denied',
 ): Promise<Write[]> {
-  return calls.flatMap((open) => {
-    const { origin, place, trust, awaited } = open.value;
-    const decided = { ...open.value, status, expiresAt: user.clock.now() + APPROVAL_MS };
-    if (awaited) return [putOpen(decided, open), putChanged(user, origin.replyTo.agent)];
-    if (status === 'denied') return close(open, { status });
-
-    const { agent, session, writes } = wakeAgent(user, {
-      ...origin,
-      agent: place.agent,
-      text: `${approvedText}\nThe request that it came from:\n${open.value.request}`,
-      trust,
-    });
-    return [putOpen({ ...decided, place: { agent, session } }, open), ...writes];
-  });
+  const [first] = calls;
+  if (!first) return [];
+  const { origin, place, awaited } = first.value;
+  const expiresAt = user.clock.now() + APPROVAL_MS;
+  const decided = calls.map((open) => putOpen({ ...open.value, status, question: null, expiresAt }, open));
+  if (awaited) return [...decided, putChanged(user, origin.replyTo.agent)];
+  return status === 'approved' ? [...decided, ...(await resumeSession(user, place, origin))] : decided;
 }

@@ -17,8 +17,10 @@ export async function resumeSession(user: UserScope, ref: SessionRef, origin: Ru
   const runId = `run_${user.newId()}`;
   const message: Message = { id: runId, author: 'user', parts: [], trust: 'trusted', automatic: true };
   const queued: Run = { ...UNSTARTED, ...address, id: runId, message, createdAt: user.clock.now() };
+  // A reply to itself answers no delivery, so it draws no labelled one into the context.
+  const replyTo = address.position;
   return [
-    ...take({ ...address, kind: 'message', runId, steers: false, cancelRequested: false, origin }),
+    ...take({ ...address, kind: 'message', runId, steers: false, cancelRequested: false, origin, replyTo }),
     put(RunRecord, keys.run(runId), queued),
     // Nobody is shown this record. Forgetting and erasure find the run through it.
     put(HistoryRecord, keys.message(ref, address.position, 'user'), inHistory(queued), {

@@ -165,6 +165,13 @@ export function callsMade(journal: Journal, runId: string): ToolCall[] {
     .filter(({ id }) => done.has(id));
 }
 
+/** Whether nobody sent the message that began a turn. */
+export function isAutomatic(journal: Journal, runId: string): boolean {
+  return journal.some(
+    (entry) => entry.kind === 'message' && entry.message.id === runId && entry.message.automatic,
+  );
+}
+
 /** The words of the latest message in an epoch. */
 export function lastRequestIn(journal: Journal): string {
   const entry = journal.findLast((one) => one.kind === 'message');

@@ -19,13 +19,14 @@ export default defineFeature({
   routes: () => import('./routes.ts'),
 
   // A phone may have gone to sleep while it waited for the reply.
-  async afterRun({ user, agent, session, kind, runId, outcome, reply, files, trust }) {
+  async afterRun({ user, agent, session, kind, runId, outcome, reply, files, trust, automatic }) {
     // A failure is told in our own words, whatever the run had read.
     const told =
       outcome.status === 'failed'
         ? { text: outcome.error.message, trust: 'trusted' as const }
         : { text: reply, trust };
-    if (kind.background || (told.text === '' && files.length === 0)) return undefined;
+    // The reply of an automatic turn is pushed when it enters the inbox.
+    if (kind.background || automatic || (told.text === '' && files.length === 0)) return undefined;
     return { writes: await pushOf(user, { id: runId, agent, session, kind: 'reply', files, ...told }) };
   },
 

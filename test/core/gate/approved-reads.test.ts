@@ -19,7 +19,9 @@ test('an approved fetch that a kill cuts off is not sent again, and the owner is
   await alice.post(`/v1/approvals/${id}`, { decision: 'approve' });
   await arrived.opened;
   await kill(fuse);
-  await expect.poll(async () => (await alice.inbox()).at(-1)).toMatch(/^This was interrupted: web_fetch/);
+  await expect
+    .poll(async () => (await alice.inbox()).at(-1))
+    .toMatch(/I was interrupted, and can’t tell whether this happened/);
 
   expect(outside.fetched).toEqual(['/news', '/unsubscribe']);
   expect((await alice.get(`/v1/approvals/${id}`)).result).toContain('may or may not have taken effect');

@@ -1,0 +1,75 @@
+import { put, type Write } from '../../platform/record-type.ts';
+import { shortened } from '../../text/text.ts';
+import { post } from '../outbox/outbox.ts';
+import type { EndContext } from '../runs/contexts.ts';
+import { shownUrls } from '../runs/known-urls.ts';
+import { notes } from '../runs/notes.ts';
+import type { ToolContext, ToolResult } from '../runs/tool.ts';
+import { leastTrusted } from '../workspace/labels.ts';
+import { type Approval, ApprovalRecord, approvalBehind, PENDING } from './approvals.ts';
+import { receiptFor } from './wording.ts';
+
+const RESULT_CHARS = 500;
+const NOT_REPEATED = 'It may or may not have taken effect, and was not tried again.';
+
+/** Keeps an approved call's outcome with its approval. */
+export async function withOutcomeKept(
+  result: ToolResult,
+  context: ToolContext,
+): Promise<ToolResult | undefined> {
+  const stored = context.approved ? await approvalBehind(context) : undefined;
+  if (!stored) return undefined;
+  const outcome = outcomeOf(result);
+  const kept = {
+    outcome,
+    result: outcome === 'unknown' ? NOT_REPEATED : shortened(result.content, RESULT_CHARS),
+  };
+  const write = put(ApprovalRecord, stored.key, { ...stored.value, ...kept });
+  return { ...result, writes: [...(result.writes ?? []), write] };
+}
+
+function outcomeOf({ content, isError }: Pick<ToolResult, 'content' | 'isError'>): Approval['outcome'] {
+  if (!isError) return 'done';
+  if (content === notes.outcomeUnknown) return 'unknown';
+  return content.startsWith(PENDING) ? 'held' : 'failed';
+}
+
+/**
+ * Tells the owner what came of the approved calls of a turn. The model's reply is the receipt. Code speaks if there is
+ * none, and always of a call that did not work, whatever the model makes of it. A sub-agent reports through its card.
+ */
+export async function reportOn(context: EndContext): Promise<Write[]> {
+  const { user, origin, kind, runId, automatic, outcome, journal, words } = context;
+  if (context.approvedCalls.length === 0 || kind.resumes) return [];
+  const calls = await callsOf(context);
+
+  const isReplyRead = automatic || !kind.background;
+  const hasReplied = isReplyRead && outcome.status === 'succeeded' && context.reply.trim() !== '';
+  const untold = hasReplied ? calls.filter((call) => call.outcome !== 'done') : calls;
+  // A reply to the owner's own message has reached them already.
+  const reply = automatic && hasReplied ? context.reply : '';
+  const files = automatic && !kind.background ? context.files : [];
+  const stopped = automatic && outcome.status === 'failed' ? words.say('approval.couldNotGoOn') : '';
+  const text = [reply, receiptFor(untold, words), stopped].filter(Boolean).join('\n\n');
+  if (text === '') return [];
+
+  const trust = leastTrusted([
+    reply || files.length > 0 ? context.trust : 'trusted',
+    ...untold.map((call) => call.trust),
+  ]);
+  const about = { ...origin.replyTo, runId, scheduleId: origin.schedule, wanted: true };
+  return [post(user, { ...about, kind: 'result', text, files, trust }, shownUrls(journal))];
+}
+
+/** A call that was stopped or refused before it ran has no outcome on record, but its result is in the journal. */
+async function callsOf(context: EndContext): Promise<Approval[]> {
+  const found = await Promise.all(
+    context.approvedCalls.map(async (callId): Promise<Approval[]> => {
+      const call = (await approvalBehind({ ...context, callId }))?.value;
+      const result = context.journal.findLast((entry) => entry.kind === 'result' && entry.callId === callId);
+      const outcome = call?.outcome ?? (result?.kind === 'result' ? outcomeOf(result) : 'unknown');
+      return call ? [{ ...call, outcome }] : [];
+    }),
+  );
+  return found.flat();
+}

@@ -1,0 +1,57 @@
+import { shortened } from '../../text/text.ts';
+import type { Words } from '../../text/words.ts';
+import { type Approval, summaryOf } from './approvals.ts';
+
+/** A question shows this many calls, and counts the others. */
+export const MAX_SHOWN = 10;
+
+/** With the reasons, the summaries that one question shows always fit in a message. */
+const SUMMARY_CHARS = 1500;
+const REASONS_CHARS = 4000;
+const HEADLINE_CHARS = 300;
+
+/** A yes in the chat covers a group only if the question shows the whole of it. */
+export function isDecidedByChat(calls: Approval[], words: Words): boolean {
+  return (
+    calls.length <= MAX_SHOWN &&
+    calls.every((call) => call.byChat && summaryOf(call, words).length <= SUMMARY_CHARS)
+  );
+}
+
+/** The one message that asks about a group. */
+export function questionAbout(calls: Approval[], words: Words): string {
+  const shown = calls.slice(0, MAX_SHOWN);
+  const count = calls.length;
+  const items = shown.map(
+    (call) => `- ${shortened(summaryOf(call, words), SUMMARY_CHARS).replaceAll('\n', '\n  ')}`,
+  );
+  const answers = { yes: words.say('approval.yes'), no: words.say('approval.no') };
+  return [
+    [words.say('approval.question', { count }), ...items].join('\n'),
+    count > shown.length ? words.say('approval.more', { count: count - shown.length }) : '',
+    shortened([...new Set(shown.map(({ reason }) => reason))].join('\n'), REASONS_CHARS),
+    isDecidedByChat(calls, words)
+      ? words.say('approval.answerHere', answers)
+      : words.say('approval.answerInApp', { count }),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Says what became of approved calls. It shows nothing of their results. */
+export function receiptFor(calls: Approval[], words: Words): string {
+  const sections = (['done', 'failed', 'unknown'] as const).flatMap((outcome) => {
+    const these = calls.filter((call) => call.outcome === outcome);
+    return these.length > 0
+      ? words.say(`approval.${outcome}`, { count: these.length, calls: headlines(these, words) })
+      : [];
+  });
+  return sections.join('\n\n');
+}
+
+/** A list with the first line of each call's summary. */
+export function headlines(calls: Approval[], words: Words): string {
+  return calls
+    .map((call) => `- ${shortened(summaryOf(call, words).split('\n')[0] ?? '', HEADLINE_CHARS)}`)
+    .join('\n');
+}
