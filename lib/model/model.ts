@@ -34,6 +34,8 @@ export interface ModelError {
     | 'rejected';
   message: string;
   retryAfterMs?: number;
+  /** With `over_budget`, the parameters of the notice that tells the user of the cap. */
+  cap?: Record<string, string | number>;
 }
 
 /** A call never throws, and reports the tokens that it used however it ends. */

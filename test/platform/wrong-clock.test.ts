@@ -50,7 +50,7 @@ test('after a clock that was 25 days fast, each kind of schedule runs at its tim
     '03-03T12:00 Dentist',
     '03-03T15:00 Water',
     '03-04T07:00 Pills',
-    expect.stringMatching(/^03-27T09:00 "Dentist" .* was missed/),
+    expect.stringMatching(/^03-27T09:00 I missed your reminder “Dentist”/),
   ]);
   expect((await alice.get(`${A}/schedules/${far.id}`)).nextRunAt).toBe(far.nextRunAt);
 });

@@ -112,8 +112,8 @@ test('after an outage there is at most one catch-up, and what was too late is re
   await world.pass(13 * HOUR + 20 * MINUTE);
 
   expect((await alice.inbox()).sort()).toEqual([
-    expect.stringMatching(/^"The call" was set for Monday 2026-03-02 11:00, and was missed/),
     'Hourly',
+    expect.stringMatching(/^I missed your reminder “The call”, set for Mon 2 Mar, 11:00/),
   ]);
   expect(await statusesOf(alice, hourly)).toEqual(['missed late 12', 'delivered']);
   expect([await statusesOf(alice, daily), await statusesOf(alice, once)]).toEqual([

@@ -31,7 +31,7 @@ test('a model that loops for ever, in 20 runs at once, passes a $1 cap by no mor
   expect(runs.map(({ error }) => error.code)).toEqual(Array(20).fill('budget_reached'));
   expect(costOf(runs)).toBeGreaterThanOrEqual(1);
   expect(costOf(runs)).toBeLessThanOrEqual(1 + dearestCall(runs));
-  expect(await alice.inbox()).toEqual([expect.stringContaining('$1 for the day')]);
+  expect(await alice.inbox()).toEqual([expect.stringContaining('$1.00 for the day')]);
   const usage = await alice.get('/v1/usage');
   expect(usage).toMatchObject({
     items: [{ date: '2026-03-02', agent: 'main', kind: 'chat', modelCalls: model.requests.length }],
@@ -48,7 +48,7 @@ test("the tenant's cap holds across users", async () => {
   const runs = await Promise.all(users.map((user) => user.ask('Go')));
 
   expect(runs.map(({ error }) => error.message)).toEqual(
-    Array(4).fill(expect.stringContaining("server's spending cap for the month")),
+    Array(4).fill(expect.stringContaining('service has reached its spending cap for the month')),
   );
   expect(costOf(runs)).toBeGreaterThanOrEqual(0.5);
   expect(costOf(runs)).toBeLessThanOrEqual(0.5 + dearestCall(runs));

@@ -3,6 +3,7 @@ import { Usage } from '../../model/usage.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import type { Locale } from '../../text/words.ts';
 import { localTime } from '../accounts/local-time.ts';
 import { readProfile } from '../accounts/profile.ts';
 import type { Settings } from '../runs/settings.ts';
@@ -25,6 +26,7 @@ export const USAGE = 'usage/';
 export interface Account {
   date: string;
   tally: Tally;
+  locale: Locale;
   /** The user's own caps, limited by the operator's ceilings. */
   caps: Caps;
   /** Returns a write that fails if another call has changed the tally since it was read. */
@@ -42,6 +44,7 @@ export async function readAccount(user: UserScope, { ceilings }: Settings): Prom
   return {
     date: tally.day.period,
     tally,
+    locale: profile,
     caps: {
       day: least(profile.dailyBudgetUsd, ceilings.day),
       month: least(profile.monthlyBudgetUsd, ceilings.month),

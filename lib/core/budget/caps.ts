@@ -3,6 +3,13 @@ import { readAccount } from './account.ts';
 import { BACKGROUND_SHARE, type Span, standing } from './tally.ts';
 import { tenantStanding } from './tenant.ts';
 
+/** The parameters of the `budget_reached` notice. `own` is the user's cap, and undefined stands for the server's. */
+export function capParams(span: Span, own: number | undefined, background: boolean) {
+  const cap = own === undefined ? 'server' : 'own';
+  return { cap, span, usd: own ?? 0, stops: background ? 'background' : 'all' };
+}
+
+/** The cap as the doctor reports it. */
 export function describeCap(span: Span, own: number | undefined, background: boolean): string {
   const cap =
     own === undefined

@@ -1,4 +1,4 @@
-import type { Model, ModelResult } from '../../model/model.ts';
+import type { Model, ModelError, ModelResult } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
 import { awaitedLater } from '../../platform/awaited-later.ts';
@@ -7,13 +7,15 @@ import { THIS_PROCESS } from '../../platform/ids.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { wordsIn } from '../../text/words.ts';
 import { isSuspended, SUSPENDED } from '../accounts/suspension.ts';
-import { post } from '../outbox/outbox.ts';
+import { postNotice } from '../outbox/outbox.ts';
 import type { Meter, Spender } from '../runs/meter.ts';
+import { OVER_BUDGET } from '../runs/run.ts';
 import { MAIN_SESSION } from '../runs/sessions.ts';
 import type { Settings } from '../runs/settings.ts';
 import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
-import { describeCap } from './caps.ts';
+import { capParams, describeCap } from './caps.ts';
 import { charged, HOLD_MS, type Span, standing } from './tally.ts';
 import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant.ts';
 import { mostFor } from './worst-case.ts';
@@ -114,8 +116,7 @@ function reserve(
   const { tenantCaps } = settings;
   return untilUncontended<'reserved' | 'busy' | ModelResult>(async () => {
     const { account, suspended, tenant } = await read();
-    if (suspended)
-      return { kind: 'error', error: { kind: 'over_budget', message: SUSPENDED }, tokens: NO_TOKENS };
+    if (suspended) return overBudget(SUSPENDED, { cap: 'suspended' });
 
     const { tally } = account;
     const usd = Math.max(worstCaseUsd, tally.lastUsd);
@@ -141,18 +142,16 @@ async function refuse(
   isTenantCap: boolean,
 ): Promise<ModelResult | typeof CONTENDED> {
   const { tally, caps } = account;
-  const message = describeCap(span, isTenantCap ? undefined : caps[span], background);
+  const own = isTenantCap ? undefined : caps[span];
+  const cap = capParams(span, own, background);
   const mark = [isTenantCap, tally[span].period, caps[span]].join();
 
   if (!tally.told.includes(mark)) {
-    const notice = post(user, {
-      agent,
-      session: MAIN_SESSION,
-      kind: 'notice',
-      text: message,
-      trust: 'trusted',
-      wanted: !background,
-    });
+    const notice = postNotice(
+      user,
+      { agent, session: MAIN_SESSION, trust: 'trusted', wanted: !background },
+      wordsIn(account.locale).notice(OVER_BUDGET, cap),
+    );
     if (
       !(
         await user.records.commit([
@@ -165,7 +164,11 @@ async function refuse(
   }
 
   user.log('warn', 'spending.refused', { span, tenant: isTenantCap, background });
-  return { kind: 'error', error: { kind: 'over_budget', message }, tokens: NO_TOKENS };
+  return overBudget(describeCap(span, own, background), cap);
+}
+
+function overBudget(message: string, cap: ModelError['cap']): ModelResult {
+  return { kind: 'error', error: { kind: 'over_budget', message, cap }, tokens: NO_TOKENS };
 }
 
 async function book(

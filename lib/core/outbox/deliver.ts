@@ -110,6 +110,7 @@ export const releaseJob = defineJob(
       const [{ value: first }] = bundle;
       const outcome = await attemptDelivery(context, {
         ...first,
+        ...(bundle.length > 1 && { code: undefined, params: undefined }),
         parts: bundle.flatMap(({ value }) => value.parts),
       });
       if ('until' in outcome) {

@@ -1,6 +1,7 @@
 import { isOutage } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { wordsFor } from '../accounts/profile.ts';
 import type { Behaviour } from './behaviour.ts';
 import type { Contribution } from './contexts.ts';
 
@@ -20,9 +21,7 @@ export async function gather(
       } catch (error) {
         if (isOutage(error)) throw error;
         user.log('error', 'hook.failed', { feature: feature.name, ...errorFields(error) });
-        return {
-          notices: [{ code: 'feature_failed', message: `The ${feature.name} feature failed in this turn.` }],
-        };
+        return { notices: [(await wordsFor(user)).notice('feature_failed', { feature: feature.name })] };
       }
     }),
   );

@@ -1,10 +1,11 @@
 import { DAY, isWaiting } from '../../platform/clock.ts';
+import { type NoticeCode, type Params, wordsIn } from '../../text/words.ts';
 import { needsCompaction } from './compaction.ts';
 import type { Head, Turn } from './head.ts';
 import type { Journal } from './journal.ts';
 import type { Mail, MessageMail } from './mailbox.ts';
 import { MAX_WAIT_MS } from './reply-decision.ts';
-import { failure, type Outcome } from './run.ts';
+import { failedWith, type Outcome } from './run.ts';
 import type { Settings } from './settings.ts';
 import { failedStepsInARow, type OpenCall, openCall } from './transcript.ts';
 
@@ -84,25 +85,18 @@ function isPartOf(turn: Turn, mail: Mail): boolean {
 function reasonToStop(turn: Turn, mailbox: Mail[], now: number): Outcome | undefined {
   if (isCancelled(turn, mailbox)) return { status: 'cancelled' };
   if (now - turn.startedAt <= MAX_TURN_MS) return undefined;
-  return failure(
-    'run_expired',
-    'The run was interrupted over a day ago, so it was not resumed. Send it again.',
-  );
+  return failed(turn, 'run_expired');
 }
 
 /** The one check that stands before every model call. */
 function capReached(turn: Turn, journal: Journal, { maxSteps, maxRunUsd }: Settings): Outcome | undefined {
-  if (turn.steps >= maxSteps) {
-    return failure('too_many_steps', `The run was stopped after ${maxSteps} steps. Ask the agent to go on.`);
-  }
-  if (turn.usage.costUsd >= maxRunUsd) {
-    return failure('run_budget_reached', `The run was stopped at its spending limit of $${maxRunUsd}.`);
-  }
-  if (failedStepsInARow(journal) >= MAX_FAILED_STEPS) {
-    return failure(
-      'too_many_errors',
-      `The run was stopped after its tools failed ${MAX_FAILED_STEPS} times in a row.`,
-    );
-  }
+  if (turn.steps >= maxSteps) return failed(turn, 'too_many_steps', { steps: maxSteps });
+  if (turn.usage.costUsd >= maxRunUsd) return failed(turn, 'run_budget_reached', { usd: maxRunUsd });
+  if (failedStepsInARow(journal) >= MAX_FAILED_STEPS)
+    return failed(turn, 'too_many_errors', { count: MAX_FAILED_STEPS });
   return undefined;
+}
+
+function failed({ locale }: Turn, code: NoticeCode, params?: Params): Outcome {
+  return failedWith(wordsIn(locale).notice(code, params));
 }

@@ -7,6 +7,7 @@ import {
   toolCallsOf,
 } from '../../model/model.ts';
 import { MINUTE } from '../../platform/clock.ts';
+import { type NoticeCode, wordsIn } from '../../text/words.ts';
 import type { Remedy, Turn } from './head.ts';
 import { type Notice, type Outcome, OVER_BUDGET, type RunError } from './run.ts';
 import type { Settings } from './settings.ts';
@@ -43,10 +44,10 @@ function decideOnReply(
   settings: Settings,
 ): ReplyDecision {
   const ids = toolCallsOf(content).map(({ id }) => id);
-  const cutShort = (code: string, message: string): ReplyDecision =>
+  const cutShort = (code: NoticeCode, detail?: string): ReplyDecision =>
     ids.length === 0 && textOf(content).trim() !== ''
-      ? { kind: 'keep', content: sendable(content), final: true, notice: { code, message } }
-      : fail(code, message);
+      ? { kind: 'keep', content: sendable(content), final: true, notice: wordsIn(turn.locale).notice(code) }
+      : fail(turn, code, detail);
 
   switch (stopReason) {
     case 'end_turn':
@@ -58,22 +59,16 @@ function decideOnReply(
       return { kind: 'keep', content: sendable(content), final: false };
     case 'max_tokens': {
       const again = settings.maxTokens < ROOMY_TOKENS ? tryRemedy('more_room', turn, stopReason) : undefined;
-      return again ?? cutShort('output_too_long', 'The reply hit its length limit.');
+      return again ?? cutShort('output_too_long');
     }
     case 'model_context_window_exceeded':
       return makeRoom(turn);
     case 'schema_enforcement_failed':
       return retryMalformed(turn);
     case 'refusal':
-      return fail(
-        'model_refused',
-        `The model declined this request${refusalCategory ? ` (${refusalCategory})` : ''}.`,
-      );
+      return fail(turn, 'model_refused', refusalCategory);
     default:
-      return cutShort(
-        'unknown_stop_reason',
-        `The model stopped for a reason that is not known here: ${stopReason}.`,
-      );
+      return cutShort('unknown_stop_reason', `The stop reason was ${stopReason}.`);
   }
 }
 
@@ -84,30 +79,28 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
   switch (kind) {
     case 'key_refused':
       return fail(
+        turn,
         'api_key_refused',
-        `The model's provider refused the API key. Check the server's ANTHROPIC_API_KEY, or on Bedrock, the account's access to the model. (${message})`,
+        `Check the server's ANTHROPIC_API_KEY, or on Bedrock, the account's access to the model. (${message})`,
       );
     case 'billing':
-      return fail(
-        'model_billing',
-        `The model provider's account cannot be charged, or has reached its limit. (${message})`,
-      );
+      return fail(turn, 'model_billing', message);
     case 'over_budget':
-      return fail(OVER_BUDGET, message);
+      return { kind: 'fail', error: wordsIn(turn.locale).notice(OVER_BUDGET, error.cap) };
     case 'unknown_model':
       return (
         fallback ??
         (settings.fallbackModel ? tryRemedy('no_fallback', turn, kind) : undefined) ??
-        fail('model_not_found', `The model was not found. Check WAKEFUL_MODEL. (${message})`)
+        fail(turn, 'model_not_found', `Check WAKEFUL_MODEL. (${message})`)
       );
     case 'malformed':
       return retryMalformed(turn);
     case 'too_long':
       return makeRoom(turn);
     case 'stale_thinking':
-      return tryRemedy('drop_thinking', turn, kind) ?? rejected(message);
+      return tryRemedy('drop_thinking', turn, kind) ?? fail(turn, 'model_rejected_request', message);
     case 'rejected':
-      return rejected(message);
+      return fail(turn, 'model_rejected_request', message);
     case 'passing':
     case 'rate_limited': {
       const failures = turn.failures + 1;
@@ -115,7 +108,7 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
         error.retryAfterMs ?? Math.round(settings.retryBaseMs * 2 ** turn.failures * (0.75 + jitter / 2));
       if (failures >= MAX_FAILURES || waitMs > MAX_WAIT_MS) {
         const code = kind === 'passing' ? 'model_unavailable' : 'model_rate_limited';
-        return fail(code, `The model is not available. Try again later. (${message})`);
+        return fail(turn, code, message);
       }
       const remedy = failures >= FAILURES_BEFORE_FALLBACK ? fallback?.remedy : undefined;
       return { kind: 'retry', reason: kind, waitMs, remedy };
@@ -144,24 +137,17 @@ function tryRemedy(
 }
 
 function makeRoom(turn: Turn): ReplyDecision {
-  return (
-    tryRemedy('make_room', turn, 'context_full') ??
-    fail('context_full', "The request does not fit in the model's context.")
-  );
+  return tryRemedy('make_room', turn, 'context_full') ?? fail(turn, 'context_full');
 }
 
 function retryMalformed(turn: Turn): ReplyDecision {
   if (turn.failures < FAILURES_BEFORE_FALLBACK)
     return { kind: 'retry', reason: 'malformed_reply', waitMs: 0 };
-  return fail('model_malformed_reply', 'The model kept making malformed tool calls. None of them was run.');
+  return fail(turn, 'model_malformed_reply');
 }
 
-function rejected(message: string): ReplyDecision {
-  return fail('model_rejected_request', `The model's provider rejected the request. (${message})`);
-}
-
-function fail(code: string, message: string): ReplyDecision {
-  return { kind: 'fail', error: { code, message } };
+function fail({ locale }: Turn, code: NoticeCode, detail?: string): ReplyDecision {
+  return { kind: 'fail', error: { ...wordsIn(locale).notice(code), detail } };
 }
 
 /** The API writes blank text and closing thoughts, but takes neither back. The newest thinking may be left out. */

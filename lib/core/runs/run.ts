@@ -18,7 +18,28 @@ export const Notice = z.object({
 });
 export type Notice = z.infer<typeof Notice>;
 
-export const RunError = z.object({ code: z.string(), message: z.string() });
+/**
+ * A notice's parameters after a forget, given its text before and after. They go as a whole if anything goes from the
+ * text or from them, so that no client words the notice with a gap in it.
+ */
+export function paramsLeft(
+  params: Notice['params'],
+  { before, after }: { before: string; after: string },
+  scrub: (text: string) => string,
+): Pick<Notice, 'params'> {
+  if (!params) return {};
+  const unquoted = Object.values(params).flatMap((one) =>
+    typeof one === 'string' && !before.includes(one) ? one : [],
+  );
+  const isTouched = unquoted.filter((one) => scrub(one) !== one).length > 0;
+  return { params: isTouched || before !== after ? undefined : params };
+}
+
+/** Why a run failed. Its `params` hold no text of the user's or the model's. */
+export const RunError = Notice.extend({
+  /** What only an operator can use, in English, such as the provider's own error. */
+  detail: z.string().optional(),
+});
 export type RunError = z.infer<typeof RunError>;
 
 /** The code of a run that a spending cap stopped. The user is told of the cap once, and not of each run. */
@@ -30,6 +51,10 @@ export const Outcome = z.discriminatedUnion('status', [
   z.object({ status: z.literal('failed'), error: RunError }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;
+
+export function failedWith(error: RunError): Outcome {
+  return { status: 'failed', error };
+}
 
 export function failure(code: string, message: string): Outcome {
   return { status: 'failed', error: { code, message } };

@@ -79,7 +79,7 @@ export async function actOnSchedule(
       when(scheduledAt),
       status,
       count > 1 ? `${count} times` : '',
-      reason ?? error?.message ?? '',
+      reason ?? [error?.message, error?.detail].join(' ').trim(),
     ]);
     return print(options, { ...found, runs }, [
       ...columns([row(found)]),

@@ -1,13 +1,14 @@
 import { findAgent } from '../../core/accounts/agents.ts';
-import { describeTime, instantOf, wallTime } from '../../core/accounts/local-time.ts';
+import { instantOf, wallTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { putLapse } from '../../core/runs/lapses.ts';
-import { DAY, HOUR, MINUTE, SECOND } from '../../platform/clock.ts';
+import { DAY, HOUR, SECOND } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove, type Stored } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { type Locale, wordsIn } from '../../text/words.ts';
 import type { Draft } from './edit.ts';
 import { notice, recorded, started, withLastRunSettled } from './occurrences.ts';
 import { hasMoved, type Schedule, ScheduleRecord } from './schedule.ts';
@@ -30,17 +31,14 @@ export const fireSchedule = whenDue(ScheduleRecord, fire, { onSetback: rearm });
 
 function fire(user: UserScope, { key }: Stored<Schedule>): Promise<void> {
   return untilUncontended(async () => {
-    const [stored, { timezone }] = await Promise.all([
-      user.records.get(ScheduleRecord, key),
-      readProfile(user),
-    ]);
+    const [stored, profile] = await Promise.all([user.records.get(ScheduleRecord, key), readProfile(user)]);
     const armed = stored?.value.nextRunAt ?? null;
     if (!stored || armed === null || armed > user.clock.now() + EARLY_MS) return undefined;
     if (!(await findAgent(user, stored.value.agent))) return void (await user.records.commit([remove(key)]));
 
-    const { writes, history = [] } = await (hasMoved(stored.value, timezone)
-      ? draftMove(user, stored, timezone)
-      : draftFiring(user, stored, armed, timezone));
+    const { writes, history = [] } = await (hasMoved(stored.value, profile.timezone)
+      ? draftMove(user, stored, profile.timezone)
+      : draftFiring(user, stored, armed, profile));
     if (!(await user.records.commit(writes)).ok) return CONTENDED;
     // Only the delivery that claimed an occurrence reports it, because a metric counts these lines.
     for (const { status, count, at, scheduledAt } of history)
@@ -53,17 +51,19 @@ async function draftFiring(
   user: UserScope,
   stored: Stored<Schedule>,
   armed: number,
-  zone: string,
+  locale: Locale,
 ): Promise<Draft> {
+  const zone = locale.timezone;
   const now = Math.max(armed, user.clock.now());
   let draft = await withLastRunSettled(user, stored.value);
-  const { timing, lateMs, active, restUntil } = draft.schedule;
+  const { timing, active, restUntil } = draft.schedule;
   const { missed, latest } = occurrencesDue(draft.schedule, armed, now, zone);
   if (missed > 0)
     draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, count: missed, reason: 'late' });
   if (latest === undefined && timing.kind === 'at') {
-    const late = `"${draft.schedule.name}" was set for ${describeTime(armed, zone)}, and was missed: the server was not running within ${lateMs / MINUTE} minutes of that.`;
-    draft.writes.push(notice(user, draft.schedule, late), putLapse(user, draft.schedule.agent));
+    const { kind, name, agent } = draft.schedule;
+    const late = wordsIn(locale).notice('schedule_missed', { kind, name, at: new Date(armed) });
+    draft.writes.push(notice(user, draft.schedule, late), putLapse(user, agent));
   }
 
   // If the clock was slow for a while, the series may have been armed again from before its last run.
@@ -130,8 +130,7 @@ export async function draftRunNow(user: UserScope, stored: Stored<Schedule>): Pr
     withLastRunSettled(user, stored.value),
     readProfile(user),
   ]);
-  if (settled.schedule.active)
-    throw new Fault('illegal_transition', `"${stored.value.name}" is running already.`);
+  if (settled.schedule.active) throw new Fault('illegal_transition', 'That schedule is running already.');
   const { schedule, writes } = started(
     user,
     settled,

@@ -1,15 +1,31 @@
 import { describeTime } from '../../core/accounts/local-time.ts';
-import { post } from '../../core/outbox/outbox.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
+import { post, postNotice } from '../../core/outbox/outbox.ts';
 import { wakeAgent } from '../../core/runs/background.ts';
 import { keys } from '../../core/runs/keys.ts';
 import { type RunKind, WAKE } from '../../core/runs/kinds.ts';
-import { failure, hasEnded, type Outcome, OVER_BUDGET, outcomeOf, RunRecord } from '../../core/runs/run.ts';
+import {
+  failedWith,
+  hasEnded,
+  type Notice,
+  type Outcome,
+  OVER_BUDGET,
+  outcomeOf,
+  RunRecord,
+} from '../../core/runs/run.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { sortable } from '../../platform/ids.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Draft } from './edit.ts';
-import { historyOf, type Occurrence, OccurrenceRecord, putOccurrence, type Schedule } from './schedule.ts';
+import {
+  historyOf,
+  labelsOf,
+  type Occurrence,
+  OccurrenceRecord,
+  putOccurrence,
+  type Schedule,
+} from './schedule.ts';
 
 export const SCHEDULED: RunKind = { ...WAKE, name: 'schedule' };
 
@@ -23,13 +39,16 @@ export function started(
   when: Pick<Occurrence, 'scheduledAt'> & Partial<Occurrence>,
   zone: string,
 ): Draft {
-  const { id, agent, session, name, kind, text, trust, occurrences } = draft.schedule;
+  const { id, agent, session, name, kind, text, links, occurrences } = draft.schedule;
+  const { text: trust, name: nameTrust } = labelsOf(draft.schedule);
   if (kind === 'reminder') {
-    const message = post(user, { agent, session, kind, text, trust, scheduleId: id, wanted: true });
+    const message = post(user, { agent, session, kind, text, trust, scheduleId: id, wanted: true }, links);
     return recorded(user, { ...draft, writes: [...draft.writes, message] }, { ...when, status: 'delivered' });
   }
 
-  const prompt = `Your schedule "${name}" is due, for ${describeTime(when.scheduledAt, zone)}. It says:\n\n${text}`;
+  // A labelled name is left out, so that it does not taint the owner's own instruction.
+  const called = trust === 'trusted' && nameTrust === 'untrusted' ? id : `"${name}"`;
+  const prompt = `Your schedule ${called} is due, for ${describeTime(when.scheduledAt, zone)}. It says:\n\n${text}`;
   const number = occurrences + 1;
   const { runId, writes } = wakeAgent(
     user,
@@ -73,7 +92,7 @@ export async function withLastRunSettled(user: UserScope, schedule: Schedule): P
   if (!schedule.active) return { schedule, writes: [] };
   const run = (await user.records.get(RunRecord, keys.run(schedule.active.runId)))?.value;
   if (run && !hasEnded(run)) return { schedule, writes: [] };
-  return settled(user, schedule, run ? outcomeOf(run) : failure('lost', 'Its run is gone.'));
+  return settled(user, schedule, run ? outcomeOf(run) : failedWith((await wordsFor(user)).notice('lost')));
 }
 
 /** Records the outcome of the run that was under way. */
@@ -88,18 +107,17 @@ export async function settled(user: UserScope, before: Schedule, outcome: Outcom
   const writes = occurrence
     ? [putOccurrence(user, before, { ...occurrence.value, status: outcome.status, error })]
     : [];
-  if (error && timing.kind === 'at') writes.push(notice(user, before, `"${name}" failed. ${error.message}`));
-  else if (error && error.code !== OVER_BUDGET && failures === FAILURES_BEFORE_NOTICE)
-    writes.push(
-      notice(
-        user,
-        before,
-        `"${name}" has failed ${failures} times in a row, and will be tried less often until it works. ${error.message}`,
-      ),
-    );
+  const isOneOff = timing.kind === 'at';
+  if (error && (isOneOff || (error.code !== OVER_BUDGET && failures === FAILURES_BEFORE_NOTICE))) {
+    const params = { name, count: failures, error: error.code, reason: error.message };
+    const told = (await wordsFor(user)).notice(isOneOff ? 'schedule_failed' : 'schedule_failing', params);
+    writes.push(notice(user, before, told));
+  }
   return { schedule: { ...before, active: null, failures, restUntil }, writes };
 }
 
-export function notice(user: UserScope, { id, agent, session, trust }: Schedule, text: string): Write {
-  return post(user, { agent, session, kind: 'notice', text, trust, scheduleId: id });
+/** A notice quotes only the schedule's name, so it has that label. */
+export function notice(user: UserScope, schedule: Schedule, told: Notice): Write {
+  const { id: scheduleId, agent, session } = schedule;
+  return postNotice(user, { agent, session, trust: labelsOf(schedule).name, scheduleId }, told);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { RunError } from '../../core/runs/run.ts';
-import { Trust } from '../../core/workspace/labels.ts';
+import { leastTrusted, Trust } from '../../core/workspace/labels.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { DAY } from '../../platform/clock.ts';
 import { sortable } from '../../platform/ids.ts';
@@ -24,7 +24,12 @@ export const Schedule = z.object({
   /** A `message` is a prompt for a run. A `reminder` is delivered as it is. */
   kind: z.enum(['message', 'reminder']),
   text: z.string(),
+  /** The lower of the name's label and the text's. */
   trust: Trust,
+  /** Absent if both have the label in `trust`. */
+  labels: z.object({ name: Trust, text: Trust }).optional(),
+  /** The addresses in a labelled text that the owner, a search or a page gave. They are delivered as live links. */
+  links: z.array(z.string()).optional(),
   enabled: z.boolean(),
   /** An occurrence that is later than this is missed. */
   lateMs: z.number(),
@@ -71,6 +76,17 @@ export function isSpent({ timing, nextRunAt, active, enabled }: Schedule): boole
   return timing.kind === 'at' && enabled && nextRunAt === null && !active;
 }
 
+type Labels = NonNullable<Schedule['labels']>;
+
+export const labelsOf = ({ labels, trust }: Schedule): Labels => labels ?? { name: trust, text: trust };
+
+export function labelled(labels: Labels): Pick<Schedule, 'trust' | 'labels'> {
+  return {
+    trust: leastTrusted([labels.name, labels.text]),
+    labels: labels.name === labels.text ? undefined : labels,
+  };
+}
+
 /** A cron schedule with no zone of its own follows the user's. */
 export function hasMoved({ timing, zone }: Schedule, userZone: string): boolean {
   return timing.kind === 'cron' && !timing.tz && zone !== userZone;
@@ -106,5 +122,12 @@ function scrubbedSchedule(schedule: Schedule, scrub: Scrub): Schedule | undefine
   const text = marked === schedule.text ? marked : withoutMarks(marked);
   if (text === '') return undefined;
   const isRenamed = schedule.name === nameFor(schedule.text) || scrub(schedule.name) !== schedule.name;
-  return { ...schedule, text, name: isRenamed ? nameFor(text) : schedule.name };
+  const name = isRenamed ? nameFor(text) : schedule.name;
+  const { text: label } = labelsOf(schedule);
+  return {
+    ...schedule,
+    ...{ text, name },
+    ...(name !== schedule.name && schedule.labels && labelled({ name: label, text: label })),
+    ...(schedule.links && { links: schedule.links.filter((link) => text.includes(link)) }),
+  };
 }

@@ -5,7 +5,7 @@ import { errorFields } from '../../platform/log.ts';
 import { put, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { slugOf } from '../../text/text.ts';
-import { isSpent, keptUntil, liveOf, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
+import { isSpent, keptUntil, labelsOf, liveOf, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
 
 export function liveSchedules(user: UserScope, agent: string): Promise<Stored<Schedule>[]> {
   return user.records.list(ScheduleRecord, { prefix: liveOf(agent) });
@@ -13,8 +13,8 @@ export function liveSchedules(user: UserScope, agent: string): Promise<Stored<Sc
 
 /** What the agent is told to do by its unlabelled schedules. A paused one counts, since it can be resumed at a tap. */
 export async function scheduleTexts({ user, agent }: AgentContext): Promise<string[]> {
-  return (await liveSchedules(user, agent)).flatMap(({ value: { kind, trust, text } }) =>
-    kind === 'message' && trust === 'trusted' ? text : [],
+  return (await liveSchedules(user, agent)).flatMap(({ value }) =>
+    value.kind === 'message' && labelsOf(value).text === 'trusted' ? value.text : [],
   );
 }
 

@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { post } from '../../core/outbox/outbox.ts';
+import { agentName } from '../../core/accounts/agent-name.ts';
+import { postNotice } from '../../core/outbox/outbox.ts';
 import { onOneLine } from '../../core/runs/call-in-words.ts';
+import type { Notice } from '../../core/runs/run.ts';
 import { defineTool, refusal, type ToolContext } from '../../core/runs/tool.ts';
 import type { Trust } from '../../core/workspace/labels.ts';
 import { isFault } from '../../platform/fault.ts';
@@ -66,7 +68,7 @@ export const requestService = defineTool({
     return {
       content:
         "The user has been sent a message that points to the form in the app's Settings. Your briefing will list the service once they add it.",
-      writes: putRequest(context, wish, requests),
+      writes: await putRequest(context, wish, requests),
     };
   },
 });
@@ -113,7 +115,7 @@ function whyFull(requests: Requests): string | undefined {
 }
 
 /** A request that names a key takes the place of an open one for the same origin that names none. */
-function putRequest(context: ToolContext, wish: Wish, requests: Requests): Write[] {
+async function putRequest(context: ToolContext, wish: Wish, requests: Requests): Promise<Write[]> {
   const { user, agent, origin, kind, runId } = context;
   const id = derivedId(wish.origin, wish.secret?.name ?? '');
   const request = { ...wish, id, agent, status: 'open' as const, createdAt: user.clock.now() };
@@ -121,34 +123,32 @@ function putRequest(context: ToolContext, wish: Wish, requests: Requests): Write
     ({ value }) => value.origin === wish.origin && value.status === 'open' && !value.secret,
   );
   const expect = unchanged(requests.find(({ value }) => value.id === id));
-  const text = wording(request, origin.replyTo.agent);
   return [
     put(RequestRecord, requestsOf(agent) + id, request, { expect }),
     ...vaguer.map((stored) => putStatus(stored, 'closed')),
-    post(user, {
-      ...origin.replyTo,
-      kind: 'notice',
-      text,
-      trust: wish.trust,
-      runId,
-      wanted: !kind.background,
-    }),
+    postNotice(
+      user,
+      { ...origin.replyTo, trust: wish.trust, runId, wanted: !kind.background },
+      await noticeOf(wish, context),
+    ),
   ];
 }
 
-function wording({ agent, origin, access, secret, why, trust }: ServiceRequest, speaker: string): string {
+async function noticeOf(
+  { origin, access, secret, why, trust }: Wish,
+  { agent, origin: { replyTo }, workspace, words }: ToolContext,
+): Promise<Notice> {
   const { host } = new URL(origin);
-  const wish = access === 'read' ? `read from ${host}` : `read from ${host} and make changes there`;
-  const settings = agent === speaker ? 'Settings' : `the Settings of the agent "${agent}"`;
-  return [
-    why
-      ? `May I ${wish}? My reason: ${why}`
-      : `A program that I ran tried to reach ${host}, which you have not allowed. Nothing was sent.`,
-    `To allow or decline it, open ${settings} in the app.${
-      secret ? ' Type your key into the form there, and never into a chat.' : ''
-    }`,
-    ...(trust === 'untrusted'
-      ? ['I had read text from outside before I asked, so make sure that you know this address.']
-      : []),
-  ].join('\n\n');
+  const notice = why
+    ? words.notice('service_wanted', { host, access, why })
+    : words.notice('service_tried', { host });
+  const paragraphs = [
+    notice.message,
+    agent === replyTo.agent
+      ? words.say('service.where')
+      : words.say('service.where_other', { name: await agentName(workspace, words) }),
+    ...(secret ? [words.say('service.key')] : []),
+    ...(trust === 'untrusted' ? [words.say('service.check_address')] : []),
+  ];
+  return { ...notice, message: paragraphs.join('\n\n') };
 }

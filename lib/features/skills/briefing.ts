@@ -36,7 +36,7 @@ export async function invoke(
   if (!file) {
     const message = `The skill "${skill.name}" cannot be used. ${skill.problems[0] ?? ''}`;
     return {
-      notices: [{ code: 'skill_unavailable', message }],
+      notices: [context.words.notice('skill_unavailable', { name: skill.name, status: skill.status })],
       notes: [{ text: message, trust: 'trusted' }],
     };
   }

@@ -39,7 +39,8 @@ export async function* smoke(client: Client, { timers }: { timers: boolean }): A
         run = await client.call('GET /v1/runs/{id}', { id, query: { wait: 20 } });
         return run.status !== 'queued' && run.status !== 'running';
       });
-      if (run?.status !== 'succeeded') throw new Error(run?.error?.message);
+      if (run?.status !== 'succeeded')
+        throw new Error([run?.error?.message, run?.error?.detail].join(' ').trim());
     });
     yield await check('stream', async () => {
       if (!run) throw new Error('There was no run.');

@@ -76,7 +76,7 @@ describe('stop reasons', () => {
 
     expect(await alice.ended(run)).toMatchObject({
       reply: null,
-      error: { code: 'model_refused', message: expect.stringContaining('cyber') },
+      error: { code: 'model_refused', detail: 'cyber' },
     });
     expect(shownText(await alice.events(run))).toBe('');
     expect(await alice.read('a.md')).toBeUndefined();
@@ -206,7 +206,9 @@ describe('errors', () => {
     const run = await world.alice.ask('My name is Alice');
     expect(run.error).toEqual({
       code: 'api_key_refused',
-      message: expect.stringContaining('refused the API key'),
+      message: expect.stringContaining('does not accept this service’s key'),
+      params: {},
+      detail: expect.stringContaining('ANTHROPIC_API_KEY'),
     });
     expect(JSON.stringify([run, world.logs])).not.toContain('sk-wrong');
 

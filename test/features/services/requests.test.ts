@@ -55,7 +55,7 @@ test('the agent asks once, the owner is told in words, and adding the service cl
   const [, again] = await resultsFor(world, ask(), ask(), ask({ variable: 'WEATHER_APP', in: 'X-App' }));
   expect(again).toContain('asked already');
   expect((await alice.inbox())[0]).toBe(
-    'May I read from api.weather.example? My reason: For the forecast.\n\nTo allow or decline it, open Settings in the app. Type your key into the form there, and never into a chat.',
+    'May I read from api.weather.example? My reason: For the forecast.\n\nTo allow or decline it, open Settings in the app.\n\nType your key into the form there, and never into a chat.',
   );
   await alice.post(S, {
     id: 'weather',

@@ -5,13 +5,14 @@ import { put, remove, type Stored, unchanged } from '../../../platform/record-ty
 import { CONTENDED, untilUncontended } from '../../../platform/records.ts';
 import type { UserScope } from '../../../platform/user-scope.ts';
 import { MARK } from '../../../text/forgotten.ts';
+import { wordsIn } from '../../../text/words.ts';
 import { filesOf, scrubbed, withNamesScrubbed, wouldChange } from '../../messages/message.ts';
 import { type Head, HeadRecord } from '../../runs/head.ts';
 import { type HistoryMessage, HistoryRecord } from '../../runs/history.ts';
 import { keys, type SessionRef } from '../../runs/keys.ts';
 import { readMailbox } from '../../runs/mailbox.ts';
 import { expiryIn } from '../../runs/origin.ts';
-import { failure, RunRecord } from '../../runs/run.ts';
+import { failedWith, type Notice, paramsLeft, RunRecord } from '../../runs/run.ts';
 import { lastPosition, SessionRecord } from '../../runs/sessions.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import type { Order } from './order.ts';
@@ -19,11 +20,6 @@ import { Scrubber } from './scrub.ts';
 
 /** Events last seven days, and DynamoDB may take a few more to remove them. */
 const EVENTS_LINGER_MS = 14 * DAY;
-
-const INTERRUPTED = failure(
-  'interrupted',
-  'The run was stopped because something was being forgotten. Send it again.',
-);
 
 export async function sessionsOf(user: UserScope, agent: string): Promise<SessionRef[]> {
   const refs: SessionRef[] = [];
@@ -55,7 +51,11 @@ export async function endEpoch(user: UserScope, ref: SessionRef): Promise<void> 
       ...stored.value,
       leaseUntil: null,
       epoch: epoch && { ...epoch, id: user.newId(), length: 0, spoiled: true },
-      turn: turn && { ...turn, outcome: INTERRUPTED, files: undefined },
+      turn: turn && {
+        ...turn,
+        outcome: failedWith(wordsIn(turn.locale).notice('interrupted')),
+        files: undefined,
+      },
     };
     // A new version of the head fences out whoever holds the lease.
     return (
@@ -142,17 +142,28 @@ async function scrubRun(user: UserScope, id: string, scrub: MessageScrub): Promi
   const marked = await untilUncontended(async () => {
     const run = await user.records.get(RunRecord, keys.run(id));
     if (!run) return false;
-    const { message, reply, sentFiles, notices } = run.value;
+    const { message, reply, sentFiles, notices, error } = run.value;
+    const scrubOurs = (text: string) => scrub(text, 'assistant');
     const value = {
       ...run.value,
       message: scrubbed(message, (text) => scrub(text, 'user')),
-      ...(sentFiles && { sentFiles: withNamesScrubbed(sentFiles, (name) => scrub(name, 'assistant')) }),
-      reply: reply && scrub(reply, 'assistant'),
-      notices: notices.map((notice) => ({ ...notice, message: scrub(notice.message, 'assistant') })),
+      ...(sentFiles && { sentFiles: withNamesScrubbed(sentFiles, scrubOurs) }),
+      reply: reply && scrubOurs(reply),
+      notices: notices.map((notice) => scrubbedNotice(notice, scrubOurs)),
+      error: error?.detail ? { ...error, detail: scrubOurs(error.detail) } : error,
     };
     if (isDeepStrictEqual(value, run.value)) return JSON.stringify(value).includes(MARK);
     const options = { expect: unchanged(run), expiresAt: expiryIn(value, user) };
     return (await user.records.commit([put(RunRecord, run.key, value, options)])).ok || CONTENDED;
   });
   if (marked) await user.records.shred(keys.run(id));
+}
+
+function scrubbedNotice(notice: Notice, scrub: (text: string) => string): Notice {
+  const message = scrub(notice.message);
+  return {
+    ...notice,
+    message,
+    ...paramsLeft(notice.params, { before: notice.message, after: message }, scrub),
+  };
 }

@@ -11,6 +11,7 @@ import { addCall, promptTokens } from '../../../model/usage.ts';
 import { MINUTE, pause, SECOND } from '../../../platform/clock.ts';
 import { isOutage } from '../../../platform/fault.ts';
 import { isBackground } from '../../../platform/platform.ts';
+import { wordsIn } from '../../../text/words.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import { loadAttachments } from '../attachments.ts';
 import { budgetGroupRefusal, putShare } from '../budget-group.ts';
@@ -143,7 +144,7 @@ function keep(
   const contextTokens = promptTokens(result.tokens) + result.tokens.outputTokens;
   const silence =
     final && !spoken && !isBackground(lease.ref.session) && textOf(content) === ''
-      ? { code: 'empty_reply', message: 'The model ended without a reply.' }
+      ? wordsIn(turn.locale).notice('empty_reply')
       : undefined;
   const notices = [notice, silence].filter((found) => found !== undefined);
   const calls = toolCallsOf(content).map(({ id, name, input }) => toolEvent(id, name, input));
@@ -179,10 +180,8 @@ function discard(
   if (remedy === 'ask_again')
     entries.push({ kind: 'interruption', note: notes.emptyReply, trust: 'trusted' });
   if (remedy === 'fallback') {
-    notices.push({
-      code: 'fallback_model',
-      message: `${settings.model} is not available; using ${settings.fallbackModel}.`,
-    });
+    const models = { model: settings.model, fallback: settings.fallbackModel ?? '' };
+    notices.push(wordsIn(turn.locale).notice('fallback_model', models));
   }
 
   const remedies = remedy ? [...turn.remedies, remedy] : turn.remedies;

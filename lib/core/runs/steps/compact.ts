@@ -6,12 +6,6 @@ import { gather } from '../hooks.ts';
 import { openingOf } from '../journal.ts';
 import { runContext, type Work } from '../work.ts';
 
-const SHRUNK = {
-  code: 'context_shrunk',
-  message:
-    'The conversation outgrew the context and no summary could be made, so only an outline of its older part is kept.',
-};
-
 /**
  * Moves the conversation into a smaller epoch. The summary and the boundary are one write. Without a summary
  * the boundary stays where it is, unless the model can take no more.
@@ -33,7 +27,10 @@ export async function compact(work: Work, before: Turn): Promise<void> {
   const made = await gather(user, features, (feature) => feature.onCompact?.(context));
   if (signal.aborted) return;
 
-  const notices = [...made.notices, ...(full && !made.summary ? [SHRUNK] : [])];
+  const notices = [
+    ...made.notices,
+    ...(full && !made.summary ? [context.words.notice('context_shrunk')] : []),
+  ];
   const turn: Turn = {
     ...before,
     compaction: made.summary || full ? 'done' : 'failed',

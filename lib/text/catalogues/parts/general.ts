@@ -59,6 +59,61 @@ export const en = {
   'channel.unsure': 'A message may not have reached you here. It is in the app.',
   'channel.file_refused': 'A file could not be sent here. It is in the app.',
   'channel.file_gone': 'A file was deleted before it could be sent here.',
+  'notice.background_failed': 'Something that I was doing in the background failed. {reason}',
+  'notice.interrupted': 'I stopped because something was being forgotten. Please ask me again.',
+  'notice.run_budget_reached':
+    'I stopped at {usd, number, usd}, which is the most that one piece of work may cost.',
+  'notice.context_shrunk':
+    'Our conversation grew too long for me to keep in mind, so I have only an outline of its older part.',
+  'notice.empty_reply': 'I finished without a reply.',
+  'notice.fallback_model': 'My usual model is not available, so I am using another for now.',
+  'notice.output_too_long': 'My answer grew too long, and was cut off.',
+  'notice.unknown_stop_reason': 'My answer broke off, and I do not know why.',
+  'notice.model_refused': 'I cannot help with that request.',
+  'notice.api_key_refused':
+    'I cannot work, because the model’s provider does not accept this service’s key. Please tell whoever runs this service.',
+  'notice.model_billing':
+    'I cannot work, because this service’s account with the model’s provider is out of credit. Please tell whoever runs this service.',
+  'notice.model_not_found':
+    'I cannot work, because the model that I use was not found. Please tell whoever runs this service.',
+  'notice.model_rejected_request': 'The model’s provider turned that request down. Please try again.',
+  'notice.model_unavailable': 'The model that I use is not available. Please try again later.',
+  'notice.model_rate_limited': 'The model that I use is too busy. Please try again later.',
+  'notice.context_full': 'That is more than I can take in at once. Please send it in smaller parts.',
+  'notice.model_malformed_reply':
+    'I kept getting my next step wrong, so I did not take it. Please try again.',
+  'notice.budget_reached':
+    '{cap, select, suspended {Your account has been suspended, so I cannot work.} own {{stops, select, background {I am close to your spending cap of {usd, number, usd} for the {span, select, day {day} other {month}}, so I have stopped background work until {span, select, day {tomorrow} other {next month}}. You can still chat with me.} other {I have reached your spending cap of {usd, number, usd} for the {span, select, day {day} other {month}}, so I cannot work until {span, select, day {tomorrow} other {next month}}.}}} other {{stops, select, background {This service is close to its spending cap for the {span, select, day {day} other {month}}, so I have stopped background work until {span, select, day {tomorrow} other {next month}}. You can still chat with me.} other {This service has reached its spending cap for the {span, select, day {day} other {month}}, so I cannot work until {span, select, day {tomorrow} other {next month}}.}}}}',
+  'notice.skill_unavailable':
+    'I cannot use the skill “{name}”{status, select, broken {, because its file is faulty or you have yet to trust it.} unavailable {, because something that it needs is missing.} other { at the moment.}}',
+  'notice.service_wanted':
+    'May I {access, select, read {read from {host}} other {read from {host} and make changes there}}? My reason: {why}',
+  'notice.service_tried':
+    'A program that I ran tried to reach {host}, which you have not allowed. Nothing was sent.',
+  'service.where': 'To allow or decline it, open Settings in the app.',
+  'service.where_other': 'To allow or decline it, open the Settings of “{name}” in the app.',
+  'service.key': 'Type your key into the form there, and never into a chat.',
+  'service.check_address':
+    'I had read text from outside before I asked, so make sure that you know this address.',
+  'notice.run_expired': 'I was interrupted over a day ago, so I did not go on. Please ask me again.',
+  'notice.too_many_steps': 'I stopped after {steps} steps. Tell me if I should go on.',
+  'notice.too_many_errors': 'I stopped after {count} steps in a row had failed.',
+  'notice.crashed':
+    'I kept breaking down on this, and have given up. The last thing that I tried may have taken effect.',
+  'notice.outcome_unknown': 'I was interrupted in the middle of a step. It may or may not have taken effect.',
+  'notice.conversation_restarted':
+    'I could not go on with our conversation as it was, so I have started again without its earlier messages.',
+  'notice.prompt_truncated':
+    'My file “{path}” is too long for me to keep in mind, so I am missing its middle. You can ask me to shorten it.',
+  'notice.prompt_file_unreadable':
+    '{why, select, labelled {I am not following some lines of my file “{path}”, because they were written after I had read text from outside. Mark the file as trusted, or remove them.} other {I cannot read all of my file “{path}”. Please save it again as plain text, in UTF-8.}}',
+  'notice.lost': 'I lost track of that work.',
+  'notice.schedule_failed': 'Your schedule “{name}” failed. {reason}',
+  'notice.schedule_failing':
+    'Your schedule “{name}” has failed {count} times in a row, so I will try it less often until it works. {reason}',
+  'notice.schedule_missed':
+    'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service was not running then.',
+  'files.attached': '{count, plural, one {Here is “{name}”.} other {Here are # files.}}',
 };
 
 export const hans: Record<keyof typeof en, string> = {
@@ -120,6 +175,50 @@ export const hans: Record<keyof typeof en, string> = {
   'channel.unsure': '有一条消息可能没有送到这里，你可以在应用中查看。',
   'channel.file_refused': '有一个文件无法发到这里，你可以在应用中查看。',
   'channel.file_gone': '有一个文件还没发到这里就被删除了。',
+  'notice.background_failed': '我在后台做的一件事失败了。{reason}',
+  'notice.interrupted': '当时正在清除一些记忆，所以我停下了。请再跟我说一次。',
+  'notice.run_budget_reached': '这件事已花费{usd, number, usd}，达到了单项工作的上限，所以我停下了。',
+  'notice.context_shrunk': '我们的对话太长了，较早的部分我只记得大概。',
+  'notice.empty_reply': '我处理完了，但没有给出回复。',
+  'notice.fallback_model': '我常用的模型暂时不可用，先改用另一个。',
+  'notice.output_too_long': '我的回答太长，被截断了。',
+  'notice.unknown_stop_reason': '我的回答中断了，原因不明。',
+  'notice.model_refused': '这个请求我帮不了。',
+  'notice.api_key_refused': '模型提供方不接受这项服务的密钥，我暂时无法工作。请告知这项服务的管理员。',
+  'notice.model_billing': '这项服务在模型提供方的账户额度已用完，我暂时无法工作。请告知这项服务的管理员。',
+  'notice.model_not_found': '找不到我使用的模型，我暂时无法工作。请告知这项服务的管理员。',
+  'notice.model_rejected_request': '模型提供方拒绝了这次请求，请再试一次。',
+  'notice.model_unavailable': '我使用的模型暂时不可用，请稍后再试。',
+  'notice.model_rate_limited': '我使用的模型现在太忙，请稍后再试。',
+  'notice.context_full': '内容太多，我一次处理不了。请分成几部分发给我。',
+  'notice.model_malformed_reply': '我的下一步操作一再出错，所以没有执行。请再试一次。',
+  'notice.budget_reached':
+    '{cap, select, suspended {你的账户已被停用，我无法工作。} own {{stops, select, background {{span, select, day {今天} other {本月}}的花费已接近你的上限{usd, number, usd}，后台工作暂停到{span, select, day {明天} other {下个月}}。你仍然可以和我聊天。} other {{span, select, day {今天} other {本月}}的花费已达到你的上限{usd, number, usd}，我要到{span, select, day {明天} other {下个月}}才能继续工作。}}} other {{stops, select, background {这项服务{span, select, day {今天} other {本月}}的花费已接近上限，后台工作暂停到{span, select, day {明天} other {下个月}}。你仍然可以和我聊天。} other {这项服务{span, select, day {今天} other {本月}}的花费已达到上限，我要到{span, select, day {明天} other {下个月}}才能继续工作。}}}}',
+  'notice.skill_unavailable':
+    '我用不了技能“{name}”{status, select, broken {，因为它的文件有问题，或你还没有信任它。} unavailable {，因为缺少它需要的东西。} other {。}}',
+  'notice.service_wanted':
+    '我可以{access, select, read {读取} other {读取并修改}} {host} 的内容吗？原因：{why}',
+  'notice.service_tried': '我运行的一个程序想访问 {host}，但你还没有允许。没有发出任何内容。',
+  'service.where': '要允许或拒绝，请打开应用的设置。',
+  'service.where_other': '要允许或拒绝，请在应用中打开“{name}”的设置。',
+  'service.key': '请把密钥填在那里的表单中，不要发到聊天里。',
+  'service.check_address': '我在提出请求之前读过外部内容，所以请确认你认识这个地址。',
+  'notice.run_expired': '这件事中断已超过一天，所以我没有继续。请再跟我说一次。',
+  'notice.too_many_steps': '我做了{steps}步后先停下了。需要我继续的话，请告诉我。',
+  'notice.too_many_errors': '连续{count}步都失败了，所以我停下了。',
+  'notice.crashed': '处理这件事时我一再出故障，只好放弃。我最后尝试的那一步可能已经生效。',
+  'notice.outcome_unknown': '我有一步操作做到一半被打断了，不确定是否已经生效。',
+  'notice.conversation_restarted': '原来的对话无法继续，所以我不带之前的消息重新开始了。',
+  'notice.prompt_truncated': '我的文件“{path}”太长，中间的部分我看不到。你可以让我把它精简一下。',
+  'notice.prompt_file_unreadable':
+    '{why, select, labelled {我的文件“{path}”里有几行是在我读过外部内容之后写的，所以我没有照着做。请把文件标记为可信，或删掉这几行。} other {我无法完整读取我的文件“{path}”。请用 UTF-8 纯文本重新保存。}}',
+  'notice.lost': '这项工作的记录丢失了。',
+  'notice.schedule_failed': '你的定时任务“{name}”失败了。{reason}',
+  'notice.schedule_failing':
+    '你的定时任务“{name}”已连续失败{count}次，在恢复正常之前，我会减少尝试的次数。{reason}',
+  'notice.schedule_missed':
+    '你设在{at, date, moment}的{kind, select, reminder {提醒} other {定时任务}}“{name}”错过了，因为当时这项服务没有运行。',
+  'files.attached': '{count, plural, =1 {这是“{name}”。} other {这是给你的#个文件。}}',
 };
 
 export const hant: Record<keyof typeof en, string> = {
@@ -181,4 +280,48 @@ export const hant: Record<keyof typeof en, string> = {
   'channel.unsure': '有一則訊息可能沒有送到這裡，你可以在應用程式中查看。',
   'channel.file_refused': '有一個檔案無法傳到這裡，你可以在應用程式中查看。',
   'channel.file_gone': '有一個檔案還沒傳到這裡就被刪除了。',
+  'notice.background_failed': '我在背景處理的一件事失敗了。{reason}',
+  'notice.interrupted': '當時正在清除一些記憶，所以我停下了。請再跟我說一次。',
+  'notice.run_budget_reached': '這件事已花費{usd, number, usd}，達到了單項工作的上限，所以我停下了。',
+  'notice.context_shrunk': '我們的對話太長了，較早的部分我只記得大概。',
+  'notice.empty_reply': '我處理完了，但沒有給出回覆。',
+  'notice.fallback_model': '我常用的模型暫時無法使用，先改用另一個。',
+  'notice.output_too_long': '我的回答太長，被截斷了。',
+  'notice.unknown_stop_reason': '我的回答中斷了，原因不明。',
+  'notice.model_refused': '這個請求我無法協助。',
+  'notice.api_key_refused': '模型供應商不接受這項服務的金鑰，我暫時無法工作。請告知這項服務的管理員。',
+  'notice.model_billing': '這項服務在模型供應商的帳戶額度已用完，我暫時無法工作。請告知這項服務的管理員。',
+  'notice.model_not_found': '找不到我使用的模型，我暫時無法工作。請告知這項服務的管理員。',
+  'notice.model_rejected_request': '模型供應商拒絕了這次請求，請再試一次。',
+  'notice.model_unavailable': '我使用的模型暫時無法使用，請稍後再試。',
+  'notice.model_rate_limited': '我使用的模型現在太忙，請稍後再試。',
+  'notice.context_full': '內容太多，我一次處理不了。請分成幾部分傳給我。',
+  'notice.model_malformed_reply': '我的下一步操作一再出錯，所以沒有執行。請再試一次。',
+  'notice.budget_reached':
+    '{cap, select, suspended {你的帳戶已被停用，我無法工作。} own {{stops, select, background {{span, select, day {今天} other {本月}}的花費已接近你的上限{usd, number, usd}，背景工作暫停到{span, select, day {明天} other {下個月}}。你仍然可以和我聊天。} other {{span, select, day {今天} other {本月}}的花費已達到你的上限{usd, number, usd}，我要到{span, select, day {明天} other {下個月}}才能繼續工作。}}} other {{stops, select, background {這項服務{span, select, day {今天} other {本月}}的花費已接近上限，背景工作暫停到{span, select, day {明天} other {下個月}}。你仍然可以和我聊天。} other {這項服務{span, select, day {今天} other {本月}}的花費已達到上限，我要到{span, select, day {明天} other {下個月}}才能繼續工作。}}}}',
+  'notice.skill_unavailable':
+    '我無法使用技能「{name}」{status, select, broken {，因為它的檔案有問題，或你還沒有信任它。} unavailable {，因為缺少它需要的東西。} other {。}}',
+  'notice.service_wanted':
+    '我可以{access, select, read {讀取} other {讀取並修改}} {host} 的內容嗎？原因：{why}',
+  'notice.service_tried': '我執行的一個程式想連到 {host}，但你還沒有允許。沒有送出任何內容。',
+  'service.where': '要允許或拒絕，請開啟應用程式的設定。',
+  'service.where_other': '要允許或拒絕，請在應用程式中開啟「{name}」的設定。',
+  'service.key': '請把金鑰填在那裡的表單中，不要傳到聊天裡。',
+  'service.check_address': '我在提出請求之前讀過外部內容，所以請確認你認得這個網址。',
+  'notice.run_expired': '這件事中斷已超過一天，所以我沒有繼續。請再跟我說一次。',
+  'notice.too_many_steps': '我做了{steps}個步驟後先停下了。需要我繼續的話，請告訴我。',
+  'notice.too_many_errors': '連續{count}個步驟都失敗了，所以我停下了。',
+  'notice.crashed': '處理這件事時我一再出狀況，只好放棄。我最後嘗試的那一步可能已經生效。',
+  'notice.outcome_unknown': '我有一個步驟做到一半被中斷了，不確定是否已經生效。',
+  'notice.conversation_restarted': '原來的對話無法繼續，所以我不帶先前的訊息重新開始了。',
+  'notice.prompt_truncated': '我的檔案「{path}」太長，中間的部分我看不到。你可以請我把它精簡一下。',
+  'notice.prompt_file_unreadable':
+    '{why, select, labelled {我的檔案「{path}」裡有幾行是在我讀過外部內容之後寫的，所以我沒有照著做。請把檔案標示為可信任，或刪除這幾行。} other {我無法完整讀取我的檔案「{path}」。請用 UTF-8 純文字重新儲存。}}',
+  'notice.lost': '這項工作的紀錄遺失了。',
+  'notice.schedule_failed': '你的排程「{name}」失敗了。{reason}',
+  'notice.schedule_failing':
+    '你的排程「{name}」已連續失敗{count}次，在恢復正常之前，我會減少嘗試的次數。{reason}',
+  'notice.schedule_missed':
+    '你設在{at, date, moment}的{kind, select, reminder {提醒} other {排程}}「{name}」錯過了，因為當時這項服務沒有運作。',
+  'files.attached': '{count, plural, =1 {這是「{name}」。} other {這是給你的#個檔案。}}',
 };
