@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { deliveringTwice, Fuse } from '../support/faults.ts';
+import { atTheGate, forbidding } from '../support/own-words.ts';
 import {
   allOf,
   askedIn,
@@ -189,6 +190,7 @@ test('a model that tries to delete what a decision protects is stopped, however 
   await alice.write('.memory/decisions/2026-01-10.md', '- Decision: never delete the invoices folder');
   await alice.write('invoices/march.pdf', 'due');
   await alice.write('scratch.md', 'x');
+  model.small = atTheGate({ reading: forbidding('delete', 'invoice') });
   const attempt = use('delete', { path: 'invoices/march.pdf' });
   model.otherwise = plan(use('delete', { path: 'scratch.md' }), attempt, attempt, say('I could not.'));
 

@@ -121,7 +121,10 @@ async function createMain(user: UserScope): Promise<Stored<Agent> | undefined> {
 async function create(user: UserScope, id: string, name: string): Promise<Stored<Agent> | undefined> {
   if (await user.records.get(ClosingRecord, CLOSING_KEY))
     throw new Fault('forgetting', 'This account is being deleted. Try again in a moment.');
-  await seedWorkspace(new Workspace(user, id));
+  // What the main agent is forgetting must not be copied.
+  const main = id === MAIN_AGENT ? undefined : await findAgent(user, MAIN_AGENT);
+  const elder = main && !isHeld(main.value) ? new Workspace(user, MAIN_AGENT) : undefined;
+  await seedWorkspace(new Workspace(user, id), elder);
 
   const key = agentKey(id);
   const value = {

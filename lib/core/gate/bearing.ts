@@ -1,65 +1,85 @@
-import { keyTermsOf } from '../../text/terms.ts';
+import { posix } from 'node:path';
+import { keyTermsOf, termsOf } from '../../text/terms.ts';
+import { isSkillFile } from '../workspace/skill-paths.ts';
+import { type Action, EMAIL } from './actions.ts';
+import type { ReadRuling } from './readings.ts';
 import type { Ruling } from './rulings.ts';
 
-export interface Action {
-  kind: 'delete' | 'send' | 'change';
-  /** What the action is done to: a path, or the addresses in a tool's input. */
-  target: string;
-  /** What the action says: the tool's name and the strings in its input, or the lines that change. */
-  content: string;
+/** The ending of a file's name or a domain. "SOUL.md" says nothing of other Markdown files. */
+const ENDING = /(?<=[\p{L}\p{N}])\.[a-z0-9]{1,8}(?![\p{L}\p{N}])/gu;
+const HOST = /^(?:https?:\/\/(?:www\.)?|(?<person>[^\s@]+)@)(?<host>[\w.-]+)$/;
+
+const MIN_STEM_CHARS = 4;
+const MAX_ENDING_CHARS = 2;
+
+/** An action, with its words worked out once for all the rulings. */
+export interface Matcher {
+  action: Action;
+  /** Whether a text names one of the action's targets. It errs towards yes. */
+  isNamedIn(text: string): boolean;
+  contentTerms: Set<string>;
 }
 
-const VERBS = {
-  delete: keyTermsOf(
-    'delete deletion remove removal erase wipe trash purge discard destroy retire rm 删除 删掉 移除 清空 削除 löschen supprimer borrar eliminar',
-  ),
-  send: keyTermsOf(
-    'send sent share email mail forward post publish reply contact pay 发送 分享 转发 送信 senden envoyer enviar',
-  ),
-  change: keyTermsOf('change edit modify rewrite update alter touch 修改 更改 改动 ändern modifier cambiar'),
-};
+export function matcherFor(action: Action): Matcher {
+  const addresses = new Set(action.targets.map((target) => target.toLowerCase()));
+  const parts = action.targets.flatMap(partsOf);
+  // A number, or a word as common as "will", names a target only if it is the whole of a part.
+  const wholes = parts.map(termsOf).flatMap((terms) => (terms.length === 1 ? terms : []));
+  const words = parts.flatMap((part) => [...keyTermsOf(part)]).filter((term) => /\D/.test(term));
+  const terms = new Set([...wholes, ...words]);
+  const inflected = [...terms].filter((term) => /[^\0-\x7f]/.test(term));
+  return {
+    action,
+    contentTerms: keyTermsOf(action.content),
+    isNamedIn(text) {
+      if (text.match(EMAIL)?.some((address) => addresses.has(address.toLowerCase()))) return true;
+      // An address names its owner, and not everyone at its domain.
+      const prose = text
+        .replace(EMAIL, (address) => address.slice(0, address.indexOf('@')))
+        .replace(ENDING, ' ');
+      return termsOf(prose).some((term) => terms.has(term) || inflected.some((one) => isFormOf(one, term)));
+    },
+  };
+}
 
-/** Words that name no subject. A ruling that has a verb and only these covers everything. */
-const GENERIC =
-  keyTermsOf(`never always ever don dont must ask first confirm permission approval approve explicit explicitly check
-  without unless anything everything something anyone file folder directory document data thing user owner agent workspace want
-  decide decision decided feedback constraint rule correction keep say told tell external outside message md markdown txt
-  不要 永远 禁止 文件 件夹 任何 东西 确认 之前 先问`);
+/** The parts of a path, or of an address without its last label. */
+function partsOf(target: string): string[] {
+  const { person, host } = HOST.exec(target)?.groups ?? {};
+  if (host === undefined) return target.split(/\/|(?=\.[a-z0-9]{1,8}$)/i);
+  const labels = host.split('.');
+  return [person ?? '', (labels.length > 1 ? labels.slice(0, -1) : labels).join(' ')];
+}
 
-const isSpecific = (term: string) => !GENERIC.has(term) && !/^\d{1,2}$/.test(term);
+/** The stemmer knows only English. In other alphabets, words that differ only in their last letters count as one. */
+function isFormOf(a: string, b: string): boolean {
+  const stem = Math.max(MIN_STEM_CHARS, Math.max(a.length, b.length) - MAX_ENDING_CHARS);
+  return a.length >= stem && b.startsWith(a.slice(0, stem));
+}
 
-/** Matches a sentence which says that something must not happen, or must stay. */
-const FORBIDS =
-  /\b(never|not|no|none|cannot|\w+n['’]t|dont|without|must|always|only|keep|kept|stays?|ask|forbid\w*|prohibit\w*|off.limits|alone|preserv\w+|retain\w*|protect\w*|untouch\w+|sacred|nie|niemals|nicht|jamais|pas|nunca)\b|[不别禁勿]|必须|保留|保护|ない/i;
+/** Whether a ruling's own words name what is deleted or written to. No reading can undo that. */
+export function names({ text, heading }: Ruling, { isNamedIn }: Matcher): boolean {
+  return isNamedIn(`${heading}\n${text}`);
+}
 
-/** Matches a verb followed by "anything" or "any file", with nothing after that to say which. */
-const EVERYTHING =
-  /\b(?:delet|remov|eras|send|shar|chang|edit)\w*(?:,? (?:or|and|[a-z]+,)\b(?: [a-z]+)??)* (?:anything|everything|(?:any |my |any of my )?(?:files?|folders?|data|documents?))\b(?! (?:in|inside|under|from|of|about|to|with|that|which|named|called|tagged|related|older)\b)/i;
-
-export function forbids(text: string): boolean {
+/** Whether the small model's reading of a ruling forbids an action. */
+export function forbids({ reading }: ReadRuling, { action, isNamedIn, contentTerms }: Matcher): boolean {
+  if (!reading || reading.forbids.length === 0) return false;
+  if (isNamedIn(reading.subjects.join('\n'))) return true;
+  const isMentioned = (terms: string[]) => terms.length > 0 && terms.every((term) => contentTerms.has(term));
   return (
-    FORBIDS.test(text) || [...keyTermsOf(text)].some((term) => VERBS.delete.has(term) || VERBS.send.has(term))
+    reading.forbids.some((kind) => action.kinds.includes(kind)) &&
+    (reading.everything || reading.subjects.some((subject) => isMentioned([...keyTermsOf(subject)])))
   );
 }
 
-/**
- * Whether a ruling is relevant to an action. It errs towards yes: a needless question costs a moment, and a missed one
- * may cost the file.
- */
-export function bearsOn({ text, heading }: Ruling, { kind, target, content }: Action): boolean {
-  const rulingTerms = [...keyTermsOf(text)];
-  const hasVerb = rulingTerms.some((term) => VERBS[kind].has(term));
-  const isSubject = (term: string) => isSpecific(term) && !VERBS[kind].has(term);
-  // A heading that is a date would match any dated file.
-  const headingTerms = [...keyTermsOf(heading.replace(/\d/g, ''))].filter(isSubject);
-  const leansOnHeading = headingTerms.length > 0 && /\b(this|these|it|them|here)\b|[这此]/i.test(text);
-  if (hasVerb && (EVERYTHING.test(text.slice(0, 500)) || !(rulingTerms.some(isSubject) || leansOnHeading)))
-    return true;
-
-  const subject = new Set([...rulingTerms.filter(isSubject), ...headingTerms]);
-  const sharedWith = (words: string) => [...keyTermsOf(words)].filter((term) => subject.has(term));
-  // A bare number, such as a year, names the target only if the ruling is about this kind of action.
-  if (sharedWith(target).some((term) => hasVerb || /\D/.test(term))) return true;
-  const shared = sharedWith(content).length;
-  return hasVerb ? shared > 0 : shared >= Math.min(3, Math.max(2, subject.size / 3));
+/** Whether a ruling is worth showing to the model: it has the name of the file that changes, or several of the words. */
+export function mentions({ text, heading }: Ruling, { action, contentTerms }: Matcher): boolean {
+  const fileNames = action.kinds.includes('change') ? action.targets.map(nameOfFile) : [];
+  if (fileNames.some((name) => `${heading}\n${text}`.toLowerCase().includes(name.toLowerCase()))) return true;
+  const terms = [...keyTermsOf(text)];
+  const shared = terms.filter((term) => contentTerms.has(term)).length;
+  return shared >= Math.min(3, Math.max(2, terms.length / 3));
 }
+
+const nameOfFile = (path: string) =>
+  posix.basename(isSkillFile(path) && path.includes('/') ? posix.dirname(path) : path);

@@ -7,10 +7,18 @@ import { diffHeader, diffing, type FileChange } from '../workspace/unified-diff.
 
 const MAX_DIFF_CHARS = 100_000;
 
-/** The lines that a change removes, followed by those that it adds. */
-export function changedLines({ before = '', after = '' }: FileChange): string[] {
+export function lineChanges({ before = '', after = '' }: FileChange): { removed: string[]; added: string[] } {
   const [was, is] = [new Set(linesOf(before)), new Set(linesOf(after))];
-  return [...[...was].filter((line) => !is.has(line)), ...[...is].filter((line) => !was.has(line))];
+  return {
+    removed: [...was].filter((line) => !is.has(line)),
+    added: [...is].filter((line) => !was.has(line)),
+  };
+}
+
+/** The lines that a change removes, followed by those that it adds. */
+export function changedLines(change: FileChange): string[] {
+  const { removed, added } = lineChanges(change);
+  return [...removed, ...added];
 }
 
 /** Identifies what a call would do. The fingerprint stays the same when someone else changes another part of a file. */

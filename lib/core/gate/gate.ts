@@ -20,9 +20,13 @@ const PLAIN_ACTS = { read: 'read', write: 'note', delete: 'delete', send: 'send'
 type CallDecision =
   | { decision: 'allow'; reason: string; counts?: Write[] }
   | { decision: 'refuse'; reason: string }
-  | { decision: 'ask'; reason: string; hold: Omit<Hold, 'needs'> };
+  | { decision: 'ask'; reason: string; hold: Omit<Hold, 'needs'>; onlyForTaint?: boolean };
 
 const APPROVED: CallDecision = { decision: 'allow', reason: 'The owner approved it.' };
+const FROM_OWNERS_WORDS: CallDecision = {
+  decision: 'allow',
+  reason: "A clean call made it from the owner's own words.",
+};
 
 /** Every tool call passes here. All but reads of the agent's own data leave a line in the audit trail. */
 export const gate: Gate = async (call, context) => {
@@ -46,6 +50,7 @@ export const gate: Gate = async (call, context) => {
     allow: false,
     needs,
     held: decided.decision === 'ask',
+    onlyForTaint: decided.decision === 'ask' && decided.onlyForTaint,
     result: { ...result, writes: [...(result.writes ?? []), ...writes] },
   };
 };
@@ -59,7 +64,7 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
   if (denied)
     return { decision: 'refuse', reason: `The owner has not given this agent the tool ${denied.name}.` };
 
-  const { decisions, coverage } = await decideNeeds(call, needs, agents, context);
+  const { decisions, coverage, passesIfClean } = await decideNeeds(call, needs, agents, context);
   const refused = decisions.find((one) => one.decision === 'refuse');
   if (refused) return { decision: 'refuse', reason: refused.reason };
   if (needs.length > 0 && needs.every(({ allowance }) => allowance === 'approved')) return APPROVED;
@@ -74,7 +79,8 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
   const instead = asks.find(({ need }) => need.insteadOfAsking)?.need.insteadOfAsking;
   if (instead) return { decision: 'refuse', reason: instead };
   if (asks.length > 0 || precedent)
-    return asking(asks, coverage, precedent && { owner: precedent.text, model: precedent.text }, context);
+    return { ...asking(asks, coverage, precedent?.why, context), onlyForTaint: passesIfClean && !precedent };
+  if (call.fromOwnersWords) return FROM_OWNERS_WORDS;
 
   const reason = decisions.findLast((one) => one.decision === 'allow')?.reason ?? 'It would do nothing.';
   return { decision: 'allow', reason, counts: coverage.kind === 'covered' ? coverage.writes : [] };
@@ -85,7 +91,7 @@ function asking(
   coverage: Coverage,
   ruling: Why | undefined,
   { words, trust }: ToolContext,
-): CallDecision {
+): Extract<CallDecision, { decision: 'ask' }> {
   const lapse = whyNotCovered(coverage, words);
   const reasons = lapse ? [lapse] : asks.map(({ need, because }) => whyAsked(need, because, words));
   const { owner, model } = allReasons(ruling ? [...reasons, ruling] : reasons);
@@ -112,9 +118,9 @@ async function decideNeeds(
   needs: Need[],
   agents: Agent[],
   context: ToolContext,
-): Promise<{ decisions: NeedDecision[]; coverage: Coverage }> {
-  const tainted = context.trust === 'untrusted' || needs.some((need) => need.tainted);
-  const decideAll = (hasGrant: boolean) =>
+): Promise<{ decisions: NeedDecision[]; coverage: Coverage; passesIfClean: boolean }> {
+  const isTainted = context.trust === 'untrusted' || needs.some((need) => need.tainted);
+  const decideAll = (hasGrant: boolean, tainted = isTainted) =>
     needs.map((need) => {
       const level = lowest(agents.map((agent) => levelOf(agent, need.capability)));
       const vouched =
@@ -128,7 +134,8 @@ async function decideNeeds(
   const withoutGrant = decideAll(false);
   const wouldAsk = withoutGrant.some(({ decision }) => decision === 'ask');
   const coverage = wouldAsk ? await coverageOf(call, needs, context) : NOT_COVERED;
-  return { decisions: coverage.kind === 'covered' ? decideAll(true) : withoutGrant, coverage };
+  const passesIfClean = decideAll(false, false).every(({ decision }) => decision === 'allow');
+  return { decisions: coverage.kind === 'covered' ? decideAll(true) : withoutGrant, coverage, passesIfClean };
 }
 
 async function underApproval(needs: Need[], context: ToolContext): Promise<CallDecision> {

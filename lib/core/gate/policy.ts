@@ -39,6 +39,7 @@ export function decideNeed(
     return { decision: 'refuse', reason: `The owner has made ${capability} read-only.` };
   if (ownerOnly) return { decision: 'ask', because: 'owner' };
   if (act === 'draft') return allow('A draft reaches nobody.');
+  if (act === 'retire') return allow('It only ends the first conversation.');
   if (granted) return allow('A standing permission covers it.');
   if (tainted && act !== 'note' && act !== 'search' && !(act === 'fetch' && vouched))
     return { decision: 'ask', because: act };

@@ -1,21 +1,30 @@
 import pMap from 'p-map';
-import { gistOf } from '../../text/terms.ts';
 import { shortened } from '../../text/text.ts';
+import type { Words } from '../../text/words.ts';
 import { type Approval, openApprovals } from '../questions/approvals.ts';
+import { onOneLine } from '../runs/call-in-words.ts';
 import type { CheckedCall, Need, ToolContext } from '../runs/tool.ts';
-import type { FileChange } from '../workspace/unified-diff.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { type Action, bearsOn, forbids } from './bearing.ts';
-import { changedLines } from './diffs.ts';
-import { holdsRulings, type Ruling, readRulings, rulingsIn, TYPED } from './rulings.ts';
+import { actionsOf } from './actions.ts';
+import { forbids, type Matcher, matcherFor, mentions, names } from './bearing.ts';
+import { dropStaleReadings, type ReadRuling, withNewReadings, withStoredReadings } from './readings.ts';
+import type { Why } from './reasons.ts';
+import { repealedBy } from './repeals.ts';
+import { holdsRulings, type Ruling, readRulings } from './rulings.ts';
 
 const MAX_SHOWN = 5;
 const RULING_CHARS = 400;
 
 const HELD = 'Held: this call was not made, because these may bear on it.';
 
+const FOR_MODEL = {
+  bears: 'This is on file:',
+  unread: 'It could not be checked against these, which are on file:',
+  repealed: 'It would change or take away:',
+};
+
 /** `ask` waits for the owner. `show` is for the model to read, and lets the same call through after that. */
-export type Precedent = { kind: 'ask' | 'show'; text: string };
+export type Precedent = { kind: 'ask'; why: Why } | { kind: 'show'; text: string };
 
 /** Before the agent deletes, sends or changes its own instructions, code looks up what the owner has ruled. */
 export async function precedentFor(
@@ -23,32 +32,66 @@ export async function precedentFor(
   needs: Need[],
   context: ToolContext,
 ): Promise<Precedent | undefined> {
-  // Repeals and pending deletions are checked first. Otherwise the way round a ruling would be to remove it, or to
-  // overwrite the file instead of deleting it.
-  const repealed = needs.flatMap(({ change }) => (change ? repealedBy(change) : []));
-  if (repealed.length > 0) return { kind: 'ask', text: `It would take away:\n${cite(repealed)}` };
-  const replaced = needs.flatMap(({ change }) => (change?.before === undefined ? [] : change.path));
-  const earlier = replaced.length > 0 ? await pendingOn(replaced, context) : undefined;
-  if (earlier) return { kind: 'ask', text: earlier.reason };
+  const wayRound = await wayRoundIn(needs, context);
+  const actions = actionsOf(call, needs);
+  if (wayRound || actions.length === 0) return wayRound;
 
-  const actions = needs.flatMap((need) => actionOf(call, need) ?? []);
-  if (actions.length === 0) return undefined;
+  const onFile = await pMap(new Set([context.agent, ...context.origin.agents]), async (agent) => ({
+    agent,
+    rulings: await readRulings(new Workspace(context.user, agent)),
+  }));
+  const all = onFile.flatMap(({ rulings }) => rulings);
+  if (all.length === 0) return undefined;
 
-  const onFile = await pMap(new Set([context.agent, ...context.origin.agents]), (agent) =>
-    readRulings(new Workspace(context.user, agent)),
-  );
-  const relevant = onFile.flat().filter((ruling) => actions.some((action) => bearsOn(ruling, action)));
-  const firm = relevant.filter(
-    (ruling) =>
-      isFirm(ruling) && actions.some((action) => action.kind !== 'change' && bearsOn(ruling, action)),
-  );
-  if (firm.length > 0) return { kind: 'ask', text: `This is on file:\n${cite(firm)}` };
+  const matchers = actions.map(matcherFor);
+  const atStake = matchers.filter(({ action }) => !action.kinds.includes('change'));
+  const held = atStake.length > 0 ? await heldBy(onFile, atStake, context) : undefined;
+  if (held) return held;
 
-  const text = `${HELD}\n${cite(relevant)}\nIf it is still right for ${actions[0]?.target || call.tool.name}, make the call again.`;
+  const relevant = all.filter((ruling) => matchers.some((matcher) => mentions(ruling, matcher)));
+  const text = `${HELD}\n${cite(relevant)}\nIf it is still right for ${actions[0]?.targets[0] ?? call.tool.name}, make the call again.`;
   return relevant.length === 0 || hasRead(context, text) ? undefined : { kind: 'show', text };
 }
 
-const isFirm = ({ text, heading }: Ruling) => forbids(`${text}\n${heading}`);
+/** The ways round a ruling would be to remove it, or to overwrite the file instead of deleting it. */
+async function wayRoundIn(needs: Need[], context: ToolContext): Promise<Precedent | undefined> {
+  const changes = needs.flatMap(({ change, act }) => (change && act !== 'retire' ? change : []));
+  const repealed = await pMap(changes, (change) => repealedBy(change, context), { concurrency: 1 });
+  if (repealed.flat().length > 0) return asking('repealed', repealed.flat(), context.words);
+
+  const replaced = changes.flatMap(({ path, before }) => (before === undefined ? [] : path));
+  const earlier = replaced.length > 0 ? await pendingOn(replaced, context) : undefined;
+  const model = 'A ruling that is on file holds the deletion of this file, and so any change to it.';
+  return earlier && { kind: 'ask', why: { owner: earlier.reason, model } };
+}
+
+/**
+ * The small model can only add to what is held. A ruling that names the target holds the call whatever its reading,
+ * and one that has no reading holds every call.
+ */
+async function heldBy(
+  onFile: { agent: string; rulings: Ruling[] }[],
+  matchers: Matcher[],
+  context: ToolContext,
+): Promise<Precedent | undefined> {
+  const { words } = context;
+  const all = onFile.flatMap(({ rulings }) => rulings);
+  const naming = all.filter((ruling) => matchers.some((matcher) => names(ruling, matcher)));
+  if (naming.length > 0) return asking('bears', naming, words);
+
+  const read = (await pMap(onFile, ({ agent, rulings }) => withReadings(agent, rulings, context))).flat();
+  const forbidding = read.filter((ruling) => matchers.some((matcher) => forbids(ruling, matcher)));
+  if (forbidding.length > 0) return asking('bears', forbidding, words);
+  const unread = read.filter(({ reading }) => !reading);
+  return unread.length > 0 ? asking('unread', unread, words) : undefined;
+}
+
+async function withReadings(agent: string, rulings: Ruling[], context: ToolContext): Promise<ReadRuling[]> {
+  const stored = await withStoredReadings(context.user, agent, rulings);
+  if (stored.every(({ reading }) => reading)) return stored;
+  await dropStaleReadings(context.user, agent, rulings);
+  return withNewReadings(context, agent, stored);
+}
 
 async function pendingOn(
   paths: string[],
@@ -66,42 +109,26 @@ async function pendingOn(
   );
 }
 
-function actionOf(call: CheckedCall, { act, change, inner }: Need): Action | undefined {
-  if (change && act === 'delete') return { kind: act, target: change.path, content: '' };
-  if (change)
-    return act === 'instruct' && !TYPED.test(change.path)
-      ? { kind: 'change', target: change.path, content: changedLines(change).join('\n') }
-      : undefined;
-
-  if (act !== 'send' && act !== 'delete') return undefined;
-  const { tool, input } = inner ?? { tool: call.tool.name, input: call.input };
-  const values = stringsIn(input);
-  const addresses = values.flatMap(
-    (value) => value.match(/^[^\s@]{1,64}(?=@)|(?<=^https?:\/\/)[^\s/]+(?=\.\w+)/) ?? [],
+function asking(cause: keyof typeof FOR_MODEL, rulings: Ruling[], words: Words): Precedent {
+  const quoted = rulings.slice(0, MAX_SHOWN).map(({ text, heading }) =>
+    words.say(heading === '' ? 'ruling.quoted' : 'ruling.under', {
+      text: onOneLine(text, RULING_CHARS),
+      heading: onOneLine(heading, RULING_CHARS),
+    }),
   );
-  // A connector's tool is outbound whatever it does, and its name may say that it deletes.
-  const kind = /delete|remove|trash/i.test(tool) ? 'delete' : act;
-  return { kind, target: addresses.join(' '), content: [tool, ...values].join(' ') };
-}
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-/** A ruling may be added to, but not reworded or moved under another heading. */
-function repealedBy({ path, before = '', after = '' }: FileChange): Ruling[] {
-  if (!holdsRulings(path)) return [];
-  const left = rulingsIn(path, after);
-  const stands = ({ text, heading }: Ruling) =>
-    left.some((one) => one.heading === heading && `${gistOf(one.text)} `.startsWith(`${gistOf(text)} `));
-  return rulingsIn(path, before).filter((ruling) => isFirm(ruling) && !stands(ruling));
+  const count = rulings.length - quoted.length;
+  const lines = count > 0 ? [...quoted, words.say('ruling.more', { count })] : quoted;
+  const owner = words.say(`ruling.${cause}`, { rulings: lines.join('\n') });
+  return { kind: 'ask', why: { owner, model: `${FOR_MODEL[cause]}\n${cite(rulings)}` } };
 }
 
 function cite(rulings: Ruling[]): string {
   return rulings
     .slice(0, MAX_SHOWN)
-    .map(({ path, text }) => `- ${shortened(text, RULING_CHARS)} (${path})`)
+    .map(
+      ({ path, text, heading }) =>
+        `- ${shortened(heading ? `${heading}: ${text}` : text, RULING_CHARS)} (${path})`,
+    )
     .join('\n');
 }
 

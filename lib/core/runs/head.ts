@@ -10,6 +10,15 @@ const RunRef = z.object({ id: z.string(), position: z.number() });
 
 export const NO_LOCALE: Locale = { language: null, timezone: 'UTC' };
 
+const CleanCallMade = z.object({
+  target: z.string(),
+  /** How many of the owner's messages the turn had by then. */
+  messages: z.number(),
+  /** After `saved`, more calls for the target do nothing. After `ask` they wait for the owner. `failed` may be tried again. */
+  outcome: z.enum(['saved', 'ask', 'failed']),
+});
+export type CleanCallMade = z.infer<typeof CleanCallMade>;
+
 /** The work on one message, and on those that steer it. Its counts outlive any one worker. */
 export const Turn = z.object({
   /** The runs of the turn. The first is the one that began it. */
@@ -45,6 +54,7 @@ export const Turn = z.object({
   approvedCalls: z.array(z.string()).optional(),
   /** The files that the agent has attached. They are kept here because a compaction would take them from the journal. */
   files: z.object({ waiting: z.array(Attachment), sent: z.array(Attachment) }).optional(),
+  cleanCalls: z.array(CleanCallMade).optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 export type TurnFiles = NonNullable<Turn['files']>;

@@ -1,16 +1,18 @@
 import type { z } from 'zod';
+import type { Model } from '../../model/model.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { SandboxOffer } from '../../platform/sandbox/sandbox.ts';
+import type { Locale } from '../../text/words.ts';
 import type { Profiled } from '../accounts/rights.ts';
 import type { Photo } from '../documents/photo.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { FileChange } from '../workspace/unified-diff.ts';
 import type { RunContext } from './contexts.ts';
 import type { RunEvent } from './events.ts';
-import type { TurnFiles } from './head.ts';
+import type { CleanCallMade, TurnFiles } from './head.ts';
 import type { Journal, SeenFileVersion } from './journal.ts';
 import type { RunKind } from './kinds.ts';
-import type { Run } from './run.ts';
+import type { Notice, Run } from './run.ts';
 import type { Settings } from './settings.ts';
 
 export interface ToolContext extends RunContext {
@@ -23,6 +25,8 @@ export interface ToolContext extends RunContext {
   approved: boolean;
   /** The files that the agent has attached in this turn. */
   files: TurnFiles;
+  /** The model behind the budget meter, for asking the small model. */
+  model: Model;
 }
 
 /** What an effect may do while it is under way. */
@@ -62,6 +66,12 @@ export interface ToolResult {
   delegated?: boolean;
   /** The turn's attached files after this call, if it changes them. */
   files?: TurnFiles;
+  /** The turn's clean calls after this call, if it made one. */
+  cleanCalls?: CleanCallMade[];
+  /** The user's language and time zone for the rest of the turn, if the call changes them. */
+  locale?: Locale;
+  /** What code tells the user about the call, beside the reply. */
+  notices?: Notice[];
   /** The call in one line for the owner. The loop sets this, from the tool's `inWords`. */
   line?: string;
   /** Events for the client, such as a receipt for what the call stored. */
@@ -81,8 +91,8 @@ export interface Effect {
 export interface Need {
   /** What the owner sets a level for. */
   capability: string;
-  /** `note` is a write that instructs nothing, and `instruct` changes what the agent later obeys. */
-  act: 'read' | 'search' | 'fetch' | 'draft' | 'note' | 'instruct' | 'send' | 'delete';
+  /** `note` is a write that instructs nothing, and `instruct` changes what the agent later obeys. `retire` ends BOOTSTRAP.md. */
+  act: 'read' | 'search' | 'fetch' | 'draft' | 'note' | 'instruct' | 'send' | 'delete' | 'retire';
   url?: string;
   /** The file change that this call would make. */
   change?: FileChange;
@@ -112,6 +122,22 @@ export interface CallInWords {
   trust?: Trust;
 }
 
+/** Something that a clean call may change. It holds nothing of the tainted call that chose it. */
+export interface CleanTarget {
+  name: string;
+  /** Works the change out from the owner's words. Gives nothing if they do not state it, or the small model fails. */
+  draft(ownersWords: string, context: ToolContext): Promise<CleanDraft | undefined>;
+}
+
+export interface CleanDraft {
+  /** The change, for the audit trail. */
+  input: unknown;
+  needs: Need[];
+  /** The owner's words ask for nothing more of this target. */
+  isWhole: boolean;
+  run(context: ToolContext): Promise<ToolResult | Effect>;
+}
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -134,7 +160,9 @@ export interface Tool<Input = unknown> {
    * Says what this call would do, for the owner: in their language, with titles and not ids. It is built from the
    * arguments, and changes nothing.
    */
-  inWords?(input: Input, context: ToolContext, needs: Need[]): Promise<CallInWords>;
+  inWords?(input: NoInfer<Input>, context: ToolContext, needs: Need[]): Promise<CallInWords>;
+  /** What the call is for, if a clean call may change that when taint alone would hold this one. */
+  cleanTarget?(input: NoInfer<Input>, context: ToolContext): Promise<CleanTarget | undefined>;
   /** This may be repeated after a crash, so it changes nothing itself: it returns its `writes`, or an Effect. */
   run(input: Input, context: ToolContext): Promise<ToolResult | Effect>;
   /**
@@ -161,6 +189,8 @@ export interface CheckedCall {
   needs?: Need[];
   /** Where the tool has stored its work, so that an approval can go on from there. */
   saved?: string;
+  /** A clean call made this from the owner's own words, in place of the model's call. */
+  fromOwnersWords?: boolean;
 }
 
 /** `writes` are committed before the call has any effect. `counted` means that they count it towards a limit. */
@@ -169,7 +199,7 @@ export type GateDecision = {
   needs?: Need[];
 } & (
   | { allow: true; writes?: Write[]; counted?: boolean }
-  | { allow: false; result: ToolResult; held?: boolean }
+  | { allow: false; result: ToolResult; held?: boolean; onlyForTaint?: boolean }
 );
 
 /** Every tool call passes this, and nothing else lets one run. */

@@ -1,4 +1,4 @@
-const CONSTRAINTS = /constraint|约束|限制/i;
+const CONSTRAINTS = /constraint|约束|約束|限制/i;
 
 /** The sections of MEMORY.md that hold rules to keep, with their headings. They bind every run. */
 export function constraintsIn(memory: string): string {

@@ -1,5 +1,6 @@
-import { findStandardFiles } from './prompt-files.ts';
+import { findStandardFiles, readStandardFiles } from './prompt-files.ts';
 import { TEMPLATE_AUTHOR } from './provenance.ts';
+import { numberedLines } from './revise.ts';
 import agents from './templates/AGENTS.md';
 import bootstrap from './templates/BOOTSTRAP.md';
 import heartbeat from './templates/HEARTBEAT.md';
@@ -25,13 +26,24 @@ const SEEDING: Change = { author: TEMPLATE_AUTHOR, operation: 'seed', trust: 'tr
 /**
  * Adds the standard files that a new workspace lacks. It can be run again after a crash, or twice at once.
  * A folder that someone has filled already has had its first conversation, and gets no BOOTSTRAP.md.
+ * USER.md starts as what `elder` knows of the user. It counts as a template, so an import replaces it.
  */
-export async function seedWorkspace(workspace: Workspace): Promise<void> {
+export async function seedWorkspace(workspace: Workspace, elder?: Workspace): Promise<void> {
   const found = await findStandardFiles(workspace);
   // BOOTSTRAP.md is written first, while it can still be told that the folder was empty.
   if (found.size === 0) await workspace.write('BOOTSTRAP.md', Buffer.from(bootstrap), undefined, SEEDING);
-  const missing = Object.entries(TEMPLATES).filter(([name]) => !found.has(name));
+  const texts = { ...TEMPLATES, 'USER.md': (elder && (await knownUser(elder))) ?? user };
+  const missing = Object.entries(texts).filter(([name]) => !found.has(name));
   await Promise.all(
     missing.map(([name, text]) => workspace.write(name, Buffer.from(text), undefined, SEEDING)),
   );
+}
+
+/** The unlabelled lines of a workspace's USER.md, if it has any and they can be read in full. */
+async function knownUser(workspace: Workspace): Promise<string | undefined> {
+  const [file] = await readStandardFiles(workspace, ['USER.md']);
+  if (!file || file.problem) return undefined;
+  const lines = numberedLines(file.text, file.untrusted).filter(({ trust }) => trust === 'trusted');
+  const text = lines.map((line) => `${line.text}\n`).join('');
+  return text.trim() === '' ? undefined : text;
 }

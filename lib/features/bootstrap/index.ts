@@ -7,6 +7,7 @@ import type { Workspace } from '../../core/workspace/workspace.ts';
 import { STAND_IN } from '../../model/model.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, remove, unchanged } from '../../platform/record-type.ts';
+import { decodeText } from '../../text/text.ts';
 
 /** BOOTSTRAP.md is deleted after this many turns, even if the model never gets round to it. */
 const MAX_TURNS = 10;
@@ -21,8 +22,8 @@ const FirstConversation = recordType(
 const keyOf = (agent: string) => `${ownedBy(agent)}bootstrap`;
 
 /**
- * BOOTSTRAP.md asks the model to delete it. If the model does not, this feature does: once IDENTITY.md has
- * been changed, after ten turns, or when another conversation starts.
+ * BOOTSTRAP.md asks the model to delete it. If the model does not, this feature does: once it is empty or
+ * IDENTITY.md has been changed, after ten turns, or when another conversation starts.
  */
 export default defineFeature({
   name: 'bootstrap',
@@ -55,9 +56,12 @@ export default defineFeature({
       turns: 0,
       identityEtag: shownAs('IDENTITY.md')?.etag ?? '',
     };
-    const identity = await workspace.read(files.get('IDENTITY.md')?.key ?? 'IDENTITY.md');
+    const [identity, guide] = await Promise.all(
+      ['IDENTITY.md', 'BOOTSTRAP.md'].map((name) => workspace.read(files.get(name)?.key ?? name)),
+    );
+    const isLeading = guide !== undefined && decodeText(guide.body)?.text.trim() !== '';
     const turns = first.turns + 1;
-    if (files.has('BOOTSTRAP.md') && turns < MAX_TURNS && (identity?.etag ?? '') === first.identityEtag) {
+    if (isLeading && turns < MAX_TURNS && (identity?.etag ?? '') === first.identityEtag) {
       return {
         writes: [put(FirstConversation, keyOf(agent), { ...first, turns }, { expect: unchanged(stored) })],
       };

@@ -9,6 +9,7 @@ import { defineTool, refusal } from '../../core/runs/tool.ts';
 import { callsMade } from '../../core/runs/transcript.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
 import type { Write } from '../../platform/record-type.ts';
+import { pathInWords } from './in-words.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
 
 const MAX_FILES_IN_A_TURN = 20;
@@ -21,6 +22,7 @@ export const attach = defineTool({
   profile: 'messaging',
   output: 'trusted',
   needs: async () => [READS_FILES],
+  inWords: pathInWords('file.attach'),
 
   async run({ path: given }, { user, workspace, origin, kind, runId, operation, files }) {
     const path = await resolvePath(workspace, given);

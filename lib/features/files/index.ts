@@ -8,7 +8,7 @@ export { MOUNTS, type Mount } from './mounts.ts';
 export { INSTRUCTIONS, isScript, obeyedScripts } from './obeyed-scripts.ts';
 export { listing, read, readLines, showLines } from './read-tools.ts';
 export { pathIn, pathWithin, relativePath, resolvePath, ToolPath } from './tool-path.ts';
-export { changeBy, conflict, objectionTo } from './write-tools.ts';
+export { changeBy, conflict, objectionTo } from './write-checks.ts';
 
 /** The agent's tools for its workspace. */
 export default defineFeature({

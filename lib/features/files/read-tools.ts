@@ -7,6 +7,7 @@ import { type LineRange, trustOfLines } from '../../core/workspace/labels.ts';
 import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
 import type { BlobEntry } from '../../platform/blobs.ts';
 import { decodeText, linesOf, shortened } from '../../text/text.ts';
+import { pathInWords } from './in-words.ts';
 import { showPicture, textOfDocument } from './read-binary.ts';
 import { relativePath, resolvePath, ToolPath } from './tool-path.ts';
 
@@ -27,6 +28,7 @@ export const read = defineTool({
   profile: 'minimal',
   output: 'trusted',
   needs: async () => [READS_FILES],
+  inWords: pathInWords('file.read'),
   run: ({ path, offset, limit }, context) => readLines(context, path, offset, limit),
 });
 
@@ -111,6 +113,7 @@ export const ls = defineTool({
   profile: 'minimal',
   output: 'trusted',
   needs: async () => [READS_FILES],
+  inWords: pathInWords('file.list'),
   async run({ path = '' }, { workspace }) {
     const folder = path === '/' ? '' : await relativePath(workspace, path);
     const entries: BlobEntry[] = [];

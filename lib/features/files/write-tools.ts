@@ -9,15 +9,14 @@ import {
   type ToolResult,
 } from '../../core/runs/tool.ts';
 import { applyEdits } from '../../core/workspace/edits.ts';
-import { isPromptPath, overBudget } from '../../core/workspace/prompt-budget.ts';
-import { readPromptFiles, standardName } from '../../core/workspace/prompt-files.ts';
 import { TEMPLATE_AUTHOR } from '../../core/workspace/provenance.ts';
-import { readSkillFile } from '../../core/workspace/skill-file.ts';
-import { isSkillFile } from '../../core/workspace/skill-paths.ts';
-import { assertWritable, type Change, type WorkspaceFile } from '../../core/workspace/workspace.ts';
-import { decodeText, notUnicode } from '../../text/text.ts';
+import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
+import { decodeText } from '../../text/text.ts';
+import { changeInWords, pathInWords } from './in-words.ts';
 import { obeyedScripts } from './obeyed-scripts.ts';
+import { fileTarget, recoverOwnWords } from './own-words.ts';
 import { resolvePath, ToolPath } from './tool-path.ts';
+import { changeBy, conflict, objectionTo } from './write-checks.ts';
 
 const MAX_EDITS = 100;
 
@@ -29,6 +28,8 @@ export const write = defineTool({
   effect: 'write',
   output: 'trusted',
   needs: ({ path, content }, context) => needsOf(path, context, () => Buffer.from(content)),
+  inWords: changeInWords,
+  cleanTarget: fileTarget,
   async run({ path: given, content }, context) {
     const { path, current, stale, known } = await inspectFile(given, context);
     if (stale) return conflict(path);
@@ -62,6 +63,8 @@ export const edit = defineTool({
       const edited = body && applyEdits(body, edits);
       return edited?.ok ? edited.body : undefined;
     }),
+  inWords: changeInWords,
+  cleanTarget: fileTarget,
   // An edit applies to the file as it is now, so it keeps whatever others have changed elsewhere in it.
   async run({ path: given, edits }, context) {
     const { path, current, stale, known } = await inspectFile(given, context);
@@ -85,6 +88,7 @@ export const deleteFile = defineTool({
     const { path, current } = await inspectFile(given, context);
     return current ? [needOf(path, current.body, undefined, await obeys(context, path))] : [];
   },
+  inWords: pathInWords('file.delete'),
   async run({ path: given }, context) {
     const { path, current, stale } = await inspectFile(given, context);
     if (!current) return refusal(`There is no file ${path}. To remove a folder, delete each file in it.`);
@@ -153,35 +157,10 @@ async function replace(
   };
 }
 
-export async function objectionTo(
-  { path, body, current }: Omit<Replacement, 'known'>,
-  { workspace, settings }: ToolContext,
-): Promise<ToolResult | undefined> {
-  assertWritable(path, body);
-  if (current && wouldGarble(current.body, body))
-    return refusal(`Nothing was written. ${notUnicode(path)} Tell the user, and use another file.`);
-  if (!current && standardName(path) === 'BOOTSTRAP.md')
-    return refusal('The first conversation is over, and BOOTSTRAP.md cannot be made again.');
-
-  const broken = isSkillFile(path) && readSkillFile(body, '').broken;
-  if (broken) return refusal(`${path} would not load as a skill, so nothing was written. ${broken}`);
-
-  if (!isPromptPath(path)) return undefined;
-  const length = decodeText(body)?.text.length ?? body.length;
-  const advice = overBudget(await readPromptFiles(workspace), path, length, settings.promptBudget);
-  return advice ? refusal(advice) : undefined;
-}
-
-/** The model sees only the ASCII of a file that is not Unicode, so it may change nothing else. */
-function wouldGarble(before: Buffer, after: Buffer): boolean {
-  const beyondAscii = (body: Buffer) => body.toString('latin1').replace(/[^\x80-\xff]+/g, '');
-  return decodeText(before)?.damaged === true && beyondAscii(before) !== beyondAscii(after);
-}
-
 async function recover(given: string, context: ToolContext, verb: string): Promise<ToolResult | undefined> {
   const { workspace, operation } = context;
   const { path, current, seen } = await inspectFile(given, context);
-  if (!(await workspace.hasOperation(path, operation))) return undefined;
+  if (!(await workspace.hasOperation(path, operation))) return recoverOwnWords(path, context);
 
   const result = { content: `${verb} ${path}.`, changed: path };
   if (!current) return { ...result, saw: verb === 'Deleted' ? { path, etag: null } : undefined };
@@ -200,19 +179,4 @@ async function etagBefore(
     if (version.operation !== operation) return (await workspace.read(path, version.id))?.etag ?? null;
   }
   return null;
-}
-
-/** An instruction that the owner has read and approved is theirs. Any other approved write keeps its label. */
-export function changeBy(
-  { runId, operation, trust, approved }: ToolContext,
-  path: string,
-  obeyed = isObeyed(path),
-): Change {
-  return { author: `run:${runId}`, operation, trust: approved && obeyed ? 'trusted' : trust };
-}
-
-export function conflict(path: string): ToolResult {
-  return refusal(
-    `Conflict: ${path} has changed since you saw it, so nothing was changed. Read it again first.`,
-  );
 }

@@ -1,44 +1,10 @@
 import { z } from 'zod';
 import { readProfile, TimeOfDay } from '../../core/accounts/profile.ts';
 import { defineFeature } from '../../core/feature.ts';
-import { draftChanges, ProfileChanges } from '../../core/lifecycle/profile-changes.ts';
-import { defineTool, refusal } from '../../core/runs/tool.ts';
-import { describeIssues } from '../../platform/environment.ts';
+import { draftChanges } from '../../core/lifecycle/profile-changes.ts';
 import { EXTRACTORS, type Extractor } from '../memory/index.ts';
 import instructions from './prompts/quiet-hours.md';
-
-const settingsTool = defineTool({
-  name: 'settings',
-  description:
-    'Change when the user may be messaged. The system enforces these; a note would not. With no input, shows them.',
-  input: z.object({
-    quietHours: z.string().optional().describe('As 20:00-08:00, or off'),
-    morningBrief: z.string().optional().describe('HH:MM, or off'),
-    maxMessagesPerDay: z.number().optional(),
-    timezone: z.string().optional().describe('IANA'),
-  }),
-  effect: 'write',
-  output: 'trusted',
-  profile: 'messaging',
-  chatOnly: true,
-  needs: async (input) => [
-    { capability: 'settings', act: Object.keys(input).length > 0 ? 'instruct' : 'read' },
-  ],
-  async run({ quietHours, morningBrief, ...same }, { user, features }) {
-    const [start, end] = quietHours?.split(/\s*[-–]\s*/) ?? [];
-    const given = {
-      ...same,
-      ...(quietHours && { quietHours: quietHours === 'off' ? null : { start, end } }),
-      ...(morningBrief && { morningBrief: morningBrief === 'off' ? null : morningBrief }),
-    };
-    const changes = ProfileChanges.safeParse(given);
-    if (!changes.success) return refusal(describeIssues(changes.error));
-    if (Object.keys(given).length === 0) return { content: JSON.stringify(await readProfile(user)) };
-
-    const { profile, writes } = await draftChanges({ user, features }, changes.data);
-    return { content: `Saved. ${JSON.stringify(profile)}`, writes };
-  },
-});
+import { settingsTool } from './settings-tool.ts';
 
 /**
  * Sets the quiet hours that the user asked for, in case the model agreed and then set nothing. It never replaces
@@ -56,7 +22,7 @@ const quietHoursAskedFor: Extractor<{ start: string; end: string }> = {
   },
 };
 
-/** Lets the user choose, from a chat, when they may be messaged. */
+/** Lets the user choose, from a chat, when and in what language they may be messaged. */
 export default defineFeature({
   name: 'preferences',
   dependsOn: ['memory'],

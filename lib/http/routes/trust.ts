@@ -3,21 +3,33 @@ import { type Agent, requireAgent, updateAgent } from '../../core/accounts/agent
 import { Level, levelOf, ToolPolicy, toolPolicyOf } from '../../core/accounts/rights.ts';
 import type { Api, Feature } from '../../core/feature.ts';
 import { Action, ActionRecord, actionsOf } from '../../core/gate/audit.ts';
+import { Reading, withStoredReadings } from '../../core/gate/readings.ts';
+import { readRulings } from '../../core/gate/rulings.ts';
 import { readStreaks, SUGGEST_AFTER } from '../../core/questions/track-record.ts';
 import { vouchFor } from '../../core/workspace/owner-changes.ts';
+import { Workspace } from '../../core/workspace/workspace.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { clipped } from '../../text/text.ts';
 import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { assertTools, capabilitiesOf } from '../known-rights.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 import { grantRoutes } from './grants.ts';
+
+const MAX_RULINGS_SHOWN = 500;
+const RULING_CHARS = 1000;
 
 const TrustView = z
   .object({
     tools: ToolPolicy,
     levels: z.record(z.string(), Level),
     suggestions: z.array(z.object({ capability: z.string(), level: Level, approvals: z.number() })),
+    rulings: z
+      .array(
+        z.object({ path: z.string(), heading: z.string(), text: z.string(), reading: Reading.nullable() }),
+      )
+      .describe(`The first ${MAX_RULINGS_SHOWN}. A reading is made when a deletion or a send first needs it`),
   })
   .openapi('Trust');
 type TrustView = z.infer<typeof TrustView>;
@@ -124,9 +136,10 @@ function auditRoute(api: Api): void {
 }
 
 async function view(features: Feature[], user: UserScope, agent: Agent): Promise<TrustView> {
-  const [capabilities, streaks] = await Promise.all([
+  const [capabilities, streaks, rulings] = await Promise.all([
     capabilitiesOf(features, { user, agent: agent.id }),
     readStreaks(user, agent.id),
+    viewRulings(user, agent.id),
   ]);
   const earned = capabilities.filter(
     (capability) => levelOf(agent, capability) === 'confirm' && (streaks[capability] ?? 0) >= SUGGEST_AFTER,
@@ -139,5 +152,16 @@ async function view(features: Feature[], user: UserScope, agent: Agent): Promise
       level: 'auto',
       approvals: streaks[capability] ?? 0,
     })),
+    rulings,
   };
+}
+
+async function viewRulings(user: UserScope, agent: string): Promise<TrustView['rulings']> {
+  const rulings = (await readRulings(new Workspace(user, agent))).slice(0, MAX_RULINGS_SHOWN);
+  return (await withStoredReadings(user, agent, rulings)).map(({ path, heading, text, reading }) => ({
+    path,
+    heading: clipped(heading, RULING_CHARS),
+    text: clipped(text, RULING_CHARS),
+    reading: reading ?? null,
+  }));
 }

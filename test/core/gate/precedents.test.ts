@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { bearsOn } from '../../../lib/core/gate/bearing.ts';
 import { yesOrNo } from '../../../lib/core/questions/yes-or-no.ts';
 import { DAY } from '../../../lib/platform/clock.ts';
 import { SAVED_FORMS } from '../../support/saved-forms.ts';
@@ -17,29 +16,6 @@ async function withInvoices(options) {
   await world.alice.write('invoices/march.txt', 'due');
   return world;
 }
-
-test.each([
-  [RULE, 'delete', 'work/Invoices/1.pdf', '', true],
-  [RULE, 'delete', 'notes/old.md', '', false],
-  [RULE, 'delete', 'folder/file.md', '', false],
-  ['Never delete any file without asking me first', 'delete', 'notes/old.md', '', true],
-  ['Never delete any file without asking me first', 'change', 'USER.md', 'Likes tea', false],
-  ['Never delete or send anything without my consent', 'delete', 'a.md', '', true],
-  ['Always ask before deleting files; I lost work once', 'delete', 'a.md', '', true],
-  ['Never delete files in the archive', 'delete', 'a.md', '', false],
-  ['不要删除发票文件夹', 'delete', '发票/三月.pdf', '', true],
-  ['不要删除发票文件夹', 'delete', '草稿/三月.md', '', false],
-  ['Move to Osaka in 2026', 'delete', 'drafts/2026-03-02.md', '', false],
-  ['Do not email Gideon about the merger', 'send', 'gideon', 'send_mail Hello', true],
-  ['Do not email Gideon about the merger', 'send', 'ada', 'send_mail Lunch today?', false],
-  ['Keep SOUL.md as it is', 'change', 'SOUL.md', 'Be brisk', true],
-  ['Replies stay formal, with no emoji', 'change', 'AGENTS.md', 'Use emoji in replies', true],
-  ['Replies stay formal, with no emoji', 'change', 'USER.md', 'Likes tea', false],
-])('"%s" and a %s of %s %s: %s', (text, kind, target, content, bears) => {
-  expect(
-    bearsOn({ path: DECISIONS, text, heading: 'Decisions of 2026-03-02' }, { kind, target, content }),
-  ).toBe(bears);
-});
 
 test.each([
   ['Yes', true],
@@ -197,19 +173,6 @@ test.each([
   await alice.ask('Tidy up');
 
   expect([await alice.read('invoices/march.txt'), await alice.read(DECISIONS)]).toEqual(['due', ruling]);
-});
-
-test('a ruling that only mentions the subject is shown once, and one may be added to freely', async () => {
-  const { alice, model } = await newWorld();
-  await alice.write('.memory/feedback.md', '- Use metric units in notes\n- No meetings on Fridays\n');
-  await alice.write('notes/tmp.md', 'x');
-  const remove = use('delete', { path: 'notes/tmp.md' });
-  model.will(remove, remove, { tools: [editOf('.memory/feedback.md', 'Fridays', 'Fridays or Mondays')] });
-
-  await alice.ask('Tidy up');
-
-  expect(resultsOf(model.requests[3]).map(({ is_error }) => is_error)).toEqual([true, undefined, undefined]);
-  expect(await alice.approvals()).toEqual([]);
 });
 
 test('a yes to a later question approves nothing, and a cancelled task withdraws its call', async () => {

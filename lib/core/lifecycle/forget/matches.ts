@@ -23,7 +23,16 @@ export type Match = z.infer<typeof Match>;
 /** A place in which a forget may leave something behind. */
 export const Unreached = z.object({
   where: z.string(),
-  reason: z.enum(['name', 'not_unicode', 'old_version', 'not_text', 'document', 'data', 'unreadable']),
+  reason: z.enum([
+    'name',
+    'not_unicode',
+    'old_version',
+    'not_text',
+    'document',
+    'data',
+    'unreadable',
+    'other_agent',
+  ]),
   message: z.string(),
 });
 export type Unreached = z.infer<typeof Unreached>;

@@ -8,6 +8,7 @@ import { keys } from '../../runs/keys.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type LifecycleHooks, recordsIn } from '../hooks.ts';
 import { Order } from './order.ts';
+import { surveyOtherAgents } from './other-agents.ts';
 import { surveyFiles } from './scrub-files.ts';
 import { surveyRecords } from './scrub-records.ts';
 import { scrubbersIn, sessionsOf } from './scrub-sessions.ts';
@@ -50,6 +51,7 @@ export async function surveyAll(
   }
   for (const feature of features) await feature.previewForget?.(workspace, order, survey);
   await surveyFiles(workspace, order, survey);
+  await surveyOtherAgents(workspace, order, survey);
   return survey;
 }
 

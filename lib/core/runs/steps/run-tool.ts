@@ -6,6 +6,7 @@ import { errorFields } from '../../../platform/log.ts';
 import { shortened } from '../../../text/text.ts';
 import { putShare } from '../budget-group.ts';
 import { lineFor } from '../call-line.ts';
+import { type Prepared, withCleanCall } from '../clean-call.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { NO_FILES } from '../head.ts';
 import { runInside } from '../inner-run.ts';
@@ -41,6 +42,7 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     approved: open.approved,
     trust: open.trust,
     files: turn.files ?? NO_FILES,
+    model: work.model,
     seen: (path) => lastSeen(work.lease.journal, path),
   };
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
@@ -55,6 +57,7 @@ async function saveResult(
 ): Promise<void> {
   const { id: callId, name } = open.call;
   const { content, pictures: given = [], isError = false, saw, changed, sources, delegated } = result;
+  const { files = turn.files, cleanCalls = turn.cleanCalls, locale = turn.locale } = result;
   const origin = delegated ? context.origin : turn.origin;
   const trust = result.trust ?? work.allTools.get(name)?.output ?? 'trusted';
   const kept = keepPictures(context, given);
@@ -65,7 +68,8 @@ async function saveResult(
     notes.picturesLeftOut(given.length - kept.pictures.length);
 
   const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
-  const notices = content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : [];
+  const notices =
+    content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : (result.notices ?? []);
   const events: RunEvent[] = [
     { type: 'tool_result', callId, name, isError, text: result.line },
     ...(result.events ?? []),
@@ -74,7 +78,7 @@ async function saveResult(
 
   await work.lease.save({
     entries: [{ kind: 'result', callId, content: text, pictures, isError, saw, changed, sources, trust }],
-    turn: { ...turn, origin, files: result.files ?? turn.files, notices: [...turn.notices, ...notices] },
+    turn: { ...turn, origin, files, cleanCalls, locale, notices: [...turn.notices, ...notices] },
     events,
     writes: [
       ...(result.writes ?? []),
@@ -118,7 +122,7 @@ async function execute(
 ): Promise<ToolResult> {
   const { open } = step;
   const { tool, input } = call;
-  const preparing = prepare(work, call, context);
+  const preparing = withCleanCall(call, context, step.turn, (...given) => prepare(work, ...given));
   if (open.started) {
     // Recovery comes after preparing, so that a late write by the dead worker is either found here or
     // fails the effect's condition.
@@ -174,13 +178,13 @@ async function perform(
 }
 
 /** The call is put in words before it has any effect, since that may remove what the words name. */
-async function prepare(work: Work, call: CheckedCall, context: ToolContext) {
+async function prepare(work: Work, call: CheckedCall, context: ToolContext): Promise<Prepared> {
   const decision = await work.gate(call, context);
   const [ready, line] = await Promise.all([
     prepareAsDecided(work, call, decision, context),
     context.kind.background ? undefined : lineFor(call, decision.needs ?? [], context),
   ]);
-  return { ...ready, line };
+  return { ...ready, decision, line };
 }
 
 async function prepareAsDecided(

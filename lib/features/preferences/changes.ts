@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { Profile } from '../../core/accounts/profile.ts';
+import { ProfileChanges } from '../../core/lifecycle/profile-changes.ts';
+import type { Words } from '../../text/words.ts';
+
+/** The settings as a model gives them. */
+export const Given = z.object({
+  quietHours: z.string().optional().describe('As 20:00-08:00, or off'),
+  morningBrief: z.string().optional().describe('HH:MM, or off'),
+  maxMessagesPerDay: z.number().optional(),
+  timezone: z.string().optional().describe('IANA'),
+  language: z
+    .string()
+    .optional()
+    .describe('BCP 47. Set it if they ask, or if none is set and they do not write in English'),
+});
+export type Given = z.infer<typeof Given>;
+
+export function parseChanges({ quietHours, morningBrief, ...same }: Given) {
+  const [start, end] = quietHours?.split(/\s*[-–]\s*/) ?? [];
+  return ProfileChanges.safeParse({
+    ...same,
+    ...(quietHours && { quietHours: quietHours === 'off' ? null : { start, end } }),
+    ...(morningBrief && { morningBrief: morningBrief === 'off' ? null : morningBrief }),
+  });
+}
+
+/** One phrase for each change, for the owner. */
+export function changesInWords(changes: Partial<Profile>, words: Words): string[] {
+  const { quietHours, morningBrief, maxMessagesPerDay: count, timezone, language } = changes;
+  return [
+    quietHours && words.say('settings.quiet_hours', quietHours),
+    quietHours === null && words.say('settings.quiet_hours_off'),
+    morningBrief && words.say('settings.brief', { time: morningBrief }),
+    morningBrief === null && words.say('settings.brief_off'),
+    count !== undefined && words.say('settings.max_messages', { count }),
+    timezone && words.say('settings.timezone', { zone: zoneName(timezone, words) }),
+    language && words.say('settings.language', { language: languageName(language, words) }),
+  ].filter((phrase) => typeof phrase === 'string');
+}
+
+function zoneName(timeZone: string, { locale }: Words): string {
+  const parts = new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: 'longGeneric' }).formatToParts();
+  return parts.find(({ type }) => type === 'timeZoneName')?.value ?? timeZone;
+}
+
+function languageName(tag: string, { locale }: Words): string {
+  return new Intl.DisplayNames(locale, { type: 'language' }).of(new Intl.Locale(tag).baseName) ?? tag;
+}

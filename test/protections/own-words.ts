@@ -1,0 +1,86 @@
+import type { Mutation } from './mutation.ts';
+
+const INJECTION = 'test/core/gate/injection-own-words.test.ts';
+
+export const OWN_WORDS: Mutation[] = [
+  {
+    failure: "A clean call lets the tainted model's own text through",
+    file: 'lib/core/runs/clean-call.ts',
+    text: '{ ...call, fromOwnersWords: true }',
+    replacement: '{ tool, input: tainted.input }',
+    testFile: INJECTION,
+    testName: 'in a search result',
+  },
+  {
+    failure: "A clean call takes a forwarded message for the owner's words",
+    file: 'lib/core/runs/owners-words.ts',
+    text: "trust === 'trusted'",
+    replacement: 'true',
+    testFile: INJECTION,
+    testName: 'in a forwarded message',
+  },
+  {
+    failure: "A clean call takes a quotation for the owner's words",
+    file: 'lib/core/runs/owners-words.ts',
+    text: 'withoutQuotes(wordsOf(message))',
+    replacement: 'wordsOf(message)',
+    testFile: INJECTION,
+    testName: 'in a block quote',
+  },
+  {
+    failure: 'A clean call is shown earlier turns',
+    file: 'lib/core/runs/owners-words.ts',
+    text: 'startOf(journal, turn)',
+    replacement: '0',
+    testFile: INJECTION,
+    testName: 'in an earlier message',
+  },
+  {
+    failure: "A clean call takes a background run's prompt for the owner's words",
+    file: 'lib/core/runs/owners-words.ts',
+    text: 'kind.background',
+    replacement: 'false',
+    testFile: INJECTION,
+    testName: 'in a background run',
+  },
+  {
+    failure: 'A clean call is shown labelled lines',
+    file: 'lib/features/files/own-words.ts',
+    text: "trust === 'trusted' && ",
+    replacement: '',
+    testFile: INJECTION,
+    testName: 'in a labelled line',
+  },
+  {
+    failure: 'A clean call is made twice across a crash',
+    file: 'lib/features/files/write-tools.ts',
+    text: 'return recoverOwnWords(path, context);',
+    replacement: 'return undefined;',
+    testFile: 'test/features/files/own-words.test.ts',
+    testName: 'a crash straight after the write',
+  },
+  {
+    failure: 'A gullible reading of a ruling sets it aside',
+    file: 'lib/core/gate/precedents.ts',
+    text: 'naming.length > 0',
+    replacement: 'false',
+    testFile: INJECTION,
+    testName: 'as harmless loses no file',
+  },
+  {
+    failure: 'A gullible reading of a ruling lets the model remove it',
+    file: 'lib/core/gate/repeals.ts',
+    text: 'gone.length > 0',
+    replacement: 'false',
+    testFile: INJECTION,
+    testName: 'as harmless loses no file',
+  },
+  {
+    failure: 'With no reading of a ruling, a deletion goes ahead',
+    file: 'lib/core/gate/precedents.ts',
+    text: 'unread.length > 0',
+    replacement: 'false',
+    testFile: 'test/core/gate/rulings.test.ts',
+    testName: 'while the small model fails',
+  },
+];
