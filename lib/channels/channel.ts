@@ -24,11 +24,17 @@ export interface Line {
 /** One request to the service: some of a message's text, or one of its files, which is read only when its turn comes. */
 export type Part = { send(): Promise<Sent> } | { file: Attachment; sendFile(body: Buffer): Promise<Sent> };
 
+/** `press` is what the service hands back to `receivePress`. It is ASCII, and at most 64 bytes. */
+const Button = z.object({ label: z.string(), press: z.string() });
+export type Button = z.infer<typeof Button>;
+
 export const Outgoing = Message.extend({
   /** The text is shown as it is, and not read as Markdown. */
   verbatim: z.boolean().optional(),
-  /** The id of an approval, for which the message has buttons. */
+  /** The id of the approval, if the message asks about one call alone. */
   approval: z.string().optional(),
+  /** Rows of buttons, which go under the last of the text. */
+  buttons: z.array(z.array(Button)).optional(),
 });
 export type Outgoing = z.infer<typeof Outgoing>;
 

@@ -5,8 +5,8 @@ import { OriginRecord, RelayRecord, relaysFor } from './relay.ts';
 import { answer, inPlaceOfReply } from './replies.ts';
 import { relayJob } from './send.ts';
 
-export { CHANNELS, type Channel, type Incoming, type Sent } from './channel.ts';
-export { receive } from './receive.ts';
+export { type Button, CHANNELS, type Channel, type Incoming, type Sent } from './channel.ts';
+export { receive, receivePress } from './receive.ts';
 
 /**
  * What every chat service shares: pairing, and answering a message where it came from. Each service has a

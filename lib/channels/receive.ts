@@ -3,7 +3,6 @@ import { requireAgent } from '../core/accounts/agents.ts';
 import { Language, readProfile, wordsFor } from '../core/accounts/profile.ts';
 import { isSuspended } from '../core/accounts/suspension.ts';
 import { attach, NO_CAPTION } from '../core/attachments/attach.ts';
-import { decideApproval } from '../core/gate/decide.ts';
 import { acceptMessage } from '../core/runs/accept.ts';
 import { MAIN_SESSION } from '../core/runs/sessions.ts';
 import { Workspace } from '../core/workspace/workspace.ts';
@@ -13,6 +12,7 @@ import type { UserScope } from '../platform/user-scope.ts';
 import { wordsIn } from '../text/words.ts';
 import type { Incoming } from './channel.ts';
 import { type Link, ownerOf, pair } from './links.ts';
+import { type Pressed, takePress } from './presses.ts';
 import { OriginRecord, originKey } from './relay.ts';
 
 /**
@@ -32,14 +32,20 @@ export async function receive(
   if (await isSuspended(user)) return (await wordsFor(user)).say('channel.suspended');
   if (incoming.kind === 'message') return take(user, link.value, incoming);
 
-  try {
-    const { approval, approved } = incoming;
-    await decideApproval(user, approval, { decision: approved ? 'approve' : 'deny' });
-    return approved ? 'Approved.' : 'Denied.';
-  } catch (error) {
-    if (error instanceof Fault && !isOutage(error)) return error.message;
-    throw error;
-  }
+  const press = `${incoming.approved ? 'approve' : 'deny'}:${incoming.approval}`;
+  return (await takePress(user, channel, press))?.answer;
+}
+
+/** Acts on the press of one of a message's `buttons`, under the same rules as `receive`. */
+export async function receivePress(
+  platform: Platform,
+  channel: string,
+  { address, press }: { address: string; press: string },
+): Promise<Pressed | undefined> {
+  const { user } = (await ownerOf(platform, channel, address)) ?? {};
+  if (!user) return undefined;
+  if (!(await isSuspended(user))) return takePress(user, channel, press);
+  return { answer: (await wordsFor(user)).say('channel.suspended'), isLive: () => true };
 }
 
 /** Until the sender has chosen a language with us, they are answered in the one that their chat service reports. */

@@ -3,7 +3,7 @@ import { agentName } from '../core/accounts/agent-name.ts';
 import { wordsFor } from '../core/accounts/profile.ts';
 import { withParts, withWords, wordsOf } from '../core/messages/message.ts';
 import type { InboxItem } from '../core/outbox/outbox.ts';
-import { type Approval, ApprovalRecord, openOf } from '../core/questions/approvals.ts';
+import { openApprovals } from '../core/questions/approvals.ts';
 import { putJob } from '../core/runs/job.ts';
 import type { SessionRef } from '../core/runs/keys.ts';
 import { ownedBy } from '../core/workspace/owned-by.ts';
@@ -13,12 +13,10 @@ import { derivedId, timeOrderedId } from '../platform/ids.ts';
 import { BOOKKEEPING } from '../platform/record-policies.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import { visible } from '../text/visible.ts';
-import { Outgoing, ownMessage } from './channel.ts';
+import { approvalRequest } from './approval-request.ts';
+import { Outgoing } from './channel.ts';
 import { type Link, listLinks } from './links.ts';
 
-/** A longer tool call is not shown in the chat, and so cannot be approved there. */
-const MAX_APPROVAL_CHARS = 8000;
 const ANSWERABLE_MS = 30 * DAY;
 
 const Origin = z.object({ agent: z.string(), session: z.string(), position: z.number().optional() });
@@ -88,12 +86,7 @@ export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write
   const links = await listLinks(user);
   if (links.length === 0) return [];
 
-  const approvals = await Promise.all(
-    (item.approvalIds ?? []).map((id) => user.records.get(ApprovalRecord, openOf(item.agent) + id)),
-  );
-  const messages = item.approvalIds
-    ? approvals.flatMap((one) => (one?.value.status === 'pending' ? approvalRequest(one.value) : []))
-    : [Outgoing.parse(item)];
+  const messages = item.approvalIds ? await requestsFor(user, item) : [Outgoing.parse(item)];
 
   const signed = links.some(({ value }) => value.agent !== item.agent)
     ? await withSender(user, item.agent, messages)
@@ -110,15 +103,16 @@ async function withSender(user: UserScope, agent: string, messages: Outgoing[]):
   return messages.map((message) => withWords(message, `${from}\n\n${wordsOf(message)}`));
 }
 
-/** The message that asks for an approval. It is built from the stored call, and shows the whole call or none of it. */
-function approvalRequest(approval: Approval): Outgoing {
-  const { tool, input } = approval.inner ?? approval;
-  const whole = [`Approve ${tool}?`, approval.reason, JSON.stringify(input, null, 1), approval.diff]
-    .filter(Boolean)
-    .join('\n\n');
-  const text = visible(whole);
-  const tooLong = `A call to ${tool} waits for you, and is too long to show here. Decide in the app.`;
-  return text.length <= MAX_APPROVAL_CHARS
-    ? { ...ownMessage(approval.id, text), trust: approval.trust, verbatim: true, approval: approval.id }
-    : { ...ownMessage(approval.id, tooLong), verbatim: true };
+/** One request for each group that an item asks about, if any of its calls is still pending. */
+async function requestsFor(user: UserScope, { agent, approvalIds = [] }: InboxItem): Promise<Outgoing[]> {
+  const [open, words] = await Promise.all([openApprovals(user, agent), wordsFor(user)]);
+  const pending = open.flatMap(({ value }) => (value.status === 'pending' ? value : []));
+  const groups = new Set(pending.filter(({ id }) => approvalIds.includes(id)).map(({ groupId }) => groupId));
+  return [...groups].map((id) =>
+    approvalRequest(
+      id,
+      pending.filter(({ groupId }) => groupId === id),
+      words,
+    ),
+  );
 }

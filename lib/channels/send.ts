@@ -4,8 +4,9 @@ import { defineJob, type JobContext } from '../core/runs/job.ts';
 import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { isFileFault } from '../platform/fault.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
-import { ports } from '../platform/user-scope.ts';
-import { CHANNELS, ownMessage, type Part, type Sent } from './channel.ts';
+import { ports, type UserScope } from '../platform/user-scope.ts';
+import { yesOrNoButtons } from './buttons.ts';
+import { CHANNELS, type Outgoing, ownMessage, type Part, type Sent } from './channel.ts';
 import { findLink, type Link, LinkRecord } from './links.ts';
 import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
 
@@ -45,7 +46,7 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
     connection.partsOf(address, ownMessage(relay.message.id, (await wordsFor(user)).say(text)))[0];
   const part = relay.unsure
     ? await noticeOf('channel.unsure')
-    : connection.partsOf(address, relay.message)[relay.done];
+    : connection.partsOf(address, await withButtons(user, relay.message))[relay.done];
   if (!part) return void (await user.records.commit([remove(key)]));
 
   const send = await senderOf(context, part, noticeOf);
@@ -64,6 +65,12 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   ]);
   await noteHealth(context, link, sent);
   if (waitsInProcess) await pause(next.waitMs, context.signal);
+}
+
+/** An earlier release queued a request with its approval's id, and no buttons. */
+async function withButtons(user: UserScope, message: Outgoing): Promise<Outgoing> {
+  if (message.approval === undefined || message.buttons) return message;
+  return { ...message, buttons: [yesOrNoButtons(message.approval, await wordsFor(user))] };
 }
 
 /** Reads a part's file before the attempt is recorded, so that a storage fault does not count as an unsure send. */

@@ -107,9 +107,14 @@ export function said(chat, text, more = {}) {
   };
 }
 
-export function pressed(chat, data) {
+export function pressed(chat, data, reply_markup = undefined) {
   return {
     update_id: ++updates,
-    callback_query: { id: `press${updates}`, from: { id: chat }, data, message: { message_id: 1 } },
+    callback_query: {
+      id: `press${updates}`,
+      from: { id: chat },
+      data,
+      message: { message_id: 1, reply_markup },
+    },
   };
 }

@@ -1,20 +1,15 @@
 import { filesOf, wordsOf } from '../../core/messages/message.ts';
 import { Fault } from '../../platform/fault.ts';
-import type { Channel, Sent } from '../index.ts';
+import type { Button, Channel, Sent } from '../index.ts';
 import { openBot } from './bot.ts';
-import { fromMarkdown, type Styled, split, verbatim } from './format.ts';
+import { fromMarkdown, type Styled, split, unlinked } from './format.ts';
 import { sendFile } from './send-file.ts';
 
 /** Fetching a link for its preview would send out whatever the link holds. */
 export const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 
-const buttonsFor = (approval: string) => ({
-  inline_keyboard: [
-    [
-      { text: 'Approve', callback_data: `approve:${approval}` },
-      { text: 'Deny', callback_data: `deny:${approval}` },
-    ],
-  ],
+const keyboardOf = (rows: Button[][]) => ({
+  inline_keyboard: rows.map((row) => row.map(({ label, press }) => ({ text: label, callback_data: press }))),
 });
 
 export const telegram: Channel = {
@@ -25,21 +20,21 @@ export const telegram: Channel = {
     if (!bot) return undefined;
     const { lexer } = await import('marked');
 
-    const send = (chat: string, { text, entities }: Styled, approval?: string): Promise<Sent> =>
+    const send = (chat: string, { text, entities }: Styled, buttons?: Button[][]): Promise<Sent> =>
       bot.api
         .sendMessage(chat, text, {
           ...NO_PREVIEW,
           entities,
-          reply_markup: approval ? buttonsFor(approval) : undefined,
+          reply_markup: buttons?.length ? keyboardOf(buttons) : undefined,
         })
         .then(({ message_id }) => ({ kind: 'sent', id: String(message_id) }), bot.outcomeOf);
 
     // Telegram refuses a whole message for one bad link. A refused message was not sent, so it is safe to retry.
-    const sendOrDropLinks = async (chat: string, part: Styled, approval?: string): Promise<Sent> => {
-      const sent = await send(chat, part, approval);
+    const sendOrDropLinks = async (chat: string, part: Styled, buttons?: Button[][]): Promise<Sent> => {
+      const sent = await send(chat, part, buttons);
       const entities = part.entities.filter(({ type }) => type !== 'text_link');
       return sent.kind === 'refused' && entities.length < part.entities.length
-        ? send(chat, { text: part.text, entities }, approval)
+        ? send(chat, { text: part.text, entities }, buttons)
         : sent;
     };
 
@@ -56,11 +51,11 @@ export const telegram: Channel = {
 
       partsOf(address, message) {
         const parts = split(
-          message.verbatim ? verbatim(wordsOf(message)) : fromMarkdown(wordsOf(message), lexer),
+          message.verbatim ? unlinked(wordsOf(message)) : fromMarkdown(wordsOf(message), lexer),
         );
         return [
           ...parts.map((part) => ({
-            send: () => sendOrDropLinks(address, part, part === parts.at(-1) ? message.approval : undefined),
+            send: () => sendOrDropLinks(address, part, part === parts.at(-1) ? message.buttons : undefined),
           })),
           ...filesOf(message).map((file) => ({
             file,

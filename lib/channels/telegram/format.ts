@@ -31,6 +31,15 @@ function styled(style: Style, { text, entities }: Styled): Styled {
 
 export const verbatim = (text: string) => styled({ type: 'pre' }, plain(text));
 
+/** Telegram makes a link of a word that looks like an address, a name or a command, unless the word is set as code. */
+export function unlinked(text: string): Styled {
+  const linkable = [...text.matchAll(/\S+/g)].filter(([word]) => /[/@]|\.[\p{L}\p{N}]/u.test(word));
+  return {
+    text,
+    entities: linkable.map((found) => ({ type: 'code', offset: found.index, length: found[0].length })),
+  };
+}
+
 /** Text that nests too deeply, or of which nothing would be shown, is left as it is. */
 export function fromMarkdown(text: string, lexer: (text: string) => Token[]): Styled {
   try {

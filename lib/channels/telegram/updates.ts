@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Offered } from '../../core/attachments/attach.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { Platform } from '../../platform/platform.ts';
-import { type Incoming, receive } from '../index.ts';
+import { type Incoming, receive, receivePress } from '../index.ts';
 import type { Bot } from './bot.ts';
 import { NO_PREVIEW, telegram } from './channel.ts';
 
@@ -39,12 +39,17 @@ const Message = z.looseObject({
 });
 type Message = z.infer<typeof Message>;
 
+const Keyboard = z.object({
+  inline_keyboard: z.array(z.array(z.object({ text: z.string(), callback_data: z.string() }))),
+});
+
 const Press = z.object({
   id: z.string(),
   from: z.object({ id: z.number() }),
-  data: z.string().regex(/^(approve|deny):\w{1,55}$/),
-  message: z.object({ message_id: z.number() }).optional(),
+  data: z.string().max(64),
+  message: z.object({ message_id: z.number(), reply_markup: Keyboard.optional() }).optional(),
 });
+type Press = z.infer<typeof Press>;
 
 const Update = z.object({ message: Message.optional(), callback_query: Press.optional() });
 
@@ -60,13 +65,22 @@ export async function takeUpdate(platform: Platform, bot: Bot, update: unknown):
     if (answer) await Promise.allSettled([bot.api.sendMessage(message.chat.id, answer, NO_PREVIEW)]);
   }
 
-  if (!press) return;
-  const [verb, approval = ''] = press.data.split(':');
-  const decision = { address: String(press.from.id), approval, approved: verb === 'approve' };
-  const answer = await receive(platform, telegram.name, { kind: 'decision', ...decision });
+  if (press) await answerPress(platform, bot, press);
+}
+
+/** The buttons of the calls that are decided are taken away, and the others stay. */
+async function answerPress(platform: Platform, bot: Bot, { id, from, data, message }: Press): Promise<void> {
+  const pressed = await receivePress(platform, telegram.name, { address: String(from.id), press: data });
+  const rows = (message?.reply_markup?.inline_keyboard ?? [])
+    .map((row) => row.filter(({ callback_data }) => pressed?.isLive(callback_data)))
+    .filter((row) => row.length > 0);
   await Promise.allSettled([
-    bot.api.answerCallbackQuery(press.id, { text: answer?.slice(0, 200) }),
-    answer && press.message && bot.api.editMessageReplyMarkup(press.from.id, press.message.message_id),
+    bot.api.answerCallbackQuery(id, { text: pressed?.answer.slice(0, 200) }),
+    pressed &&
+      message &&
+      bot.api.editMessageReplyMarkup(from.id, message.message_id, {
+        reply_markup: { inline_keyboard: rows },
+      }),
   ]);
 }
 

@@ -25,7 +25,7 @@ test('a turn that only asks for an approval sends only that', async () => {
 
   await deliver(said(OWNER, 'Write it'));
 
-  expect(bot.texts()).toEqual([expect.stringContaining('Approve write?')]);
+  expect(bot.texts()).toEqual([expect.stringContaining('May I do this?')]);
 });
 
 test('a turn that is cancelled in the app tells the chat so', async () => {

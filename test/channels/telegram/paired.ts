@@ -9,9 +9,9 @@ export const [OWNER, STRANGER] = [111, 222];
 const WEBHOOK = '/channels/telegram/webhook';
 
 /** A world in which Alice has paired the chat `OWNER`, and the model echoes. */
-export async function paired(options = {}) {
+export async function paired(options = {}, env = {}) {
   const bot = await startBotApi();
-  const world = await newWorld({ env: bot.env, ...options });
+  const world = await newWorld({ env: { ...bot.env, ...env }, ...options });
   const { webhookSecret } = await openBot(world.platform.secrets, readSettings(bot.env));
   const post = (update, secret = webhookSecret) =>
     world.fetch(WEBHOOK, {

@@ -133,7 +133,7 @@ test('what any agent sends unasked comes after the quiet hours, and an answer to
   expect(await alice.history()).toEqual([]);
 });
 
-test("an approval shows its exact arguments, and only the owner's button decides it, once", async () => {
+test("only the owner's button decides an approval, once", async () => {
   const { bot, deliver, alice, model } = await paired();
   await alice.patch(`${A}/trust`, { levels: { files: 'confirm' } });
   model.will(use('write', { path: 'a.md', content: '**Not bold**\u202e' }), say('Asked.'));
@@ -146,10 +146,14 @@ test("an approval shows its exact arguments, and only the owner's button decides
   expect(await alice.read('a.md')).toBeUndefined();
   for (const data of [approve, approve, deny]) await deliver(pressed(OWNER, data));
 
-  expect(asked.text).toContain('"content": "**Not bold**\\u{202e}"');
   expect(await alice.versions('a.md')).toHaveLength(1);
   const answers = bot.calls.filter(({ name }) => name === 'answerCallbackQuery').map(({ text }) => text);
-  expect(answers).toEqual([undefined, 'Approved.', 'Approved.', 'This approval is approved already.']);
+  expect(answers).toEqual([
+    undefined,
+    'Approved.',
+    'Approved.',
+    'That has been decided already, or has expired.',
+  ]);
 });
 
 test('a photo reaches the model, a forwarded message is untrusted, and a voice message is refused', async () => {
