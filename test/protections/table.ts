@@ -1,8 +1,17 @@
 import { CONTEXT } from './context.ts';
 import { HEARTBEAT } from './heartbeat.ts';
 import { MEMORY } from './memory.ts';
+import { OWN_WORDS } from './own-words.ts';
 import { READER } from './reader.ts';
 import { SCHEDULES } from './schedules.ts';
 import { WORK } from './work.ts';
 
-export const MUTATIONS = [...HEARTBEAT, ...SCHEDULES, ...CONTEXT, ...MEMORY, ...READER, ...WORK];
+export const MUTATIONS = [
+  ...HEARTBEAT,
+  ...SCHEDULES,
+  ...CONTEXT,
+  ...MEMORY,
+  ...OWN_WORDS,
+  ...READER,
+  ...WORK,
+];

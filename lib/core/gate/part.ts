@@ -5,12 +5,13 @@ import { ActionRecord } from './audit.ts';
 import { permissionsBriefing } from './briefing.ts';
 import { GrantRecord } from './grants.ts';
 import { restrictTool } from './limits.ts';
+import { ReadingRecord } from './readings.ts';
 
 export function gatePart(capabilities: string[]): Behaviour<BriefingSection[]> & { records: RecordType[] } {
   return {
     name: 'gate',
     tools: [restrictTool(capabilities)],
-    records: [GrantRecord, ActionRecord],
+    records: [GrantRecord, ActionRecord, ReadingRecord],
     load: permissionsBriefing,
     onWake: async (_, briefing) => ({ briefing }),
   };
