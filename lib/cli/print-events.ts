@@ -64,7 +64,8 @@ export async function printEvents(events: AsyncIterable<RunEvent>): Promise<Run 
         if (!streamed && reply) write(reply);
         if (midLine) write('\n');
         for (const line of fileLines(event.run)) console.error(line);
-        if (status !== 'succeeded') remark(error ? `failed: ${error.message}` : status);
+        if (status !== 'succeeded')
+          remark(error ? `failed: ${[error.message, error.detail].join(' ').trim()}` : status);
         return event.run;
       }
     }

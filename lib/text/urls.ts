@@ -12,6 +12,11 @@ export function canonical(url: string): string {
   return URL.canParse(url) ? new URL(url).href.replace(/#.*/s, '') : url;
 }
 
+/** A fragment can carry data, so an address that has one must be known with it. */
+export function isAmong(url: string, known: ReadonlySet<string>): boolean {
+  return known.has(url) || (!url.includes('#') && known.has(canonical(url)));
+}
+
 export function urlsIn(text: string): string[] {
   return (text.match(URL_IN_TEXT) ?? []).map(unpunctuated);
 }
@@ -21,7 +26,7 @@ export function urlsIn(text: string): string[] {
  * No rule looks past a space, so a stream can be passed through it a word at a time.
  */
 export function inert(text: string, live: ReadonlySet<string>): string {
-  const isLive = (url: string) => live.has(url) || (!url.includes('#') && live.has(canonical(url)));
+  const isLive = (url: string) => isAmong(url, live);
   return text.replace(/\S+/g, (word) => {
     const urls = urlsIn(word);
     const plain = word

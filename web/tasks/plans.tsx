@@ -59,7 +59,7 @@ function ScheduleCard({ agent, schedule }: { agent: string; schedule: Schedule }
       <p class="row">
         <small>{nextRunAt ? `Next: ${when(nextRunAt)}` : enabled ? 'It has run' : 'Paused'}</small>
         {failures > 0 && <span class="tag problem">{counted(failures, 'failure')} in a row</span>}
-        <Outside trust={trust} />
+        {!reminder && <Outside trust={trust} />}
       </p>
       <div class="row">
         <button type="button" onClick={() => action.run(toggle)}>

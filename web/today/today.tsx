@@ -130,7 +130,7 @@ function Inbox() {
                     {when(createdAt)}
                   </small>
                   {id > readBefore && <span class="tag">New</span>}
-                  <Outside trust={trust} />
+                  {kind !== 'reminder' && <Outside trust={trust} />}
                   <button type="button" class="plain end" onClick={() => openChat(agent, session, id)}>
                     Reply
                   </button>

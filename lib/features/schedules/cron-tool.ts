@@ -1,19 +1,20 @@
 import { z } from 'zod';
-import { describeTime } from '../../core/accounts/local-time.ts';
-import { type Profile, quietUntil, readProfile } from '../../core/accounts/profile.ts';
+import { type Profile, readProfile } from '../../core/accounts/profile.ts';
 import { eventType } from '../../core/runs/events.ts';
+import type { Journal } from '../../core/runs/journal.ts';
+import { shownUrls } from '../../core/runs/known-urls.ts';
 import { defineTool, type ToolContext } from '../../core/runs/tool.ts';
-import { isoOrNull, MINUTE } from '../../platform/clock.ts';
+import { isoOrNull } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { oneLine } from '../../text/note-lines.ts';
+import { isAmong, urlsIn } from '../../text/urls.ts';
 import { allowing, needToAllow } from './allowing.ts';
 import { cronInWords } from './cron-in-words.ts';
 import { CronInput, fieldsOf } from './cron-input.ts';
 import { type Draft, draftChange, draftNew, draftRemoval } from './edit.ts';
 import { draftRunNow } from './fire.ts';
-import type { Schedule } from './schedule.ts';
-import { liveSchedules, requireSchedule } from './store.ts';
-import { nextOccurrences } from './timing.ts';
+import { describe, listed } from './listing.ts';
+import { labelsOf, type Schedule } from './schedule.ts';
+import { requireSchedule } from './store.ts';
 
 export const ScheduleEvent = eventType('schedule', {
   action: z.string(),
@@ -21,7 +22,7 @@ export const ScheduleEvent = eventType('schedule', {
   nextRunAt: z.string().nullable(),
 });
 
-const MAX_LISTED = 100;
+const MAX_LINKS = 20;
 
 const DONE = { add: 'Armed', update: 'Changed', remove: 'Removed', run: 'Started' };
 
@@ -40,24 +41,14 @@ export const cronTool = defineTool({
     if (action === 'list') return [{ capability: 'schedules', act: 'read' }];
     if (action === 'add') return [{ capability: 'schedules', act: message ? 'instruct' : 'note' }];
     // A reminder that outside text made may also be changed by outside text. Any other schedule is the owner's.
-    const { kind, trust } = (await requireSchedule(user, origin.replyTo.agent, id ?? name ?? '')).value;
-    const own = kind === 'reminder' && trust === 'untrusted' && !message;
+    const { value: schedule } = await requireSchedule(user, origin.replyTo.agent, id ?? name ?? '');
+    const own = schedule.kind === 'reminder' && labelsOf(schedule).text === 'untrusted' && !message;
     return [{ capability: 'schedules', act: own ? 'note' : action === 'remove' ? 'delete' : 'instruct' }];
   },
   inWords: cronInWords,
   async run(input, context) {
-    const { user, origin } = context;
-    const profile = await readProfile(user);
-    if (input.action === 'list') {
-      const all = await liveSchedules(user, origin.replyTo.agent);
-      const lines = all.slice(0, MAX_LISTED).map(({ value }) => describe(value, profile, 1));
-      return {
-        content:
-          [...lines, ...(all.length > MAX_LISTED ? [`And ${all.length - MAX_LISTED} more.`] : [])].join(
-            '\n',
-          ) || 'There are none.',
-      };
-    }
+    const profile = await readProfile(context.user);
+    if (input.action === 'list') return listed(input.id, context, profile);
 
     const { schedule, writes } = await draft(input, context, profile);
     const { id: scheduleId, nextRunAt } = schedule;
@@ -66,8 +57,10 @@ export const cronTool = defineTool({
     const permission = input.allow
       ? `; may use ${input.allow.tool} unasked, ${input.allow.perDay} a day`
       : '';
+    const { content, trust } = describe(schedule, { profile, seenBy: context.trust, times: 3 });
     return {
-      content: `${DONE[input.action]} ${describe(schedule, profile, 3)}${permission}`,
+      content: `${DONE[input.action]} ${content}${permission}`,
+      trust,
       writes: [...writes, ...granted],
       events: [receipt],
     };
@@ -76,13 +69,14 @@ export const cronTool = defineTool({
 
 async function draft(
   input: CronInput,
-  { user, origin, operation, runId, trust: own, kind, approved }: ToolContext,
+  { user, origin, operation, runId, trust: own, kind, approved, journal }: ToolContext,
   { timezone }: Profile,
 ): Promise<Draft> {
   // An instruction that the owner has read and approved is theirs.
   const trust = approved && (input.action !== 'add' || input.message) ? 'trusted' : own;
   const { agent } = origin.replyTo;
   const fields = fieldsOf(input, user.clock.now(), timezone);
+  const links = trust === 'trusted' ? undefined : shownLinks(fields.reminder ?? '', journal);
 
   // A background run may not schedule runs unapproved, or it could keep itself going for ever, with a new spending cap
   // each time.
@@ -99,6 +93,7 @@ async function draft(
       id: `sch_${operation.slice(0, 12)}`,
       ...origin.replyTo,
       trust,
+      links,
       createdBy: runId,
     });
 
@@ -107,31 +102,14 @@ async function draft(
   const stored = await requireSchedule(user, agent, word);
   if (input.action === 'remove') return draftRemoval(user, stored);
   if (input.action === 'run' || fields.schedule || fields.enabled) assertMayStartRuns(stored.value.kind);
-  return input.action === 'run' ? draftRunNow(user, stored) : draftChange(user, stored, fields, trust);
+  return input.action === 'run'
+    ? draftRunNow(user, stored)
+    : draftChange(user, stored, fields, { trust, links });
 }
 
-/** The description is made from what is stored, so that what the user is promised is what will happen. */
-function describe(
-  { id, name, timing, kind, text, trust, nextRunAt, enabled }: Schedule,
-  profile: Profile,
-  count: number,
-): string {
-  const zone = (timing.kind === 'cron' && timing.tz) || profile.timezone;
-  const times =
-    nextRunAt === null ? [] : [nextRunAt, ...nextOccurrences(timing, nextRunAt, profile.timezone, count - 1)];
-  const quiet = kind === 'message' && times.some((time) => quietUntil(time, profile) !== undefined);
-  return [
-    trust === 'trusted'
-      ? `${id} "${oneLine(name)}": ${kind} "${oneLine(text, 200)}"`
-      : `${id}: a ${kind} whose text is from an outside source`,
-    timing.kind === 'cron'
-      ? timing.expr
-      : timing.kind === 'every' && `every ${timing.everyMs / MINUTE} minutes`,
-    times.length > 0
-      ? `next: ${times.map((time) => describeTime(time, zone)).join(', ')} (${zone})`
-      : !enabled && 'paused',
-    quiet && 'that is in quiet hours, so what it sends waits until they end, as a reminder would not',
-  ]
-    .filter(Boolean)
-    .join('; ');
+function shownLinks(text: string, journal: Journal): string[] {
+  const shown = shownUrls(journal);
+  return urlsIn(text)
+    .filter((url) => isAmong(url, shown))
+    .slice(0, MAX_LINKS);
 }

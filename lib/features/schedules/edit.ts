@@ -4,7 +4,7 @@ import { readProfile } from '../../core/accounts/profile.ts';
 import { revokingFor } from '../../core/gate/grants.ts';
 import { putStop } from '../../core/runs/cancel.ts';
 import { MAIN_SESSION, SessionId } from '../../core/runs/sessions.ts';
-import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import { leastTrusted } from '../../core/workspace/labels.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
@@ -12,7 +12,16 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutSilence } from '../../text/silence.ts';
 import { keepingGrants } from './allowing.ts';
-import { hasMoved, isSpent, nameFor, type Occurrence, type Schedule, spentOf } from './schedule.ts';
+import {
+  hasMoved,
+  isSpent,
+  labelled,
+  labelsOf,
+  nameFor,
+  type Occurrence,
+  type Schedule,
+  spentOf,
+} from './schedule.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
 
@@ -40,7 +49,10 @@ export interface Draft {
   history?: Occurrence[];
 }
 
-export type Origin = Pick<Schedule, 'id' | 'agent' | 'session' | 'trust' | 'createdBy'>;
+export type Origin = Pick<Schedule, 'id' | 'agent' | 'session' | 'trust' | 'links' | 'createdBy'>;
+
+/** The label of whoever writes a schedule's text, and the links in it that they had no hand in. */
+export type Writer = Pick<Schedule, 'trust' | 'links'>;
 
 export async function draftNew(user: UserScope, fields: ScheduleFields, origin: Origin): Promise<Draft> {
   const [{ timezone: zone }] = await Promise.all([readProfile(user), assertRoom(user, origin.agent)]);
@@ -84,7 +96,7 @@ export async function draftChange(
   user: UserScope,
   stored: Stored<Schedule>,
   fields: ScheduleFields,
-  trust: Trust,
+  writer: Writer,
 ): Promise<Draft> {
   const before = stored.value;
   const { timezone: zone } = await readProfile(user);
@@ -102,12 +114,23 @@ export async function draftChange(
     ...payloadOf(fields),
     ...{ name, enabled, session, timing, zone, nextRunAt },
     lateMs: lateMinutes ? lateMinutes * MINUTE : before.lateMs,
-    trust: leastTrusted([before.trust, trust]),
+    ...relabelled(before, { ...before, ...payloadOf(fields), name }, writer),
     ...(Object.keys(fields).length > 0 && { failures: 0, restUntil: null }),
   };
   if (stored.key.startsWith(spentOf(before.agent)) && !isSpent(schedule))
     await assertRoom(user, before.agent);
   return { schedule, writes: await saving(user, schedule, stored) };
+}
+
+/**
+ * A name or a text has the label of whoever last wrote it. When and whether an instruction runs is part of the
+ * instruction, so any change by a tainted writer labels it.
+ */
+function relabelled(before: Schedule, after: Schedule, { trust, links }: Writer): Partial<Schedule> {
+  const old = labelsOf(before);
+  const name = after.name === before.name ? old.name : trust;
+  if (after.text !== before.text) return { ...labelled({ name, text: trust }), links };
+  return labelled({ name, text: after.kind === 'message' ? leastTrusted([old.text, trust]) : old.text });
 }
 
 /** A change that the owner makes themselves, and not through the model. */
@@ -116,7 +139,7 @@ export async function draftOwnChange(
   stored: Stored<Schedule>,
   fields: ScheduleFields,
 ): Promise<Draft> {
-  const { schedule, writes } = await draftChange(user, stored, fields, 'trusted');
+  const { schedule, writes } = await draftChange(user, stored, fields, { trust: 'trusted' });
   return { schedule, writes: [...writes, ...(await keepingGrants(user, stored.value, schedule))] };
 }
 
