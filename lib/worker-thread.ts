@@ -4,6 +4,7 @@ import { pdfCheck } from './core/attachments/pdf.ts';
 import { documentReading } from './core/documents/document-text.ts';
 import { scanning, scrubbing } from './core/lifecycle/forget/file-tasks.ts';
 import { fingerprinting } from './core/lifecycle/forget/prints.ts';
+import { leavingOutKeys } from './core/workspace/keyless-notes.ts';
 import { labelling } from './core/workspace/labels.ts';
 import { diffing } from './core/workspace/unified-diff.ts';
 import { rewriting } from './core/workspace/with-text.ts';
@@ -16,6 +17,7 @@ export default serveTasks([
   documentReading,
   fingerprinting,
   labelling,
+  leavingOutKeys,
   pdfCheck,
   rewriting,
   scanning,

@@ -30,6 +30,7 @@ export async function furnish(client, token, mockUrl) {
     await client.call(route, { body: '- The lighthouse is striped.\n' });
   await client.call(`PATCH ${A}/trust`, { json: { levels: { tasks: 'confirm' } } });
   const run = await made('messages', { text: 'add task Paint the lighthouse' }, { query });
+  await made('messages', { text: 'X-API-Key: sample-key-1' }, { query });
   await post('import/commitments', { items: [COMMITMENT] });
   await post('doctor', {}, { query });
   const hook = await post('hooks', { name: 'Sample' });
@@ -62,6 +63,7 @@ export async function furnish(client, token, mockUrl) {
     }),
     // The offline model asks for no service, so no request has this id.
     requests: '0'.repeat(32),
+    keys: await first(`${A}/pasted-keys`),
     transplants: await made('transplants', { to: 'other', subject: 'lighthouse' }, { query }),
     uploads: await client.upload(Buffer.from('x')),
     devices: (await client.call('POST /v1/devices', { json: device })).id,

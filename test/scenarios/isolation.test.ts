@@ -44,7 +44,7 @@ async function furnish({ alice, model, idle, pass }, agent) {
     use('delete', { path: `${SECRET}.txt` }),
     say(SECRET),
   );
-  const run = await alice.ask(SECRET, { agent, session: 'private' });
+  const run = await alice.ask(`${SECRET} X-API-Key: ${SECRET}-1`, { agent, session: 'private' });
   const commitment = {
     kind: 'open_loop',
     text: SECRET,
@@ -79,6 +79,7 @@ async function furnish({ alice, model, idle, pass }, agent) {
       secret: { name: SECRET, value: SECRET },
     }),
     requests: (await alice.get(`/v1/agents/${agent}/service-requests`)).items[0].id,
+    keys: (await alice.get(`/v1/agents/${agent}/pasted-keys`)).items[0].id,
     hooks: await made('hooks', { name: SECRET }),
     devices: (await alice.post('/v1/devices', { ...BODIES.devices, name: SECRET, replies: false })).id,
     commitments: (await alice.get(`/v1/agents/${agent}/commitments`)).items[0].id,

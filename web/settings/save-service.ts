@@ -56,8 +56,14 @@ function assertKeyGiven(field: Field): void {
     throw new Error('Type the key, or empty its variable and its header under More options.');
 }
 
-export async function addService(agent: string, field: Field, others: Service[]): Promise<void> {
-  assertKeyGiven(field);
+/** `pasted` names a key from the chat, which takes the place of the key field. */
+export async function addService(
+  agent: string,
+  field: Field,
+  others: Service[],
+  pasted?: string,
+): Promise<void> {
+  if (!pasted) assertKeyGiven(field);
   const terms = termsIn(field);
   const id =
     field('id') ||
@@ -65,21 +71,26 @@ export async function addService(agent: string, field: Field, others: Service[])
       terms.origin,
       others.map((one) => one.id),
     );
-  const value = field('value');
-  const secret = value
-    ? { name: field('variable') || variableFor(id), value, in: placeIn(field) }
-    : undefined;
+  const value = field('value') || undefined;
+  const secret =
+    value || pasted
+      ? { name: field('variable') || variableFor(id), value, pasted, in: placeIn(field) }
+      : undefined;
   await api
     .call('POST /v1/agents/{agent}/services', { agent, json: { id, ...terms, secret } })
     .catch(inFormsWords);
 }
 
 /** An empty key field leaves the stored key as it is. */
-export async function changeService({ agent, id, secret: stored }: Service, field: Field): Promise<void> {
-  if (!stored) assertKeyGiven(field);
+export async function changeService(
+  { agent, id, secret: stored }: Service,
+  field: Field,
+  pasted?: string,
+): Promise<void> {
+  if (!stored && !pasted) assertKeyGiven(field);
   const value = field('value') || undefined;
   const name = field('variable') || stored?.name || variableFor(id);
-  const secret = value || stored ? { name, value, in: placeIn(field) } : undefined;
+  const secret = value || pasted || stored ? { name, value, pasted, in: placeIn(field) } : undefined;
   await api
     .call('PATCH /v1/agents/{agent}/services/{id}', { agent, id, json: { ...termsIn(field), secret } })
     .catch(inFormsWords);

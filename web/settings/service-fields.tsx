@@ -11,7 +11,7 @@ const KEY_LABELS = {
 };
 
 /** The fields of a service's form, filled with `terms`. Terms without an `id` are for a new service. */
-export function ServiceFields({ terms, keyIs }: { terms: Terms; keyIs: keyof typeof KEY_LABELS }) {
+export function ServiceFields({ terms, keyIs }: { terms: Terms; keyIs: keyof typeof KEY_LABELS | 'pasted' }) {
   return (
     <>
       <label>
@@ -34,11 +34,13 @@ export function ServiceFields({ terms, keyIs }: { terms: Terms; keyIs: keyof typ
           </option>
         </select>
       </label>
-      <label>
-        {KEY_LABELS[keyIs]}
-        {/* A browser fills any other kind of password field with the password that it has saved for this site. */}
-        <input name="value" type="password" autocomplete="new-password" required={keyIs === 'needed'} />
-      </label>
+      {keyIs !== 'pasted' && (
+        <label>
+          {KEY_LABELS[keyIs]}
+          {/* A browser fills any other kind of password field with the password that it has saved for this site. */}
+          <input name="value" type="password" autocomplete="new-password" required={keyIs === 'needed'} />
+        </label>
+      )}
       <small>
         The agent never sees the key. It is sent only to this address
         {terms.secret && (

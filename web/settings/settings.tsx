@@ -6,6 +6,7 @@ import { Agents } from './agents.tsx';
 import { Connectors } from './connectors.tsx';
 import { exportAgent } from './export.ts';
 import { Channels, Push } from './notifications.tsx';
+import { PastedKeys } from './pasted-keys.tsx';
 import { Profile } from './profile.tsx';
 import { ServiceRequests } from './service-requests.tsx';
 import { Services } from './services.tsx';
@@ -16,6 +17,7 @@ export function Settings({ agent }: ScreenProps) {
   const action = useAction();
   return (
     <>
+      <PastedKeys agent={agent} />
       <ServiceRequests agent={agent} />
       <Section title="You">
         <Profile />

@@ -1,4 +1,5 @@
 import { textOf, toolCallsOf } from '../../model/model.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { shortened } from '../../text/text.ts';
 import { wordsOf } from '../messages/message.ts';
 import { TOKENS_A_PAGE } from './attachments.ts';
@@ -133,14 +134,14 @@ function messagesOf(journal: Journal, turn: Turn): Entry[] {
 }
 
 function describeWork(entry: Entry): string[] {
+  // A credential that has been cut short is no longer known by its shape, so it is left out first.
+  const gist = (text: string) => shortened(withoutCredentials(text), RESULT_CHARS);
   if (entry.kind === 'result')
-    return [
-      `Result: ${shortened(entry.content, RESULT_CHARS)}${entry.pictures ? ` ${notes.pictureGone}` : ''}`,
-    ];
+    return [`Result: ${gist(entry.content)}${entry.pictures ? ` ${notes.pictureGone}` : ''}`];
   if (entry.kind !== 'reply') return [];
-  const text = textOf(entry.content);
+  const text = withoutCredentials(textOf(entry.content));
   const calls = toolCallsOf(entry.content).map(({ name, input }) => {
-    return `Agent called ${name} ${shortened(JSON.stringify(input), RESULT_CHARS)}`;
+    return `Agent called ${name} ${gist(JSON.stringify(input))}`;
   });
   return text ? [`Agent: ${text}`, ...calls] : calls;
 }

@@ -1,6 +1,7 @@
 import type { Model } from '../../model/model.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import type { Credential } from '../../text/credentials.ts';
 import type { Locale, Words } from '../../text/words.ts';
 import type { Agent } from '../accounts/agents.ts';
 import type { Attachment, Message } from '../messages/message.ts';
@@ -58,11 +59,15 @@ export interface Received extends Message {
   createdAt: number;
 }
 
-export interface WakeContext extends Omit<RunContext, 'runId' | 'trust'>, Locale {
+export interface WakeContext extends Omit<RunContext, 'runId'>, Locale {
+  /** The label that the context will have with this message in it, before the hooks add anything. */
+  trust: Trust;
   /**
    * The user's message, or what a background run is to do. `steering` means that it enters a turn that is under way.
    */
   message: Received & { steering: boolean };
+  /** The credentials that were in a chat's message. `message` has a mark for each, and no model may be shown one. */
+  credentials: Credential[];
   /** The files that this kind of run is shown. */
   promptFiles: PromptFile[];
   /** Set when this turn starts an epoch. `journal` is then still that of the last one. */

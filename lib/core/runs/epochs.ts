@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolDefinition } from '../../model/model.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
+import { isBackground } from '../../platform/platform.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { filesOf, withWords, wordsOf } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { Epoch, Head } from './head.ts';
@@ -9,6 +11,7 @@ import { type HistoryMessage, historyBetween } from './history.ts';
 import { type Journal, type Opening, openingOf, type Utterance } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import { notes } from './notes.ts';
+import { asPointer, requestsBehind } from './pointers.ts';
 import type { Notice } from './run.ts';
 
 const IDLE_MS = 4 * HOUR;
@@ -20,6 +23,9 @@ const PAUSE_MS = 15 * MINUTE;
 
 /** What an epoch knows of the conversation before it. */
 export type Past = Pick<Opening, 'summary' | 'carried' | 'since'>;
+
+/** What to show a context, by its label. One that is tainted already loses nothing by seeing untrusted text. */
+export type ByTrust<T> = Record<Trust, T>;
 
 export function epochIsOver(
   epoch: Epoch | null,
@@ -35,7 +41,7 @@ export function epochIsOver(
 
 /**
  * The past for an epoch that opens at a message: the last summary, and all that was said since, as plain
- * words. Thinking, tool calls, old notes and all that is untrusted stay behind, so the epoch starts clean.
+ * words. Thinking, tool calls and old notes stay behind. So does all that is untrusted, if the epoch can start clean.
  */
 export async function pastBefore(
   {
@@ -45,7 +51,7 @@ export async function pastBefore(
     journal,
   }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'epoch' | 'heard'>; journal: Journal },
   position: number,
-): Promise<{ past: Past; restarted?: Notice }> {
+): Promise<{ past: ByTrust<Past>; restarted?: Notice }> {
   const since = head.epoch?.since ?? position;
   const all = await historyBetween(user, ref, since, position);
   const exchanges = all.filter(({ unasked }) => !unasked);
@@ -56,27 +62,42 @@ export async function pastBefore(
   );
   if (failedTurns.size >= 2 && head.epoch?.spoiled) {
     const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
-    return { past: { carried: [], since: position }, restarted: { code: 'conversation_restarted', message } };
+    const none = { carried: [], since: position };
+    return {
+      past: { trusted: none, untrusted: none },
+      restarted: { code: 'conversation_restarted', message },
+    };
   }
 
-  const last = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
+  const stored = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
+  // A summary that an earlier release made may hold credentials.
+  const last = stored && {
+    ...stored,
+    text: withoutCredentials(stored.text),
+    clean: stored.clean && withoutCredentials(stored.clean),
+  };
   const summary =
     last?.trust === 'untrusted'
       ? { text: [last.clean, notes.summaryWithheld].filter(Boolean).join('\n'), trust: 'trusted' as const }
       : last;
   const carried = carriedFrom(
-    all.map((one) => (one.trust === 'trusted' ? one : asPointer(ref, one))),
+    all.map((one) => (one.trust === 'trusted' ? one : asPointer(ref, one, all))),
     head.heard,
   );
-  return { past: { summary, carried, since } };
+  const whole = {
+    summary: last,
+    carried: carriedFrom(
+      all.map((one) => markedIfForwarded(ref, one)),
+      head.heard,
+    ),
+    since,
+  };
+  return { past: { trusted: { summary, carried, since }, untrusted: whole } };
 }
 
-function asPointer({ session }: SessionRef, message: HistoryMessage): HistoryMessage {
-  return {
-    ...withWords(message, notes.pointer(session, message.position)),
-    trust: 'trusted',
-    interruption: message.interruption && notes.unfinished,
-  };
+function markedIfForwarded({ session }: SessionRef, message: HistoryMessage): HistoryMessage {
+  const isForwarded = message.author === 'user' && message.trust === 'untrusted' && !isBackground(session);
+  return isForwarded ? withWords(message, `${notes.wrap(notes.forwarded)}\n${wordsOf(message)}`) : message;
 }
 
 /**
@@ -109,14 +130,15 @@ function deliveryNote(message: HistoryMessage): string {
 }
 
 /**
- * Notes on what background runs have put in the conversation since the model last heard from the user. An
- * untrusted one is only pointed to, unless the message answers it: by saying so, or by coming straight after it.
+ * Notes on what background runs have put in the conversation since the model last heard from the user. A
+ * clean context gets only a pointer to an untrusted one, unless the message answers it: by saying so, or by coming
+ * straight after it.
  */
 export async function deliveriesBefore(
   { user, ref, head }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'heard'> },
   position: number,
   replyTo: number | undefined,
-): Promise<{ text: string; trust: Trust }[]> {
+): Promise<ByTrust<{ text: string; trust: Trust }[]>> {
   const since = Math.max(head.heard + 1, position - MAX_DELIVERIES_SHOWN);
   const older =
     replyTo !== undefined && replyTo < since ? await historyBetween(user, ref, replyTo, replyTo + 1) : [];
@@ -128,13 +150,19 @@ export async function deliveriesBefore(
     replyTo === undefined
       ? one.position === position - 1 && user.clock.now() - one.createdAt < PAUSE_MS
       : one.position === replyTo;
-  const shown = delivered
-    .map((one) => (one.trust === 'trusted' || isAnswered(one) ? one : asPointer(ref, one)))
-    .map((one) => ({
+  const hidden = delivered.filter((one) => one.trust === 'untrusted' && !isAnswered(one));
+  const requests = await requestsBehind(user, ref, hidden);
+
+  const hasMore = since > head.heard + 1 && delivered.length > 0;
+  const notesOn = (messages: HistoryMessage[]) => [
+    ...(hasMore ? [{ text: notes.moreDelivered, trust: 'trusted' as const }] : []),
+    ...messages.map((one) => ({
       text: deliveryNote(one) + (one.position === replyTo ? `\n${notes.answering}` : ''),
       trust: one.trust,
-    }));
-  return since > head.heard + 1 && shown.length > 0
-    ? [{ text: notes.moreDelivered, trust: 'trusted' }, ...shown]
-    : shown;
+    })),
+  ];
+  return {
+    trusted: notesOn(delivered.map((one) => (hidden.includes(one) ? asPointer(ref, one, requests) : one))),
+    untrusted: notesOn(delivered),
+  };
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { recordType } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { Message, withParts } from '../messages/message.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
+import { Message, scrubbed, withParts } from '../messages/message.ts';
 import { keys, type SessionRef } from './keys.ts';
 
 /** One message of the conversation as the user sees it: no tool calls, and no notes to the model. */
@@ -11,6 +12,8 @@ export const HistoryMessage = Message.extend({
   position: z.number(),
   /** A background run sent the message, which answers no other. */
   unasked: z.boolean().optional(),
+  /** The chat run whose request a delivery came of, if that is not `runId`. */
+  askedIn: z.string().optional(),
   /** The message made the model refuse the request, so it is never shown to a model again. */
   withdrawn: z.boolean().optional(),
   /** The run that began a withdrawn message's turn. */
@@ -46,8 +49,18 @@ export const HistoryRecord = recordType('said', HistoryMessage, {
   ],
 });
 
-/** The history from one position up to, and not including, another. */
+/** The history from one position up to, and not including, another. A mark stands for each credential in it. */
 export async function historyBetween(
+  user: UserScope,
+  ref: SessionRef,
+  since: number,
+  before: number,
+): Promise<HistoryMessage[]> {
+  return (await historyAsTyped(user, ref, since, before)).map((one) => scrubbed(one, withoutCredentials));
+}
+
+/** As `historyBetween`, with the credentials. It is never for a model, a note or the index. */
+export async function historyAsTyped(
   user: UserScope,
   ref: SessionRef,
   since: number,

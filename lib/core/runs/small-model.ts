@@ -4,6 +4,8 @@ import { replySchema } from '../../model/tool-schema.ts';
 import { wellFormed } from '../../model/well-formed.ts';
 import { MINUTE, withDeadline } from '../../platform/clock.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
+import { scrubStrings } from '../../text/forgotten.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { readIntroduction } from './introduction.ts';
 import type { Settings } from './settings.ts';
@@ -31,7 +33,7 @@ export interface Question<T> {
 
 export type Answer<T> = { ok: true; value: T } | { ok: false; reason: ModelError['kind'] | 'aborted' };
 
-/** Makes one call to the small model, with no tools and no retry. */
+/** Makes one call to the small model, with no tools and no retry. No credential goes into it or comes out of it. */
 export async function askSmallModel<T>(
   caller: Caller,
   { purpose, instructions, input, answer, forUser }: Question<T>,
@@ -42,9 +44,13 @@ export async function askSmallModel<T>(
     model: settings.smallModel,
     maxTokens: MAX_TOKENS,
     effort: settings.effort && ('low' as const),
-    system: [{ type: 'text' as const, text: [instructions, about].filter(Boolean).join('\n') }],
+    system: [
+      { type: 'text' as const, text: [instructions, withoutCredentials(about)].filter(Boolean).join('\n') },
+    ],
     tools: [],
-    messages: [{ role: 'user' as const, content: [{ type: 'text' as const, text: input }] }],
+    messages: [
+      { role: 'user' as const, content: [{ type: 'text' as const, text: withoutCredentials(input) }] },
+    ],
     schema: replySchema(answer),
   };
 
@@ -63,7 +69,7 @@ export async function askSmallModel<T>(
 function parsed<T>(text: string, answer: z.ZodType<T>): Answer<T> {
   try {
     const json: unknown = JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-    return { ok: true, value: answer.parse(wellFormed(json)) };
+    return { ok: true, value: answer.parse(scrubStrings(wellFormed(json), withoutCredentials)) };
   } catch {
     return { ok: false, reason: 'malformed' };
   }

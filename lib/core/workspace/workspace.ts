@@ -8,8 +8,9 @@ import {
 import { Fault } from '../../platform/fault.ts';
 import { inThread } from '../../platform/threads.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { decodeText } from '../../text/text.ts';
+import { bufferOf, decodeText } from '../../text/text.ts';
 import { logged } from './change-log.ts';
+import { leavingOutKeys, mustBeKeyless } from './keyless-notes.ts';
 import { labelName } from './labelled-names.ts';
 import { type LineRange, labelling, type Trust } from './labels.ts';
 import { ancestorsOf, assertPath } from './paths.ts';
@@ -94,8 +95,12 @@ export class Workspace {
 
     const untrusted = change.labels ?? (await labelsAfter(this.user, base, body, change.trust));
     const note = this.#note(change, untrusted);
+    const keyless = mustBeKeyless(path, change.author)
+      ? await inThread(this.user, leavingOutKeys, { before: base?.body, after: body })
+      : undefined;
+    const bytes = keyless ? bufferOf(keyless) : body;
     const expect = base ? { etag: base.etag } : 'absent';
-    const result = await this.#logged(path, change, () => this.#blobs.put(path, body, { expect, note }));
+    const result = await this.#logged(path, change, () => this.#blobs.put(path, bytes, { expect, note }));
     if (result.ok) return result;
 
     // A client that retries after a lost answer is refused because of its own write.

@@ -75,7 +75,7 @@ export async function describeContext(
     );
     const skills = skillList(await readCatalog({ user, features }, agent), agent);
     const { past } = await pastBefore({ user, ref, head, journal }, (await lastPosition(user, ref)) + 1);
-    return renderOpening(CHAT.rules, files, standingIn(skills), tools, past);
+    return renderOpening(CHAT.rules, files, standingIn(skills), tools, past.trusted);
   };
   const opening = opensEpoch ? await nextOpening() : openingOf(journal);
   const { timezone } = await readProfile(user);

@@ -20,7 +20,11 @@ export async function searchMemory(
     ({ path, startLine, endLine, score, text }) =>
       `${path}:${startLine}-${endLine}  (${score.toFixed(2)})\n${text}\n`,
   );
-  print(options, found, [...(items.length > 0 ? items : ['Nothing was found.']), ...found.notices]);
+  print(options, found, [
+    ...(items.length > 0 ? items : ['Nothing was found.']),
+    ...found.notices,
+    ...found.faults,
+  ]);
 }
 
 export async function showStatus(

@@ -12,6 +12,7 @@ import { keyTermsOf } from '../../text/terms.ts';
 import { shortened } from '../../text/text.ts';
 import { EXTRACTORS } from './extractor.ts';
 import { Fact, grounded, NotedFact } from './facts.ts';
+import { describeHandling, type Handling, readHandling } from './handling.ts';
 import { readStanding, Standing } from './handoff.ts';
 import instructions from './prompts/flush.md';
 
@@ -60,7 +61,8 @@ export async function draw(
     maxChars,
     timezone,
   );
-  const messages = all.filter((one) => one.position <= batch.through && isFlushable(one));
+  const history = all.filter(({ position }) => position <= batch.through);
+  const messages = history.filter(isFlushable);
   const userMessages = messages.filter((one) => one.author === 'user' && keyTermsOf(wordsOf(one)).size > 0);
   if (!userMessages[0]) return { ...batch, facts: [], standing: null };
 
@@ -70,9 +72,7 @@ export async function draw(
       ({ field, known }) => known?.(context).then((text) => `<${field}>\n${text}\n</${field}>`) ?? [],
     ),
   );
-  const transcript = messages.map(
-    (one) => `${one.author === 'user' ? 'User' : 'Agent'}: ${shortened(wordsOf(one), maxChars / 2)}`,
-  );
+  const transcript = transcriptOf(messages, await readHandling(context, history), maxChars / 2);
   const { weekday, time } = localTime(userMessages[0].createdAt, timezone);
   const lists = extractors.map(({ field, item }) => [field, z.array(item).catch([])] as const);
   const answer = await askSmallModel(context, {
@@ -104,6 +104,15 @@ export async function draw(
   };
 }
 
+/** Each message of the user's is followed by the record of what was done about it, and then by any reply. */
+function transcriptOf(messages: HistoryMessage[], handled: Handling[], maxChars: number): string[] {
+  return messages.flatMap((one) => {
+    const said = `${one.author === 'user' ? 'User' : 'Agent'}: ${shortened(wordsOf(one), maxChars)}`;
+    const handling = handled.find(({ request }) => request === one);
+    return [one.automatic ? '' : said, handling ? describeHandling(handling) : ''].filter(Boolean);
+  });
+}
+
 /** A batch is whole exchanges of one local day. */
 function firstBatch(
   all: HistoryMessage[],
@@ -127,14 +136,18 @@ export async function fileExtras(
   after: number,
   { through, extras = {} }: Drawn,
 ): Promise<Write[]> {
+  const parts = EXTRACTORS.in(context.features)
+    .map(({ field, item, file }) => ({ file, items: z.array(item).catch([]).parse(extras[field]) }))
+    .filter(({ items }) => items.length > 0);
+  if (parts.length === 0) return [];
+
+  const history = await historyBetween(context.user, context, after + 1, through + 1);
+  const given = {
+    ...context,
+    messages: history.filter(isFlushable),
+    handled: await readHandling(context, history),
+  };
   const writes: Write[] = [];
-  for (const { field, item, file } of EXTRACTORS.in(context.features)) {
-    const items = z.array(item).catch([]).parse(extras[field]);
-    if (items.length === 0) continue;
-    const messages = (await historyBetween(context.user, context, after + 1, through + 1)).filter(
-      isFlushable,
-    );
-    writes.push(...(await file(items, { ...context, messages })));
-  }
+  for (const { file, items } of parts) writes.push(...(await file(items, given)));
   return writes;
 }

@@ -5,6 +5,7 @@ import { extensionPoint } from '../../core/runs/extension-point.ts';
 import type { HistoryMessage } from '../../core/runs/history.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import type { Write } from '../../platform/record-type.ts';
+import type { Handling } from './handling.ts';
 
 /** Lets another feature have the flush's model call extract something more from a conversation. */
 export interface Extractor<T = unknown> {
@@ -17,7 +18,8 @@ export interface Extractor<T = unknown> {
   /** Returns the writes that store the items. They are committed once, together with the flush's own writes. */
   file(
     items: T[],
-    context: AgentContext & SessionRef & { messages: HistoryMessage[]; features: Behaviour[] },
+    context: AgentContext &
+      SessionRef & { messages: HistoryMessage[]; handled: Handling[]; features: Behaviour[] },
   ): Promise<Write[]>;
 }
 

@@ -12,6 +12,7 @@ import { labelledLines, revise } from '../../core/workspace/revise.ts';
 import type { Workspace } from '../../core/workspace/workspace.ts';
 import { DAY } from '../../platform/clock.ts';
 import { isFileFault } from '../../platform/fault.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { oneLine, sessionSource } from '../../text/note-lines.ts';
 import { sectionOf, withSection } from '../../text/sections.ts';
 import { keyTermsOf } from '../../text/terms.ts';
@@ -52,7 +53,7 @@ export function withStanding(text: string, standing: Standing): string {
 
 async function standingLines(workspace: Workspace): Promise<[keyof Standing, string, string][]> {
   const lines = labelledLines(await workspace.read(HANDOFF)).filter(({ trust }) => trust === 'trusted');
-  const text = lines.map((line) => line.text).join('\n');
+  const text = withoutCredentials(lines.map((line) => line.text).join('\n'));
   return HEADINGS.map(([field, heading]) => [field, heading, sectionOf(text, heading).join(' ')]);
 }
 
@@ -146,7 +147,7 @@ interface Request extends Message {
 
 async function addRequests(workspace: Workspace, requests: Request[], timezone: string): Promise<boolean> {
   const added = requests
-    .map((request) => ({ ...request, text: wordsOf(request) }))
+    .map((request) => ({ ...request, text: withoutCredentials(wordsOf(request)) }))
     // "Thanks" and "ok" would push out what matters.
     .filter(({ text }) => keyTermsOf(text.slice(0, REQUEST_CHARS)).size > 0)
     .map(

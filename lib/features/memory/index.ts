@@ -17,9 +17,11 @@ import { RecalledEvent, RecalledRecord } from './recalled.ts';
 import { SWITCH_NAMES } from './switches.ts';
 import { memoryGet, memorySearch, sessionsSearch } from './tools.ts';
 import { flushAndSummarise, loadMemory, rememberTurn, remind } from './turn-hooks.ts';
+import { TurnLogRecord } from './turn-log.ts';
 
 export { EXTRACTORS, type Extractor } from './extractor.ts';
 export { FlushedRecord, flushedKey, skipFlush } from './flush.ts';
+export type { Handling } from './handling.ts';
 export { repairRequests, writeHandoffSection } from './handoff.ts';
 export { INDEX_LEASE_MS } from './indexing/index-lease.ts';
 export { listFiles } from './indexing/sources.ts';
@@ -36,6 +38,7 @@ export default defineFeature({
   records: [
     FlushRecord,
     FlushedRecord,
+    TurnLogRecord,
     RecalledRecord,
     IndexStateRecord,
     DreamRecord,

@@ -6,6 +6,7 @@ import { HANDOFF } from '../../core/workspace/memory-files.ts';
 import { labelledLines } from '../../core/workspace/revise.ts';
 import type { Workspace } from '../../core/workspace/workspace.ts';
 import { isFileFault } from '../../platform/fault.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { slice } from '../../text/text.ts';
 import { dateInPath, dateOf, dayOf } from './dates.ts';
 import type { MemorySwitches } from './switches.ts';
@@ -13,6 +14,7 @@ import type { MemorySwitches } from './switches.ts';
 const HANDOFF_CHARS = 8000;
 const NOTES_CHARS = 12_000;
 const MAX_NOTES = 6;
+const KEY_MARGIN_CHARS = 20_000;
 
 /** What a new epoch starts with: the handoff, and yesterday's and today's notes. */
 export async function openingNotes(
@@ -47,11 +49,13 @@ async function show(workspace: Workspace, path: string, maxChars: number): Promi
   try {
     // Each line takes at least one character, so no more than `maxChars` lines can be shown.
     const lines = labelledLines(await workspace.read(path), maxChars + 1);
-    const text = lines
+    const shown = lines
       .map(({ number, text, trust }) =>
         trust === 'trusted' ? text : `[Line ${number} is from an outside source.]`,
       )
       .join('\n');
+    // The end is taken first, so that the scan is short. The margin is longer than any credential.
+    const text = withoutCredentials(slice(shown, -maxChars - KEY_MARGIN_CHARS));
     // If a file has no trusted line, its name may come from outside too, so it is left out.
     if (!lines.some((line) => line.trust === 'trusted' && line.text.trim() !== '')) return undefined;
     return notes.file(

@@ -4,6 +4,7 @@ import type { Contribution, WakeContext } from '../../core/runs/contexts.ts';
 import type { Entry } from '../../core/runs/journal.ts';
 import { lastRequestIn } from '../../core/runs/transcript.ts';
 import { isIndexed } from '../../core/workspace/change-log.ts';
+import { leastTrusted } from '../../core/workspace/labels.ts';
 import { DREAMS } from '../../core/workspace/memory-files.ts';
 import { textOf } from '../../model/model.ts';
 import { unlessAborted, withDeadline } from '../../platform/clock.ts';
@@ -33,24 +34,23 @@ const EMBED_SHARE = 0.4;
 /** Documents and tables are found only by a search that someone asks for. */
 const NOTE_OR_EXCHANGE = "(session != '' OR lower(source) LIKE '%.md' OR lower(source) LIKE '%.markdown')";
 
-const degraded = (message: string): Contribution => ({ notices: [{ code: 'search_degraded', message }] });
-
 /** Searches with the user's message before the model sees it. It cannot fail the turn, or outlast its deadline. */
 export async function recall(
   context: WakeContext,
   index: Promise<IndexView>,
   alreadyShown: Promise<string[]>,
 ): Promise<Contribution> {
-  const { user, agent, settings } = context;
+  const { user, agent, settings, words } = context;
+  const degraded = (cause: string) => ({ notices: [words.notice('search_degraded', { cause })] });
   try {
     const found = await withDeadline(context.signal, settings.of(RecallSettings).deadlineMs, (signal) => {
       const work = index.then(async (view) => recallFrom(view, context, await alreadyShown, signal));
       return unlessAborted(signal, work);
     });
-    return found ?? degraded('Memory search took too long, so this turn went on without it.');
+    return found ?? degraded('slow');
   } catch (error) {
     user.log('error', 'recall.failed', { agent, ...errorFields(error) });
-    return degraded('Memory search failed, so this turn went on without it.');
+    return degraded('failed');
   }
 }
 
@@ -60,7 +60,7 @@ async function recallFrom(
   shown: string[],
   signal: AbortSignal,
 ): Promise<Contribution> {
-  const { workspace, timezone, settings } = context;
+  const { workspace, timezone, settings, words } = context;
   const query = slice(wordsOf(context.message), 0, MAX_QUERY_CHARS);
   const background = lastExchange(context);
   if (keyTermsOf(query + background).size === 0) return {};
@@ -75,7 +75,8 @@ async function recallFrom(
     signal,
   });
 
-  const notices = found.faults.map((message) => ({ code: 'search_degraded', message }));
+  const isFaulty = found.shortfalls.some(({ fault }) => fault !== undefined);
+  const notices = isFaulty ? [words.notice('search_degraded', { cause: 'partly' })] : [];
   if (found.evidence.units.length === 0) return { notices };
 
   const inContext = [...shown, ...textsInContext(context)];
@@ -89,7 +90,7 @@ async function recallFrom(
   );
   const text = `Recalled from your memory, in case it bears on the message. It may be out of date.\n${cite(passages)}`;
   return {
-    notes: passages.length > 0 ? [{ text, trust: 'trusted' }] : [],
+    notes: passages.length > 0 ? [{ text, trust: leastTrusted(passages.map(({ trust }) => trust)) }] : [],
     notices,
     events: passages.map(({ path, startLine, endLine }) => RecalledEvent.make({ path, startLine, endLine })),
     writes: context.kind.background ? [] : recordRecall(context, query, passages),
@@ -108,7 +109,10 @@ function worthRecalling(ranked: Iterable<Ranked>, isRelevant: (line: Ranked) => 
   return lines.filter((line) => relevant.some((other) => isBeside(line, other)));
 }
 
-/** Leaves out what the model has already, what dreaming wrote, and untrusted text, which is never shown unasked. */
+/**
+ * Leaves out what the model has already, and what dreaming wrote. A clean context is never shown untrusted text unasked.
+ * A tainted one is, even from the exchanges that it was given with a pointer for the reply.
+ */
 function outOfContext({
   promptFiles,
   settings,
@@ -116,16 +120,22 @@ function outOfContext({
   opening,
   journal,
   message,
+  trust,
 }: WakeContext): Search['scope'] {
   const whole = promptFiles.filter(({ text }) => text.length <= settings.promptBudget.fileChars);
   const files = [...whole.map(({ path }) => path), DREAMS];
   const since = opening?.past.since ?? (journal[0]?.kind === 'opening' ? journal[0].since : message.position);
+  // The epoch's own exchanges need not be indexed first. They start here at the latest.
+  const firstPosition =
+    message.position - (opening ? 0 : journal.filter(({ kind }) => kind === 'message').length);
+  const isOlder = `NOT (session = ${quoted(session)} AND position >= ${since})`;
+  const mayShow = trust === 'trusted' ? `NOT untrusted AND ${isOlder}` : `(untrusted OR ${isOlder})`;
   return {
-    filter: `NOT untrusted AND ${NOTE_OR_EXCHANGE} AND NOT ${among('source', files)} AND NOT (session = ${quoted(session)} AND position >= ${since})`,
+    filter: `${NOTE_OR_EXCHANGE} AND NOT ${among('source', files)} AND ${mayShow}`,
     includes(source) {
       const exchange = conversationOf(source);
       return exchange
-        ? exchange.session !== session || exchange.position < since
+        ? exchange.session !== session || exchange.position < (trust === 'trusted' ? since : firstPosition)
         : isIndexed(source) && !files.includes(source);
     },
   };

@@ -20,7 +20,8 @@ const Mode = z.enum(['hybrid', 'keyword']);
 const SearchView = z
   .object({
     mode: Mode,
-    notices: z.array(z.string()),
+    notices: z.array(z.string()).describe("How the search was degraded, in the user's language"),
+    faults: z.array(z.string()).describe('The causes that an operator should fix'),
     items: z.array(
       z.object({
         path: z.string(),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { READS_FILES } from '../../core/gate/file-needs.ts';
+import { onOneLine } from '../../core/runs/call-in-words.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
 import { leastTrusted } from '../../core/workspace/labels.ts';
 import { numberedLines } from '../../core/workspace/revise.ts';
@@ -15,6 +16,8 @@ import { MAX_QUERY_CHARS } from './search/search.ts';
 
 const BUDGET = { limit: 8, maxChars: 4000 };
 
+const excerpt = (text: string) => onOneLine(text, 200);
+
 const Query = z.object({ query: z.string().trim().min(1).max(MAX_QUERY_CHARS) });
 
 export const memorySearch = defineTool({
@@ -26,6 +29,7 @@ export const memorySearch = defineTool({
   profile: 'minimal',
   output: 'trusted',
   needs: async () => [READS_FILES],
+  inWords: async ({ query }, { words }) => ({ text: words.say('recall.search', { query: excerpt(query) }) }),
   run: ({ query }, context) => searchFor(query, 'all', context),
 });
 
@@ -36,6 +40,9 @@ export const sessionsSearch = defineTool({
   effect: 'read',
   profile: 'minimal',
   output: 'trusted',
+  inWords: async ({ query }, { words }) => ({
+    text: words.say('recall.search_chats', { query: excerpt(query) }),
+  }),
   run: ({ query }, context) => searchFor(query, 'conversations', context),
 });
 
@@ -51,6 +58,11 @@ export const memoryGet = defineTool({
   profile: 'minimal',
   output: 'trusted',
   needs: async ({ path }) => (conversationOf(path) ? [] : [READS_FILES]),
+  inWords: async ({ path }, { words }) => ({
+    text: conversationOf(path)
+      ? words.say('recall.read_chat')
+      : words.say('recall.read_note', { path: excerpt(path) }),
+  }),
   async run({ path, from = 1, lines }, context) {
     const place = conversationOf(path);
     if (!place) return readLines(context, path, from, lines);

@@ -9,6 +9,7 @@ import type {
   WakeContext,
 } from '../../core/runs/contexts.ts';
 import { askForIndexing, conversationSource, putChange } from '../../core/workspace/change-log.ts';
+import { HANDOFF } from '../../core/workspace/memory-files.ts';
 import { awaitedLater } from '../../platform/awaited-later.ts';
 import { isFileFault, isOutage } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
@@ -19,6 +20,7 @@ import { openingNotes } from './opening-notes.ts';
 import { recall } from './recall.ts';
 import { summarise } from './summary.ts';
 import { type MemorySwitches, switchesOf } from './switches.ts';
+import { logTurn } from './turn-log.ts';
 
 /** Any further batches are left to the flush job, so that the user is not kept waiting. */
 const MAX_FLUSHES_IN_A_TURN = 5;
@@ -70,10 +72,13 @@ export async function rememberTurn(context: EndContext): Promise<Contribution | 
   if (context.kind.background) return undefined;
   const last = messages.at(-1);
   const [record, { timezone }] = await Promise.all([findAgent(user, agent), readProfile(user)]);
-  if (!last || !record) return undefined;
+  if (!record) return undefined;
 
   const switches = switchesOf(record.value);
+  const log = switches.flush ? await logTurn(context) : [];
+  if (!last) return { writes: log };
   const writes = [
+    ...log,
     ...messages.map(({ position }) =>
       putChange(user, agent, conversationSource(session, position), runId, true),
     ),
@@ -89,20 +94,22 @@ export async function rememberTurn(context: EndContext): Promise<Contribution | 
     if (!isFileFault(error)) throw error;
     return {
       writes,
-      notices: [{ code: 'handoff_failed', message: `The handoff was not updated. ${error.message}` }],
+      notices: [context.words.notice('handoff_failed', { path: HANDOFF })],
     };
   }
 }
 
 export async function flushAndSummarise(context: CompactContext): Promise<Contribution | undefined> {
   const switches = switchesOf((await findAgent(context.user, context.agent))?.value);
-  if (switches.flush && !context.kind.background) await flushFirst(context);
-  if (!switches.compaction) return undefined;
+  const flushes = switches.flush && !context.kind.background;
+  if (flushes) await flushFirst(context);
+  const writes = flushes ? await logTurn(context) : [];
+  if (!switches.compaction) return { writes };
 
   const summary = await summarise(context);
-  const message =
-    'The conversation is long and could not be summarised. That will be tried again on the next turn.';
-  return summary || context.full ? { summary } : { notices: [{ code: 'summary_failed', message }] };
+  return summary || context.full
+    ? { summary, writes }
+    : { writes, notices: [context.words.notice('summary_failed')] };
 }
 
 /** The history is kept whatever happens here, and the flush job makes up for a failure. */

@@ -3,6 +3,7 @@ import { defineFeature } from '../../core/feature.ts';
 import { MEANS } from '../files/index.ts';
 import { requestService } from './ask.ts';
 import { servicesBriefing, switchedOn } from './briefing.ts';
+import { forgetOffers, offerToStore, PastedRecord } from './pasted.ts';
 import { RequestRecord } from './requests.ts';
 import { SecretRecord } from './secrets.ts';
 import { listServices, ServiceRecord, serviceCapability, variablesOf } from './service.ts';
@@ -19,7 +20,7 @@ export default defineFeature({
   dependsOn: ['files'],
   uses: ['outbound'],
   tools: [requestService],
-  records: [ServiceRecord, SecretRecord, RequestRecord],
+  records: [ServiceRecord, SecretRecord, RequestRecord, PastedRecord],
   provides: [
     MEANS.add(async ({ user, agent }) => {
       const [all, { value: record }] = await Promise.all([
@@ -46,5 +47,10 @@ export default defineFeature({
       ? undefined
       : switchedOn(await listServices(user, agent), agentRecord),
 
-  onWake: async (_, services) => services && { briefing: [servicesBriefing(services)] },
+  onForget: forgetOffers,
+
+  onWake: async (context, services) => ({
+    ...(await offerToStore(context)),
+    briefing: services && [servicesBriefing(services)],
+  }),
 });

@@ -42,7 +42,7 @@ export const Place = z
   .trim()
   .regex(/^\w[\w.[\]-]{0,63}$/, 'must be the name of a header or a field, such as X-Api-Key or api_key');
 
-const Value = z
+export const SecretValue = z
   .string()
   .trim()
   .min(MIN_SECRET_CHARS, `must have at least ${MIN_SECRET_CHARS} characters`)
@@ -64,7 +64,17 @@ const ReadPaths = z
 
 const ReadsAreSafe = z.boolean().describe('A command that has seen untrusted text may read without asking');
 
-const SECRET_SHAPE = { error: 'must be an object with only name, value and in' };
+export const PastedId = z.string().regex(/^[\da-f]{32}$/, "must be a pasted key's id");
+
+const Key = z.object({
+  value: SecretValue.optional(),
+  pasted: PastedId.optional().describe('In place of `value`, the id of a key that was pasted in chat'),
+});
+
+const keysGiven = ({ value, pasted }: z.infer<typeof Key>) => [value, pasted].filter(Boolean).length;
+const ONE_KEY = { path: ['value'], error: 'give either the value or the id of a pasted key' };
+
+const SECRET_SHAPE = { error: 'must be an object with only name, value, pasted and in' };
 
 export const NewService = z.strictObject({
   id: ServiceId,
@@ -73,7 +83,8 @@ export const NewService = z.strictObject({
   readsAreSafe: ReadsAreSafe.default(false),
   readPaths: ReadPaths.default([]),
   secret: z
-    .strictObject({ name: VariableName, value: Value, in: Place.default(DEFAULT_PLACE) }, SECRET_SHAPE)
+    .strictObject({ name: VariableName, ...Key.shape, in: Place.default(DEFAULT_PLACE) }, SECRET_SHAPE)
+    .refine((secret) => keysGiven(secret) === 1, ONE_KEY)
     .optional(),
 });
 export type NewService = z.infer<typeof NewService>;
@@ -84,10 +95,8 @@ export const ServiceChanges = z.strictObject({
   readsAreSafe: ReadsAreSafe.optional(),
   readPaths: ReadPaths.optional(),
   secret: z
-    .strictObject(
-      { name: VariableName.optional(), value: Value.optional(), in: Place.optional() },
-      SECRET_SHAPE,
-    )
+    .strictObject({ name: VariableName.optional(), ...Key.shape, in: Place.optional() }, SECRET_SHAPE)
+    .refine((secret) => keysGiven(secret) <= 1, ONE_KEY)
     .nullable()
     .optional()
     .describe('null removes the secret. A change of `origin` or `in` needs the value again'),

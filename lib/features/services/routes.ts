@@ -6,6 +6,7 @@ import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts'
 import { iso } from '../../platform/clock.ts';
 import { NewService, ServiceChanges } from './input.ts';
 import { addService, changeService, copyService, removeService } from './manage.ts';
+import { addPastedRoutes, withPastedKey } from './pasted-routes.ts';
 import { addRequestRoutes } from './request-routes.ts';
 import { requireService, Service, ServiceId, ServiceRecord, servicesOf } from './service.ts';
 
@@ -68,6 +69,7 @@ const copy = createRoute({
 
 export function addRoutes(api: Api): void {
   addRequestRoutes(api);
+  addPastedRoutes(api);
 
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
@@ -76,9 +78,13 @@ export function addRoutes(api: Api): void {
     return c.json(mapPage(page, view), 200);
   });
 
-  api.openapi(add, async (c) =>
-    c.json(view(await addService(c.var.user, c.req.valid('param').agent, c.req.valid('json'))), 201),
-  );
+  api.openapi(add, async (c) => {
+    const [{ user }, { agent }, { secret, ...terms }] = [c.var, c.req.valid('param'), c.req.valid('json')];
+    const service = await withPastedKey(user, agent, secret, (value) =>
+      addService(user, agent, { ...terms, secret: secret && { ...secret, value } }),
+    );
+    return c.json(view(service), 201);
+  });
 
   api.openapi(get, async (c) => {
     const { agent, id } = c.req.valid('param');
@@ -86,8 +92,15 @@ export function addRoutes(api: Api): void {
   });
 
   api.openapi(change, async (c) => {
-    const { agent, id } = c.req.valid('param');
-    return c.json(view(await changeService(c.var.user, agent, id, c.req.valid('json'))), 200);
+    const [{ user }, { agent, id }, { secret, ...terms }] = [
+      c.var,
+      c.req.valid('param'),
+      c.req.valid('json'),
+    ];
+    const service = await withPastedKey(user, agent, secret, (value) =>
+      changeService(user, agent, id, { ...terms, secret: secret && { ...secret, value } }),
+    );
+    return c.json(view(service), 200);
   });
 
   api.openapi(remove, async (c) => {

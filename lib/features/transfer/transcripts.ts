@@ -3,7 +3,7 @@ import type { Carrier, RecordOptions } from '../../core/lifecycle/carrier.ts';
 import type { Outcome } from '../../core/lifecycle/import-outcome.ts';
 import { flatten, toParts, wordsOf } from '../../core/messages/message.ts';
 import type { AgentContext } from '../../core/runs/contexts.ts';
-import { HistoryRecord, historyBetween, historyId } from '../../core/runs/history.ts';
+import { HistoryRecord, historyAsTyped, historyId } from '../../core/runs/history.ts';
 import { keys, type SessionRef } from '../../core/runs/keys.ts';
 import { SessionRecord } from '../../core/runs/sessions.ts';
 import { askForIndexing, conversationSource, putChange } from '../../core/workspace/change-log.ts';
@@ -59,7 +59,7 @@ async function append(
   const [stored, flushed, [here], last] = await Promise.all([
     user.records.get(SessionRecord, keys.session(ref)),
     user.records.get(FlushedRecord, flushedKey(ref)),
-    historyBetween(user, ref, position, position + 1),
+    historyAsTyped(user, ref, position, position + 1),
     user.records.list(HistoryRecord, { prefix: keys.history(ref), reverse: true, limit: 1 }),
   ]);
 

@@ -39,7 +39,7 @@ test("it runs at 03:00 in the user's zone, as that is then, and only after a day
     { date: '2026-03-03', createdAt: '2026-03-02T21:30:00.000Z' },
   ]);
   expect(await alice.read('DREAMS.md')).toContain(
-    `- Promoted [a lasting fact; score 0.8]: Fact (pet): Has a cat called Miso. (${NOTE})`,
+    `- Promoted [a lasting fact]: Fact (pet): Has a cat called Miso. (${NOTE})`,
   );
   await world.pass(MINUTE);
   expect([model.smallRequests.length, world.platform.table.earliestDue()]).toEqual([1, undefined]);
@@ -227,7 +227,11 @@ test('an undo says which lines it could not take back, and why, and one line can
   expect(await undo('1/undo')).toMatchObject({
     status: 'applied',
     outcomes: [
-      { change: 1, outcome: 'replaced', message: expect.stringContaining('Dream 2') },
+      {
+        change: 1,
+        outcome: 'replaced',
+        message: expect.stringContaining('The dream of Mon 2 Mar'),
+      },
       { change: 2, outcome: 'edited' },
     ],
   });

@@ -71,7 +71,7 @@ test('bad input is refused by its cause, and no refusal repeats a key', async ()
     [{ secret: { name: 'A', value: `${key}\nX-Other: 1` } }, 'one line'],
     [{ secret: { name: 'A', value: 'abc' } }, 'at least 6'],
     [{ secret: { name: 'A', value: key, in: `Bearer ${key}` } }, 'secret.in'],
-    [{ secret: { [key]: true } }, 'only name, value and in'],
+    [{ secret: { [key]: true } }, 'only name, value, pasted and in'],
     [{ ...named('A'), origin: 'http://a.example' }, 'https://'],
     [{ readPaths: ['graphql'] }, 'must be a path'],
   ];

@@ -2,6 +2,7 @@ import { isFileFault } from '../../../platform/fault.ts';
 import { isBackground } from '../../../platform/platform.ts';
 import { isInName } from '../../../text/phrase.ts';
 import { decodeText, shortened } from '../../../text/text.ts';
+import { wordsFor } from '../../accounts/profile.ts';
 import { wordsOf, wouldChange } from '../../messages/message.ts';
 import { HistoryRecord } from '../../runs/history.ts';
 import { keys } from '../../runs/keys.ts';
@@ -79,7 +80,7 @@ async function surveySession(
     survey.add({ kind: 'message', where: session, whole: false }, found.values());
 
   if (order.phrase !== undefined && isInName(order.phrase)(session)) {
-    const message = `The name of the conversation "${session}" has the words. Forget that conversation to erase its name too.`;
+    const message = (await wordsFor(user)).say('forget.session_name', { name: session });
     survey.miss({ where: session, reason: 'name', message });
   }
 }

@@ -1,7 +1,9 @@
 import { inThread } from '../../../platform/threads.ts';
 import { isInName } from '../../../text/phrase.ts';
 import { formatOf } from '../../../text/pieces.ts';
-import { isNeverText, notUnicode } from '../../../text/text.ts';
+import { isNeverText } from '../../../text/text.ts';
+import type { Words } from '../../../text/words.ts';
+import { wordsFor } from '../../accounts/profile.ts';
 import { documentText, hasDocumentName, isDocument } from '../../documents/document-text.ts';
 import { HANDOFF } from '../../workspace/memory-files.ts';
 import { revise } from '../../workspace/revise.ts';
@@ -13,27 +15,18 @@ import { isMemoryFile, type Order } from './order.ts';
 import type { Survey } from './survey.ts';
 import { forEachFile, readInBatches, versionsOf } from './versions.ts';
 
-const UNREACHED = {
-  name: (path: string) => `The name of ${path} has the words. Forget that file to erase its name too.`,
-  not_unicode: notUnicode,
-  old_version: (path: string) =>
-    `${path} has old versions that are not UTF-8, which could not be checked. Forget that file to erase them.`,
-  not_text: (path: string) => `${path} is not text, so it could not be searched in full.`,
-  document: (path: string) =>
-    `${path} has the words, and a document cannot be rewritten. Forget that file to erase it.`,
-  data: (path: string) => `${path} is data or code, so only the words go. Whatever stands beside them stays.`,
-};
+type FileReason = Exclude<Unreached['reason'], 'other_agent'>;
 
 /** Looks through every version of every file that could hold a match. Memory files come first. */
 export async function surveyFiles(workspace: Workspace, order: Order, survey: Survey): Promise<void> {
-  const all = [...(await workspace.everyPath())].filter((path) => path !== order.path);
+  const [paths, words] = await Promise.all([workspace.everyPath(), wordsFor(workspace.user)]);
+  const all = [...paths].filter((path) => path !== order.path);
   const others = order.phrase === undefined ? [] : all.filter((path) => !isMemoryFile(path));
   const isNamed = order.phrase === undefined ? () => false : isInName(order.phrase);
 
   const failed = await forEachFile([...all.filter(isMemoryFile), ...others], async (path) => {
     if (survey.isOutOfTime()) return;
-    const miss = (reason: keyof typeof UNREACHED) =>
-      survey.miss({ where: path, reason, message: UNREACHED[reason](path) });
+    const miss = (reason: FileReason) => survey.miss(unreached(path, reason, words));
     if (isNamed(path)) miss('name');
     if (isNeverText(path) || hasDocumentName(path)) {
       if (order.phrase === undefined) return;
@@ -56,7 +49,7 @@ export async function surveyFiles(workspace: Workspace, order: Order, survey: Su
       if (survey.isOutOfTime()) return;
     }
   });
-  for (const one of unreadable(failed)) survey.miss(one);
+  for (const path of failed.keys()) survey.miss(unreached(path, 'unreadable', words));
 }
 
 /** A document may also have the words in a picture or an old version, so finding none in its text proves nothing. */
@@ -94,7 +87,8 @@ export async function scrubFiles(
       }
     }
   });
-  return unreadable(failed);
+  const words = await wordsFor(workspace.user);
+  return [...failed.keys()].map((path) => unreached(path, 'unreadable', words));
 }
 
 async function scrubCurrent(
@@ -131,10 +125,6 @@ async function* scan(
   }
 }
 
-function unreadable(failed: Map<string, Error>): Unreached[] {
-  return [...failed].map(([where, { message }]) => ({
-    where,
-    reason: 'unreadable',
-    message: message.includes(where) ? message : `${where}: ${message}`,
-  }));
+function unreached(path: string, reason: FileReason, words: Words): Unreached {
+  return { where: path, reason, message: words.say(`forget.${reason}`, { path }) };
 }

@@ -1,6 +1,6 @@
 import { inThread } from '../../../platform/threads.ts';
 import { wordsOf } from '../../messages/message.ts';
-import { historyBetween } from '../../runs/history.ts';
+import { historyAsTyped } from '../../runs/history.ts';
 import { HANDOFF } from '../../workspace/memory-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isMemoryFile } from './order.ts';
@@ -26,7 +26,7 @@ async function ofFile(workspace: Workspace, path: string): Promise<Prints> {
 
 async function ofSession(workspace: Workspace, session: string, through: number): Promise<Prints> {
   const { user, agent } = workspace;
-  const history = await historyBetween(user, { agent, session }, 1, through + 1);
+  const history = await historyAsTyped(user, { agent, session }, 1, through + 1);
   const authors = new Set(history.map(({ runId }) => `run:${runId}`));
   const written: [string, string[]][] = [];
   const paths = [...(await workspace.everyPath())].filter((path) => isMemoryFile(path) && path !== HANDOFF);

@@ -1,4 +1,5 @@
 import type { Block } from '../../../model/model.ts';
+import { credentialsIn, withoutCredentials } from '../../../text/credentials.ts';
 import { wordsIn } from '../../../text/words.ts';
 import { type Attachment, filesOf, type Message, withWords, wordsOf } from '../../messages/message.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
@@ -7,7 +8,7 @@ import { type PromptFile, readPromptFiles, withoutUntrusted } from '../../worksp
 import { Workspace } from '../../workspace/workspace.ts';
 import { excessOf, isPhoto } from '../attachments.ts';
 import { briefingNews, standingIn } from '../briefing.ts';
-import type { ApprovedCall, NextEpoch, WakeContext } from '../contexts.ts';
+import type { ApprovedCall, WakeContext } from '../contexts.ts';
 import { epochIsOver, pastBefore } from '../epochs.ts';
 import { toolEvent } from '../events.ts';
 import { gather } from '../hooks.ts';
@@ -32,12 +33,17 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const { message, position } = run.value;
   const opened = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
   const bare = opened?.restarted !== undefined;
-  const next = opened && { past: opened.past, bare, conversation: lease.head.epoch?.conversation };
-  const wake = await wakeContext(work, inputs, steering, next);
+  const attached = filesOf(message).map(noteOn);
+  const given = [message, ...attached, ...(bare ? [] : delivered.trusted)].map(({ trust }) => trust);
+  const before = leastTrusted([opened ? 'trusted' : trustOf(lease.journal), ...given]);
+  const next = opened && { past: opened.past[before], bare, conversation: lease.head.epoch?.conversation };
+  const wake = await wakeContext(work, inputs, { steering, opening: next, trust: before });
   const added = await gather(lease.user, work.features, async (feature) =>
     feature.onWake?.(wake, await inputs.loaded.get(feature)),
   );
 
+  // Pointers keep a context clean, so one that is tainted anyway is shown the text.
+  const trust = leastTrusted([before, ...added.notes.map((note) => note.trust)]);
   const shown = added.changedPromptFiles
     ? shownOf(kind, await readPromptFiles(wake.workspace))
     : wake.promptFiles;
@@ -45,23 +51,24 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const unshown = standardFiles.filter(({ name }) => !shown.some((file) => file.name === name));
   const sections = [...(kind.sealed ? [] : [introduction(locale.language, unshown)]), ...added.briefing];
   const opening = opened
-    ? [renderOpening(kind.rules, files, standingIn(sections), work.toolDefinitions, opened.past)]
+    ? [renderOpening(kind.rules, files, standingIn(sections), work.toolDefinitions, opened.past[trust])]
     : [];
   const epoch = opened ? opening : lease.journal;
   const news = fileNews(epoch, files);
   const briefing = briefingNews(epoch, sections);
-  const extra = [...added.notes, ...(bare ? [] : delivered), ...filesOf(message).map(noteOn)];
+  const extra = [...added.notes, ...(bare ? [] : delivered[trust]), ...attached];
 
   const entry: Entry = {
     ...news,
     kind: 'message',
-    message: withWords(message, wordsOf(message).toWellFormed()),
+    message: withWords(message, wordsOf(wake.message).toWellFormed()),
     notes: [
       notes.time(lease.user.clock.now(), kind.sealed ? 'UTC' : wake.timezone),
       ...news.notes,
       briefing.note,
       ...extra.map(({ text }) => text),
       steering ? notes.steering : '',
+      wake.credentials.length > 0 ? notes.keyLeftOut : '',
       !kind.background && message.trust === 'untrusted' ? notes.forwarded : '',
     ].flatMap((note) => note.toWellFormed() || []),
     briefed: briefing.changes,
@@ -95,13 +102,15 @@ function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean
 async function wakeContext(
   { lease, kind, features, settings, signal }: Work,
   { core, origin }: TurnInputs,
-  steering: boolean,
-  opening: NextEpoch | undefined,
+  { steering, opening, trust }: Pick<WakeContext, 'opening' | 'trust'> & { steering: boolean },
 ): Promise<WakeContext> {
   const { user, ref, journal } = lease;
   const { run, locale, standardFiles } = await core;
   const session = { ...ref, user, workspace: new Workspace(user, ref.agent), kind, origin, features };
-  const message = { ...received(run.value), steering };
+  const sent = { ...received(run.value), steering };
+  // A background run's text is a job that the owner set up, and is run as it stands.
+  const credentials = kind.background ? [] : credentialsIn(wordsOf(sent));
+  const message = credentials.length > 0 ? withWords(sent, withoutCredentials(wordsOf(sent))) : sent;
   const promptFiles = shownOf(kind, standardFiles);
   return {
     ...session,
@@ -109,6 +118,8 @@ async function wakeContext(
     journal,
     signal,
     message,
+    credentials,
+    trust,
     ...locale,
     words: wordsIn(locale),
     promptFiles,

@@ -41,7 +41,13 @@ export interface Candidate extends NoteLine {
   id: string;
   date: string;
   score: number;
-  why: string;
+  reasons: Reason[];
+}
+
+/** Why a line is kept, or is not. `count` is the number of days or of searches. */
+export interface Reason {
+  kind: 'correction' | 'lasting' | 'noted' | 'recalled' | 'outdated' | 'passing';
+  count?: number;
 }
 
 /** The lines of notes that are worth keeping for good, oldest first. `recalls` counts searches by a line's hash. */
@@ -77,7 +83,7 @@ export function candidatesIn(notes: Note[], recalls: Map<string, number>): Candi
 
 function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: number) {
   // A request is not made lasting by coming up often.
-  if (kind === 'task') return { score: 0, why: '', subject };
+  if (kind === 'task') return { score: 0, reasons: [], subject };
   const cue =
     kind === undefined || kind === 'said' ? CUES.find(([pattern]) => pattern.test(text)) : undefined;
   const base =
@@ -91,14 +97,13 @@ function scoreOf({ kind, subject, text }: NoteLine, days: number, recalled: numb
   const repeated =
     kind === 'said' && !cue ? 0 : (days - 1) * SCORES.perOtherDay + recalled * SCORES.perRecall;
 
-  const reasons = [
-    kind === 'correction' ? 'a correction' : base > SCORES.any && 'a lasting fact',
-    days > 1 && `noted on ${days} days`,
-    recalled > 0 && `recalled by ${recalled} searches`,
-  ];
+  const reasons: Reason[] = [];
+  if (base > SCORES.any) reasons.push({ kind: kind === 'correction' ? kind : 'lasting' });
+  if (days > 1) reasons.push({ kind: 'noted', count: days });
+  if (recalled > 0) reasons.push({ kind: 'recalled', count: recalled });
   return {
     score: Math.min(1, Number((base + repeated).toFixed(2))),
-    why: reasons.filter(Boolean).join(', '),
+    reasons,
     subject: subject ?? cue?.[1],
   };
 }

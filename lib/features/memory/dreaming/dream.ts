@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { z } from 'zod';
 import { localTime } from '../../../core/accounts/local-time.ts';
-import { readProfile } from '../../../core/accounts/profile.ts';
+import { readProfile, wordsFor } from '../../../core/accounts/profile.ts';
 import { defineJob, type JobContext } from '../../../core/runs/job.ts';
 import { askSmallModel } from '../../../core/runs/small-model.ts';
 import { ownedBy } from '../../../core/workspace/owned-by.ts';
@@ -78,7 +78,11 @@ async function plan(
   const advice = await advise(context, replaceable(text), candidates);
   if (context.signal.aborted) return 'interrupted';
   const planInput = { memory: text, candidates, advice, files, budget: settings.promptBudget };
-  const changes = await inThread(user, planningDream, planInput);
+  const [planned, words] = await Promise.all([inThread(user, planningDream, planInput), wordsFor(user)]);
+  const changes = planned.map(({ reasons, ...change }) => ({
+    ...change,
+    why: words.list(reasons.map(({ kind, count = 0 }) => words.say(`dream.why.${kind}`, { count }))),
+  }));
 
   const key = dreamsOf(agent) + sortable(number);
   const value: Dream = { id: String(number), date, status: 'planned', changes, createdAt: user.clock.now() };

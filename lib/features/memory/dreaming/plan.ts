@@ -3,7 +3,7 @@ import { claimOf, claimsIn, formatLine, type NoteLine, parseLine } from '../../.
 import { sectionOf, withSection } from '../../../text/sections.ts';
 import { keyTermsOf, wordingOf } from '../../../text/terms.ts';
 import { dateInPath } from '../dates.ts';
-import type { Candidate } from './candidates.ts';
+import type { Candidate, Reason } from './candidates.ts';
 
 const FACTS = 'Durable Facts';
 const CONSTRAINTS = 'Constraints';
@@ -21,6 +21,9 @@ export const DreamChange = z.object({
   undone: z.boolean().optional(),
 });
 export type DreamChange = z.infer<typeof DreamChange>;
+
+/** A change whose reasons have yet to be put in the user's language. */
+export type PlannedChange = Omit<DreamChange, 'why'> & { reasons: Reason[] };
 
 /** What the small model may suggest for a candidate. Code checks it before acting on it. */
 export const Advice = z.object({
@@ -43,7 +46,7 @@ export function planDream(
   candidates: Candidate[],
   advice: Advice[],
   fits: (text: string) => boolean,
-): DreamChange[] {
+): PlannedChange[] {
   const numbered = replaceable(memory);
   let text = memory;
   return candidates.flatMap((candidate, index) => {
@@ -62,7 +65,7 @@ function changeFor(
   candidate: Candidate,
   advice: Advice | undefined,
   advisedLine: string | undefined,
-): DreamChange | undefined {
+): PlannedChange | undefined {
   if (new Set(claimsIn(memory)).has(claimOf(candidate))) return undefined;
 
   const lines = replaceable(memory);
@@ -76,16 +79,16 @@ function changeFor(
     section,
     added: line,
     removed: null,
-    why: `${candidate.why}; score ${candidate.score}`,
+    reasons: candidate.reasons,
   };
   const skipped = { ...change, action: 'skipped' as const, added: null };
-  const supersede = (old: string): DreamChange => {
+  const supersede = (old: string): PlannedChange => {
     const isNewer = (dateInPath(parseLine(old).sources[0] ?? '') ?? '') > candidate.date;
     return isNewer
-      ? { ...skipped, why: 'MEMORY.md has a newer fact' }
+      ? { ...skipped, reasons: [{ kind: 'outdated' }] }
       : { ...change, action: 'superseded', removed: old };
   };
-  const merge = (old: string, text: string): DreamChange => {
+  const merge = (old: string, text: string): PlannedChange => {
     // Both lines' sources stay, so that forgetting either finds it.
     const sources = [...new Set([...candidate.sources, ...parseLine(old).sources])];
     return {
@@ -97,7 +100,7 @@ function changeFor(
   };
 
   const target = advisedLine !== undefined && lines.includes(advisedLine) ? advisedLine : undefined;
-  if (advice?.action === 'skip') return { ...skipped, why: 'judged not to last' };
+  if (advice?.action === 'skip') return { ...skipped, reasons: [{ kind: 'passing' }] };
   if (advice?.action === 'supersede' && target) return supersede(target);
   if (
     advice?.action === 'merge' &&

@@ -4,9 +4,10 @@ import type { PromptFile } from '../../../core/workspace/prompt-files.ts';
 import { eachLine } from '../../../core/workspace/revise.ts';
 import { MINUTE } from '../../../platform/clock.ts';
 import type { ThreadTask } from '../../../platform/threads.ts';
+import { withoutCredentials } from '../../../text/credentials.ts';
 import { claimOf, claimsIn } from '../../../text/note-lines.ts';
 import { type Candidate, candidatesIn } from './candidates.ts';
-import { type Advice, type DreamChange, planDream } from './plan.ts';
+import { type Advice, type PlannedChange, planDream } from './plan.ts';
 
 /** A dream picks its candidates from only this many of the best lines in the notes that it reads. */
 const MAX_WEIGHED = 3000;
@@ -31,7 +32,7 @@ export const findingCandidates: ThreadTask<Notes, (Candidate & { place: number }
     const claims = new Set(claimsIn(known));
     const read = notes.map(({ text, untrusted, ...note }) => ({
       ...note,
-      lines: eachLine(text, untrusted),
+      lines: eachLine(withoutCredentials(text), untrusted),
     }));
     return candidatesIn(read, recalls)
       .filter((candidate) => !claims.has(claimOf(candidate)))
@@ -49,7 +50,7 @@ interface PlanInput {
   budget: PromptBudget;
 }
 
-export const planningDream: ThreadTask<PlanInput, DreamChange[]> = {
+export const planningDream: ThreadTask<PlanInput, PlannedChange[]> = {
   name: 'planning-dream',
   activity: 'Weighing the notes',
   deadlineMs: 2 * MINUTE,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { wordsFor } from '../../../core/accounts/profile.ts';
 import { findStandardFiles } from '../../../core/workspace/prompt-files.ts';
 import { revise } from '../../../core/workspace/revise.ts';
 import type { Workspace } from '../../../core/workspace/workspace.ts';
@@ -6,6 +7,7 @@ import { Fault } from '../../../platform/fault.ts';
 import { sortable } from '../../../platform/ids.ts';
 import { put, unchanged } from '../../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../../platform/records.ts';
+import type { Words } from '../../../text/words.ts';
 import { type Dream, DreamRecord, dreamsOf, noteUndo } from './diary.ts';
 import { applied, type DreamChange } from './plan.ts';
 
@@ -42,7 +44,7 @@ export async function undoDream(
   const wanted = dream.changes.filter(
     (change, index) => isInEffect(change) && (only ?? index + 1) === index + 1,
   );
-  const taken = await takeBack(workspace, wanted);
+  const [taken, words] = await Promise.all([takeBack(workspace, wanted), wordsFor(user)]);
   const saved = await untilUncontended(async () => {
     const stored = await user.records.get(DreamRecord, key);
     if (!stored) throw new Fault('not_found', `There is no dream ${id}.`);
@@ -62,6 +64,7 @@ export async function undoDream(
   const numberOf = (change: DreamChange) => dream.changes.indexOf(change) + 1;
   await noteUndo(
     workspace,
+    words,
     saved,
     taken.map(numberOf).sort((a, b) => a - b),
   );
@@ -71,9 +74,9 @@ export async function undoDream(
     const what = taken.includes(change)
       ? {
           outcome: 'undone' as const,
-          message: change.removed ? 'The earlier line is back.' : 'The line is taken out.',
+          message: words.say(change.removed ? 'undo.restored' : 'undo.removed'),
         }
-      : whyNotUndone(change, [saved, ...later.map(({ value }) => value)]);
+      : whyNotUndone(change, [saved, ...later.map(({ value }) => value)], words);
     return { change: numberOf(change), ...what };
   });
   return { dream: saved, outcomes };
@@ -95,7 +98,7 @@ async function takeBack(workspace: Workspace, changes: DreamChange[]): Promise<D
   return taken;
 }
 
-function whyNotUndone({ added }: DreamChange, dreams: Dream[]): Omit<UndoOutcome, 'change'> {
+function whyNotUndone({ added }: DreamChange, dreams: Dream[], words: Words): Omit<UndoOutcome, 'change'> {
   const replacer = dreams.find(
     ({ status, changes }) =>
       status !== 'undone' && changes.some((one) => isInEffect(one) && one.removed === added),
@@ -103,10 +106,10 @@ function whyNotUndone({ added }: DreamChange, dreams: Dream[]): Omit<UndoOutcome
   return replacer
     ? {
         outcome: 'replaced',
-        message: `Dream ${replacer.id} (${replacer.date}) has since replaced this line. Undo that change first, and then this one.`,
+        message: words.say('undo.replaced', { at: new Date(replacer.createdAt) }),
       }
     : {
         outcome: 'edited',
-        message: 'This line has since been reworded or removed, so it was left. Edit MEMORY.md to change it.',
+        message: words.say('undo.edited', { file: 'MEMORY.md' }),
       };
 }

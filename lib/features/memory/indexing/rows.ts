@@ -5,6 +5,7 @@ import { eachLine, type Line } from '../../../core/workspace/revise.ts';
 import { MINUTE } from '../../../platform/clock.ts';
 import { derivedId } from '../../../platform/ids.ts';
 import type { ThreadTask } from '../../../platform/threads.ts';
+import { withoutCredentials } from '../../../text/credentials.ts';
 import { termsOf } from '../../../text/terms.ts';
 import { slice } from '../../../text/text.ts';
 
@@ -99,7 +100,8 @@ export const makingRows: ThreadTask<Source, Row[]> = {
   run: rowsOf,
 };
 
-export function rowsOf({ name, etag, day, text: whole, untrusted, nameTrust, problem = '' }: Source): Row[] {
+export function rowsOf({ name, etag, day, text: stored, untrusted, nameTrust, problem = '' }: Source): Row[] {
+  const whole = withoutCredentials(stored);
   const all = eachLine(whole, untrusted);
   const isLong = whole.split('\n', JOIN_FROM_LINES + 1).length > JOIN_FROM_LINES;
   const [lines, overlap] = isLong ? [joined(all), 0] : [[...all], CHUNK_OVERLAP_LINES];

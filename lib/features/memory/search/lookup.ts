@@ -1,5 +1,6 @@
 import { readProfile } from '../../../core/accounts/profile.ts';
 import type { Workspace } from '../../../core/workspace/workspace.ts';
+import { wordsIn } from '../../../text/words.ts';
 import { viewIndex } from '../indexing/index-state.ts';
 import { conversationOf } from '../indexing/rows.ts';
 import { type Budget, type Passage, toPassages } from './passages.ts';
@@ -27,10 +28,16 @@ export interface Lookup extends Budget {
 export async function lookUp(
   workspace: Workspace,
   { query, within, signal, weights, ...budget }: Lookup,
-): Promise<Pick<Found, 'mode' | 'notices'> & { items: Passage[] }> {
+): Promise<{ mode: Found['mode']; notices: string[]; faults: string[]; items: Passage[] }> {
   const { user, agent } = workspace;
-  const [view, { timezone }] = await Promise.all([viewIndex(user, agent), readProfile(user)]);
+  const [view, profile] = await Promise.all([viewIndex(user, agent), readProfile(user)]);
+  const { timezone } = profile;
   const found = await search(workspace, view, { query, timezone, scope: SCOPES[within], signal });
   const lines = rank(found.evidence, found.terms, { ...found.weights, ...weights });
-  return { mode: found.mode, notices: found.notices, items: toPassages(lines, found.terms, budget) };
+  return {
+    mode: found.mode,
+    notices: found.shortfalls.map(({ kind }) => wordsIn(profile).say(`search.${kind}`)),
+    faults: found.shortfalls.flatMap(({ fault }) => fault ?? []),
+    items: toPassages(lines, found.terms, budget),
+  };
 }

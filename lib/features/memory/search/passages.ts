@@ -1,4 +1,5 @@
 import type { Trust } from '../../../core/workspace/labels.ts';
+import { withoutCredentials } from '../../../text/credentials.ts';
 import { keyTermsOf } from '../../../text/terms.ts';
 import { slice } from '../../../text/text.ts';
 import { dateOf } from '../dates.ts';
@@ -85,7 +86,8 @@ function toPassage(group: Ranked[]): Passage[] {
       kind: conversationOf(best.source) ? 'conversation' : 'note',
       startLine: Math.min(...numbers),
       endLine: Math.max(...lines.map(lastLineOf)),
-      text,
+      // An index that an earlier release built may hold credentials.
+      text: withoutCredentials(text),
       score: Number(best.score.toFixed(4)),
       date: best.day === null ? null : dateOf(best.day),
       trust: best.untrusted ? 'untrusted' : 'trusted',

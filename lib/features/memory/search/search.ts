@@ -37,10 +37,14 @@ export interface Found {
   evidence: Evidence;
   terms: Set<string>;
   weights: Weights;
-  /** A message for each way in which this search was degraded. */
-  notices: string[];
-  /** The notices that report a fault which someone should fix. */
-  faults: string[];
+  shortfalls: Shortfall[];
+}
+
+/** One way in which a search was degraded. */
+interface Shortfall {
+  kind: 'rebuilding' | 'behind' | 'off' | 'not_ready' | 'unsuited' | 'partly' | 'failed';
+  /** The cause, for an operator, if it is a fault that someone should fix. */
+  fault?: string;
 }
 
 const NOTHING: Evidence = {
@@ -77,17 +81,11 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
     view.state !== undefined && view.state.value.embedder !== (view.embedder?.id ?? null);
   if (ready.unlogged || ready.behind || repaired || embedderChanged) await wakeIndexer(user, agent);
 
-  const faults = [
-    ...embedding.faults,
-    ...(repaired ? ['The search index was damaged, and is being rebuilt.'] : []),
-  ];
-  const notices = [
-    ...faults,
-    ...embedding.notices,
-    ...(ready.behind ? ['Some notes or messages are not indexed yet.'] : []),
-  ];
+  const { mode, shortfalls } = embedding;
+  if (repaired) shortfalls.push({ kind: 'rebuilding', fault: 'The search index was damaged.' });
+  if (ready.behind) shortfalls.push({ kind: 'behind' });
   const weights = { ...WEIGHTS, vector: view.embedder?.profile.weight ?? 0 };
-  return { mode: embedding.mode, evidence, terms, weights, faults, notices };
+  return { mode, evidence, terms, weights, shortfalls };
 }
 
 function readQuery(request: Search) {
@@ -124,7 +122,7 @@ async function catchUp(
   };
 }
 
-type Embedding = Pick<Found, 'mode' | 'notices' | 'faults'> & { vector?: Float32Array };
+type Embedding = Pick<Found, 'mode' | 'shortfalls'> & { vector?: Float32Array };
 
 /** `text` is undefined when there are no vectors to compare it with. */
 async function embedQuery(
@@ -132,33 +130,21 @@ async function embedQuery(
   text: string | undefined,
   request: Search,
 ): Promise<Embedding> {
-  const keywordOnly = (notices: string[], faults: string[] = []): Embedding => ({
-    mode: 'keyword',
-    notices,
-    faults,
-  });
-  if (!embedder) return keywordOnly(['Embeddings are off, so this search used keywords only.']);
+  const keywordOnly = (...shortfalls: Shortfall[]): Embedding => ({ mode: 'keyword', shortfalls });
+  if (!embedder) return keywordOnly({ kind: 'off' });
 
   const { problem, unembedded = 0 } = state?.value ?? {};
-  const faults = problem ? [`${problem} Some notes can be found by keyword only.`] : [];
-  if (text === undefined && (problem || unembedded > 0 || state?.value.embedder !== embedder.id)) {
-    return keywordOnly(['Nothing is embedded yet, so this search used keywords only.'], faults);
-  }
-  if (text === undefined || (embedder.profile.latinOnly && !isMostlyLatin(text))) {
-    return {
-      mode: 'hybrid',
-      faults,
-      notices: ['The embedder has nothing for this query, so it was matched by keyword.'],
-    };
-  }
+  const faults: Shortfall[] = problem ? [{ kind: 'partly', fault: problem }] : [];
+  if (text === undefined && (problem || unembedded > 0 || state?.value.embedder !== embedder.id))
+    return keywordOnly(...faults, { kind: 'not_ready' });
+  if (text === undefined || (embedder.profile.latinOnly && !isMostlyLatin(text)))
+    return { mode: 'hybrid', shortfalls: [...faults, { kind: 'unsuited' }] };
 
   try {
     const vector = await vectorWithin(embedder, text, request);
-    return vector
-      ? { mode: 'hybrid', vector, notices: [], faults }
-      : keywordOnly(['The embedder was not ready in time, so this search used keywords only.']);
+    return vector ? { mode: 'hybrid', vector, shortfalls: faults } : keywordOnly({ kind: 'not_ready' });
   } catch (error) {
-    return keywordOnly([], [`${messageOf(error)} This search used keywords only.`]);
+    return keywordOnly({ kind: 'failed', fault: messageOf(error) });
   }
 }
 

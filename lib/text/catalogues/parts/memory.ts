@@ -1,5 +1,149 @@
-export const en = {};
+export const en = {
+  'notice.key_offer':
+    '{count, plural, one {Your message has a key in it. I have not seen the key, and it stays out of my notes. If my programs should use it, open Settings in the app and store it there.} other {Your message has keys in it. I have not seen the keys, and they stay out of my notes. If my programs should use them, open Settings in the app and store them there.}} There is no need to type anything again.',
+  'notice.key_left_out':
+    'Your message has a key or a password in it. I have not seen that part, and it stays out of my notes.',
+  'notice.search_degraded':
+    '{cause, select, slow {Searching my memory took too long, so I answered without it.} failed {I could not search my memory, so I answered without it.} other {I could search my memory only in part, so I may have missed something.}}',
+  'notice.handoff_failed':
+    'I could not update {path}, where I note your latest requests. Check that it is a text file, saved as UTF-8.',
+  'notice.summary_failed':
+    'Our conversation is long, and I could not summarise it. I will try again with your next message.',
+  'search.rebuilding': 'The search index was damaged, and is being rebuilt.',
+  'search.behind': 'Some notes or messages are not indexed yet.',
+  'search.off': 'Search by meaning is off, so this search used keywords only.',
+  'search.not_ready': 'Search by meaning is not ready yet, so this search used keywords only.',
+  'search.unsuited': 'Search by meaning has nothing for these words, so they were matched by keyword.',
+  'search.partly': 'Search by meaning has a fault, so some notes can be found by keyword only.',
+  'search.failed': 'Search by meaning failed, so this search used keywords only.',
+  'recall.search': 'Search my memory for “{query}”',
+  'recall.search_chats': 'Search our past conversations for “{query}”',
+  'recall.read_note': 'Read the note “{path}”',
+  'recall.read_chat': 'Look back at an earlier conversation',
+  'dream.diary': 'Dreams',
+  'dream.entry': '{date}, dream {number}',
+  'dream.change':
+    '{action, select, promoted {Promoted} merged {Merged} superseded {Superseded} skipped {Left out} other {No room in {file} for}} [{why}]: {line}',
+  'dream.in_place_of': 'In place of: {line}',
+  'dream.undone': 'Dream {number} was undone',
+  'dream.undone_in_part': 'Dream {number} was undone in part (change {changes})',
+  'dream.why.correction': 'a correction',
+  'dream.why.lasting': 'a lasting fact',
+  'dream.why.noted': 'noted on {count} days',
+  'dream.why.recalled': 'recalled by {count, plural, one {one search} other {# searches}}',
+  'dream.why.outdated': 'a newer fact is known',
+  'dream.why.passing': 'judged not to last',
+  'undo.restored': 'The earlier line is back.',
+  'undo.removed': 'The line is taken out.',
+  'undo.replaced':
+    'The dream of {at, date, day} has since replaced this line. Undo that change first, and then this one.',
+  'undo.edited': 'This line has since been reworded or removed, so it was left. Edit {file} to change it.',
+  'forget.name': 'The name of {path} has the words. Forget that file to erase its name too.',
+  'forget.session_name':
+    'The name of the conversation “{name}” has the words. Forget that conversation to erase its name too.',
+  'forget.not_unicode':
+    '{path} has bytes that are not UTF-8, so it cannot be read in full and is never rewritten. Save it as UTF-8.',
+  'forget.old_version':
+    '{path} has old versions that are not UTF-8, which could not be checked. Forget that file to erase them.',
+  'forget.not_text': '{path} is not text, so it could not be searched in full.',
+  'forget.document':
+    '{path} has the words, and a document cannot be rewritten. Forget that file to erase it.',
+  'forget.data': '{path} is data or code, so only the words go. Whatever stands beside them stays.',
+  'forget.unreadable':
+    '{path} could not be read or changed, so it was left as it is. Forget that file to erase it.',
+  'capture.still_to_do': 'I may have done this already. Is it still to be done?',
+};
 
-export const hans: Record<keyof typeof en, string> = {};
+export const hans: Record<keyof typeof en, string> = {
+  'notice.key_offer':
+    '你的消息里有{count, plural, =1 {一个} other {几个}}密钥。我看不到密钥的内容，也不会把它写进笔记。如果想让我的程序使用，请打开应用的“设置”保存，不用再输入一遍。',
+  'notice.key_left_out': '你的消息里有密钥或密码。我看不到那部分内容，也不会把它写进笔记。',
+  'notice.search_degraded':
+    '{cause, select, slow {查找记忆花的时间太长，这次回答没有用到记忆。} failed {我没能查找记忆，这次回答没有用到记忆。} other {我只查找了一部分记忆，可能有遗漏。}}',
+  'notice.handoff_failed': '我没能更新用来记录你最近请求的 {path}。请确认它是以 UTF-8 保存的文本文件。',
+  'notice.summary_failed': '我们的对话很长，我没能做出摘要。你发下一条消息时我会再试。',
+  'search.rebuilding': '搜索索引已损坏，正在重建。',
+  'search.behind': '有些笔记或消息还没有编入索引。',
+  'search.off': '按语义搜索已关闭，这次只用了关键词。',
+  'search.not_ready': '按语义搜索还没准备好，这次只用了关键词。',
+  'search.unsuited': '这些词无法按语义搜索，因此改用关键词匹配。',
+  'search.partly': '按语义搜索出了故障，有些笔记只能用关键词找到。',
+  'search.failed': '按语义搜索失败，这次只用了关键词。',
+  'recall.search': '在记忆中搜索“{query}”',
+  'recall.search_chats': '在过去的对话中搜索“{query}”',
+  'recall.read_note': '阅读笔记“{path}”',
+  'recall.read_chat': '回看之前的对话',
+  'dream.diary': '梦境',
+  'dream.entry': '{date}，第 {number} 次梦境',
+  'dream.change':
+    '{action, select, promoted {已记住} merged {已合并} superseded {已更新} skipped {未收录} other {{file} 已满，未收录}} [{why}]：{line}',
+  'dream.in_place_of': '取代了：{line}',
+  'dream.undone': '第 {number} 次梦境已撤销',
+  'dream.undone_in_part': '第 {number} 次梦境已部分撤销（第 {changes} 项）',
+  'dream.why.correction': '你的纠正',
+  'dream.why.lasting': '长期有效的事实',
+  'dream.why.noted': '有 {count} 天记到过',
+  'dream.why.recalled': '被搜索到 {count} 次',
+  'dream.why.outdated': '已有更新的事实',
+  'dream.why.passing': '判断为不会长期有效',
+  'undo.restored': '原来的那一行已恢复。',
+  'undo.removed': '这一行已删除。',
+  'undo.replaced': '这一行后来被{at, date, day}的梦境替换了。请先撤销那次更改，再撤销这一次。',
+  'undo.edited': '这一行后来被改写或删除了，所以没有动它。如需更改，请编辑 {file}。',
+  'forget.name': '{path} 的文件名里有这些字。忘记这个文件，才能连文件名一起清除。',
+  'forget.session_name': '对话“{name}”的名称里有这些字。忘记这个对话，才能连名称一起清除。',
+  'forget.not_unicode': '{path} 含有不是 UTF-8 的内容，无法完整读取，也不会被改写。请把它另存为 UTF-8。',
+  'forget.old_version': '{path} 有些旧版本不是 UTF-8，无法检查。忘记这个文件就能清除它们。',
+  'forget.not_text': '{path} 不是文本，无法完整搜索。',
+  'forget.document': '{path} 里有这些字，但文档无法改写。忘记这个文件就能清除它。',
+  'forget.data': '{path} 是数据或代码，所以只会清除这些字，旁边的内容会保留。',
+  'forget.unreadable': '{path} 无法读取或修改，所以保持原样。忘记这个文件就能清除它。',
+  'capture.still_to_do': '这件事我可能已经做过了。还需要做吗？',
+};
 
-export const hant: Record<keyof typeof en, string> = {};
+export const hant: Record<keyof typeof en, string> = {
+  'notice.key_offer':
+    '你的訊息裡有{count, plural, =1 {一組} other {幾組}}金鑰。我看不到金鑰的內容，也不會把它寫進筆記。如果想讓我的程式使用，請開啟應用程式的「設定」儲存，不用再輸入一次。',
+  'notice.key_left_out': '你的訊息裡有金鑰或密碼。我看不到那部分內容，也不會把它寫進筆記。',
+  'notice.search_degraded':
+    '{cause, select, slow {搜尋記憶花的時間太長，這次回答沒有用到記憶。} failed {我沒能搜尋記憶，這次回答沒有用到記憶。} other {我只搜尋了一部分記憶，可能有遺漏。}}',
+  'notice.handoff_failed': '我沒能更新用來記錄你最近請求的 {path}。請確認它是以 UTF-8 儲存的文字檔。',
+  'notice.summary_failed': '我們的對話很長，我沒能做出摘要。你傳下一則訊息時我會再試。',
+  'search.rebuilding': '搜尋索引已損毀，正在重建。',
+  'search.behind': '有些筆記或訊息還沒有編入索引。',
+  'search.off': '語意搜尋已關閉，這次只用了關鍵字。',
+  'search.not_ready': '語意搜尋還沒準備好，這次只用了關鍵字。',
+  'search.unsuited': '這些詞無法用語意搜尋，因此改用關鍵字比對。',
+  'search.partly': '語意搜尋發生故障，有些筆記只能用關鍵字找到。',
+  'search.failed': '語意搜尋失敗，這次只用了關鍵字。',
+  'recall.search': '在記憶中搜尋「{query}」',
+  'recall.search_chats': '在過去的對話中搜尋「{query}」',
+  'recall.read_note': '閱讀筆記「{path}」',
+  'recall.read_chat': '回顧先前的對話',
+  'dream.diary': '夢境',
+  'dream.entry': '{date}，第 {number} 次夢境',
+  'dream.change':
+    '{action, select, promoted {已記住} merged {已合併} superseded {已更新} skipped {未收錄} other {{file} 已滿，未收錄}} [{why}]：{line}',
+  'dream.in_place_of': '取代了：{line}',
+  'dream.undone': '第 {number} 次夢境已復原',
+  'dream.undone_in_part': '第 {number} 次夢境已部分復原（第 {changes} 項）',
+  'dream.why.correction': '你的更正',
+  'dream.why.lasting': '長期有效的事實',
+  'dream.why.noted': '有 {count} 天記到過',
+  'dream.why.recalled': '被搜尋到 {count} 次',
+  'dream.why.outdated': '已有更新的事實',
+  'dream.why.passing': '判斷為不會長期有效',
+  'undo.restored': '原來的那一行已還原。',
+  'undo.removed': '這一行已刪除。',
+  'undo.replaced': '這一行後來被{at, date, day}的夢境取代了。請先復原那次變更，再復原這一次。',
+  'undo.edited': '這一行後來被改寫或刪除了，所以沒有動它。如需變更，請編輯 {file}。',
+  'forget.name': '{path} 的檔名裡有這些字。忘記這個檔案，才能連檔名一起清除。',
+  'forget.session_name': '對話「{name}」的名稱裡有這些字。忘記這個對話，才能連名稱一起清除。',
+  'forget.not_unicode': '{path} 含有不是 UTF-8 的內容，無法完整讀取，也不會被改寫。請把它另存為 UTF-8。',
+  'forget.old_version': '{path} 有些舊版本不是 UTF-8，無法檢查。忘記這個檔案就能清除它們。',
+  'forget.not_text': '{path} 不是文字檔，無法完整搜尋。',
+  'forget.document': '{path} 裡有這些字，但文件無法改寫。忘記這個檔案就能清除它。',
+  'forget.data': '{path} 是資料或程式碼，所以只會清除這些字，旁邊的內容會保留。',
+  'forget.unreadable': '{path} 無法讀取或修改，所以維持原樣。忘記這個檔案就能清除它。',
+  'capture.still_to_do': '這件事我可能已經做過了。還需要做嗎？',
+};
