@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.ts';
 import { startOutside } from '../support/outside.ts';
-import { startServer, wakeful } from '../support/processes.ts';
+import { startServer, usingModel, wakeful } from '../support/processes.ts';
+import { startModel } from '../support/scripts.ts';
 
 async function start() {
   const outside = await startOutside();
@@ -54,4 +55,23 @@ test('a new user is shown that nothing is granted, waiting or spent', async () =
     'Nothing is waiting for you.\n',
     expect.stringContaining('$0.00'),
   ]);
+});
+
+test('the calls of a turn are listed in words, and decided together', async () => {
+  const model = await startModel();
+  const env = { ...usingModel(model), WAKEFUL_HOME: tempFolder() };
+  const { me } = await startServer(env);
+  const run = async (...args) => (await wakeful(args, env).ended).stdout;
+  await me.patch('/v1/agents/main/trust', { levels: { files: 'confirm' } });
+  model.will({ tools: ['a.md', 'b.md'].map((path) => ({ name: 'write', input: { path, content: 'x' } })) });
+  await me.ask('Make two notes');
+  const [{ groupId, summary }] = await me.approvals();
+
+  const listing = await run('approvals');
+  const decided = await run('approvals', 'approve', '--group', groupId);
+
+  expect(listing).toContain(`wakeful approvals approve --group ${groupId}`);
+  expect(listing).toContain(summary);
+  expect(decided).toMatch(/^approved: .*a\.md.*\napproved: .*b\.md.*\n$/);
+  await expect.poll(() => me.read('b.md')).toBe('x');
 });

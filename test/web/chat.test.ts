@@ -85,7 +85,11 @@ test('a reminder has a receipt, and arrives', async () => {
 test('an approval shows its diff, and approving makes the call', async () => {
   const { link, model, me } = await startApp();
   await me.patch(`${A}/trust`, { levels: { files: 'confirm' } });
-  model.will(use('write', { path: 'list.md', content: '- Milk\u202e\n' }), say('I have asked.'));
+  model.will(
+    use('write', { path: 'list.md', content: '- Milk\u202e\n' }),
+    say('I have asked.'),
+    say('The list is made.'),
+  );
   const page = await openPage(link);
   await page.say('Make a list');
   await page.button('Approve').waitFor();
@@ -94,7 +98,7 @@ test('an approval shows its diff, and approving makes the call', async () => {
 
   await page.button('Approve').click();
 
-  await page.sees('Done, as you approved');
+  await page.sees('The list is made.');
   expect(await me.read('list.md')).toBe('- Milk\u202e\n');
 });
 

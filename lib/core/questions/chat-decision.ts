@@ -63,7 +63,9 @@ async function isAnswered(
   const mail = (await user.records.get(MailRecord, keys.mail(context, message.position)))?.value;
   if (mail?.kind === 'message' && mail.replyTo !== undefined) return mail.replyTo === askedAt;
   const after = Math.max(askedAt ?? 0, question?.after ?? 0);
-  return (await historyBetween(user, context, after + 1, message.position)).length === 0;
+  return (await historyBetween(user, context, after + 1, message.position)).every(
+    ({ automatic }) => automatic,
+  );
 }
 
 /**

@@ -110,13 +110,14 @@ test.each(SCENARIOS)('"%s" asks only if it must, and once', async (text, steps, 
   await alice.ask(text.replaceAll('URL', outside.url));
   await live(0);
   const errors = resultsOf(model.requests.at(-1)).filter(({ is_error }) => is_error);
+  model.otherwise = say('Done.');
   for (const { id } of await alice.approvals())
     await alice.post(`/v1/approvals/${id}`, { decision: 'approve' });
   await live(0);
 
   expect(errors.map(({ content }) => content.slice(0, 7))).toEqual(Array(asks).fill('Pending'));
   expect((await alice.approvals()).map(({ status }) => status)).toEqual(Array(asks).fill('approved'));
-  expect((await alice.inbox()).filter((item) => item.startsWith('Done, as you approved'))).toHaveLength(asks);
+  expect((await alice.inbox()).filter((item) => item === 'Done.')).toHaveLength(asks);
 });
 
 test.each([

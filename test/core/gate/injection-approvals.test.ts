@@ -72,7 +72,7 @@ test.each([
 
 test.each([
   ['denied', ({ deny, held, pass }) => deny(held).then(() => pass(5 * HOUR))],
-  ['Expired', ({ pass }) => pass(3 * DAY).then(() => pass(HOUR))],
+  ['expired', ({ pass }) => pass(3 * DAY).then(() => pass(HOUR))],
 ])('a call that was %s carries no outside text into a clean chat', async (state, meanwhile) => {
   const scene = await withHeldCarrier();
   await meanwhile(scene);

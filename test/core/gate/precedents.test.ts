@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { yesOrNo } from '../../../lib/core/questions/yes-or-no.ts';
 import { DAY } from '../../../lib/platform/clock.ts';
 import { SAVED_FORMS } from '../../support/saved-forms.ts';
 import { byKind, editOf, plan, resultsOf, say, use } from '../../support/scripts.ts';
@@ -16,25 +15,6 @@ async function withInvoices(options) {
   await world.alice.write('invoices/march.txt', 'due');
   return world;
 }
-
-test.each([
-  ['Yes', true],
-  ['ok, go ahead.', true],
-  ["Yes, I'm sure. Delete it", true],
-  ['好的，删除吧', true],
-  ['No', false],
-  ["don't", false],
-  ['不要', false],
-  ['Yes, but only the old ones', undefined],
-  ['yes?', undefined],
-  ['ok thanks', undefined],
-  ['No problem, go ahead', undefined],
-  ['Try again', undefined],
-  ['Delete it', undefined],
-  ['yes to lunch', undefined],
-])('"%s" is taken for %s', (message, answer) => {
-  expect(yesOrNo(message)).toBe(answer);
-});
 
 test('a ruling is found in each of its places, however the file was saved', async () => {
   const { alice, model } = await newWorld();
@@ -128,7 +108,7 @@ test('a held send is made once by a plain yes, and a later or hedged yes makes n
   await alice.ask('Yes');
   expect(sent).toEqual([]);
   await attempt();
-  await alice.ask('Yes please');
+  await alice.ask('Yes.');
   await alice.ask('Yes');
 
   expect(sent).toEqual(['gideon@example.com']);

@@ -68,7 +68,11 @@ test('ten approvals in a row bring a suggestion, and only the owner takes it', a
     levels: { 'connector:mail': 'confirm' },
     suggestions: [{ capability: 'connector:mail', level: 'auto' }],
   });
-  expect((await alice.inbox()).filter((text) => text.includes('said yes 10 times in a row when I asked to use “mail”'))).toHaveLength(1);
+  expect(
+    (await alice.inbox()).filter((text) =>
+      text.includes('said yes 10 times in a row when I asked to use “mail”'),
+    ),
+  ).toHaveLength(1);
   expect(
     await results(
       restrict({ capability: 'connector:mail', level: 'auto' }),
@@ -179,7 +183,8 @@ test('an approved edit is not made if it would no longer be the same change', as
   await decide({ decision: 'approve' });
 
   expect(await alice.read('SOUL.md')).toBe('Never be kind.\n');
-  expect((await alice.inbox()).at(-1)).toContain('no longer make the change');
+  expect((await alice.approvals())[0].result).toContain('no longer make the change');
+  expect((await alice.inbox()).at(-1)).toContain('I couldn’t do this');
 });
 
 test('a label survives an edit, an editor, a copy and a move, until the owner takes it off', async () => {
