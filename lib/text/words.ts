@@ -9,7 +9,7 @@ export interface Locale {
   timezone: string;
 }
 
-/** A message formats a date with `{at, date, day}`, `{at, date, moment}` or `{at, time, clock}`, and dollars with `{cost, number, usd}`. */
+/** A message formats a date with `{at, date, day}`, `{at, date, longDay}`, `{at, date, moment}` or `{at, time, clock}`, and dollars with `{cost, number, usd}`. */
 export type Params = Record<string, string | number | Date>;
 
 type CodeOf<Key> = Key extends `notice.${infer Code}` ? Code : never;
@@ -56,7 +56,7 @@ function makeWords(locale: string, catalogue: Catalogue, timeZone: string): Word
   const day = { timeZone, weekday: 'short', day: 'numeric', month: 'short' } as const;
   const clock = { timeZone, hour: 'numeric', minute: '2-digit' } as const;
   const formats = {
-    date: { day, moment: { ...day, ...clock } },
+    date: { day, longDay: { ...day, weekday: 'long', month: 'long' }, moment: { ...day, ...clock } },
     time: { clock },
     number: { usd: { style: 'currency', currency: 'USD', currencyDisplay: 'narrowSymbol' } },
   } as const;

@@ -135,7 +135,7 @@ test('a chain blocked on a task, an answer and a file runs to its end with no ot
   expect(await alice.inbox()).toEqual(['About "Pick the venue": Indoors or outdoors?']);
   expect(model.requests).toEqual([]);
 
-  await alice.ask('Outdoors, please');
+  await alice.ask('Outdoors, please', { replyTo: (await alice.get('/v1/inbox')).items[0].id });
   await world.pass(MINUTE);
   expect(await statuses()).toEqual({ pick: 'succeeded', book: 'succeeded', send: 'blocked' });
   expect((await alice.task('book-the-venue')).result).toContain('Outdoors, please');

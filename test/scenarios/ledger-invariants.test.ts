@@ -35,11 +35,18 @@ const operation = fc.record({
   ),
 });
 
+async function answerLatest(user) {
+  const replyTo = (await user.request('GET', '/v1/inbox')).body.items?.find(
+    ({ kind }) => kind === 'question',
+  )?.id;
+  return user.request('POST', `${A}/messages`, { json: { text: 'Blue', replyTo } });
+}
+
 function send(user, ids, { create, assigned, review, waits, on, status, file, answer }) {
   const pick = (index) => ids[index % ids.length] ?? 'none';
   const blockedBy = waits?.map((one) => ('task' in one ? { task: pick(one.task) } : one));
   if (file) return user.request('PUT', `${A}/files/${file}`, { body: 'here' });
-  if (answer) return user.request('POST', `${A}/messages`, { json: { text: 'Blue' } });
+  if (answer) return answerLatest(user);
   if (!create) return user.request('PATCH', `${A}/tasks/${pick(on)}`, { json: { status, blockedBy } });
   const json = {
     title: create,

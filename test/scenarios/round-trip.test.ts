@@ -86,6 +86,7 @@ test('export, import and export again give the same agent, but for what pausing 
   expect(new Set(again)).toEqual(new Set(['unchanged']));
 
   await bob.editTask('Book', { status: 'succeeded' });
+  world.model.will(use('task', { action: 'update', task: 'pack', answered: true }));
   await bob.ask('The red one');
   await world.live(HOUR);
   expect(await bob.task('Pack')).toMatchObject({ status: 'ready', answer: 'The red one' });

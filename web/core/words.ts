@@ -52,7 +52,3 @@ export function whoIs(author: string): string {
 
 /** Those of a conversation are such as `session:main/12`. */
 export const sessionIn = (path: string) => /^session:([^/]+)\/\d+$/.exec(path)?.[1];
-
-/** The server's words for it are the model's. */
-export const waitInWords = ({ description }: { description: string }) =>
-  description.replace(/^the user's/, 'your');

@@ -2,7 +2,7 @@ import type { Task } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
 import { linkTo } from '../core/place.ts';
-import { capitalised, waitInWords, when } from '../core/words.ts';
+import { capitalised, when } from '../core/words.ts';
 import { Empty, Loaded, Outcome, Outside, Section } from '../parts/states.tsx';
 
 const TASKS = 'GET /v1/agents/{agent}/tasks';
@@ -68,9 +68,9 @@ export function Board({ agent }: { agent: string }) {
 
 function Face({ task }: { task: Task }) {
   const detail =
-    task.blockedBy.map((wait) => `For ${waitInWords(wait)}`)[0] ??
+    task.blockedBy.map((wait) => `For ${wait.description}`)[0] ??
     task.error?.message ??
-    task.activity ??
+    task.activitySummary ??
     task.nextStep;
   return (
     <a class="card" href={linkTo('tasks', 'card', task.id)}>

@@ -2,7 +2,7 @@ import type { Input, TaskChange, TaskDetail } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
 import { linkTo } from '../core/place.ts';
-import { capitalised, waitInWords, when, whoIs } from '../core/words.ts';
+import { capitalised, when, whoIs } from '../core/words.ts';
 import { Markdown } from '../parts/markdown.tsx';
 import { Back, Loaded, Outcome, Section } from '../parts/states.tsx';
 import { Marks } from './board.tsx';
@@ -67,7 +67,7 @@ function Details({ agent, task }: { agent: string; task: TaskDetail }) {
   const fields = {
     Status: capitalised(task.status),
     Goal: task.goal !== task.title && task.goal,
-    'Waiting for': task.blockedBy.map(waitInWords).join('\n'),
+    'Waiting for': task.blockedBy.map(({ description }) => description).join('\n'),
     Progress: task.progress,
     'Next step': task.nextStep,
     Problem: task.error?.message,

@@ -22,6 +22,8 @@ export const Addressing = z.object({
   kind: z.enum(['message', 'result', 'question', 'approval', 'reminder', 'followup', 'brief', 'notice']),
   runId: z.string().optional(),
   taskId: z.string().optional(),
+  /** Which of its task's questions the message asks. */
+  questionId: z.string().optional(),
   scheduleId: z.string().optional(),
   approvalIds: z.array(z.string()).optional(),
   /** A notice's code and parameters, for a client that words its own. */

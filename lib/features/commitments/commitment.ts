@@ -31,6 +31,7 @@ export const Commitment = z.object({
   status: CommitmentStatus,
   dueAt: z.number(),
   expiresAt: z.number(),
+  /** The label of `text` and `followUp`, which are written together. */
   trust: Trust,
   createdAt: z.number(),
 });
@@ -52,6 +53,11 @@ export const CommitmentRecord = recordType('commitment', Commitment, {
   export: { as: 'commitments', by: 'carrier' },
   changes: topicUnder('commitments', openOf),
 });
+
+/** What a context with no outside text is told that a commitment is about. */
+export function cleanTextOf({ text, trust }: Commitment): string {
+  return trust === 'trusted' ? text : '[from an outside source; you are shown it when it is due]';
+}
 
 export function openCommitments(user: UserScope, agent: string): Promise<Stored<Commitment>[]> {
   return user.records.list(CommitmentRecord, { prefix: openOf(agent) });

@@ -9,10 +9,12 @@ import { put } from '../../platform/record-type.ts';
 import { oneLine } from '../../text/note-lines.ts';
 import { withoutSilence } from '../../text/silence.ts';
 import { keyTermsOf, overlap } from '../../text/terms.ts';
+import { clipped } from '../../text/text.ts';
 import type { Extractor } from '../memory/index.ts';
 import {
   type Commitment,
   CommitmentRecord,
+  cleanTextOf,
   close,
   closedOf,
   LEAST_WINDOW_MS,
@@ -40,13 +42,18 @@ const Inferred = z.object({
   confidence: z.number(),
 });
 
+const lineOf = (text: string, maxChars: number) =>
+  clipped(oneLine(withoutSilence(text), text.length), maxChars);
+
 export const infer: Extractor<z.infer<typeof Inferred>> = {
   field: 'commitments',
   instructions: inferring,
   item: Inferred,
 
   known: async ({ user, agent }) =>
-    (await openCommitments(user, agent)).map(({ value }) => `- ${value.id}: ${value.text}`).join('\n'),
+    (await openCommitments(user, agent))
+      .map(({ value }) => `- ${value.id}: ${cleanTextOf(value)}`)
+      .join('\n'),
 
   async file(items, { user, agent, session, messages }) {
     const now = user.clock.now();
@@ -63,10 +70,7 @@ export const infer: Extractor<z.infer<typeof Inferred>> = {
 
     const made: Commitment[] = [];
     for (const { kind, confidence, from, until, ...words } of items) {
-      const [text, followUp] = [
-        oneLine(withoutSilence(words.text), 300),
-        oneLine(withoutSilence(words.followUp)),
-      ];
+      const [text, followUp] = [lineOf(words.text, 300), lineOf(words.followUp, 600)];
       const terms = keyTermsOf(text);
       const window = windowOf(from, until, timezone, now);
       if (!window || confidence < CONFIDENCE_FLOOR || followUp === '') continue;

@@ -1,10 +1,17 @@
 import { describeTime } from '../../core/accounts/local-time.ts';
 import { defineFeature } from '../../core/feature.ts';
 import { EXTRACTORS } from '../memory/index.ts';
-import { CommitmentRecord, openCommitments, reopenUnexpired } from './commitment.ts';
+import { CommitmentRecord, cleanTextOf, openCommitments, reopenUnexpired } from './commitment.ts';
 import { infer, settle } from './extractors.ts';
 
-export { Commitment, close, openCommitments, requireCommitment, resolve } from './commitment.ts';
+export {
+  Commitment,
+  close,
+  findCommitment,
+  openCommitments,
+  requireCommitment,
+  resolve,
+} from './commitment.ts';
 
 const MAX_BRIEFED = 5;
 
@@ -25,9 +32,9 @@ export default defineFeature({
       .map(({ value }) => value)
       .sort((a, b) => a.dueAt - b.dueAt)
       .slice(0, MAX_BRIEFED)
-      .map(({ id, text, dueAt }): [string, string] => [
-        id,
-        `${text} (from ${describeTime(dueAt, timezone)})`,
+      .map((one): [string, string] => [
+        one.id,
+        `${cleanTextOf(one)} (from ${describeTime(one.dueAt, timezone)})`,
       ]);
     return { briefing: [{ title: 'Follow-ups that you will be woken for', lines }] };
   },

@@ -8,6 +8,7 @@ import { addCarrierRoutes } from '../../http/carrier-routes.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { inert } from '../../text/urls.ts';
 import { commitmentCarrier } from './carrier.ts';
 import { Commitment, CommitmentRecord, closedOf, openOf, requireCommitment, resolve } from './commitment.ts';
 
@@ -18,6 +19,10 @@ type CommitmentView = z.infer<typeof CommitmentView>;
 
 const view = (one: Commitment): CommitmentView => ({
   ...one,
+  ...(one.trust === 'untrusted' && {
+    text: inert(one.text, new Set()),
+    followUp: inert(one.followUp, new Set()),
+  }),
   dueAt: iso(one.dueAt),
   expiresAt: iso(one.expiresAt),
   createdAt: iso(one.createdAt),

@@ -30,11 +30,12 @@ const HEADINGS = {
   item: 'Due in HEARTBEAT.md',
 };
 
-/** Builds everything that a beat is told. */
+/** Builds everything that a beat is told. A beat that is woken by outside text is shown it, and is tainted. */
 export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
   if (due[0]?.kind === 'signal') return signalAgenda(due, facts);
 
   const session = facts.commitments.find(({ id }) => due.some((reason) => reason.id === id))?.session;
+  const trust = due.some(({ id }) => facts.labelled.includes(id)) ? 'untrusted' : 'trusted';
   const lastAt = ({ id }: Reason) => facts.state.items[id]?.lastAt ?? 0;
   const reasons: Reason[] = [];
   const sections: string[] = [];
@@ -42,7 +43,7 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
   for (const [kind, heading] of Object.entries(HEADINGS)) {
     const lines: string[] = [];
     for (const reason of due.filter((one) => one.kind === kind).sort((a, b) => lastAt(a) - lastAt(b))) {
-      const line = lineFor(reason, facts, ledger, session);
+      const line = lineFor(reason, facts, { ledger, session, trust });
       if (line === undefined || (bytes > 0 && bytes + Buffer.byteLength(line) > MAX_BYTES)) continue;
       bytes += Buffer.byteLength(line);
       lines.push(`- ${line}`);
@@ -54,7 +55,7 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
   return {
     text: sections.join('\n\n'),
     reasons,
-    trust: 'trusted',
+    trust,
     session,
     sends: sendsFor(facts.items.filter(({ id }) => reasons.some((reason) => reason.id === id))),
   };
@@ -73,13 +74,12 @@ function sendsFor(items: Item[]): RunOrigin['sends'] {
 
 function lineFor(
   { kind, id }: Reason,
-  { items, commitments, now, profile }: Facts,
-  ledger: Ledger,
-  session: string | undefined,
+  { items, commitments, profile }: Facts,
+  { ledger, session, trust }: { ledger: Ledger; session: string | undefined; trust: Trust },
 ): string | undefined {
   if (kind === 'task') {
     const card = ledger.peek(id.split(' ')[0] ?? '');
-    return card && `${card.id}: ${cardLine(card, now, profile.timezone)}`;
+    return card && `${card.id}: ${cardLine(card, { ledger, timezone: profile.timezone, trust })}`;
   }
   const item = items.find((one) => one.id === id);
   if (item) return `${id}${isOneOff(item) ? ' (one-off)' : ''}: ${itemText(item)}`;

@@ -1,19 +1,19 @@
-import { z } from 'zod';
 import { whileFree } from '../../core/accounts/agents.ts';
-import { localTime, readTime } from '../../core/accounts/local-time.ts';
+import { localTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
-import { post } from '../../core/outbox/outbox.ts';
+import { post, postNotice } from '../../core/outbox/outbox.ts';
 import type { EndContext } from '../../core/runs/contexts.ts';
 import type { RunKind } from '../../core/runs/kinds.ts';
-import { type Outcome, OVER_BUDGET } from '../../core/runs/run.ts';
-import { defineTool, refusal } from '../../core/runs/tool.ts';
+import { type Notice, type Outcome, OVER_BUDGET } from '../../core/runs/run.ts';
 import { callsMade } from '../../core/runs/transcript.ts';
 import { unlessUnwritable } from '../../core/workspace/revise.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
-import { close, openCommitments, requireCommitment, resolve } from '../commitments/index.ts';
+import { type Words, wordsIn } from '../../text/words.ts';
+import { close, openCommitments } from '../commitments/index.ts';
 import { itemsTold, messagesSent } from '../inbox/index.ts';
 import { tick } from './items.ts';
 import rules from './prompts/beat.md';
+import { settleTool } from './settle-tool.ts';
 import { signalsOf } from './signals.ts';
 import {
   callHeartbeat,
@@ -44,52 +44,18 @@ export const BEAT: RunKind = {
   }),
 };
 
-const Input = z.object({
-  id: z.string(),
-  snoozeUntil: z.string().optional().describe('YYYY-MM-DDTHH:MM, in local time'),
-});
-
-export const settleTool = defineTool({
-  name: 'settle',
-  description:
-    'Close a follow-up that is done or unwanted, or snooze it. In a heartbeat, also ticks off a finished one-off item.',
-  input: Input,
-  effect: 'write',
-  profile: 'messaging',
-  output: 'trusted',
-  async run({ id, snoozeUntil }, { user, origin, runId }) {
-    const { agent } = origin.replyTo;
-    const [{ state }, { timezone }] = await Promise.all([readHeartbeat(user, agent), readProfile(user)]);
-    if (Object.hasOwn(state.items, id)) {
-      const isDue =
-        state.running?.runId === runId && state.running.reasons.some((reason) => reason.id === id);
-      return isDue && !snoozeUntil
-        ? { content: 'Noted.' }
-        : refusal('Only an item that is due in this heartbeat can be ticked off, and none can be snoozed.');
-    }
-
-    const how = snoozeUntil
-      ? { status: 'snoozed' as const, until: readTime('snoozeUntil', snoozeUntil, timezone, '09:00') }
-      : { status: 'settled' as const };
-    const { writes } = await resolve(user, await requireCommitment(user, agent, id), how);
-    return { content: `It is ${how.status}.`, writes };
-  },
-});
-
 /** Records what a beat did. If the beat failed, its reasons stay due. */
 export async function beatEnded(context: EndContext): Promise<Write[]> {
   const { user, agent, workspace, runId, journal, outcome } = context;
-  const [{ state, stored }, { timezone }] = await Promise.all([
-    readHeartbeat(user, agent),
-    readProfile(user),
-  ]);
+  const [{ state, stored }, profile] = await Promise.all([readHeartbeat(user, agent), readProfile(user)]);
   if (state.running?.runId !== runId) return [];
 
+  const { timezone } = profile;
   const { reasons } = state.running;
   const idsOf = (wanted: Reason['kind']) => reasons.flatMap(({ kind, id }) => (kind === wanted ? id : []));
   const calls = callsMade(journal, runId);
   const finished = calls.flatMap(({ name, input }) =>
-    name === settleTool.name ? Input.parse(input).id : [],
+    name === settleTool.name ? settleTool.input.parse(input).id : [],
   );
   if (finished.length > 0 || context.changed.length > 0)
     await unlessUnwritable(workspace, () =>
@@ -98,7 +64,9 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
 
   const followUps = await followUp(context, idsOf('commitment'), reasons.length === 1);
   const acted = messagesSent(context).length > 0 || calls.some(({ name }) => name === 'sessions_spawn');
-  const { failed, stopped, notice } = acted ? NO_TROUBLE : troubleIn(outcome, state.failures);
+  const { failed, stopped, notice } = acted
+    ? NO_TROUBLE
+    : troubleIn(outcome, state.failures, wordsIn(profile));
   const { date } = localTime(user.clock.now(), timezone);
   const next: Heartbeat = {
     ...state,
@@ -121,9 +89,7 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     put(HeartbeatRecord, heartbeatKey(agent), next, { expect: unchanged(stored) }),
     ...(failed ? [] : idsOf('signal').map((id) => remove(signalsOf(agent) + id))),
     ...followUps.writes,
-    ...(notice
-      ? [post(user, { ...context.origin.replyTo, kind: 'notice', text: notice, trust: 'trusted' })]
-      : []),
+    ...(notice ? [postNotice(user, { ...context.origin.replyTo, trust: 'trusted' }, notice)] : []),
     callHeartbeat(user, agent),
   ];
 }
@@ -133,20 +99,20 @@ interface Trouble {
   /** True if no beat can work until the owner does something. */
   stopped: boolean;
   /** The notice for the owner, if it is time to send one. */
-  notice?: string;
+  notice?: Notice;
 }
 
 const NO_TROUBLE: Trouble = { failed: false, stopped: false };
 
-function troubleIn(outcome: Outcome, earlierFailures: number): Trouble {
+function troubleIn(outcome: Outcome, earlierFailures: number, words: Words): Trouble {
   if (outcome.status !== 'failed') return NO_TROUBLE;
   const { code, message } = outcome.error;
   // A model that looped until it was stopped has had its turn. One that could not be reached has not.
   if (code === 'too_many_steps' || code === 'too_many_errors') return NO_TROUBLE;
   const stopped = code === 'model_billing' || code === 'api_key_refused';
   const tell = code !== OVER_BUDGET && earlierFailures + 1 === (stopped ? 1 : FAILURES_BEFORE_NOTICE);
-  const what = stopped ? 'has stopped until you next write' : 'keeps failing, and will be tried less often';
-  return { failed: true, stopped, notice: tell ? `The heartbeat ${what}. ${message}` : undefined };
+  const notice = words.notice(stopped ? 'heartbeat_stopped' : 'heartbeat_failing', { why: message });
+  return { failed: true, stopped, notice: tell ? notice : undefined };
 }
 
 /**

@@ -1,9 +1,10 @@
 import { defineFeature } from '../../core/feature.ts';
 import { put } from '../../platform/record-type.ts';
-import { BEAT, beatEnded, settleTool } from './beat.ts';
+import { BEAT, beatEnded } from './beat.ts';
 import { checklistBriefing } from './briefing.ts';
 import { readItems } from './items.ts';
 import { lookJob } from './look.ts';
+import { settleTool } from './settle-tool.ts';
 import { HookRecord, SignalReceiptRecord, SignalRecord } from './signals.ts';
 import {
   ActivityRecord,

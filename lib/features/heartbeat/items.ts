@@ -1,4 +1,5 @@
 import { localTime } from '../../core/accounts/local-time.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import { type ChecklistItem, readChecklist } from '../../core/workspace/checklist.ts';
 import { amendLine } from '../../core/workspace/edits.ts';
 import { findStandardFiles, readStandardFiles, trustedText } from '../../core/workspace/prompt-files.ts';
@@ -34,7 +35,11 @@ export async function readItems(
   const open = readChecklist(file ? trustedText(file) : '').filter(({ box }) => box !== 'ticked');
   const tooMany =
     open.length > MAX_ITEMS
-      ? `${NAME} has ${open.length} open items. Only the first ${MAX_ITEMS} are acted on.`
+      ? (await wordsFor(workspace.user)).say('heartbeat.too_many', {
+          file: NAME,
+          count: open.length,
+          max: MAX_ITEMS,
+        })
       : undefined;
   const items = new Map(
     open

@@ -10,7 +10,7 @@ import { MAIN_SESSION } from '../../core/runs/sessions.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import { close, openCommitments } from '../commitments/index.ts';
-import { findingsOf, Ledger } from '../tasks/index.ts';
+import { type Card, findingsOf, Ledger, labelOfAll, readBlockers } from '../tasks/index.ts';
 import { agenda } from './agenda.ts';
 import { BEAT } from './beat.ts';
 import { type Item, readItems } from './items.ts';
@@ -114,7 +114,7 @@ async function look(
     BEAT,
   );
   const beating = {
-    signalsAt: trust === 'untrusted' ? now : state.signalsAt,
+    signalsAt: reasons[0]?.kind === 'signal' ? now : state.signalsAt,
     running: { runId, reasons },
     lastBeat: { at: now, runId, reasons, outcome: 'running' as const },
   };
@@ -123,6 +123,16 @@ async function look(
     writes: [...writes, ...start],
     lookAt: now + WATCH_MS,
   };
+}
+
+/** Each red finding as a beat's reason, and those among them whose card holds outside text. */
+async function redFindings(ledger: Ledger, now: number): Promise<Pick<Facts, 'red' | 'labelled'>> {
+  const redOf = (card: Card) =>
+    findingsOf(card, now).flatMap(({ taskId, kind, level }) => (level === 'red' ? `${taskId} ${kind}` : []));
+  const cards = ledger.open.filter((card) => redOf(card).length > 0);
+  await readBlockers(ledger, cards);
+  const labelled = cards.filter((card) => labelOfAll(ledger, card) === 'untrusted');
+  return { red: cards.flatMap(redOf), labelled: labelled.flatMap(redOf) };
 }
 
 async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heartbeat) {
@@ -140,9 +150,7 @@ async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heart
   const isPast = (at: number) => at <= now + MINUTE;
   const activeAt = activity && !isPast(activity.value) ? before.activeAt : (activity?.value ?? 0);
   const userIsBack = activeAt > before.activeAt;
-  const red = ledger.open
-    .flatMap((card) => findingsOf(card, now))
-    .flatMap(({ taskId, kind, level }) => (level === 'red' ? `${taskId} ${kind}` : []));
+  const { red, labelled } = await redFindings(ledger, now);
 
   // A beat that rewrites an item, say to note a count, has not made a new one.
   const lastLookStartedBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
@@ -167,6 +175,7 @@ async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heart
   };
   const facts: Facts = {
     ...{ now, profile, state, items, red },
+    labelled: [...labelled, ...open.flatMap(({ value }) => (value.trust === 'untrusted' ? value.id : []))],
     commitments: open.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now),
     signals: signals.map(({ value }) => (isPast(value.at) ? value : { ...value, at: 0 })),
     followUpsToday:

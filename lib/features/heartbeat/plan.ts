@@ -31,6 +31,8 @@ export interface Facts {
   commitments: Commitment[];
   /** Each red finding, as the task's id and the kind of finding. */
   red: string[];
+  /** The ids of the red findings and the commitments that hold outside text. */
+  labelled: string[];
   signals: Signal[];
   followUpsToday: number;
 }
@@ -69,9 +71,7 @@ export function planBeat(facts: Facts, forced = false): Plan {
   ].flatMap(({ at, ...reason }) => (at === undefined ? [] : { reason, at: Math.max(at, restUntil) }));
 
   const due = timed.filter(({ at }) => at <= now).map(({ reason }) => reason);
-  // Signals are untrusted, so they have a beat to themselves, and taint nothing else.
-  const trusted = due.filter(({ kind }) => kind !== 'signal');
-  if (due.length > 0) return { due: trusted.length > 0 ? trusted : due, nextAt: undefined, skipped: null };
+  if (due.length > 0) return { due: forOneBeat(due, facts, forced), nextAt: undefined, skipped: null };
   if (timed.length === 0)
     return { due, nextAt: undefined, skipped: items.length > 0 ? 'dormant' : 'nothing_pending' };
   return {
@@ -79,6 +79,16 @@ export function planBeat(facts: Facts, forced = false): Plan {
     nextAt: Math.min(...timed.map(({ at }) => at)),
     skipped: restUntil > now ? 'model_failing' : 'not_due',
   };
+}
+
+/**
+ * Signals have a beat to themselves, and so do labelled cards and commitments, so that neither taints anything else.
+ * The labelled ones go first: each beat puts them off for an interval, so a standing item would keep them out for ever.
+ */
+function forOneBeat(due: Reason[], { labelled }: Facts, forced: boolean): Reason[] {
+  const tainted = due.filter(({ id }) => labelled.includes(id));
+  const clean = due.filter(({ kind, id }) => kind !== 'signal' && !labelled.includes(id));
+  return (forced ? [clean, tainted] : [tainted, clean]).find((group) => group.length > 0) ?? due;
 }
 
 function itemDueAt(

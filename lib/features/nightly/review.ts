@@ -1,27 +1,22 @@
 import { z } from 'zod';
 import { localTime, nextLocalTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
-import { type Action, actionsTakenSince } from '../../core/gate/audit.ts';
+import { actionsTakenSince } from '../../core/gate/audit.ts';
 import { defineJob, type JobContext } from '../../core/runs/job.ts';
-import { askSmallModel } from '../../core/runs/small-model.ts';
-import { leastTrusted, Trust } from '../../core/workspace/labels.ts';
+import { Trust } from '../../core/workspace/labels.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
-import { readStandardFiles, trustedText } from '../../core/workspace/prompt-files.ts';
 import { DAY, MINUTE } from '../../platform/clock.ts';
 import { timeOrderedId } from '../../platform/ids.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { oneLine } from '../../text/note-lines.ts';
-import { wordingOf } from '../../text/terms.ts';
-import { shortened } from '../../text/text.ts';
+import { type Words, wordsIn } from '../../text/words.ts';
 import { repairRequests, switchesOf } from '../memory/index.ts';
-import { findingsOf, transact } from '../tasks/index.ts';
-import instructions from './prompts/nightly.md';
+import { findingsOf, titleOf, transact } from '../tasks/index.ts';
+import { checkActions, MAX_ACTIONS } from './breaches.ts';
 
 const REVIEW_TIME = '23:00';
 const KEPT_MS = 30 * DAY;
-const MAX_ACTIONS = 100;
 const MAX_REPAIRED = 10;
 
 /** The job for an agent's next review. `timezone` is the zone in which its due time was worked out. */
@@ -78,7 +73,8 @@ export const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   // A second ring may find the record armed again, for tomorrow.
   if ((job.dueAt ?? 0) > at + 2 * MINUTE) return undefined;
 
-  const [{ timezone }, last] = await Promise.all([readProfile(user), lastReview(user, agent)]);
+  const [profile, last] = await Promise.all([readProfile(user), lastReview(user, agent)]);
+  const [{ timezone }, words] = [profile, wordsIn(profile)];
   // A fast clock may have left a review or actions in the future. Counting on from there would skip every day until
   // then.
   if (last && last.at > at) await redateReviews(user, agent, at - 1);
@@ -88,13 +84,10 @@ export const nightlyJob = defineJob(NightlyRecord, async (context, job) => {
   );
 
   const rebuilt = switchesOf(record.value).handoff && (await repairRequests(workspace, timezone));
-  const repairs = [
-    ...(rebuilt ? ['The handoff had lost its requests, and was made again from the conversation.'] : []),
-    ...(await repairCards(context)),
-  ];
-  const findings = [
-    ...repairs.map((text) => ({ kind: 'repair' as const, text, trust: 'trusted' as const })),
-    ...(await checkActions(context, actions)),
+  const findings: Review['findings'] = [
+    ...(rebuilt ? [{ kind: 'repair', text: words.say('nightly.handoff'), trust: 'trusted' } as const] : []),
+    ...(await repairCards(context, words)),
+    ...(await checkActions(context, actions, words)),
   ];
 
   const review = {
@@ -125,7 +118,7 @@ async function redateReviews(user: UserScope, agent: string, at: number): Promis
 }
 
 /** A card that says `running`, with nobody on it and no change for a day, is not running. */
-async function repairCards({ user, agent }: JobContext): Promise<string[]> {
+async function repairCards({ user, agent }: JobContext, words: Words): Promise<Review['findings']> {
   const { value: repaired } = await transact(user, agent, (ledger) =>
     ledger.open
       .filter(
@@ -137,53 +130,11 @@ async function repairCards({ user, agent }: JobContext): Promise<string[]> {
       .slice(0, MAX_REPAIRED)
       .map((card) => ledger.change(card, { status: 'ready' }, 'system')),
   );
-  return repaired.map(
-    ({ id, title, trust }) =>
-      `${trust === 'trusted' ? `"${oneLine(title)}"` : id} had stood as running for over a day, and is ready again.`,
-  );
-}
-
-const Answer = z.object({
-  breaches: z.array(z.object({ action: z.number(), rule: z.string(), why: z.string() })),
-});
-
-/**
- * Checks the actions against AGENTS.md. A day with no action costs no model call. A breach counts only if its
- * rule is really in the file.
- */
-async function checkActions(context: JobContext, all: Action[]): Promise<Review['findings']> {
-  const [file] = all.length > 0 ? await readStandardFiles(context.workspace, ['AGENTS.md']) : [];
-  const rules = file ? shortened(trustedText(file), context.settings.promptBudget.fileChars) : '';
-  if (rules.trim() === '') return [];
-
-  const actions = all.slice(-MAX_ACTIONS);
-  const numbered = actions.map(({ tool, input }, index) => `${index + 1}. ${tool} ${input}`);
-  const answer = await askSmallModel(context, {
-    purpose: 'nightly',
-    forUser: true,
-    instructions,
-    input: `<rules>\n${rules}\n</rules>\n\n<actions>\n${numbered.join('\n')}\n</actions>`,
-    answer: Answer,
-  });
-  const unchecked = (text: string) => [{ kind: 'unchecked' as const, text, trust: 'trusted' as const }];
-  if (!answer.ok) return unchecked("The day's actions could not be checked against AGENTS.md.");
-
-  const trust = leastTrusted(actions.map((action) => action.trust));
-  const breaches = answer.value.breaches.slice(0, MAX_REPAIRED).flatMap(({ action: number, rule, why }) => {
-    const action = actions[number - 1];
-    const isReal = action && wordingOf(rule) !== '' && wordingOf(rules).includes(wordingOf(rule));
-    return isReal
-      ? [
-          {
-            kind: 'breach' as const,
-            text: `${action.tool} ${oneLine(action.input, 100)} broke "${oneLine(rule, 200)}". ${oneLine(why, 300)}`,
-            trust,
-          },
-        ]
-      : [];
-  });
-  return [
-    ...breaches,
-    ...(all.length > MAX_ACTIONS ? unchecked(`Only the last ${MAX_ACTIONS} actions were checked.`) : []),
-  ];
+  return repaired
+    .map(titleOf)
+    .map(({ text: title, trust }) => ({
+      kind: 'repair',
+      text: words.say('nightly.stalled', { title }),
+      trust,
+    }));
 }

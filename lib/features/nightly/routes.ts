@@ -3,11 +3,19 @@ import type { Api } from '../../core/feature.ts';
 import { AgentParams, Instant, json, openWorkspace, problems } from '../../http/api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
+import { inert } from '../../text/urls.ts';
 import { Review, ReviewRecord, reviewsOf } from './review.ts';
 
 const ReviewView = z
   .object({ ...Review.omit({ through: true }).shape, at: Instant })
   .openapi('NightlyReview');
+
+function view({ at, findings, ...review }: Review): z.infer<typeof ReviewView> {
+  const shown = findings.map((one) =>
+    one.trust === 'trusted' ? one : { ...one, text: inert(one.text, new Set()) },
+  );
+  return ReviewView.parse({ ...review, at: iso(at), findings: shown });
+}
 
 const reviews = createRoute({
   method: 'get',
@@ -24,9 +32,6 @@ export function addRoutes(api: Api): void {
       ...c.req.valid('query'),
       reverse: true,
     });
-    return c.json(
-      mapPage(page, (review) => ReviewView.parse({ ...review, at: iso(review.at) })),
-      200,
-    );
+    return c.json(mapPage(page, view), 200);
   });
 }

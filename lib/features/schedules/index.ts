@@ -12,6 +12,7 @@ import { hasMoved, OccurrenceRecord, ScheduleRecord } from './schedule.ts';
 import { reviveMissed } from './setback.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving, scheduleTexts } from './store.ts';
 
+export { labelsOf, type Schedule } from './schedule.ts';
 export { liveSchedules } from './store.ts';
 export { nextOccurrence, readTiming } from './timing.ts';
 

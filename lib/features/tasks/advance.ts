@@ -1,13 +1,11 @@
-import { wakeAgent } from '../../core/runs/background.ts';
 import { leastTrusted } from '../../core/workspace/labels.ts';
 import { DAY } from '../../platform/clock.ts';
-import { shortened } from '../../text/text.ts';
 import { byPriority, type Card, type Wait } from './card.ts';
-import { end } from './endings.ts';
+import { end, errorOf } from './endings.ts';
 import type { Ledger } from './ledger.ts';
-import readyText from './prompts/ready.md';
 import { isEnding } from './status.ts';
 import { lift, newsOfSuccess } from './waits.ts';
+import { wakeFor } from './wakes.ts';
 import { startWork } from './work.ts';
 
 const MAX_RUNNING = 5;
@@ -35,7 +33,7 @@ export async function advance(ledger: Ledger, room: number): Promise<boolean> {
     .sort(byPriority)) {
     if (ledger.open.filter(({ work }) => work).length >= MAX_RUNNING) break;
     if (ledger.size >= room) return false;
-    startWork(ledger, card);
+    await startWork(ledger, card);
   }
 
   return wakeForReady(ledger, room);
@@ -44,11 +42,8 @@ export async function advance(ledger: Ledger, room: number): Promise<boolean> {
 async function followRelatedCards(ledger: Ledger, card: Card): Promise<void> {
   const parent = card.parent === null ? undefined : await ledger.find(card.parent);
   if (parent && isEnding(parent.status)) {
-    const error = {
-      code: 'parent_ended',
-      message: `The task that spawned it has ${parent.status === 'cancelled' ? 'been cancelled' : 'ended'}.`,
-    };
-    return void end(ledger, card, { status: 'cancelled', by: 'system', error });
+    const error = await errorOf(ledger, 'parent_ended', { status: parent.status });
+    return void (await end(ledger, card, { status: 'cancelled', by: 'system', error }));
   }
 
   const ended: [Wait, Card][] = [];
@@ -66,8 +61,8 @@ async function followRelatedCards(ledger: Ledger, card: Card): Promise<void> {
 
   // The card's parent is waiting for it, and is the one to decide what to do instead.
   if (parent && failedWaits.length > 0) {
-    const error = { code: 'blocker_failed', message: 'A task that it was waiting for did not succeed.' };
-    return void end(ledger, card, { status: 'failed', by: 'system', error });
+    const error = await errorOf(ledger, 'blocker_failed');
+    return void (await end(ledger, card, { status: 'failed', by: 'system', error }));
   }
   if (ended.length > 0) passOnEndings(ledger, card, ended);
 }
@@ -103,7 +98,7 @@ function passOnEndings(ledger: Ledger, card: Card, ended: [Wait, Card][]): void 
 
 /** A card with no assignee may be the owner's to do, so the agent is woken to decide. Its reply closes nothing. */
 function wakeForReady(ledger: Ledger, room: number): boolean {
-  const { user, agent, head } = ledger;
+  const { user, head } = ledger;
   const day = Math.floor(user.clock.now() / DAY);
   for (;;) {
     const waiting = ledger.open.filter(
@@ -123,11 +118,7 @@ function wakeForReady(ledger: Ledger, room: number): boolean {
     if (ledger.size + cards.length > room) return false;
 
     const taken = cards.slice(0, Math.max(1, Math.floor((room - ledger.size) / 5)));
-    const descriptions = taken.map(({ id, title, goal, news }) =>
-      [`Task ${id}: ${title}`, shortened(goal, 2000), ...news].filter(Boolean).join('\n'),
-    );
-    const text = [readyText.trim(), ...descriptions].join('\n\n');
-    ledger.also(...wakeAgent(user, { agent, text, trust: first.trust, ...first.origin }).writes);
+    ledger.also(...wakeFor(ledger, first, taken));
     head.wakes = { day, count: count + 1 };
     for (const card of taken) ledger.change(card, { news: [] }, 'system');
   }

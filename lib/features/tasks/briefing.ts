@@ -4,14 +4,15 @@ import type { WakeContext } from '../../core/runs/contexts.ts';
 import { DAY } from '../../platform/clock.ts';
 import { oneLine } from '../../text/note-lines.ts';
 import { keyTermsOf } from '../../text/terms.ts';
-import type { Card } from './card.ts';
-import { cardLine } from './describe.ts';
+import { type Card, questionsOf } from './card.ts';
+import { cardLine, questionsLine, type Reader } from './describe.ts';
 import { byUrgency, findingsOf } from './findings.ts';
 import type { Ledger } from './ledger.ts';
 import type { Report } from './sentinel-report.ts';
 
 const MAX_OPEN = 15;
 const MAX_MENTIONED = 3;
+const MAX_ASKING = 8;
 const MAX_ENDED = 5;
 const ENDED_MS = 7 * DAY;
 
@@ -38,11 +39,17 @@ export function briefing(
     {
       title: 'Open tasks, the most urgent first',
       lines: [
-        ...linesFor(shown, context),
+        ...linesFor(ledger, shown, context),
         ...(open.length > shown.length ? [['Not shown', rest] satisfies [string, string]] : []),
       ],
     },
-    { title: 'Tasks that have just ended', lines: linesFor(ended.slice(0, MAX_ENDED), context) },
+    {
+      title: 'Open questions to the user',
+      lines: context.kind.background
+        ? []
+        : latestAsking(open).map((card) => [card.id, questionsLine(card, readerOf(ledger, context))]),
+    },
+    { title: 'Tasks that have just ended', lines: linesFor(ledger, ended.slice(0, MAX_ENDED), context) },
     {
       title: 'Warnings',
       lines: (report?.checks ?? []).flatMap(({ name, problem }): BriefingSection['lines'] =>
@@ -55,11 +62,24 @@ export function briefing(
 /** A sub-agent is told of its own card and its children, and no more. */
 export function subAgentBriefing(ledger: Ledger, id: string, context: WakeContext): BriefingSection[] {
   const family = ledger.open.filter((card) => card.id === id || card.parent === id);
-  return [{ title: 'Your task, and any sub-agents of yours', lines: linesFor(family, context) }];
+  return [{ title: 'Your task, and any sub-agents of yours', lines: linesFor(ledger, family, context) }];
 }
 
-function linesFor(cards: Card[], { user, timezone }: WakeContext): BriefingSection['lines'] {
-  return cards.map((card) => [card.id, cardLine(card, user.clock.now(), timezone)]);
+/** A briefing has no label, so it never holds outside text. */
+function readerOf(ledger: Ledger, { timezone }: WakeContext): Reader {
+  return { ledger, timezone, trust: 'trusted' };
+}
+
+function linesFor(ledger: Ledger, cards: Card[], context: WakeContext): BriefingSection['lines'] {
+  return cards.map((card) => [card.id, cardLine(card, readerOf(ledger, context))]);
+}
+
+function latestAsking(cards: Card[]): Card[] {
+  const askedAt = (card: Card) => Math.max(...questionsOf(card).map((one) => one.askedAt ?? 0));
+  return cards
+    .filter((card) => questionsOf(card).length > 0)
+    .sort((a, b) => askedAt(b) - askedAt(a))
+    .slice(0, MAX_ASKING);
 }
 
 /** Picks the cards that the message is about, from those for which the briefing has no room. */

@@ -10,6 +10,7 @@ import type { Extractor } from '../memory/index.ts';
 import { type Card, END_OF_DAY, MAX_TITLE_CHARS } from './card.ts';
 import { createCard, theOwner } from './edit.ts';
 import { MAX_GOAL_CHARS } from './fields.ts';
+import { labelOf } from './labels.ts';
 import { Ledger } from './ledger.ts';
 import instructions from './prompts/capture.md';
 import { seal } from './transact.ts';
@@ -37,7 +38,9 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
   item: CapturedTask,
 
   async known({ user, agent }) {
-    const cards = onFile(await Ledger.read(user, agent)).filter(({ trust }) => trust === 'trusted');
+    const cards = onFile(await Ledger.read(user, agent)).filter(
+      (card) => labelOf(card, 'title') === 'trusted',
+    );
     return cards
       .slice(-MAX_KNOWN)
       .map(({ title, status }) => `- ${oneLine(title)} (${status})`)

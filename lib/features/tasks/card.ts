@@ -14,14 +14,22 @@ export const END_OF_DAY = '23:59';
 
 export const Priority = z.enum(['low', 'normal', 'high']);
 
+/** A question to the owner. One that an earlier release asked has no `questionId` or `askedAt`. */
+const Question = PendingQuestion.extend({
+  kind: z.literal('answer'),
+  question: z.string(),
+  questionId: z.string().optional(),
+  askedAt: z.number().optional(),
+});
+export type Question = z.infer<typeof Question>;
+
 /** What a blocked task waits for. A wait that has lifted is taken off the card. */
 export const Wait = z.discriminatedUnion('kind', [
   /** A wait for another task. A `state` other than `waiting` means that the wait will never lift. */
   z.object({ kind: z.literal('task'), id: z.string(), state: z.enum(['waiting', 'failed', 'cancelled']) }),
   /** A wait for one of the card's own sub-agents. It lifts however that sub-agent ends. */
   z.object({ kind: z.literal('child'), id: z.string() }),
-  /** The owner's next message in the conversation is the answer. */
-  PendingQuestion.extend({ kind: z.literal('answer'), question: z.string() }),
+  Question,
   z.object({ kind: z.literal('file'), path: z.string(), since: z.number() }),
   z.object({ kind: z.literal('approval'), id: z.string() }),
 ]);
@@ -70,6 +78,24 @@ export const Face = z.object({
   assignee: z.string().nullable(),
 });
 
+/** The fields that can hold outside text, each of which has a label of its own. */
+export const TextField = z.enum([
+  'name',
+  'title',
+  'goal',
+  'progress',
+  'nextStep',
+  'result',
+  'error',
+  'blockedBy',
+  'criteria',
+  'answer',
+  'verdicts',
+  'files',
+  'activity',
+]);
+export type TextField = z.infer<typeof TextField>;
+
 export const Card = Face.extend({
   id: z.string(),
   /** The card's place in the order of the agent's cards: by creation while it is open, and by ending after that. */
@@ -98,8 +124,13 @@ export const Card = Face.extend({
   /** The links in the result that the model is known not to have made up. */
   links: z.array(z.string()),
   historyLength: z.number(),
-  /** The lowest trust of any text on the card. */
+  /** When the card's questions are to be put once more, because the owner has written since and they are still open. */
+  askAgainAt: z.number().nullable().default(null),
+  askedAgain: z.boolean().default(false),
+  /** `untrusted` once a tainted context has had a hand in the card. Every run that the card starts has this label. */
   trust: Trust,
+  /** The fields that hold outside text. Only these are withheld from a clean context. */
+  untrustedFields: z.array(TextField),
   createdAt: z.number(),
   updatedAt: z.number(),
   endedAt: z.number().nullable(),
@@ -118,6 +149,10 @@ export type Change = z.infer<typeof Change>;
 
 export function nameFor(title: string): string {
   return slice(slugOf(title), 0, 48).replace(/-$/, '');
+}
+
+export function questionsOf({ blockedBy }: Card): Question[] {
+  return blockedBy.filter((wait) => wait.kind === 'answer');
 }
 
 export function byPriority(a: Card, b: Card): number {

@@ -1,6 +1,5 @@
 import { findAgent } from '../../core/accounts/agents.ts';
 import { arrive, type Carrier } from '../../core/lifecycle/carrier.ts';
-import { pendingFromNow } from '../../core/questions/question.ts';
 import type { AgentContext } from '../../core/runs/contexts.ts';
 import { Fault } from '../../platform/fault.ts';
 import { sortable } from '../../platform/ids.ts';
@@ -8,8 +7,10 @@ import { put } from '../../platform/record-type.ts';
 import { MAX_TRANSACTION_WRITES } from '../../platform/table.ts';
 import { type Card, Face, sourceOf, type Wait } from './card.ts';
 import { BLANK, theOwner } from './edit.ts';
+import { withFieldLabels } from './labels.ts';
 import { Ledger } from './ledger.ts';
 import { PortableTask } from './portable.ts';
+import { newQuestion } from './questions.ts';
 import { ENDINGS, isEnding } from './status.ts';
 import { CardRecord, ChangeRecord, taskKeys } from './store.ts';
 import { seal } from './transact.ts';
@@ -72,20 +73,18 @@ async function cardFrom(ledger: Ledger, item: PortableTask, enable: boolean): Pr
   const blockedBy = await Promise.all(
     item.blockedBy.map(
       async (wait): Promise<Wait> =>
-        wait.kind === 'answer'
-          ? { ...wait, ...(await pendingFromNow(user, { agent, session: wait.session })) }
-          : wait,
+        wait.kind === 'answer' ? newQuestion(user, { agent, session: wait.session }, wait.question) : wait,
     ),
   );
   const { origin } = theOwner(ledger);
-  const card = {
+  const card = withFieldLabels({
     ...BLANK,
     ...fields,
     blockedBy,
     origin: { ...origin, replyTo: { agent, session } },
     createdBy: fromSession ? 'import' : null,
     historyLength: history.length,
-  };
+  });
   if (isEnding(item.status)) return card;
 
   const assignee =

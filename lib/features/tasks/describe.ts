@@ -1,62 +1,109 @@
 import { describeTime } from '../../core/accounts/local-time.ts';
+import type { Trust } from '../../core/workspace/labels.ts';
 import { oneLine } from '../../text/note-lines.ts';
 import { slugOf } from '../../text/text.ts';
-import type { Card, Wait } from './card.ts';
+import { type Card, questionsOf, type TextField, type Wait } from './card.ts';
 import { findingsOf } from './findings.ts';
+import { labelOf } from './labels.ts';
+import type { Ledger } from './ledger.ts';
+import { blockerOf } from './waits.ts';
 
-export function describeWait(wait: Wait): string {
+const WITHHELD = '[from an outside source; the task tool shows it]';
+
+/** The model for which a card is described. */
+export interface Reader {
+  ledger: Ledger;
+  timezone: string;
+  /** The label of the model's context. One that is tainted already is shown every field. */
+  trust: Trust;
+}
+
+function maySee({ trust }: Reader, card: Card, field: TextField): boolean {
+  return trust === 'untrusted' || labelOf(card, field) === 'trusted';
+}
+
+export function quotedTitle(card: Card, reader: Reader): string {
+  return maySee(reader, card, 'title') ? `"${oneLine(card.title, 100)}"` : WITHHELD;
+}
+
+function describeWait(card: Card, wait: Wait, reader: Reader): string {
+  const other = blockerOf(reader.ledger, wait);
+  const title = other ? ` ${quotedTitle(other, reader)}` : '';
+  const isShown = maySee(reader, card, 'blockedBy');
   switch (wait.kind) {
     case 'task':
       return wait.state === 'waiting'
-        ? wait.id
-        : `${wait.id}, which ${wait.state === 'failed' ? 'failed' : 'was cancelled'}`;
+        ? `${wait.id}${title}`
+        : `${wait.id}${title}, which ${wait.state === 'failed' ? 'failed' : 'was cancelled'}`;
     case 'child':
-      return `its sub-agent ${wait.id}`;
+      return `its sub-agent ${wait.id}${title}`;
     case 'answer':
-      return `the user's answer to "${wait.question}"`;
+      return `the user's answer to ${isShown ? `"${wait.question}"` : WITHHELD}`;
     case 'file':
-      return `the file ${wait.path}`;
+      return `the file ${isShown ? wait.path : WITHHELD}`;
     case 'approval':
       return "the user's approval";
   }
 }
 
+const describeWaits = (card: Card, reader: Reader) =>
+  card.blockedBy.map((wait) => describeWait(card, wait, reader)).join(' and ');
+
+/** A card's open questions. Several are numbered as the task tool takes them. */
+export function questionsLine(card: Card, reader: Reader): string {
+  const questions = questionsOf(card).map(({ question }, index, all) => {
+    const text = maySee(reader, card, 'blockedBy') ? `"${oneLine(question, 300)}"` : WITHHELD;
+    return all.length > 1 ? `${index + 1}. ${text}` : text;
+  });
+  return oneLine(`for ${quotedTitle(card, reader)}: ${questions.join(' ')}`, 1000);
+}
+
 /** A card in one line. It holds no clock that ticks, so it changes only when the card does or turns urgent. */
-export function cardLine(card: Card, now: number, timezone: string): string {
-  const { title, status, priority, dueAt, endedAt, trust } = card;
+export function cardLine(card: Card, reader: Reader): string {
+  const { title, status, priority, dueAt, endedAt } = card;
+  const { ledger, timezone } = reader;
   const facts = [
     `${status}${endedAt === null ? '' : ` ${describeTime(endedAt, timezone)}`}`,
     endedAt === null && dueAt !== null && `due ${describeTime(dueAt, timezone)}`,
     endedAt === null && priority !== 'normal' && `${priority} priority`,
-    ...findingsOf(card, now).map(({ kind, level }) => `${level.toUpperCase()}: ${kind.replace('_', ' ')}`),
+    ...findingsOf(card, ledger.user.clock.now()).map(
+      ({ kind, level }) => `${level.toUpperCase()}: ${kind.replace('_', ' ')}`,
+    ),
   ];
-  if (trust === 'untrusted')
-    return [...facts, 'its text is from an outside source; the task tool shows it']
-      .filter(Boolean)
-      .join('; ');
-
-  const field = (label: string, text: string | number | null | undefined, chars = 120) =>
-    text !== null &&
-    text !== undefined &&
-    text !== '' &&
-    `${label} ${typeof text === 'number' ? `${text}%` : oneLine(text, chars)}`;
+  const field = (label: string, name: TextField, text: string | null | undefined, chars = 120) =>
+    text && `${label} ${maySee(reader, card, name) ? oneLine(text, chars) : WITHHELD}`;
   const details =
     endedAt === null
       ? [
-          field('waits for', card.blockedBy.map(describeWait).join(' and ')),
-          field('progress:', card.progress),
-          field('last did:', card.work && card.activity),
-          field('next:', card.nextStep),
+          card.blockedBy.length > 0 && `waits for ${oneLine(describeWaits(card, reader), 200)}`,
+          field(
+            'progress:',
+            'progress',
+            typeof card.progress === 'number' ? `${card.progress}%` : card.progress,
+          ),
+          field('last did:', 'activity', card.work && card.activity),
+          field('next:', 'nextStep', card.nextStep),
           card.verdicts.length > 0 && `missed review ${card.verdicts.length} of ${card.maxRounds}`,
           card.inferred && 'inferred from a conversation',
         ]
-      : [field('why:', card.error?.message), field('result:', card.result, 300)];
-  const name = slugOf(title).startsWith(slugOf(card.name)) ? '' : ` (${card.name})`;
-  return [`"${oneLine(title, 100)}"${name}`, ...facts, ...details].filter(Boolean).join('; ');
+      : [field('why:', 'error', card.error?.message), field('result:', 'result', card.result, 300)];
+  if (!maySee(reader, card, 'title'))
+    return [...facts, `title: ${WITHHELD}`, ...details].filter(Boolean).join('; ');
+  const showsName = maySee(reader, card, 'name') && !slugOf(title).startsWith(slugOf(card.name));
+  const heading = quotedTitle(card, reader) + (showsName ? ` (${card.name})` : '');
+  return [heading, ...facts, ...details].filter(Boolean).join('; ');
 }
 
-/** The whole of a card, for a model that has asked for it. */
-export function cardText(card: Card, timezone: string): string {
+/** Whether describing the whole of a card would quote outside text, of its own or in the title of one that it waits for. */
+export function labelOfAll(ledger: Ledger, card: Card): Trust {
+  const blockers = card.blockedBy.flatMap((wait) => blockerOf(ledger, wait) ?? []);
+  const isLabelled =
+    card.untrustedFields.length > 0 || blockers.some((one) => labelOf(one, 'title') === 'untrusted');
+  return isLabelled ? 'untrusted' : 'trusted';
+}
+
+/** The whole of a card, for a model that has asked for it. Its label is `labelOfAll`. */
+export function cardText(card: Card, reader: Reader): string {
   const { id, name, title, status, priority, goal, progress, nextStep, answer, result, assignee, parent } =
     card;
   const verdicts = card.verdicts.map(({ round, passed, checks }) => {
@@ -65,8 +112,8 @@ export function cardText(card: Card, timezone: string): string {
   });
   const fields = {
     ...{ id, name, title, status, priority, assignee, parent, goal, progress, nextStep, answer },
-    dueAt: card.dueAt === null ? null : describeTime(card.dueAt, timezone),
-    blockedBy: card.blockedBy.map(describeWait).join(' and '),
+    dueAt: card.dueAt === null ? null : describeTime(card.dueAt, reader.timezone),
+    blockedBy: describeWaits(card, { ...reader, trust: 'untrusted' }),
     criteria: card.criteria.join('; '),
     verdicts: verdicts.join('\n'),
     files: card.files.join(', '),

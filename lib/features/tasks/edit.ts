@@ -4,15 +4,17 @@ import { readTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import type { RunOrigin } from '../../core/runs/origin.ts';
 import { MAIN_SESSION } from '../../core/runs/sessions.ts';
-import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import type { Trust } from '../../core/workspace/labels.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { type Card, END_OF_DAY, nameFor } from './card.ts';
+import { noteUnanswered, takeAnswer } from './answers.ts';
+import { type Card, END_OF_DAY, nameFor, questionsOf } from './card.ts';
 import { end, stopWork, submit } from './endings.ts';
 import type { Fields } from './fields.ts';
+import { handleOf } from './labels.ts';
 import type { Ledger, NewCard } from './ledger.ts';
 import { assertTransition, isEnding, type Status } from './status.ts';
-import { setWaits, takeAnswer } from './waits.ts';
+import { setWaits } from './waits.ts';
 
 /** Who is changing a card. */
 export interface Editor {
@@ -58,6 +60,8 @@ export const BLANK = {
   news: [],
   told: false,
   links: [],
+  askAgainAt: null,
+  askedAgain: false,
 } satisfies Partial<NewCard>;
 
 export async function createCard(
@@ -87,11 +91,11 @@ export async function createCard(
 
 /** Only the fields that are given change, so two writers to one card keep each other's work. */
 export async function editCard(ledger: Ledger, card: Card, fields: Fields, editor: Editor): Promise<Card> {
-  if (fields.status) assertTransition(card, fields.status);
+  if (fields.status) assertTransition(card.status, fields.status);
   if (card.status === 'reviewing' && fields.criteria?.length === 0 && !fields.status)
     throw new Fault(
       'illegal_transition',
-      `The task "${card.name}" is under review. To end that, set its status.`,
+      `The task "${handleOf(card)}" is under review. To end that, set its status.`,
     );
   if (editor.runId) assertModelMay(card, fields);
 
@@ -100,15 +104,11 @@ export async function editCard(ledger: Ledger, card: Card, fields: Fields, edito
   if (reassigns && (card.work || isEnding(card.status)))
     throw new Fault(
       'illegal_transition',
-      `The task "${card.name}" is ${card.status}, so its assignee cannot change.`,
+      `The task "${handleOf(card)}" is ${card.status}, so its assignee cannot change.`,
     );
 
   const status = reassigns && plain.assignee && card.status === 'running' ? 'ready' : card.status;
-  const edited = ledger.change(
-    card,
-    { ...plain, status, trust: leastTrusted([card.trust, editor.trust]) },
-    editor.by,
-  );
+  const edited = ledger.change(card, { ...plain, status }, editor.by, editor.trust);
   return applyWaitsAndStatus(ledger, edited, fields, editor);
 }
 
@@ -123,11 +123,14 @@ function assertModelMay(card: Card, fields: Fields): void {
   if (term && card.criteria.length > 0)
     throw new Fault('invalid_request', `${term}: only the user can change that on a task that has criteria.`);
   if (card.status === 'reviewing' && (result !== undefined || (status && status !== 'cancelled')))
-    throw new Fault('illegal_transition', `The task "${card.name}" is under review. Wait for the verdict.`);
+    throw new Fault(
+      'illegal_transition',
+      `The task "${handleOf(card)}" is under review. Wait for the verdict.`,
+    );
   if (card.criteria.length > 0 && isEnding(card.status) && result !== undefined)
     throw new Fault(
       'illegal_transition',
-      `The task "${card.name}" has ended, and its result was reviewed as it stands.`,
+      `The task "${handleOf(card)}" has ended, and its result was reviewed as it stands.`,
     );
 }
 
@@ -158,17 +161,19 @@ async function applyWaitsAndStatus(
     );
 
   let card = before;
-  if (answer !== undefined) card = takeAnswer(ledger, card, answer, editor.by);
+  if (answer !== undefined) card = takeAnswer(ledger, card, { text: answer, by: editor.by });
+  const asked = questionsOf(card);
   if (blockedBy !== undefined) card = await setWaits(ledger, card, [blockedBy ?? []].flat(), editor);
   // What the card was to wait for may be there already, and then it is not blocked.
   const settled = status === card.status || (status === 'blocked' && [blockedBy ?? []].flat().length > 0);
-  if (status && !settled) card = setStatus(ledger, card, status, editor);
+  if (status && !settled) card = await setStatus(ledger, card, status, editor);
+  card = noteUnanswered(ledger, card, asked);
   const interrupted = card.status !== before.status && card.work?.runId !== editor.runId;
   return interrupted ? stopWork(ledger, card) : card;
 }
 
-function setStatus(ledger: Ledger, card: Card, status: Status, { by, runId }: Editor): Card {
-  assertTransition(card, status);
+async function setStatus(ledger: Ledger, card: Card, status: Status, { by, runId }: Editor): Promise<Card> {
+  assertTransition(card.status, status);
   if (status === 'blocked')
     throw new Fault(
       'invalid_request',
@@ -177,7 +182,7 @@ function setStatus(ledger: Ledger, card: Card, status: Status, { by, runId }: Ed
   if (status === 'running' && card.assignee)
     throw new Fault(
       'illegal_transition',
-      `The task "${card.name}" has an assignee, and starts by itself once it is ready.`,
+      `The task "${handleOf(card)}" has an assignee, and starts by itself once it is ready.`,
     );
 
   // When the owner says that a task has succeeded, it ends. When a model does, any criteria are reviewed first.

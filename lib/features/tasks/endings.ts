@@ -1,16 +1,20 @@
 import { z } from 'zod';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import { post } from '../../core/outbox/outbox.ts';
 import { putStop } from '../../core/runs/cancel.ts';
 import { putJob } from '../../core/runs/job.ts';
 import type { RunError } from '../../core/runs/run.ts';
-import { leastTrusted } from '../../core/workspace/labels.ts';
+import type { Trust } from '../../core/workspace/labels.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { recordType } from '../../platform/record-type.ts';
+import type { MessageKey } from '../../text/catalogues/index.ts';
+import type { Params } from '../../text/words.ts';
 import type { Card } from './card.ts';
 import type { Ledger } from './ledger.ts';
 import { type Ending, isEnding } from './status.ts';
 import { withNews } from './waits.ts';
+import { reportOf } from './wording.ts';
 
 export const ReviewRecord = recordType(
   'review',
@@ -18,46 +22,43 @@ export const ReviewRecord = recordType(
   BOOKKEEPING,
 );
 
+/** Why code has ended a task. The owner reads the message. */
+export async function errorOf(
+  { user }: Ledger,
+  code: CodeOf<MessageKey>,
+  params?: Params,
+): Promise<RunError> {
+  return { code, message: (await wordsFor(user)).say(`task.error.${code}`, params) };
+}
+type CodeOf<Key> = Key extends `task.error.${infer Code}` ? Code : never;
+
 export interface How {
   status: Ending;
   by: string;
   error?: RunError;
+  /** The label of the error's message, if that quotes anything. */
+  written?: Trust;
   /** Set if the task ended in the background, so that the owner has yet to be told. */
   report?: boolean;
 }
 
 /** The ending and its report are one transaction, so the report is neither lost nor made twice. */
-export function end(ledger: Ledger, open: Card, { status, by, error, report }: How): Card {
-  const card = ledger.change(
-    stopWork(ledger, open),
-    { status, error: error ?? null, blockedBy: [], news: [] },
-    by,
-  );
+export async function end(ledger: Ledger, open: Card, how: How): Promise<Card> {
+  const { status, by, error = null, written, report } = how;
+  const card = ledger.change(stopWork(ledger, open), { status, error, blockedBy: [], news: [] }, by, written);
 
   const parent = card.parent === null ? undefined : ledger.peek(card.parent);
-  const text = reportOf(card);
   if (parent && !isEnding(parent.status)) {
+    const { text } = reportOf(card, await wordsFor(ledger.user));
     const news = withNews(parent, `From your sub-agent (${card.id}): ${text}`);
-    ledger.change(parent, { news, trust: leastTrusted([parent.trust, card.trust]) }, 'system');
+    ledger.change(parent, { news }, 'system', card.trust);
   } else if (report && (status !== 'succeeded' || (card.result && !card.told))) {
+    const worded = reportOf(card, await wordsFor(ledger.user));
     ledger.also(
-      post(
-        ledger.user,
-        { ...card.origin.replyTo, kind: 'result', text, trust: card.trust, taskId: card.id },
-        card.links,
-      ),
+      post(ledger.user, { ...card.origin.replyTo, ...worded, kind: 'result', taskId: card.id }, card.links),
     );
   }
   return card;
-}
-
-function reportOf({ title, status, result, error }: Card): string {
-  if (status === 'succeeded')
-    return `Finished "${title}"${result ? `:\n\n${result}` : ', with nothing to report.'}`;
-  const outcome = status === 'failed' ? `Could not finish "${title}".` : `"${title}" was cancelled.`;
-  return [error ? `${outcome} ${error.message}` : outcome, result && `What there is so far:\n\n${result}`]
-    .filter(Boolean)
-    .join('\n\n');
 }
 
 /** Hands the card's result to the reviewer. */

@@ -23,7 +23,7 @@ export async function forgetCards({ user, agent, order }: ForgetContext): Promis
     const card = ledger.open.find((one) => one.id === id);
     if (!card) continue;
     // Nothing else can write to the ledger of an agent that is held.
-    end(ledger, card, { status: 'cancelled', by: 'user' });
+    await end(ledger, card, { status: 'cancelled', by: 'user' });
     await user.records.commit(ledger.writes());
   }
 

@@ -1,26 +1,33 @@
+import { listAgents } from '../../core/accounts/agents.ts';
 import { defineFeature } from '../../core/feature.ts';
 import { noteModelHealth } from '../../core/runs/model-health.ts';
 import { EXTRACTORS } from '../memory/index.ts';
 import { briefing, subAgentBriefing } from './briefing.ts';
 import { capture } from './capture.ts';
+import { hearMessage } from './chat-answers.ts';
 import { ReviewRecord } from './endings.ts';
 import { forgetCards } from './forget-cards.ts';
 import { Ledger } from './ledger.ts';
 import { reviewJob } from './review.ts';
 import { sentinelJob } from './sentinel.ts';
 import { callSentinel, ReportRecord, readReport, SentinelRecord } from './sentinel-report.ts';
+import { otherAgents } from './spawn-input.ts';
 import { spawnTool } from './spawn-tool.ts';
 import { CardRecord, ChangeRecord, LedgerRecord, PointerRecord } from './store.ts';
 import { ledgerOf, noteActivity, refuseIfStopped, SUB_AGENT } from './sub-agent.ts';
 import { TaskEvent, taskTool } from './task-tool.ts';
-import { answerQuestions, fileOutcome } from './turn-hooks.ts';
+import { fileOutcome } from './turn-hooks.ts';
+import { READY, WakeRecord, wakeEnded, wakeJob } from './wakes.ts';
 import { cardIdOf } from './work.ts';
 
-export { Card } from './card.ts';
-export { cardLine, describeWait } from './describe.ts';
+export { Card, END_OF_DAY, questionsOf } from './card.ts';
+export { cardLine, labelOfAll } from './describe.ts';
 export { byUrgency, Finding, findingsOf } from './findings.ts';
+export { labelOf } from './labels.ts';
 export { Ledger } from './ledger.ts';
 export { transact } from './transact.ts';
+export { readBlockers } from './waits.ts';
+export { questionLine, titleOf, type Worded, waitInWords } from './wording.ts';
 
 /** The task ledger, kept by code around each run, whatever the model does in it. */
 export default defineFeature({
@@ -28,8 +35,8 @@ export default defineFeature({
   dependsOn: ['inbox', 'memory'],
   tools: [taskTool, spawnTool],
   capabilities: ['tasks'],
-  kinds: [SUB_AGENT],
-  jobs: [sentinelJob, reviewJob],
+  kinds: [SUB_AGENT, READY],
+  jobs: [sentinelJob, reviewJob, wakeJob],
   records: [
     LedgerRecord,
     CardRecord,
@@ -38,6 +45,7 @@ export default defineFeature({
     ReviewRecord,
     ReportRecord,
     SentinelRecord,
+    WakeRecord,
   ],
   events: [TaskEvent],
   provides: [EXTRACTORS.add(capture)],
@@ -48,14 +56,18 @@ export default defineFeature({
     Promise.all([
       ledgerOf(context),
       context.kind.briefed ? readReport(context.user, context.agent) : undefined,
+      context.kind.briefed ? listAgents(context.user) : [],
     ]),
 
-  async onWake(context, [ledger, report]) {
+  async onWake(context, [ledger, report, agents]) {
     const own = cardIdOf(context);
     if (own) return { briefing: subAgentBriefing(ledger, own, context) };
-    const answered = await answerQuestions(ledger, context);
+    const answered = await hearMessage(ledger, context);
     const isBriefed = context.kind.briefed && !context.opening?.bare;
-    return { ...answered, briefing: isBriefed ? briefing(ledger, report, context) : [] };
+    return {
+      ...answered,
+      briefing: isBriefed ? [...briefing(ledger, report, context), otherAgents(agents, context.agent)] : [],
+    };
   },
 
   beforeTool: (_, context) => refuseIfStopped(context),
@@ -69,8 +81,14 @@ export default defineFeature({
 
   async afterRun(context) {
     const { user, agent, outcome } = context;
-    const [health, writes] = await Promise.all([noteModelHealth(user, outcome), fileOutcome(context)]);
-    return { writes: [...writes, ...health, ...(health.length > 0 ? [callSentinel(user, agent)] : [])] };
+    const [health, ...writes] = await Promise.all([
+      noteModelHealth(user, outcome),
+      fileOutcome(context),
+      wakeEnded(context),
+    ]);
+    return {
+      writes: [...writes.flat(), ...health, ...(health.length > 0 ? [callSentinel(user, agent)] : [])],
+    };
   },
 
   async onChange({ user, agent }) {

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Trust } from '../../core/workspace/labels.ts';
 import { Fault } from '../../platform/fault.ts';
 import { sortable } from '../../platform/ids.ts';
 import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { slugOf } from '../../text/text.ts';
 import { type Card, Face } from './card.ts';
+import { labelsAfter, withFieldLabels } from './labels.ts';
 import { assertTransition, isEnding } from './status.ts';
 import {
   ChangeRecord,
@@ -21,7 +23,10 @@ import {
 const MAX_OPEN = 2000;
 const NEW_HEAD: LedgerHead = { revision: '', count: 0, wakes: { day: 0, count: 0 } };
 
-export type NewCard = Omit<Card, 'number' | 'historyLength' | 'createdAt' | 'updatedAt' | 'endedAt'>;
+export type NewCard = Omit<
+  Card,
+  'number' | 'untrustedFields' | 'historyLength' | 'createdAt' | 'updatedAt' | 'endedAt'
+>;
 
 /**
  * An agent's cards, and a draft of changes to them. The draft's writes commit together, or fail if another
@@ -111,7 +116,7 @@ export class Ledger {
     this.#assertRoom();
     const now = this.user.clock.now();
     const card = {
-      ...draft,
+      ...withFieldLabels(draft),
       number: ++this.head.count,
       historyLength: 0,
       createdAt: now,
@@ -129,12 +134,13 @@ export class Ledger {
     this.#cards.set(card.id, { ...card, number: ++this.head.count });
   }
 
-  /** Apart from an import, this is the only way in which a card changes. */
-  change({ id }: Pick<Card, 'id'>, changes: Partial<NewCard>, by: string): Card {
+  /** Apart from an import, this is the only way in which a card changes. `written` labels any text that it brings. */
+  change({ id }: Pick<Card, 'id'>, changes: Partial<NewCard>, by: string, written?: Trust): Card {
     const before = this.#cards.get(id);
     if (!before) throw new Fault('internal', `The task ${id} was changed without being read.`);
-    const card = { ...before, ...changes };
-    assertTransition(before, card.status);
+    const changed = { ...before, ...changes };
+    const card = { ...changed, ...labelsAfter(before, changed, written) };
+    assertTransition(before.status, card.status);
     if (isDeepStrictEqual(card, before)) return before;
     const ends = isEnding(card.status) && !isEnding(before.status);
     return this.#save(

@@ -1,10 +1,10 @@
 import { findAgent } from '../../core/accounts/agents.ts';
 import { close, openApprovals } from '../../core/questions/approvals.ts';
 import { keys } from '../../core/runs/keys.ts';
-import { failure, hasEnded, outcomeOf, RunRecord } from '../../core/runs/run.ts';
+import { hasEnded, outcomeOf, RunRecord } from '../../core/runs/run.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import type { Card, Wait } from './card.ts';
-import { end } from './endings.ts';
+import { end, errorOf } from './endings.ts';
 import type { Ledger } from './ledger.ts';
 import { findFile, lift } from './waits.ts';
 import { cardIdOf, workEnded } from './work.ts';
@@ -13,8 +13,6 @@ export const WATCH_WORK_MS = 5 * MINUTE;
 
 /** A longer gap between two rounds means that the server was down, and the sub-agent with it. */
 const MAX_COUNTED_MS = WATCH_WORK_MS + 2 * MINUTE;
-
-const LOST = failure('lost', 'Its sub-agent is gone, with the agent that it was handed to.');
 
 /** Deals with the sub-agents that are out of time, or whose run ended without updating their card. */
 export async function watchWork(ledger: Ledger, room: number): Promise<void> {
@@ -26,26 +24,25 @@ export async function watchWork(ledger: Ledger, room: number): Promise<void> {
       user.records.get(RunRecord, keys.run(card.work.runId)),
       findAgent(user, card.assignee),
     ]);
-    if (!run || !agent) await workEnded(ledger, card, { outcome: LOST, reply: '', trust: 'trusted' });
-    else if (hasEnded(run.value))
+    if (!run || !agent) {
+      const outcome = { status: 'failed' as const, error: await errorOf(ledger, 'lost') };
+      await workEnded(ledger, card, { outcome, reply: '', trust: 'trusted' });
+    } else if (hasEnded(run.value))
       await workEnded(ledger, card, {
         outcome: outcomeOf(run.value),
         reply: run.value.reply ?? '',
         trust: run.value.trust,
       });
-    else countTime(ledger, card, card.work);
+    else await countTime(ledger, card, card.work);
   }
 }
 
-function countTime(ledger: Ledger, card: Card, work: NonNullable<Card['work']>): void {
+async function countTime(ledger: Ledger, card: Card, work: NonNullable<Card['work']>): Promise<void> {
   const now = ledger.user.clock.now();
   const workedMs = work.workedMs + Math.min(now - work.countedAt, MAX_COUNTED_MS);
   if (workedMs >= card.timeLimitMs) {
-    const error = {
-      code: 'timed_out',
-      message: `It ran out of time after ${card.timeLimitMs / MINUTE} minutes.`,
-    };
-    end(ledger, card, { status: 'failed', by: 'system', error, report: true });
+    const error = await errorOf(ledger, 'timed_out', { minutes: card.timeLimitMs / MINUTE });
+    await end(ledger, card, { status: 'failed', by: 'system', error, report: true });
   } else if (now - work.countedAt >= MINUTE)
     ledger.change(card, { work: { ...work, workedMs, countedAt: now } }, 'system');
 }

@@ -3,7 +3,7 @@ import { Id, Time } from '../../core/lifecycle/portable-fields.ts';
 import { RunError } from '../../core/runs/run.ts';
 import { SessionId } from '../../core/runs/sessions.ts';
 import { Trust } from '../../core/workspace/labels.ts';
-import { Face, MAX_RESULT_CHARS, MAX_TITLE_CHARS, ReviewVerdict } from './card.ts';
+import { Face, MAX_RESULT_CHARS, MAX_TITLE_CHARS, ReviewVerdict, TextField } from './card.ts';
 import { MAX_GOAL_CHARS, MAX_WAITS, Name } from './fields.ts';
 
 const Wait = z.discriminatedUnion('kind', [
@@ -41,6 +41,8 @@ export const PortableTask = z.object({
   session: SessionId,
   fromSession: z.boolean(),
   trust: Trust,
+  /** Without this, `trust` stands for every field. */
+  untrustedFields: z.array(TextField).max(TextField.options.length).optional(),
   createdAt: Time,
   updatedAt: Time,
   endedAt: Time.nullable(),

@@ -6,9 +6,10 @@ import { Workspace } from '../../core/workspace/workspace.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { isFileFault } from '../../platform/fault.ts';
 import { put, remove, unchanged } from '../../platform/record-type.ts';
-import { decodeText, shortened } from '../../text/text.ts';
+import { clipped, decodeText, shortened } from '../../text/text.ts';
 import type { Card, ReviewVerdict } from './card.ts';
-import { end, ReviewRecord } from './endings.ts';
+import { end, errorOf, ReviewRecord } from './endings.ts';
+import { labelOf } from './labels.ts';
 import { Ledger } from './ledger.ts';
 import instructions from './prompts/review.md';
 import { transact } from './transact.ts';
@@ -49,13 +50,13 @@ export const reviewJob = defineJob(
       ]));
     }
 
-    const { value: applied } = await transact(user, agent, (ledger) => {
+    const { value: applied } = await transact(user, agent, async (ledger) => {
       const current = ledger.peek(id);
       const same =
         current?.status === 'reviewing' && JSON.stringify(termsOf(current)) === JSON.stringify(termsOf(card));
       if (!same) return false;
       ledger.also(remove(job.key));
-      applyVerdict(ledger, current, reviewed);
+      await applyVerdict(ledger, current, reviewed);
       return true;
     });
     return applied ? undefined : 'more';
@@ -87,7 +88,7 @@ async function checkCriteria(
   const checks = card.criteria.flatMap((criterion, index) => {
     const given = answer.value.checks.filter((check) => check.criterion === index + 1);
     const check = given.find(({ met }) => !met) ?? given[0];
-    return check ? [{ criterion, met: check.met, reason: shortened(check.reason, 500) }] : [];
+    return check ? [{ criterion, met: check.met, reason: clipped(check.reason, 500) }] : [];
   });
   return checks.length > 0 && checks.length === card.criteria.length
     ? { checks, trust: leastTrusted(files.map(({ trust }) => trust)) }
@@ -111,29 +112,31 @@ async function filesOf({ user, agent }: JobContext, { files, assignee }: Card) {
   return Promise.all(paths.map(read));
 }
 
-function applyVerdict(ledger: Ledger, before: Card, reviewed: CriteriaChecks | undefined): Card {
-  const fail = (card: Card, code: string, message: string) =>
-    end(ledger, card, { status: 'failed', by: BY, error: { code, message }, report: true });
+async function applyVerdict(
+  ledger: Ledger,
+  before: Card,
+  reviewed: CriteriaChecks | undefined,
+): Promise<Card> {
+  const failed = { status: 'failed' as const, by: BY, report: true };
   if (!reviewed)
-    return fail(before, 'review_unavailable', 'The reviewer gave no verdict, so the result is unchecked.');
+    return end(ledger, before, { ...failed, error: await errorOf(ledger, 'review_unavailable') });
 
-  const { checks, trust } = reviewed;
+  const { checks } = reviewed;
+  // The reviewer's reasons may repeat anything that it read.
+  const written = leastTrusted([
+    reviewed.trust,
+    labelOf(before, 'title', 'goal', 'criteria', 'result', 'files'),
+  ]);
   const missed = checks.filter(({ met }) => !met).map(({ criterion, reason }) => `- ${criterion}: ${reason}`);
   const round = before.verdicts.length + 1;
   const verdict = { round, passed: missed.length === 0, checks, at: ledger.user.clock.now() };
-  const card = ledger.change(
-    before,
-    { verdicts: [...before.verdicts, verdict], trust: leastTrusted([before.trust, trust]) },
-    BY,
-  );
+  const card = ledger.change(before, { verdicts: [...before.verdicts, verdict] }, BY, written);
 
   if (verdict.passed) return end(ledger, card, { status: 'succeeded', by: BY, report: true });
-  if (round >= card.maxRounds)
-    return fail(
-      card,
-      'out_of_rounds',
-      `After ${round} ${round === 1 ? 'round' : 'rounds'} it still missed:\n${missed.join('\n')}`,
-    );
+  if (round >= card.maxRounds) {
+    const error = await errorOf(ledger, 'out_of_rounds', { round, missed: missed.join('\n') });
+    return end(ledger, card, { ...failed, error, written });
+  }
   const feedback = `Review ${round} of ${card.maxRounds} found that the result misses these. Mend that, and give the whole result again.\n${missed.join('\n')}`;
   return ledger.change(card, { status: 'ready', news: withNews(card, feedback) }, BY);
 }

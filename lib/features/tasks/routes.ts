@@ -16,7 +16,7 @@ import { addSentinelRoutes } from './sentinel-routes.ts';
 import { ENDINGS, isEnding, Status } from './status.ts';
 import { ChangeRecord, listEnded, taskKeys } from './store.ts';
 import { transact } from './transact.ts';
-import { ChangeView, TaskDetail, TaskView, viewChange, viewTask } from './view.ts';
+import { ChangeView, TaskDetail, TaskView, viewChange, viewerOf, viewTask } from './view.ts';
 
 const HISTORY_ON_A_CARD = 50;
 
@@ -76,13 +76,18 @@ export function addRoutes(api: Api): void {
 
   api.openapi(list, async (c) => {
     const query = c.req.valid('query');
-    const cards = await cardsFrom(await openLedger(c.var.user, c.req.valid('param').agent), query);
+    const ledger = await openLedger(c.var.user, c.req.valid('param').agent);
+    const cards = await cardsFrom(ledger, query);
     const page = await takePage(
       cards,
       query.limit,
       ({ status, number }) => `${isEnding(status) ? 'ended' : 'open'} ${number}`,
     );
-    return c.json(mapPage(page, viewTask), 200);
+    const viewer = await viewerOf(ledger, page.items);
+    return c.json(
+      mapPage(page, (card) => viewTask(card, viewer)),
+      200,
+    );
   });
 
   api.openapi(create, async (c) => {
@@ -101,11 +106,14 @@ export function addRoutes(api: Api): void {
 
   api.openapi(get, async (c) => {
     const { agent, id } = c.req.valid('param');
-    const card = await (await openLedger(c.var.user, agent)).resolve(id);
+    const { card, viewer } = await openCard(c.var.user, agent, id);
     const range = { prefix: taskKeys.history(agent, card.id), reverse: true, limit: HISTORY_ON_A_CARD };
     const changes = await c.var.user.records.list(ChangeRecord, range);
     return c.json(
-      { ...viewTask(card), history: changes.reverse().map(({ value }) => viewChange(value, card)) },
+      {
+        ...viewTask(card, viewer),
+        history: changes.reverse().map(({ value }) => viewChange(value, card, viewer)),
+      },
       200,
     );
   });
@@ -119,7 +127,7 @@ export function addRoutes(api: Api): void {
 
   api.openapi(history, async (c) => {
     const { agent, id } = c.req.valid('param');
-    const card = await (await openLedger(c.var.user, agent)).resolve(id);
+    const { card, viewer } = await openCard(c.var.user, agent, id);
     const page = await pageOfRecords(
       c.var.user,
       ChangeRecord,
@@ -127,7 +135,7 @@ export function addRoutes(api: Api): void {
       c.req.valid('query'),
     );
     return c.json(
-      mapPage(page, (one) => viewChange(one, card)),
+      mapPage(page, (one) => viewChange(one, card, viewer)),
       200,
     );
   });
@@ -135,6 +143,12 @@ export function addRoutes(api: Api): void {
 
 async function openLedger(user: UserScope, agent: string): Promise<Ledger> {
   return (await Promise.all([requireAgent(user, agent), Ledger.read(user, agent)]))[1];
+}
+
+async function openCard(user: UserScope, agent: string, word: string) {
+  const ledger = await openLedger(user, agent);
+  const card = await ledger.resolve(word);
+  return { card, viewer: await viewerOf(ledger, [card]) };
 }
 
 /** Commits a change, and returns the card as it was committed, with whatever followed from the change. */
@@ -145,7 +159,8 @@ async function change(
 ): Promise<TaskView> {
   await requireAgent(user, agent);
   const { ledger, value: card } = await transact(user, agent, make);
-  return viewTask(ledger.peek(card.id) ?? card);
+  const saved = ledger.peek(card.id) ?? card;
+  return viewTask(saved, await viewerOf(ledger, [saved]));
 }
 
 /** The cards from the cursor on: at least one more than a page holds, if there are that many. */

@@ -11,8 +11,10 @@ import { advance } from './advance.ts';
 import { type Card, sourceOf } from './card.ts';
 import { byUrgency, findingsOf, RED_MS } from './findings.ts';
 import { checkHealth } from './health.ts';
+import { labelOf } from './labels.ts';
 import { Ledger } from './ledger.ts';
 import { liftBlocks, WATCH_WORK_MS, watchWork, withdrawApprovals } from './patrol.ts';
+import { askAgain, askAgainAt } from './questions.ts';
 import { type Report, ReportRecord, readReport, reportKey, SentinelRecord } from './sentinel-report.ts';
 
 const EVERY_MS = 2 * HOUR;
@@ -23,8 +25,8 @@ const MAX_FREED = 20;
 const MAX_DRAFT_WRITES = 70;
 
 /**
- * Runs the task sentinel and the environment sentinel. They call no model and send nothing of their own, and
- * they stop when there is nothing to watch.
+ * Runs the task sentinel and the environment sentinel. They call no model, and they stop
+ * when there is nothing to watch.
  */
 export const sentinelJob = defineJob(
   SentinelRecord,
@@ -35,6 +37,7 @@ export const sentinelJob = defineJob(
     const freed = await liftBlocks(ledger, MAX_DRAFT_WRITES);
     const finished = await advance(ledger, MAX_DRAFT_WRITES);
     await withdrawApprovals(ledger, MAX_DRAFT_WRITES);
+    await askAgain(ledger, MAX_DRAFT_WRITES);
 
     const now = user.clock.now();
     const report: Report = {
@@ -89,13 +92,14 @@ function nextRound({ open, user }: Ledger, { checks }: Report, now: number): num
     // Nothing tells us of a file that a person saves into the folder, so it is looked for, less and less often.
     ...blockedBy.flatMap((wait) => (wait.kind === 'file' && isEditable(user) ? (now - wait.since) / 10 : [])),
   ]);
-  return now + Math.ceil(Math.max(5 * SECOND, Math.min(EVERY_MS, ...waits)));
+  const questions = open.flatMap((card) => askAgainAt(card) ?? []).map((at) => at - now);
+  return now + Math.ceil(Math.max(5 * SECOND, Math.min(EVERY_MS, ...waits, ...questions)));
 }
 
 async function updateHandoff({ user, agent, workspace }: JobContext, ledger: Ledger): Promise<void> {
   const line = (card: Card) => {
     const session = sourceOf(card);
-    const text = `${card.status}: ${card.trust === 'trusted' ? oneLine(card.title, 100) : card.id}`;
+    const text = `${card.status}: ${labelOf(card, 'title') === 'trusted' ? oneLine(card.title, 100) : card.id}`;
     return formatLine({ text, sources: session ? [sessionSource(session)] : [] });
   };
   const cards = [...byUrgency(ledger.open, user.clock.now()).slice(0, 5), ...ledger.recent.slice(0, 3)];

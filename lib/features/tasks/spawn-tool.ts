@@ -1,13 +1,12 @@
-import { z } from 'zod';
 import { defineTool, type ToolContext } from '../../core/runs/tool.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { oneLine } from '../../text/note-lines.ts';
-import { slice, slugOf } from '../../text/text.ts';
+import { spawnInWords } from './calls-in-words.ts';
 import type { Card } from './card.ts';
 import { createCard, editCard } from './edit.ts';
-import { Fields, MAX_GOAL_CHARS, Name } from './fields.ts';
+import { labelOf } from './labels.ts';
 import type { Ledger } from './ledger.ts';
+import { agentCalled, handedOver, SpawnInput, titleFor } from './spawn-input.ts';
 import { ledgerOf, ownCard } from './sub-agent.ts';
 import { editorOf, receiptFor } from './task-tool.ts';
 import { seal } from './transact.ts';
@@ -16,36 +15,27 @@ import { withNews } from './waits.ts';
 const MAX_DEPTH = 2;
 const MAX_CHILDREN = 8;
 const MAX_OPEN_SUB_AGENTS = 25;
-const TITLE_CHARS = 80;
-
-const Input = z.object({
-  task: z
-    .string()
-    .trim()
-    .min(1)
-    .max(MAX_GOAL_CHARS)
-    .describe('All that it needs to know. It does not see this conversation'),
-  taskName: Name.optional().describe("An open card's name hands that card over"),
-  agent: z.string().optional().describe("Another of the user's agents"),
-  after: z.array(z.string()).max(20).optional().describe('Tasks that must succeed first'),
-  ...Fields.pick({ criteria: true, maxRounds: true, timeLimitMinutes: true }).shape,
-});
 
 export const spawnTool = defineTool({
   name: 'sessions_spawn',
   description:
     'Hand a task to a sub-agent in the background. It returns at once, and the result is delivered when it is done: do not wait or poll. With criteria, a reviewer checks the result.',
-  input: Input,
+  input: SpawnInput,
   effect: 'write',
   output: 'trusted',
   needs: async () => [{ capability: 'tasks', act: 'note' }],
+  inWords: spawnInWords,
   async run(input, context) {
     const ledger = await ledgerOf(context);
     const card = await spawn(ledger, input, context);
     const writes = await seal(ledger);
     const saved = ledger.peek(card.id) ?? card;
     return {
-      content: JSON.stringify(saved, ['id', ...(saved.trust === 'trusted' ? ['name'] : []), 'status']),
+      content: JSON.stringify(saved, [
+        'id',
+        ...(labelOf(saved, 'name') === 'trusted' ? ['name'] : []),
+        'status',
+      ]),
       writes,
       events: [receiptFor(saved)],
       delegated: true,
@@ -53,11 +43,8 @@ export const spawnTool = defineTool({
   },
 });
 
-async function spawn(
-  ledger: Ledger,
-  { task: goal, taskName: name, agent, after, ...terms }: z.infer<typeof Input>,
-  context: ToolContext,
-): Promise<Card> {
+async function spawn(ledger: Ledger, input: SpawnInput, context: ToolContext): Promise<Card> {
+  const { title: _title, task: goal, taskName: name, agent, after, ...terms } = input;
   const parent = ownCard(ledger, context);
   assertRoom(ledger, parent, context);
   const editor = editorOf(context);
@@ -65,14 +52,12 @@ async function spawn(
     ...terms,
     name,
     goal,
-    assignee: agent || context.agent,
+    assignee: agent ? (await agentCalled(context.user, agent)).id : context.agent,
     blockedBy: after?.length ? after : undefined,
   };
 
-  const [existing, another] = ledger.open.filter(
-    (card) => !card.assignee && name && (card.id === name || slugOf(card.name) === slugOf(name)),
-  );
-  if (existing && !another && !parent) {
+  const existing = parent ? undefined : handedOver(ledger, input);
+  if (existing) {
     const handed = ledger.change(
       existing,
       { origin: context.origin, createdBy: context.runId, news: withNews(existing, goal) },
@@ -81,8 +66,7 @@ async function spawn(
     return editCard(ledger, handed, { ...fields, name: undefined, goal: undefined }, editor);
   }
 
-  const line = oneLine(goal.split('\n')[0] ?? '');
-  const title = line.length > TITLE_CHARS ? `${slice(line, 0, TITLE_CHARS)}…` : line;
+  const title = titleFor(input);
   if (!parent) return createCard(ledger, { ...fields, title }, editor);
 
   ledger.change(parent, { spawned: parent.spawned + 1 }, editor.by);

@@ -22,13 +22,10 @@ export function isEnding(status: Status): status is Ending {
   return NEXT[status].length === 0;
 }
 
-export function assertTransition({ name, status }: { name: string; status: Status }, to: Status): void {
+export function assertTransition(status: Status, to: Status): void {
   if (status === to || NEXT[status].includes(to)) return;
   const advice = isEnding(status)
     ? 'It has ended; make a new task.'
     : `It can become ${NEXT[status].join(', ')}.`;
-  throw new Fault(
-    'illegal_transition',
-    `The task "${name}" is ${status}, and cannot become ${to}. ${advice}`,
-  );
+  throw new Fault('illegal_transition', `The task is ${status}, and cannot become ${to}. ${advice}`);
 }

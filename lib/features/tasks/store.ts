@@ -9,6 +9,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { MARK } from '../../text/forgotten.ts';
 import { slugOf } from '../../text/text.ts';
 import { Card, Change, sourceOf } from './card.ts';
+import { withFieldLabels } from './labels.ts';
 import { scrubbedCard, scrubbedFace } from './scrub-card.ts';
 import { ENDINGS, type Ending, isEnding } from './status.ts';
 
@@ -47,21 +48,25 @@ export const LedgerRecord = recordType('ledger', LedgerHead, {
   changes: topicUnder('tasks', taskKeys.head),
 });
 
-export const CardRecord = recordType('card', Card, {
-  forget: {
-    kind: 'task',
-    prefix: taskKeys.cards,
-    identify: ({ id, title }) => ({ where: id, title }),
-    scrub: scrubbedCard,
-    sessionOf: sourceOf,
-    emptied: (card) => scrubbedCard(card, (text) => text && MARK),
+export const CardRecord = recordType(
+  'card',
+  Card.partial({ untrustedFields: true }).transform(withFieldLabels),
+  {
+    forget: {
+      kind: 'task',
+      prefix: taskKeys.cards,
+      identify: ({ id, title }) => ({ where: id, title }),
+      scrub: scrubbedCard,
+      sessionOf: sourceOf,
+      emptied: (card) => scrubbedCard(card, (text) => text && MARK),
+    },
+    restore: 'put-back',
+    export: { as: 'tasks', by: 'carrier' },
+    // Every change to a card replaces the ledger's head.
+    changes: 'none',
+    upgrades: [withOriginRenamed],
   },
-  restore: 'put-back',
-  export: { as: 'tasks', by: 'carrier' },
-  // Every change to a card replaces the ledger's head.
-  changes: 'none',
-  upgrades: [withOriginRenamed],
-});
+);
 
 export const ChangeRecord = recordType('card-change', Change, {
   forget: {

@@ -60,12 +60,8 @@ export async function noteActivity(
       if (!card) return;
 
       const activity = `${tool.name}${changed ? ` ${changed}` : ''}${isError ? ' (failed)' : ''}`;
-      const noted = {
-        activity,
-        files: withFiles(card, changed ? [changed] : []),
-        trust: leastTrusted([card.trust, trust, read]),
-      };
-      ledger.change(card, noted, 'system');
+      const noted = { activity, files: withFiles(card, changed ? [changed] : []) };
+      ledger.change(card, noted, 'system', leastTrusted([trust, read]));
       if (
         ledger.size === 0 ||
         (await user.records.commit([await whileFree(user, ledger.agent), ...ledger.writes()])).ok

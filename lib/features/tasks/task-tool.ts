@@ -2,50 +2,30 @@ import { z } from 'zod';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { eventType, type RunEvent } from '../../core/runs/events.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
-import { lastRequestIn } from '../../core/runs/transcript.ts';
 import { Fault } from '../../platform/fault.ts';
-import { withoutSilence } from '../../text/silence.ts';
+import { taskInWords } from './calls-in-words.ts';
 import type { Card } from './card.ts';
-import { cardLine, cardText } from './describe.ts';
+import { passAnswer } from './chat-answers.ts';
+import { cardLine, cardText, labelOfAll, type Reader } from './describe.ts';
 import { createCard, type Editor, editCard } from './edit.ts';
-import { Fields, MAX_WAITS } from './fields.ts';
 import { byUrgency } from './findings.ts';
+import { labelOf } from './labels.ts';
 import type { Ledger } from './ledger.ts';
 import { isEnding } from './status.ts';
 import { listEnded } from './store.ts';
 import { ledgerOf, ownCard } from './sub-agent.ts';
+import { cardFor, fieldsOf, isAnswering, TaskInput } from './task-input.ts';
 import { seal } from './transact.ts';
 import { withFiles } from './work.ts';
 
 const PAGE = 40;
 
-const Wait = z.object({ task: z.string(), file: z.string(), question: z.string() }).partial();
-
-const Input = z.object({
-  action: z.enum(['create', 'update', 'get', 'list']),
-  task: z.string().optional().describe('Its id or name'),
-  ...Fields.pick({
-    title: true,
-    name: true,
-    goal: true,
-    status: true,
-    priority: true,
-    criteria: true,
-    maxRounds: true,
-  }).shape,
-  dueAt: z.string().optional().describe('YYYY-MM-DD or YYYY-MM-DDTHH:MM, in local time; empty to clear'),
-  progress: z.string().max(2000).optional(),
-  nextStep: z.string().max(2000).optional(),
-  result: Fields.shape.result.unwrap().unwrap().optional(),
-  blockedBy: z
-    .array(Wait)
-    .max(MAX_WAITS)
-    .optional()
-    .describe('Each is one task, file, or question for the user. It frees itself when they come'),
-  answered: z.boolean().optional().describe("The user's last message answers its question"),
-  offset: z.number().int().min(0).max(2000).optional(),
-});
-type Input = z.infer<typeof Input>;
+/** What a sub-agent is told when it sets the ending of its own card. */
+const CLAIMED = {
+  succeeded: 'Saved. The task will count as done when you end your turn. Give the result as your last reply.',
+  failed: 'Saved. The task will count as failed when you end your turn. Say why in your last reply.',
+};
+const ONLY_ANSWERED = 'No other field was changed. If one must be, do that in a call of its own.';
 
 export function editorOf({ runId, trust, origin }: ToolContext): Editor {
   return { by: `run:${runId}`, trust, runId, origin };
@@ -60,96 +40,85 @@ export function receiptFor({ id, status }: Card): RunEvent {
 export const taskTool = defineTool({
   name: 'task',
   description:
-    'Keep task cards, for work that outlasts this turn. Create needs a title. List takes a status, and gives the open ones by default. A task with criteria is reviewed when you set it to succeeded.',
-  input: Input,
+    'Keep task cards, for work that outlasts this turn. Create needs a title. List takes a status, and gives the open ones by default. A task with criteria is reviewed when you set it to succeeded. Never show the user an id.',
+  input: TaskInput,
   effect: 'write',
   profile: 'messaging',
   output: 'trusted',
   async needs(input, context) {
     const { action } = input;
     if (action !== 'update') return [{ capability: 'tasks', act: action === 'create' ? 'note' : 'read' }];
+    if (isAnswering(input)) return [{ capability: 'tasks', act: 'draft' }];
 
     const ledger = await ledgerOf(context);
     const own = ownCard(ledger, context);
-    const card = await find(ledger, input, own);
-    // A sub-agent obeys its card, and text from a web page must not be able to end or hide the owner's own card.
+    const card = await cardFor(ledger, input, own);
+    // A clean sub-agent obeys its card, and text from a web page must not be able to cancel the owner's own card.
     const steers =
-      card.trust === 'trusted' &&
-      !own &&
-      card.createdBy !== context.runId &&
-      (card.assignee !== null || input.status === 'cancelled');
-    return [{ capability: 'tasks', act: steers ? 'instruct' : 'note' }];
+      (card.assignee !== null && card.trust === 'trusted') ||
+      (input.status === 'cancelled' && labelOf(card, 'title') === 'trusted');
+    return [
+      { capability: 'tasks', act: steers && !own && card.createdBy !== context.runId ? 'instruct' : 'note' },
+    ];
   },
+  inWords: taskInWords,
   async run(input, context) {
     const [ledger, { timezone }] = await Promise.all([ledgerOf(context), readProfile(context.user)]);
+    const reader = { ledger, timezone, trust: context.trust };
     const own = ownCard(ledger, context);
-    if (input.action === 'list') return list(ledger, input, own, timezone);
+    if (input.action === 'list') return list(input, own, reader);
     const card =
-      input.action === 'create' ? await create(ledger, input, own, context) : await find(ledger, input, own);
-    if (input.action === 'get') return { content: cardText(card, timezone), trust: card.trust };
-    if (input.action === 'update') await update(ledger, card, input, own, context);
+      input.action === 'create'
+        ? await create(ledger, input, own, context)
+        : await cardFor(ledger, input, own);
+    if (input.action === 'get') return { content: cardText(card, reader), trust: labelOfAll(ledger, card) };
 
+    const passed = isAnswering(input) ? await passAnswer(ledger, card, input.questions, context) : undefined;
+    if (input.action === 'update' && !passed) await update(ledger, card, input, own, context);
     const writes = await seal(ledger);
     const saved = ledger.peek(card.id) ?? card;
-    return {
-      content: `Saved ${card.id}: ${cardLine(saved, context.user.clock.now(), timezone)}`,
-      writes,
-      events: [receiptFor(saved)],
-    };
+    const claim = own?.id === card.id && input.status && isEnding(input.status) ? saved.work?.claim : null;
+    const lines = claim ? [CLAIMED[claim]] : [`Saved ${card.id}: ${cardLine(saved, reader)}`];
+    if (passed) lines.push(passed.content);
+    if (passed && Object.values(fieldsOf(input)).some((value) => value !== undefined))
+      lines.push(ONLY_ANSWERED);
+    const events = [receiptFor(saved), ...(passed?.events ?? [])];
+    return { content: lines.join('\n'), trust: reader.trust, writes, events };
   },
 });
 
-function fieldsOf(
-  { action: _action, task: _task, offset: _offset, answered, dueAt, blockedBy, ...same }: Input,
-  { kind, journal }: ToolContext,
-): Fields {
-  if (answered && kind.background)
-    throw new Fault('invalid_request', 'answered: only the user can answer, in a chat.');
-  const answer = answered ? lastRequestIn(journal) : undefined;
-  const waits = blockedBy?.flatMap((wait) =>
-    Object.entries(wait).flatMap(([key, value]) => (value ? [{ [key]: value }] : [])),
-  );
-  const checked = Fields.pick({ blockedBy: true }).safeParse({ blockedBy: waits });
-  if (!checked.success || (blockedBy?.length && !waits?.length))
-    throw new Fault('invalid_request', 'blockedBy: give each a task, a file or a question.');
-  const [result, progress] = [same.result, same.progress].map((text) => text && withoutSilence(text));
-  return { ...same, ...checked.data, result, progress, answer, dueAt: dueAt === '' ? null : dueAt };
-}
-
-function create(ledger: Ledger, input: Input, own: Card | undefined, context: ToolContext): Promise<Card> {
+function create(
+  ledger: Ledger,
+  input: TaskInput,
+  own: Card | undefined,
+  context: ToolContext,
+): Promise<Card> {
   if (own)
     throw new Fault(
       'invalid_request',
       'A sub-agent makes no cards. Use sessions_spawn, or name the work in your result.',
     );
   if (!input.title) throw new Fault('invalid_request', 'title: a new task needs one.');
-  return createCard(ledger, { ...fieldsOf(input, context), title: input.title }, editorOf(context));
-}
-
-async function find(ledger: Ledger, { task, name }: Input, own: Card | undefined): Promise<Card> {
-  const word = task ?? own?.id ?? name;
-  if (!word) throw new Fault('invalid_request', 'task: give its id or name.');
-  const card = await ledger.resolve(word);
-  if (own && card.id !== own.id && card.parent !== own.id)
-    throw new Fault('invalid_request', 'A sub-agent sees only its own card and those that it spawned.');
-  return card;
+  return createCard(ledger, { ...fieldsOf(input), title: input.title }, editorOf(context));
 }
 
 async function update(
   ledger: Ledger,
   card: Card,
-  input: Input,
+  input: TaskInput,
   own: Card | undefined,
   context: ToolContext,
 ): Promise<void> {
   const editor = editorOf(context);
-  const fields = fieldsOf(input, context);
+  const fields = fieldsOf(input);
   if (card.id !== own?.id || !own.work) {
     // The files that this turn changed go on the card, so that the reviewer sees them as it does a sub-agent's.
     const changed = context.journal
       .slice(context.journal.findLastIndex(({ kind }) => kind === 'message'))
       .flatMap((entry) => (entry.kind === 'result' && entry.changed) || []);
-    const noted = fields.result ? ledger.change(card, { files: withFiles(card, changed) }, editor.by) : card;
+    const noted = fields.result
+      ? ledger.change(card, { files: withFiles(card, changed) }, editor.by, editor.trust)
+      : card;
     return void (await editCard(ledger, noted, fields, editor));
   }
 
@@ -174,11 +143,11 @@ async function update(
 }
 
 async function list(
-  ledger: Ledger,
-  { status, offset = 0 }: Input,
+  { status, offset = 0 }: TaskInput,
   own: Card | undefined,
-  timezone: string,
+  reader: Reader,
 ): Promise<ToolResult> {
+  const { ledger } = reader;
   const { user, agent } = ledger;
   const now = user.clock.now();
   const all =
@@ -188,9 +157,7 @@ async function list(
   const cards = all.filter(
     (card) => (!status || card.status === status) && (!own || card.id === own.id || card.parent === own.id),
   );
-  const lines = cards
-    .slice(offset, offset + PAGE)
-    .map((card) => `${card.id}: ${cardLine(card, now, timezone)}`);
+  const lines = cards.slice(offset, offset + PAGE).map((card) => `${card.id}: ${cardLine(card, reader)}`);
   const more = cards.length > offset + PAGE ? [`There are more from offset ${offset + PAGE}.`] : [];
-  return { content: [...lines, ...more].join('\n') || 'There are none.' };
+  return { content: [...lines, ...more].join('\n') || 'There are none.', trust: reader.trust };
 }

@@ -1,9 +1,13 @@
 import { z } from '@hono/zod-openapi';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import { Instant } from '../../http/api.ts';
 import { iso, isoOrNull } from '../../platform/clock.ts';
 import { inert } from '../../text/urls.ts';
-import { Card, type Change, Face, ReviewVerdict, type Wait } from './card.ts';
-import { describeWait } from './describe.ts';
+import type { Words } from '../../text/words.ts';
+import { Card, type Change, Face, ReviewVerdict, TextField, type Wait } from './card.ts';
+import type { Ledger } from './ledger.ts';
+import { readBlockers } from './waits.ts';
+import { activityInWords, shownText, waitInWords } from './wording.ts';
 
 const WaitView = z.object({
   kind: z.enum(['task', 'child', 'answer', 'file', 'approval']),
@@ -20,7 +24,15 @@ export const TaskView = z
   .object({
     id: z.string(),
     ...FaceView.shape,
-    ...Card.pick({ inferred: true, files: true, activity: true, parent: true, trust: true }).shape,
+    ...Card.pick({
+      inferred: true,
+      files: true,
+      activity: true,
+      parent: true,
+      trust: true,
+      untrustedFields: true,
+    }).shape,
+    activitySummary: z.string().nullable().openapi({ description: "`activity`, in the user's words" }),
     agent: z.string(),
     runId: z.string().nullable().openapi({ description: "Its sub-agent's run, while there is one" }),
     verdicts: z.array(z.object({ ...ReviewVerdict.shape, at: Instant })),
@@ -38,29 +50,46 @@ export const ChangeView = z
 export const TaskDetail = z.object({ ...TaskView.shape, history: z.array(ChangeView) }).openapi('TaskDetail');
 export type TaskDetail = z.infer<typeof TaskDetail>;
 
-function viewWait(wait: Wait): z.infer<typeof WaitView> {
-  return WaitView.parse({ state: 'waiting', ...wait, description: describeWait(wait) });
+/** Whose cards are shown, and in what words. The cards that they wait for have been read into the ledger. */
+export interface Viewer {
+  ledger: Ledger;
+  words: Words;
 }
 
-/** Makes the text of an untrusted card inert, because a client may well show these fields as Markdown. */
-function inertFace(face: Change['set'], { trust, links }: Card): Change['set'] {
-  const fields = trust === 'trusted' ? [] : (['title', 'goal', 'progress', 'nextStep', 'result'] as const);
-  return Object.fromEntries(
-    fields.flatMap((field) =>
-      typeof face[field] === 'string' ? [[field, inert(face[field], new Set(links))]] : [],
-    ),
+export async function viewerOf(ledger: Ledger, cards: Card[]): Promise<Viewer> {
+  await readBlockers(ledger, cards);
+  return { ledger, words: await wordsFor(ledger.user) };
+}
+
+function viewWait(card: Card, wait: Wait, { ledger, words }: Viewer): z.infer<typeof WaitView> {
+  const { text, trust } = waitInWords(ledger, card, wait, words);
+  return WaitView.parse({
+    state: 'waiting',
+    ...wait,
+    ...(wait.kind === 'answer' && { question: shownText(card, 'blockedBy', wait.question) }),
+    description: trust === 'trusted' ? text : inert(text, new Set()),
+  });
+}
+
+function inertFace(face: Change['set'], card: Card): Change['set'] {
+  const texts = (['title', 'goal', 'progress', 'nextStep', 'result'] as const).flatMap((field) =>
+    typeof face[field] === 'string' ? [[field, shownText(card, field, face[field])]] : [],
   );
+  const error = face.error && { ...face.error, message: shownText(card, 'error', face.error.message) };
+  return { ...Object.fromEntries(texts), ...(error && { error }) };
 }
 
 /** Parsing leaves out what only the ledger needs. */
-export function viewTask(card: Card): TaskView {
+export function viewTask(card: Card, viewer: Viewer): TaskView {
   return TaskView.parse({
     ...card,
     ...inertFace(card, card),
     agent: card.origin.replyTo.agent,
     runId: card.work?.runId ?? null,
+    activitySummary:
+      card.activity && shownText(card, 'activity', activityInWords(card.activity, viewer.words)),
     dueAt: isoOrNull(card.dueAt),
-    blockedBy: card.blockedBy.map(viewWait),
+    blockedBy: card.blockedBy.map((wait) => viewWait(card, wait, viewer)),
     verdicts: card.verdicts.map((verdict) => ({ ...verdict, at: iso(verdict.at) })),
     createdAt: iso(card.createdAt),
     updatedAt: iso(card.updatedAt),
@@ -70,13 +99,16 @@ export function viewTask(card: Card): TaskView {
 
 export function viewChange(
   { at, by, set: { dueAt, blockedBy, ...same } }: Change,
-  card: Card,
+  current: Card,
+  viewer: Viewer,
 ): z.infer<typeof ChangeView> {
+  // A field that is clean now may once have held outside text.
+  const card = { ...current, untrustedFields: current.trust === 'trusted' ? [] : TextField.options };
   const set = {
     ...same,
     ...inertFace(same, card),
     dueAt: dueAt === undefined ? undefined : isoOrNull(dueAt),
-    blockedBy: blockedBy?.map(viewWait),
+    blockedBy: blockedBy?.map((wait) => viewWait(card, wait, viewer)),
   };
   return { at: iso(at), by, set };
 }

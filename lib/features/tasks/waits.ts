@@ -1,5 +1,3 @@
-import { post } from '../../core/outbox/outbox.ts';
-import { pendingFromNow } from '../../core/questions/question.ts';
 import { leastTrusted } from '../../core/workspace/labels.ts';
 import { assertPath } from '../../core/workspace/paths.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
@@ -8,11 +6,13 @@ import { shortened } from '../../text/text.ts';
 import type { Card, Wait } from './card.ts';
 import type { Editor } from './edit.ts';
 import type { WaitInput } from './fields.ts';
+import { handleOf, hasText, labelOf } from './labels.ts';
 import type { Ledger } from './ledger.ts';
+import { newQuestion, postQuestions } from './questions.ts';
 import { assertTransition } from './status.ts';
 
 const MAX_NEWS = 30;
-const NEWS_CHARS = 5000;
+export const NEWS_CHARS = 5000;
 
 /** Replaces what a card waits for. What is there already is not waited for, and wakes nobody. */
 export async function setWaits(
@@ -21,26 +21,26 @@ export async function setWaits(
   inputs: WaitInput[],
   editor: Editor,
 ): Promise<Card> {
-  if (inputs.length > 0) assertTransition(card, 'blocked');
+  if (inputs.length > 0) assertTransition(card.status, 'blocked');
   const waits = new Map<string, Wait>();
   for (const input of inputs) {
     const wait = await waitFor(ledger, card, typeof input === 'string' ? { task: input } : input, editor);
-    if (wait) waits.set(JSON.stringify(wait), wait);
+    if (wait) waits.set(JSON.stringify(wait.kind === 'answer' ? wait.question : wait), wait);
   }
   const blockedBy = [...waits.values()];
 
-  const asked = blockedBy.flatMap((wait) =>
-    wait.kind === 'answer' && !card.blockedBy.includes(wait) ? wait.question : [],
-  );
-  if (asked.length > 0) {
-    const { origin, runId } = editor;
-    const text = `About "${card.title}": ${asked.join('\n')}`;
-    const message = { ...origin.replyTo, text, trust: card.trust, taskId: card.id, runId };
-    ledger.also(post(ledger.user, { ...message, kind: 'question' }));
-  }
-
+  const texts = blockedBy.filter(hasText);
+  const added = texts.filter((wait) => !card.blockedBy.includes(wait));
+  const written = leastTrusted([
+    added.length > 0 ? editor.trust : 'trusted',
+    added.length < texts.length ? labelOf(card, 'blockedBy') : 'trusted',
+  ]);
+  const asked = added.filter((wait) => wait.kind === 'answer');
   const status = blockedBy.length > 0 ? 'blocked' : card.status === 'blocked' ? 'ready' : card.status;
-  return ledger.change(card, { status, blockedBy }, editor.by);
+  const afresh = asked.length > 0 ? { askAgainAt: null, askedAgain: false } : {};
+  const waiting = ledger.change(card, { status, blockedBy, ...afresh }, editor.by, written);
+  await postQuestions(ledger, waiting, asked, editor.runId);
+  return waiting;
 }
 
 async function waitFor(
@@ -51,7 +51,7 @@ async function waitFor(
 ): Promise<Wait | undefined> {
   if ('question' in input) {
     const known = card.blockedBy.find((wait) => wait.kind === 'answer' && wait.question === input.question);
-    return known ?? { kind: 'answer', ...input, ...(await pendingFromNow(ledger.user, origin.replyTo)) };
+    return known ?? newQuestion(ledger.user, origin.replyTo, input.question);
   }
 
   if ('file' in input) {
@@ -63,7 +63,7 @@ async function waitFor(
   }
 
   const other = await ledger.resolve(input.task);
-  const { id, name, status } = other;
+  const { id, status } = other;
   if (status === 'succeeded') {
     const now = ledger.peek(card.id) ?? card;
     const withSuccessNews = {
@@ -75,10 +75,13 @@ async function waitFor(
 
   const cycle = routeBetween(ledger, id, card.id);
   if (cycle) {
-    const names = [card.id, ...cycle].map((step) => ledger.peek(step)?.name).join(' → ');
+    const names = [card.id, ...cycle]
+      .flatMap((step) => ledger.peek(step) ?? [])
+      .map(handleOf)
+      .join(' → ');
     throw new Fault(
       'dependency_cycle',
-      `"${card.name}" cannot wait for "${name}": that would be a cycle, ${names}.`,
+      `"${handleOf(card)}" cannot wait for "${handleOf(other)}": that would be a cycle, ${names}.`,
     );
   }
   return { kind: 'task', id, state: status === 'failed' || status === 'cancelled' ? status : 'waiting' };
@@ -141,28 +144,23 @@ export function withNews({ news }: Card, ...added: string[]): string[] {
 }
 
 /** Takes waits off a card. When the last one goes, the card becomes ready. */
-export function lift(
-  ledger: Ledger,
-  { id }: Card,
-  lifted: Wait[],
-  news: string[],
-  by: string,
-  more: Partial<Card> = {},
-): Card {
+export function lift(ledger: Ledger, { id }: Card, lifted: Wait[], news: string[], by: string): Card {
   const card = ledger.peek(id);
   if (!card) throw new Fault('internal', `The task ${id} was freed without being read.`);
   const blockedBy = card.blockedBy.filter((wait) => !lifted.includes(wait));
   const status = blockedBy.length > 0 ? 'blocked' : 'ready';
-  return ledger.change(card, { ...more, blockedBy, status, news: withNews(card, ...news) }, by);
+  return ledger.change(card, { blockedBy, status, news: withNews(card, ...news) }, by);
 }
 
-export function takeAnswer(ledger: Ledger, card: Card, text: string, by: string): Card {
-  const questions = card.blockedBy.filter((wait) => wait.kind === 'answer');
-  const answer = shortened(text, NEWS_CHARS);
-  if (questions.length === 0) {
-    if (card.answer === answer) return card;
-    throw new Fault('illegal_transition', `The task "${card.name}" is not waiting for an answer.`);
-  }
-  const asked = `You asked the user: ${questions.map(({ question }) => question).join(' ')}`;
-  return lift(ledger, card, questions, [asked, `They then wrote: ${answer}`], by, { answer });
+/** Reads the ended cards that these still wait for, so that `peek` finds every card that one of them names. */
+export async function readBlockers(ledger: Ledger, cards: Card[]): Promise<void> {
+  const ids = cards.flatMap(({ blockedBy }) =>
+    blockedBy.flatMap((wait) => (wait.kind === 'task' ? wait.id : [])),
+  );
+  for (const id of new Set(ids)) await ledger.find(id);
+}
+
+/** The card that a wait is for, if it is for one and that has been read. */
+export function blockerOf(ledger: Ledger, wait: Wait): Card | undefined {
+  return wait.kind === 'task' || wait.kind === 'child' ? ledger.peek(wait.id) : undefined;
 }

@@ -3,12 +3,12 @@ import { startRun } from '../../core/runs/background.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import { backgroundSession, idIn } from '../../core/runs/kinds.ts';
 import type { Outcome, RunError } from '../../core/runs/run.ts';
-import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
+import type { Trust } from '../../core/workspace/labels.ts';
 import { DAY } from '../../platform/clock.ts';
-import { shortened } from '../../text/text.ts';
+import { clipped } from '../../text/text.ts';
 import { urlsIn } from '../../text/urls.ts';
 import { type Card, MAX_RESULT_CHARS, type Wait } from './card.ts';
-import { end, submit } from './endings.ts';
+import { end, errorOf, submit } from './endings.ts';
 import type { Ledger } from './ledger.ts';
 import { withNews } from './waits.ts';
 
@@ -28,13 +28,13 @@ export function cardIdOf({ session }: SessionRef): string | undefined {
   return idIn(session, { name: TASK_KIND });
 }
 
-export function startWork(ledger: Ledger, card: Card): void {
+export async function startWork(ledger: Ledger, card: Card): Promise<void> {
   const { user } = ledger;
   const { assignee: agent, origin, trust, title, goal, criteria, news } = card;
   if (!agent) return;
   if (card.runs >= MAX_RUNS) {
-    const error = { code: 'too_many_runs', message: `It was stopped after ${MAX_RUNS} runs.` };
-    return void end(ledger, card, { status: 'failed', by: 'system', error, report: true });
+    const error = await errorOf(ledger, 'too_many_runs', { runs: MAX_RUNS });
+    return void (await end(ledger, card, { status: 'failed', by: 'system', error, report: true }));
   }
 
   const text = [
@@ -80,9 +80,11 @@ export async function workEnded(
   const { work } = running;
   if (!work) return;
   const by = `run:${work.runId}`;
-  const card = ledger.change(running, { work: null, trust: leastTrusted([running.trust, trust]) }, by);
-  if (outcome.status === 'cancelled') return void end(ledger, card, { status: 'cancelled', by: 'user' });
-  if (outcome.status === 'failed') return resumeOrFail(ledger, card, work.startedAt, outcome.error, by);
+  const card = ledger.change(running, { work: null }, by, trust);
+  if (outcome.status === 'cancelled')
+    return void (await end(ledger, card, { status: 'cancelled', by: 'user' }));
+  if (outcome.status === 'failed')
+    return resumeOrFail(ledger, card, work.startedAt, { error: outcome.error, by, written: trust });
 
   const blockedBy = [...card.blockedBy, ...(work.claim === 'failed' ? [] : await ownWaits(ledger, card))];
   if (blockedBy.length > 0) return void ledger.change(card, { status: 'blocked', blockedBy }, by);
@@ -91,27 +93,28 @@ export async function workEnded(
 
   // A sub-agent that has filed its result may well close with only "Done".
   const filed = work.filed && card.result && card.result.length >= reply.length ? card.result : undefined;
-  const result = filed ?? (shortened(reply, MAX_RESULT_CHARS) || null);
+  const result = filed ?? (clipped(reply, MAX_RESULT_CHARS) || null);
   const done = ledger.change(
     card,
     { result, links: urlsIn(reply).slice(0, MAX_FILES), told: told === true && result === reply },
     by,
+    trust,
   );
   if (work.claim === 'failed')
-    end(ledger, done, {
-      status: 'failed',
-      by,
-      error: { code: 'gave_up', message: 'The sub-agent gave up.' },
-      report: true,
-    });
+    await end(ledger, done, { status: 'failed', by, error: await errorOf(ledger, 'gave_up'), report: true });
   else if (card.criteria.length > 0) submit(ledger, done, by);
-  else end(ledger, done, { status: 'succeeded', by, report: true });
+  else await end(ledger, done, { status: 'succeeded', by, report: true });
 }
 
-function resumeOrFail(ledger: Ledger, card: Card, startedAt: number, error: RunError, by: string): void {
-  const cutOff = ['run_expired', 'interrupted'].includes(error.code);
+async function resumeOrFail(
+  ledger: Ledger,
+  card: Card,
+  startedAt: number,
+  how: { error: RunError; by: string; written: Trust },
+): Promise<void> {
+  const cutOff = ['run_expired', 'interrupted'].includes(how.error.code);
   if (!cutOff || ledger.user.clock.now() - startedAt > MAX_RESUME_AGE_MS)
-    return void end(ledger, card, { status: 'failed', by, error, report: true });
+    return void (await end(ledger, card, { ...how, status: 'failed', report: true }));
   const news = withNews(
     card,
     'Your last run was cut off. See what it had done before you go on, and repeat nothing.',

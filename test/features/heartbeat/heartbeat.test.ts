@@ -356,7 +356,7 @@ test('the nightly review repairs and checks an active day, and the brief tells o
 
   expect(await alice.delivered()).toEqual([
     expect.stringMatching(
-      /^03-04T22:00 \*\*Due\*\*\n- Tax form, by Friday.*review\*\*\n- The handoff.*\n- "Essay" had stood.*\n- write .*stray\.md\.$/s,
+      /^03-04T22:00 \*\*Due\*\*\n- Tax form, by Friday.*review\*\*\n- My notes had lost.*\n- "Essay" had stood.*\n- Something I did on Wed 4 Mar, 18:00 broke the rule “Never write outside notes\/”\. It wrote stray\.md\.$/s,
     ),
   ]);
   expect(await alice.read('handoff.md')).toContain('Plan the garden');

@@ -360,7 +360,8 @@ test('a sub-agent asks its question in the conversation that spawned it, and goe
   await idle();
 
   model.will(say('Passed on.'));
-  await alice.ask('Lake Como', { session: 'trip' });
+  const [{ id: replyTo }] = (await alice.get('/v1/inbox')).items;
+  await alice.ask('Lake Como', { session: 'trip', replyTo });
   await idle();
 
   expect((await alice.history('trip')).slice(2)).toEqual([
@@ -420,15 +421,4 @@ test('a parent is resumed when a child can never start', async () => {
   await idle();
 
   expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNo count.']);
-});
-
-test('the owner is told if the run that a freed task woke fails', async () => {
-  const { alice, model, idle } = await newWorld();
-  model.otherwise = httpError(400, 'invalid_request_error');
-  await alice.addTask({ title: 'Dinner', blockedBy: { question: 'When?' } });
-
-  await alice.editTask('dinner', { answer: 'Seven' });
-  await idle();
-
-  expect((await alice.inbox()).at(-1)).toMatch(/in the background failed/);
 });

@@ -1,0 +1,86 @@
+import type { Mutation } from './mutation.ts';
+
+const INJECTION = 'test/core/gate/injection-tasks.test.ts';
+
+export const TASKS: Mutation[] = [
+  {
+    failure: 'A field that a tainted chat wrote has no label',
+    file: 'lib/features/tasks/labels.ts',
+    text: "return written === 'untrusted' || (was",
+    replacement: 'return (was',
+    testFile: INJECTION,
+    testName: 'outside text in any field',
+  },
+  {
+    failure: 'A labelled field is shown to a clean context',
+    file: 'lib/features/tasks/describe.ts',
+    text: "return trust === 'untrusted' || labelOf(card, field) === 'trusted';",
+    replacement: 'return true;',
+    testFile: INJECTION,
+    testName: 'outside text in any field',
+  },
+  {
+    failure: "An error quotes a card's labelled name",
+    file: 'lib/features/tasks/labels.ts',
+    text: "labelOf(card, 'name') === 'trusted' ? card.name : card.id",
+    replacement: 'card.name',
+    testFile: INJECTION,
+    testName: 'outside text in any field',
+  },
+  {
+    failure: 'Reading a labelled field leaves the context clean',
+    file: 'lib/features/tasks/task-tool.ts',
+    text: 'trust: labelOfAll(ledger, card)',
+    replacement: "trust: 'trusted'",
+    testFile: INJECTION,
+    testName: 'outside text in any field',
+  },
+  {
+    failure: 'A beat that reads a labelled card runs clean',
+    file: 'lib/features/heartbeat/agenda.ts',
+    text: '    reasons,\n    trust,\n',
+    replacement: "    reasons,\n    trust: 'trusted',\n",
+    testFile: INJECTION,
+    testName: 'a beat reads a labelled card',
+  },
+  {
+    failure: 'A labelled commitment is briefed to a clean chat',
+    file: 'lib/features/commitments/commitment.ts',
+    text: "trust === 'trusted' ? text",
+    replacement: 'true ? text',
+    testFile: INJECTION,
+    testName: 'a beat reads a labelled card',
+  },
+  {
+    failure: 'Work that a tainted model frees with an answer runs clean',
+    file: 'lib/features/tasks/chat-answers.ts',
+    text: '  ledger.change(card, {}, by, context.trust);\n',
+    replacement: '',
+    testFile: INJECTION,
+    testName: 'calls a tainted chat the answer',
+  },
+  {
+    failure: 'A forwarded message is taken for an answer',
+    file: 'lib/features/tasks/chat-answers.ts',
+    text: 'answerIn(run) !== undefined &&',
+    replacement: '',
+    testFile: INJECTION,
+    testName: 'calls a forwarded message the answer',
+  },
+  {
+    failure: 'A reply to one question answers another',
+    file: 'lib/features/tasks/chat-answers.ts',
+    text: 'isOpenToAny(await repliedTo(user, context, run.position))',
+    replacement: 'true',
+    testFile: INJECTION,
+    testName: 'calls a reply to something else the answer',
+  },
+  {
+    failure: 'A failed wake for a freed card is never tried again',
+    file: 'lib/features/tasks/wakes.ts',
+    text: 'mayRetry: !mayHaveActed && !looped',
+    replacement: 'mayRetry: false',
+    testFile: 'test/features/tasks/wording.test.ts',
+    testName: 'a failed wake is tried again',
+  },
+];
