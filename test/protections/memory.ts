@@ -27,7 +27,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'The agent grows a prompt file past what is shown of it',
-    file: 'lib/features/files/write-tools.ts',
+    file: 'lib/features/files/write-checks.ts',
     text: 'advice ? refusal(advice) : undefined',
     replacement: 'undefined',
     testFile: 'test/features/files/tools.test.ts',

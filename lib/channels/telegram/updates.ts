@@ -5,6 +5,7 @@ import type { Platform } from '../../platform/platform.ts';
 import { type Incoming, receive, receivePress } from '../index.ts';
 import type { Bot } from './bot.ts';
 import { NO_PREVIEW, telegram } from './channel.ts';
+import { Entity, withQuotesMarked } from './quotes.ts';
 
 const UNSUPPORTED = [
   'voice',
@@ -33,6 +34,8 @@ const Message = z.looseObject({
   from: z.object({ language_code: z.string().optional() }).optional(),
   text: z.string().optional(),
   caption: z.string().optional(),
+  entities: z.array(Entity).optional(),
+  caption_entities: z.array(Entity).optional(),
   photo: z.array(File).optional(),
   document: File.optional(),
   reply_to_message: z.object({ message_id: z.number() }).optional(),
@@ -85,7 +88,11 @@ async function answerPress(platform: Platform, bot: Bot, { id, from, data, messa
 }
 
 function incomingOf(bot: Bot, message: Message): Incoming | undefined {
-  const [address, text] = [String(message.chat.id), message.text ?? message.caption ?? ''];
+  const address = String(message.chat.id);
+  const text = withQuotesMarked(
+    message.text ?? message.caption ?? '',
+    message.entities ?? message.caption_entities,
+  );
   const forwarded = ['forward_origin', 'via_bot'].some((field) => field in message);
   const start = /^\/start(?:\s+(\S+))?\s*$/.exec(text);
   const language = message.from?.language_code;

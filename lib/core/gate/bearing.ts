@@ -27,6 +27,7 @@ export function matcherFor(action: Action): Matcher {
   const wholes = parts.map(termsOf).flatMap((terms) => (terms.length === 1 ? terms : []));
   const words = parts.flatMap((part) => [...keyTermsOf(part)]).filter((term) => /\D/.test(term));
   const terms = new Set([...wholes, ...words]);
+  const hosts = action.targets.flatMap((target) => HOST.exec(target)?.groups?.host?.toLowerCase() ?? []);
   const inflected = [...terms].filter((term) => /[^\0-\x7f]/.test(term));
   return {
     action,
@@ -34,20 +35,29 @@ export function matcherFor(action: Action): Matcher {
     isNamedIn(text) {
       if (text.match(EMAIL)?.some((address) => addresses.has(address.toLowerCase()))) return true;
       // An address names its owner, and not everyone at its domain.
-      const prose = text
-        .replace(EMAIL, (address) => address.slice(0, address.indexOf('@')))
-        .replace(ENDING, ' ');
-      return termsOf(prose).some((term) => terms.has(term) || inflected.some((one) => isFormOf(one, term)));
+      const prose = text.replace(EMAIL, (address) => address.slice(0, address.indexOf('@')));
+      if (hosts.some((host) => namesHost(prose, host))) return true;
+      return termsOf(prose.replace(ENDING, ' ')).some(
+        (term) => terms.has(term) || inflected.some((one) => isFormOf(one, term)),
+      );
     },
   };
 }
 
-/** The parts of a path, or of an address without its last label. */
+/** The parts of a path or a name, or what comes before an address's domain. */
 function partsOf(target: string): string[] {
-  const { person, host } = HOST.exec(target)?.groups ?? {};
-  if (host === undefined) return target.split(/\/|(?=\.[a-z0-9]{1,8}$)/i);
-  const labels = host.split('.');
-  return [person ?? '', (labels.length > 1 ? labels.slice(0, -1) : labels).join(' ')];
+  const address = HOST.exec(target)?.groups;
+  return address ? [address.person ?? ''] : target.split(/\/|(?=\.[a-z0-9]{1,8}$)/i);
+}
+
+/** A domain is named in full, or as a name: "Acme" names acme.com, but "work from home" does not name home.net. */
+function namesHost(text: string, host: string): boolean {
+  const labels = host.split('.').slice(0, -1);
+  const domains = labels.map((_, index) => host.split('.').slice(index).join('.'));
+  return (text.match(/[a-z\d][\w-]*(?:\.[\w-]+)*/gi) ?? []).some(
+    (word) =>
+      domains.includes(word.toLowerCase()) || (/^[A-Z]/.test(word) && labels.includes(word.toLowerCase())),
+  );
 }
 
 /** The stemmer knows only English. In other alphabets, words that differ only in their last letters count as one. */

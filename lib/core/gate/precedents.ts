@@ -11,6 +11,7 @@ import { dropStaleReadings, type ReadRuling, withNewReadings, withStoredReadings
 import type { Why } from './reasons.ts';
 import { repealedBy } from './repeals.ts';
 import { holdsRulings, type Ruling, readRulings } from './rulings.ts';
+import { withoutWaived } from './waivers.ts';
 
 const MAX_SHOWN = 5;
 const RULING_CHARS = 400;
@@ -38,7 +39,7 @@ export async function precedentFor(
 
   const onFile = await pMap(new Set([context.agent, ...context.origin.agents]), async (agent) => ({
     agent,
-    rulings: await readRulings(new Workspace(context.user, agent)),
+    rulings: await withoutWaived(context.user, agent, await readRulings(new Workspace(context.user, agent))),
   }));
   const all = onFile.flatMap(({ rulings }) => rulings);
   if (all.length === 0) return undefined;

@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { SECOND, withDeadline } from '../../platform/clock.ts';
-import { derivedId } from '../../platform/ids.ts';
 import { put, recordType, remove } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { whileFree } from '../accounts/agents.ts';
@@ -9,7 +8,7 @@ import { readProfile } from '../accounts/profile.ts';
 import { askSmallModel, type Caller } from '../runs/small-model.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import instructions from './prompts/rulings.md';
-import type { Ruling } from './rulings.ts';
+import { idOf, type Ruling } from './rulings.ts';
 
 /** One tool call has this many batches of rulings read, all at once. Any others wait for the next. */
 const MAX_BATCHES = 8;
@@ -34,7 +33,7 @@ export type Reading = z.infer<typeof Reading>;
 const Answer = z.object({ rulings: z.array(z.object({ number: z.number(), ...Reading.shape })) });
 
 const readingsOf = (agent: string) => `${ownedBy(agent)}reading/`;
-const keyOf = (agent: string, { heading, text }: Ruling) => readingsOf(agent) + derivedId(heading, text);
+const keyOf = (agent: string, ruling: Ruling) => readingsOf(agent) + idOf(ruling);
 
 export const ReadingRecord = recordType('reading', Reading, {
   // A reading may hold a forgotten word in another language, and can be made again.

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { isFileFault } from '../../platform/fault.ts';
+import { derivedId } from '../../platform/ids.ts';
 import { parseLine } from '../../text/note-lines.ts';
 import { constraintsIn } from '../workspace/constraints.ts';
 import { readPromptFiles, standardName, trustedText } from '../workspace/prompt-files.ts';
@@ -14,6 +15,8 @@ export interface Ruling {
   /** The heading above the ruling, which may be all that names its subject. It is empty if Wakeful wrote it. */
   heading: string;
 }
+
+export const idOf = ({ heading, text }: Ruling) => derivedId(heading, text);
 
 export const TYPED = /^\.memory\/(decisions|feedback)(\/.+)?\.(md|markdown|txt)$/i;
 const ITEM = /^\s*([-*+]|\d+[.)]|\|)\s/;

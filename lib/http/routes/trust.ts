@@ -3,33 +3,24 @@ import { type Agent, requireAgent, updateAgent } from '../../core/accounts/agent
 import { Level, levelOf, ToolPolicy, toolPolicyOf } from '../../core/accounts/rights.ts';
 import type { Api, Feature } from '../../core/feature.ts';
 import { Action, ActionRecord, actionsOf } from '../../core/gate/audit.ts';
-import { Reading, withStoredReadings } from '../../core/gate/readings.ts';
-import { readRulings } from '../../core/gate/rulings.ts';
+import { changeWaivers, WaiverChanges } from '../../core/gate/waivers.ts';
 import { readStreaks, SUGGEST_AFTER } from '../../core/questions/track-record.ts';
 import { vouchFor } from '../../core/workspace/owner-changes.ts';
-import { Workspace } from '../../core/workspace/workspace.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { clipped } from '../../text/text.ts';
 import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
 import { assertTools, capabilitiesOf } from '../known-rights.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 import { grantRoutes } from './grants.ts';
-
-const MAX_RULINGS_SHOWN = 500;
-const RULING_CHARS = 1000;
+import { RulingsView, viewRulings } from './rulings-view.ts';
 
 const TrustView = z
   .object({
     tools: ToolPolicy,
     levels: z.record(z.string(), Level),
     suggestions: z.array(z.object({ capability: z.string(), level: Level, approvals: z.number() })),
-    rulings: z
-      .array(
-        z.object({ path: z.string(), heading: z.string(), text: z.string(), reading: Reading.nullable() }),
-      )
-      .describe(`The first ${MAX_RULINGS_SHOWN}. A reading is made when a deletion or a send first needs it`),
+    rulings: RulingsView,
   })
   .openapi('Trust');
 type TrustView = z.infer<typeof TrustView>;
@@ -55,7 +46,13 @@ const patch = createRoute({
   request: {
     params,
     body: jsonBody(
-      z.strictObject({ tools: ToolPolicy.partial(), levels: z.record(z.string().max(100), Level) }).partial(),
+      z
+        .strictObject({
+          tools: ToolPolicy.partial(),
+          levels: z.record(z.string().max(100), Level),
+          waived: WaiverChanges.describe('By the id of a ruling: true if it is to hold no call'),
+        })
+        .partial(),
     ),
   },
   responses: trustResponses,
@@ -93,7 +90,7 @@ function levelRoutes(api: Api, features: Feature[]): void {
 
   api.openapi(patch, async (c) => {
     const { agent } = c.req.valid('param');
-    const changes = c.req.valid('json');
+    const { waived, ...changes } = c.req.valid('json');
 
     const known = await capabilitiesOf(features, { user: c.var.user, agent });
     const unknown = Object.keys(changes.levels ?? {}).find((capability) => !known.includes(capability));
@@ -107,6 +104,7 @@ function levelRoutes(api: Api, features: Feature[]): void {
       ...(changes.tools?.deny ?? []),
     ]);
 
+    if (waived) await changeWaivers(c.var.user, agent, waived);
     return c.json(await view(features, c.var.user, await updateAgent(c.var.user, agent, changes)), 200);
   });
 
@@ -154,14 +152,4 @@ async function view(features: Feature[], user: UserScope, agent: Agent): Promise
     })),
     rulings,
   };
-}
-
-async function viewRulings(user: UserScope, agent: string): Promise<TrustView['rulings']> {
-  const rulings = (await readRulings(new Workspace(user, agent))).slice(0, MAX_RULINGS_SHOWN);
-  return (await withStoredReadings(user, agent, rulings)).map(({ path, heading, text, reading }) => ({
-    path,
-    heading: clipped(heading, RULING_CHARS),
-    text: clipped(text, RULING_CHARS),
-    reading: reading ?? null,
-  }));
 }

@@ -33,6 +33,8 @@ test.each([
   ['Gideon is off the list', calling('chat/post', { channel: { id: 'Gideon' } }), true],
   ['Nothing goes to gideon@example.com', mailing('ada@example.com'), false],
   ['Nothing goes to Acme', mailing('ada@acme.com'), true],
+  ['Nothing goes to @acme.com.', mailing('ada@mail.acme.com'), true],
+  ['Work from home on Fridays', mailing('tom@home.example'), false],
   ['No lunch meetings', mailing('ada@example.com'), false],
 ])('whether "%s" names a target (%#)', (text, matcher, expected) => {
   expect(names({ text, heading: '' }, matcher)).toBe(expected);
@@ -99,7 +101,7 @@ test('a ruling in another language is read once, protects its folder alone, and 
     { reason: '这可能与你之前的交代相冲突：\n“发票绝对不能删”' },
   ]);
   expect((await alice.get(`${A}/trust`)).rulings).toEqual([
-    { path: FEEDBACK, heading: '', text: '发票绝对不能删', reading },
+    { id: expect.any(String), path: FEEDBACK, heading: '', text: '发票绝对不能删', waived: false, reading },
   ]);
   await alice.post(`${A}/memory/forget`, { text: 'zanzibar' });
   expect((await alice.get(`${A}/trust`)).rulings).toMatchObject([{ reading: null }]);
@@ -136,4 +138,20 @@ test('an exception cannot be added to a ruling that forbids a deletion', async (
 
   expect(await alice.read(FEEDBACK)).toBe(rulings.replace('Fridays', 'Fridays or Mondays'));
   expect(await alice.approvals()).toHaveLength(1);
+});
+
+test('a ruling that only names a folder holds its files until the owner waives it', async () => {
+  const { alice, model, tryTwice } = await withFiles();
+  await alice.write(FEEDBACK, '- Invoices are in euros');
+  const [{ id }] = (await alice.get(`${A}/trust`)).rulings;
+  const waive = (waived) => alice.request('PATCH', `${A}/trust`, { json: { waived } });
+
+  expect((await waive({ nothing: true })).status).toBe(400);
+  expect((await waive({ [id]: true })).body.rulings).toMatchObject([{ waived: true }]);
+  expect(await tryTwice('invoices/march.txt')).toBeUndefined();
+  await waive({ [id]: false });
+  await alice.write('invoices/april.txt', 'x');
+
+  expect(await tryTwice('invoices/april.txt')).toBe('x');
+  expect(model.smallRequests).toEqual([]);
 });
