@@ -3,7 +3,7 @@ import { argumentLines } from '../../lib/core/runs/call-in-words.ts';
 import { wordsIn } from '../../lib/text/words.ts';
 import { A } from '../support/client.ts';
 import { connectMail, mail, startOutside } from '../support/outside.ts';
-import { resultsOf } from '../support/scripts.ts';
+import { resultsOf, say, use } from '../support/scripts.ts';
 import { newWorld } from '../support/world.ts';
 
 const english = wordsIn({ language: 'en', timezone: 'UTC' });
@@ -83,4 +83,18 @@ test('an address is shown though padding or unseen characters come before it', (
     expect.stringMatching(/^to: tom@home.example\\u\{202e\} x.*… eve@far.example$/),
     CUT,
   ]);
+});
+
+test('with no connector, or none that may be used, the model is told what the user can do', async () => {
+  const outside = await startOutside();
+  const { alice, model } = await newWorld({ env: outside.env });
+  const lookUp = async () => {
+    model.will(use('connector_tools', { query: 'mail' }), say('No'));
+    await alice.ask('Any mail?');
+    return resultsOf(model.requests.at(-1)).at(-1).content;
+  };
+
+  expect(await lookUp()).toMatch(/^The user has connected no service.*Settings\.$/);
+  await connectMail(alice, outside, 'off');
+  expect(await lookUp()).toMatch(/^You can use no tool of mail\./);
 });

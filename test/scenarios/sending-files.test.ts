@@ -81,8 +81,8 @@ test("a background run's files reach the inbox once, whenever it calls message, 
   const inbox = await inboxOf(alice);
   expect(inbox.map(namesOf)).toEqual([
     ['First', 'a.csv'],
-    ['', 'b.csv'],
-    ['', 'a.csv'],
+    ['Here is the file that goes with my last message.', 'b.csv'],
+    ['Here is a file for you.', 'a.csv'],
   ]);
   expect(await Promise.all(inbox.map(({ attachments }) => alice.read(attachments[0].path)))).toEqual([
     'A',

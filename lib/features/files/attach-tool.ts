@@ -61,7 +61,8 @@ export const attach = defineTool({
 });
 
 /** The writes that send what a background run attached, and no message took with it. */
-export function sendLeftoverFiles({ user, kind, origin, files, trust, runId, journal }: EndContext): Write[] {
+export function sendLeftoverFiles(context: EndContext): Write[] {
+  const { user, kind, origin, files, trust, runId, journal, words } = context;
   if (!kind.background || files.length === 0) return [];
   // Files that follow a message are part of it, and do not count against the daily cap again.
   const followsMessage = callsMade(journal, runId).some(({ name }) => name === 'message');
@@ -71,7 +72,7 @@ export function sendLeftoverFiles({ user, kind, origin, files, trust, runId, jou
       ...origin.replyTo,
       ...about,
       kind: followsMessage ? 'result' : 'message',
-      text: '',
+      text: words.say(followsMessage ? 'files.after_message' : 'files.alone', { count: files.length }),
       files,
       trust,
     }),

@@ -67,9 +67,10 @@ async function saveResult(
     (words.trim() === '' ? '(no output)' : words) +
     notes.picturesLeftOut(given.length - kept.pictures.length);
 
-  const message = `The ${name} tool was interrupted. It may or may not have taken effect.`;
   const notices =
-    content === UNKNOWN.content ? [{ code: 'outcome_unknown', message }] : (result.notices ?? []);
+    content === UNKNOWN.content
+      ? [context.words.notice('outcome_unknown', { tool: name })]
+      : (result.notices ?? []);
   const events: RunEvent[] = [
     { type: 'tool_result', callId, name, isError, text: result.line },
     ...(result.events ?? []),

@@ -113,7 +113,9 @@ export const en = {
     'Your schedule “{name}” has failed {count} times in a row, so I will try it less often until it works. {reason}',
   'notice.schedule_missed':
     'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service was not running then.',
-  'files.attached': '{count, plural, one {Here is “{name}”.} other {Here are # files.}}',
+  'files.after_message':
+    '{count, plural, one {Here is the file that goes} other {Here are the # files that go}} with my last message.',
+  'files.alone': '{count, plural, one {Here is a file} other {Here are # files}} for you.',
 };
 
 export const hans: Record<keyof typeof en, string> = {
@@ -218,7 +220,8 @@ export const hans: Record<keyof typeof en, string> = {
     '你的定时任务“{name}”已连续失败{count}次，在恢复正常之前，我会减少尝试的次数。{reason}',
   'notice.schedule_missed':
     '你设在{at, date, moment}的{kind, select, reminder {提醒} other {定时任务}}“{name}”错过了，因为当时这项服务没有运行。',
-  'files.attached': '{count, plural, =1 {这是“{name}”。} other {这是给你的#个文件。}}',
+  'files.after_message': '这是我上一条消息提到的{count}个文件。',
+  'files.alone': '这是给你的{count}个文件。',
 };
 
 export const hant: Record<keyof typeof en, string> = {
@@ -323,5 +326,6 @@ export const hant: Record<keyof typeof en, string> = {
     '你的排程「{name}」已連續失敗{count}次，在恢復正常之前，我會減少嘗試的次數。{reason}',
   'notice.schedule_missed':
     '你設在{at, date, moment}的{kind, select, reminder {提醒} other {排程}}「{name}」錯過了，因為當時這項服務沒有運作。',
-  'files.attached': '{count, plural, =1 {這是「{name}」。} other {這是給你的#個檔案。}}',
+  'files.after_message': '這是我上一則訊息提到的{count}個檔案。',
+  'files.alone': '這是給你的{count}個檔案。',
 };
