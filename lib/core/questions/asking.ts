@@ -1,6 +1,6 @@
 import type { RecordType, Stored } from '../../platform/record-type.ts';
 import { inert } from '../../text/urls.ts';
-import { post } from '../outbox/outbox.ts';
+import { post, postNotice } from '../outbox/outbox.ts';
 import type { Behaviour } from '../runs/behaviour.ts';
 import type { Contribution, EndContext } from '../runs/contexts.ts';
 import { fold } from '../runs/fold.ts';
@@ -45,6 +45,17 @@ export const approvalsPart: Behaviour<Stored<Approval>[]> & { records: RecordTyp
     const { notices, writes = [] } = held.length > 0 ? await ask(held, context) : {};
     return { notices, writes: [...report, ...writes, ...(await resumeForRest(open, context))] };
   },
+
+  onAbandon: ({ user, origin, runId, words, approvedCalls }) =>
+    approvedCalls.length > 0
+      ? [
+          postNotice(
+            user,
+            { ...origin.replyTo, runId, trust: 'trusted' },
+            words.notice('approved_call_interrupted'),
+          ),
+        ]
+      : [],
 };
 
 /** Puts the calls that a turn held to the owner, as one question. */

@@ -1,7 +1,7 @@
+import { withoutCredentials } from '../../text/credentials.ts';
 import { shortened } from '../../text/text.ts';
 import { describeTime } from '../accounts/local-time.ts';
 import type { WakeContext } from '../runs/contexts.ts';
-import { trustOf } from '../runs/journal.ts';
 import type { Trust } from '../workspace/labels.ts';
 import { type Approval, isIn } from './approvals.ts';
 import { newestClosed } from './find-approvals.ts';
@@ -49,8 +49,7 @@ export async function notesOnDecisions(
   );
 
   // An approved call brings its label with it. The news of any other must not taint a clean context.
-  const isTainted =
-    (!opening && trustOf(journal) === 'untrusted') || approved.some(({ trust }) => trust === 'untrusted');
+  const isTainted = [context, ...approved].some(({ trust }) => trust === 'untrusted');
   const lines = calls.map((call): Note => {
     const isLater = call.status === 'approved' && !call.outcome && !approved.includes(call);
     const state = isLater ? 'Approved, and seen to in another turn' : STATES[call.outcome ?? call.status];
@@ -92,4 +91,5 @@ function describe(approval: Approval): string {
 }
 
 /** Quotes a value so that it cannot close the tag around the note. */
-const quoted = (value: unknown) => JSON.stringify(value ?? null).replaceAll('<', '\\u003c');
+const quoted = (value: unknown) =>
+  withoutCredentials(JSON.stringify(value ?? null)).replaceAll('<', '\\u003c');

@@ -56,7 +56,10 @@ export interface Behaviour<Loaded = unknown> {
    * Runs instead of `afterRun` for a run that kept killing its worker. It must read nothing, as a read may be the
    * cause.
    */
-  onAbandon?(context: SessionRef & Pick<EndContext, 'user' | 'runId' | 'via' | 'outcome'>): Write[];
+  onAbandon?(
+    context: SessionRef &
+      Pick<EndContext, 'user' | 'runId' | 'via' | 'outcome' | 'origin' | 'words' | 'approvedCalls'>,
+  ): Write[];
   /** Runs when a session is reset. */
   onReset?(context: SessionRef & { user: UserScope }): Promise<Pick<Contribution, 'writes'> | undefined>;
 

@@ -55,6 +55,7 @@ export function passagesOf(journal: Journal, turn: Turn): string[] {
   const start = startOf(journal, turn);
   return journal.flatMap((entry, index) => {
     // The turn's own messages are kept whole, so the summariser needs only their gist.
+    if (entry.kind === 'message' && entry.message.automatic) return ['The user approved a held call.'];
     if (entry.kind === 'message')
       return [
         `User: ${index < start ? wordsOf(entry.message) : shortened(wordsOf(entry.message), RESULT_CHARS)}`,
@@ -121,6 +122,7 @@ export function digest(earlier: string | undefined, history: HistoryMessage[], l
   const room = Math.min(limitTokens * CHARS_PER_TOKEN * KEPT_SHARE, MAX_KEPT_CHARS / 2);
   const asked = history
     .filter(({ author, withdrawn, trust }) => author === 'user' && !withdrawn && trust === 'trusted')
+    .filter(({ automatic }) => !automatic)
     .map((one) => `- ${shortened(wordsOf(one), 200)}`);
   const lines = newestWithin(asked, room, (line) => line.length);
   return [shortened(earlier ?? '', room), notes.unsummarised, ...lines]

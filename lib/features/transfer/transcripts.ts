@@ -26,6 +26,7 @@ export const transcripts: Carrier<PortableExchange> = {
       const session = key.slice(prefix.length, key.lastIndexOf('/'));
       // Background sessions sort last.
       if (isBackground(session)) break;
+      if (value.automatic) continue;
       const isSameExchange = open?.item.session === session && open.item.position === value.position;
       if (open && !isSameExchange) yield open;
       const messages = [

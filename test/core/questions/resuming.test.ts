@@ -196,6 +196,21 @@ test('an expired group is told once to the owner, and once to the model without 
   expect(run.trust).toBe('trusted');
 });
 
+test('the turn after an approval is not exported as a message, and forgetting reaches its reply', async () => {
+  const world = await withMail();
+  const { alice, model } = world;
+  const [ada] = await world.hold(sendTo('ada'));
+  model.will(say('The code is zanzibar.'));
+  await world.approve(ada);
+  const { runId } = (await world.items()).at(-1);
+
+  const exported = await alice.get(`${A}/export/transcripts`);
+  await alice.post(`${A}/memory/forget?wait=50`, { text: 'zanzibar' });
+
+  expect(exported.items.map(({ position }) => position)).toEqual([1, 2, 4]);
+  expect((await alice.get(`/v1/runs/${runId}`)).reply).not.toContain('zanzibar');
+});
+
 test('a crash after the call neither repeats it nor loses the reply', async () => {
   const fuse = new Fuse();
   const world = await withMail({ around: fuse.around });

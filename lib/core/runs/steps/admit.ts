@@ -96,7 +96,10 @@ function noteOn(file: Attachment): { text: string; trust: Trust } {
 
 function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean {
   const isFull = excessOf([...attachmentsIn(lease.journal), ...filesOf(message)]) !== undefined;
-  return isFull || epochIsOver(lease.head.epoch, lease.journal, toolDefinitions, lease.user.clock.now());
+  const { epoch } = lease.head;
+  // However long the owner took to approve, the work goes on in the epoch that holds its context.
+  const now = message.automatic && epoch ? epoch.activeAt : lease.user.clock.now();
+  return isFull || epochIsOver(epoch, lease.journal, toolDefinitions, now);
 }
 
 async function wakeContext(

@@ -2,6 +2,7 @@ import { toolCallsOf } from '../../../model/model.ts';
 import { isBackground } from '../../../platform/platform.ts';
 import { put, remove, type Write } from '../../../platform/record-type.ts';
 import { withoutSilence } from '../../../text/silence.ts';
+import { wordsIn } from '../../../text/words.ts';
 import { type Attachment, toParts, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
@@ -14,7 +15,7 @@ import { kindOf, type RunKind } from '../kinds.ts';
 import type { Lease } from '../lease.ts';
 import type { Mail, MessageMail } from '../mailbox.ts';
 import { notes } from '../notes.ts';
-import { expiryIn, historyExpiryIn } from '../origin.ts';
+import { expiryIn, historyExpiryIn, ownOrigin } from '../origin.ts';
 import { spoilsEpoch } from '../reply-decision.ts';
 import {
   failure,
@@ -73,7 +74,16 @@ export async function abandon({ lease, features }: Work, { runId, position }: Me
     reply: '',
     files: [],
   };
-  const context = { ...lease.ref, user: lease.user, runId, via: viaOf(ending.runs), outcome: ending.outcome };
+  const context = {
+    ...lease.ref,
+    user: lease.user,
+    runId,
+    via: viaOf(ending.runs),
+    outcome: ending.outcome,
+    origin: turn.origin ?? ownOrigin(lease.ref, runId),
+    words: wordsIn(turn.locale),
+    approvedCalls: turn.approvedCalls ?? [],
+  };
   await end(lease, ending, {
     notices: [],
     writes: features.flatMap((feature) => feature.onAbandon?.(context) ?? []),

@@ -59,7 +59,7 @@ export async function readExchange(
   timezone: string,
 ): Promise<Source | undefined> {
   const messages = (await historyBetween(user, { agent, session }, position, position + 1)).filter(
-    ({ withdrawn }) => !withdrawn,
+    ({ withdrawn, automatic }) => !withdrawn && !automatic,
   );
   if (!messages[0]) return undefined;
 

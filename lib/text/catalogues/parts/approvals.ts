@@ -14,6 +14,8 @@ export const en = {
   'approval.again': 'This was already done on {at, date, moment}. Approving it does it a second time.',
   'notice.approval_expired':
     '{count, plural, one {I didn’t hear back about this, so I haven’t done it} other {I didn’t hear back about these, so I haven’t done them}}:\n{calls}\n\nAsk me again if you still want {count, plural, one {it} other {them}} done.',
+  'notice.approved_call_interrupted':
+    'I was interrupted while doing what you approved, and can’t tell how far I got. I haven’t tried it again.',
   'notice.approved_call_expired':
     '{count, plural, one {You approved this, but I couldn’t get to it in time} other {You approved these, but I couldn’t get to them in time}}:\n{calls}\n\nAsk me again if you still want {count, plural, one {it} other {them}} done.',
 };
@@ -34,6 +36,7 @@ export const hans: Record<keyof typeof en, string> = {
   'approval.again': '这件事在{at, date, moment}已经做过了，批准后会再做一次。',
   'notice.approval_expired':
     '一直没等到你的答复，所以{count, plural, =1 {这件事} other {这几件事}}我没有做：\n{calls}\n\n如果还需要，再跟我说一声。',
+  'notice.approved_call_interrupted': '我在办你批准的事时被打断了，不确定办到了哪一步，也没有重试。',
   'notice.approved_call_expired':
     '{count, plural, =1 {这件事} other {这几件事}}你已经批准，但我没能及时去做：\n{calls}\n\n如果还需要，再跟我说一声。',
 };
@@ -54,6 +57,7 @@ export const hant: Record<keyof typeof en, string> = {
   'approval.again': '這件事在{at, date, moment}已經做過了，核准後會再做一次。',
   'notice.approval_expired':
     '一直沒等到你的回覆，所以{count, plural, =1 {這件事} other {這幾件事}}我沒有做：\n{calls}\n\n如果還需要，再跟我說一聲。',
+  'notice.approved_call_interrupted': '我在辦你核准的事時被打斷了，不確定辦到了哪一步，也沒有重試。',
   'notice.approved_call_expired':
     '{count, plural, =1 {這件事} other {這幾件事}}你已經核准，但我沒能及時去做：\n{calls}\n\n如果還需要，再跟我說一聲。',
 };
