@@ -60,6 +60,14 @@ export const READER: Mutation[] = [
     testName: 'are not passed to the reader',
   },
   {
+    failure: 'A pasted key reaches the reader',
+    file: 'lib/features/web/brief.ts',
+    text: 'withoutCredentials(typed',
+    replacement: '(typed',
+    testFile,
+    testName: 'neither a pasted key',
+  },
+  {
     failure: "The reader's report is trusted",
     file: 'lib/features/web/research-tool.ts',
     text: "output: 'untrusted'",

@@ -1,4 +1,6 @@
+import { withoutQuotes } from '../../core/runs/owners-words.ts';
 import type { ToolContext } from '../../core/runs/tool.ts';
+import { credentialsIn, withoutCredentials } from '../../text/credentials.ts';
 import { shortened } from '../../text/text.ts';
 import { paragraphs } from './page.ts';
 import { ownWordsIn, pagesFitForReader } from './pages-read.ts';
@@ -19,17 +21,21 @@ export interface Brief {
 /**
  * A clean model writes the brief itself. A tainted one could put private data in it, so code makes it instead, from
  * the unlabelled messages of this turn and the latest pages fetched. Returns undefined if there are neither.
+ * Keys of known shapes are left out of either brief.
  */
 export function briefFor(written: string, { trust, journal, runId }: ToolContext): Brief | undefined {
-  if (trust === 'trusted') return { text: written, question: written };
+  if (trust === 'trusted') {
+    const question = withoutCredentials(written);
+    return { text: question, question };
+  }
 
   const start = journal.findLastIndex((entry) => entry.kind === 'message' && entry.message.id === runId);
-  const typed = start < 0 ? [] : ownWordsIn(journal.slice(start));
-  const question = shortened(typed.join('\n\n').trim(), MAX_QUESTION_CHARS);
+  const typed = start < 0 ? [] : ownWordsIn(journal.slice(start)).map(withoutQuotes);
+  const question = shortened(withoutCredentials(typed.join('\n\n').trim()), MAX_QUESTION_CHARS);
   const fetched = pagesFitForReader(journal).flatMap(({ urls }) => urls);
   // Sorting them keeps the order in which the model fetched them from saying anything.
   const pages = [...new Set(fetched)]
-    .filter(({ length }) => length <= MAX_ADDRESS_CHARS)
+    .filter((url) => url.length <= MAX_ADDRESS_CHARS && credentialsIn(url).length === 0)
     .slice(-MAX_PAGES)
     .sort();
   if (question === '' && pages.length === 0) return undefined;

@@ -99,6 +99,24 @@ test("a tainted sub-agent's task, and a forwarded message, are not passed to the
   expect(JSON.stringify(readerRequests(model))).not.toContain(SECRET);
 });
 
+test('neither a pasted key nor what the owner quotes is in a brief', async () => {
+  const { alice, model } = await withPages({});
+  const header = `Authorization: Bearer ${SECRET}4711abcdEFGH9012ijkl`;
+  model.otherwise = byKind({
+    chat: plan(research(`Why does ${header} fail?`), research('Again'), say('Done.')),
+    reader: say('Found.'),
+  });
+
+  await alice.ask(`Look up this error. I sent ${header}\n\n> Denied for ${SECRET}`);
+
+  const briefs = readerRequests(model).map(askedIn);
+  expect(briefs).toEqual([
+    expect.stringContaining('Why does'),
+    expect.stringContaining('Look up this error'),
+  ]);
+  expect(briefs.join()).not.toContain(SECRET);
+});
+
 test("a reader's report is labelled, and only the links that it was shown stay live", async () => {
   const { alice, model, outside, at } = await withPages({ '/a': linksTo(['/b']) });
   await connectMail(alice, outside, 'auto');
