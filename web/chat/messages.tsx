@@ -49,7 +49,7 @@ export function Unsent({ message: { key, text, fileCount, problem, runId } }: { 
 
 export function Unasked({
   agent,
-  said: { text, attachments, createdAt, trust },
+  said: { text, attachments, createdAt, kind, trust },
 }: {
   agent: string;
   said: Message;
@@ -57,7 +57,7 @@ export function Unasked({
   return (
     <article class="theirs unasked" aria-label="The agent">
       <small>
-        {when(createdAt)} <Outside trust={trust} />
+        {when(createdAt)} {kind !== 'reminder' && <Outside trust={trust} />}
       </small>
       {text && <Markdown text={text} />}
       <Attachments agent={agent} files={attachments} />

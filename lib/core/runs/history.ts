@@ -12,6 +12,8 @@ export const HistoryMessage = Message.extend({
   position: z.number(),
   /** A background run sent the message, which answers no other. */
   unasked: z.boolean().optional(),
+  /** The kind of inbox item that an unasked message is, such as `reminder`. */
+  kind: z.string().optional(),
   /** The chat run whose request a delivery came of, if that is not `runId`. */
   askedIn: z.string().optional(),
   /** The message made the model refuse the request, so it is never shown to a model again. */

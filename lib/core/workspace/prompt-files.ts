@@ -33,6 +33,8 @@ export interface PromptFile {
   excerpt?: boolean;
   /** Why the text is missing or imperfect. */
   problem?: string;
+  /** The problem is that labelled lines are left out. */
+  withheld?: boolean;
 }
 
 const cache = new LRUCache<string, PromptFile>({
@@ -88,7 +90,15 @@ export function trustedText({ text, untrusted }: PromptFile): string {
 export function withoutUntrusted(file: PromptFile): PromptFile {
   if (file.trust === 'trusted') return file;
   const problem = `${file.path} has lines from an outside source, which are left out. Mark the file as trusted, or remove them.`;
-  return { ...file, text: trustedText(file), trust: 'trusted', untrusted: [], excerpt: true, problem };
+  return {
+    ...file,
+    text: trustedText(file),
+    trust: 'trusted',
+    untrusted: [],
+    excerpt: true,
+    withheld: true,
+    problem,
+  };
 }
 
 async function readPromptFile(

@@ -35,7 +35,13 @@ export function scrubbedFace<T extends Change['set']>(face: T, scrub: Scrub): T 
     ...Object.fromEntries(texts),
     ...(renamed && { name: 'forgotten' }),
     ...(criteria && { criteria: criteria.map(scrub) }),
-    ...(error && { error: { ...error, message: scrub(error.message) } }),
+    ...(error && {
+      error: {
+        ...error,
+        message: scrub(error.message),
+        ...(error.detail && { detail: scrub(error.detail) }),
+      },
+    }),
     ...(blockedBy && {
       blockedBy: blockedBy.map((wait) =>
         wait.kind === 'answer' ? { ...wait, question: scrub(wait.question) } : wait,

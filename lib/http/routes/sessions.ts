@@ -18,7 +18,7 @@ const MessageView = z
     role: HistoryMessage.shape.author,
     text: z.string(),
     attachments: AttachmentsView,
-    ...HistoryMessage.pick({ unasked: true, runId: true, trust: true }).shape,
+    ...HistoryMessage.pick({ unasked: true, kind: true, runId: true, trust: true }).shape,
     createdAt: Instant,
   })
   .openapi('Message');

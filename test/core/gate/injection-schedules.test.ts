@@ -95,4 +95,5 @@ test('the owner reads a reminder from a tainted chat as it was set, with their o
   expect((await alice.get('/v1/inbox')).items).toMatchObject([
     { text: 'Join https://meet.example/abc or https[:]//thief[.]example/?d=secret', trust: 'untrusted' },
   ]);
+  expect((await alice.get(`${A}/sessions/main/messages`)).items.at(-1).kind).toBe('reminder');
 });
