@@ -2,6 +2,7 @@ import { CONTEXT } from './context.ts';
 import { HEARTBEAT } from './heartbeat.ts';
 import { MEMORY } from './memory.ts';
 import { OWN_WORDS } from './own-words.ts';
+import { PERMISSIONS } from './permissions.ts';
 import { READER } from './reader.ts';
 import { SCHEDULES } from './schedules.ts';
 import { WORK } from './work.ts';
@@ -12,6 +13,7 @@ export const MUTATIONS = [
   ...CONTEXT,
   ...MEMORY,
   ...OWN_WORDS,
+  ...PERMISSIONS,
   ...READER,
   ...WORK,
 ];
