@@ -46,7 +46,7 @@ export function approvalRequest(groupId: string, calls: Approval[], words: Words
   const leftList = left.slice(0, MAX_SHOWN).map((call) => `- ${headline(call, words)}`);
 
   const paragraphs = [
-    shown.length > 0 && words.say('request.question', { count: shown.length }),
+    shown.length > 0 && words.say('approval.question', { count: shown.length }),
     ...shown.map((call, index) =>
       isAlone ? summaryOf(call, words) : `${index + 1}. ${summaryOf(call, words).replaceAll('\n', '\n    ')}`,
     ),

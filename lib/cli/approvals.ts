@@ -1,8 +1,20 @@
+import type { Approval } from '../client/index.ts';
 import type { Environment } from '../platform/environment.ts';
 import { connect } from './client.ts';
 import { type JsonOption, print } from './print.ts';
 
 const MAX_PENDING = 1000;
+
+type Offer = Approval['offers'][number];
+export type DecideOptions = JsonOption & { always?: Offer['id'] };
+
+const describeOffer = ({ id, label, warning }: Offer) =>
+  `With --always ${id}: ${label}.${warning ? ` ${warning}` : ''}`;
+
+const bodyOf = (decision: 'approve' | 'deny', { always }: DecideOptions) => ({
+  decision,
+  always: always && { offer: always },
+});
 
 export async function listApprovals(environment: Environment, options: JsonOption): Promise<void> {
   const page = await connect(environment).list(
@@ -21,8 +33,15 @@ export async function listApprovals(environment: Environment, options: JsonOptio
           `${calls.length} calls of one turn. To approve them all: wakeful approvals approve --group ${groupId}`,
         ]
       : []),
-    ...calls.map(({ id, agent, summary, tool, input, reason, diff }) =>
-      [`${id}  ${agent}`, summary, `${tool} ${JSON.stringify(input)}`, diff, reason]
+    ...calls.map(({ id, agent, summary, tool, input, reason, diff, offers }) =>
+      [
+        `${id}  ${agent}`,
+        summary,
+        `${tool} ${JSON.stringify(input)}`,
+        diff,
+        reason,
+        ...offers.map(describeOffer),
+      ]
         .filter(Boolean)
         .join('\n'),
     ),
@@ -34,9 +53,12 @@ export async function decide(
   environment: Environment,
   id: string,
   decision: 'approve' | 'deny',
-  options: JsonOption,
+  options: DecideOptions,
 ): Promise<void> {
-  const approval = await connect(environment).call('POST /v1/approvals/{id}', { id, json: { decision } });
+  const approval = await connect(environment).call('POST /v1/approvals/{id}', {
+    id,
+    json: bodyOf(decision, options),
+  });
   print(options, approval, [`The call to ${approval.tool} is ${approval.status}.`]);
 }
 
@@ -44,11 +66,11 @@ export async function decideGroup(
   environment: Environment,
   groupId: string,
   decision: 'approve' | 'deny',
-  options: JsonOption,
+  options: DecideOptions,
 ): Promise<void> {
   const group = await connect(environment).call('POST /v1/approvals/groups/{groupId}', {
     groupId,
-    json: { decision },
+    json: bodyOf(decision, options),
   });
   print(
     options,

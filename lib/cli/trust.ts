@@ -47,13 +47,8 @@ export async function listGrants(environment: Environment, options: AgentOptions
     { agent: options.agent },
     100,
   );
-  const rows = page.items.map(({ id, tool, fixed, free }) => [
-    id,
-    tool,
-    JSON.stringify(fixed),
-    free.join(', '),
-  ]);
-  print(options, page, rows.length > 0 ? columns(rows) : ['There are no standing permissions.']);
+  const blocks = page.items.map(({ id, tool, summary }) => `${id}  ${tool}\n${summary}`);
+  print(options, page, [blocks.join('\n\n') || 'There are no standing permissions.']);
 }
 
 export async function revoke(environment: Environment, id: string, options: AgentOptions): Promise<void> {

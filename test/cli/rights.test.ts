@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.ts';
-import { startOutside } from '../support/outside.ts';
+import { connectMail, mail, startOutside } from '../support/outside.ts';
 import { startServer, usingModel, wakeful } from '../support/processes.ts';
 import { startModel } from '../support/scripts.ts';
 
@@ -74,4 +74,21 @@ test('the calls of a turn are listed in words, and decided together', async () =
   expect(listing).toContain(summary);
   expect(decided).toMatch(/^approved: .*a\.md.*\napproved: .*b\.md.*\n$/);
   await expect.poll(() => me.read('b.md')).toBe('x');
+});
+
+test('an offer is listed, taken by command, and then listed in words', async () => {
+  const [model, outside] = await Promise.all([startModel(), startOutside()]);
+  const env = { ...usingModel(model), ...outside.env, WAKEFUL_HOME: tempFolder() };
+  const { me } = await startServer(env);
+  const run = async (...args) => (await wakeful(args, env).ended).stdout;
+  await connectMail(me, outside);
+  model.will({ tools: [mail('send_mail', { to: 'ada@example.com', body: 'Hi' })] });
+  await me.ask('Mail Ada');
+
+  expect(await run('approvals')).toContain('With --always recipient: Don’t ask again when this goes to ada@');
+  await run('approvals', 'approve', (await me.approvals())[0].id, '--always', 'recipient');
+
+  expect(await run('trust', 'grants')).toContain(
+    'I may use “send mail” in “mail” without asking\nto: ada@example.com\nThe body can be anything.',
+  );
 });

@@ -94,6 +94,7 @@ test('an approval shows its diff, and approving makes the call', async () => {
   await page.say('Make a list');
   await page.button('Approve').waitFor();
   await page.open('Today');
+  await page.getByText('Exact details').click();
   await page.sees('+- Milk\\u{202e}');
 
   await page.button('Approve').click();

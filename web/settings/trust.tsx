@@ -1,6 +1,6 @@
+import { visible } from '../../lib/text/visible.ts';
 import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
-import { capitalised } from '../core/words.ts';
 import { Loaded, Outcome } from '../parts/states.tsx';
 
 const LEVELS = [
@@ -70,27 +70,44 @@ export function Trust({ agent }: { agent: string }) {
           ))}
           <small>
             Once it has read text from outside, it asks before it sends, deletes or changes its instructions,
-            whatever is set here.
+            whatever is set here, unless you have told it not to ask.
           </small>
-          {grants.map(({ id, tool, fixed }) => (
-            <div key={id} class="setting">
-              <span>
-                {capitalised(tool)} is always allowed with <code>{JSON.stringify(fixed)}</code>
-              </span>
-              <button
-                type="button"
-                class="danger"
-                onClick={() =>
-                  action.run(() => api.call('DELETE /v1/agents/{agent}/grants/{id}', { agent, id }))
-                }
-              >
-                Revoke
-              </button>
-            </div>
+          {grants.map((grant) => (
+            <Permission
+              key={grant.id}
+              grant={grant}
+              revoke={() =>
+                action.run(() => api.call('DELETE /v1/agents/{agent}/grants/{id}', { agent, id: grant.id }))
+              }
+            />
           ))}
           <Outcome of={action} />
         </div>
       )}
     </Loaded>
+  );
+}
+
+interface PermissionProps {
+  grant: { summary: string; warning: string | null; usedToday: number };
+  revoke(): void;
+}
+
+function Permission({ grant: { summary, warning, usedToday }, revoke }: PermissionProps) {
+  const [headline, ...lines] = visible(summary).split('\n');
+  return (
+    <div class="offer">
+      <p class="verbatim">
+        <b>{headline}</b>
+        {lines.map((line) => `\n${line}`)}
+      </p>
+      {warning && <p class="note">{warning}</p>}
+      <div class="setting">
+        <small>{usedToday > 0 && `Used today: ${usedToday}`}</small>
+        <button type="button" class="danger" onClick={revoke}>
+          Revoke
+        </button>
+      </div>
+    </div>
   );
 }

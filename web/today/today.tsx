@@ -6,7 +6,7 @@ import { capitalised, counted, when } from '../core/words.ts';
 import { Attachments } from '../parts/attachments.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Empty, Loaded, Outside, Section } from '../parts/states.tsx';
-import { ApprovalCard, pendingApprovals } from './approval.tsx';
+import { Approvals, pendingApprovals } from './approval.tsx';
 import { lastRead } from './unread.ts';
 
 const PAGE = 20;
@@ -18,9 +18,7 @@ export function Today({ agent }: ScreenProps) {
     <>
       {held.length > 0 && (
         <Section title="Waiting for you">
-          {held.map((one) => (
-            <ApprovalCard key={one.id} approval={one} />
-          ))}
+          <Approvals items={held} />
         </Section>
       )}
       <Section title="Coming up">

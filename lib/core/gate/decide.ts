@@ -17,14 +17,32 @@ export const Decision = z.strictObject({
 });
 export type Decision = z.infer<typeof Decision>;
 
+export const GroupDecision = Decision.extend({
+  only: z
+    .array(z.string().max(64))
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('The ids of the calls that were shown. A turn that is under way may have held more since'),
+});
+
 export async function decideApproval(user: UserScope, id: string, decision: Decision): Promise<Approval> {
   await decideAll(user, async () => [await requireApproval(user, id)], decision);
   return (await requireApproval(user, id)).value;
 }
 
 /** Decides the group's pending calls together, and returns all of its calls, oldest first. */
-export async function decideGroup(user: UserScope, groupId: string, decision: Decision): Promise<Approval[]> {
-  await decideAll(user, () => requireGroup(user, groupId), decision);
+export async function decideGroup(
+  user: UserScope,
+  groupId: string,
+  { only, ...decision }: z.infer<typeof GroupDecision>,
+): Promise<Approval[]> {
+  const find = async () => {
+    const calls = (await requireGroup(user, groupId)).filter(({ value }) => only?.includes(value.id) ?? true);
+    if (calls.length === 0) throw new Fault('not_found', 'only: the group has none of these calls.');
+    return calls;
+  };
+  await decideAll(user, find, decision);
   return (await requireGroup(user, groupId)).map(({ value }) => value);
 }
 

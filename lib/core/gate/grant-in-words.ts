@@ -3,7 +3,7 @@ import { argumentLines, onOneLine, spaced } from '../runs/call-in-words.ts';
 import { type Grant, isOpen } from './grants.ts';
 import { isAsGranted, type ScheduleFacts } from './schedules.ts';
 
-const NAME_CHARS = 200;
+export const NAME_CHARS = 200;
 
 /** Says what a tool does, as in "open web pages". */
 export function toolInWords(tool: string, words: Words): string {
@@ -27,7 +27,7 @@ export function grantInWords(grant: Grant, schedule: ScheduleFacts | undefined, 
       ? words.say('grant.bySchedule', { action, schedule: onOneLine(schedule.name, NAME_CHARS) })
       : words.say('grant.anywhere', { action }),
     ...argumentLines(fixed, words),
-    allFree && words.say('grant.allFree'),
+    allFree && words.say(Object.keys(fixed).length === 0 ? 'grant.allFree' : 'grant.restFree'),
     !allFree && free.length > 0 && words.say('grant.free', { names: words.list(free.map(spaced)) }),
     dailyLimit !== null && words.say('grant.limit', { limit: dailyLimit }),
     isPaused(grant, schedule) && words.say(schedule ? 'grant.rewritten' : 'grant.orphaned'),

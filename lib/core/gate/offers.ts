@@ -4,9 +4,10 @@ import type { Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Approval } from '../questions/approvals.ts';
 import { type Offer, OfferId } from '../questions/offer.ts';
+import { onOneLine } from '../runs/call-in-words.ts';
 import type { CheckedCall, Need, ToolContext } from '../runs/tool.ts';
 import { isCountable, isHandedOver, realCall } from './coverage.ts';
-import { toolInWords } from './grant-in-words.ts';
+import { NAME_CHARS, toolInWords } from './grant-in-words.ts';
 import { argumentsOf, DailyLimit, draftGrants, type Granted, Terms } from './grants.ts';
 import { addressingOf } from './recipients.ts';
 import { digestOf, ownSchedule, scheduleFacts } from './schedules.ts';
@@ -53,10 +54,10 @@ async function scheduleOffer(tool: string, context: ToolContext): Promise<Offer 
   const schedule = await ownSchedule(context);
   if (schedule?.trust !== 'trusted') return undefined;
 
-  const action = toolInWords(tool, words);
+  const [action, name] = [toolInWords(tool, words), onOneLine(schedule.name, NAME_CHARS)];
   return {
     id: 'schedule',
-    label: words.say('offer.schedule', { schedule: schedule.name, action, limit: DEFAULT_DAILY_LIMIT }),
+    label: words.say('offer.schedule', { schedule: name, action, limit: DEFAULT_DAILY_LIMIT }),
     warning: words.say('offer.scheduleWarning'),
     scheduleDigest: digestOf(schedule),
   };

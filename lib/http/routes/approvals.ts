@@ -2,7 +2,7 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { listAgents } from '../../core/accounts/agents.ts';
 import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
-import { Decision, decideApproval, decideGroup } from '../../core/gate/decide.ts';
+import { Decision, decideApproval, decideGroup, GroupDecision } from '../../core/gate/decide.ts';
 import {
   Approval,
   ApprovalRecord,
@@ -98,7 +98,7 @@ const postGroup = createRoute({
   method: 'post',
   path: '/v1/approvals/groups/{groupId}',
   summary: 'Approve or deny all the pending calls of a group together',
-  request: { params: groupParams, body: jsonBody(Decision) },
+  request: { params: groupParams, body: jsonBody(GroupDecision) },
   responses: { 200: json('The group', GroupView), ...problems },
 });
 

@@ -124,7 +124,7 @@ async function views(context: GrantContext, grants: Grant[]): Promise<GrantView[
         usedToday: usesToday(grant, context.user.clock.now(), profile.timezone),
         paused: isPaused(grant, schedule),
         summary: grantInWords(grant, schedule, words),
-        warning: isOpen(grant) ? words.say('offer.scheduleWarning') : null,
+        warning: isOpen(grant) ? words.say('grant.warning') : null,
         createdAt: iso(grant.createdAt),
       });
     }),

@@ -150,6 +150,18 @@ test('a chat offers only the same recipient, and the owner and the model each ge
   expect(allOf(model.requests.at(-1))).toContain('Level of web: the user confirms each use');
 });
 
+test('a decision on a group covers only the calls that it names', async () => {
+  const { alice, model, idle, pending, recipients } = await outreachWorld();
+  model.will({ tools: [sendTo('ada'), sendTo('bo')] });
+  await alice.ask('Mail them');
+  const { id, groupId } = (await pending()).find(({ summary }) => summary.includes('ada@'));
+
+  await alice.post(`/v1/approvals/groups/${groupId}`, { decision: 'approve', only: [id] });
+  await idle();
+
+  expect([recipients(), (await pending()).length]).toEqual([['ada'], 1]);
+});
+
 test('all arguments are left free only for one schedule, under a limit, and for a tool that reaches outside', async () => {
   const { alice } = await outreachWorld();
   const { id: scheduleId } = await alice.addSchedule(OUTREACH);

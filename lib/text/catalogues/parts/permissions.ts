@@ -42,7 +42,6 @@ export const en = {
   'restrict.nothing': 'Tighten my limits',
   'offer.withSchedule':
     'It may {action} without asking you, up to {limit, plural, one {once} other {# times}} a day.',
-  'request.question': '{count, plural, one {May I do this?} other {May I do these # things?}}',
   'request.offer': '[{button}] {label}',
   'request.inApp':
     '{count, plural, one {There’s no room here to show this request. Please decide it} other {There’s no room here to show # requests. Please decide them}} in the app:\n{calls}',
@@ -63,6 +62,9 @@ export const en = {
   'pressed.inApp': 'That’s too long to show here. You can see it in the app.',
   'pressed.refused':
     '{why, select, already_decided {That has been decided already, or has expired.} not_found {That request is no longer there.} limit_reached {I can’t keep any more standing permissions. Take one back in Settings, or approve just this once.} other {That didn’t work. Please try it in the app.}}',
+  'grant.restFree': 'Everything else can be anything.',
+  'grant.warning':
+    'A web page or a message that it reads could trick it into giving away your private information.',
 };
 
 export const hans: Record<keyof typeof en, string> = {
@@ -101,7 +103,6 @@ export const hans: Record<keyof typeof en, string> = {
   'restrict.budget': '把每日预算降到 {amount, number, usd}',
   'restrict.nothing': '收紧我的权限',
   'offer.withSchedule': '它可以不经询问{action}，每天最多 {limit, plural, other {#}} 次。',
-  'request.question': '{count, plural, =1 {这件事可以做吗？} other {这 # 件事可以做吗？}}',
   'request.offer': '【{button}】{label}',
   'request.inApp': '有 {count, plural, other {#}} 件事在这里显示不下，请到应用里决定：\n{calls}',
   'button.approve': '批准',
@@ -121,6 +122,8 @@ export const hans: Record<keyof typeof en, string> = {
   'pressed.inApp': '内容太长，这里显示不下，请到应用里查看。',
   'pressed.refused':
     '{why, select, already_decided {这件事已经决定过了，或者已经过期。} not_found {这个请求已经不在了。} limit_reached {长期许可已经满了。请在设置里撤销一项，或者只批准这一次。} other {没有成功，请到应用里再试一次。}}',
+  'grant.restFree': '其余内容不限。',
+  'grant.warning': '它读到的网页或消息可能诱使它泄露你的隐私。',
 };
 
 export const hant: Record<keyof typeof en, string> = {
@@ -159,7 +162,6 @@ export const hant: Record<keyof typeof en, string> = {
   'restrict.budget': '把每日預算降到 {amount, number, usd}',
   'restrict.nothing': '收緊我的權限',
   'offer.withSchedule': '它可以不經詢問{action}，每天最多 {limit, plural, other {#}} 次。',
-  'request.question': '{count, plural, =1 {這件事可以做嗎？} other {這 # 件事可以做嗎？}}',
   'request.offer': '【{button}】{label}',
   'request.inApp': '有 {count, plural, other {#}} 件事在這裡顯示不下，請到應用程式裡決定：\n{calls}',
   'button.approve': '核准',
@@ -179,4 +181,6 @@ export const hant: Record<keyof typeof en, string> = {
   'pressed.inApp': '內容太長，這裡顯示不下，請到應用程式裡查看。',
   'pressed.refused':
     '{why, select, already_decided {這件事已經決定過了，或者已經過期。} not_found {這個請求已經不在了。} limit_reached {長期許可已經滿了。請在設定裡撤銷一項，或者只核准這一次。} other {沒有成功，請到應用程式裡再試一次。}}',
+  'grant.restFree': '其餘內容不限。',
+  'grant.warning': '它讀到的網頁或訊息可能誘使它洩漏你的隱私。',
 };
