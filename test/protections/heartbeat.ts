@@ -68,7 +68,7 @@ export const HEARTBEAT: Mutation[] = [
   {
     failure: 'The chat is not told what a background run asked the owner',
     file: 'lib/core/runs/steps/admit.ts',
-    text: '...(bare ? [] : delivered)',
+    text: '...(bare ? [] : delivered[trust])',
     replacement: '...[]',
     testFile: 'test/scenarios/schedules.test.ts',
     testName: 'a schedule made in chat',

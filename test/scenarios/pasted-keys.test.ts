@@ -50,6 +50,7 @@ test("a key that a model repeats reaches no note, card or later epoch, and the o
       tools: [
         { name: 'write', input: { path: 'memory/2026-03-02.md', content: `- Forecast: ${HEADER}\n` } },
         editOf('TOOLS.md', '# Tools', `# Tools\n- ${HEADER}`),
+        { name: 'task', input: { action: 'create', title: 'Forecast', goal: `Send ${HEADER}` } },
       ],
     },
     say(`I will send ${HEADER} for the forecast.`),
@@ -69,6 +70,7 @@ test("a key that a model repeats reaches no note, card or later epoch, and the o
   const stored = [
     await alice.read('memory/2026-03-02.md'),
     await alice.read('handoff.md'),
+    (await alice.tasks())[0].goal,
     (await alice.get(`${A}/commitments`)).items[0].followUp,
   ];
   for (const text of stored) expect(text).toContain(`Bearer ${KEY_MARK}`);

@@ -173,7 +173,7 @@ async function attemptDelivery(
   { user, features }: JobContext,
   message: OutboxMessage,
 ): Promise<{ writes: Write[] } | NonNullable<ReturnType<typeof holdOn>>> {
-  const { agent, session, runId } = message;
+  const { agent, session, runId, askedIn } = message;
   const createdAt = user.clock.now();
   const [profile, tally] = await Promise.all([
     readProfile(user),
@@ -188,7 +188,7 @@ async function attemptDelivery(
   const [free, slot] = await Promise.all([whileFree(user, agent), nextSlot(user, message)]);
   const { position } = slot.address;
   const item = InboxItem.parse({ ...message, id, position, createdAt });
-  const historyMessage = HistoryMessage.parse({ ...item, runId: runId ?? id, unasked: true });
+  const historyMessage = HistoryMessage.parse({ ...item, runId: runId ?? id, askedIn, unasked: true });
   const onward = await Promise.all(DELIVERIES.in(features).map((deliver) => deliver(user, item)));
   const writes = [
     free,

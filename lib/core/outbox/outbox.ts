@@ -35,6 +35,8 @@ export const OutboxMessage = Message.extend({
   ...Addressing.shape,
   /** The owner is there, or chose this moment. Quiet hours do not hold the message. */
   wanted: z.boolean().optional(),
+  /** The chat run whose request the message came of, if any did. A pointer to the message names that request. */
+  askedIn: z.string().optional(),
 });
 export type OutboxMessage = z.infer<typeof OutboxMessage>;
 
@@ -75,7 +77,7 @@ export const ReleaseRecord = quickJobType('release', z.object({ agent: z.string(
 export const releaseKey = (agent: string) => `${ownedBy(agent)}release`;
 
 /** A message that has been delivered. */
-export const InboxItem = OutboxMessage.omit({ wanted: true }).extend({
+export const InboxItem = OutboxMessage.omit({ wanted: true, askedIn: true }).extend({
   /** The message's place in its conversation. */
   position: z.number(),
   createdAt: z.number(),

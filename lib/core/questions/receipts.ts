@@ -57,7 +57,13 @@ export async function reportOn(context: EndContext): Promise<Write[]> {
     reply || files.length > 0 ? context.trust : 'trusted',
     ...untold.map((call) => call.trust),
   ]);
-  const about = { ...origin.replyTo, runId, scheduleId: origin.schedule, wanted: true };
+  const about = {
+    ...origin.replyTo,
+    runId,
+    askedIn: origin.budgetGroup,
+    scheduleId: origin.schedule,
+    wanted: true,
+  };
   return [post(user, { ...about, kind: 'result', text, files, trust }, shownUrls(journal))];
 }
 

@@ -44,4 +44,5 @@ export async function requestsBehind(
   return (await Promise.all([...new Set(deliveries.map(requestIdOf))].map(read))).flat();
 }
 
+/** Work that a chat began is in the budget group of that chat's run, so `askedIn` may also be a group that is no run. */
 const requestIdOf = ({ askedIn, runId }: HistoryMessage) => askedIn ?? runId;

@@ -64,6 +64,7 @@ export const messageTool = defineTool({
             files: files.waiting,
             trust,
             runId,
+            askedIn: origin.budgetGroup,
             wanted: origin.sends === 'wanted',
           },
           shownUrls(journal),

@@ -6,6 +6,7 @@ import { DAY } from '../../platform/clock.ts';
 import { oneLine } from '../../text/note-lines.ts';
 import { keyTermsOf, overlap } from '../../text/terms.ts';
 import { shortened, slice } from '../../text/text.ts';
+import { wordsIn } from '../../text/words.ts';
 import type { Extractor } from '../memory/index.ts';
 import { type Card, END_OF_DAY, MAX_TITLE_CHARS } from './card.ts';
 import { createCard, theOwner } from './edit.ts';
@@ -14,7 +15,9 @@ import { labelOf } from './labels.ts';
 import { Ledger } from './ledger.ts';
 import instructions from './prompts/capture.md';
 import { seal } from './transact.ts';
+import { checkAgainst } from './unfinished.ts';
 
+const MAX_PROPOSED = 100;
 const MAX_CAPTURED = 8;
 const MAX_KNOWN = 50;
 
@@ -47,8 +50,8 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
       .join('\n');
   },
 
-  async file(items, { user, agent, session, messages }) {
-    const [ledger, { timezone }] = await Promise.all([Ledger.read(user, agent), readProfile(user)]);
+  async file(items, { user, agent, session, messages, handled }) {
+    const [ledger, profile] = await Promise.all([Ledger.read(user, agent), readProfile(user)]);
     const userMessages = messages.filter(({ author }) => author === 'user');
     const userTerms = keyTermsOf(userMessages.map(wordsOf).join('\n'));
     const byModel = [...ledger.open, ...ledger.recent].filter(({ createdBy }) =>
@@ -56,22 +59,27 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
     );
     const owner = theOwner(ledger);
     const editor = { ...owner, by: 'flush', origin: { ...owner.origin, replyTo: { agent, session } } };
+    const standingOf = checkAgainst(handled);
 
-    for (const { title, goal, deadline } of items.slice(0, MAX_CAPTURED)) {
-      const terms = keyTermsOf(title);
-      const grounded = terms.size > 0 && overlap(userTerms, keyTermsOf(`${title} ${goal}`)) > 0;
+    let made = 0;
+    for (const { title, goal, deadline } of items.slice(0, MAX_PROPOSED)) {
+      const [terms, allTerms] = [keyTermsOf(title), keyTermsOf(`${title} ${goal}`)];
+      const grounded = terms.size > 0 && overlap(userTerms, allTerms) > 0;
       const modelMadeCard = byModel.some((card) => sharedShare(terms, card) >= 0.5);
       const known = onFile(ledger).some((card) => overlap(terms, keyTermsOf(card.title)) >= SAME_TASK);
+      const dueAt = parseTime(deadline, profile.timezone, END_OF_DAY) ?? null;
+      const standing = standingOf({ terms: allTerms, isForLater: (dueAt ?? 0) > user.clock.now() });
       // With the ledger full, the day's note still has the request.
-      if (!grounded || modelMadeCard || known || ledger.isFull) continue;
+      if (!grounded || modelMadeCard || known || ledger.isFull || standing === 'handled') continue;
       const fields = {
         title: slice(oneLine(title), 0, MAX_TITLE_CHARS),
         goal: shortened(goal, MAX_GOAL_CHARS),
+        ...(standing === 'unsure' && {
+          blockedBy: { question: wordsIn(profile).say('capture.still_to_do') },
+        }),
       };
-      await createCard(ledger, fields, editor, {
-        inferred: true,
-        dueAt: parseTime(deadline, timezone, END_OF_DAY) ?? null,
-      });
+      await createCard(ledger, fields, editor, { inferred: true, dueAt });
+      if (++made === MAX_CAPTURED) break;
     }
     return seal(ledger);
   },

@@ -10,7 +10,7 @@ import { Fault } from '../../platform/fault.ts';
 import { noteUnanswered, takeAnswer } from './answers.ts';
 import { type Card, END_OF_DAY, nameFor, questionsOf } from './card.ts';
 import { end, stopWork, submit } from './endings.ts';
-import type { Fields } from './fields.ts';
+import { type Fields, keyless } from './fields.ts';
 import { handleOf } from './labels.ts';
 import type { Ledger, NewCard } from './ledger.ts';
 import { assertTransition, isEnding, type Status } from './status.ts';
@@ -66,11 +66,12 @@ export const BLANK = {
 
 export async function createCard(
   ledger: Ledger,
-  fields: Fields & { title: string },
+  given: Fields & { title: string },
   editor: Editor,
   more: Partial<NewCard> = {},
 ): Promise<Card> {
   const { by, trust, runId = null, origin } = editor;
+  const fields = runId ? keyless(given) : given;
   const id = more.id ?? `task_${ledger.user.newId().slice(0, 12)}`;
   const names = { id, name: nameFor(fields.title) || id, title: fields.title };
   const plain = await plainFields(ledger, fields);
@@ -90,7 +91,8 @@ export async function createCard(
 }
 
 /** Only the fields that are given change, so two writers to one card keep each other's work. */
-export async function editCard(ledger: Ledger, card: Card, fields: Fields, editor: Editor): Promise<Card> {
+export async function editCard(ledger: Ledger, card: Card, given: Fields, editor: Editor): Promise<Card> {
+  const fields = editor.runId ? keyless(given) : given;
   if (fields.status) assertTransition(card.status, fields.status);
   if (card.status === 'reviewing' && fields.criteria?.length === 0 && !fields.status)
     throw new Fault(

@@ -54,9 +54,8 @@ export async function end(ledger: Ledger, open: Card, how: How): Promise<Card> {
     ledger.change(parent, { news }, 'system', card.trust);
   } else if (report && (status !== 'succeeded' || (card.result && !card.told))) {
     const worded = reportOf(card, await wordsFor(ledger.user));
-    ledger.also(
-      post(ledger.user, { ...card.origin.replyTo, ...worded, kind: 'result', taskId: card.id }, card.links),
-    );
+    const about = { ...card.origin.replyTo, taskId: card.id, askedIn: card.createdBy ?? undefined };
+    ledger.also(post(ledger.user, { ...about, ...worded, kind: 'result' }, card.links));
   }
   return card;
 }

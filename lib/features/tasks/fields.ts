@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { MAX_RESULT_CHARS, MAX_TITLE_CHARS, Priority } from './card.ts';
 import { Status } from './status.ts';
 
@@ -43,3 +44,12 @@ export const Fields = z
   })
   .partial();
 export type Fields = z.infer<typeof Fields>;
+
+/** A card is shown to models in every briefing, so none that a model writes holds a credential. */
+export function keyless<Given extends Fields>(fields: Given): Given {
+  const texts = Object.entries(fields).flatMap(([name, value]) =>
+    typeof value === 'string' ? [[name, withoutCredentials(value)]] : [],
+  );
+  const criteria = fields.criteria?.map((criterion) => withoutCredentials(criterion));
+  return { ...fields, ...Object.fromEntries(texts), ...(criteria && { criteria }) };
+}

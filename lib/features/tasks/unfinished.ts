@@ -19,43 +19,52 @@ export interface Proposed {
 }
 
 /**
- * Checks a task that the flush proposes against what the turns really did. The model may list every request, so this
- * is what keeps finished work from being done again.
+ * Returns a check of the tasks that the flush proposes against what the turns really did. The model may list every
+ * request, so this is what keeps finished work from being done again.
  */
-export function standingOf(task: Proposed, handled: Handling[]): Standing {
-  const scores = handled.map(({ request }) => overlap(task.terms, keyTermsOf(wordsOf(request))));
-  const best = Math.max(...scores);
-  // A request may have been made twice, and carried out once.
-  const standings = handled.flatMap((one, index) =>
-    scores[index] === best ? standingAfter(task, one, handled.slice(index + 1)) : [],
-  );
-  return (['handled', 'unsure'] as const).find((standing) => standings.includes(standing)) ?? 'open';
+export function checkAgainst(handled: Handling[]): (task: Proposed) => Standing {
+  const turns = handled
+    .filter(({ request }) => !request.automatic)
+    .map((one): Turn => ({ ...one, terms: keyTermsOf(wordsOf(one.request)) }));
+  return (task) => {
+    const scores = turns.map(({ terms }) => overlap(task.terms, terms));
+    const best = Math.max(...scores);
+    // A request may have been made twice, and carried out once.
+    const standings = turns.flatMap((turn, index) =>
+      scores[index] === best ? standingAfter(task, turn, turns[index + 1]) : [],
+    );
+    return (['handled', 'unsure'] as const).find((standing) => standings.includes(standing)) ?? 'open';
+  };
 }
 
-function standingAfter(task: Proposed, turn: Handling, later: Handling[]): Standing {
-  if (turn.status === 'cancelled') return 'handled';
-  const repeats = repeatsOf(turn);
-  if (repeats.size === 0) {
-    const next = later.find(({ request }) => !request.automatic);
-    const follows = next && next.request.createdAt - turn.request.createdAt < FOLLOWS_MS;
-    return follows && repeatsOf(next).has('effect') ? 'unsure' : 'open';
+interface Turn extends Handling {
+  terms: Set<string>;
+}
+
+function standingAfter(task: Proposed, turn: Turn, next: Turn | undefined): Standing {
+  const isWholeRequest =
+    [...turn.terms].filter((term) => task.terms.has(term)).length >= turn.terms.size * WHOLE_REQUEST;
+  const usedLedger = turn.calls.some(({ tool, status }) => tool === 'task' && status === 'done');
+  if (turn.status === 'cancelled' || (usedLedger && isWholeRequest)) return 'handled';
+
+  // Once a turn has acted on a message, only a deadline suggests that a part of it was left for later.
+  if (wouldRepeat(turn, 'effect')) return task.isForLater && !isWholeRequest ? 'unsure' : 'handled';
+  const follows = next && next.request.createdAt - turn.request.createdAt < FOLLOWS_MS;
+  const untouched = follows && wouldRepeat(next, 'effect') ? 'unsure' : 'open';
+  if (turn.status === 'failed') return untouched;
+  if (wouldRepeat(turn, 'work')) {
+    if (!task.isForLater) return 'handled';
+    return turn.reply === 'hidden' ? 'unsure' : untouched;
   }
 
-  // Work that was begun and then failed is still to be done, if doing it again can do no harm.
-  if (turn.status === 'failed' && !repeats.has('effect')) return 'open';
-  // The turn acted on the message. Only a deadline suggests that a part of it was left for later.
-  if (!task.isForLater) return 'handled';
-  if (repeats.has('effect')) return isWholeRequest(task, turn) ? 'handled' : 'unsure';
-  return turn.reply === 'shown' ? 'open' : 'unsure';
+  // A reply may be all that the request needed, and nobody can tell that of a hidden one.
+  if (turn.reply !== 'hidden' || task.isForLater) return untouched;
+  return !usedLedger && turn.calls.some(({ status }) => status === 'done') ? 'handled' : 'unsure';
 }
 
-/** Making a card does none of the work, and the ledger shows which requests have one. */
-function repeatsOf({ calls }: Handling): Set<string> {
-  const acts = calls.filter(({ tool, status }) => tool !== 'task' || status === 'held');
-  return new Set(acts.flatMap(({ repeats }) => (repeats === 'nothing' ? [] : repeats)));
-}
-
-function isWholeRequest({ terms }: Proposed, { request }: Handling): boolean {
-  const asked = [...keyTermsOf(wordsOf(request))];
-  return asked.filter((term) => terms.has(term)).length >= asked.length * WHOLE_REQUEST;
+/** Whether doing the turn again would repeat this. Making a card does none of the work, so it does not count. */
+function wouldRepeat({ calls }: Turn, what: 'work' | 'effect'): boolean {
+  return calls.some(
+    ({ tool, status, repeats }) => repeats === what && (tool !== 'task' || status === 'held'),
+  );
 }

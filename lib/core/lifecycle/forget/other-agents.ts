@@ -1,5 +1,6 @@
 import { inThread } from '../../../platform/threads.ts';
 import { AGENTS, AgentRecord } from '../../accounts/agents.ts';
+import { wordsFor } from '../../accounts/profile.ts';
 import { findStandardFiles, standardName } from '../../workspace/prompt-files.ts';
 import { TEMPLATE_AUTHOR } from '../../workspace/provenance.ts';
 import { Workspace } from '../../workspace/workspace.ts';
@@ -23,7 +24,10 @@ export async function surveyOtherAgents(
   );
   await forEachFile(others.keys(), async (id) => {
     if (survey.isOutOfTime() || !(await holds(new Workspace(user, id), order))) return;
-    const message = `The agent "${others.get(id)}" has this in its own USER.md. Forget it there too.`;
+    const message = (await wordsFor(user)).say('forget.other_agent', {
+      name: others.get(id) ?? id,
+      file: 'USER.md',
+    });
     survey.miss({ where: `${id}/USER.md`, reason: 'other_agent', message });
   });
 }

@@ -41,6 +41,7 @@ export const en = {
   'forget.name': 'The name of {path} has the words. Forget that file to erase its name too.',
   'forget.session_name':
     'The name of the conversation “{name}” has the words. Forget that conversation to erase its name too.',
+  'forget.other_agent': 'The agent “{name}” has this in its own {file}. Forget it there too.',
   'forget.not_unicode':
     '{path} has bytes that are not UTF-8, so it cannot be read in full and is never rewritten. Save it as UTF-8.',
   'forget.old_version':
@@ -92,6 +93,7 @@ export const hans: Record<keyof typeof en, string> = {
   'undo.edited': '这一行后来被改写或删除了，所以没有动它。如需更改，请编辑 {file}。',
   'forget.name': '{path} 的文件名里有这些字。忘记这个文件，才能连文件名一起清除。',
   'forget.session_name': '对话“{name}”的名称里有这些字。忘记这个对话，才能连名称一起清除。',
+  'forget.other_agent': '助手“{name}”自己的 {file} 里也有这些内容。请在那里也把它忘记。',
   'forget.not_unicode': '{path} 含有不是 UTF-8 的内容，无法完整读取，也不会被改写。请把它另存为 UTF-8。',
   'forget.old_version': '{path} 有些旧版本不是 UTF-8，无法检查。忘记这个文件就能清除它们。',
   'forget.not_text': '{path} 不是文本，无法完整搜索。',
@@ -139,6 +141,7 @@ export const hant: Record<keyof typeof en, string> = {
   'undo.edited': '這一行後來被改寫或刪除了，所以沒有動它。如需變更，請編輯 {file}。',
   'forget.name': '{path} 的檔名裡有這些字。忘記這個檔案，才能連檔名一起清除。',
   'forget.session_name': '對話「{name}」的名稱裡有這些字。忘記這個對話，才能連名稱一起清除。',
+  'forget.other_agent': '助理「{name}」自己的 {file} 裡也有這些內容。請在那裡也把它忘記。',
   'forget.not_unicode': '{path} 含有不是 UTF-8 的內容，無法完整讀取，也不會被改寫。請把它另存為 UTF-8。',
   'forget.old_version': '{path} 有些舊版本不是 UTF-8，無法檢查。忘記這個檔案就能清除它們。',
   'forget.not_text': '{path} 不是文字檔，無法完整搜尋。',

@@ -1,0 +1,112 @@
+import type { Mutation } from './mutation.ts';
+
+const INJECTION = 'test/core/gate/injection-memory.test.ts';
+const CAPTURE = 'test/features/tasks/capture.test.ts';
+const KEYS = 'test/scenarios/pasted-keys.test.ts';
+
+export const REMEMBERING: Mutation[] = [
+  {
+    failure: 'The flush is shown a tool name that a tainted model made up',
+    file: 'lib/features/memory/turn-log.ts',
+    text: "tools.get(names.get(entry.callId) ?? '')",
+    replacement: "{ name: names.get(entry.callId), effect: 'read' }",
+    testFile: INJECTION,
+    testName: 'does not reach the flush',
+  },
+  {
+    failure: "A forwarded text becomes a pointer's subject",
+    file: 'lib/core/runs/pointers.ts',
+    text: "one.trust === 'trusted'",
+    replacement: 'true',
+    testFile: INJECTION,
+    testName: 'never a forwarded text',
+  },
+  {
+    failure: 'A clean epoch is shown the replies that a tainted one may see',
+    file: 'lib/core/runs/steps/admit.ts',
+    text: 'opened.past[trust]',
+    replacement: 'opened.past.untrusted',
+    testFile: INJECTION,
+    testName: 'the next clean one is not',
+  },
+  {
+    failure: 'A clean chat is shown the deliveries that a tainted one may see',
+    file: 'lib/core/runs/steps/admit.ts',
+    text: 'delivered[trust]',
+    replacement: 'delivered.untrusted',
+    testFile: INJECTION,
+    testName: 'is shown to a tainted one',
+  },
+  {
+    failure: 'Recall gives a clean context untrusted lines',
+    file: 'lib/features/memory/recall.ts',
+    text: "mayShow = trust === 'trusted'",
+    replacement: 'mayShow = false',
+    testFile: INJECTION,
+    testName: 'and not to a clean one',
+  },
+  {
+    failure: 'The flush makes a card for work that was done, or that waits for an approval',
+    file: 'lib/features/tasks/capture.ts',
+    text: " || standing === 'handled'",
+    replacement: '',
+    testFile: CAPTURE,
+    testName: 'only the request that was dropped',
+  },
+  {
+    failure: 'A card for work that may be done does not wait for the owner',
+    file: 'lib/features/tasks/capture.ts',
+    text: "standing === 'unsure'",
+    replacement: 'false',
+    testFile: CAPTURE,
+    testName: 'not taken up again unasked',
+  },
+  {
+    failure: 'A model is shown a pasted key, and can send it on',
+    file: 'lib/core/runs/steps/admit.ts',
+    text: 'wordsOf(wake.message)',
+    replacement: 'wordsOf(message)',
+    testFile: INJECTION,
+    testName: 'no pasted key',
+  },
+  {
+    failure: 'A later epoch is shown a pasted key',
+    file: 'lib/core/runs/history.ts',
+    text: 'scrubbed(one, withoutCredentials)',
+    replacement: 'one',
+    testFile: KEYS,
+    testName: 'in none of the requests',
+  },
+  {
+    failure: 'A model writes a key into a note or a prompt file',
+    file: 'lib/core/workspace/workspace.ts',
+    text: 'mustBeKeyless(path, change.author)',
+    replacement: 'false',
+    testFile: KEYS,
+    testName: 'a key that a model repeats',
+  },
+  {
+    failure: "The small model's answer brings a key into a commitment",
+    file: 'lib/core/runs/small-model.ts',
+    text: 'scrubStrings(wellFormed(json), withoutCredentials)',
+    replacement: 'wellFormed(json)',
+    testFile: KEYS,
+    testName: 'a key that a model repeats',
+  },
+  {
+    failure: 'The index holds a key from a note',
+    file: 'lib/features/memory/indexing/rows.ts',
+    text: 'withoutCredentials(stored)',
+    replacement: 'stored',
+    testFile: KEYS,
+    testName: 'was there already',
+  },
+  {
+    failure: "A stranger's forwarded key is offered as the owner's",
+    file: 'lib/features/services/pasted.ts',
+    text: "message.trust !== 'trusted' || ",
+    replacement: '',
+    testFile: KEYS,
+    testName: 'a forwarded key',
+  },
+];
