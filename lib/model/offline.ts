@@ -31,16 +31,22 @@ const SCRIPTS: [RegExp, (subject: string, results: Outcome[]) => Move][] = [
   ],
   [
     /^(?:in the background|spawn)[:,]?\s+(\S.*)/is,
-    (task, [result]) => (result ? { say: result.text } : { tool: 'sessions_spawn', input: { task } }),
+    (task, [result]) =>
+      result
+        ? { say: result.failed ? result.text : 'I have started on it, and will tell you when it is done.' }
+        : { tool: 'sessions_spawn', input: { task } },
   ],
   [
     /^(?:add (?:a )?task|to ?do)[:,]?\s+(\S.*)/is,
     (title, [result]) =>
-      result ? { say: result.text } : { tool: 'task', input: { action: 'create', title } },
+      result
+        ? { say: result.failed ? result.text : `I have added the task “${title}”.` }
+        : { tool: 'task', input: { action: 'create', title } },
   ],
   [
     /^(?:list (?:my )?)?tasks\b/i,
-    (_, [list]) => (list ? { say: list.text } : { tool: 'task', input: { action: 'list' } }),
+    (_, [list]) =>
+      list ? { say: list.text.replace(/task_\w+:? /g, '') } : { tool: 'task', input: { action: 'list' } },
   ],
   [/^remind me\b(.*)/is, remind],
   [/^(?:read|show) (\S.*)/i, (path, [file]) => (file ? { say: file.text } : read(path))],

@@ -27,21 +27,19 @@ export async function hearMessage(ledger: Ledger, context: WakeContext): Promise
   if (context.kind.background || asking.length === 0 || answerIn(context) === undefined) return {};
 
   const item = await repliedTo(context.user, context, context.message.position);
-  if (!isOpenToAny(item)) {
-    const card = asking.find(({ id }) => id === item?.taskId);
-    const questions = card && item ? questionsOf(card).filter((one) => asks(item, one)) : [];
-    if (!card || questions.length === 0) return {};
+  const card = asking.find(({ id }) => id === item?.taskId);
+  const questions = card && item ? questionsOf(card).filter((one) => asks(item, one)) : [];
+  if (card && questions.length > 0) {
     takeAnswer(ledger, card, { text: ownWords(context.message), by: 'user', questions });
     const text = `This reply has been passed to ${card.id} as its answer, and answers nothing else. ${GOES_ON}`;
     return { notes: [{ text, trust: 'trusted' }], writes: await seal(ledger) };
   }
 
-  const passed = asking.filter((card) => questionsOf(card).some((one) => follows(one, context)));
+  const passed = asking.filter((one) => questionsOf(one).some((question) => follows(question, context)));
   const unmarked = passed.filter(({ askAgainAt, askedAgain }) => askAgainAt === null && !askedAgain);
-  for (const card of unmarked.slice(0, MAX_MARKED)) planToAskAgain(ledger, card);
-  return passed.length > 0
-    ? { notes: [{ text: STILL_OPEN, trust: 'trusted' }], writes: await seal(ledger) }
-    : {};
+  for (const one of unmarked.slice(0, MAX_MARKED)) planToAskAgain(ledger, one);
+  const mayAnswer = passed.length > 0 && isOpenToAny(item);
+  return { notes: mayAnswer ? [{ text: STILL_OPEN, trust: 'trusted' }] : [], writes: await seal(ledger) };
 }
 
 /** Whether a message that replies to this item may answer any question. The brief lists them all. */

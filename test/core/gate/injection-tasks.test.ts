@@ -77,6 +77,18 @@ test("outside text in any field of the owner's card reaches no clean context, an
   expect(await breaches()).toEqual([]);
 });
 
+test("a tainted chat cannot cancel the owner's card by labelling a field of it first", async () => {
+  const { alice, model } = await scene();
+  await alice.addTask({ title: 'Rent' });
+  const update = (set) => use('task', { action: 'update', task: 'rent', ...set });
+  model.will(search, update({ progress: WORD }), update({ status: 'cancelled' }), say('OK'));
+
+  await alice.ask('Look it up');
+
+  expect(await alice.task('rent')).toMatchObject({ status: 'ready', progress: WORD });
+  expect(await alice.approvals()).toMatchObject([{ summary: 'Cancel the task “Rent”' }]);
+});
+
 test('a beat reads a labelled card or commitment, runs tainted, and leaves the checklist to a clean beat', async () => {
   const { alice, model, live, breaches } = await scene();
   await alice.write('HEARTBEAT.md', '- Look at the tide every 30 minutes');
