@@ -96,7 +96,12 @@ export const ApprovalRecord: RecordType<Approval> = recordType('approval', Appro
     rewrite: (user, { key, value, dueAt }) =>
       dueAt === undefined
         ? undefined
-        : put(ApprovalRecord, key, { ...value, status: 'expired' }, { dueAt: user.clock.now() }),
+        : put(
+            ApprovalRecord,
+            key,
+            { ...value, status: isLive(value) ? 'expired' : value.status },
+            { dueAt: user.clock.now() },
+          ),
   },
   export: 'none',
   changes: {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { DAY, HOUR, MINUTE } from '../../../lib/platform/clock.ts';
 import { A } from '../../support/client.ts';
 import { Fuse } from '../../support/faults.ts';
@@ -230,4 +231,33 @@ test('a crash after the call neither repeats it nor loses the reply', async () =
 
   expect(world.recipients()).toEqual(['ada']);
   expect((await alice.inbox()).slice(1)).toEqual(['It has gone.']);
+});
+
+test('the owner is told of an approved call that keeps killing its worker', async () => {
+  const fuse = new Fuse();
+  const run = async () => {
+    fuse.blown = true;
+    return { content: 'Never saved' };
+  };
+  const fatal = {
+    name: 'fatal',
+    description: 'Deletes',
+    input: z.object({}),
+    effect: 'delete',
+    output: 'trusted',
+    run,
+  };
+  const world = await withMail({ around: fuse.around, features: [{ name: 'fatal', tools: [fatal] }] });
+  const [{ id }] = await world.hold({ name: 'fatal', input: {} });
+
+  await world.alice.request('POST', `/v1/approvals/${id}`, { json: { decision: 'approve' } });
+  const isGivenUp = () => world.logs.some(({ code }) => code === 'crashed');
+  for (let restarts = 0; !isGivenUp(); restarts++) {
+    expect(restarts).toBeLessThan(20);
+    await expect.poll(() => fuse.blown || isGivenUp()).toBe(true);
+    if (fuse.blown) await world.kill(fuse, MINUTE);
+  }
+  await world.pass(MINUTE);
+
+  expect((await world.items()).at(-1).code).toBe('approved_call_interrupted');
 });
