@@ -5,6 +5,7 @@ import { OWN_WORDS } from './own-words.ts';
 import { PERMISSIONS } from './permissions.ts';
 import { READER } from './reader.ts';
 import { SCHEDULES } from './schedules.ts';
+import { TASKS } from './tasks.ts';
 import { WORK } from './work.ts';
 
 export const MUTATIONS = [
@@ -15,5 +16,6 @@ export const MUTATIONS = [
   ...OWN_WORDS,
   ...PERMISSIONS,
   ...READER,
+  ...TASKS,
   ...WORK,
 ];
