@@ -60,7 +60,7 @@ export const STANDING_ALONE: Shape[] = [
       neverSent: true,
     },
   ),
-  // A Telegram bot's token goes in the path, after "bot".
+  // A chat bot's token goes in the path, after "bot".
   { pattern: /(?<!\d)\d{8,10}:AA[\w-]{33}/g, accepts: isVaried, neverSent: true },
 ];
 

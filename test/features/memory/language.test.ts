@@ -5,7 +5,7 @@ import { newWorld } from '../../support/world.ts';
 test("a dream's report, an undo, a search and a forget speak the user's language", async () => {
   const { alice, idle } = await newWorld();
   await alice.patch('/v1/me', { language: 'zh-Hant' });
-  await alice.write('memory/2026-03-02.md', '- 我對花生過敏。\n');
+  await alice.write('memory/2026-03-02.md', '- Fact: 我對花生過敏。\n');
   await alice.write('密碼.csv', '門鎖,4711\n');
   await alice.post(`${A}/memory/dreams`);
   await idle();
