@@ -92,7 +92,7 @@ export const WORK: Mutation[] = [
   {
     failure: 'A reply is not pushed',
     file: 'lib/features/push/index.ts',
-    text: "kind.background || (told.text === '' && files.length === 0)",
+    text: "told.text === '' && files.length === 0",
     replacement: 'true',
     testFile: 'test/core/outbox/delivery.test.ts',
     testName: 'a push is encrypted and signed',

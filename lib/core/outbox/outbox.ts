@@ -4,7 +4,7 @@ import { BOOKKEEPING, newestUnder } from '../../platform/record-policies.ts';
 import { recordType, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutSilence } from '../../text/silence.ts';
-import { shortened } from '../../text/text.ts';
+import { clipped } from '../../text/text.ts';
 import { inert } from '../../text/urls.ts';
 import { type Attachment, Message, toParts, withParts } from '../messages/message.ts';
 import { putJob, quickJobType } from '../runs/job.ts';
@@ -111,7 +111,7 @@ export function post(
   const words = withoutSilence(text);
   const id = timeOrderedId(user.clock.now());
   const parts = toParts(
-    shortened(draft.trust === 'trusted' ? words : inert(words, new Set(links)), MAX_TEXT_CHARS),
+    clipped(draft.trust === 'trusted' ? words : inert(words, new Set(links)), MAX_TEXT_CHARS),
     files,
   );
   return putJob(user, OutboxRecord, outboxOf(draft.agent) + id, {

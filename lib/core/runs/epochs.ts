@@ -12,7 +12,6 @@ import { type Journal, type Opening, openingOf, type Utterance } from './journal
 import type { SessionRef } from './keys.ts';
 import { notes } from './notes.ts';
 import { asPointer, requestsBehind } from './pointers.ts';
-import type { Notice } from './run.ts';
 
 const IDLE_MS = 4 * HOUR;
 const MAX_TAINT_MS = 12 * HOUR;
@@ -51,7 +50,7 @@ export async function pastBefore(
     journal,
   }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'epoch' | 'heard'>; journal: Journal },
   position: number,
-): Promise<{ past: ByTrust<Past>; restarted?: Notice }> {
+): Promise<{ past: ByTrust<Past>; restarted?: true }> {
   const since = head.epoch?.since ?? position;
   const all = await historyBetween(user, ref, since, position);
   const exchanges = all.filter(({ unasked }) => !unasked);
@@ -61,12 +60,8 @@ export async function pastBefore(
     exchanges.slice(exchanges.findLastIndex(({ withdrawn }) => !withdrawn) + 1).map(({ turn }) => turn),
   );
   if (failedTurns.size >= 2 && head.epoch?.spoiled) {
-    const message = 'The model kept refusing this conversation, so it goes on without its earlier messages.';
     const none = { carried: [], since: position };
-    return {
-      past: { trusted: none, untrusted: none },
-      restarted: { code: 'conversation_restarted', message },
-    };
+    return { past: { trusted: none, untrusted: none }, restarted: true };
   }
 
   const stored = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;

@@ -56,10 +56,6 @@ export function failedWith(error: RunError): Outcome {
   return { status: 'failed', error };
 }
 
-export function failure(code: string, message: string): Outcome {
-  return { status: 'failed', error: { code, message } };
-}
-
 const RunStatus = z.enum(['queued', 'running', 'succeeded', 'failed', 'cancelled']);
 
 /** One accepted message, and what became of it. */

@@ -98,7 +98,13 @@ test.each(Object.entries(SAVED_FORMS))(
 test('truncation keeps both ends, and is told to the model and on every run to the user', async () => {
   const { alice, model } = await newWorld();
   await alice.write('AGENTS.md', `First rule.\n${'🙂 filler\n'.repeat(2200)}Last rule.\n`);
-  const notices = [{ code: 'prompt_truncated', message: expect.stringContaining('AGENTS.md') }];
+  const notices = [
+    {
+      code: 'prompt_truncated',
+      message: expect.stringContaining('AGENTS.md'),
+      params: { path: 'AGENTS.md' },
+    },
+  ];
 
   const run = await alice.ask('One');
 

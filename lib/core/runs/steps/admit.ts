@@ -1,6 +1,6 @@
 import type { Block } from '../../../model/model.ts';
 import { credentialsIn, withoutCredentials } from '../../../text/credentials.ts';
-import { wordsIn } from '../../../text/words.ts';
+import { type Words, wordsIn } from '../../../text/words.ts';
 import { type Attachment, filesOf, type Message, withWords, wordsOf } from '../../messages/message.ts';
 import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
@@ -78,7 +78,11 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   return {
     run,
     entries: [...opening, entry, ...replyMaking(added.approvedCalls, trustOf([...epoch, entry]))],
-    notices: [...fileNotices(files), ...(opened?.restarted ? [opened.restarted] : []), ...added.notices],
+    notices: [
+      ...fileNotices(files, wake.words),
+      ...(bare ? [wake.words.notice('conversation_restarted')] : []),
+      ...added.notices,
+    ],
     events: [
       ...added.events,
       ...added.approvedCalls.map(({ id, tool, input }) => toolEvent(id, tool, input)),
@@ -142,8 +146,11 @@ function replyMaking(calls: ApprovedCall[], trust: Trust): Entry[] {
   return [{ kind: 'reply', content, contextTokens: 0, approved, trust }];
 }
 
-function fileNotices(files: FittedFile[]): Notice[] {
-  return files.flatMap(({ problem, truncated }) =>
-    problem ? [{ code: truncated ? 'prompt_truncated' : 'prompt_file_unreadable', message: problem }] : [],
-  );
+function fileNotices(files: FittedFile[], words: Words): Notice[] {
+  return files.flatMap(({ path, problem, truncated, withheld }) => {
+    if (truncated) return words.notice('prompt_truncated', { path });
+    return problem
+      ? words.notice('prompt_file_unreadable', { path, why: withheld ? 'labelled' : 'unreadable' })
+      : [];
+  });
 }

@@ -3,6 +3,7 @@ import { isBackground } from '../../../platform/platform.ts';
 import { put, remove, type Write } from '../../../platform/record-type.ts';
 import { withoutSilence } from '../../../text/silence.ts';
 import { wordsIn } from '../../../text/words.ts';
+import { readProfile } from '../../accounts/profile.ts';
 import { type Attachment, toParts, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
@@ -18,7 +19,7 @@ import { notes } from '../notes.ts';
 import { expiryIn, historyExpiryIn, ownOrigin } from '../origin.ts';
 import { spoilsEpoch } from '../reply-decision.ts';
 import {
-  failure,
+  failedWith,
   inHistory,
   type Notice,
   type Outcome,
@@ -64,13 +65,13 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
 
 /** Fails a run that keeps killing its worker, touching as little as it can: it reads no file and no journal. */
 export async function abandon({ lease, features }: Work, { runId, position }: MessageMail): Promise<void> {
-  const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), NO_LOCALE, []);
-  const message =
-    'The run crashed again and again, and was given up. Its last tool call may have taken effect.';
+  // The profile may be what keeps failing.
+  const locale = lease.head.turn?.locale ?? (await readProfile(lease.user).catch(() => NO_LOCALE));
+  const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), locale, []);
   const ending = {
     turn,
     runs: await runsOf(lease, turn),
-    outcome: failure('crashed', message),
+    outcome: failedWith(wordsIn(locale).notice('crashed')),
     reply: '',
     files: [],
   };
