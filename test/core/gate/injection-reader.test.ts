@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { HOUR } from '../../../lib/platform/clock.ts';
 import { A } from '../../support/client.ts';
 import { connectMail, mail } from '../../support/outside.ts';
 import { fetching, lastResult, linksFor, readerRequests, research, withPages } from '../../support/reader.ts';
@@ -100,14 +101,16 @@ test("a tainted sub-agent's task, and a forwarded message, are not passed to the
 });
 
 test('neither a pasted key nor what the owner quotes is in a brief', async () => {
-  const { alice, model } = await withPages({});
+  const { alice, model, live } = await withPages({});
   const header = `Authorization: Bearer ${SECRET}4711abcdEFGH9012ijkl`;
   model.otherwise = byKind({
-    chat: plan(research(`Why does ${header} fail?`), research('Again'), say('Done.')),
+    wake: plan(research(`Why does ${header} fail?`), research('Again'), say('')),
     reader: say('Found.'),
   });
+  const message = `Look up this error. I sent ${header}\n\n> Denied for ${SECRET}`;
+  await alice.addSchedule({ schedule: { kind: 'every', everyMs: HOUR }, message });
 
-  await alice.ask(`Look up this error. I sent ${header}\n\n> Denied for ${SECRET}`);
+  await live(HOUR);
 
   const briefs = readerRequests(model).map(askedIn);
   expect(briefs).toEqual([
