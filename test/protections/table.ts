@@ -1,3 +1,4 @@
+import { APPROVALS } from './approvals.ts';
 import { CONTEXT } from './context.ts';
 import { HEARTBEAT } from './heartbeat.ts';
 import { MEMORY } from './memory.ts';
@@ -17,5 +18,6 @@ export const MUTATIONS = [
   ...PERMISSIONS,
   ...READER,
   ...TASKS,
+  ...APPROVALS,
   ...WORK,
 ];
