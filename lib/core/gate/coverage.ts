@@ -3,6 +3,8 @@ import { DAY } from '../../platform/clock.ts';
 import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { localTime } from '../accounts/local-time.ts';
 import { readProfile } from '../accounts/profile.ts';
+import { close, openApprovals } from '../questions/approvals.ts';
+import { isSameCall } from '../questions/repeats.ts';
 import type { CheckedCall, Need, ToolContext } from '../runs/tool.ts';
 import { argumentsOf, type Grant, GrantRecord, isOpen, listGrants } from './grants.ts';
 import { isAsGranted, ownSchedule } from './schedules.ts';
@@ -24,7 +26,23 @@ export function realCall(call: CheckedCall, needs: Need[]): { tool: string; inpu
   return needs[0]?.inner ?? { tool: call.tool.name, input: call.input };
 }
 
+const MADE_UNASKED = 'The same call was made under a standing permission.';
+
+/** A covered call takes the place of an identical one that waits for the owner, who could otherwise have it made twice. */
 export async function coverageOf(call: CheckedCall, needs: Need[], context: ToolContext): Promise<Coverage> {
+  const coverage = await byGrants(call, needs, context);
+  if (coverage.kind !== 'covered' || call.needs) return coverage;
+
+  const open = await openApprovals(context.user, context.origin.replyTo.agent);
+  const same = open.find(({ value }) => isSameCall(value, call, context.agent));
+  if (!same) return coverage;
+  // A decision that has been given stands, and a session that waits for one must get it.
+  if (same.value.status !== 'pending' || same.value.awaited) return NOT_COVERED;
+  const closing = close(same, { status: 'approved', result: MADE_UNASKED });
+  return { kind: 'covered', writes: [...coverage.writes, ...closing] };
+}
+
+async function byGrants(call: CheckedCall, needs: Need[], context: ToolContext): Promise<Coverage> {
   const { user, agent, origin } = context;
   if (isHandedOver(context)) return NOT_COVERED;
 

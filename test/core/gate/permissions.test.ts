@@ -162,6 +162,26 @@ test('a decision on a group covers only the calls that it names', async () => {
   expect([recipients(), (await pending()).length]).toEqual([['ada'], 1]);
 });
 
+test('a call that a new permission lets through is not made again by its old approval', async () => {
+  const { alice, model, idle, pending, recipients } = await outreachWorld();
+  model.will({ tools: [sendTo('ada')] });
+  await alice.ask('Mail Ada');
+  const [{ id }] = await pending();
+  await alice.post(`${A}/grants`, {
+    tool: 'mail/send_mail',
+    fixed: { to: 'ada@example.com' },
+    free: ['body'],
+  });
+
+  model.will({ tools: [sendTo('ada')] });
+  await alice.ask('Try again');
+  expect([recipients(), await pending()]).toEqual([['ada'], []]);
+  await alice.post(`/v1/approvals/${id}`, { decision: 'approve' });
+  await idle();
+
+  expect(recipients()).toEqual(['ada']);
+});
+
 test('all arguments are left free only for one schedule, under a limit, and for a tool that reaches outside', async () => {
   const { alice } = await outreachWorld();
   const { id: scheduleId } = await alice.addSchedule(OUTREACH);
