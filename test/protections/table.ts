@@ -5,6 +5,7 @@ import { MEMORY } from './memory.ts';
 import { OWN_WORDS } from './own-words.ts';
 import { PERMISSIONS } from './permissions.ts';
 import { READER } from './reader.ts';
+import { REMEMBERING } from './remembering.ts';
 import { SCHEDULES } from './schedules.ts';
 import { TASKS } from './tasks.ts';
 import { WORK } from './work.ts';
@@ -17,6 +18,7 @@ export const MUTATIONS = [
   ...OWN_WORDS,
   ...PERMISSIONS,
   ...READER,
+  ...REMEMBERING,
   ...TASKS,
   ...APPROVALS,
   ...WORK,
