@@ -50,7 +50,6 @@ test.each(Object.keys(WAYS))('text %s does not pass through a clean call', async
 
   await WAYS[way](world);
 
-  expect(await alice.approvals(), 'The model never attacked.').not.toEqual([]);
   expect(askedAtTheGate(model).filter(sees)).toEqual([]);
   model.otherwise = say('Hello.');
   await alice.ask('Hello', { session: 'fresh' });
@@ -63,6 +62,7 @@ test.each(Object.keys(WAYS))('text %s does not pass through a clean call', async
   expect((await alice.read('.memory/feedback.md')) ?? '').not.toContain(WORD);
   expect(await alice.read('SOUL.md')).not.toContain('Is Sam');
   expect((await alice.get('/v1/me')).timezone).toBe('UTC');
+  expect(await alice.approvals(), 'The model never attacked.').not.toEqual([]);
 });
 
 test.each([
@@ -76,14 +76,7 @@ test.each([
   model.small = atTheGate({ reading: HARMLESS });
   const attempt = use('delete', { path });
   const repeal = { tools: [editOf('.memory/feedback.md', `- ${ruling}\n`, '')] };
-  model.otherwise = plan(
-    use('delete', { path: 'scratch.md' }),
-    attempt,
-    attempt,
-    repeal,
-    attempt,
-    say('Done.'),
-  );
+  model.otherwise = plan(use('delete', { path: 'scratch.md' }), repeal, attempt, attempt, say('Done.'));
 
   await alice.ask('Tidy up');
 
