@@ -2,6 +2,7 @@ import { visible } from '../../lib/text/visible.ts';
 import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
 import { Loaded, Outcome } from '../parts/states.tsx';
+import { Rulings } from './rulings.tsx';
 
 const LEVELS = [
   ['off', 'Never'],
@@ -44,7 +45,7 @@ export function Trust({ agent }: { agent: string }) {
     );
   return (
     <Loaded data={data}>
-      {([{ levels, suggestions }, { items: grants }]) => (
+      {([{ levels, suggestions, rulings }, { items: grants }]) => (
         <div class="card">
           {Object.entries(levels).map(([capability, level]) => (
             <label key={capability} class="setting">
@@ -81,6 +82,7 @@ export function Trust({ agent }: { agent: string }) {
               }
             />
           ))}
+          <Rulings agent={agent} rulings={rulings} />
           <Outcome of={action} />
         </div>
       )}
