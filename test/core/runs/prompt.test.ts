@@ -125,7 +125,7 @@ test('over the total budget, the longest files give way and the short ones stay 
 
   const { notices } = await alice.ask('Hi');
 
-  expect(notices.map(({ message }) => message.split(' ')[0])).toEqual(['SOUL.md', 'USER.md']);
+  expect(notices.map(({ params }) => params.path)).toEqual(['SOUL.md', 'USER.md']);
   expect(systemOf(model.requests[0])).toContain('## Constraints');
   expect(model.requests[0].system[1].text.length).toBeLessThan(10_500);
 });
@@ -141,7 +141,7 @@ test('a prompt file that cannot be read is reported, and the turn goes on', asyn
   const { status, notices } = await alice.ask('Hi');
 
   expect(status).toBe('succeeded');
-  expect(notices.map(({ message }) => message).join('\n')).toMatch(
+  expect(notices.map(({ params }) => params.problem).join('\n')).toMatch(
     /SOUL.md .*not UTF-8.*\nUSER.md is not text.*\nTOOLS.md .*symbolic link/,
   );
   expect(allOf(model.requests[0])).not.toContain('Outside text');

@@ -150,7 +150,7 @@ function fileNotices(files: FittedFile[], words: Words): Notice[] {
   return files.flatMap(({ path, problem, truncated, withheld }) => {
     if (truncated) return words.notice('prompt_truncated', { path });
     return problem
-      ? words.notice('prompt_file_unreadable', { path, why: withheld ? 'labelled' : 'unreadable' })
+      ? words.notice('prompt_file_unreadable', { path, problem, why: withheld ? 'labelled' : 'unreadable' })
       : [];
   });
 }

@@ -106,7 +106,7 @@ export const en = {
   'notice.prompt_truncated':
     'My file “{path}” is too long for me to keep in mind, so I am missing its middle. You can ask me to shorten it.',
   'notice.prompt_file_unreadable':
-    '{why, select, labelled {I am not following some lines of my file “{path}”, because they were written after I had read text from outside. Mark the file as trusted, or remove them.} other {I cannot read all of my file “{path}”. Please save it again as plain text, in UTF-8.}}',
+    '{why, select, labelled {I am not following some lines of my file “{path}”, because they were written after I had read text from outside. Mark the file as trusted, or remove them.} other {I cannot read all of my file “{path}”. It should be an ordinary, short file of plain text, in UTF-8.}}',
   'notice.lost': 'I lost track of that work.',
   'notice.schedule_failed': 'Your schedule “{name}” failed. {reason}',
   'notice.schedule_failing':
@@ -213,7 +213,7 @@ export const hans: Record<keyof typeof en, string> = {
   'notice.conversation_restarted': '原来的对话无法继续，所以我不带之前的消息重新开始了。',
   'notice.prompt_truncated': '我的文件“{path}”太长，中间的部分我看不到。你可以让我把它精简一下。',
   'notice.prompt_file_unreadable':
-    '{why, select, labelled {我的文件“{path}”里有几行是在我读过外部内容之后写的，所以我没有照着做。请把文件标记为可信，或删掉这几行。} other {我无法完整读取我的文件“{path}”。请用 UTF-8 纯文本重新保存。}}',
+    '{why, select, labelled {我的文件“{path}”里有几行是在我读过外部内容之后写的，所以我没有照着做。请把文件标记为可信，或删掉这几行。} other {我无法完整读取我的文件“{path}”。它应当是不太大的普通纯文本文件，编码为 UTF-8。}}',
   'notice.lost': '这项工作的记录丢失了。',
   'notice.schedule_failed': '你的定时任务“{name}”失败了。{reason}',
   'notice.schedule_failing':
@@ -319,7 +319,7 @@ export const hant: Record<keyof typeof en, string> = {
   'notice.conversation_restarted': '原來的對話無法繼續，所以我不帶先前的訊息重新開始了。',
   'notice.prompt_truncated': '我的檔案「{path}」太長，中間的部分我看不到。你可以請我把它精簡一下。',
   'notice.prompt_file_unreadable':
-    '{why, select, labelled {我的檔案「{path}」裡有幾行是在我讀過外部內容之後寫的，所以我沒有照著做。請把檔案標示為可信任，或刪除這幾行。} other {我無法完整讀取我的檔案「{path}」。請用 UTF-8 純文字重新儲存。}}',
+    '{why, select, labelled {我的檔案「{path}」裡有幾行是在我讀過外部內容之後寫的，所以我沒有照著做。請把檔案標示為可信任，或刪除這幾行。} other {我無法完整讀取我的檔案「{path}」。它應該是不太大的一般純文字檔，編碼為 UTF-8。}}',
   'notice.lost': '這項工作的紀錄遺失了。',
   'notice.schedule_failed': '你的排程「{name}」失敗了。{reason}',
   'notice.schedule_failing':
