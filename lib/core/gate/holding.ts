@@ -87,9 +87,8 @@ async function draftApproval(
   madeAt: number | undefined,
 ): Promise<Approval> {
   const { tool, input, saved } = call;
-  const { user, agent, session, origin, runId, trust, words } = context;
+  const { user, agent, session, origin, runId, trust } = context;
   const summary = await callInWords({ tool, input }, needs, context);
-  const again = madeAt === undefined ? [] : [words.say('approval.again', { at: new Date(madeAt) })];
   const createdAt = user.clock.now();
   const path = needs.find(({ change }) => change)?.change?.path;
   return {
@@ -97,10 +96,8 @@ async function draftApproval(
     status: 'pending',
     tool: tool.name,
     input,
-    summary: summary.text
-      .split('\n')
-      .toSpliced(1, 0, ...again)
-      .join('\n'),
+    summary: summary.text,
+    madeBefore: madeAt,
     groupId: groupIdOf(runId),
     path,
     saw: path === undefined ? undefined : context.seen(path),

@@ -39,6 +39,8 @@ export const Approval = z.object({
   input: z.unknown(),
   /** The call in words, for the owner. An older record has none, so read it with `summaryOf`. */
   summary: z.string().optional(),
+  /** When an identical call was made, if that was lately. */
+  madeBefore: z.number().optional(),
   /** The calls that one turn held share this. */
   groupId: z.string(),
   /** The file that the call would change. `saw` is the version of it that the model knew. */
@@ -154,7 +156,11 @@ export function statusAt({ status, expiresAt }: Approval, now: number): Approval
 
 export function summaryOf(approval: Approval, words: Words): string {
   const { tool, input } = approval.inner ?? approval;
-  return approval.summary ?? plainCall(tool, input, words);
+  const lines = (approval.summary ?? plainCall(tool, input, words)).split('\n');
+  const { status, madeBefore } = approval;
+  if (status === 'pending' && madeBefore !== undefined)
+    lines.splice(1, 0, words.say('approval.again', { at: new Date(madeBefore) }));
+  return lines.join('\n');
 }
 
 export const CALL_PREFIX = 'toolu_approved_';

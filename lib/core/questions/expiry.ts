@@ -42,7 +42,13 @@ function expireGroup(user: UserScope, { origin, groupId, status }: Approval): Pr
     const calls = group.map(({ value }) => value);
     const code = status === 'pending' ? 'approval_expired' : 'approved_call_expired';
     const count = calls.length;
-    const message = words.say(`notice.${code}`, { count, calls: headlines(calls, words) });
+    const message = words.say(`notice.${code}`, {
+      count,
+      calls: headlines(
+        calls.map((call) => ({ ...call, status: 'expired' })),
+        words,
+      ),
+    });
     // A client that words its own notice finds the calls by their group.
     const notice = { code, message, params: { groupId, count } };
     const trust = leastTrusted(calls.map((call) => call.trust));

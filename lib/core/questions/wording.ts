@@ -8,6 +8,9 @@ export const MAX_SHOWN = 10;
 /** With the reasons, the summaries that one question shows always fit in a message. */
 const SUMMARY_CHARS = 1500;
 const REASONS_CHARS = 4000;
+
+/** A receipt names a call by the start of its summary: enough to tell one mail from another. */
+const HEADLINE_LINES = 2;
 const HEADLINE_CHARS = 300;
 
 /** A yes in the chat covers a group only if the question shows the whole of it. */
@@ -49,9 +52,9 @@ export function receiptFor(calls: Approval[], words: Words): string {
   return sections.join('\n\n');
 }
 
-/** A list with the first line of each call's summary. */
 export function headlines(calls: Approval[], words: Words): string {
   return calls
-    .map((call) => `- ${shortened(summaryOf(call, words).split('\n')[0] ?? '', HEADLINE_CHARS)}`)
+    .map((call) => summaryOf(call, words).split('\n').slice(0, HEADLINE_LINES).join('\n  '))
+    .map((text) => `- ${shortened(text, HEADLINE_CHARS)}`)
     .join('\n');
 }

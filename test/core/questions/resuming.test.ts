@@ -138,7 +138,7 @@ test('code says what was done when the model is silent, fails, or hides a failur
   const { alice, model, outside, hold, approve } = await withMail();
   await alice.patch('/v1/me', { language: 'zh-Hans' });
   const [ada, bo, cy] = await hold(sendTo('ada'), sendTo('bo'), sendTo('cy'));
-  const line = ({ summary }) => `- ${summary.split('\n')[0]}`;
+  const line = ({ summary }) => `- ${summary.split('\n').slice(0, 2).join('\n  ')}`;
 
   outside.result = { content: [{ type: 'text', text: '{"queued": true}' }] };
   model.will(say('NO_REPLY'));
@@ -191,7 +191,9 @@ test('an expired group is told once to the owner, and once to the model without 
 
   const notices = (await items()).filter(({ kind }) => kind === 'notice');
   expect(notices).toMatchObject([{ code: 'approval_expired', params: { groupId, count: 2 } }]);
-  expect(notices[0].text).toMatch(/^I didn’t hear back about these, so I haven’t done them:\n- .*\n- /);
+  expect(notices[0].text).toMatch(
+    /^I didn’t hear back about these, so I haven’t done them:\n- .*ada@.*\n- .*bo@/s,
+  );
   expect(allOf(model.requests.at(-1)).match(/Expired unanswered/g)).toHaveLength(2);
   expect(allOf(model.requests.at(-1))).not.toContain('ada@');
   expect(run.trust).toBe('trusted');
