@@ -36,7 +36,7 @@ export const MEMORY: Mutation[] = [
   {
     failure: 'The owner is not told that a prompt file is cut',
     file: 'lib/core/runs/steps/admit.ts',
-    text: '...fileNotices(files), ',
+    text: '...fileNotices(files, wake.words),',
     replacement: '',
     testFile: 'test/core/runs/prompt.test.ts',
     testName: 'truncation keeps both ends',

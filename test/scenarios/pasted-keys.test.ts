@@ -3,7 +3,7 @@ import { openSecrets } from '../../lib/features/services/secrets.ts';
 import { HOUR, MINUTE } from '../../lib/platform/clock.ts';
 import { KEY_MARK } from '../../lib/text/credentials.ts';
 import { A } from '../support/client.ts';
-import { allOf, editOf, lastMessageOf, lastWords, say } from '../support/scripts.ts';
+import { allOf, editOf, lastMessageOf, lastWords, say, use } from '../support/scripts.ts';
 import { fact, smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -141,6 +141,16 @@ test("a pasted key replaces a service's own, a declined one is not offered again
   expect(await offersOf(alice)).toMatchObject([{ in: 'X-Auth-Token', ending: '' }]);
   await alice.post(`${A}/memory/forget?wait=50`, { text: 'f0rgott3n-key' });
   expect(await offersOf(alice)).toEqual([]);
+});
+
+test("a key that answers a task's question is not kept on the card", async () => {
+  const { alice, model } = await newWorld();
+  await alice.addTask({ title: 'Forecast', blockedBy: { question: 'Which key?' } });
+  model.will(use('task', { action: 'update', task: 'forecast', answered: true }), say('Thanks.'));
+
+  await alice.ask(HEADER);
+
+  expect(await alice.task('forecast')).toMatchObject({ answer: `Authorization: Bearer ${KEY_MARK}` });
 });
 
 test("a forwarded key is kept from the model too, and is never offered as the owner's", async () => {

@@ -20,7 +20,9 @@ const LEVELS: Record<Level, string> = {
 type Line = BriefingSection['lines'][number];
 
 /** Tells the model which calls will ask, and which will not. It takes one read, made beside the turn's others. */
-export async function permissionsBriefing(context: LoadContext): Promise<BriefingSection[]> {
+export async function permissionsBriefing(
+  context: Pick<LoadContext, 'user' | 'agent' | 'agentRecord' | 'kind' | 'origin'>,
+): Promise<BriefingSection[]> {
   const { user, agent, agentRecord, kind, origin } = context;
   if (kind.lean) return [];
 

@@ -1,14 +1,17 @@
 import { z } from 'zod';
-import { requireAgent } from '../../core/accounts/agents.ts';
+import { type Agent, listAgents, requireAgent } from '../../core/accounts/agents.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
+import { permissionsBriefing } from '../../core/gate/briefing.ts';
 import { type Behaviour, toolsIn } from '../../core/runs/behaviour.ts';
 import { describeSections, standingIn } from '../../core/runs/briefing.ts';
 import { epochIsOver, pastBefore } from '../../core/runs/epochs.ts';
 import { HeadRecord, NEW_HEAD } from '../../core/runs/head.ts';
-import { type Opening, openingOf, readJournal } from '../../core/runs/journal.ts';
+import { introduction } from '../../core/runs/introduction.ts';
+import { type Briefed, type Opening, openingOf, readJournal } from '../../core/runs/journal.ts';
 import { keys, type SessionRef } from '../../core/runs/keys.ts';
 import { CHAT } from '../../core/runs/kinds.ts';
 import { notes } from '../../core/runs/notes.ts';
+import { ownOrigin } from '../../core/runs/origin.ts';
 import { renderOpening } from '../../core/runs/prompt.ts';
 import { assertSession, lastPosition } from '../../core/runs/sessions.ts';
 import type { Settings } from '../../core/runs/settings.ts';
@@ -23,6 +26,7 @@ import { NO_TOKENS } from '../../model/usage.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { openingNotes, switchesOf } from '../memory/index.ts';
 import { readCatalog, skillList } from '../skills/index.ts';
+import { otherAgents } from '../tasks/index.ts';
 
 /** This estimate is close enough for English, and for Chinese in UTF-8. */
 const BYTES_PER_TOKEN = 3.5;
@@ -73,9 +77,9 @@ export async function describeContext(
       (await readPromptFiles(workspace)).map(withoutUntrusted),
       settings.promptBudget,
     );
-    const skills = skillList(await readCatalog({ user, features }, agent), agent);
+    const standing = await readStanding(user, ref, agent, features);
     const { past } = await pastBefore({ user, ref, head, journal }, (await lastPosition(user, ref)) + 1);
-    return renderOpening(CHAT.rules, files, standingIn(skills), tools, past.trusted);
+    return renderOpening(CHAT.rules, files, standing, tools, past.trusted);
   };
   const opening = opensEpoch ? await nextOpening() : openingOf(journal);
   const { timezone } = await readProfile(user);
@@ -117,4 +121,31 @@ function sizeOf(bytes: number, settings: Settings): z.infer<typeof Size> {
     costUsd,
     cachedCostUsd: costOf({ ...NO_TOKENS, cacheReadTokens: tokens }, price),
   };
+}
+
+/** The part of the briefing that a chat's epoch has in its system prompt. */
+async function readStanding(
+  user: UserScope,
+  ref: SessionRef,
+  agent: Agent,
+  features: Behaviour[],
+): Promise<Briefed> {
+  const [{ language }, catalog, agents, permissions] = await Promise.all([
+    readProfile(user),
+    readCatalog({ user, features }, agent),
+    listAgents(user),
+    permissionsBriefing({
+      user,
+      agent: agent.id,
+      agentRecord: agent,
+      kind: CHAT,
+      origin: ownOrigin(ref, ''),
+    }),
+  ]);
+  return standingIn([
+    introduction(language, []),
+    ...skillList(catalog, agent),
+    otherAgents(agents, agent.id),
+    ...permissions,
+  ]);
 }

@@ -7,7 +7,7 @@ export { requestCheckup } from './requests.ts';
 /** Runs every feature's checks when the owner asks, and shows what a prompt holds. */
 export default defineFeature({
   name: 'doctor',
-  dependsOn: ['memory', 'skills'],
+  dependsOn: ['memory', 'skills', 'tasks'],
   jobs: [checkupJob],
   runsInPause: true,
   records: [CheckupRecord],

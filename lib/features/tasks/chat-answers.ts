@@ -7,6 +7,7 @@ import { notes } from '../../core/runs/notes.ts';
 import { type Run, requireRun } from '../../core/runs/run.ts';
 import type { ToolContext, ToolResult } from '../../core/runs/tool.ts';
 import { Fault } from '../../platform/fault.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { takeAnswer } from './answers.ts';
 import { type Card, type Question, questionsOf } from './card.ts';
 import type { Ledger } from './ledger.ts';
@@ -121,5 +122,7 @@ function cameAfter({ session, after, askedAt = 0 }: Question, run: Run): boolean
 
 function ownWords(message: Message): string {
   const paths = filesOf(message).map(({ path }) => path);
-  return [wordsOf(message), ...(paths.length > 0 ? [notes.attached(paths)] : [])].join('\n');
+  return [withoutCredentials(wordsOf(message)), ...(paths.length > 0 ? [notes.attached(paths)] : [])].join(
+    '\n',
+  );
 }

@@ -25,6 +25,7 @@ export { cardLine, labelOfAll } from './describe.ts';
 export { byUrgency, Finding, findingsOf } from './findings.ts';
 export { labelOf } from './labels.ts';
 export { Ledger } from './ledger.ts';
+export { otherAgents } from './spawn-input.ts';
 export { transact } from './transact.ts';
 export { readBlockers } from './waits.ts';
 export { questionLine, titleOf, type Worded, waitInWords } from './wording.ts';
