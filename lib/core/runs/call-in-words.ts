@@ -59,9 +59,15 @@ interface Layout {
 
 function pairs(input: object, layout: Layout): string[] {
   return Object.entries(input).map(([name, value]) =>
-    layout.words.say('call.argument', { name: spaced(name), value: valueInWords(value, layout) }),
+    layout.words.say('call.argument', {
+      name: nameInWords(name, layout.words),
+      value: valueInWords(value, layout),
+    }),
   );
 }
+
+/** The catalogues have the commonest names of arguments. Any other is shown as its tool spells it. */
+const nameInWords = (name: string, words: Words) => words.say('call.name', { key: name, name: spaced(name) });
 
 function valueInWords(value: unknown, layout: Layout): string {
   const { words, chars, depth } = layout;

@@ -4,24 +4,34 @@ import { type PromptFile, readStandardFiles, trustedText } from '../workspace/pr
 import type { Workspace } from '../workspace/workspace.ts';
 import { type BriefingSection, describeSections, standingIn } from './briefing.ts';
 
-/** USER.md opens with the user's name, what to call them and their language. */
-const MAX_OPENING_LINES = 3;
-const LINE_CHARS = 120;
+/**
+ * The fields of USER.md that say what to call the user, as the templates label them and as they are written in Chinese.
+ * A run that is not shown the file is told nothing else of it.
+ */
+const NAME_FIELDS = new Set([
+  'name',
+  'address them as',
+  'what to call them',
+  'preferred name',
+  '姓名',
+  '名字',
+  '称呼',
+  '稱呼',
+]);
+const MAX_NAME_LINES = 2;
+const NAME_CHARS = 80;
 
-/** No more of USER.md than this is looked through for its opening. */
-const OPENING_CHARS = 2000;
+/** No more of USER.md than this is looked through for a name. */
+const OPENING_CHARS = 4000;
 
-const HEADING = /^#{1,6}\s.*$/m;
-const LIST_ITEM = /^[-*+]\s+/;
-const BLANK_FIELD = /[:：]\**$/;
+const FIELD = /^(?:[-+] )?([^:：]{1,30})[:：](.+)$/;
 
 const LANGUAGE_NAMES = new Intl.DisplayNames('en', { type: 'language' });
 
 /** Tells a model whom it writes for. `files` need not hold USER.md if the model is shown that file anyway. */
 export function introduction(language: string | null, files: PromptFile[]): BriefingSection {
   const file = files.find(({ name }) => name === 'USER.md');
-  const opening = file ? openingLines(trustedText(file)) : [];
-  const lines: BriefingSection['lines'] = opening.map((line) => [line, '']);
+  const lines = file ? namesIn(trustedText(file)) : [];
   if (language !== null)
     lines.push([
       'Their language',
@@ -39,19 +49,16 @@ export async function readIntroduction(workspace: Workspace): Promise<string> {
   return describeSections(standingIn([introduction(language, files)]));
 }
 
-/**
- * The start of the first section that has any text: its list if it has one, and otherwise its prose. This goes by the
- * file's shape and not its words, so it finds the name in any language.
- */
-function openingLines(text: string): string[] {
-  const sections = text.slice(0, OPENING_CHARS).split(HEADING);
-  const lines = (sections.find((section) => section.trim() !== '') ?? '')
+function namesIn(text: string): BriefingSection['lines'] {
+  const fields = text
+    .slice(0, OPENING_CHARS)
     .split('\n')
-    .map((line) => line.trim());
-  const items = lines.filter((line) => LIST_ITEM.test(line));
-  return (items.length > 0 ? items : lines)
-    .map((line) => line.replace(LIST_ITEM, ''))
-    .filter((line) => line !== '' && !BLANK_FIELD.test(line))
-    .slice(0, MAX_OPENING_LINES)
-    .map((line) => oneLine(line, LINE_CHARS));
+    .flatMap((line): BriefingSection['lines'] => {
+      const [, label = '', value = ''] = FIELD.exec(line.replaceAll('*', '').trim()) ?? [];
+      return NAME_FIELDS.has(label.trim().toLowerCase()) ? [[label.trim(), oneLine(value, NAME_CHARS)]] : [];
+    });
+  // The user's own fields come first. A later one with the same label is likely to be about someone else.
+  return fields
+    .filter(([label], index) => fields.findIndex(([one]) => one === label) === index)
+    .slice(0, MAX_NAME_LINES);
 }

@@ -79,19 +79,28 @@ export async function changeInWords(
 function describe(change: FileChange, what: string, words: Words): string[] {
   const changed = lineChanges(change);
   const hasWords = (line: string) => line.trim() !== '' && line !== '---';
-  const [added, removed] = [changed.added.filter(hasWords), changed.removed.filter(hasWords)];
-  const [first] = added;
   const isNew = change.before === undefined;
+  const lines = isNew && isSkillFile(change.path) ? withoutFieldNames(changed.added, change) : changed.added;
+  const [added, removed] = [lines.filter(hasWords), changed.removed.filter(hasWords)];
+  const [first] = added;
   if (!isNew && first !== undefined && added.length === 1 && removed.length === 0)
     return [words.say('file.add_line', { what, line: lineInWords(first) })];
 
   const shown = (lines: string[], key: 'file.added' | 'file.removed') =>
     lines.slice(0, MAX_LINES_SHOWN).map((line) => words.say(key, { line: lineInWords(line) }));
-  const details = [...shown(removed, 'file.removed'), ...shown(added, 'file.added')];
+  const details = isNew
+    ? added.slice(0, MAX_LINES_SHOWN).map((line) => words.say('file.quoted', { text: lineInWords(line) }))
+    : [...shown(removed, 'file.removed'), ...shown(added, 'file.added')];
   const count = added.length + removed.length - details.length;
   return [
     words.say(isNew ? 'file.create' : 'file.change', { what }),
     ...details,
     ...(count > 0 ? [words.say('file.more_lines', { count })] : []),
   ];
+}
+
+/** A new skill is named in the first line already, and its description reads as well without its label. */
+function withoutFieldNames(lines: string[], { path }: FileChange): string[] {
+  const named = `name: ${posix.basename(posix.dirname(path))}`;
+  return lines.filter((line) => line !== named).map((line) => line.replace(/^description: /, ''));
 }

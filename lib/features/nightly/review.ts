@@ -130,11 +130,9 @@ async function repairCards({ user, agent }: JobContext, words: Words): Promise<R
       .slice(0, MAX_REPAIRED)
       .map((card) => ledger.change(card, { status: 'ready' }, 'system')),
   );
-  return repaired
-    .map(titleOf)
-    .map(({ text: title, trust }) => ({
-      kind: 'repair',
-      text: words.say('nightly.stalled', { title }),
-      trust,
-    }));
+  return repaired.map(titleOf).map(({ text: title, trust }) => ({
+    kind: 'repair',
+    text: words.say('nightly.stalled', { title }),
+    trust,
+  }));
 }

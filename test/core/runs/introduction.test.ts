@@ -9,7 +9,7 @@ import { newWorld } from '../../support/world.ts';
 const CHINESE = 'Their language: Simplified Chinese.';
 
 const linesOf = (text, untrusted = []) =>
-  introduction(null, [{ name: 'USER.md', text, untrusted }]).lines.map(([line]) => line);
+  introduction(null, [{ name: 'USER.md', text, untrusted }]).lines.map((line) => line.join(': '));
 
 test.each([
   ['the untouched template', USER_TEMPLATE, []],
@@ -18,12 +18,17 @@ test.each([
     `${USER_TEMPLATE.replace('Name:', 'Name: Sam Lee')}- Tom is tom@home.example`,
     ['Name: Sam Lee'],
   ],
-  ['a list in Chinese', '# 用户\n\n## 基本\n- 姓名：王芳\n- 称呼：\n\n## 健康\n- 花粉过敏', ['姓名：王芳']],
-  ['prose', 'Sam is a designer.\n\n## Health\nHay fever.', ['Sam is a designer.']],
+  ['a list in Chinese', '# 用户\n\n## 基本\n- 姓名：王芳\n- 称呼：\n\n## 健康\n- 花粉过敏', ['姓名: 王芳']],
+  ['prose', 'Sam is a designer.\n\n## Health\nHay fever.', []],
+  [
+    'a list with other people in it',
+    '- Allergic to walnuts\r\n* NAME: Sam\r\n## Sister\r\n- NAME: Ida',
+    ['NAME: Sam'],
+  ],
   [
     'a long list',
-    '- **Name:** Sam\n- **Pronouns:**\n- Call: Sam\n- Zone: UTC\n- Pay: 90',
-    ['**Name:** Sam', 'Call: Sam', 'Zone: UTC'],
+    '- **Name:** Sam\n- **Pronouns:**\n- **What to call them:** Sam\n- Zone: UTC\n- Pay: 90',
+    ['Name: Sam', 'What to call them: Sam'],
   ],
 ])('the user is introduced from %s', (_, text, expected) => {
   expect(linesOf(text)).toEqual(expected);
