@@ -18,7 +18,11 @@ const offline = {
 };
 
 /** These start many processes, or try every case. CI runs them after `npm test`. */
-const SLOW = ['test/cli/*.test.ts', 'test/core/gate/injection*.test.ts', 'test/scenarios/crashes.test.ts'];
+const SLOW = [
+  'test/cli/*.test.ts',
+  'test/core/gate/injection*.test.ts',
+  'test/scenarios/{crashes,working-week}.test.ts',
+];
 
 const AWS = ['test/{contracts,scenarios,aws}/**/*.test.ts'];
 

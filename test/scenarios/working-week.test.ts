@@ -11,7 +11,7 @@ import { CHINESE, ENGLISH } from './working-week-texts.ts';
 const PAGES = ['/1', '/2', '/3', '/4', '/5'];
 
 const ID = /\b[a-z]+_[0-9a-z]{6,}|\b[0-9a-f]{12,}\b/;
-const JSON_OR_COMMAND = /[{}`]|":|\b[A-Z]+_[A-Z_]+\b|wakeful /;
+const JSON_OR_COMMAND = /[{}`]|\b[A-Z]+_[A-Z_]+\b|wakeful /;
 
 /** Addresses, and the names that the mail service and the skill's folder have. No catalogue translates those. */
 const OUTSIDE_NAMES = /\w+@[\w.]+|send mail|mail|packing/g;
