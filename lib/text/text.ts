@@ -82,3 +82,10 @@ export function slugOf(text: string): string {
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return words.join('-');
 }
+
+/** Puts code in a Markdown fence that nothing in it can close. */
+export function fenced(code: string, language = ''): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${code}\n${fence}`;
+}

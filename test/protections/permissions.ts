@@ -13,7 +13,7 @@ export const PERMISSIONS: Mutation[] = [
   },
   {
     failure: 'A crash lets a fetch escape its daily limit',
-    file: 'lib/core/runs/steps/run-tool.ts',
+    file: 'lib/core/runs/steps/prepare-call.ts',
     text: '(context.approved || decision.counted)',
     replacement: 'context.approved',
     testFile: 'test/core/gate/permissions.test.ts',

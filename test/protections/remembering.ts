@@ -48,7 +48,7 @@ export const REMEMBERING: Mutation[] = [
   {
     failure: 'The flush makes a card for work that was done, or that waits for an approval',
     file: 'lib/features/tasks/capture.ts',
-    text: " || standing === 'handled'",
+    text: " || workLeft === 'handled'",
     replacement: '',
     testFile: CAPTURE,
     testName: 'only the request that was dropped',
@@ -56,7 +56,7 @@ export const REMEMBERING: Mutation[] = [
   {
     failure: 'A card for work that may be done does not wait for the owner',
     file: 'lib/features/tasks/capture.ts',
-    text: "standing === 'unsure'",
+    text: "workLeft === 'unsure'",
     replacement: 'false',
     testFile: CAPTURE,
     testName: 'not taken up again unasked',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fenced } from '../../text/text.ts';
 
 /** Telegram counts offsets in UTF-16 units, as JavaScript does. */
 export const Entity = z.object({ type: z.string(), offset: z.number(), length: z.number() });
@@ -23,10 +24,4 @@ export function withQuotesMarked(text: string, entities: Entity[] = []): string 
     done = offset + length;
   }
   return done === 0 ? text : [...blocks, text.slice(done).trim()].filter(Boolean).join('\n\n');
-}
-
-function fenced(code: string): string {
-  const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map(({ length }) => length));
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${code}\n${fence}`;
 }

@@ -123,8 +123,8 @@ async function create(user: UserScope, id: string, name: string): Promise<Stored
     throw new Fault('forgetting', 'This account is being deleted. Try again in a moment.');
   // What the main agent is forgetting must not be copied.
   const main = id === MAIN_AGENT ? undefined : await findAgent(user, MAIN_AGENT);
-  const elder = main && !isHeld(main.value) ? new Workspace(user, MAIN_AGENT) : undefined;
-  await seedWorkspace(new Workspace(user, id), elder);
+  const mainWorkspace = main && !isHeld(main.value) ? new Workspace(user, MAIN_AGENT) : undefined;
+  await seedWorkspace(new Workspace(user, id), mainWorkspace);
 
   const key = agentKey(id);
   const value = {

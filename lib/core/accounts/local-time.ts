@@ -118,3 +118,9 @@ export function readTime(field: string, text: string, timeZone: string, timeOfDa
     `${field}: ${given} is not a real date or time in ISO 8601, such as 2026-03-06 or 2026-03-06T17:00.`,
   );
 }
+
+/** What people call a time zone, such as "Central European Time", in the language of `locale`. */
+export function zoneName(timeZone: string, locale: string): string {
+  const parts = new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: 'longGeneric' }).formatToParts();
+  return parts.find(({ type }) => type === 'timeZoneName')?.value ?? timeZone;
+}

@@ -11,10 +11,10 @@ import {
   isIn,
   isLive,
   openApprovals,
-  PENDING,
   putOpen,
   statusAt,
 } from '../questions/approvals.ts';
+import { PENDING } from '../questions/call-outcome.ts';
 import { isSameCall, refusalOfRepeat, settledLike } from '../questions/repeats.ts';
 import { callInWords } from '../runs/call-in-words.ts';
 import { type CheckedCall, type Need, refusal, type ToolContext, type ToolResult } from '../runs/tool.ts';

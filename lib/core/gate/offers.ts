@@ -12,7 +12,7 @@ import { argumentsOf, DailyLimit, draftGrants, type Granted, Terms } from './gra
 import { addressingOf } from './recipients.ts';
 import { digestOf, ownSchedule, scheduleFacts } from './schedules.ts';
 
-export const DEFAULT_DAILY_LIMIT = 10;
+const DEFAULT_DAILY_LIMIT = 10;
 
 /** The standing permission that the owner gives with an approval: one that it offers, or one of their own making. */
 export const Always = z

@@ -5,10 +5,10 @@ import { recordType, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutSilence } from '../../text/silence.ts';
 import { clipped } from '../../text/text.ts';
-import { inert } from '../../text/urls.ts';
 import { type Attachment, Message, toParts, withParts } from '../messages/message.ts';
 import { putJob, quickJobType } from '../runs/job.ts';
 import { Notice } from '../runs/run.ts';
+import { inertIfUntrusted } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import { forgetDelivered, forgetUnsent } from './forget-messages.ts';
 
@@ -110,10 +110,7 @@ export function post(
 ): Write {
   const words = withoutSilence(text);
   const id = timeOrderedId(user.clock.now());
-  const parts = toParts(
-    clipped(draft.trust === 'trusted' ? words : inert(words, new Set(links)), MAX_TEXT_CHARS),
-    files,
-  );
+  const parts = toParts(clipped(inertIfUntrusted(words, draft.trust, links), MAX_TEXT_CHARS), files);
   return putJob(user, OutboxRecord, outboxOf(draft.agent) + id, {
     ...draft,
     id,

@@ -20,6 +20,7 @@ import { RunOrigin, withOriginRenamed } from '../runs/origin.ts';
 import type { ToolContext } from '../runs/tool.ts';
 import { Trust } from '../workspace/labels.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
+import { CallOutcome } from './call-outcome.ts';
 import { forgetApproval } from './forget-approvals.ts';
 import { Offer } from './offer.ts';
 import { PendingQuestion } from './question.ts';
@@ -75,7 +76,7 @@ export const Approval = z.object({
   /** The turn that made the call, or that the denial was for. */
   settledBy: z.object({ runId: z.string(), at: z.number() }).optional(),
   /** `held` means that the call went part of the way, and needs another approval. */
-  outcome: z.enum(['done', 'failed', 'unknown', 'held']).optional(),
+  outcome: CallOutcome.optional(),
   /** The result of the call, once it has run. */
   result: z.string().nullable(),
   createdAt: z.number(),
@@ -173,6 +174,3 @@ export function approvalBehind({
 }: Pick<ToolContext, 'user' | 'origin' | 'callId'>): Promise<Stored<Approval> | undefined> {
   return user.records.get(ApprovalRecord, closedOf(origin.replyTo.agent) + callId.slice(CALL_PREFIX.length));
 }
-
-/** The first line of the result of a call that waits for the owner. */
-export const PENDING = 'Pending: this call was not made, and waits for the owner.';

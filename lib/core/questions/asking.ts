@@ -1,12 +1,12 @@
 import type { RecordType, Stored } from '../../platform/record-type.ts';
-import { inert } from '../../text/urls.ts';
 import { post, postNotice } from '../outbox/outbox.ts';
 import type { Behaviour } from '../runs/behaviour.ts';
 import type { Contribution, EndContext } from '../runs/contexts.ts';
 import { fold } from '../runs/fold.ts';
 import { resumeSession } from '../runs/resume.ts';
-import { leastTrusted } from '../workspace/labels.ts';
-import { type Approval, ApprovalRecord, isIn, openApprovals, PENDING, putOpen } from './approvals.ts';
+import { inertIfUntrusted, leastTrusted } from '../workspace/labels.ts';
+import { type Approval, ApprovalRecord, isIn, openApprovals, putOpen } from './approvals.ts';
+import { PENDING } from './call-outcome.ts';
 import { expireApproval } from './expiry.ts';
 import { pendingFromNow } from './question.ts';
 import { reportOn, withOutcomeKept } from './receipts.ts';
@@ -75,7 +75,7 @@ async function ask(
   const question = isDecidedByChat(calls, words) && (await pendingFromNow(user, origin.replyTo));
   const notice = {
     code: 'approval_needed',
-    message: trust === 'trusted' ? text : inert(text, new Set()),
+    message: inertIfUntrusted(text, trust),
     params: { groupId: calls[0]?.groupId ?? '', count: calls.length },
   };
   return {

@@ -3,10 +3,10 @@ import { shortened } from '../../text/text.ts';
 import { post } from '../outbox/outbox.ts';
 import type { EndContext } from '../runs/contexts.ts';
 import { shownUrls } from '../runs/known-urls.ts';
-import { notes } from '../runs/notes.ts';
 import type { ToolContext, ToolResult } from '../runs/tool.ts';
 import { leastTrusted } from '../workspace/labels.ts';
-import { type Approval, ApprovalRecord, approvalBehind, PENDING } from './approvals.ts';
+import { type Approval, ApprovalRecord, approvalBehind } from './approvals.ts';
+import { outcomeOfCall } from './call-outcome.ts';
 import { receiptFor } from './wording.ts';
 
 const RESULT_CHARS = 500;
@@ -19,19 +19,13 @@ export async function withOutcomeKept(
 ): Promise<ToolResult | undefined> {
   const stored = context.approved ? await approvalBehind(context) : undefined;
   if (!stored) return undefined;
-  const outcome = outcomeOf(result);
+  const outcome = outcomeOfCall(result);
   const kept = {
     outcome,
     result: outcome === 'unknown' ? NOT_REPEATED : shortened(result.content, RESULT_CHARS),
   };
   const write = put(ApprovalRecord, stored.key, { ...stored.value, ...kept });
   return { ...result, writes: [...(result.writes ?? []), write] };
-}
-
-function outcomeOf({ content, isError }: Pick<ToolResult, 'content' | 'isError'>): Approval['outcome'] {
-  if (!isError) return 'done';
-  if (content === notes.outcomeUnknown) return 'unknown';
-  return content.startsWith(PENDING) ? 'held' : 'failed';
 }
 
 /**
@@ -73,7 +67,7 @@ async function callsOf(context: EndContext): Promise<Approval[]> {
     context.approvedCalls.map(async (callId): Promise<Approval[]> => {
       const call = (await approvalBehind({ ...context, callId }))?.value;
       const result = context.journal.findLast((entry) => entry.kind === 'result' && entry.callId === callId);
-      const outcome = call?.outcome ?? (result?.kind === 'result' ? outcomeOf(result) : 'unknown');
+      const outcome = call?.outcome ?? (result?.kind === 'result' ? outcomeOfCall(result) : 'unknown');
       return call ? [{ ...call, outcome }] : [];
     }),
   );

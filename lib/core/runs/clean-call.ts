@@ -64,7 +64,7 @@ export async function withCleanCall(
   return mapResult(clean, (result) =>
     result.isError
       ? noting('failed', result)
-      : noting(clean.isWhole ? 'saved' : 'ask', told(result, clean.isWhole)),
+      : noting(clean.isWhole ? 'saved' : 'ask', withOwnWordsNote(result, clean.isWhole)),
   );
 }
 
@@ -88,7 +88,7 @@ async function prepareClean(
 }
 
 /** Adds to a result that it is not what the model wrote. */
-export function told(result: ToolResult, isWhole = true): ToolResult {
+export function withOwnWordsNote(result: ToolResult, isWhole = true): ToolResult {
   const advice = isWhole ? NOTHING_ELSE : REST_WILL_ASK;
   return { ...result, content: `${result.content}\n${ONLY_OWN_WORDS} ${advice}` };
 }

@@ -165,6 +165,12 @@ export function callsMade(journal: Journal, runId: string): ToolCall[] {
     .filter(({ id }) => done.has(id));
 }
 
+/** The entries from a run's message on. There are none if the epoch does not hold that message. */
+export function entriesOfTurn(journal: Journal, runId: string): Journal {
+  const start = journal.findLastIndex((entry) => entry.kind === 'message' && entry.message.id === runId);
+  return start < 0 ? [] : journal.slice(start);
+}
+
 /** Whether nobody sent the message that began a turn. */
 export function isAutomatic(journal: Journal, runId: string): boolean {
   return journal.some(

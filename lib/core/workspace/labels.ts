@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SECOND } from '../../platform/clock.ts';
 import type { ThreadTask } from '../../platform/threads.ts';
 import { linesOf } from '../../text/text.ts';
+import { inert } from '../../text/urls.ts';
 
 /** `untrusted` marks text from outside (a page, an email) and anything made in a context that held some. */
 export const Trust = z.enum(['trusted', 'untrusted']);
@@ -19,6 +20,11 @@ const MAX_RANGES = 64;
 
 export function leastTrusted(labels: Trust[]): Trust {
   return labels.includes('untrusted') ? 'untrusted' : 'trusted';
+}
+
+/** Text as a client may show it. Untrusted text is made inert, and only the `live` addresses stay as links. */
+export function inertIfUntrusted(text: string, trust: Trust, live: Iterable<string> = []): string {
+  return trust === 'trusted' ? text : inert(text, new Set(live));
 }
 
 export function trustOfLines(untrusted: LineRange[], first = 1, last = Number.POSITIVE_INFINITY): Trust {

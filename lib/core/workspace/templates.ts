@@ -26,13 +26,13 @@ const SEEDING: Change = { author: TEMPLATE_AUTHOR, operation: 'seed', trust: 'tr
 /**
  * Adds the standard files that a new workspace lacks. It can be run again after a crash, or twice at once.
  * A folder that someone has filled already has had its first conversation, and gets no BOOTSTRAP.md.
- * USER.md starts as what `elder` knows of the user. It counts as a template, so an import replaces it.
+ * USER.md starts as what `mainWorkspace` knows of the user. It counts as a template, so an import replaces it.
  */
-export async function seedWorkspace(workspace: Workspace, elder?: Workspace): Promise<void> {
+export async function seedWorkspace(workspace: Workspace, mainWorkspace?: Workspace): Promise<void> {
   const found = await findStandardFiles(workspace);
   // BOOTSTRAP.md is written first, while it can still be told that the folder was empty.
   if (found.size === 0) await workspace.write('BOOTSTRAP.md', Buffer.from(bootstrap), undefined, SEEDING);
-  const texts = { ...TEMPLATES, 'USER.md': (elder && (await knownUser(elder))) ?? user };
+  const texts = { ...TEMPLATES, 'USER.md': (mainWorkspace && (await knownUser(mainWorkspace))) ?? user };
   const missing = Object.entries(texts).filter(([name]) => !found.has(name));
   await Promise.all(
     missing.map(([name, text]) => workspace.write(name, Buffer.from(text), undefined, SEEDING)),

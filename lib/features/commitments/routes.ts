@@ -3,12 +3,12 @@ import { requireAgent } from '../../core/accounts/agents.ts';
 import { readTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
+import { inertIfUntrusted } from '../../core/workspace/labels.ts';
 import { AgentParams, Instant, json, jsonBody, problems } from '../../http/api.ts';
 import { addCarrierRoutes } from '../../http/carrier-routes.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
-import { inert } from '../../text/urls.ts';
 import { commitmentCarrier } from './carrier.ts';
 import { Commitment, CommitmentRecord, closedOf, openOf, requireCommitment, resolve } from './commitment.ts';
 
@@ -19,10 +19,8 @@ type CommitmentView = z.infer<typeof CommitmentView>;
 
 const view = (one: Commitment): CommitmentView => ({
   ...one,
-  ...(one.trust === 'untrusted' && {
-    text: inert(one.text, new Set()),
-    followUp: inert(one.followUp, new Set()),
-  }),
+  text: inertIfUntrusted(one.text, one.trust),
+  followUp: inertIfUntrusted(one.followUp, one.trust),
   dueAt: iso(one.dueAt),
   expiresAt: iso(one.expiresAt),
   createdAt: iso(one.createdAt),

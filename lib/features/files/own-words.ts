@@ -3,7 +3,7 @@ import { localTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { lineChanges } from '../../core/gate/diffs.ts';
 import { needOf } from '../../core/gate/file-needs.ts';
-import { told } from '../../core/runs/clean-call.ts';
+import { withOwnWordsNote } from '../../core/runs/clean-call.ts';
 import { askSmallModel } from '../../core/runs/small-model.ts';
 import type { CleanDraft, CleanTarget, Effect, ToolContext, ToolResult } from '../../core/runs/tool.ts';
 import { carryLabels } from '../../core/workspace/labels.ts';
@@ -142,7 +142,7 @@ export async function recoverOwnWords(path: string, context: ToolContext): Promi
     if (texts.push(deleted ? '' : textOf(labelledLines(await workspace.read(path, id)))) === 2) break;
   }
   const [after, before] = texts;
-  return after === undefined ? undefined : told(saved({ path, before, after }, words));
+  return after === undefined ? undefined : withOwnWordsNote(saved({ path, before, after }, words));
 }
 
 /** The model is told what was really saved. So is the owner, by code, because a tainted reply may say anything. */

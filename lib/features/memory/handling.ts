@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import { type Approval, ApprovalRecord, closedOf, openApprovals } from '../../core/questions/approvals.ts';
+import { type Approval, openApprovals } from '../../core/questions/approvals.ts';
+import { newestClosed } from '../../core/questions/find-approvals.ts';
 import type { AgentContext } from '../../core/runs/contexts.ts';
 import type { HistoryMessage } from '../../core/runs/history.ts';
 import { type LoggedCall, type TurnLog, TurnLogRecord, turnLogKey } from './turn-log.ts';
@@ -47,8 +48,7 @@ export async function readHandling(
 /** An approval only ever moves from open to closed, so they are read in that order. */
 async function latestApprovals({ user, agent }: AgentContext): Promise<Approval[]> {
   const open = await openApprovals(user, agent);
-  const range = { prefix: closedOf(agent), reverse: true, limit: MAX_DECIDED };
-  const all = [...open, ...(await user.records.list(ApprovalRecord, range))];
+  const all = [...open, ...(await newestClosed(user, agent, MAX_DECIDED))];
   return [...new Map(all.map(({ value }) => [value.id, value])).values()];
 }
 

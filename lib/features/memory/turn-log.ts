@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { PENDING } from '../../core/questions/approvals.ts';
+import { CallOutcome, outcomeOfCall } from '../../core/questions/call-outcome.ts';
 import { toolsIn } from '../../core/runs/behaviour.ts';
 import type { EndContext, RunContext } from '../../core/runs/contexts.ts';
 import type { Entry } from '../../core/runs/journal.ts';
-import { notes } from '../../core/runs/notes.ts';
 import type { Tool } from '../../core/runs/tool.ts';
+import { entriesOfTurn } from '../../core/runs/transcript.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { toolCallsOf } from '../../model/model.ts';
 import { DAY } from '../../platform/clock.ts';
@@ -18,7 +18,7 @@ const KEPT_MS = 90 * DAY;
 const LoggedCall = z.object({
   /** The name of one of the app's own tools. A connector's tool is `connector_call`. */
   tool: z.string(),
-  status: z.enum(['done', 'failed', 'unknown', 'held']),
+  status: CallOutcome,
   /**
    * What making the call again would repeat: `nothing`, some `work` such as a search or a file, or an `effect` such as
    * a mail or a reminder.
@@ -61,8 +61,7 @@ export async function logTurn(context: RunContext | EndContext): Promise<Write[]
 }
 
 function callsIn({ journal, runId, features }: RunContext): LoggedCall[] {
-  const start = journal.findLastIndex((entry) => entry.kind === 'message' && entry.message.id === runId);
-  const turn = start < 0 ? [] : journal.slice(start);
+  const turn = entriesOfTurn(journal, runId);
   const tools = new Map(toolsIn(features).map((tool) => [tool.name, tool]));
   const names = new Map(
     turn
@@ -81,17 +80,11 @@ function callsIn({ journal, runId, features }: RunContext): LoggedCall[] {
 type Result = Extract<Entry, { kind: 'result' }>;
 
 function logged({ name, effect, output }: Tool, result: Result, begun: boolean): LoggedCall {
-  const status = statusOf(result);
+  const status = outcomeOfCall(result);
   const call = { tool: name, status };
   // A call that failed after it had begun may have had its effect all the same.
   if (status === 'failed' && !begun) return { ...call, repeats: 'nothing' };
   if (status === 'held') return { ...call, repeats: 'effect' };
   if (effect === 'read') return { ...call, repeats: output === 'trusted' ? 'nothing' : 'work' };
   return { ...call, repeats: effect !== 'send' && result.changed ? 'work' : 'effect' };
-}
-
-function statusOf({ isError, content }: Result): LoggedCall['status'] {
-  if (!isError) return 'done';
-  if (content === notes.outcomeUnknown) return 'unknown';
-  return content.startsWith(PENDING) ? 'held' : 'failed';
 }

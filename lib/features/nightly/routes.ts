@@ -1,9 +1,9 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Api } from '../../core/feature.ts';
+import { inertIfUntrusted } from '../../core/workspace/labels.ts';
 import { AgentParams, Instant, json, openWorkspace, problems } from '../../http/api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
-import { inert } from '../../text/urls.ts';
 import { Review, ReviewRecord, reviewsOf } from './review.ts';
 
 const ReviewView = z
@@ -11,9 +11,7 @@ const ReviewView = z
   .openapi('NightlyReview');
 
 function view({ at, findings, ...review }: Review): z.infer<typeof ReviewView> {
-  const shown = findings.map((one) =>
-    one.trust === 'trusted' ? one : { ...one, text: inert(one.text, new Set()) },
-  );
+  const shown = findings.map((one) => ({ ...one, text: inertIfUntrusted(one.text, one.trust) }));
   return ReviewView.parse({ ...review, at: iso(at), findings: shown });
 }
 

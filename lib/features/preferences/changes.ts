@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { zoneName } from '../../core/accounts/local-time.ts';
 import type { Profile } from '../../core/accounts/profile.ts';
 import { ProfileChanges } from '../../core/lifecycle/profile-changes.ts';
 import type { Words } from '../../text/words.ts';
@@ -34,14 +35,9 @@ export function changesInWords(changes: Partial<Profile>, words: Words): string[
     morningBrief && words.say('settings.brief', { time: morningBrief }),
     morningBrief === null && words.say('settings.brief_off'),
     count !== undefined && words.say('settings.max_messages', { count }),
-    timezone && words.say('settings.timezone', { zone: zoneName(timezone, words) }),
+    timezone && words.say('settings.timezone', { zone: zoneName(timezone, words.locale) }),
     language && words.say('settings.language', { language: languageName(language, words) }),
   ].filter((phrase) => typeof phrase === 'string');
-}
-
-function zoneName(timeZone: string, { locale }: Words): string {
-  const parts = new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: 'longGeneric' }).formatToParts();
-  return parts.find(({ type }) => type === 'timeZoneName')?.value ?? timeZone;
 }
 
 function languageName(tag: string, { locale }: Words): string {

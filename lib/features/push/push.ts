@@ -8,7 +8,7 @@ import { errorFields } from '../../platform/log.ts';
 import type { Notification } from '../../platform/platform.ts';
 import { put, recordType, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
-import { bodyOf, type Told } from './body.ts';
+import { bodyOf, type PushContent } from './body.ts';
 import { type Device, isStillHeld, listDevices, removeDevice } from './devices.ts';
 import { PushSettings } from './settings.ts';
 import { PushRefused, sendWebPush } from './web-push.ts';
@@ -42,7 +42,7 @@ export const PushRecord = {
   lane: 'push',
 };
 
-export interface Pushed extends Told {
+export interface Pushed extends PushContent {
   id: string;
   agent: string;
   session: string;

@@ -8,7 +8,7 @@ import { newSchedule, payloadOf, type ScheduleFields } from './edit.ts';
 import type { Schedule } from './schedule.ts';
 import { requireSchedule } from './store.ts';
 import { readTiming } from './timing.ts';
-import { type Reader, timingInWords } from './timing-in-words.ts';
+import { type Audience, timingInWords } from './timing-in-words.ts';
 
 const NAME_CHARS = 200;
 const TEXT_CHARS = 4000;
@@ -17,14 +17,14 @@ const TEXT_CHARS = 4000;
 export async function cronInWords(input: CronInput, context: ToolContext): Promise<CallInWords> {
   const { user, origin, words, trust } = context;
   if (input.action === 'list') return { text: words.say('schedule.list') };
-  const reader = { words, zone: (await readProfile(user)).timezone, now: user.clock.now() };
-  const fields = fieldsOf(input, reader.now, reader.zone);
+  const audience = { words, zone: (await readProfile(user)).timezone, now: user.clock.now() };
+  const fields = fieldsOf(input, audience.now, audience.zone);
   const allowed = input.allow ? [allowInWords(input.allow, words)] : [];
 
   if (input.action === 'add') {
-    const made = newSchedule(fields, { id: '', ...origin.replyTo, trust, createdBy: null }, reader);
+    const made = newSchedule(fields, { id: '', ...origin.replyTo, trust, createdBy: null }, audience);
     const lines = [
-      heading(input.action, made, reader),
+      heading(input.action, made, audience),
       ...allowed,
       ...(made.kind === 'reminder' && made.text === made.name ? [] : textLines(made, words)),
       ...(made.enabled ? [] : [words.say('schedule.paused')]),
@@ -34,9 +34,9 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
 
   const { value: schedule } = await requireSchedule(user, origin.replyTo.agent, input.id ?? input.name ?? '');
   const lines = [
-    heading(input.action, schedule, reader),
+    heading(input.action, schedule, audience),
     ...allowed,
-    ...(input.action === 'update' ? changeLines(schedule, fields, reader) : []),
+    ...(input.action === 'update' ? changeLines(schedule, fields, audience) : []),
     ...(input.action === 'run' ? textLines(schedule, words) : []),
   ];
   return { text: lines.join('\n'), trust: schedule.trust };
@@ -45,17 +45,17 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
 function heading(
   action: Exclude<CronInput['action'], 'list'>,
   { kind, name, timing }: Schedule,
-  reader: Reader,
+  audience: Audience,
 ): string {
-  const when = timingInWords(timing, reader);
-  return reader.words.say(`schedule.${action}`, { kind, name: onOneLine(name, NAME_CHARS), when });
+  const when = timingInWords(timing, audience);
+  return audience.words.say(`schedule.${action}`, { kind, name: onOneLine(name, NAME_CHARS), when });
 }
 
-function changeLines(before: Schedule, fields: ScheduleFields, reader: Reader): string[] {
-  const { words, now, zone } = reader;
+function changeLines(before: Schedule, fields: ScheduleFields, audience: Audience): string[] {
+  const { words, now, zone } = audience;
   const { name = before.name, enabled = before.enabled, schedule } = fields;
   const payload = payloadOf(fields) ?? (before.kind === 'message' ? before : undefined);
-  const when = schedule && timingInWords(readTiming(schedule, now, zone), reader);
+  const when = schedule && timingInWords(readTiming(schedule, now, zone), audience);
   return [
     ...(name === before.name ? [] : [words.say('schedule.new_name', { name: onOneLine(name, NAME_CHARS) })]),
     ...(when ? [words.say('schedule.new_time', { when })] : []),

@@ -1,4 +1,5 @@
 import { CronPattern } from 'croner';
+import { zoneName } from '../../core/accounts/local-time.ts';
 import { DAY, HOUR, MINUTE } from '../../platform/clock.ts';
 import type { Words } from '../../text/words.ts';
 import { nextOccurrences, type Timing } from './timing.ts';
@@ -14,7 +15,7 @@ const UNITS = { week: 7 * DAY, day: DAY, hour: HOUR };
 const A_SUNDAY = Date.UTC(2023, 0, 1);
 const A_LEAP_YEAR = 2024;
 
-export interface Reader {
+export interface Audience {
   words: Words;
   /** The user's time zone. */
   zone: string;
@@ -22,24 +23,21 @@ export interface Reader {
 }
 
 /** Says when a schedule runs, as in "weekdays at 15:00". */
-export function timingInWords(timing: Timing, reader: Reader): string {
-  const { words, zone, now } = reader;
-  if (timing.kind === 'at') return words.say('timing.once', { moment: moment(timing.at, reader) });
-  const next = nextOccurrences(timing, now, zone, EXAMPLES).map((at) => moment(at, reader));
+export function timingInWords(timing: Timing, audience: Audience): string {
+  const { words, zone, now } = audience;
+  if (timing.kind === 'at') return words.say('timing.once', { moment: moment(timing.at, audience) });
+  const next = nextOccurrences(timing, now, zone, EXAMPLES).map((at) => moment(at, audience));
   if (timing.kind === 'every')
     return words.say('timing.interval', { step: step(timing.everyMs, words), next: next[0] ?? '' });
 
   const when = patternInWords(new CronPattern(timing.expr, undefined, { sloppyRanges: true }), words);
   if (!when) return words.say('timing.examples', { moments: next.join(words.say('timing.separator')) });
   if (!timing.tz || timing.tz === zone) return when;
-  const named = new Intl.DateTimeFormat(words.locale, { timeZone: timing.tz, timeZoneName: 'longGeneric' })
-    .formatToParts(now)
-    .find(({ type }) => type === 'timeZoneName');
-  return words.say('timing.in_zone', { when, zone: named?.value ?? timing.tz });
+  return words.say('timing.in_zone', { when, zone: zoneName(timing.tz, words.locale) });
 }
 
 /** The year is told only if it is not this one. */
-function moment(at: number, { words, zone: timeZone, now }: Reader): string {
+function moment(at: number, { words, zone: timeZone, now }: Audience): string {
   const yearOf = (instant: number) =>
     new Date(instant).toLocaleDateString('en', { timeZone, year: 'numeric' });
   return new Date(at).toLocaleString(words.locale, {

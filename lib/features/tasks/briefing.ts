@@ -5,7 +5,7 @@ import { DAY } from '../../platform/clock.ts';
 import { oneLine } from '../../text/note-lines.ts';
 import { keyTermsOf } from '../../text/terms.ts';
 import { type Card, questionsOf } from './card.ts';
-import { cardLine, questionsLine, type Reader } from './describe.ts';
+import { type Audience, cardLine, questionsLine } from './describe.ts';
 import { byUrgency, findingsOf } from './findings.ts';
 import type { Ledger } from './ledger.ts';
 import type { Report } from './sentinel-report.ts';
@@ -47,7 +47,7 @@ export function briefing(
       title: 'Open questions to the user',
       lines: context.kind.background
         ? []
-        : latestAsking(open).map((card) => [card.id, questionsLine(card, readerOf(ledger, context))]),
+        : latestAsking(open).map((card) => [card.id, questionsLine(card, audienceOf(ledger, context))]),
     },
     { title: 'Tasks that have just ended', lines: linesFor(ledger, ended.slice(0, MAX_ENDED), context) },
     {
@@ -66,12 +66,12 @@ export function subAgentBriefing(ledger: Ledger, id: string, context: WakeContex
 }
 
 /** A briefing has no label, so it never holds outside text. */
-function readerOf(ledger: Ledger, { timezone }: WakeContext): Reader {
+function audienceOf(ledger: Ledger, { timezone }: WakeContext): Audience {
   return { ledger, timezone, trust: 'trusted' };
 }
 
 function linesFor(ledger: Ledger, cards: Card[], context: WakeContext): BriefingSection['lines'] {
-  return cards.map((card) => [card.id, cardLine(card, readerOf(ledger, context))]);
+  return cards.map((card) => [card.id, cardLine(card, audienceOf(ledger, context))]);
 }
 
 function latestAsking(cards: Card[]): Card[] {

@@ -59,7 +59,7 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
     );
     const owner = theOwner(ledger);
     const editor = { ...owner, by: 'flush', origin: { ...owner.origin, replyTo: { agent, session } } };
-    const standingOf = checkAgainst(handled);
+    const workLeftOn = checkAgainst(handled);
 
     let made = 0;
     for (const { title, goal, deadline } of items.slice(0, MAX_PROPOSED)) {
@@ -68,13 +68,13 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
       const modelMadeCard = byModel.some((card) => sharedShare(terms, card) >= 0.5);
       const known = onFile(ledger).some((card) => overlap(terms, keyTermsOf(card.title)) >= SAME_TASK);
       const dueAt = parseTime(deadline, profile.timezone, END_OF_DAY) ?? null;
-      const standing = standingOf({ terms: allTerms, isForLater: (dueAt ?? 0) > user.clock.now() });
+      const workLeft = workLeftOn({ terms: allTerms, isForLater: (dueAt ?? 0) > user.clock.now() });
       // With the ledger full, the day's note still has the request.
-      if (!grounded || modelMadeCard || known || ledger.isFull || standing === 'handled') continue;
+      if (!grounded || modelMadeCard || known || ledger.isFull || workLeft === 'handled') continue;
       const fields = {
         title: slice(oneLine(title), 0, MAX_TITLE_CHARS),
         goal: shortened(goal, MAX_GOAL_CHARS),
-        ...(standing === 'unsure' && {
+        ...(workLeft === 'unsure' && {
           blockedBy: { question: wordsIn(profile).say('capture.still_to_do') },
         }),
       };

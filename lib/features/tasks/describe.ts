@@ -11,25 +11,25 @@ import { blockerOf } from './waits.ts';
 const WITHHELD = '[from an outside source; the task tool shows it]';
 
 /** The model for which a card is described. */
-export interface Reader {
+export interface Audience {
   ledger: Ledger;
   timezone: string;
   /** The label of the model's context. One that is tainted already is shown every field. */
   trust: Trust;
 }
 
-function maySee({ trust }: Reader, card: Card, field: TextField): boolean {
+function maySee({ trust }: Audience, card: Card, field: TextField): boolean {
   return trust === 'untrusted' || labelOf(card, field) === 'trusted';
 }
 
-export function quotedTitle(card: Card, reader: Reader): string {
-  return maySee(reader, card, 'title') ? `"${oneLine(card.title, 100)}"` : WITHHELD;
+function quotedTitle(card: Card, audience: Audience): string {
+  return maySee(audience, card, 'title') ? `"${oneLine(card.title, 100)}"` : WITHHELD;
 }
 
-function describeWait(card: Card, wait: Wait, reader: Reader): string {
-  const other = blockerOf(reader.ledger, wait);
-  const title = other ? ` ${quotedTitle(other, reader)}` : '';
-  const isShown = maySee(reader, card, 'blockedBy');
+function describeWait(card: Card, wait: Wait, audience: Audience): string {
+  const other = blockerOf(audience.ledger, wait);
+  const title = other ? ` ${quotedTitle(other, audience)}` : '';
+  const isShown = maySee(audience, card, 'blockedBy');
   switch (wait.kind) {
     case 'task':
       return wait.state === 'waiting'
@@ -46,22 +46,22 @@ function describeWait(card: Card, wait: Wait, reader: Reader): string {
   }
 }
 
-const describeWaits = (card: Card, reader: Reader) =>
-  card.blockedBy.map((wait) => describeWait(card, wait, reader)).join(' and ');
+const describeWaits = (card: Card, audience: Audience) =>
+  card.blockedBy.map((wait) => describeWait(card, wait, audience)).join(' and ');
 
 /** A card's open questions. Several are numbered as the task tool takes them. */
-export function questionsLine(card: Card, reader: Reader): string {
+export function questionsLine(card: Card, audience: Audience): string {
   const questions = questionsOf(card).map(({ question }, index, all) => {
-    const text = maySee(reader, card, 'blockedBy') ? `"${oneLine(question, 300)}"` : WITHHELD;
+    const text = maySee(audience, card, 'blockedBy') ? `"${oneLine(question, 300)}"` : WITHHELD;
     return all.length > 1 ? `${index + 1}. ${text}` : text;
   });
-  return oneLine(`for ${quotedTitle(card, reader)}: ${questions.join(' ')}`, 1000);
+  return oneLine(`for ${quotedTitle(card, audience)}: ${questions.join(' ')}`, 1000);
 }
 
 /** A card in one line. It holds no clock that ticks, so it changes only when the card does or turns urgent. */
-export function cardLine(card: Card, reader: Reader): string {
+export function cardLine(card: Card, audience: Audience): string {
   const { title, status, priority, dueAt, endedAt } = card;
-  const { ledger, timezone } = reader;
+  const { ledger, timezone } = audience;
   const facts = [
     `${status}${endedAt === null ? '' : ` ${describeTime(endedAt, timezone)}`}`,
     endedAt === null && dueAt !== null && `due ${describeTime(dueAt, timezone)}`,
@@ -71,11 +71,11 @@ export function cardLine(card: Card, reader: Reader): string {
     ),
   ];
   const field = (label: string, name: TextField, text: string | null | undefined, chars = 120) =>
-    text && `${label} ${maySee(reader, card, name) ? oneLine(text, chars) : WITHHELD}`;
+    text && `${label} ${maySee(audience, card, name) ? oneLine(text, chars) : WITHHELD}`;
   const details =
     endedAt === null
       ? [
-          card.blockedBy.length > 0 && `waits for ${oneLine(describeWaits(card, reader), 200)}`,
+          card.blockedBy.length > 0 && `waits for ${oneLine(describeWaits(card, audience), 200)}`,
           field(
             'progress:',
             'progress',
@@ -87,10 +87,10 @@ export function cardLine(card: Card, reader: Reader): string {
           card.inferred && 'inferred from a conversation',
         ]
       : [field('why:', 'error', card.error?.message), field('result:', 'result', card.result, 300)];
-  if (!maySee(reader, card, 'title'))
+  if (!maySee(audience, card, 'title'))
     return [...facts, `title: ${WITHHELD}`, ...details].filter(Boolean).join('; ');
-  const showsName = maySee(reader, card, 'name') && !slugOf(title).startsWith(slugOf(card.name));
-  const heading = quotedTitle(card, reader) + (showsName ? ` (${card.name})` : '');
+  const showsName = maySee(audience, card, 'name') && !slugOf(title).startsWith(slugOf(card.name));
+  const heading = quotedTitle(card, audience) + (showsName ? ` (${card.name})` : '');
   return [heading, ...facts, ...details].filter(Boolean).join('; ');
 }
 
@@ -103,7 +103,7 @@ export function labelOfAll(ledger: Ledger, card: Card): Trust {
 }
 
 /** The whole of a card, for a model that has asked for it. Its label is `labelOfAll`. */
-export function cardText(card: Card, reader: Reader): string {
+export function cardText(card: Card, audience: Audience): string {
   const { id, name, title, status, priority, goal, progress, nextStep, answer, result, assignee, parent } =
     card;
   const verdicts = card.verdicts.map(({ round, passed, checks }) => {
@@ -112,8 +112,8 @@ export function cardText(card: Card, reader: Reader): string {
   });
   const fields = {
     ...{ id, name, title, status, priority, assignee, parent, goal, progress, nextStep, answer },
-    dueAt: card.dueAt === null ? null : describeTime(card.dueAt, reader.timezone),
-    blockedBy: describeWaits(card, { ...reader, trust: 'untrusted' }),
+    dueAt: card.dueAt === null ? null : describeTime(card.dueAt, audience.timezone),
+    blockedBy: describeWaits(card, { ...audience, trust: 'untrusted' }),
     criteria: card.criteria.join('; '),
     verdicts: verdicts.join('\n'),
     files: card.files.join(', '),

@@ -6,7 +6,7 @@ import { Fault } from '../../platform/fault.ts';
 import { taskInWords } from './calls-in-words.ts';
 import type { Card } from './card.ts';
 import { passAnswer } from './chat-answers.ts';
-import { cardLine, cardText, labelOfAll, type Reader } from './describe.ts';
+import { type Audience, cardLine, cardText, labelOfAll } from './describe.ts';
 import { createCard, type Editor, editCard } from './edit.ts';
 import { byUrgency } from './findings.ts';
 import { labelOf } from './labels.ts';
@@ -64,26 +64,26 @@ export const taskTool = defineTool({
   inWords: taskInWords,
   async run(input, context) {
     const [ledger, { timezone }] = await Promise.all([ledgerOf(context), readProfile(context.user)]);
-    const reader = { ledger, timezone, trust: context.trust };
+    const audience = { ledger, timezone, trust: context.trust };
     const own = ownCard(ledger, context);
-    if (input.action === 'list') return list(input, own, reader);
+    if (input.action === 'list') return list(input, own, audience);
     const card =
       input.action === 'create'
         ? await create(ledger, input, own, context)
         : await cardFor(ledger, input, own);
-    if (input.action === 'get') return { content: cardText(card, reader), trust: labelOfAll(ledger, card) };
+    if (input.action === 'get') return { content: cardText(card, audience), trust: labelOfAll(ledger, card) };
 
     const passed = isAnswering(input) ? await passAnswer(ledger, card, input.questions, context) : undefined;
     if (input.action === 'update' && !passed) await update(ledger, card, input, own, context);
     const writes = await seal(ledger);
     const saved = ledger.peek(card.id) ?? card;
     const claim = own?.id === card.id && input.status && isEnding(input.status) ? saved.work?.claim : null;
-    const lines = claim ? [CLAIMED[claim]] : [`Saved ${card.id}: ${cardLine(saved, reader)}`];
+    const lines = claim ? [CLAIMED[claim]] : [`Saved ${card.id}: ${cardLine(saved, audience)}`];
     if (passed) lines.push(passed.content);
     if (passed && Object.values(fieldsOf(input)).some((value) => value !== undefined))
       lines.push(ONLY_ANSWERED);
     const events = [receiptFor(saved), ...(passed?.events ?? [])];
-    return { content: lines.join('\n'), trust: reader.trust, writes, events };
+    return { content: lines.join('\n'), trust: audience.trust, writes, events };
   },
 });
 
@@ -145,9 +145,9 @@ async function update(
 async function list(
   { status, offset = 0 }: TaskInput,
   own: Card | undefined,
-  reader: Reader,
+  audience: Audience,
 ): Promise<ToolResult> {
-  const { ledger } = reader;
+  const { ledger } = audience;
   const { user, agent } = ledger;
   const now = user.clock.now();
   const all =
@@ -157,7 +157,7 @@ async function list(
   const cards = all.filter(
     (card) => (!status || card.status === status) && (!own || card.id === own.id || card.parent === own.id),
   );
-  const lines = cards.slice(offset, offset + PAGE).map((card) => `${card.id}: ${cardLine(card, reader)}`);
+  const lines = cards.slice(offset, offset + PAGE).map((card) => `${card.id}: ${cardLine(card, audience)}`);
   const more = cards.length > offset + PAGE ? [`There are more from offset ${offset + PAGE}.`] : [];
-  return { content: [...lines, ...more].join('\n') || 'There are none.', trust: reader.trust };
+  return { content: [...lines, ...more].join('\n') || 'There are none.', trust: audience.trust };
 }

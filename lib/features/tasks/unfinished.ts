@@ -10,7 +10,7 @@ const FOLLOWS_MS = 15 * MINUTE;
 const WHOLE_REQUEST = 0.7;
 
 /** `open` gets a card. `unsure` gets one that waits for the owner's word, and `handled` gets none. */
-type Standing = 'open' | 'unsure' | 'handled';
+type WorkLeft = 'open' | 'unsure' | 'handled';
 
 export interface Proposed {
   terms: Set<string>;
@@ -22,7 +22,7 @@ export interface Proposed {
  * Returns a check of the tasks that the flush proposes against what the turns really did. The model may list every
  * request, so this is what keeps finished work from being done again.
  */
-export function checkAgainst(handled: Handling[]): (task: Proposed) => Standing {
+export function checkAgainst(handled: Handling[]): (task: Proposed) => WorkLeft {
   const turns = handled
     .filter(({ request }) => !request.automatic)
     .map((one): Turn => ({ ...one, terms: keyTermsOf(wordsOf(one.request)) }));
@@ -30,10 +30,10 @@ export function checkAgainst(handled: Handling[]): (task: Proposed) => Standing 
     const scores = turns.map(({ terms }) => overlap(task.terms, terms));
     const best = Math.max(...scores);
     // A request may have been made twice, and carried out once.
-    const standings = turns.flatMap((turn, index) =>
-      scores[index] === best ? standingAfter(task, turn, turns[index + 1]) : [],
+    const answers = turns.flatMap((turn, index) =>
+      scores[index] === best ? workLeftAfter(task, turn, turns[index + 1]) : [],
     );
-    return (['handled', 'unsure'] as const).find((standing) => standings.includes(standing)) ?? 'open';
+    return (['handled', 'unsure'] as const).find((answer) => answers.includes(answer)) ?? 'open';
   };
 }
 
@@ -41,7 +41,7 @@ interface Turn extends Handling {
   terms: Set<string>;
 }
 
-function standingAfter(task: Proposed, turn: Turn, next: Turn | undefined): Standing {
+function workLeftAfter(task: Proposed, turn: Turn, next: Turn | undefined): WorkLeft {
   const isWholeRequest =
     [...turn.terms].filter((term) => task.terms.has(term)).length >= turn.terms.size * WHOLE_REQUEST;
   const usedLedger = turn.calls.some(({ tool, status }) => tool === 'task' && status === 'done');

@@ -1,5 +1,6 @@
 import { withoutQuotes } from '../../core/runs/owners-words.ts';
 import type { ToolContext } from '../../core/runs/tool.ts';
+import { entriesOfTurn } from '../../core/runs/transcript.ts';
 import { credentialsIn, withoutCredentials } from '../../text/credentials.ts';
 import { shortened } from '../../text/text.ts';
 import { paragraphs } from './page.ts';
@@ -29,8 +30,7 @@ export function briefFor(written: string, { trust, journal, runId }: ToolContext
     return { text: question, question };
   }
 
-  const start = journal.findLastIndex((entry) => entry.kind === 'message' && entry.message.id === runId);
-  const typed = start < 0 ? [] : ownWordsIn(journal.slice(start)).map(withoutQuotes);
+  const typed = ownWordsIn(entriesOfTurn(journal, runId)).map(withoutQuotes);
   const question = shortened(withoutCredentials(typed.join('\n\n').trim()), MAX_QUESTION_CHARS);
   const fetched = pagesFitForReader(journal).flatMap(({ urls }) => urls);
   // Sorting them keeps the order in which the model fetched them from saying anything.

@@ -5,8 +5,7 @@ import { derivedId } from '../../../platform/ids.ts';
 import { errorFields } from '../../../platform/log.ts';
 import { shortened } from '../../../text/text.ts';
 import { putShare } from '../budget-group.ts';
-import { lineFor } from '../call-line.ts';
-import { type Prepared, withCleanCall } from '../clean-call.ts';
+import { withCleanCall } from '../clean-call.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { NO_FILES } from '../head.ts';
 import { runInside } from '../inner-run.ts';
@@ -15,18 +14,16 @@ import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
 import { keepPictures } from '../pictures.ts';
 import { lastSeen } from '../seen-files.ts';
-import type { EffectContext, GateDecision } from '../tool.ts';
+import type { EffectContext } from '../tool.ts';
 import { type CheckedCall, type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
 import { untilCancelled } from '../until-cancelled.ts';
 import { runContext, type Work } from '../work.ts';
+import { asTrusted, prepareCall } from './prepare-call.ts';
 
 /** A backstop. A tool that can have more to say should page its own output. */
 const MAX_RESULT_CHARS = 60_000;
 
 type ToolStep = Extract<Step, { kind: 'tool' }>;
-
-/** Labels a result as trusted, because Wakeful wrote its text and the tool did not. */
-const asTrusted = (result: ToolResult): ToolResult => ({ trust: 'trusted', ...result });
 
 const UNKNOWN = asTrusted(refusal(notes.outcomeUnknown));
 
@@ -123,7 +120,7 @@ async function execute(
 ): Promise<ToolResult> {
   const { open } = step;
   const { tool, input } = call;
-  const preparing = withCleanCall(call, context, step.turn, (...given) => prepare(work, ...given));
+  const preparing = withCleanCall(call, context, step.turn, (...given) => prepareCall(work, ...given));
   if (open.started) {
     // Recovery comes after preparing, so that a late write by the dead worker is either found here or
     // fails the effect's condition.
@@ -176,43 +173,6 @@ async function perform(
   return effect.stoppable
     ? (await untilCancelled(work, turn, Number.POSITIVE_INFINITY, start)).result
     : start(work.signal);
-}
-
-/** The call is put in words before it has any effect, since that may remove what the words name. */
-async function prepare(work: Work, call: CheckedCall, context: ToolContext): Promise<Prepared> {
-  const decision = await work.gate(call, context);
-  const [ready, line] = await Promise.all([
-    prepareAsDecided(work, call, decision, context),
-    context.kind.background ? undefined : lineFor(call, decision.needs ?? [], context),
-  ]);
-  return { ...ready, decision, line };
-}
-
-async function prepareAsDecided(
-  { features }: Work,
-  call: CheckedCall,
-  decision: GateDecision,
-  context: ToolContext,
-) {
-  if (!decision.allow) return { prepared: asTrusted(decision.result), gateWrites: [] };
-  const gateWrites = decision.writes ?? [];
-  for (const feature of features) {
-    const held = await feature.beforeTool?.(call, context);
-    if (held) return { prepared: asTrusted(held), gateWrites };
-  }
-
-  const run = () => call.tool.run(call.input, context);
-  // An approval, or one use of a daily limit, covers one request to the outside, so here even a read is an effect.
-  const isOutside = call.tool.effect === 'send' || call.tool.output === 'untrusted';
-  const isEffect = (context.approved || decision.counted) && isOutside && !call.tool.recover;
-  return { prepared: isEffect ? asEffect(run) : await run(), gateWrites };
-}
-
-function asEffect(run: () => Promise<ToolResult | Effect>): Effect {
-  return {
-    perform: (context) =>
-      run().then((outcome) => ('perform' in outcome ? outcome.perform(context) : outcome)),
-  };
 }
 
 /** When the platform is down the step is tried again later. Any other failure is the call's result. */

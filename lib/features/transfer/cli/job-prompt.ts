@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fenced } from '../../../text/text.ts';
 
 const text = z.string().nullish();
 
@@ -21,7 +22,7 @@ export const ANNOUNCE = 'Send me the result as a message, unless it is empty or 
 export function promptFor(payload: Payload): string | undefined {
   if (payload.argv?.length) return commandPrompt(payload, payload.argv);
   if (payload.script)
-    return `Do what this script does, with your own tools. It was written for OpenClaw's tools, so do not run it.\n\n${fenced('js', payload.script)}`;
+    return `Do what this script does, with your own tools. It was written for OpenClaw's tools, so do not run it.\n\n${fenced(payload.script, 'js')}`;
   return payload.message ?? payload.text ?? undefined;
 }
 
@@ -33,15 +34,9 @@ function commandPrompt({ cwd, input, env }: Payload, argv: string[]): string {
   const fed = input ? `printf %s ${quoted(input)} | (\n${plain}\n)` : plain;
   const checks = Object.keys(env ?? {}).flatMap((name) => (/^\w+$/.test(name) ? `: "\${${name}:?}"` : []));
   const command = [...checks, ...(cwd ? [`cd ${quoted(cwd)} || exit`] : []), fed].join('\n');
-  return `Run exactly this with bash. Its output is the result. Tell me if it fails.\n\n${fenced('bash', command)}`;
+  return `Run exactly this with bash. Its output is the result. Tell me if it fails.\n\n${fenced(command, 'bash')}`;
 }
 
 function quoted(word: string): string {
   return /^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-function fenced(language: string, code: string): string {
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${code}\n${fence}`;
 }
