@@ -56,7 +56,6 @@ export function approvalRequest(groupId: string, calls: Approval[], words: Words
   ];
   return {
     ...about(groupId, calls, paragraphs.filter(Boolean).join('\n\n')),
-    approval: isAlone ? shown[0]?.id : undefined,
     buttons: buttonsFor(shown, left.length === 0, words),
   };
 }

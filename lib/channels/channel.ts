@@ -31,7 +31,7 @@ export type Button = z.infer<typeof Button>;
 export const Outgoing = Message.extend({
   /** The text is shown as it is, and not read as Markdown. */
   verbatim: z.boolean().optional(),
-  /** The id of the approval, if the message asks about one call alone. */
+  /** A request that an earlier release queued has its approval's id, and no `buttons`. */
   approval: z.string().optional(),
   /** Rows of buttons, which go under the last of the text. */
   buttons: z.array(z.array(Button)).optional(),
@@ -52,11 +52,13 @@ export type Sent =
   | { kind: 'unknown' };
 
 /** What a chat service has delivered. `address` identifies the sender, and the service vouches for it. */
-export type Incoming = {
-  address: string;
-} /** `language` is the one that the service reports for the sender. */ & (
-  | { kind: 'pairing'; code: string; language?: string }
-  | { kind: 'decision'; approval: string; approved: boolean }
+export type Incoming = { address: string } & (
+  | {
+      kind: 'pairing';
+      code: string;
+      /** The language that the service reports for the sender. */
+      language?: string;
+    }
   | {
       kind: 'message';
       /** The message's id, which is the same however often the message is delivered. */

@@ -30,10 +30,7 @@ export async function receive(
   if (!owner) return undefined;
   const { user, link } = owner;
   if (await isSuspended(user)) return (await wordsFor(user)).say('channel.suspended');
-  if (incoming.kind === 'message') return take(user, link.value, incoming);
-
-  const press = `${incoming.approved ? 'approve' : 'deny'}:${incoming.approval}`;
-  return (await takePress(user, channel, press))?.answer;
+  return take(user, link.value, incoming);
 }
 
 /** Acts on the press of one of a message's `buttons`, under the same rules as `receive`. */

@@ -65,8 +65,6 @@ export interface Feature<Loaded = unknown> extends Behaviour<Loaded>, LifecycleH
   capabilities?: string[];
   /** Lists the capabilities of the things that the owner has added. */
   addedCapabilities?(context: AgentContext): Promise<string[]>;
-  /** Returns the id of the schedule that the owner means, for a standing permission that covers only its runs. */
-  findSchedule?(context: AgentContext, word: string): Promise<string>;
 
   /** Files that a person may edit in the local data folder. `onChange` runs soon after they do. */
   watchedFiles?: string[];

@@ -28,13 +28,3 @@ export async function assertTools(
   const unknown = names.find((name) => !name.endsWith('*') && !known.includes(name));
   if (unknown !== undefined) throw new Fault('invalid_request', `There is no tool "${unknown}".`);
 }
-
-export async function scheduleIdOf(
-  features: Feature[],
-  context: AgentContext,
-  reference: string,
-): Promise<string> {
-  const id = await features.find(({ findSchedule }) => findSchedule)?.findSchedule?.(context, reference);
-  if (id === undefined) throw new Fault('not_found', 'scheduleId: this server keeps no schedules.');
-  return id;
-}

@@ -1,7 +1,7 @@
-import { visible } from '../../lib/text/visible.ts';
 import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
 import { Loaded, Outcome } from '../parts/states.tsx';
+import { Summary } from '../parts/summary.tsx';
 import { Rulings } from './rulings.tsx';
 
 const LEVELS = [
@@ -96,13 +96,9 @@ interface PermissionProps {
 }
 
 function Permission({ grant: { summary, warning, usedToday }, revoke }: PermissionProps) {
-  const [headline, ...lines] = visible(summary).split('\n');
   return (
     <div class="offer">
-      <p class="verbatim">
-        <b>{headline}</b>
-        {lines.map((line) => `\n${line}`)}
-      </p>
+      <Summary text={summary} />
       {warning && <p class="note">{warning}</p>}
       <div class="setting">
         <small>{usedToday > 0 && `Used today: ${usedToday}`}</small>

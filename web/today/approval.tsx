@@ -6,6 +6,7 @@ import { useAction } from '../core/data.ts';
 import { when } from '../core/words.ts';
 import { Diff } from '../parts/diff.tsx';
 import { Outcome, Outside } from '../parts/states.tsx';
+import { Summary } from '../parts/summary.tsx';
 
 type Offer = Approval['offers'][number];
 type Decide = (calls: Approval[], decision: 'approve' | 'deny', offer?: Offer['id']) => void;
@@ -78,13 +79,9 @@ function Group({ groupId, calls }: { groupId: string; calls: Approval[] }) {
 
 /** Nothing here is read as Markdown. The details are the stored call, whole, which is what will run. */
 function Call({ call: { summary, input, diff }, children }: { call: Approval; children: ComponentChildren }) {
-  const [headline, ...lines] = visible(summary).split('\n');
   return (
     <div class="call">
-      <p class="verbatim">
-        <b>{headline}</b>
-        {lines.map((line) => `\n${line}`)}
-      </p>
+      <Summary text={summary} />
       <details>
         <summary>{children ? 'Details, or decide just this' : 'Exact details'}</summary>
         <div class="fields">

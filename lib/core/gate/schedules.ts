@@ -1,3 +1,4 @@
+import { Fault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { Behaviour } from '../runs/behaviour.ts';
 import type { AgentContext } from '../runs/contexts.ts';
@@ -18,6 +19,8 @@ interface Scheduler {
   /** The name of the kind of run that a schedule starts. */
   kind: string;
   find(context: AgentContext, id: string): Promise<ScheduleFacts | undefined>;
+  /** Finds the schedule that the owner means, or throws. */
+  require(context: AgentContext, idOrName: string): Promise<ScheduleFacts>;
 }
 
 export const SCHEDULER = extensionPoint<Scheduler>();
@@ -31,6 +34,12 @@ export async function scheduleFacts(
   id: string | null | undefined,
 ): Promise<ScheduleFacts | undefined> {
   return id ? SCHEDULER.in(context.features)[0]?.find(context, id) : undefined;
+}
+
+export async function requireScheduleFacts(context: GrantContext, idOrName: string): Promise<ScheduleFacts> {
+  const [scheduler] = SCHEDULER.in(context.features);
+  if (!scheduler) throw new Fault('not_found', 'scheduleId: this server keeps no schedules.');
+  return scheduler.require(context, idOrName);
 }
 
 export const digestOf = ({ id, text }: ScheduleFacts) => derivedId(id, text);

@@ -25,6 +25,7 @@ export default defineFeature({
     SCHEDULER.add({
       kind: SCHEDULED.name,
       find: async ({ user, agent }, id) => (await findSchedule(user, agent, id))?.value,
+      require: async ({ user, agent }, idOrName) => (await requireSchedule(user, agent, idOrName)).value,
     }),
   ],
   uses: ['timers'],
@@ -56,7 +57,6 @@ export default defineFeature({
   },
 
   onClockSetback: ({ user, agent }, setback) => reviveMissed(user, agent, setback),
-  findSchedule: async ({ user, agent }, word) => (await requireSchedule(user, agent, word)).value.id,
 
   async beforeDeleteAgent({ user, agent }) {
     await pMap(await liveSchedules(user, agent), (schedule) => disarm(user, schedule), { concurrency: 8 });

@@ -14,14 +14,19 @@ import {
   isOpen,
   Terms,
 } from '../../core/gate/grants.ts';
-import { digestOf, type GrantContext, scheduleFacts } from '../../core/gate/schedules.ts';
+import {
+  digestOf,
+  type GrantContext,
+  requireScheduleFacts,
+  scheduleFacts,
+} from '../../core/gate/schedules.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { wordsIn } from '../../text/words.ts';
 import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
-import { assertTools, scheduleIdOf } from '../known-rights.ts';
+import { assertTools } from '../known-rights.ts';
 import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
 
 const GrantView = z
@@ -104,8 +109,9 @@ async function checked(context: GrantContext & { features: Feature[] }, terms: T
   if (terms.dailyLimit !== null && !takesLimit(terms.tool))
     throw new Fault('invalid_request', "dailyLimit: only a connector's tool or web_fetch can have one.");
 
-  const scheduleId = terms.scheduleId && (await scheduleIdOf(features, context, terms.scheduleId));
-  const schedule = isOpen(terms) ? await scheduleFacts(context, scheduleId) : undefined;
+  const named = terms.scheduleId ? await requireScheduleFacts(context, terms.scheduleId) : undefined;
+  const scheduleId = named?.id ?? terms.scheduleId;
+  const schedule = isOpen(terms) ? named : undefined;
   if (schedule?.trust === 'untrusted')
     throw new Fault('invalid_request', 'scheduleId: its text is from outside, so an argument must be fixed.');
   // With nothing fixed and nothing named, the only thing that can be meant is that all is free.
