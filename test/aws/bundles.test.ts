@@ -64,7 +64,7 @@ test('through the bundles, a spawned task runs in the background function, is re
   await poller.idle();
 
   expect(await alice.task('数鸟')).toMatchObject({ status: 'succeeded', verdicts: [{ passed: true }] });
-  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNine.']);
+  expect(await alice.inbox()).toEqual(['I’ve finished “Count the birds”:\n\nNine.']);
   expect((await alice.get(`${A}/sentinels`)).checkedAt).not.toBeNull();
 });
 

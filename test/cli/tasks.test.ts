@@ -21,7 +21,7 @@ test('with no API key, a task is handed over in chat, and listed, shown and canc
     /^task_\w+ {2}ready {2}pay-the-rent {2}due 2030-01-01 \d\d:\d\d {2}Pay the rent\n$/,
   );
   expect(shown.stdout).toMatch(/Status +succeeded.*Result .*SOUL\.md.*created\n.*running\n/s);
-  expect(inbox.stdout).toContain('Finished "list files"');
+  expect(inbox.stdout).toContain('I’ve finished “list files”');
   expect(unknown).toMatchObject({ code: 1, stderr: 'wakeful: There is no task "nothing".\n' });
   expect(JSON.parse((await run('tasks', 'cancel', 'pay-the-rent', '--json')).stdout).status).toBe(
     'cancelled',

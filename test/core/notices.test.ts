@@ -10,17 +10,17 @@ const inboxOf = async (user) => (await user.get('/v1/inbox?order=asc')).items;
 test.each([
   [
     'en',
-    'I cannot work, because this service’s account with the model’s provider is out of credit. Please tell whoever runs this service.',
+    'I can’t work, because this service’s account with the model’s provider is out of credit. Please tell whoever runs this service.',
     'Your schedule “News” failed. ',
-    'I missed your reminder “Call”, set for Mon 2 Mar, 15:00, because this service was not running then.',
-    'I have reached your spending cap of $0.00 for the day, so I cannot work until tomorrow.',
+    'I missed your reminder “Call”, set for Mon 2 Mar, 15:00, because this service wasn’t running then.',
+    'I’ve reached your spending cap of $0.00 for the day, so I can’t work until tomorrow.',
   ],
   [
     'zh-Hans',
-    '这项服务在模型提供方的账户额度已用完，我暂时无法工作。请告知这项服务的管理员。',
+    '这项服务在模型提供方的账户额度已用完，我暂时无法工作。请联系这项服务的管理员。',
     '你的定时任务“News”失败了。',
-    '你设在3月2日周一 15:00的提醒“Call”错过了，因为当时这项服务没有运行。',
-    '今天的花费已达到你的上限$0.00，我要到明天才能继续工作。',
+    '我错过了你定在 3月2日周一 15:00 的提醒“Call”，因为当时这项服务没有运行。',
+    '今天的花费已达到你的上限 $0.00，我要到明天才能继续工作。',
   ],
 ])(
   'in %s, failures are told in words, with a code and parameters',

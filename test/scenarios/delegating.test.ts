@@ -23,7 +23,7 @@ const SPAWN = plan(
   use('sessions_spawn', { task: 'Compare three ferry lines', taskName: 'ferries' }),
   say('On it.'),
 );
-const REPORT = 'Finished "Compare three ferry lines":\n\nThe blue line is cheapest.';
+const REPORT = 'I’ve finished “Compare three ferry lines”:\n\nThe blue line is cheapest.';
 const WORK = [
   use('write', { path: 'ferries.md', content: 'blue 40, red 55, green 70' }),
   say('The blue line is cheapest.'),
@@ -132,7 +132,7 @@ test('a chain blocked on a task, an answer and a file runs to its end with no ot
     Object.fromEntries((await alice.tasks()).map(({ name, status }) => [name.split('-')[0], status]));
   await world.pass(DAY);
   expect(await statuses()).toEqual({ pick: 'blocked', book: 'blocked', send: 'blocked' });
-  expect(await alice.inbox()).toEqual(['About "Pick the venue": Indoors or outdoors?']);
+  expect(await alice.inbox()).toEqual(['About “Pick the venue”: Indoors or outdoors?']);
   expect(model.requests).toEqual([]);
 
   await alice.ask('Outdoors, please', { replyTo: (await alice.get('/v1/inbox')).items[0].id });
@@ -177,8 +177,8 @@ test('a result that misses twice and then passes shows three verdicts, and one t
     verdicts: [{ passed: false }, { passed: false }],
   });
   expect((await alice.inbox()).sort()).toEqual([
-    expect.stringMatching(/^Could not finish "Hopeless".*Names a date/s),
-    'Finished "Quote":\n\nDraft 3',
+    expect.stringMatching(/^I couldn’t finish “Hopeless”.*Names a date/s),
+    'I’ve finished “Quote”:\n\nDraft 3',
   ]);
   expect(model.requests.filter((request) => askedIn(request).includes('Add the date.'))).toHaveLength(3);
   for (const review of model.smallRequests) expect(allOf(review).match(/Draft \d/g)).toHaveLength(1);

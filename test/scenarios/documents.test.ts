@@ -206,7 +206,7 @@ test('a forget names each document that has the words, and forgetting that file 
   await indexed();
 
   expect(unreached.toSorted((a, b) => a.where.localeCompare(b.where))).toMatchObject([
-    { where: 'lease.docx', reason: 'document', message: expect.stringContaining('cannot be rewritten') },
+    { where: 'lease.docx', reason: 'document', message: expect.stringContaining('can’t be rewritten') },
     { where: 'other.docx', reason: 'not_text' },
   ]);
   expect((await alice.search('Zanzibar')).items).toEqual([]);

@@ -47,7 +47,7 @@ test("a turn's calls are shown in words, with their arguments one tap away", asy
     'Took 3 steps',
     'Search the web for “ferries to Sark” (done)',
     `Read a page on ${new URL(outside.url).host} (done)`,
-    'List files (done)',
+    'Look through my files (done)',
   ]);
   await page.getByText('Search the web for').click();
   expect(await activity.innerText()).toContain('web_search {"query":"ferries to Sark"}');

@@ -2,7 +2,7 @@ export const en = {
   'agent.unnamed': 'Your assistant',
 
   'approval.question': '{count, plural, one {May I do this?} other {May I do these # things?}}',
-  'approval.more': '{count, plural, one {There is one more} other {There are # more}} in the app.',
+  'approval.more': '{count, plural, one {There’s one more} other {There are # more}} in the app.',
   'approval.yes': 'yes',
   'approval.no': 'no',
   'approval.answerHere': 'Reply “{yes}” to go ahead, or “{no}” to leave it.',
@@ -12,7 +12,7 @@ export const en = {
   'approval.failed': '{count, plural, one {I couldn’t do this} other {I couldn’t do these}}:\n{calls}',
   'approval.unknown':
     '{count, plural, one {I was interrupted, and can’t tell whether this happened. I haven’t tried it again} other {I was interrupted, and can’t tell whether these happened. I haven’t tried them again}}:\n{calls}',
-  'approval.couldNotGoOn': 'I couldn’t go on after that. Tell me if there is more to do.',
+  'approval.couldNotGoOn': 'I couldn’t go on after that. Tell me if there’s more to do.',
   'approval.again': 'This was already done on {at, date, moment}. Approving it does it a second time.',
 
   'brief.due': 'Due',
@@ -55,17 +55,21 @@ export const en = {
 
   'channel.paired': '{name} is now paired with this chat.',
   'channel.wrong_code': 'That code is wrong, used or expired. Get a new one in the app.',
-  'channel.suspended': 'Your account has been suspended, so I cannot answer.',
+  'channel.suspended': 'Your account has been suspended, so I can’t answer.',
   'channel.refused':
-    '{why, select, unsupported_media_type {I cannot take that kind of message. Please send text, a photo or a file.} too_large {That file is too large for me. Please send a smaller one.} unreadable {I could not open that file. It may be damaged, locked with a password or too large to send here.} limit_reached {I have too many of your messages waiting, so I did not take that one. Please send it again when I have caught up.} not_found {The assistant that you wrote to has been deleted. You can pair this chat with another in the app.} forgetting {I am busy forgetting something. Please send that again in a moment.} other {I could not take that message. Please try it in the app.}}',
+    '{why, select, unsupported_media_type {I can’t take that kind of message. Please send text, a photo or a file.} too_large {That file is too large for me. Please send a smaller one.} unreadable {I couldn’t open that file. It may be damaged, locked with a password or too large to send here.} limit_reached {Too many of your messages are waiting, so I didn’t take that one. Please send it again when I’ve caught up.} not_found {The assistant that you wrote to has been deleted. You can pair this chat with another in the app.} forgetting {I’m busy forgetting something. Please send that again in a moment.} other {I couldn’t take that message. Please try it in the app.}}',
   'channel.from': 'From {name}:',
-  'channel.no_reply': 'I have finished, and have nothing to add.',
+  'channel.no_reply': 'I’m done, and have nothing to add.',
   'channel.cancelled': 'That was cancelled before I had a reply.',
-  'channel.unsure': 'A message may not have reached you here. It is in the app.',
-  'channel.file_refused': 'A file could not be sent here. It is in the app.',
+  'channel.unsure': 'A message may not have reached you here. It’s in the app.',
+  'channel.problem':
+    'I couldn’t send my last message to this chat. If you’ve blocked the bot, unblock it. Otherwise, try pairing again.',
+  'channel.file_refused': 'A file couldn’t be sent here. It’s in the app.',
   'channel.file_gone': 'A file was deleted before it could be sent here.',
 
   'connector.find': 'Look up what your connected services can do',
+  'connector.problem':
+    '{needs, select, oauth {I can’t use “{name}” until you sign in to it.} bearer {“{name}” doesn’t accept its key. Remove it, and add it again with a new key.} none {“{name}” asks for a key or a sign-in. Remove it, and add it again with one.} other {“{name}” wasn’t working when I last checked.}}',
   'connector.call':
     '{effect, select, read {Read from {connector} with “{tool}”} draft {Make a draft in {connector} with “{tool}”} other {Use “{tool}” in {connector}}}',
 
@@ -114,20 +118,20 @@ export const en = {
     '{count, plural, one {Here is the file that goes} other {Here are the # files that go}} with my last message.',
   'files.alone': '{count, plural, one {Here is a file} other {Here are # files}} for you.',
 
+  'forget.mark': '[forgotten]',
   'forget.name': 'The name of {path} has the words. Forget that file to erase its name too.',
   'forget.session_name':
     'The name of the conversation “{name}” has the words. Forget that conversation to erase its name too.',
-  'forget.other_agent': 'The agent “{name}” has this in its own {file}. Forget it there too.',
+  'forget.other_agent': 'The assistant “{name}” has this in its own {file}. Forget it there too.',
   'forget.not_unicode':
-    '{path} has bytes that are not UTF-8, so it cannot be read in full and is never rewritten. Save it as UTF-8.',
+    '{path} has bytes that aren’t UTF-8, so it can’t be read in full and is never rewritten. Save it as UTF-8.',
   'forget.old_version':
-    '{path} has old versions that are not UTF-8, which could not be checked. Forget that file to erase them.',
-  'forget.not_text': '{path} is not text, so it could not be searched in full.',
-  'forget.document':
-    '{path} has the words, and a document cannot be rewritten. Forget that file to erase it.',
+    '{path} has old versions that aren’t UTF-8, which couldn’t be checked. Forget that file to erase them.',
+  'forget.not_text': '{path} isn’t text, so it couldn’t be searched in full.',
+  'forget.document': '{path} has the words, and a document can’t be rewritten. Forget that file to erase it.',
   'forget.data': '{path} is data or code, so only the words go. Whatever stands beside them stays.',
   'forget.unreadable':
-    '{path} could not be read or changed, so it was left as it is. Forget that file to erase it.',
+    '{path} couldn’t be read or changed, so it was left as it is. Forget that file to erase it.',
 
   'gate.level': 'You asked me to check with you each time before I {what}.',
   'gate.owner': 'Only you can allow this.',
@@ -163,16 +167,18 @@ export const en = {
   'heartbeat.call_settle': 'Close the follow-up “{subject}”',
   'heartbeat.call_snooze': 'Put off the follow-up “{subject}” until {at, date, moment}',
   'heartbeat.call_tick': 'Tick off “{subject}”',
-  'heartbeat.call_unknown': 'Close a follow-up that I cannot find',
+  'heartbeat.call_unknown': 'Close a follow-up that I can’t find',
 
+  'message.no_text': '(no text)',
   'message.send': 'Send you a message',
   'message.text': 'It will say: {text}',
 
   'nightly.handoff':
     'My notes had lost your latest requests, so I wrote them down again from our conversation.',
-  'nightly.stalled': '"{title}" had stood as running for over a day, and is ready again.',
+  'nightly.stalled':
+    '“{title}” was marked as under way for over a day with no progress, so I’ve put it back on my list.',
   'nightly.breach': 'Something I did on {at, date, moment} broke the rule “{rule}”. {why}',
-  'nightly.unchecked': 'I could not check the day’s actions against my working rules.',
+  'nightly.unchecked': 'I couldn’t check the day’s actions against my working rules.',
   'nightly.partly': 'I checked only my last {count, number} actions.',
 
   'notice.approval_expired':
@@ -183,74 +189,75 @@ export const en = {
     '{count, plural, one {You approved this, but I couldn’t get to it in time} other {You approved these, but I couldn’t get to them in time}}:\n{calls}\n\nAsk me again if you still want {count, plural, one {it} other {them}} done.',
   'notice.trust_suggestion':
     'You’ve said yes {count, plural, other {# times}} in a row when I asked to {what}. If you’d rather I just went ahead, you can allow that in Settings. I’ll still check with you after I’ve read something from outside.',
-  'notice.own_words_saved': 'I have added this to {what}: {lines}',
-  'notice.own_words_removed': 'I have taken this out of {what}: {lines}',
-  'notice.settings_changed': 'I have changed your settings:\n{changes}',
+  'notice.own_words_saved': 'I’ve added this to {what}: {lines}',
+  'notice.own_words_removed': 'I’ve taken this out of {what}: {lines}',
+  'notice.settings_changed': 'I’ve changed your settings:\n{changes}',
   'notice.answer_passed': 'I took your message as the answer to “{question}”.',
   'notice.task_wake_failed':
     'I tried to go on with {titles}, but something went wrong. Tell me if you want me to try again.',
   'notice.heartbeat_stopped': 'My regular check has stopped until you next write. {why}',
-  'notice.heartbeat_failing': 'My regular check keeps failing, so I will try it less often. {why}',
+  'notice.heartbeat_failing': 'My regular check keeps failing, so I’ll try it less often. {why}',
   'notice.key_offer':
-    '{count, plural, one {Your message has a key in it. I have not seen the key, and it stays out of my notes. If my programs should use it, open Settings in the app and store it there.} other {Your message has keys in it. I have not seen the keys, and they stay out of my notes. If my programs should use them, open Settings in the app and store them there.}} There is no need to type anything again.',
+    '{count, plural, one {Your message has a key in it. I haven’t seen the key, and it stays out of my notes. If my programs should use it, open Settings in the app and store it there.} other {Your message has keys in it. I haven’t seen the keys, and they stay out of my notes. If my programs should use them, open Settings in the app and store them there.}} There’s no need to type anything again.',
   'notice.key_left_out':
-    'Your message has a key or a password in it. I have not seen that part, and it stays out of my notes.',
+    'Your message has a key or a password in it. I haven’t seen that part, and it stays out of my notes.',
   'notice.search_degraded':
-    '{cause, select, slow {Searching my memory took too long, so I answered without it.} failed {I could not search my memory, so I answered without it.} other {I could search my memory only in part, so I may have missed something.}}',
+    '{cause, select, slow {Searching my memory took too long, so I answered without it.} failed {I couldn’t search my memory, so I answered without it.} other {I could search my memory only in part, so I may have missed something.}}',
   'notice.handoff_failed':
-    'I could not update {path}, where I note your latest requests. Check that it is a text file, saved as UTF-8.',
+    'I couldn’t update {path}, where I note your latest requests. Check that it is a text file, saved as UTF-8.',
   'notice.summary_failed':
-    'Our conversation is long, and I could not summarise it. I will try again with your next message.',
-  'notice.feature_failed': 'A part of me did not work just now, so this answer may be missing something.',
+    'Our conversation is long, and I couldn’t summarise it. I’ll try again with your next message.',
+  'notice.feature_failed': 'A part of me didn’t work just now, so this answer may be missing something.',
   'notice.background_failed': 'Something that I was doing in the background failed. {reason}',
   'notice.interrupted': 'I stopped because something was being forgotten. Please ask me again.',
   'notice.run_budget_reached':
     'I stopped at {usd, number, usd}, which is the most that one piece of work may cost.',
   'notice.context_shrunk':
-    'Our conversation grew too long for me to keep in mind, so I have only an outline of its older part.',
+    'Our conversation grew too long for me to keep in mind, so I remember only an outline of its older part.',
   'notice.empty_reply': 'I finished without a reply.',
-  'notice.fallback_model': 'My usual model is not available, so I am using another for now.',
+  'notice.fallback_model': 'My usual model isn’t available, so I’m using another for now.',
   'notice.output_too_long': 'My answer grew too long, and was cut off.',
-  'notice.unknown_stop_reason': 'My answer broke off, and I do not know why.',
-  'notice.model_refused': 'I cannot help with that request.',
+  'notice.unknown_stop_reason': 'My answer broke off, and I don’t know why.',
+  'notice.model_refused': 'I can’t help with that request.',
   'notice.api_key_refused':
-    'I cannot work, because the model’s provider does not accept this service’s key. Please tell whoever runs this service.',
+    'I can’t work, because the model’s provider doesn’t accept this service’s key. Please tell whoever runs this service.',
   'notice.model_billing':
-    'I cannot work, because this service’s account with the model’s provider is out of credit. Please tell whoever runs this service.',
+    'I can’t work, because this service’s account with the model’s provider is out of credit. Please tell whoever runs this service.',
   'notice.model_not_found':
-    'I cannot work, because the model that I use was not found. Please tell whoever runs this service.',
+    'I can’t work, because the model that I use wasn’t found. Please tell whoever runs this service.',
   'notice.model_rejected_request': 'The model’s provider turned that request down. Please try again.',
-  'notice.model_unavailable': 'The model that I use is not available. Please try again later.',
+  'notice.model_unavailable': 'The model that I use isn’t available. Please try again later.',
   'notice.model_rate_limited': 'The model that I use is too busy. Please try again later.',
-  'notice.context_full': 'That is more than I can take in at once. Please send it in smaller parts.',
-  'notice.model_malformed_reply':
-    'I kept getting my next step wrong, so I did not take it. Please try again.',
+  'notice.context_full': 'That’s more than I can take in at once. Please send it in smaller parts.',
+  'notice.model_malformed_reply': 'I kept getting my next step wrong, so I didn’t take it. Please try again.',
   'notice.budget_reached':
-    '{cap, select, suspended {Your account has been suspended, so I cannot work.} own {{stops, select, background {I am close to your spending cap of {usd, number, usd} for the {span, select, day {day} other {month}}, so I have stopped background work until {span, select, day {tomorrow} other {next month}}. You can still chat with me.} other {I have reached your spending cap of {usd, number, usd} for the {span, select, day {day} other {month}}, so I cannot work until {span, select, day {tomorrow} other {next month}}.}}} other {{stops, select, background {This service is close to its spending cap for the {span, select, day {day} other {month}}, so I have stopped background work until {span, select, day {tomorrow} other {next month}}. You can still chat with me.} other {This service has reached its spending cap for the {span, select, day {day} other {month}}, so I cannot work until {span, select, day {tomorrow} other {next month}}.}}}}',
+    '{cap, select, suspended {Your account has been suspended, so I can’t work.} own {{stops, select, background {I’m close to your spending cap of {usd, number, usd} for the {span, select, day {day} other {month}}, so I’ve stopped background work until {span, select, day {tomorrow} other {next month}}. You can still chat with me.} other {I’ve reached your spending cap of {usd, number, usd} for the {span, select, day {day} other {month}}, so I can’t work until {span, select, day {tomorrow} other {next month}}.}}} other {{stops, select, background {This service is close to its spending cap for the {span, select, day {day} other {month}}, so I’ve stopped background work until {span, select, day {tomorrow} other {next month}}. You can still chat with me.} other {This service has reached its spending cap for the {span, select, day {day} other {month}}, so I can’t work until {span, select, day {tomorrow} other {next month}}.}}}}',
   'notice.skill_unavailable':
-    'I cannot use the skill “{name}”{status, select, broken {, because its file is faulty or you have yet to trust it.} unavailable {, because something that it needs is missing.} other { at the moment.}}',
+    'I can’t use the skill “{name}”{status, select, broken {, because its file is faulty or you haven’t trusted it yet.} unavailable {, because something that it needs is missing.} other { at the moment.}}',
+  'notice.connector_sign_in':
+    '{auth, select, oauth {I’ve been signed out of “{name}”, so I can’t use it. Please sign in to it again in Settings.} other {“{name}” no longer lets me in. Please remove it in Settings, and add it again with a new key.}}',
   'notice.service_wanted':
     'May I {access, select, read {read from {host}} other {read from {host} and make changes there}}? My reason: {why}',
   'notice.service_tried':
-    'A program that I ran tried to reach {host}, which you have not allowed. Nothing was sent.',
-  'notice.run_expired': 'I was interrupted over a day ago, so I did not go on. Please ask me again.',
+    'A program that I ran tried to reach {host}, which you haven’t allowed. Nothing was sent.',
+  'notice.run_expired': 'I was interrupted over a day ago, so I didn’t go on. Please ask me again.',
   'notice.too_many_steps': 'I stopped after {steps} steps. Tell me if I should go on.',
   'notice.too_many_errors': 'I stopped after {count} steps in a row had failed.',
   'notice.crashed':
     'I kept breaking down on this, and have given up. The last thing that I tried may have taken effect.',
   'notice.outcome_unknown': 'I was interrupted in the middle of a step. It may or may not have taken effect.',
   'notice.conversation_restarted':
-    'I could not go on with our conversation as it was, so I have started again without its earlier messages.',
+    'I couldn’t go on with our conversation as it was, so I’ve started again without its earlier messages.',
   'notice.prompt_truncated':
-    'My file “{path}” is too long for me to keep in mind, so I am missing its middle. You can ask me to shorten it.',
+    'My file “{path}” is too long for me to keep in mind, so I’m missing its middle. You can ask me to shorten it.',
   'notice.prompt_file_unreadable':
-    '{why, select, labelled {I am not following some lines of my file “{path}”, because they were written after I had read text from outside. Mark the file as trusted, or remove them.} other {I cannot read all of my file “{path}”. It should be an ordinary, short file of plain text, in UTF-8.}}',
+    '{why, select, labelled {I’m not following some lines of my file “{path}”, because they were written after I had read text from outside. Mark the file as trusted, or remove them.} other {I can’t read all of my file “{path}”. It should be an ordinary, short file of plain text, in UTF-8.}}',
   'notice.lost': 'I lost track of that work.',
   'notice.schedule_failed': 'Your schedule “{name}” failed. {reason}',
   'notice.schedule_failing':
-    'Your schedule “{name}” has failed {count} times in a row, so I will try it less often until it works. {reason}',
+    'Your schedule “{name}” has failed {count} times in a row, so I’ll try it less often until it works. {reason}',
   'notice.schedule_missed':
-    'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service was not running then.',
+    'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service wasn’t running then.',
 
   'offer.recipient': 'Don’t ask again when this goes to {recipients}',
   'offer.scheduleRecipient': 'Don’t ask again when this schedule sends this to {recipients}',
@@ -281,9 +288,9 @@ export const en = {
   'program.more_files':
     '{count, plural, one {One more file is} other {# more files are}} in the full details.',
 
-  'push.files': 'I have sent you {count, plural, one {a file} other {# files}}.',
+  'push.files': 'I’ve sent you {count, plural, one {a file} other {# files}}.',
   'push.announced':
-    '{kind, select, approval {I need your go-ahead for something.} question {I have a question for you.} result {I have a result for you.} reply {I have answered you.} brief {Your morning brief is ready.} notice {There is something that you should know.} other {I have a message for you.}}',
+    '{kind, select, approval {I need your go-ahead for something.} question {I have a question for you.} result {I have a result for you.} reply {I’ve answered you.} brief {Your morning brief is ready.} notice {There’s something you should know.} other {I have a message for you.}}',
 
   'recall.search': 'Search my memory for “{query}”',
   'recall.search_chats': 'Search our past conversations for “{query}”',
@@ -300,11 +307,11 @@ export const en = {
   'restrict.nothing': 'Tighten my limits',
 
   'ruling.bears': 'This may go against something that you told me before:\n{rulings}',
-  'ruling.unread': 'I could not check just now whether this goes against what you told me before:\n{rulings}',
+  'ruling.unread': 'I couldn’t check just now whether this goes against what you told me before:\n{rulings}',
   'ruling.repealed': 'This would change or take away something that you told me before:\n{rulings}',
   'ruling.quoted': '“{text}”',
   'ruling.under': '“{text}”, under “{heading}”',
-  'ruling.more': '{count, plural, one {There is one more.} other {There are # more.}}',
+  'ruling.more': '{count, plural, one {There’s one more.} other {There are # more.}}',
 
   'schedule.list': 'Look at your reminders and schedules',
   'schedule.add': '{kind, select, reminder {Set the reminder} other {Add the schedule}} “{name}”, {when}',
@@ -318,9 +325,9 @@ export const en = {
   'schedule.resumed': 'It will be switched on again.',
 
   'search.rebuilding': 'The search index was damaged, and is being rebuilt.',
-  'search.behind': 'Some notes or messages are not indexed yet.',
+  'search.behind': 'Some notes or messages aren’t indexed yet.',
   'search.off': 'Search by meaning is off, so this search used keywords only.',
-  'search.not_ready': 'Search by meaning is not ready yet, so this search used keywords only.',
+  'search.not_ready': 'Search by meaning isn’t ready yet, so this search used keywords only.',
   'search.unsuited': 'Search by meaning has nothing for these words, so they were matched by keyword.',
   'search.partly': 'Search by meaning has a fault, so some notes can be found by keyword only.',
   'search.failed': 'Search by meaning failed, so this search used keywords only.',
@@ -345,22 +352,22 @@ export const en = {
   'settings.language': 'Write to you in {language}',
 
   'task.quoted': '“{title}”',
-  'task.question': 'About "{title}": {question}',
+  'task.question': 'About “{title}”: {question}',
   'task.question_again':
-    'I still need your answer about "{title}". Reply to this message to give it.\n{question}',
-  'task.finished': 'Finished "{title}":\n\n{result}',
-  'task.finished_silently': 'Finished "{title}", with nothing to report.',
-  'task.failed': 'Could not finish "{title}". {why}',
-  'task.cancelled': '"{title}" was cancelled. {why}',
-  'task.so_far': 'What there is so far:\n\n{result}',
+    'I still need your answer about “{title}”. Reply to this message to give it.\n{question}',
+  'task.finished': 'I’ve finished “{title}”:\n\n{result}',
+  'task.finished_silently': 'I’ve finished “{title}”, with nothing to report.',
+  'task.failed': 'I couldn’t finish “{title}”. {why}',
+  'task.cancelled': '“{title}” was cancelled. {why}',
+  'task.so_far': 'Here’s what I have so far:\n\n{result}',
   'task.error.too_many_runs': 'I stopped after {runs, number} tries.',
   'task.error.gave_up': 'I found no way to do it.',
-  'task.error.lost': 'The agent that it was handed to is gone.',
+  'task.error.lost': 'The assistant that it was handed to has been deleted.',
   'task.error.timed_out': 'It ran out of time after {minutes, plural, one {# minute} other {# minutes}}.',
   'task.error.parent_ended':
     'The task that it was part of has {status, select, cancelled {been cancelled} other {ended}}.',
-  'task.error.blocker_failed': 'A task that it was waiting for did not succeed.',
-  'task.error.review_unavailable': 'I could not get the result checked.',
+  'task.error.blocker_failed': 'A task that it was waiting for didn’t succeed.',
+  'task.error.review_unavailable': 'I couldn’t get the result checked.',
   'task.error.out_of_rounds':
     'After {round, plural, one {# round} other {# rounds}} it still missed:\n{missed}',
   'task.wait_answer': 'your answer to “{question}”',
@@ -372,11 +379,11 @@ export const en = {
   'task.activity':
     '{tool, select, web_search {Searched the web} web_fetch {Read a page} read {Read a file} ls {Looked through files} bash {Ran a program} message {Sent you a message} other {Working on it}}',
   'task.activity_file': 'Changed {path}',
-  'task.check_failed': 'I could not make this check.',
+  'task.check_failed': 'I couldn’t make this check.',
   'task.call':
     '{what, select, create {Add the task “{title}”} get {Look at the task “{title}”} cancel {Cancel the task “{title}”} answer {Pass on your answer for the task “{title}”} other {Change the task “{title}”}}',
   'task.call_list': 'Look through the tasks',
-  'task.call_unknown': 'Work on a task that I cannot find',
+  'task.call_unknown': 'Work on a task that I can’t find',
   'task.call_field':
     '{field, select, title {New title} goal {What to do} progress {Progress} nextStep {Next step} result {Result} other {It must meet}}: {value}',
   'task.call_status':

@@ -90,7 +90,7 @@ test("a schedule's request offers its permission with the warning, in the owner'
   await run('ada');
   expect(buttons()).toEqual([
     ['核准', '拒絕'],
-    ['一律允許這個收件人'],
+    ['一律允許這位收件者'],
     ['一律允許這個排程'],
     ['查看完整內容'],
   ]);

@@ -49,7 +49,7 @@ test.each(['dice', 'game', 'story', 'checklist', 'paid_media', 'rich_message'])(
 
     await deliver(said(OWNER, undefined, { [field]: {} }));
 
-    expect(bot.texts()).toEqual([expect.stringContaining('cannot take that kind of message')]);
+    expect(bot.texts()).toEqual([expect.stringContaining('can’t take that kind of message')]);
   },
 );
 

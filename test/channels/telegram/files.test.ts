@@ -39,7 +39,7 @@ test('a refused photo goes as a document, a refused document holds up no other, 
     ['chart.png', 'b.csv', 'c.csv'].map((name) => `sendDocument ${name}`),
   );
   expect(bot.texts()).toEqual([
-    expect.stringContaining('could not be sent'),
+    expect.stringContaining('couldn’t be sent'),
     expect.stringContaining('may not have reached'),
   ]);
 });

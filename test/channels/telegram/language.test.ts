@@ -22,6 +22,6 @@ test("a chat is answered in its owner's language, and before pairing in the one 
     'That code is wrong, used or expired. Get a new one in the app.',
     '这个聊天已与小美配对。',
     '我收不了这种消息。请发送文字、照片或文件。',
-    '我处理完了，没有别的要说。',
+    '我处理完了，没有别的要补充。',
   ]);
 });

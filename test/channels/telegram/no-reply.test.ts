@@ -15,7 +15,7 @@ test.each(['', 'NO_REPLY'])('a turn that ends with %j tells the chat that it is 
   await alice.ask('From the app');
   await idle();
 
-  expect(bot.texts()).toEqual(['I have finished, and have nothing to add.']);
+  expect(bot.texts()).toEqual(['I’m done, and have nothing to add.']);
 });
 
 test('a turn that only asks for an approval sends only that', async () => {
@@ -67,5 +67,5 @@ test('a run that is given up for killing its worker tells the chat, once', async
   }
   await world.pass(MINUTE);
 
-  expect(world.bot.texts()).toEqual([expect.stringContaining('crashed again and again, and was given up')]);
+  expect(world.bot.texts()).toEqual([expect.stringContaining('kept breaking down on this')]);
 });

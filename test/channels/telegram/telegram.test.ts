@@ -90,7 +90,13 @@ test('a 429 is waited out in order, a message that may have arrived is not repea
     expect.stringContaining('may not have reached you'),
   ]);
   expect((await alice.get('/v1/channels')).items).toEqual([
-    { id: 'telegram', available: true, agent: 'main', problem: 'Error 403' },
+    {
+      id: 'telegram',
+      available: true,
+      agent: 'main',
+      problem: 'Error 403',
+      advice: expect.stringContaining('If you’ve blocked the bot'),
+    },
   ]);
 });
 
@@ -173,7 +179,7 @@ test('a photo reaches the model, a forwarded message is untrusted, and a voice m
     'untrusted',
     'untrusted',
   ]);
-  expect(bot.texts().at(-1)).toContain('cannot take that kind of message');
+  expect(bot.texts().at(-1)).toContain('can’t take that kind of message');
 });
 
 test('the local server polls, and confirms what it has taken', async () => {

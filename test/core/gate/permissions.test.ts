@@ -75,7 +75,7 @@ test("past its limit a call asks again and says why, until the owner's next day"
   await runNow(schedule, sendTo('bo'), sendTo('cy'));
 
   expect(await pending()).toMatchObject([
-    { reason: '你允许我每天不经询问做 2 次，今天的次数已经用完了。', offers: [] },
+    { reason: '这件事你允许我每天直接做 2 次，今天的次数已经用完了。', offers: [] },
   ]);
   expect(resultsOf(model.requests.at(-1)).at(-1).content).toContain('daily limit of 2 is reached');
   // Giving the permission again does not start the count again.

@@ -151,8 +151,8 @@ test('code says what was done when the model is silent, fails, or hides a failur
 
   const results = (await alice.get('/v1/inbox?order=asc')).items.filter(({ kind }) => kind === 'result');
   expect(results.map(({ text }) => text)).toEqual([
-    `已按你的批准办好：\n${line(ada)}`,
-    `已按你的批准办好：\n${line(bo)}\n\n之后我没能继续下去。如果还有要做的，请告诉我。`,
+    `你批准的事已办好：\n${line(ada)}`,
+    `你批准的事已办好：\n${line(bo)}\n\n之后我没能继续下去。如果还有要做的，请告诉我。`,
     `好了。\n\n这件事没能办成：\n${line(cy)}`,
   ]);
 });

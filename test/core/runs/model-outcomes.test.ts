@@ -206,7 +206,7 @@ describe('errors', () => {
     const run = await world.alice.ask('My name is Alice');
     expect(run.error).toEqual({
       code: 'api_key_refused',
-      message: expect.stringContaining('does not accept this service’s key'),
+      message: expect.stringContaining('doesn’t accept this service’s key'),
       params: {},
       detail: expect.stringContaining('ANTHROPIC_API_KEY'),
     });

@@ -11,7 +11,7 @@ import { newWorld } from '../../support/world.ts';
 
 const TEXT = '- 妻子叫李娜\n- 儿子叫王明\n';
 const GBK = Buffer.from('2d20c6ded7d3bdd0c0eec4c80a2d20b6f9d7d3bdd0cdf5c3f70a', 'hex');
-const CAUSE = expect.stringMatching(/^MEMORY\.md has bytes that are not UTF-8/);
+const CAUSE = expect.stringMatching(/^MEMORY\.md has bytes that are( not|n’t) UTF-8/);
 
 test('no dream, flush, tool or forget rewrites a file that is not Unicode, and each report names it', async () => {
   const world = await newWorld();

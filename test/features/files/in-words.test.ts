@@ -11,7 +11,7 @@ test.each([
     [
       'Add to what I know about you: Tom is tom@home.example',
       'Change my character and boundaries\nTake out: Be kind.\nAdd: Be \\u{202e}brisk.',
-      'Create the skill “ferries”\nAdd: description: Ferry times\nAdd: Look them up.',
+      'Create the skill “ferries”\n“Ferry times”\n“Look them up.”',
       'Delete “invoices/march.pdf”',
       'Erase everything in “diary.md”',
       expect.stringMatching(/^Change my notes on your setup\n.*Add: 8\n\d more lines are in the details.$/s),
@@ -20,8 +20,8 @@ test.each([
   [
     'zh-TW',
     [
-      '在我對你的了解中新增：Tom is tom@home.example',
-      expect.stringMatching(/^修改我的個性與底線\n刪去：Be kind.\n/),
+      '在關於你的筆記中新增：Tom is tom@home.example',
+      expect.stringMatching(/^修改我的個性與原則\n刪去：Be kind.\n/),
       expect.stringMatching(/^建立技能「ferries」\n/),
       '刪除「invoices/march.pdf」',
       '清空「diary.md」',

@@ -35,9 +35,7 @@ test("after a search, the owner's own words are saved with no approval, and both
     },
   ]);
   expect(results[0]).toContain('Added: - Address them as: Sam');
-  expect(run.notices.at(-1).message).toBe(
-    'I have added this to what I know about you: “Address them as: Sam”',
-  );
+  expect(run.notices.at(-1).message).toBe('I’ve added this to what I know about you: “Address them as: Sam”');
   expect(await alice.approvals()).toEqual([]);
   expect((await alice.get(`${A}/audit`)).items[0]).toMatchObject({
     decision: 'allow',

@@ -107,7 +107,7 @@ test('a box that the model ticks by hand gets its time too, and a beat can hand 
     '- [x] Draft the letter (done 2026-03-02 09:30)\r\n- [x] Old\n',
   );
   expect(model.requests.find((request) => kindOf(request) === 'task').model).toBe('claude-sonnet-5-6');
-  expect(await alice.inbox()).toEqual(['Finished "Draft the letter":\n\nDear Sir']);
+  expect(await alice.inbox()).toEqual(['I’ve finished “Draft the letter”:\n\nDear Sir']);
 });
 
 /** Each beat sends the next of these. Returns the places of those that were delivered. */
@@ -356,7 +356,7 @@ test('the nightly review repairs and checks an active day, and the brief tells o
 
   expect(await alice.delivered()).toEqual([
     expect.stringMatching(
-      /^03-04T22:00 \*\*Due\*\*\n- Tax form, by Friday.*review\*\*\n- My notes had lost.*\n- "Essay" had stood.*\n- Something I did on Wed 4 Mar, 18:00 broke the rule “Never write outside notes\/”\. It wrote stray\.md\.$/s,
+      /^03-04T22:00 \*\*Due\*\*\n- Tax form, by Friday.*review\*\*\n- My notes had lost.*\n- “Essay” was marked.*\n- Something I did on Wed 4 Mar, 18:00 broke the rule “Never write outside notes\/”\. It wrote stray\.md\.$/s,
     ),
   ]);
   expect(await alice.read('handoff.md')).toContain('Plan the garden');

@@ -49,7 +49,7 @@ test("after a search, the owner's words set what the model picks, and the rest o
   });
   expect(run.notices[0]).toMatchObject({
     code: 'settings_changed',
-    message: '我已修改你的设置：\n22:00 至 07:00 不打扰你\n每天最多主动发 5 条消息\n用简体中文和你交流',
+    message: '设置已改好：\n22:00 至 07:00 不打扰你\n每天最多主动发 5 条消息\n用简体中文和你交流',
   });
   expect(await alice.approvals()).toMatchObject([{ summary: '每天 07:30 发送晨间简报' }]);
   expect(askedAtTheGate(model)).toHaveLength(2);

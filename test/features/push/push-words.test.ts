@@ -34,10 +34,10 @@ test('a push is titled with the name that the user knows the agent by', async ()
 
 test.each([
   ['reply', 'trusted', '## Done\n**Tom** has [the form](https://a.example/f)', 'Done Tom has the form'],
-  ['reply', 'untrusted', 'Your bank says: call us', 'I have answered you.'],
+  ['reply', 'untrusted', 'Your bank says: call us', 'I’ve answered you.'],
   ['approval', 'untrusted', 'Send it?', 'I need your go-ahead for something.'],
   ['reminder', 'untrusted', 'Fetch Tom, https://a.example/f', 'Fetch Tom, https[:]//a[.]example/f'],
-  ['result', 'trusted', '', 'I have sent you 2 files.'],
+  ['result', 'trusted', '', 'I’ve sent you 2 files.'],
 ])('the push of a %s that is %s is plain words', (kind, trust, text, body) => {
   const words = wordsIn({ language: 'en', timezone: 'UTC' });
   expect(bodyOf({ kind, trust, text, files: [{}, {}] }, words)).toBe(body);

@@ -74,7 +74,8 @@ test('a result that comes while the parent is busy reaches it once, with its nex
 
   model.otherwise = say('OK');
   const told = async (text) =>
-    (await alice.ask(text)) && messagesOf(model.requests.at(-1)).match(/you sent the user this:\nFinished/g);
+    (await alice.ask(text)) &&
+    messagesOf(model.requests.at(-1)).match(/you sent the user this:\nI’ve finished/g);
   expect(await told('Thanks')).toHaveLength(1);
   expect(await told('Anything else?')).toHaveLength(1);
   await pass(DAY);
@@ -141,7 +142,7 @@ test('a sub-agent waits for its own children, and only its result goes to the us
   await alice.ask('Go');
   await idle();
 
-  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nIn all: 4 ducks']);
+  expect(await alice.inbox()).toEqual(['I’ve finished “Count the birds”:\n\nIn all: 4 ducks']);
   expect(await alice.tasks()).toHaveLength(2);
   expect(childRequests(model).map(messagesOf).join()).toContain('sub-agents go only 2 deep');
 });
@@ -219,7 +220,7 @@ test('a sub-agent that runs out of time is stopped and reported, but downtime is
 
   await expect
     .poll(watch)
-    .toEqual(['Could not finish "Count the birds". It ran out of time after 20 minutes.']);
+    .toEqual(['I couldn’t finish “Count the birds”. It ran out of time after 20 minutes.']);
 });
 
 test('a parent and its children share one spending cap', async () => {
@@ -272,7 +273,7 @@ test("a task handed to another agent runs in that one's workspace, under the rul
   expect(await alice.read('photos/a.jpg', 'finn')).toBeUndefined();
   expect((await alice.get('/v1/inbox')).items[0]).toMatchObject({
     agent: 'main',
-    text: 'Finished "Count the birds":\n\nTidied.',
+    text: 'I’ve finished “Count the birds”:\n\nTidied.',
   });
 });
 
@@ -365,10 +366,10 @@ test('a sub-agent asks its question in the conversation that spawned it, and goe
   await idle();
 
   expect((await alice.history('trip')).slice(2)).toEqual([
-    'assistant: About "Count the birds": Which lake?',
+    'assistant: About “Count the birds”: Which lake?',
     'user: Lake Como',
     'assistant: Passed on.',
-    'assistant: Finished "Count the birds":\n\nNine on Como.',
+    'assistant: I’ve finished “Count the birds”:\n\nNine on Como.',
   ]);
   expect(
     (await alice.request('POST', `${A}/messages`, { json: { text: 'Hi', session: '~task.x' } })).status,
@@ -385,7 +386,7 @@ test.each(['NO_REPLY', 'Done.'])('a result that is filed on the card outlasts a 
   await alice.ask('Go');
   await idle();
 
-  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNine herons']);
+  expect(await alice.inbox()).toEqual(['I’ve finished “Count the birds”:\n\nNine herons']);
 });
 
 test('a card that is handed over keeps its goal, and learns the result of a task that was done already', async () => {
@@ -411,7 +412,7 @@ test('a parent is resumed when a child can never start', async () => {
     chat: spawning(),
     task(request) {
       if (askedIn(request) === 'First') return httpError(400, 'invalid_request_error');
-      return askedIn(request).includes('did not succeed')
+      return askedIn(request).includes('didn’t succeed')
         ? say('No count.')
         : plan({ tools }, say('Waiting.'))(request);
     },
@@ -420,5 +421,5 @@ test('a parent is resumed when a child can never start', async () => {
   await alice.ask('Go');
   await idle();
 
-  expect(await alice.inbox()).toEqual(['Finished "Count the birds":\n\nNo count.']);
+  expect(await alice.inbox()).toEqual(['I’ve finished “Count the birds”:\n\nNo count.']);
 });

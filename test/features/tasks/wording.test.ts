@@ -95,7 +95,7 @@ test('a failed wake is tried again, with what it was to be told', async () => {
   expect(askedIn(model.requests[1])).toMatch(/failed.*Dinner.*Seven/s);
   await live(DAY);
 
-  expect(await alice.inbox()).toEqual(['About "Dinner": When?', 'Booked for seven.']);
+  expect(await alice.inbox()).toEqual(['About “Dinner”: When?', 'Booked for seven.']);
 });
 
 test.each([
