@@ -2,7 +2,7 @@ import { defineFeature } from '../core/feature.ts';
 import { DELIVERIES } from '../core/outbox/deliver.ts';
 import { LinkRecord, listLinks, OwnerRecord, PairingRecord, unlink } from './links.ts';
 import { OriginRecord, RelayRecord, relaysFor } from './relay.ts';
-import { answer, inPlaceOfReply } from './replies.ts';
+import { answer, inPlaceOfReply, noticesFor, relayNotices } from './replies.ts';
 import { relayJob } from './send.ts';
 
 export { type Button, CHANNELS, type Channel, type Incoming, type Sent } from './channel.ts';
@@ -33,8 +33,11 @@ export default defineFeature({
   ],
 
   async afterRun(context) {
-    const reply = context.reply.trim() ? context.reply : await inPlaceOfReply(context);
-    return { writes: answer(context, reply, context.trust, context.files) };
+    const notices = noticesFor(context);
+    const reply = context.reply.trim() || notices.length > 0 ? context.reply : await inPlaceOfReply(context);
+    return {
+      writes: [...answer(context, reply, context.trust, context.files), ...relayNotices(context, notices)],
+    };
   },
 
   onAbandon: (context) => answer(context, '', 'trusted'),

@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { AgentId, MAIN_AGENT, requireAgent } from '../core/accounts/agents.ts';
+import { wordsFor } from '../core/accounts/profile.ts';
 import type { Api, Feature } from '../core/feature.ts';
 import { Instant, json, jsonBody, problems } from '../http/api.ts';
 import { pageOf } from '../http/paging.ts';
@@ -21,6 +22,7 @@ function routesFor(channels: Channel[]) {
       available: z.boolean(),
       agent: z.string().nullable(),
       problem: z.string().nullable(),
+      advice: z.string().nullable().describe("What `problem` means for the user, in the user's language"),
     })
     .openapi('Channel');
 
@@ -66,7 +68,8 @@ export function addRoutes(api: Api, features: Feature[]): void {
         findLink(user, channel.name),
       ]);
       const { agent = null, problem = null } = link?.value ?? {};
-      return { id: channel.name, available: connection !== undefined, agent, problem };
+      const advice = problem && (await wordsFor(user)).say('channel.problem');
+      return { id: channel.name, available: connection !== undefined, agent, problem, advice };
     });
     return c.json({ items: await Promise.all(items), nextCursor: null }, 200);
   });

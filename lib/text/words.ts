@@ -1,6 +1,7 @@
 import { IntlMessageFormat } from 'intl-messageformat';
 import { LRUCache } from 'lru-cache';
 import { CATALOGUES, type Catalogue, type MessageKey } from './catalogues/index.ts';
+import { MARK } from './forgotten.ts';
 
 /** How one person reads. */
 export interface Locale {
@@ -23,6 +24,8 @@ export interface Words {
     code: NoticeCode,
     params?: Params,
   ): { code: string; message: string; params: Record<string, string | number> };
+  /** Returns a stored text with the marks of a forget in this language. It is for showing, and never for storing back. */
+  marked(text: string): string;
   /** Joins items as in "a, b and c". */
   list(items: string[], type?: 'conjunction' | 'disjunction'): string;
   /** The tag to give `Intl`. */
@@ -62,14 +65,16 @@ function makeWords(locale: string, catalogue: Catalogue, timeZone: string): Word
   } as const;
   const compiled = new Map<MessageKey, IntlMessageFormat>();
 
+  const marked = (text: string) => text.replaceAll(MARK, catalogue['forget.mark']);
   const say: Words['say'] = (key, params) => {
     const message =
       compiled.get(key) ?? new IntlMessageFormat(catalogue[key], locale, formats, { ignoreTag: true });
     compiled.set(key, message);
-    return String(message.format(params));
+    return marked(String(message.format(params)));
   };
   return {
     say,
+    marked,
     notice: (code, params = {}) => ({ code, message: say(`notice.${code}`, params), params: asJson(params) }),
     list: (items, type) => new Intl.ListFormat(locale, { type }).format(items),
     locale,

@@ -102,6 +102,8 @@ test('forgetting a note takes its old versions, what was read from it and what w
   expect(await holdersOf('zanzibar', world)).toEqual([]);
   expect(await alice.read('MEMORY.md')).toContain('Miso');
   expect(await alice.history()).toEqual(['user: Read my note', 'assistant: Here it is. [forgotten]']);
+  await alice.patch('/v1/me', { language: 'zh-Hant' });
+  expect((await alice.history())[1]).toBe('assistant: Here it is. [已忘記]');
 });
 
 test('a flush that is under way does not bring it back, and messages wait meanwhile', async () => {

@@ -82,7 +82,7 @@ test('a reminder has a receipt, and arrives', async () => {
   await page.getByRole('region', { name: 'Inbox' }).getByText('Stretch').waitFor();
 });
 
-test('an approval shows its diff, and approving makes the call', async () => {
+test('an approval is in the chat once, with its diff, and approving it brings the reply there', async () => {
   const { link, model, me } = await startApp();
   await me.patch(`${A}/trust`, { levels: { files: 'confirm' } });
   model.will(
@@ -93,13 +93,14 @@ test('an approval shows its diff, and approving makes the call', async () => {
   const page = await openPage(link);
   await page.say('Make a list');
   await page.button('Approve').waitFor();
-  await page.open('Today');
   await page.getByText('Exact details').click();
   await page.sees('+- Milk\\u{202e}');
+  expect(await page.getByText('May I do this?').count()).toBe(1);
 
   await page.button('Approve').click();
 
-  await page.sees('The list is made.');
+  await page.getByRole('log').getByText('The list is made.').waitFor();
+  await page.button('Approve').waitFor({ state: 'detached' });
   expect(await me.read('list.md')).toBe('- Milk\u202e\n');
 });
 

@@ -4,7 +4,6 @@ import { useData } from '../core/data.ts';
 import { linkTo } from '../core/place.ts';
 import { capitalised, counted, inWords, sessionIn, when } from '../core/words.ts';
 import { Icon } from '../parts/icon.tsx';
-import { Approvals, pendingApprovals } from '../today/approval.tsx';
 import { whatToolDoes } from './tool-names.ts';
 
 /** What a turn recalled, and its calls in words. A tap on a call shows its arguments. */
@@ -105,9 +104,4 @@ function TaskReceipt({ agent, id }: { agent: string; id: string }) {
       </span>
     </a>
   );
-}
-
-export function Held({ runId }: { runId: string }) {
-  const { value = [] } = useData(runId, ['approvals'], pendingApprovals);
-  return <Approvals items={value.filter((one) => one.runId === runId)} />;
 }

@@ -7,6 +7,7 @@ import { useData } from '../core/data.ts';
 import { linkTo, place } from '../core/place.ts';
 import { useShared } from '../core/state.ts';
 import { Empty, Loaded } from '../parts/states.tsx';
+import { pendingApprovals } from '../today/approval.tsx';
 import { Composer } from './composer.tsx';
 import { Mine, Reply, Unasked, Unsent } from './messages.tsx';
 import { discard, outbox, post } from './outbox.ts';
@@ -31,6 +32,7 @@ export function Conversation({
   const [most, setMost] = useState(PAGE);
   const data = useData(`${agent}/${session}`, ['messages'], () => historyOf(agent, session, most));
   const history = data.value?.items.toReversed() ?? [];
+  const { value: pending = [] } = useData('held', ['approvals'], pendingApprovals);
   const waiting = useShared(outbox).filter(
     (one) => one.user === signedIn.value && one.agent === agent && one.session === session,
   );
@@ -83,7 +85,7 @@ export function Conversation({
                 <Reply agent={agent} events={runs[said.runId]} />
               )}
               {isReply(said) && <Reply agent={agent} events={runs[said.runId]} said={said} />}
-              {said.unasked && <Unasked agent={agent} said={said} />}
+              {said.unasked && <Unasked agent={agent} said={said} pending={pending} />}
             </Fragment>
           ))}
           {unsent.map((one) => (

@@ -1,20 +1,27 @@
-import { type Message, type RunEvent, textOf } from '../../lib/client/index.ts';
+import { type Approval, type Message, type RunEvent, textOf } from '../../lib/client/index.ts';
 import { isOnline } from '../core/api.ts';
 import { useShared } from '../core/state.ts';
 import { counted, when } from '../core/words.ts';
 import { Attachments } from '../parts/attachments.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { Outside } from '../parts/states.tsx';
-import { Activity, Held, Receipts } from './activity.tsx';
+import { Approvals } from '../today/approval.tsx';
+import { Activity, Receipts } from './activity.tsx';
 import { discard, type Outgoing } from './outbox.ts';
 import { endOf } from './use-runs.ts';
 
-export function Mine({ agent, said: { text, attachments = [], trust } }: { agent: string; said: Message }) {
+export function Mine({
+  agent,
+  said: { text, filesOnly, attachments, trust },
+}: {
+  agent: string;
+  said: Message;
+}) {
   return (
     <article class="mine" aria-label="You">
       {trust === 'untrusted' && <small>Forwarded</small>}
       <Attachments agent={agent} files={attachments} />
-      {!(attachments.length > 0 && text === '(no text)') && (
+      {!filesOnly && (
         <p class="verbatim" dir="auto">
           {text}
         </p>
@@ -49,11 +56,16 @@ export function Unsent({ message: { key, text, fileCount, problem, runId } }: { 
 
 export function Unasked({
   agent,
-  said: { text, attachments, createdAt, kind, trust },
+  said: { text, attachments, createdAt, kind, trust, runId },
+  pending,
 }: {
   agent: string;
   said: Message;
+  pending: Approval[];
 }) {
+  // A request is a card with buttons while any of its calls is pending, and plain text afterwards.
+  const asked = kind === 'approval' ? pending.filter((call) => call.runId === runId) : [];
+  if (asked.length > 0) return <Approvals items={asked} />;
   return (
     <article class="theirs unasked" aria-label="The agent">
       <small>
@@ -79,14 +91,14 @@ export function Reply({ agent, events = [], said }: { agent: string; events?: Ru
       {text && <Markdown text={text} />}
       <Attachments agent={agent} files={files} />
       <Receipts agent={agent} events={events} />
-      {notices.map(({ id, code, message }) =>
-        code === 'approval_needed' ? (
-          run && <Held key={id} runId={run.id} />
-        ) : (
-          <p key={id} class="note">
-            {message}
-          </p>
-        ),
+      {notices.map(
+        ({ id, code, message }) =>
+          // The request for approval follows as a message of its own.
+          code !== 'approval_needed' && (
+            <p key={id} class="note verbatim">
+              {message}
+            </p>
+          ),
       )}
       {run?.error && (
         <p class="note problem" role="alert">

@@ -132,7 +132,7 @@ export function Connectors({ agent }: { agent: string }) {
   );
 }
 
-function Entry({ connector: { agent, id, origin, auth, problem } }: { connector: Connector }) {
+function Entry({ connector: { agent, id, origin, auth, problem, advice } }: { connector: Connector }) {
   const [data, action] = [
     useData(id, ['rights'], () => api.call('GET /v1/agents/{agent}/connectors/{id}', { agent, id })),
     useAction(),
@@ -157,7 +157,12 @@ function Entry({ connector: { agent, id, origin, auth, problem } }: { connector:
       <summary>
         <b>{id}</b> <small>{origin}</small> {problem && <span class="tag problem">Not working</span>}
       </summary>
-      {problem && <p class="note problem">{problem}</p>}
+      {problem && (
+        <details class="note problem">
+          <summary>{advice}</summary>
+          {problem}
+        </details>
+      )}
       {data.value?.tools.map(({ name, mark: given }) => (
         <label key={name} class="setting">
           <code>{name}</code>

@@ -77,7 +77,7 @@ export function Channels({ agent }: { agent: string }) {
 
 function Pairing({
   agent,
-  channel: { id: channel, agent: paired, problem },
+  channel: { id: channel, agent: paired, advice },
 }: {
   agent: string;
   channel: Channel;
@@ -92,7 +92,7 @@ function Pairing({
         <span>
           <b>{capitalised(channel)}</b>
           <small>
-            {problem ??
+            {advice ??
               (paired ? `Paired with the agent ${paired}.` : 'Chat, and decide approvals, from there.')}
           </small>
         </span>

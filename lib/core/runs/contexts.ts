@@ -115,6 +115,8 @@ export interface EndContext extends RunContext {
   reply: string;
   /** The attached files that no message has taken. In a chat they go with the reply. */
   files: Attachment[];
+  /** What code has told the user in the course of the turn. */
+  notices: Notice[];
   /** The files that the turn wrote or deleted. */
   changed: string[];
   conversation: string | undefined;

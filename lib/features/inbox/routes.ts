@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { AgentId, listAgents } from '../../core/accounts/agents.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
 import { wordsOf } from '../../core/messages/message.ts';
 import {
@@ -16,6 +17,7 @@ import { Instant, json, problems } from '../../http/api.ts';
 import { AttachmentsView, viewAttachments } from '../../http/attachment-view.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
+import type { Words } from '../../text/words.ts';
 
 const Unasked = Addressing.extend({
   id: z.string(),
@@ -25,9 +27,9 @@ const Unasked = Addressing.extend({
   createdAt: Instant,
 });
 
-const flattened = (message: InboxItem | HeldMessage) => ({
+const flattened = (message: InboxItem | HeldMessage, words: Words) => ({
   ...message,
-  text: wordsOf(message),
+  text: words.marked(wordsOf(message)),
   attachments: viewAttachments(message),
   createdAt: iso(message.createdAt),
 });
@@ -58,8 +60,9 @@ export function addRoutes(api: Api): void {
   api.openapi(held, async (c) => {
     const prefixes = (await listAgents(c.var.user)).map(({ id }) => heldOf(id));
     const page = await pageOfRecords(c.var.user, HeldRecord, prefixes, c.req.valid('query'));
+    const words = await wordsFor(c.var.user);
     return c.json(
-      mapPage(page, (item) => HeldView.parse(flattened(item))),
+      mapPage(page, (item) => HeldView.parse(flattened(item, words))),
       200,
     );
   });
@@ -72,8 +75,9 @@ export function addRoutes(api: Api): void {
       ...query,
       reverse: order === 'desc',
     });
+    const words = await wordsFor(c.var.user);
     return c.json(
-      mapPage(page, (item) => InboxView.parse(flattened(item))),
+      mapPage(page, (item) => InboxView.parse(flattened(item, words))),
       200,
     );
   });

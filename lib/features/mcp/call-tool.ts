@@ -13,6 +13,8 @@ import {
   requireConnector,
   toolsOf,
 } from './connector.ts';
+import { SignInNeeded } from './failure.ts';
+import { noteSignIn } from './health.ts';
 import { shownResult } from './result-text.ts';
 import { sessionOf } from './run-sessions.ts';
 
@@ -94,17 +96,23 @@ async function call(
 
   let sent = false;
   try {
-    return await session.use({ signal: context.signal, ms: CALL_MS }, async (client, options, access) => {
-      // The SDK takes a call's headers from this definition. It has no output schema, so none of the server's
-      // patterns is run.
-      const toolDefinition = { name, inputSchema: InputSchema.parse(inputSchema) };
-      sent = true;
-      const result = await client.callTool({ name, arguments: input }, { ...options, toolDefinition });
-      const { content, pictures } = await shownResult(result, access);
-      return { content: preface() + content, pictures, isError: result.isError, trust };
-    });
+    const answer = await session.use(
+      { signal: context.signal, ms: CALL_MS },
+      async (client, options, access) => {
+        // The SDK takes a call's headers from this definition. It has no output schema, so none of the server's
+        // patterns is run.
+        const toolDefinition = { name, inputSchema: InputSchema.parse(inputSchema) };
+        sent = true;
+        const result = await client.callTool({ name, arguments: input }, { ...options, toolDefinition });
+        const { content, pictures } = await shownResult(result, access);
+        return { content: preface() + content, pictures, isError: result.isError, trust };
+      },
+    );
+    await noteSignIn(context, connector, undefined);
+    return answer;
   } catch (error) {
     if (!isFault(error, 'connector_failed')) throw error;
+    if (error instanceof SignInNeeded) await noteSignIn(context, connector, error);
     return {
       ...refusal(preface() + error.message + (sent && mark?.effect !== 'read' ? OUTCOME_UNKNOWN : '')),
       trust,

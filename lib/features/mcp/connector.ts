@@ -38,8 +38,10 @@ export const Connector = z.object({
   /** Only the URL's origin is kept here, because the rest may be a secret. */
   origin: z.string(),
   auth: z.enum(['none', 'bearer', 'oauth']),
-  /** Why the connector's tools could not be listed. */
+  /** Why the connector's tools could not be listed, or why it refused a call. */
   problem: z.string().nullable(),
+  /** The problem is that the owner has to sign in, or to give another key. */
+  needsSignIn: z.boolean().optional(),
   createdAt: z.number(),
 });
 export type Connector = z.infer<typeof Connector>;

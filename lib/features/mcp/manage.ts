@@ -95,9 +95,11 @@ export async function copyConnector(
   const { value: source } = await requireConnector(user, agent, id);
   const [{ secrets }, tools] = await Promise.all([Access.open(user, source), toolsOf(user, source)]);
   const { url, bearer, scope, client } = secrets;
-  const problem =
-    source.auth === 'oauth' ? `The connector "${id}" needs its own sign-in for this agent.` : source.problem;
-  const copy = { ...source, agent: to, problem, createdAt: user.clock.now() };
+  const health = source.auth === 'oauth' && {
+    problem: `The connector "${id}" needs its own sign-in for this agent.`,
+    needsSignIn: true,
+  };
+  const copy = { ...source, ...health, agent: to, createdAt: user.clock.now() };
   // A client that we registered is left behind too, because a server may keep one sign-in for each client.
   const ownersClient = client && !('redirect_uris' in client) ? client : undefined;
   await store(user, copy, { url, bearer, scope, client: ownersClient }, tools);

@@ -1,11 +1,13 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { AgentId, requireAgent } from '../../core/accounts/agents.ts';
 import { noteErasure } from '../../core/accounts/erasure-log.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
 import { AgentParams, Instant, json, jsonBody, problems } from '../../http/api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import type { Words } from '../../text/words.ts';
 import {
   Connector,
   ConnectorId,
@@ -16,12 +18,19 @@ import {
   requireConnector,
   toolsOf,
 } from './connector.ts';
+import { adviceOn } from './health.ts';
 import { addConnector, copyConnector, NewConnector, removeConnector } from './manage.ts';
 import { finishSignIn, startSignIn } from './sign-in.ts';
 import { addSkillRoutes } from './skill-routes.ts';
 import { markTools, refresh } from './tool-list.ts';
 
-const ConnectorView = z.object({ ...Connector.shape, createdAt: Instant }).openapi('Connector');
+const ConnectorView = z
+  .object({
+    ...Connector.shape,
+    advice: z.string().nullable().describe("What `problem` means for the user, in the user's language"),
+    createdAt: Instant,
+  })
+  .openapi('Connector');
 const ConnectorDetail = z
   .object({
     ...ConnectorView.shape,
@@ -32,12 +41,16 @@ const ConnectorDetail = z
   })
   .openapi('ConnectorDetail');
 
-const view = (connector: Connector) => ({ ...connector, createdAt: iso(connector.createdAt) });
+const view = (connector: Connector, words: Words) => ({
+  ...connector,
+  advice: adviceOn(connector, words),
+  createdAt: iso(connector.createdAt),
+});
 
 async function detail(user: UserScope, connector: Connector) {
-  const all = await toolsOf(user, connector);
+  const [all, words] = await Promise.all([toolsOf(user, connector), wordsFor(user)]);
   return {
-    ...view(connector),
+    ...view(connector, words),
     tools: all.filter(({ problem }) => !problem),
     unusableTools: all.flatMap(({ name, description, mark, problem }) =>
       problem ? { name, description, mark, problem } : [],
@@ -146,10 +159,11 @@ export function addRoutes(api: Api): void {
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
     await requireAgent(c.var.user, agent);
+    const words = await wordsFor(c.var.user);
     return c.json(
       mapPage(
         await pageOfRecords(c.var.user, ConnectorRecord, connectorsOf(agent), c.req.valid('query')),
-        view,
+        (connector) => view(connector, words),
       ),
       200,
     );

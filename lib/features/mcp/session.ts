@@ -5,11 +5,10 @@ import type {
 } from '@modelcontextprotocol/client';
 import manifest from '../../../package.json' with { type: 'json' };
 import { SECOND, unlessAborted, withDeadline } from '../../platform/clock.ts';
-import { Fault } from '../../platform/fault.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { Access } from './access.ts';
 import type { Connector } from './connector.ts';
-import { failureOf, statusOf } from './failure.ts';
+import { failureOf, SignInNeeded, statusOf } from './failure.ts';
 import { guardedFetch } from './guarded-fetch.ts';
 
 const CONNECT_MS = 10 * SECOND;
@@ -82,7 +81,7 @@ export class Session {
     this.#access ??= await Access.open(this.#user, this.#connector);
     const { auth, id } = this.#connector;
     if (auth === 'oauth' && !this.#access.secrets.tokens)
-      throw new Fault('connector_failed', `The user has yet to sign in to the connector "${id}".`);
+      throw new SignInNeeded(`The user has yet to sign in to the connector "${id}".`);
     return this.#access;
   }
 

@@ -14,6 +14,7 @@ import {
   ToolsRecord,
   toolsKey,
 } from './connector.ts';
+import { type Health, healthAfter } from './health.ts';
 import { listTools } from './listing.ts';
 import { withSession } from './session.ts';
 
@@ -31,7 +32,7 @@ export async function refresh(
   const found = await withSession(user, connector, { signal, ms: SETUP_MS }, listTools).catch(
     (error: unknown) => (isFault(error, 'connector_failed') ? error : Promise.reject(error)),
   );
-  return changeTools(user, agent, id, found instanceof Fault ? found.message : null, (known) =>
+  return changeTools(user, agent, id, healthAfter(found instanceof Fault ? found : undefined), (known) =>
     found instanceof Fault ? known : withMarks(found, known),
   );
 }
@@ -50,7 +51,7 @@ export function markTools(
   id: string,
   marks: Record<string, Mark | null>,
 ): Promise<Connector> {
-  return changeTools(user, agent, id, undefined, (tools) => {
+  return changeTools(user, agent, id, {}, (tools) => {
     const unknown = Object.keys(marks).find((name) => !tools.some((tool) => tool.name === name));
     if (unknown !== undefined)
       throw new Fault('invalid_request', `tools: the connector has no tool "${unknown}".`);
@@ -64,7 +65,7 @@ function changeTools(
   user: UserScope,
   agent: string,
   id: string,
-  problem: string | null | undefined,
+  health: Partial<Health>,
   change: (tools: RemoteTool[]) => RemoteTool[],
 ): Promise<Connector> {
   return untilUncontended(async () => {
@@ -72,7 +73,7 @@ function changeTools(
     const tools = change((await user.records.get(ToolsRecord, toolsKey(agent, id)))?.value ?? []);
     // A long list is parsed above and written out below, so other work gets a turn in between.
     await setImmediate();
-    const connector = problem === undefined ? stored.value : { ...stored.value, problem };
+    const connector = { ...stored.value, ...health };
     const writes = [
       put(ConnectorRecord, stored.key, connector, { expect: unchanged(stored) }),
       put(ToolsRecord, toolsKey(agent, id), tools),

@@ -71,11 +71,12 @@ function viewWait(card: Card, wait: Wait, { ledger, words }: Viewer): z.infer<ty
   });
 }
 
-function inertFace(face: Change['set'], card: Card): Change['set'] {
+function inertFace(face: Change['set'], card: Card, words: Words): Change['set'] {
+  const shown = (field: TextField, text: string) => words.marked(shownText(card, field, text));
   const texts = (['title', 'goal', 'progress', 'nextStep', 'result'] as const).flatMap((field) =>
-    typeof face[field] === 'string' ? [[field, shownText(card, field, face[field])]] : [],
+    typeof face[field] === 'string' ? [[field, shown(field, face[field])]] : [],
   );
-  const error = face.error && { ...face.error, message: shownText(card, 'error', face.error.message) };
+  const error = face.error && { ...face.error, message: shown('error', face.error.message) };
   return { ...Object.fromEntries(texts), ...(error && { error }) };
 }
 
@@ -83,7 +84,7 @@ function inertFace(face: Change['set'], card: Card): Change['set'] {
 export function viewTask(card: Card, viewer: Viewer): TaskView {
   return TaskView.parse({
     ...card,
-    ...inertFace(card, card),
+    ...inertFace(card, card, viewer.words),
     agent: card.origin.replyTo.agent,
     runId: card.work?.runId ?? null,
     activitySummary:
@@ -106,7 +107,7 @@ export function viewChange(
   const card = { ...current, untrustedFields: current.trust === 'trusted' ? [] : TextField.options };
   const set = {
     ...same,
-    ...inertFace(same, card),
+    ...inertFace(same, card, viewer.words),
     dueAt: dueAt === undefined ? undefined : isoOrNull(dueAt),
     blockedBy: blockedBy?.map((wait) => viewWait(card, wait, viewer)),
   };

@@ -1,12 +1,15 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { requireAgent } from '../../core/accounts/agents.ts';
+import { wordsFor } from '../../core/accounts/profile.ts';
+import { NO_CAPTION } from '../../core/attachments/attach.ts';
 import type { Api } from '../../core/feature.ts';
-import { wordsOf } from '../../core/messages/message.ts';
+import { filesOf, wordsOf } from '../../core/messages/message.ts';
 import { resetSession } from '../../core/runs/accept.ts';
 import { HistoryMessage, HistoryRecord } from '../../core/runs/history.ts';
 import { keys } from '../../core/runs/keys.ts';
 import { assertSession, SessionId, SessionRecord } from '../../core/runs/sessions.ts';
 import { iso } from '../../platform/clock.ts';
+import type { Words } from '../../text/words.ts';
 import { AgentParams, Instant, json, problems } from '../api.ts';
 import { AttachmentsView, viewAttachments } from '../attachment-view.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
@@ -17,6 +20,10 @@ const MessageView = z
   .object({
     role: HistoryMessage.shape.author,
     text: z.string(),
+    filesOnly: z
+      .literal(true)
+      .optional()
+      .describe('The user sent files with no text, and `text` only says so'),
     attachments: AttachmentsView,
     ...HistoryMessage.pick({ unasked: true, kind: true, runId: true, trust: true }).shape,
     createdAt: Instant,
@@ -53,6 +60,18 @@ const reset = createRoute({
   },
 });
 
+function viewMessage(message: HistoryMessage, words: Words): z.infer<typeof MessageView> {
+  const text = wordsOf(message);
+  const filesOnly = text === NO_CAPTION && filesOf(message).length > 0;
+  return MessageView.parse({
+    ...message,
+    ...(filesOnly ? { text: words.say('message.no_text'), filesOnly } : { text: words.marked(text) }),
+    attachments: viewAttachments(message),
+    role: message.author,
+    createdAt: iso(message.createdAt),
+  });
+}
+
 export function sessionRoutes(api: Api): void {
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
@@ -78,16 +97,9 @@ export function sessionRoutes(api: Api): void {
       reverse: order === 'desc',
     });
     const items = page.items.filter(({ automatic }) => !automatic);
+    const words = await wordsFor(c.var.user);
     return c.json(
-      mapPage({ ...page, items }, (message) =>
-        MessageView.parse({
-          ...message,
-          text: wordsOf(message),
-          attachments: viewAttachments(message),
-          role: message.author,
-          createdAt: iso(message.createdAt),
-        }),
-      ),
+      mapPage({ ...page, items }, (message) => viewMessage(message, words)),
       200,
     );
   });
