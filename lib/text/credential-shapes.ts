@@ -25,7 +25,8 @@ function token(pattern: RegExp, known: Partial<Shape> = {}): Shape {
   return { pattern: new RegExp(source, 'g'), accepts: isVaried, ...known };
 }
 
-const GAP = String.raw`(?:\s|\\[nr]){1,40}`;
+/** What may come between the lines of a key, in plain text, in a block quote or in JSON. */
+const GAP = String.raw`(?:[\s>]|\\[nr]){1,40}`;
 const BASE64 = '[A-Za-z0-9+/=]';
 const KIND = '[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----';
 
@@ -65,14 +66,23 @@ export const STANDING_ALONE: Shape[] = [
 ];
 
 /** A plain word, a variable's name, an expression in code, or what a service's program holds in place of its secret. */
-const PLACEHOLDER =
-  /^(?:[A-Za-z][a-z]{0,15}|[A-Z_-]+|[a-z]+(?:_[a-z]+)+|[A-Za-z_]+(?:\.[A-Za-z_]+)+|wakeful_secret_\w+)$/;
+const PLACEHOLDER = new RegExp(
+  `^(?:${[
+    '[A-Za-z][a-z]{0,15}|[A-Z_-]+',
+    String.raw`[A-Z]+\d?(?:_[A-Z]+\d?)+|[a-z]+\d?(?:_[a-z]+\d?)+`,
+    String.raw`[A-Za-z_]+(?:\d[A-Za-z_]*)?(?:\.[A-Za-z_]+(?:\d[A-Za-z_]*)?)+`,
+    String.raw`wakeful_secret_\w+`,
+  ].join('|')})$`,
+);
 
 const isGiven = (value: string) => isVaried(value) && !PLACEHOLDER.test(value);
 const isRandom = (value: string) => isGiven(value) && /\d/.test(value) && /[A-Za-z]/.test(value);
 const isPassword = (value: string) => !/^(?:[$<{[*%]|pass(?:word)?$|wakeful_secret_)/i.test(value);
 
 const IS = String.raw`\\?["'*]{0,2}[ \t]{0,4}[:=：]\*{0,2}[ \t]{0,4}\\?["'\x60]?`;
+
+/** Chinese has no spaces, so a password ends at its first character or mark, or it would take the sentence with it. */
+const UNSPACED = String.raw`\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef`;
 
 /** A full stop after a value ends the sentence. */
 const value = (least: number) => String.raw`(?<value>[\w+/~][\w.~+/=:|-]{${least - 2},8000}[\w+/=~-])`;
@@ -99,9 +109,12 @@ export const AFTER_NAMES: Shape[] = [
     neverSent: true,
   },
   named(`(?<!PAGE|NEXT)_(?:TOKEN|SECRET)=["']?${value(16)}`, isRandom, 'g'),
-  { ...named(String.raw`PASSWORD=["']?(?<value>[^\s"'\\]{6,200})`, isPassword, 'g'), neverSent: true },
   {
-    ...named(String.raw`://[^\s/:@?#"]{0,100}:(?<value>[^\s/?#"]{1,200})(?=@[\w[])`, isPassword),
+    ...named(String.raw`PASSWORD=["']?(?<value>[^${UNSPACED}\s"'\\]{6,200})`, isPassword, 'g'),
+    neverSent: true,
+  },
+  {
+    ...named(String.raw`://[\w.~%+$-]{0,100}:(?<value>[^\s/?#"${UNSPACED}]{1,200})(?=@[\w[])`, isPassword),
     neverSent: true,
   },
 ];

@@ -37,6 +37,7 @@ test.each([
   ['https://api.telegram.org/bot§/getMe', `123456789:AA${filler(33)}`],
   ['It is §.', `eyJ${filler(20)}.eyJ${filler(40)}.${filler(43)}`],
   ['{"private_key": "§\\n"}', block('\\n')],
+  ['DB_PASSWORD=§，然后帮我订明天的机票', 'hunter2!'],
   ['Here: § Thanks', block(' ')],
   ['Cut off: § and so on', `-----BEGIN PRIVATE KEY----- ${filler(64)}`],
 ])('a credential is left out of %s', (around, value) => {
@@ -56,6 +57,11 @@ test.each([
   `ghp_${'x'.repeat(36)} and sk-learn and task-${filler(40)}`,
   `https://example.com:8080/a:b@c?page_token=${OPAQUE} https://example.com:8080?to=tom@example.com`,
   'postgres://user:password@host and https://sam:$PASSWORD@host and git@github.com:sam/notes.git',
+  '把https://example.com发给他，邮箱:tom@home.example，再打开http://localhost:3000，抄送ann@home.example',
+  'See https://example.com,mail:tom@home.example',
+  'access_token = oauth2Client.credentials.access_token; apiKey: process.env.WEATHER_API_KEY_V2',
+  'api_key=OAUTH2_WEATHER_API_KEY and auth_token = saved_oauth2_access_token',
+  'The Wi-Fi password: sunflower-42-Harbour. 无线密码是 a1B2c3D4e5F6g7H8',
   'A key file starts with -----BEGIN PRIVATE KEY----- and goes on in base64.',
   `-----BEGIN PUBLIC KEY-----\n${filler(64)}\n-----END PUBLIC KEY-----`,
   `https://files.example.com/a.pdf?X-Amz-Credential=AKIA${'ABCD2345'.repeat(2)}%2F2026`,
@@ -96,4 +102,10 @@ test.each([
   const text = piece.repeat(1_000_000 / piece.length);
 
   expect(withoutCredentials(`${text} X-API-Key: ${OPAQUE}`) === `${text} X-API-Key: ${KEY_MARK}`).toBe(true);
+});
+
+test('a private key is left out of a block quote', () => {
+  expect(withoutCredentials(`> ${block('\n> ')}\n\nWhat is this?`)).toBe(
+    `> ${KEY_MARK}\n\n\n\n\n\nWhat is this?`,
+  );
 });
