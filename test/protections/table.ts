@@ -7,6 +7,7 @@ import { PERMISSIONS } from './permissions.ts';
 import { READER } from './reader.ts';
 import { REMEMBERING } from './remembering.ts';
 import { SCHEDULES } from './schedules.ts';
+import { SEAMS } from './seams.ts';
 import { TASKS } from './tasks.ts';
 import { WORK } from './work.ts';
 
@@ -21,5 +22,6 @@ export const MUTATIONS = [
   ...REMEMBERING,
   ...TASKS,
   ...APPROVALS,
+  ...SEAMS,
   ...WORK,
 ];

@@ -23,12 +23,19 @@ export function changedLines(change: FileChange): string[] {
 
 /** Identifies what a call would do. The fingerprint stays the same when someone else changes another part of a file. */
 export function fingerprintOf(needs: Need[]): string {
-  const parts = needs.map(({ act, change }) => [
+  const parts = needs.map(({ act, change, subject }) => [
     act,
     change?.path,
     change && act !== 'delete' ? changedLines(change) : [],
+    ...(subject === undefined ? [] : [subject]),
   ]);
   return derivedId(JSON.stringify(parts));
+}
+
+/** Whether these are the needs that an approval was asked for. One from an earlier release names no subject. */
+export function haveFingerprint(needs: Need[], fingerprint: string | undefined): boolean {
+  const unnamed = needs.map((need) => ({ ...need, subject: undefined }));
+  return [needs, unnamed].some((some) => fingerprintOf(some) === fingerprint);
 }
 
 /** A unified diff, for the owner. Null for a call that changes no file. */

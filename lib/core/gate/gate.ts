@@ -7,7 +7,7 @@ import { fetchableUrls } from '../runs/known-urls.ts';
 import { type CheckedCall, type Gate, type Need, refusal, type ToolContext } from '../runs/tool.ts';
 import { putAction } from './audit.ts';
 import { type Coverage, coverageOf, NOT_COVERED } from './coverage.ts';
-import { fingerprintOf } from './diffs.ts';
+import { haveFingerprint } from './diffs.ts';
 import { type Hold, holdForOwner } from './holding.ts';
 import { type Cause, decideNeed, type NeedDecision } from './policy.ts';
 import { precedentFor } from './precedents.ts';
@@ -140,7 +140,7 @@ async function decideNeeds(
 
 async function underApproval(needs: Need[], context: ToolContext): Promise<CallDecision> {
   const same =
-    needs.length === 0 || (await approvalBehind(context))?.value.fingerprint === fingerprintOf(needs);
+    needs.length === 0 || haveFingerprint(needs, (await approvalBehind(context))?.value.fingerprint);
   return same
     ? APPROVED
     : {

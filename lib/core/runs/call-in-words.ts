@@ -32,6 +32,11 @@ export function onOneLine(text: string, maxChars: number): string {
   return clipped(flat(text), maxChars);
 }
 
+/** The line that must end a summary if `onOneLine` has cut any of these texts, since the rest is approved too. */
+export function lineIfCut(texts: string[], maxChars: number, words: Words): string[] {
+  return texts.some((text) => onOneLine(text, maxChars) !== flat(text)) ? [words.say('call.cut')] : [];
+}
+
 /** A name from a program, such as `send_mail` or `sendMail`, as plain words with no punctuation. */
 export function spaced(name: string): string {
   const parts = name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ').match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];

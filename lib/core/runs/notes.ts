@@ -47,6 +47,9 @@ export const notes = {
       : '',
   pictureGone: '[Its picture is no longer shown.]',
 
+  /** Parts a background run's job from what has happened since, which may be private. No reader is given that. */
+  news: 'News:',
+
   steering: 'The user sent this while you were working.',
   summary: (text: string) => `A summary of the earlier conversation:\n${text}`,
   unsummarised: 'There is no summary of the part that followed. In it, the user wrote:',

@@ -96,6 +96,8 @@ export interface Need {
   url?: string;
   /** The file change that this call would make. */
   change?: FileChange;
+  /** The record that the call's input names, since a name may pass to another. An approval covers only this one. */
+  subject?: string;
   /** The call itself has read untrusted text, though the model had not. */
   tainted?: boolean;
   /** The call that is really made, where this one only passes it on. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { lineChanges } from '../../core/gate/diffs.ts';
 import { isObeyed } from '../../core/gate/file-needs.ts';
-import { onOneLine } from '../../core/runs/call-in-words.ts';
+import { lineIfCut, onOneLine } from '../../core/runs/call-in-words.ts';
 import type { CallInWords, Need, ToolContext } from '../../core/runs/tool.ts';
 import { trustOfLines } from '../../core/workspace/labels.ts';
 import { standardName } from '../../core/workspace/prompt-files.ts';
@@ -84,7 +84,10 @@ function describe(change: FileChange, what: string, words: Words): string[] {
   const [added, removed] = [lines.filter(hasWords), changed.removed.filter(hasWords)];
   const [first] = added;
   if (!isNew && first !== undefined && added.length === 1 && removed.length === 0)
-    return [words.say('file.add_line', { what, line: lineInWords(first) })];
+    return [
+      words.say('file.add_line', { what, line: lineInWords(first) }),
+      ...lineIfCut(added, LINE_CHARS, words),
+    ];
 
   const shown = (lines: string[], key: 'file.added' | 'file.removed') =>
     lines.slice(0, MAX_LINES_SHOWN).map((line) => words.say(key, { line: lineInWords(line) }));
@@ -96,6 +99,7 @@ function describe(change: FileChange, what: string, words: Words): string[] {
     words.say(isNew ? 'file.create' : 'file.change', { what }),
     ...details,
     ...(count > 0 ? [words.say('file.more_lines', { count })] : []),
+    ...lineIfCut(added.slice(0, MAX_LINES_SHOWN), LINE_CHARS, words),
   ];
 }
 

@@ -41,6 +41,8 @@ export async function needToAllow(input: CronInput, { tool }: Allow, context: To
   return {
     capability: 'schedules',
     act: 'instruct',
+    // The permission is for the text that the owner is shown.
+    subject: before && digestOf({ ...before, text: input.message || before.text }),
     ownerOnly: true,
     whyAsk: words.say('offer.scheduleWarning'),
     whyHeld: 'Only the owner can give a standing permission. Their one approval covers the whole call.',

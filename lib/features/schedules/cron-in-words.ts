@@ -1,5 +1,5 @@
 import { readProfile } from '../../core/accounts/profile.ts';
-import { onOneLine } from '../../core/runs/call-in-words.ts';
+import { lineIfCut, onOneLine } from '../../core/runs/call-in-words.ts';
 import type { CallInWords, ToolContext } from '../../core/runs/tool.ts';
 import type { Words } from '../../text/words.ts';
 import { allowInWords } from './allowing.ts';
@@ -66,6 +66,5 @@ function changeLines(before: Schedule, fields: ScheduleFields, audience: Audienc
 
 function textLines({ kind, text }: Pick<Schedule, 'kind' | 'text'>, words: Words): string[] {
   const shown = onOneLine(text, TEXT_CHARS);
-  const isCut = shown !== onOneLine(text, Number.POSITIVE_INFINITY);
-  return [words.say('schedule.text', { kind, text: shown }), ...(isCut ? [words.say('call.cut')] : [])];
+  return [words.say('schedule.text', { kind, text: shown }), ...lineIfCut([text], TEXT_CHARS, words)];
 }

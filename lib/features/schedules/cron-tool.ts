@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Profile, readProfile } from '../../core/accounts/profile.ts';
+import { approvalBehind } from '../../core/questions/approvals.ts';
 import { eventType } from '../../core/runs/events.ts';
 import type { Journal } from '../../core/runs/journal.ts';
 import { shownUrls } from '../../core/runs/known-urls.ts';
@@ -43,7 +44,8 @@ export const cronTool = defineTool({
     // A reminder that outside text made may also be changed by outside text. Any other schedule is the owner's.
     const { value: schedule } = await requireSchedule(user, origin.replyTo.agent, id ?? name ?? '');
     const own = schedule.kind === 'reminder' && labelsOf(schedule).text === 'untrusted' && !message;
-    return [{ capability: 'schedules', act: own ? 'note' : action === 'remove' ? 'delete' : 'instruct' }];
+    const act = own ? 'note' : action === 'remove' ? 'delete' : 'instruct';
+    return [{ capability: 'schedules', act, subject: schedule.id }];
   },
   inWords: cronInWords,
   async run(input, context) {
@@ -67,15 +69,12 @@ export const cronTool = defineTool({
   },
 });
 
-async function draft(
-  input: CronInput,
-  { user, origin, operation, runId, trust: own, kind, approved, journal }: ToolContext,
-  { timezone }: Profile,
-): Promise<Draft> {
+async function draft(input: CronInput, context: ToolContext, { timezone }: Profile): Promise<Draft> {
+  const { user, origin, operation, runId, trust: own, kind, approved, journal } = context;
   // An instruction that the owner has read and approved is theirs.
   const trust = approved && (input.action !== 'add' || input.message) ? 'trusted' : own;
   const { agent } = origin.replyTo;
-  const fields = fieldsOf(input, user.clock.now(), timezone);
+  const fields = fieldsOf(input, await askedAt(context), timezone);
   const links = trust === 'trusted' ? undefined : shownLinks(fields.reminder ?? '', journal);
 
   // A background run may not schedule runs unapproved, or it could keep itself going for ever, with a new spending cap
@@ -105,6 +104,12 @@ async function draft(
   return input.action === 'run'
     ? draftRunNow(user, stored)
     : draftChange(user, stored, fields, { trust, links });
+}
+
+/** "In an hour" counts from when the call was first made, because its approval showed that time. */
+async function askedAt(context: ToolContext): Promise<number> {
+  const approval = context.approved ? await approvalBehind(context) : undefined;
+  return approval?.value.createdAt ?? context.user.clock.now();
 }
 
 function shownLinks(text: string, journal: Journal): string[] {

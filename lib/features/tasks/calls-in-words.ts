@@ -1,6 +1,6 @@
 import { parseTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
-import { onOneLine } from '../../core/runs/call-in-words.ts';
+import { lineIfCut, onOneLine } from '../../core/runs/call-in-words.ts';
 import type { CallInWords, ToolContext } from '../../core/runs/tool.ts';
 import { leastTrusted } from '../../core/workspace/labels.ts';
 import { isFault } from '../../platform/fault.ts';
@@ -57,6 +57,11 @@ export async function taskInWords(input: TaskInput, context: ToolContext): Promi
     ...(await dueLine(input.dueAt, context)),
     ...texts,
     ...criteriaLines(input, words),
+    ...lineIfCut(
+      [...TEXTS.map((field) => input[field] ?? ''), words.list(input.criteria ?? [])],
+      VALUE_CHARS,
+      words,
+    ),
   ];
   return described(lines, card, waits);
 }
@@ -75,6 +80,7 @@ export async function spawnInWords(input: SpawnInput, context: ToolContext): Pro
       ? []
       : [words.say('task.call_field', { field: 'goal', value: flat(input.task) })]),
     ...criteriaLines(input, words),
+    ...lineIfCut([input.task, words.list(input.criteria ?? [])], VALUE_CHARS, words),
   ];
   const after = input.after?.length ? input.after.map((task) => ({ task })) : undefined;
   return described(lines, card, await waitLines(ledger, after, words));

@@ -57,9 +57,8 @@ export const taskTool = defineTool({
     const steers =
       (card.assignee !== null && card.trust === 'trusted') ||
       (input.status === 'cancelled' && labelOf(card, 'title') === 'trusted');
-    return [
-      { capability: 'tasks', act: steers && !own && card.createdBy !== context.runId ? 'instruct' : 'note' },
-    ];
+    const act = steers && !own && card.createdBy !== context.runId ? 'instruct' : 'note';
+    return [{ capability: 'tasks', act, subject: card.id }];
   },
   inWords: taskInWords,
   async run(input, context) {

@@ -8,6 +8,7 @@ import type { EndContext } from '../../core/runs/contexts.ts';
 import { defineJob, putJob, quickJobType } from '../../core/runs/job.ts';
 import { keys } from '../../core/runs/keys.ts';
 import { type RunKind, WAKE } from '../../core/runs/kinds.ts';
+import { notes } from '../../core/runs/notes.ts';
 import { RunOrigin } from '../../core/runs/origin.ts';
 import { spoilsEpoch } from '../../core/runs/reply-decision.ts';
 import { hasEnded, RunRecord } from '../../core/runs/run.ts';
@@ -54,7 +55,7 @@ const wakeKey = ({ agent, session }: Pick<Wake, 'agent' | 'session'>) =>
 /** The writes that wake the agent for cards that have the label and the conversation of the first. */
 export function wakeFor({ user, agent }: Ledger, { origin, trust }: Card, cards: Card[]): Write[] {
   const descriptions = cards.map(({ id, title, goal, news }) =>
-    [`Task ${id}: ${title}`, shortened(goal, 2000), ...news].filter(Boolean).join('\n'),
+    [`Task ${id}: ${title}`, shortened(goal, 2000), notes.news, ...news].filter(Boolean).join('\n'),
   );
   const text = [readyText.trim(), ...descriptions].join('\n\n');
   const { session, runId, writes } = wakeAgent(user, { agent, text, trust, ...origin }, READY);

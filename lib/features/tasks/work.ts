@@ -2,6 +2,7 @@ import { openApprovals } from '../../core/questions/approvals.ts';
 import { startRun } from '../../core/runs/background.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import { backgroundSession, idIn } from '../../core/runs/kinds.ts';
+import { notes } from '../../core/runs/notes.ts';
 import type { Outcome, RunError } from '../../core/runs/run.ts';
 import type { Trust } from '../../core/workspace/labels.ts';
 import { DAY } from '../../platform/clock.ts';
@@ -41,6 +42,7 @@ export async function startWork(ledger: Ledger, card: Card): Promise<void> {
     goal.startsWith(title.replace(/…$/, '')) ? goal : `${title}\n${goal}`.trim(),
     criteria.length > 0 &&
       `A reviewer will judge your result by these criteria:\n${criteria.map((one) => `- ${one}`).join('\n')}`,
+    news.length > 0 && notes.news,
     ...news,
   ]
     .filter(Boolean)

@@ -1,3 +1,4 @@
+import { notes } from '../../core/runs/notes.ts';
 import { withoutQuotes } from '../../core/runs/owners-words.ts';
 import type { ToolContext } from '../../core/runs/tool.ts';
 import { entriesOfTurn } from '../../core/runs/transcript.ts';
@@ -24,13 +25,15 @@ export interface Brief {
  * the unlabelled messages of this turn and the latest pages fetched. Returns undefined if there are neither.
  * Keys of known shapes are left out of either brief.
  */
-export function briefFor(written: string, { trust, journal, runId }: ToolContext): Brief | undefined {
+export function briefFor(written: string, { trust, journal, runId, kind }: ToolContext): Brief | undefined {
   if (trust === 'trusted') {
     const question = withoutCredentials(written);
     return { text: question, question };
   }
 
-  const typed = ownWordsIn(entriesOfTurn(journal, runId)).map(withoutQuotes);
+  const typed = ownWordsIn(entriesOfTurn(journal, runId)).map((text) =>
+    withoutQuotes(kind.background ? beforeNews(text) : text),
+  );
   const question = shortened(withoutCredentials(typed.join('\n\n').trim()), MAX_QUESTION_CHARS);
   const fetched = pagesFitForReader(journal).flatMap(({ urls }) => urls);
   // Sorting them keeps the order in which the model fetched them from saying anything.
@@ -47,3 +50,6 @@ export function briefFor(written: string, { trust, journal, runId }: ToolContext
   );
   return { text, question };
 }
+
+/** A task's news holds the owner's answers and the results of other work, none of which was written for the web. */
+const beforeNews = (text: string) => text.split(`\n${notes.news}\n`, 1).join('');

@@ -55,6 +55,8 @@ export async function endEpoch(user: UserScope, ref: SessionRef): Promise<void> 
         ...turn,
         outcome: failedWith(wordsIn(turn.locale).notice('interrupted')),
         files: undefined,
+        // A notice's parameters may quote the text, and the run takes its notices only after it has been scrubbed.
+        notices: turn.notices.filter(({ params = {} }) => Object.keys(params).length === 0),
       },
     };
     // A new version of the head fences out whoever holds the lease.

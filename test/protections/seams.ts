@@ -1,0 +1,22 @@
+import type { Mutation } from './mutation.ts';
+
+const INJECTION = 'test/core/gate/injection-seams.test.ts';
+
+export const SEAMS: Mutation[] = [
+  {
+    failure: "A reader is told the owner's answer to a task's question",
+    file: 'lib/features/web/brief.ts',
+    text: 'kind.background ? beforeNews(text) : text',
+    replacement: 'text',
+    testFile: INJECTION,
+    testName: 'is told its task',
+  },
+  {
+    failure: 'An approval passes to another card of the same name',
+    file: 'lib/core/gate/diffs.ts',
+    text: '...(subject === undefined ? [] : [subject]),',
+    replacement: '',
+    testFile: INJECTION,
+    testName: 'does not pass to another card',
+  },
+];
