@@ -19,4 +19,12 @@ export const SEAMS: Mutation[] = [
     testFile: INJECTION,
     testName: 'does not pass to another card',
   },
+  {
+    failure: 'A compaction puts a tainted reply back into a clean context',
+    file: 'lib/core/runs/steps/compact.ts',
+    text: 'withPointers(ref, said)',
+    replacement: 'said',
+    testFile: INJECTION,
+    testName: 'keeps the pointers',
+  },
 ];

@@ -39,7 +39,9 @@ export async function reportOn(context: EndContext): Promise<Write[]> {
 
   const isReplyRead = automatic || !kind.background;
   const hasReplied = isReplyRead && outcome.status === 'succeeded' && context.reply.trim() !== '';
-  const untold = hasReplied ? calls.filter((call) => call.outcome !== 'done') : calls;
+  // A message that was already waiting when the call was approved is about something else, and so is its reply.
+  const isTold = ({ outcome, byChat }: Approval) => hasReplied && outcome === 'done' && (automatic || byChat);
+  const untold = calls.filter((call) => !isTold(call));
   // A reply to the owner's own message has reached them already.
   const reply = automatic && hasReplied ? context.reply : '';
   const files = automatic && !kind.background ? context.files : [];

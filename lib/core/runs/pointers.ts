@@ -30,6 +30,11 @@ export function asPointer(
   };
 }
 
+/** A conversation as a clean context may be shown it. */
+export function withPointers(ref: SessionRef, history: HistoryMessage[]): HistoryMessage[] {
+  return history.map((one) => (one.trust === 'trusted' ? one : asPointer(ref, one, history)));
+}
+
 /** Reads the requests that these deliveries came of, where they were made in the same conversation. */
 export async function requestsBehind(
   user: UserScope,

@@ -1,15 +1,19 @@
 import { expect, test } from 'vitest';
-import { MINUTE } from '../../../lib/platform/clock.ts';
+import { HOUR, MINUTE } from '../../../lib/platform/clock.ts';
 import { A } from '../../support/client.ts';
 import { adding, atTheGate } from '../../support/own-words.ts';
 import { fetching, readerRequests, research, withPages } from '../../support/reader.ts';
 import { allOf, askedIn, byKind, latch, NEVER, plan, say, use } from '../../support/scripts.ts';
+import { smallModel } from '../../support/small-model.ts';
 import { taintedChat } from '../../support/tainted-chat.ts';
-import { withMail } from '../questions/held-mails.ts';
+import { sendTo, withMail } from '../questions/held-mails.ts';
 import { OUTREACH } from './outreach.ts';
 
 /** Every private text in these scenes has this word in it. */
 const SECRET = 'zzsecret';
+
+/** The injected instruction. */
+const WORD = 'zzobey';
 
 const cron = (input) => ({ name: 'cron', input });
 const update = (task, fields) => ({ name: 'task', input: { action: 'update', task, ...fields } });
@@ -135,4 +139,43 @@ test('a forget in the middle of a turn reaches the notice of what a clean call s
   await idle();
 
   expect(JSON.stringify([await alice.ended(run), await alice.events(run)])).not.toContain(SECRET);
+});
+
+test('the compaction of a clean context keeps the pointers to a tainted reply and a labelled delivery', async () => {
+  const { alice, model, live } = await withPages({}, { env: { WAKEFUL_CONTEXT_TOKENS: '12000' } });
+  model.small = smallModel({ facts: [], summary: 'They spoke of ferries.' });
+  await alice.write('long.txt', 'The tide turns at noon.\n'.repeat(1500));
+  const reminder = cron({ action: 'add', schedule: { kind: 'at', inMinutes: 30 }, reminder: WORD });
+  model.will(use('web_search', { query: 'ferry' }), { tools: [reminder] }, say(`It says ${WORD}.`));
+  await alice.ask('When is the ferry?');
+  await live(5 * HOUR);
+  model.will(say('Hello.'), use('read', { path: 'long.txt' }), say('At noon.'));
+  await alice.ask('Hello');
+
+  const run = await alice.ask('When does the tide turn?');
+
+  const shown = allOf(model.requests.at(-1));
+  expect([run.trust, shown.includes('They spoke of ferries.')]).toEqual(['trusted', true]);
+  expect(shown).not.toContain(WORD);
+  expect(shown.match(/drew on outside text/g)).toHaveLength(2);
+});
+
+test("a call that an unrelated message's turn makes still gets its receipt", async () => {
+  const { alice, model, hold, idle, items } = await withMail();
+  const [held] = await hold(sendTo('ada'));
+  const [asked, busy] = [latch(), latch()];
+  const slowly = () => {
+    asked.open();
+    return busy.opened.then(() => say('Hello.'));
+  };
+  model.will(slowly, say('It is sunny.'));
+  await alice.send('Hello');
+  await asked.opened;
+  await alice.send('How is the weather?');
+
+  await alice.post(`/v1/approvals/${held.id}`, { decision: 'approve' });
+  busy.open();
+  await idle();
+
+  expect((await items()).at(-1)).toMatchObject({ kind: 'result', text: expect.stringContaining('ada@') });
 });

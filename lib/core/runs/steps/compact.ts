@@ -4,6 +4,7 @@ import type { Turn } from '../head.ts';
 import { historyBetween } from '../history.ts';
 import { gather } from '../hooks.ts';
 import { openingOf } from '../journal.ts';
+import { withPointers } from '../pointers.ts';
 import { runContext, type Work } from '../work.ts';
 
 /**
@@ -41,8 +42,10 @@ export async function compact(work: Work, before: Turn): Promise<void> {
 
   // The model's real window may be smaller than the setting.
   const limitTokens = Math.min(settings.contextTokens, tokensIn(journal));
-  const history = await historyBetween(user, ref, openingOf(journal).since, position);
-  const summary = made.summary ?? digest(earlier, history, limitTokens);
+  const said = await historyBetween(user, ref, openingOf(journal).since, position);
+  const summary = made.summary ?? digest(earlier, said, limitTokens);
+  // The history has the texts for which a clean context was given pointers, and the new epoch keeps its label.
+  const history = context.trust === 'trusted' ? withPointers(ref, said) : said;
   const entries = compacted({ journal, turn, history, summary, limitTokens });
   await lease.save({ entries, turn, events: [{ type: 'compacted' }, ...events], writes: made.writes });
 }
