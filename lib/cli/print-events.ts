@@ -57,6 +57,7 @@ export async function printEvents(events: AsyncIterable<RunEvent>): Promise<Run 
         break;
       case 'notice':
         remark(event.message);
+        if (event.code === 'approval_needed') remark('to decide it in a terminal: wakeful approvals');
         break;
       case 'done': {
         const { reply, status, error } = event.run;

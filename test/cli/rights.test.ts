@@ -64,12 +64,13 @@ test('the calls of a turn are listed in words, and decided together', async () =
   const run = async (...args) => (await wakeful(args, env).ended).stdout;
   await me.patch('/v1/agents/main/trust', { levels: { files: 'confirm' } });
   model.will({ tools: ['a.md', 'b.md'].map((path) => ({ name: 'write', input: { path, content: 'x' } })) });
-  await me.ask('Make two notes');
+  const chat = await wakeful(['chat', 'Make two notes'], env).ended;
   const [{ groupId, summary }] = await me.approvals();
 
   const listing = await run('approvals');
   const decided = await run('approvals', 'approve', '--group', groupId);
 
+  expect(chat.stderr).toContain('[to decide it in a terminal: wakeful approvals]');
   expect(listing).toContain(`wakeful approvals approve --group ${groupId}`);
   expect(listing).toContain(summary);
   expect(decided).toMatch(/^approved: .*a\.md.*\napproved: .*b\.md.*\n$/);

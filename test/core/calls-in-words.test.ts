@@ -26,9 +26,9 @@ test.each([
   [
     'zh-Hans',
     [
-      '删除提醒“Pick-up”，每周一至周五15:00',
-      '修改提醒“Pick-up”，每周一至周五15:00\n新时间：每天16:00\n将会暂停。',
-      '添加定时任务“News”，每周一至周五15:00\n到时我要做的事：Read the news. New time: never',
+      '删除提醒“Pick-up”，每周一至周五 15:00',
+      '修改提醒“Pick-up”，每周一至周五 15:00\n新时间：每天 16:00\n将会暂停。',
+      '添加定时任务“News”，每周一至周五 15:00\n到时我要做的事：Read the news. New time: never',
       '使用 mail 的“send mail”\n收件人：tom@home.example\n正文：Hello to: anna@home.example',
       '保存程序对 2 个文件的修改\n修改“SOUL.md”（我会照这个文件行事）\n新建“a.txt”',
       '允许程序向 HOST 发送数据',

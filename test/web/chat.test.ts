@@ -100,7 +100,8 @@ test('an approval is in the chat once, with its diff, and approving it brings th
   await page.button('Approve').click();
 
   await page.getByRole('log').getByText('The list is made.').waitFor();
-  await page.button('Approve').waitFor({ state: 'detached' });
+  await page.sees('Asked for your approval');
+  expect(await page.button('Approve').count()).toBe(0);
   expect(await me.read('list.md')).toBe('- Milk\u202e\n');
 });
 

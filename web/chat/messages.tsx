@@ -63,9 +63,8 @@ export function Unasked({
   said: Message;
   pending: Approval[];
 }) {
-  // A request is a card with buttons while any of its calls is pending, and plain text afterwards.
-  const asked = kind === 'approval' ? pending.filter((call) => call.runId === runId) : [];
-  if (asked.length > 0) return <Approvals items={asked} />;
+  if (kind === 'approval')
+    return <Request text={text} calls={pending.filter((call) => call.runId === runId)} />;
   return (
     <article class="theirs unasked" aria-label="The agent">
       <small>
@@ -74,6 +73,17 @@ export function Unasked({
       {text && <Markdown text={text} />}
       <Attachments agent={agent} files={attachments} />
     </article>
+  );
+}
+
+/** A card with buttons while any of its calls is pending. After that, its words are folded away. */
+function Request({ text, calls }: { text: string; calls: Approval[] }) {
+  if (calls.length > 0) return <Approvals items={calls} />;
+  return (
+    <details class="activity">
+      <summary>Asked for your approval</summary>
+      <Markdown text={text} />
+    </details>
   );
 }
 

@@ -27,7 +27,8 @@ export function whyAsked({ capability, whyAsk, whyHeld }: Need, cause: Cause, wo
   if (cause === 'owner')
     return { owner: whyAsk ?? words.say('gate.owner'), model: whyHeld ?? 'Only the owner can allow this.' };
   return {
-    owner: whyAsk ?? words.say(`gate.${cause}`),
+    // A group shows each reason once, so calls of different kinds share one.
+    owner: whyAsk ?? words.say(cause === 'fetch' ? 'gate.fetch' : 'gate.outside'),
     model: whyHeld ?? `The conversation holds text from outside, and ${AFTER_OUTSIDE_TEXT[cause]}.`,
   };
 }

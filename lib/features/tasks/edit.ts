@@ -22,6 +22,8 @@ export interface Editor {
   trust: Trust;
   /** The id of the run, if a model is making the change. */
   runId?: string;
+  /** The change is made in a chat, so the owner is there to be asked, even in quiet hours. */
+  inChat?: boolean;
   origin: RunOrigin;
 }
 

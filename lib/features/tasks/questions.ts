@@ -1,5 +1,5 @@
 import { wordsFor } from '../../core/accounts/profile.ts';
-import { post } from '../../core/outbox/outbox.ts';
+import { type OutboxDraft, post } from '../../core/outbox/outbox.ts';
 import { pendingFromNow } from '../../core/questions/question.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import { HOUR } from '../../platform/clock.ts';
@@ -20,7 +20,7 @@ export async function postQuestions(
   ledger: Ledger,
   card: Card,
   questions: Question[],
-  runId?: string,
+  about: Pick<OutboxDraft, 'runId' | 'wanted'> = {},
 ): Promise<void> {
   if (questions.length === 0) return;
   const { user, agent } = ledger;
@@ -30,7 +30,7 @@ export async function postQuestions(
   for (const { question, questionId, session } of questions) {
     const text = words.say(key, { title: card.title, question });
     ledger.also(
-      post(user, { agent, session, kind: 'question', text, trust, taskId: card.id, questionId, runId }),
+      post(user, { agent, session, kind: 'question', text, trust, taskId: card.id, questionId, ...about }),
     );
   }
 }

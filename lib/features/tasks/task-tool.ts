@@ -27,8 +27,8 @@ const CLAIMED = {
 };
 const ONLY_ANSWERED = 'No other field was changed. If one must be, do that in a call of its own.';
 
-export function editorOf({ runId, trust, origin }: ToolContext): Editor {
-  return { by: `run:${runId}`, trust, runId, origin };
+export function editorOf({ runId, trust, origin, kind }: ToolContext): Editor {
+  return { by: `run:${runId}`, trust, runId, origin, inChat: !kind.background };
 }
 
 export const TaskEvent = eventType('task', { taskId: z.string(), status: z.string() });

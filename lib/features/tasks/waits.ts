@@ -39,7 +39,7 @@ export async function setWaits(
   const status = blockedBy.length > 0 ? 'blocked' : card.status === 'blocked' ? 'ready' : card.status;
   const afresh = asked.length > 0 ? { askAgainAt: null, askedAgain: false } : {};
   const waiting = ledger.change(card, { status, blockedBy, ...afresh }, editor.by, written);
-  await postQuestions(ledger, waiting, asked, editor.runId);
+  await postQuestions(ledger, waiting, asked, { runId: editor.runId, wanted: editor.inChat });
   return waiting;
 }
 

@@ -137,9 +137,7 @@ export const en = {
   'gate.owner': 'Only you can allow this.',
   'gate.fetch':
     'I’ve read something from outside and this address isn’t from you, so I’m checking before I open it.',
-  'gate.instruct': 'I’ve read something from outside, so I’m checking before I change how I work.',
-  'gate.send': 'I’ve read something from outside, so I’m checking before I send anything.',
-  'gate.delete': 'I’ve read something from outside, so I’m checking before I delete anything.',
+  'gate.outside': 'I’ve read something from outside, so I’m checking with you first.',
   'gate.program':
     'This program would contact {host} after I read something from outside. Approving covers all that it sends there.',
   'gate.packages':

@@ -10,29 +10,33 @@ const told = (timing, language) =>
 const cron = (expr, tz?) => ({ kind: 'cron', expr, tz });
 
 test.each([
-  [cron('0 15 * * 1-5'), 'weekdays at 15:00', '每周一至周五15:00'],
-  [cron('@daily'), 'every day at 0:00', '每天0:00'],
-  [cron('30 9,18 * * SAT,SUN'), 'weekends at 9:30 and 18:30', '每周六和周日9:30和18:30'],
-  [cron('0 9 * * 7,3'), 'every Wednesday and Sunday at 9:00', '每星期三和星期日9:00'],
-  [cron('0 9 1,22 * *'), 'on the 1st and 22nd of each month at 9:00', '每月1日和22日9:00'],
-  [cron('0 9 L * *'), 'on the last day of each month at 9:00', '每月最后一天9:00'],
-  [cron('0 9 29 2 *'), 'every year on 29 February at 9:00', '每年2月29日9:00'],
-  [cron('*/15 * * * *'), 'every day, every 15 minutes', '每天，每15分钟一次'],
-  [cron('0 9-17 * * 1-5'), 'weekdays, every hour from 9:00 to 17:00', '每周一至周五9:00至17:00，每小时一次'],
-  [cron('0 9 * * *', 'Asia/Tokyo'), 'every day at 9:00 (Japan Standard Time)', '每天9:00（日本标准时间）'],
+  [cron('0 15 * * 1-5'), 'weekdays at 15:00', '每周一至周五 15:00'],
+  [cron('@daily'), 'every day at 0:00', '每天 0:00'],
+  [cron('30 9,18 * * SAT,SUN'), 'weekends at 9:30 and 18:30', '每周六和周日 9:30和18:30'],
+  [cron('0 9 * * 7,3'), 'every Wednesday and Sunday at 9:00', '每星期三和星期日 9:00'],
+  [cron('0 9 1,22 * *'), 'on the 1st and 22nd of each month at 9:00', '每月1日和22日 9:00'],
+  [cron('0 9 L * *'), 'on the last day of each month at 9:00', '每月最后一天 9:00'],
+  [cron('0 9 29 2 *'), 'every year on 29 February at 9:00', '每年2月29日 9:00'],
+  [cron('*/15 * * * *'), 'every day, every 15 minutes', '每天，每 15 分钟一次'],
+  [
+    cron('0 9-17 * * 1-5'),
+    'weekdays, every hour from 9:00 to 17:00',
+    '每周一至周五 9:00 至 17:00，每小时一次',
+  ],
+  [cron('0 9 * * *', 'Asia/Tokyo'), 'every day at 9:00 (Japan Standard Time)', '每天 9:00（日本标准时间）'],
   [{ kind: 'at', at: now + DAY }, 'on Tue 3 Mar, 9:00', '3月3日周二 9:00'],
   [{ kind: 'at', at: now + 365 * DAY }, 'on Tue, 2 Mar 2027, 9:00', '2027年3月2日周二 9:00'],
   [
     { kind: 'every', everyMs: 90 * MINUTE, anchorMs: now },
     'every 90 minutes, next on Mon 2 Mar, 10:30',
-    '每90分钟一次，下一次是3月2日周一 10:30',
+    '每 90 分钟一次，下一次是 3月2日周一 10:30',
   ],
 ])('%j is told in words', (timing, english, chinese) => {
   expect([told(timing, 'en'), told(timing, 'zh')]).toEqual([english, chinese]);
 });
 
 test('Traditional Chinese has its own words and clock', () => {
-  expect(told(cron('0 15 * * 1-5'), 'zh-TW')).toBe('每週一至週五下午3:00');
+  expect(told(cron('0 15 * * 1-5'), 'zh-TW')).toBe('每週一至週五 下午3:00');
 });
 
 test.each([

@@ -112,3 +112,18 @@ test.each([
     { kind: 'question' },
   ]);
 });
+
+test('quiet hours do not hold back a question that came up in a chat', async () => {
+  const { alice, model, idle } = await newWorld();
+  await alice.patch('/v1/me', { quietHours: { start: '00:00', end: '23:59' } });
+  model.will(
+    use('task', { action: 'create', title: 'Hotel', blockedBy: [{ question: 'Which night?' }] }),
+    say('OK'),
+  );
+
+  await alice.ask('Book a hotel');
+  await alice.addTask({ title: 'Dentist', blockedBy: { question: 'Which day?' } });
+  await idle();
+
+  expect(await alice.inbox()).toEqual(['About “Hotel”: Which night?']);
+});
