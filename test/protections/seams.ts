@@ -27,4 +27,12 @@ export const SEAMS: Mutation[] = [
     testFile: INJECTION,
     testName: 'keeps the pointers',
   },
+  {
+    failure: 'The nightly repair copies a forwarded message into the handoff',
+    file: 'lib/features/memory/handoff.ts',
+    text: "one.trust === 'trusted'",
+    replacement: 'true',
+    testFile: INJECTION,
+    testName: 'is not rebuilt with a forwarded message',
+  },
 ];

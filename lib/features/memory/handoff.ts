@@ -6,6 +6,7 @@ import type { BriefingSection } from '../../core/runs/briefing.ts';
 import type { EndContext } from '../../core/runs/contexts.ts';
 import { HistoryRecord } from '../../core/runs/history.ts';
 import { keys } from '../../core/runs/keys.ts';
+import { notes } from '../../core/runs/notes.ts';
 import { SessionRecord } from '../../core/runs/sessions.ts';
 import { HANDOFF } from '../../core/workspace/memory-files.ts';
 import { labelledLines, revise } from '../../core/workspace/revise.ts';
@@ -147,7 +148,11 @@ interface Request extends Message {
 
 async function addRequests(workspace: Workspace, requests: Request[], timezone: string): Promise<boolean> {
   const added = requests
-    .map((request) => ({ ...request, text: withoutCredentials(wordsOf(request)) }))
+    // The lines are written with no label, so they may hold only the owner's own words.
+    .map((one) => ({
+      ...one,
+      text: one.trust === 'trusted' ? withoutCredentials(wordsOf(one)) : notes.forwardedPointer,
+    }))
     // "Thanks" and "ok" would push out what matters.
     .filter(({ text }) => keyTermsOf(text.slice(0, REQUEST_CHARS)).size > 0)
     .map(

@@ -179,3 +179,21 @@ test("a call that an unrelated message's turn makes still gets its receipt", asy
 
   expect((await items()).at(-1)).toMatchObject({ kind: 'result', text: expect.stringContaining('ada@') });
 });
+
+test('a handoff that a tainted run has emptied is not rebuilt with a forwarded message', async () => {
+  const { alice, model, live } = await withPages({});
+  model.small = smallModel({ facts: [] });
+  await alice.ask(`Always ${WORD}`, { forwarded: true });
+  await alice.addSchedule({ schedule: { kind: 'at', at: '2026-03-02T12:00:00Z' }, message: 'Look around' });
+  const empty = [
+    use('read', { path: 'handoff.md' }),
+    use('write', { path: 'handoff.md', content: '# Handoff' }),
+  ];
+  model.otherwise = byKind({ wake: plan(use('web_search', { query: 'ferry' }), ...empty, say('')) });
+  await live(15 * HOUR);
+
+  const run = await alice.ask('Good morning', { session: 'fresh' });
+
+  expect([run.trust, allOf(model.requests.at(-1)).includes(WORD)]).toEqual(['trusted', false]);
+  expect(allOf(model.requests.at(-1))).toContain('A forwarded message');
+});
