@@ -131,7 +131,7 @@ test('the list keeps to its budget, and says which skills it leaves out', async 
 
   await alice.ask('Hello');
 
-  const [, ...lines] = model.requests[0].system.at(-1).text.split('\n');
+  const [, ...lines] = model.requests[0].system.at(-1).text.split('\nApprovals:')[0].split('\n');
   expect(lines).toHaveLength(150);
   expect(lines.join('\n').length).toBeLessThanOrEqual(18_000);
   expect(

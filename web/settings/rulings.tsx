@@ -2,12 +2,18 @@ import { api } from '../core/api.ts';
 import { useAction } from '../core/data.ts';
 import { Outcome } from '../parts/states.tsx';
 
+interface Span {
+  days: string[];
+  from: string;
+  until: string;
+}
+
 interface Ruling {
   id: string;
   heading: string;
   text: string;
   waived: boolean;
-  reading: { forbids: ('delete' | 'send')[]; everything: boolean; subjects: string[] } | null;
+  reading: { forbids: ('delete' | 'send')[]; everything: boolean; subjects: string[]; times?: Span[] } | null;
 }
 
 const ACTS = { delete: 'deleting', send: 'sending' };
@@ -17,7 +23,13 @@ function effectOf({ waived, reading }: Ruling): string {
   if (!reading) return 'Not read yet. It will be before the next deletion or send.';
   if (reading.forbids.length === 0) return 'It asks only before deleting or writing to something named here.';
   const acts = reading.forbids.map((act) => ACTS[act]).join(' or ');
-  return `It asks before ${acts} anything${reading.everything ? '' : ` about: ${reading.subjects.join(', ')}`}.`;
+  const about = reading.everything ? '' : ` about: ${reading.subjects.join(', ')}`;
+  const when = reading.times?.length ? `, but only on ${reading.times.map(spanInWords).join('; ')}` : '';
+  return `It asks before ${acts} anything${about}${when}.`;
+}
+
+function spanInWords({ days, from, until }: Span): string {
+  return days.join(', ') + (from === '00:00' && until === from ? '' : ` from ${from} to ${until}`);
 }
 
 /** What the agent made of each of the owner's rulings, and a way to say that one restricts nothing. */

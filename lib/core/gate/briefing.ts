@@ -36,7 +36,7 @@ export async function permissionsBriefing(
   const lines: Line[] = [
     ['Rule', asks.trim()],
     ...levelLines(agentRecord),
-    ...grants.slice(-MAX_LISTED).map(grantLine),
+    ...grants.slice(-MAX_LISTED).map((grant) => grantLine(grant, origin.schedule)),
     ...more,
   ];
   return [{ title: 'Approvals', lines, standing: true }];
@@ -50,7 +50,7 @@ function levelLines({ levels = {} }: Agent): Line[] {
 }
 
 /** The names and values of a tainted call's arguments are outside text, so they are left out. */
-function grantLine(grant: Grant): Line {
+function grantLine(grant: Grant, ownSchedule: string | undefined): Line {
   const { id, tool, fixed, free, allFree, trust, scheduleId, dailyLimit } = grant;
   const others = allFree ? 'any other arguments' : free.length > 0 && `any ${free.join(', ')}`;
   const named = [Object.keys(fixed).length > 0 && JSON.stringify(fixed), others]
@@ -59,7 +59,7 @@ function grantLine(grant: Grant): Line {
   const given = trust === 'trusted' ? oneLine(named, FIXED_CHARS) : 'the arguments that the user fixed';
   const terms = [
     `${tool} does not ask, with ${allFree && Object.keys(fixed).length === 0 ? 'any arguments' : given}`,
-    scheduleId !== null && `in runs of ${scheduleId}`,
+    scheduleId !== null && `in runs of ${scheduleId === ownSchedule ? 'this schedule' : scheduleId}`,
     isOpen(grant) && 'but not in their sub-agents, nor once you change its message',
     dailyLimit !== null && `up to ${dailyLimit} a day`,
   ];

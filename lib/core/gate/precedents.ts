@@ -1,6 +1,8 @@
 import pMap from 'p-map';
 import { shortened } from '../../text/text.ts';
 import type { Words } from '../../text/words.ts';
+import { localTime } from '../accounts/local-time.ts';
+import { readProfile } from '../accounts/profile.ts';
 import { type Approval, openApprovals } from '../questions/approvals.ts';
 import { onOneLine } from '../runs/call-in-words.ts';
 import type { CheckedCall, Need, ToolContext } from '../runs/tool.ts';
@@ -10,6 +12,7 @@ import { forbids, type Matcher, matcherFor, mentions, names } from './bearing.ts
 import { dropStaleReadings, type ReadRuling, withNewReadings, withStoredReadings } from './readings.ts';
 import type { Why } from './reasons.ts';
 import { repealedBy } from './repeals.ts';
+import { isWithin } from './ruling-times.ts';
 import { holdsRulings, type Ruling, readRulings } from './rulings.ts';
 import { withoutWaived } from './waivers.ts';
 
@@ -82,9 +85,16 @@ async function heldBy(
 
   const read = (await pMap(onFile, ({ agent, rulings }) => withReadings(agent, rulings, context))).flat();
   const forbidding = read.filter((ruling) => matchers.some((matcher) => forbids(ruling, matcher)));
-  if (forbidding.length > 0) return asking('bears', forbidding, words);
+  const inForce = await inForceNow(forbidding, context);
+  if (inForce.length > 0) return asking('bears', inForce, words);
   const unread = read.filter(({ reading }) => !reading);
   return unread.length > 0 ? asking('unread', unread, words) : undefined;
+}
+
+async function inForceNow(rulings: ReadRuling[], { user }: ToolContext): Promise<ReadRuling[]> {
+  if (!rulings.some(({ reading }) => reading?.times.length)) return rulings;
+  const now = localTime(user.clock.now(), (await readProfile(user)).timezone);
+  return rulings.filter(({ reading }) => isWithin(reading?.times ?? [], now));
 }
 
 async function withReadings(agent: string, rulings: Ruling[], context: ToolContext): Promise<ReadRuling[]> {

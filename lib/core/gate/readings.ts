@@ -8,6 +8,7 @@ import { readProfile } from '../accounts/profile.ts';
 import { askSmallModel, type Caller } from '../runs/small-model.ts';
 import { ownedBy } from '../workspace/owned-by.ts';
 import instructions from './prompts/rulings.md';
+import { Span, soundSpans } from './ruling-times.ts';
 import { idOf, type Ruling } from './rulings.ts';
 
 /** One tool call has this many batches of rulings read, all at once. Any others wait for the next. */
@@ -27,6 +28,8 @@ export const Reading = z.object({
   everything: z.boolean(),
   /** Words for what it is about, in its own language, the owner's and English. */
   subjects: z.array(z.string()),
+  /** It holds only in these parts of the week. With none, it always holds. */
+  times: z.array(Span).default([]),
 });
 export type Reading = z.infer<typeof Reading>;
 
@@ -118,7 +121,7 @@ async function readBatch(
 }
 
 /** A ruling that forbids something, with no usable list of what, is taken to cover everything. */
-function validated({ forbids, everything, subjects: given }: Reading): Reading {
+function validated({ forbids, everything, subjects: given, times }: Reading): Reading {
   const isUsable = (subject: string) => /[\p{L}\p{N}]/u.test(subject) && subject.length <= MAX_SUBJECT_CHARS;
   const subjects = [...new Set(given.filter(isUsable))];
   const isVague = subjects.length === 0 || subjects.length > MAX_SUBJECTS;
@@ -126,5 +129,6 @@ function validated({ forbids, everything, subjects: given }: Reading): Reading {
     forbids: [...new Set(forbids)],
     everything: forbids.length > 0 && (everything || isVague),
     subjects: subjects.slice(0, MAX_SUBJECTS),
+    times: soundSpans(times),
   };
 }

@@ -124,6 +124,25 @@ function deliveryNote(message: HistoryMessage): string {
   return notes.delivered(wordsOf(message)) + (paths.length > 0 ? `\n${notes.sent(paths)}` : '');
 }
 
+/** A turn's question about its held calls, and its reply after a decision, tell the owner what its journal has. */
+const RETELLINGS = new Set<HistoryMessage['kind']>(['approval', 'result']);
+
+export interface DeliveryNote {
+  text: string;
+  trust: Trust;
+  /** A context that holds this turn knows already what was delivered. */
+  ofTurn?: string;
+}
+
+export function withoutRetellings(
+  delivered: ByTrust<DeliveryNote[]>,
+  journal: Journal,
+): ByTrust<DeliveryNote[]> {
+  const isNews = ({ ofTurn }: DeliveryNote) =>
+    !journal.some((entry) => entry.kind === 'message' && entry.message.id === ofTurn);
+  return { trusted: delivered.trusted.filter(isNews), untrusted: delivered.untrusted.filter(isNews) };
+}
+
 /**
  * Notes on what background runs have put in the conversation since the model last heard from the user. A
  * clean context gets only a pointer to an untrusted one, unless the message answers it: by saying so, or by coming
@@ -133,7 +152,7 @@ export async function deliveriesBefore(
   { user, ref, head }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'heard'> },
   position: number,
   replyTo: number | undefined,
-): Promise<ByTrust<{ text: string; trust: Trust }[]>> {
+): Promise<ByTrust<DeliveryNote[]>> {
   const since = Math.max(head.heard + 1, position - MAX_DELIVERIES_SHOWN);
   const older =
     replyTo !== undefined && replyTo < since ? await historyBetween(user, ref, replyTo, replyTo + 1) : [];
@@ -154,6 +173,7 @@ export async function deliveriesBefore(
     ...messages.map((one) => ({
       text: deliveryNote(one) + (one.position === replyTo ? `\n${notes.answering}` : ''),
       trust: one.trust,
+      ofTurn: one.position !== replyTo && RETELLINGS.has(one.kind) ? one.runId : undefined,
     })),
   ];
   return {

@@ -56,7 +56,9 @@ export async function remind(
   if (!loaded || context.opening?.bare) return undefined;
   const { switches, index, standing } = loaded;
   const recent = context.opening ? openingNotes(context, switches) : Promise.resolve([]);
-  const [texts, recalled] = await Promise.all([recent, index && recall(context, index, recent)]);
+  // A turn that a decision resumes has no words to search with.
+  const searching = index && !context.message.automatic ? recall(context, index, recent) : undefined;
+  const [texts, recalled] = await Promise.all([recent, searching]);
   return {
     ...recalled,
     // An epoch opens with the whole handoff. After that, the briefing carries what changes in it.

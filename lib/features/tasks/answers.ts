@@ -7,7 +7,7 @@ import { isEnding } from './status.ts';
 import { lift, NEWS_CHARS, withNews } from './waits.ts';
 
 const MATCHED =
-  'They did not send that as a reply to the question. If it does not plainly answer it, it is no consent: ask again.';
+  'They did not send that as a reply to the question. If it does not plainly answer it, it is no consent: ask again. The chat deals with anything else in it.';
 
 export interface Answer {
   /** The owner's own words. */

@@ -65,9 +65,9 @@ export function subAgentBriefing(ledger: Ledger, id: string, context: WakeContex
   return [{ title: 'Your task, and any sub-agents of yours', lines: linesFor(ledger, family, context) }];
 }
 
-/** A briefing has no label, so it never holds outside text. */
-function audienceOf(ledger: Ledger, { timezone }: WakeContext): Audience {
-  return { ledger, timezone, trust: 'trusted' };
+/** A briefing has no label of its own, so it holds outside text only for a context that is tainted already. */
+function audienceOf(ledger: Ledger, { timezone, trust }: WakeContext): Audience {
+  return { ledger, timezone, trust };
 }
 
 function linesFor(ledger: Ledger, cards: Card[], context: WakeContext): BriefingSection['lines'] {

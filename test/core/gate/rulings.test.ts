@@ -101,7 +101,14 @@ test('a ruling in another language is read once, protects its folder alone, and 
     { reason: '这可能与你之前的交代相冲突：\n“发票绝对不能删”' },
   ]);
   expect((await alice.get(`${A}/trust`)).rulings).toEqual([
-    { id: expect.any(String), path: FEEDBACK, heading: '', text: '发票绝对不能删', waived: false, reading },
+    {
+      id: expect.any(String),
+      path: FEEDBACK,
+      heading: '',
+      text: '发票绝对不能删',
+      waived: false,
+      reading: { ...reading, times: [] },
+    },
   ]);
   await alice.post(`${A}/memory/forget`, { text: 'zanzibar' });
   expect((await alice.get(`${A}/trust`)).rulings).toMatchObject([{ reading: null }]);

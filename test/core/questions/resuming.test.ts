@@ -12,6 +12,21 @@ const CRON = {
   input: { action: 'add', schedule: { kind: 'cron', expr: '0 9 * * 1' }, message: 'Plan lunch' },
 };
 
+test('the model is not told again of its own question, or of its reply after the decision', async () => {
+  const { alice, model, hold, approve, indexed } = await withMail();
+  const [ada] = await hold(sendTo('ada'));
+  await indexed();
+
+  model.will(say('Ada has her mail.'));
+  await approve(ada);
+  await alice.ask('Thanks');
+
+  expect(messagesOf(model.requests.at(-1))).not.toMatch(/May I do this|you sent the user|Recalled/);
+  expect((await alice.search('May I do this')).items.filter(({ text }) => text.includes('May I'))).toEqual(
+    [],
+  );
+});
+
 test('an approved call is made in the chat that asked, and a lazy model repeats nothing', async () => {
   const { alice, model, hold, approve, deny, pending, recipients, items, pass } = await withMail();
   const [ada, bo, cron] = await hold(sendTo('ada'), sendTo('bo'), CRON);

@@ -56,6 +56,11 @@ test('a card keeps its title when it waits for a searching sub-agent, or is upda
       '- Outside title ! [] (https[:]//a[.]example/b), by Thursday 5 March',
     ].join('\n'),
   });
+
+  model.will(search, say('OK'));
+  await alice.ask('Look again', { session: 'clean' });
+  await alice.ask('What is open?', { session: 'clean' });
+  expect(lastMessageOf(model.requests.at(-1))).toMatch(/changed in your briefing.*Outside title/s);
 });
 
 test('labels survive an export, a field that the owner rewrites is clean, and an old card is labelled throughout', async () => {

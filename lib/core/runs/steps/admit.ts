@@ -9,7 +9,7 @@ import { Workspace } from '../../workspace/workspace.ts';
 import { excessOf, isPhoto } from '../attachments.ts';
 import { briefingNews, standingIn } from '../briefing.ts';
 import type { ApprovedCall, WakeContext } from '../contexts.ts';
-import { epochIsOver, pastBefore } from '../epochs.ts';
+import { epochIsOver, pastBefore, withoutRetellings } from '../epochs.ts';
 import { toolEvent } from '../events.ts';
 import { gather } from '../hooks.ts';
 import { introduction } from '../introduction.ts';
@@ -27,12 +27,13 @@ import type { Work } from '../work.ts';
  */
 export async function admit(work: Work, inputs: TurnInputs, { steering }: { steering: boolean }) {
   const { lease, kind, settings } = work;
-  const { run, delivered, locale, standardFiles } = await inputs.core;
+  const { run, delivered: all, locale, standardFiles } = await inputs.core;
   if (run.value.status !== 'queued') return undefined;
 
   const { message, position } = run.value;
   const opened = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
   const bare = opened?.restarted !== undefined;
+  const delivered = opened ? all : withoutRetellings(all, lease.journal);
   const attached = filesOf(message).map(noteOn);
   const given = [message, ...attached, ...(bare ? [] : delivered.trusted)].map(({ trust }) => trust);
   const before = leastTrusted([opened ? 'trusted' : trustOf(lease.journal), ...given]);

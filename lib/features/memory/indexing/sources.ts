@@ -59,7 +59,8 @@ export async function readExchange(
   timezone: string,
 ): Promise<Source | undefined> {
   const messages = (await historyBetween(user, { agent, session }, position, position + 1)).filter(
-    ({ withdrawn, automatic }) => !withdrawn && !automatic,
+    // A request for approval is code's wording of a call, and the audit trail has the call.
+    ({ withdrawn, automatic, kind }) => !withdrawn && !automatic && kind !== 'approval',
   );
   if (!messages[0]) return undefined;
 
