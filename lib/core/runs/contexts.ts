@@ -68,6 +68,8 @@ export interface WakeContext extends Omit<RunContext, 'runId'>, Locale {
   message: Received & { steering: boolean };
   /** The credentials that were in a chat's message. `message` has a mark for each, and no model may be shown one. */
   credentials: Credential[];
+  /** What has been delivered since the last message, as the model is about to be told it. */
+  delivered: string[];
   /** The files that this kind of run is shown. */
   promptFiles: PromptFile[];
   /** Set when this turn starts an epoch. `journal` is then still that of the last one. */

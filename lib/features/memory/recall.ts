@@ -79,7 +79,7 @@ async function recallFrom(
   const notices = isFaulty ? [words.notice('search_degraded', { cause: 'partly' })] : [];
   if (found.evidence.units.length === 0) return { notices };
 
-  const inContext = [...shown, ...textsInContext(context)];
+  const inContext = [...shown, ...context.delivered, ...textsInContext(context)];
   const isNew = ({ text }: Ranked) =>
     !inContext.some((known) => known.includes(text.replace(/^(User|Agent): /, '')));
   const isRelevant = relevanceTo(query, background, view.embedder?.profile.relevant ?? 1);

@@ -120,7 +120,7 @@ test('while the small model fails, skips a ruling or is vague, the owner is aske
 
   expect(await tryTwice('a.md')).toBe('x');
   expect(askedAtTheGate(model)).toHaveLength(1);
-  expect((await alice.approvals())[0].reason).toMatch(/^I could not check.*\n“Ничего не удаляй”$/);
+  expect((await alice.approvals())[0].reason).toMatch(/^I couldn’t check.*\n“Ничего не удаляй”$/);
   model.small = { text: '{"rulings": []}' };
   expect(await tryTwice('b.md')).toBe('x');
   model.small = atTheGate({ reading: { forbids: ['delete'], everything: false, subjects: ['?'] } });

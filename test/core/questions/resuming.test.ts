@@ -4,7 +4,17 @@ import { DAY, HOUR, MINUTE } from '../../../lib/platform/clock.ts';
 import { A } from '../../support/client.ts';
 import { Fuse } from '../../support/faults.ts';
 import { mail } from '../../support/outside.ts';
-import { allOf, httpError, kindOf, latch, messagesOf, NEVER, resultsOf, say } from '../../support/scripts.ts';
+import {
+  allOf,
+  httpError,
+  kindOf,
+  lastMessageOf,
+  latch,
+  messagesOf,
+  NEVER,
+  resultsOf,
+  say,
+} from '../../support/scripts.ts';
 import { sendTo, withMail } from './held-mails.ts';
 
 const CRON = {
@@ -25,6 +35,20 @@ test('the model is not told again of its own question, or of its reply after the
   expect((await alice.search('May I do this')).items.filter(({ text }) => text.includes('May I'))).toEqual(
     [],
   );
+});
+
+test('a delivery that a tainted chat is about to be shown is not recalled as well', async () => {
+  const { alice, model, indexed, live } = await withMail();
+  const remind = { action: 'add', schedule: { kind: 'at', inMinutes: 295 }, reminder: 'The zeppelin leaves' };
+  model.will({ tools: [mail('read_mail')] }, { tools: [{ name: 'cron', input: remind }] }, say('OK'));
+  await alice.ask('Read my mail');
+  await live(5 * HOUR);
+  await indexed();
+
+  await alice.ask('Which zeppelin leaves?');
+
+  expect(lastMessageOf(model.requests.at(-1))).toContain('you sent the user this:\nThe zeppelin leaves');
+  expect(lastMessageOf(model.requests.at(-1))).not.toContain('Recalled');
 });
 
 test('an approved call is made in the chat that asked, and a lazy model repeats nothing', async () => {

@@ -38,7 +38,12 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const given = [message, ...attached, ...(bare ? [] : delivered.trusted)].map(({ trust }) => trust);
   const before = leastTrusted([opened ? 'trusted' : trustOf(lease.journal), ...given]);
   const next = opened && { past: opened.past[before], bare, conversation: lease.head.epoch?.conversation };
-  const wake = await wakeContext(work, inputs, { steering, opening: next, trust: before });
+  const wake = await wakeContext(work, inputs, {
+    steering,
+    opening: next,
+    trust: before,
+    delivered: delivered[before].map(({ text }) => text),
+  });
   const added = await gather(lease.user, work.features, async (feature) =>
     feature.onWake?.(wake, await inputs.loaded.get(feature)),
   );
@@ -110,7 +115,12 @@ function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean
 async function wakeContext(
   { lease, kind, features, settings, signal }: Work,
   { core, origin }: TurnInputs,
-  { steering, opening, trust }: Pick<WakeContext, 'opening' | 'trust'> & { steering: boolean },
+  {
+    steering,
+    opening,
+    trust,
+    delivered,
+  }: Pick<WakeContext, 'opening' | 'trust' | 'delivered'> & { steering: boolean },
 ): Promise<WakeContext> {
   const { user, ref, journal } = lease;
   const { run, locale, standardFiles } = await core;
@@ -130,6 +140,7 @@ async function wakeContext(
     trust,
     ...locale,
     words: wordsIn(locale),
+    delivered,
     promptFiles,
     opening,
   };
