@@ -144,11 +144,12 @@ test("a pasted key replaces a service's own, a declined one is not offered again
 });
 
 test("a key that answers a task's question is not kept on the card", async () => {
-  const { alice, model } = await newWorld();
+  const { alice, model, idle } = await newWorld();
   await alice.addTask({ title: 'Forecast', blockedBy: { question: 'Which key?' } });
   model.will(use('task', { action: 'update', task: 'forecast', answered: true }), say('Thanks.'));
 
   await alice.ask(HEADER);
+  await idle();
 
   expect(await alice.task('forecast')).toMatchObject({ answer: `Authorization: Bearer ${KEY_MARK}` });
 });
