@@ -64,7 +64,7 @@ export function approvalRequest(groupId: string, calls: Approval[], words: Words
 function offersInWords(shown: Approval[], isWhole: boolean, words: Words): string {
   const isAlone = isWhole && shown.length === 1;
   const buttonOf = ({ id }: Offer, number: number) =>
-    isAlone || id === 'schedule' ? words.say(`button.${id}`) : words.say('button.alwaysOne', { number });
+    isAlone || id !== 'recipient' ? words.say(`button.${id}`) : words.say('button.alwaysOne', { number });
   const section = (id: Offer['id']) => {
     const found = shown.flatMap((call, index) =>
       (call.offers ?? [])
@@ -75,7 +75,9 @@ function offersInWords(shown: Approval[], isWhole: boolean, words: Words): strin
     const warnings = found.flatMap(({ warning }) => (warning ? `⚠️ ${warning}` : []));
     return [...new Set([...lines, ...warnings])].join('\n');
   };
-  return [section('recipient'), isWhole && section('schedule')].filter(Boolean).join('\n\n');
+  return [section('recipient'), isWhole && section('schedule'), isWhole && section('ruling')]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** One message for each call that the chat can show, with its exact arguments and its diff. */

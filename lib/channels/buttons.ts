@@ -4,7 +4,16 @@ import type { Words } from '../text/words.ts';
 import type { Button } from './channel.ts';
 
 /** What a button does. The first three name one call, and the others a group. */
-const Verb = z.enum(['approve', 'deny', 'recipient', 'approve_all', 'deny_all', 'schedule', 'details']);
+const Verb = z.enum([
+  'approve',
+  'deny',
+  'recipient',
+  'approve_all',
+  'deny_all',
+  'schedule',
+  'ruling',
+  'details',
+]);
 export type Verb = z.infer<typeof Verb>;
 
 const Press = z.tuple([Verb, z.string().regex(/^\w{1,55}$/)]);
@@ -28,11 +37,13 @@ export function buttonsFor(shown: Approval[], isWhole: boolean, words: Words): B
   if (!first) return [];
 
   const { groupId } = first;
-  const forSchedule = isWhole && shown.some((call) => offers(call, 'schedule'));
+  const forGroup = (['schedule', 'ruling'] as const).filter(
+    (id) => isWhole && shown.some((call) => offers(call, id)),
+  );
   const isAlone = isWhole && shown.length === 1;
   const rows = [
     ...(isAlone ? rowsForOne(first, words) : rowsForSeveral(shown, isWhole, words)),
-    forSchedule ? [button(words.say('button.schedule'), 'schedule', groupId)] : [],
+    ...forGroup.map((id) => [button(words.say(`button.${id}`), id, groupId)]),
     [button(words.say('button.details'), 'details', groupId)],
   ];
   return rows.filter((row) => row.length > 0);

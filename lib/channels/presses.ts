@@ -24,6 +24,7 @@ const DECISIONS: Record<Exclude<Verb, 'details'>, Decision> = {
   deny_all: { decision: 'deny' },
   recipient: { decision: 'approve', always: { offer: 'recipient', free: [] } },
   schedule: { decision: 'approve', always: { offer: 'schedule', free: [] } },
+  ruling: { decision: 'approve', always: { offer: 'ruling', free: [] } },
 };
 
 const namesOneCall = (verb: Verb) => ['approve', 'deny', 'recipient'].includes(verb);

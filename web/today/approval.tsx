@@ -66,7 +66,11 @@ function Group({ groupId, calls }: { groupId: string; calls: Approval[] }) {
         ))}
         <div class="call">
           <YesOrNo calls={calls} decide={decide} isMain />
-          <Standing calls={calls} ids={isAlone ? ['recipient', 'schedule'] : ['schedule']} decide={decide} />
+          <Standing
+            calls={calls}
+            ids={isAlone ? ['recipient', 'schedule', 'ruling'] : ['schedule', 'ruling']}
+            decide={decide}
+          />
         </div>
       </fieldset>
       <small>
@@ -126,7 +130,8 @@ function Standing({ calls, ids, decide }: Choosing & { ids: Offer['id'][] }) {
             <p class="verbatim">{linesOf(offers.map(({ label }) => label))}</p>
             {warning && <p class="note">{warning}</p>}
             <button type="button" onClick={() => decide(calls, 'approve', id)}>
-              Approve{calls.length > 1 ? ' all' : ''}, and allow this {id}
+              Approve{calls.length > 1 ? ' all' : ''}, and{' '}
+              {id === 'ruling' ? 'stop asking about this' : `allow this ${id}`}
             </button>
           </div>
         );

@@ -21,6 +21,7 @@ import { type CheckedCall, type Need, refusal, type ToolContext, type ToolResult
 import { isAutomatic } from '../runs/transcript.ts';
 import { diffOf, fingerprintOf } from './diffs.ts';
 import { offersFor } from './offers.ts';
+import { waiverOffers } from './waiver-offer.ts';
 
 const MAX_OPEN = 50;
 const REQUEST_CHARS = 2000;
@@ -102,7 +103,7 @@ async function draftApproval(
     path,
     saw: path === undefined ? undefined : context.seen(path),
     reason,
-    offers: grantable ? await offersFor(call, needs, context) : [],
+    offers: grantable ? await offersFor(call, needs, context) : await waiverOffers(call, needs, context),
     diff: await diffOf(user, needs),
     fingerprint: fingerprintOf(needs),
     inner: needs[0]?.inner,

@@ -11,6 +11,7 @@ import { NAME_CHARS, toolInWords } from './grant-in-words.ts';
 import { argumentsOf, DailyLimit, draftGrants, type Granted, Terms } from './grants.ts';
 import { addressingOf } from './recipients.ts';
 import { digestOf, ownSchedule, scheduleFacts } from './schedules.ts';
+import { waiving } from './waivers.ts';
 
 const DEFAULT_DAILY_LIMIT = 10;
 
@@ -65,8 +66,13 @@ async function scheduleOffer(tool: string, context: ToolContext): Promise<Offer 
 
 /** The writes that give the permissions for the calls of one group. A call without the offer gets none. */
 export async function granting(user: UserScope, approvals: Approval[], always: Always): Promise<Write[]> {
-  const wanted = approvals.flatMap((approval) => grantedWith(approval, always) ?? []);
   const agent = approvals[0]?.place.agent;
+  const waived = approvals.flatMap(
+    ({ offers = [] }) => offers.find(({ id }) => id === always.offer)?.rulings ?? [],
+  );
+  if (agent !== undefined && waived.length > 0) return waiving(agent, waived);
+
+  const wanted = approvals.flatMap((approval) => grantedWith(approval, always) ?? []);
   if (agent === undefined || wanted.length === 0)
     throw new Fault('invalid_request', `always.offer: "${always.offer}" is not among the offers.`);
   return (await draftGrants(user, agent, wanted)).map(({ write }) => write);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Fault } from '../../platform/fault.ts';
-import { put, recordType, remove } from '../../platform/record-type.ts';
+import { put, recordType, remove, type Write } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { whileFree } from '../accounts/agents.ts';
@@ -35,6 +35,11 @@ export async function waivedIn(user: UserScope, agent: string): Promise<Set<stri
 export async function withoutWaived(user: UserScope, agent: string, rulings: Ruling[]): Promise<Ruling[]> {
   const waived = rulings.length > 0 ? await waivedIn(user, agent) : undefined;
   return waived?.size ? rulings.filter((ruling) => !waived.has(idOf(ruling))) : rulings;
+}
+
+/** The writes that waive these rulings, for an approval's offer. */
+export function waiving(agent: string, ids: string[]): Write[] {
+  return [...new Set(ids)].slice(0, MAX_CHANGES).map((id) => put(WaiverRecord, waiversOf(agent) + id, null));
 }
 
 export async function changeWaivers(

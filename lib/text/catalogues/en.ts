@@ -38,6 +38,7 @@ export const en = {
   'button.alwaysOne': 'Always {number}',
   'button.recipient': 'Always for this recipient',
   'button.schedule': 'Always for this schedule',
+  'button.ruling': 'Approve, and stop asking about this',
   'button.details': 'Show the exact details',
 
   'call.use': 'Use “{tool}”',
@@ -265,6 +266,7 @@ export const en = {
     'Let “{schedule}” {action} without asking, up to {limit, plural, one {once} other {# times}} a day',
   'offer.scheduleWarning':
     'It could then send anything to anyone. A web page or a message that it reads could trick it into giving away your private information. You can take this back in Settings.',
+  'offer.ruling': 'Don’t ask again just because of {rulings}',
   'offer.withSchedule':
     'It may {action} without asking you, up to {limit, plural, one {once} other {# times}} a day.',
 

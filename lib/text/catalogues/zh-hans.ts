@@ -40,6 +40,7 @@ export const zhHans: Catalogue = {
   'button.alwaysOne': '总是允许 {number}',
   'button.recipient': '总是允许这个收件人',
   'button.schedule': '总是允许这个定时任务',
+  'button.ruling': '批准，以后不再为此询问',
   'button.details': '查看完整内容',
 
   'call.use': '使用“{tool}”',
@@ -243,6 +244,7 @@ export const zhHans: Catalogue = {
   'offer.schedule': '允许“{schedule}”不经询问{action}，每天最多 {limit, plural, other {#}} 次',
   'offer.scheduleWarning':
     '这样它就能把任何内容发给任何人。它读到的网页或消息可能诱使它泄露你的隐私。你可以随时在设置里撤销。',
+  'offer.ruling': '以后不用只因为{rulings}而问我',
   'offer.withSchedule': '它可以不经询问{action}，每天最多 {limit, plural, other {#}} 次。',
 
   'pressed.approve': '已批准。',

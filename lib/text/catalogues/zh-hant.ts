@@ -40,6 +40,7 @@ export const zhHant: Catalogue = {
   'button.alwaysOne': '一律允許 {number}',
   'button.recipient': '一律允許這位收件者',
   'button.schedule': '一律允許這個排程',
+  'button.ruling': '核准，以後不再為此詢問',
   'button.details': '查看完整內容',
 
   'call.use': '使用「{tool}」',
@@ -244,6 +245,7 @@ export const zhHant: Catalogue = {
   'offer.schedule': '允許「{schedule}」不經詢問{action}，每天最多 {limit, plural, other {#}} 次',
   'offer.scheduleWarning':
     '這樣它就能把任何內容傳給任何人。它讀到的網頁或訊息可能誘使它洩漏你的隱私。你可以隨時在設定裡撤銷。',
+  'offer.ruling': '以後不用只因為{rulings}而問我',
   'offer.withSchedule': '它可以不經詢問{action}，每天最多 {limit, plural, other {#}} 次。',
 
   'pressed.approve': '已核准。',
