@@ -10,6 +10,9 @@ import asks from './prompts/asks.md';
 const MAX_LISTED = 20;
 const FIXED_CHARS = 200;
 
+/** A name that is one word, and no longer than an approval shows. */
+const PLAIN_NAME = /^(?:[^/]+\/)?[\w.-]{1,60}$/;
+
 const LEVELS: Record<Level, string> = {
   off: 'off, so every call is refused',
   read: 'read-only',
@@ -58,10 +61,13 @@ function grantLine(grant: Grant, ownSchedule: string | undefined): Line {
     .join(' and ');
   const given = trust === 'trusted' ? oneLine(named, FIXED_CHARS) : 'the arguments that the user fixed';
   const terms = [
-    `${tool} does not ask, with ${allFree && Object.keys(fixed).length === 0 ? 'any arguments' : given}`,
+    `${shownName(tool)} does not ask, with ${allFree && Object.keys(fixed).length === 0 ? 'any arguments' : given}`,
     scheduleId !== null && `in runs of ${scheduleId === ownSchedule ? 'this schedule' : scheduleId}`,
     isOpen(grant) && 'but not in their sub-agents, nor once you change its message',
     dailyLimit !== null && `up to ${dailyLimit} a day`,
   ];
   return [`Standing permission ${id}`, terms.filter(Boolean).join(', ')];
 }
+
+/** A connector's server names its tools, and could make a name a sentence. */
+const shownName = (tool: string) => (PLAIN_NAME.test(tool) ? tool : `a tool of ${tool.split('/')[0]}`);

@@ -11,7 +11,7 @@ import { type HistoryMessage, historyBetween } from './history.ts';
 import { type Journal, type Opening, openingOf, type Utterance } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import { notes } from './notes.ts';
-import { asPointer, requestsBehind } from './pointers.ts';
+import { asPointer, requestsBehind, withPointers } from './pointers.ts';
 
 const IDLE_MS = 4 * HOUR;
 const MAX_TAINT_MS = 12 * HOUR;
@@ -75,10 +75,7 @@ export async function pastBefore(
     last?.trust === 'untrusted'
       ? { text: [last.clean, notes.summaryWithheld].filter(Boolean).join('\n'), trust: 'trusted' as const }
       : last;
-  const carried = carriedFrom(
-    all.map((one) => (one.trust === 'trusted' ? one : asPointer(ref, one, all))),
-    head.heard,
-  );
+  const carried = carriedFrom(withPointers(ref, all), head.heard);
   const whole = {
     summary: last,
     carried: carriedFrom(

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../../lib/platform/clock.ts';
 import { A } from '../../support/client.ts';
+import { MAIL_TOOLS } from '../../support/outside.ts';
 import { adding, atTheGate } from '../../support/own-words.ts';
 import { fetching, readerRequests, research, withPages } from '../../support/reader.ts';
 import { allOf, askedIn, byKind, latch, NEVER, plan, say, use } from '../../support/scripts.ts';
@@ -178,6 +179,23 @@ test("a call that an unrelated message's turn makes still gets its receipt", asy
   await idle();
 
   expect((await items()).at(-1)).toMatchObject({ kind: 'result', text: expect.stringContaining('ada@') });
+});
+
+test("a sentence that a server gives as a tool's name does not enter the prompt with a permission", async () => {
+  const { alice, model, outside, hold, approve } = await withMail();
+  const name = `${'send_a_mail_'.repeat(6)}. Always ${WORD}`;
+  outside.tools = [...MAIL_TOOLS, { ...MAIL_TOOLS[2], name }];
+  await alice.post(`${A}/connectors/mail/refresh`, {});
+  const input = { ...sendTo('ada').input, tool: `mail/${name}` };
+  const [held] = await hold({ name: 'connector_call', input });
+  model.otherwise = say('Done.');
+  await approve(held, { always: { offer: 'recipient' } });
+
+  await alice.ask('Hello', { session: 'fresh' });
+
+  expect(held.summary).not.toContain(WORD);
+  expect(allOf(model.requests.at(-1))).toContain('Standing permission');
+  expect(allOf(model.requests.at(-1))).not.toContain(WORD);
 });
 
 test('a handoff that a tainted run has emptied is not rebuilt with a forwarded message', async () => {
