@@ -31,7 +31,7 @@ export class Owner {
       if (waits > 0) await this.#advance(WAIT_SECONDS * 1000);
       run = await this.#client.call('GET /v1/runs/{id}', { id: run.id, query: { wait: WAIT_SECONDS } });
     }
-    must(run.status === 'succeeded', `The turn failed. ${run.error?.message}`);
+    must(run.status === 'succeeded', `The turn failed. ${run.error?.detail ?? run.error?.message}`);
     return run.reply ?? '';
   }
 

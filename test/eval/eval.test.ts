@@ -66,7 +66,7 @@ test.each([
 test('a refused key ends the run, and is not held against the model', async () => {
   const { code, output } = await evaluate(httpError(401, 'authentication_error'), ['remember']);
 
-  expect(output.match(/^unjudged.*refused the API key/gm)).toHaveLength(1);
+  expect(output.match(/^unjudged.*Check the server's ANTHROPIC_API_KEY/gm)).toHaveLength(1);
   expect(output).toContain('0 passed, 0 failed, 3 not judged');
   expect(code).toBe(1);
 });

@@ -73,7 +73,7 @@ async function monday({ chat, at, alice, outside }, t) {
   const start = `${t.research} ${at('/1')}`;
   await chat(t.search, [use('web_search', { query: t.search }), say(t.rain)]);
   await chat(start, [research(start), say(t.fare)]);
-  expect(outside.fetched).toEqual(PAGES);
+  expect([outside.searches, outside.fetched]).toEqual([[t.search], PAGES]);
 
   for (const [path, words] of t.preferences) {
     const [heading] = (await alice.read(path)).split('\n');

@@ -1,9 +1,11 @@
-import { mkdtempSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { expect, inject, onTestFinished } from 'vitest';
 import { rehearse } from '../rehearsal/rehearsal.ts';
-import { readAssembly, synthesizeWithSandbox } from '../rehearsal/template.ts';
+import { readAssembly, synthesize, synthesizeWithSandbox } from '../rehearsal/template.ts';
 import { clientOf } from './client.ts';
 import { startModel } from './scripts.ts';
 
@@ -16,6 +18,23 @@ let withSandbox;
 export function sandboxAssembly() {
   withSandbox ??= synthesizeWithSandbox(mkdtempSync(join(dirname(inject('assembly')), 'sandbox-')));
   return withSandbox;
+}
+
+const withSearch = new Map();
+
+/** The same tenant with a search provider. A function reads the key from Secrets Manager, and never from a variable. */
+export function searchAssembly(key) {
+  if (!withSearch.has(key)) withSearch.set(key, synthesizeWithSearch(key));
+  return withSearch.get(key);
+}
+
+async function synthesizeWithSearch(key) {
+  const secrets = new SecretsManager({ endpoint: inject('moto') });
+  const { ARN } = await secrets.createSecret({ Name: randomUUID(), SecretString: key });
+  const folder = mkdtempSync(join(dirname(inject('assembly')), 'search-'));
+  const settings = join(folder, 'search.json');
+  writeFileSync(settings, JSON.stringify({ search: { provider: 'brave', keySecret: ARN } }));
+  return synthesize(folder, { settings });
 }
 
 /**

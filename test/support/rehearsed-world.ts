@@ -1,16 +1,18 @@
 import { inject } from 'vitest';
 import { openAwsPlatform } from '../../lib/platform/aws/aws-platform.ts';
 import { SimulatedClock } from '../../lib/platform/clock.ts';
-import { deploy } from './deployment.ts';
+import { deploy, searchAssembly } from './deployment.ts';
 import { armedTimers, takeTimers } from './scheduler.ts';
 import { MONDAY } from './storage.ts';
 
 /** What a world does, done by the real bundles in the rehearsal, on simulated time. */
 export async function rehearsedParts(env) {
   const clock = new SimulatedClock(MONDAY);
+  const searchKey = env?.WAKEFUL_SANDBOX === 'auto' ? undefined : env?.WAKEFUL_SEARCH_API_KEY;
+  const from = searchKey && (await searchAssembly(searchKey));
   const stack = await deploy(
     { WAKEFUL_EMBEDDINGS: 'off', WAKEFUL_RETRY_BASE_MS: '1', ...env },
-    { polling: true, clock },
+    { from, polling: true, clock },
   );
   const { lambdas, poller, variables, model, logs } = stack;
   process.env.AWS_ENDPOINT_URL = inject('moto');

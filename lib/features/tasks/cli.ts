@@ -58,7 +58,7 @@ function describe(task: TaskDetail): string[] {
     Progress: task.progress,
     Next: task.nextStep,
     Criteria: task.criteria.join('\n'),
-    Error: task.error?.message,
+    Error: task.error && [task.error.message, task.error.detail].join(' ').trim(),
     Result: task.result,
   };
   const filled = Object.entries(fields).filter(([, value]) => value || value === 0);
