@@ -16,8 +16,8 @@ export const REMEMBERING: Mutation[] = [
   {
     failure: "A forwarded text becomes a pointer's subject",
     file: 'lib/core/runs/pointers.ts',
-    text: "one.trust === 'trusted'",
-    replacement: 'true',
+    text: " && one.trust === 'trusted'",
+    replacement: '',
     testFile: INJECTION,
     testName: 'never a forwarded text',
   },
