@@ -24,7 +24,12 @@ const MAX_KNOWN = 50;
 /** Two titles that share this much of their words name the same task. */
 const SAME_TASK = 0.6;
 
-const CapturedTask = z.object({ title: z.string(), goal: z.string(), deadline: z.string() });
+const CapturedTask = z.object({
+  title: z.string(),
+  goal: z.string(),
+  deadline: z.string(),
+  leftOver: z.boolean().default(false),
+});
 
 /** The open cards, and those that ended so lately that the conversation may have been about them. */
 function onFile({ open, recent, user }: Ledger): Card[] {
@@ -62,13 +67,17 @@ export const capture: Extractor<z.infer<typeof CapturedTask>> = {
     const workLeftOn = checkAgainst(handled);
 
     let made = 0;
-    for (const { title, goal, deadline } of items.slice(0, MAX_PROPOSED)) {
+    for (const { title, goal, deadline, leftOver } of items.slice(0, MAX_PROPOSED)) {
       const [terms, allTerms] = [keyTermsOf(title), keyTermsOf(`${title} ${goal}`)];
       const grounded = terms.size > 0 && overlap(userTerms, allTerms) > 0;
       const modelMadeCard = byModel.some((card) => sharedShare(terms, card) >= 0.5);
       const known = onFile(ledger).some((card) => overlap(terms, keyTermsOf(card.title)) >= SAME_TASK);
       const dueAt = parseTime(deadline, profile.timezone, END_OF_DAY) ?? null;
-      const workLeft = workLeftOn({ terms: allTerms, isForLater: (dueAt ?? 0) > user.clock.now() });
+      const workLeft = workLeftOn({
+        terms: allTerms,
+        isForLater: (dueAt ?? 0) > user.clock.now(),
+        isLeftOver: leftOver,
+      });
       // With the ledger full, the day's note still has the request.
       if (!grounded || modelMadeCard || known || ledger.isFull || workLeft === 'handled') continue;
       const fields = {

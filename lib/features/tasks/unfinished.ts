@@ -16,6 +16,8 @@ export interface Proposed {
   terms: Set<string>;
   /** The task has a deadline that is still ahead. */
   isForLater: boolean;
+  /** The model says that the agent acted on the message, and left this part of it undone. */
+  isLeftOver: boolean;
 }
 
 /**
@@ -47,19 +49,21 @@ function workLeftAfter(task: Proposed, turn: Turn, next: Turn | undefined): Work
   const usedLedger = turn.calls.some(({ tool, status }) => tool === 'task' && status === 'done');
   if (turn.status === 'cancelled' || (usedLedger && isWholeRequest)) return 'handled';
 
-  // Once a turn has acted on a message, only a deadline suggests that a part of it was left for later.
-  if (wouldRepeat(turn, 'effect')) return task.isForLater && !isWholeRequest ? 'unsure' : 'handled';
+  const mayBeLeft = !isWholeRequest && (task.isForLater || task.isLeftOver);
+  if (wouldRepeat(turn, 'effect')) return mayBeLeft ? 'unsure' : 'handled';
   const follows = next && next.request.createdAt - turn.request.createdAt < FOLLOWS_MS;
   const untouched = follows && wouldRepeat(next, 'effect') ? 'unsure' : 'open';
   if (turn.status === 'failed') return untouched;
   if (wouldRepeat(turn, 'work')) {
-    if (!task.isForLater) return 'handled';
-    return turn.reply === 'hidden' ? 'unsure' : untouched;
+    // The model has read a reply that is not hidden, so its word on a part of the message stands.
+    if (turn.reply !== 'hidden') return task.isForLater || !isWholeRequest ? untouched : 'handled';
+    return task.isForLater || mayBeLeft ? 'unsure' : 'handled';
   }
 
   // A reply may be all that the request needed, and nobody can tell that of a hidden one.
   if (turn.reply !== 'hidden' || task.isForLater) return untouched;
-  return !usedLedger && turn.calls.some(({ status }) => status === 'done') ? 'handled' : 'unsure';
+  const hasRead = !usedLedger && turn.calls.some(({ status }) => status === 'done');
+  return hasRead && !mayBeLeft ? 'handled' : 'unsure';
 }
 
 /** Whether doing the turn again would repeat this. Making a card does none of the work, so it does not count. */

@@ -79,6 +79,27 @@ test('a part that may have been left for later gets a card that waits for the ow
   expect(await alice.inbox()).toEqual([expect.stringContaining('Is it still to be done?')]);
 });
 
+test('a part with no deadline is not lost when the turn did something else', async () => {
+  const { model, pass, turn, cards } = await newScene();
+  const task = (title, leftOver) => ({ title, goal: '', deadline: '', leftOver });
+  model.small = smallModel({
+    facts: [],
+    tasks: [task('Renew the passport'), task('Draft the budget', true), task('Ferry comparison')],
+  });
+  await turn(
+    'Save a packing list, and renew my passport',
+    use('write', { path: 'a.md', content: '- Hat' }),
+    say('Saved.'),
+  );
+  await pass(20 * MINUTE);
+  await turn('Mail Tom the plan, and draft the budget', send('tom@example.com'), say('Sent.'));
+  await turn('Tell me which ferry line is cheapest', SEARCH, say('Blue.'));
+
+  await pass(11 * MINUTE);
+
+  expect((await cards()).sort()).toEqual(['blocked: Draft the budget', 'ready: Renew the passport']);
+});
+
 test('a request that was carried out after the agent asked for a detail is not taken up again unasked', async () => {
   const { pass, turn, cards } = await newScene();
   await turn('Mail Tom the ferry plan', say('To which address?'));
