@@ -17,11 +17,12 @@ const offline = {
   CDK_DISABLE_CLI_TELEMETRY: 'true',
 };
 
-/** These start many processes, or try every case. CI runs them after `npm test`. */
+/** These start many processes, try every case, or live through many days. CI runs them after `npm test`. */
 const SLOW = [
   'test/cli/*.test.ts',
-  'test/core/gate/injection*.test.ts',
-  'test/scenarios/{crashes,working-week}.test.ts',
+  'test/core/gate/{injection*,everyday,rights}.test.ts',
+  'test/core/runs/model-outcomes.test.ts',
+  'test/scenarios/{crashes,remembering,working-week}.test.ts',
 ];
 
 const AWS = ['test/{contracts,scenarios,aws}/**/*.test.ts'];

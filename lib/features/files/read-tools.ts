@@ -18,7 +18,7 @@ const MAX_LISTED = 1500;
 export const read = defineTool({
   name: 'read',
   description:
-    'Read a workspace file: text, PDF, Word, Excel, PowerPoint or a picture. A long file comes in parts; the result says how to get the next.',
+    'Read a workspace file: text, PDF, Word, Excel, PowerPoint or a picture. A long file comes in parts.',
   input: z.object({
     path: ToolPath,
     offset: z.number().int().min(0).optional().describe('First line, from 1'),
@@ -107,7 +107,7 @@ export function showLines(
 
 export const ls = defineTool({
   name: 'ls',
-  description: 'List the files and folders in one folder of the workspace.',
+  description: 'List one folder of the workspace.',
   input: z.object({ path: ToolPath.optional().describe('The folder; omit it for the root') }),
   effect: 'read',
   profile: 'minimal',

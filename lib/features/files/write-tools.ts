@@ -48,7 +48,7 @@ export const write = defineTool({
 export const edit = defineTool({
   name: 'edit',
   description:
-    'Replace text in a file. Each oldText must occur exactly once. The edits apply in order, all or none.',
+    'Replace text in a file. Each oldText must occur exactly once. Edits apply in order, all or none.',
   input: z.object({
     path: ToolPath,
     edits: z

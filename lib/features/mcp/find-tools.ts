@@ -21,8 +21,7 @@ type Candidate = Omit<RemoteTool, 'inputSchema'> & { usage: string };
 export const findTools = defineTool({
   name: 'connector_tools',
   gateway: true,
-  description:
-    "Find the tools of the user's connected services, such as mail and calendars, with their inputs.",
+  description: 'Find the tools of connected services, such as mail and calendars, with their inputs.',
   input: z.object({ query: z.string().max(500).describe('What you want to do, or a name') }),
   effect: 'read',
   output: 'untrusted',

@@ -35,7 +35,7 @@ export const memorySearch = defineTool({
 
 export const sessionsSearch = defineTool({
   name: 'sessions_search',
-  description: 'Search only past conversations, for what exactly was said.',
+  description: 'Search past conversations for what exactly was said.',
   input: Query,
   effect: 'read',
   profile: 'minimal',

@@ -13,7 +13,7 @@ export const Given = z.object({
   language: z
     .string()
     .optional()
-    .describe('BCP 47. Set it if they ask, or if none is set and they do not write in English'),
+    .describe('BCP 47. Set it if asked, or if unset and they do not write in English'),
 });
 export type Given = z.infer<typeof Given>;
 

@@ -26,7 +26,7 @@ const CHANGES_SETTINGS: Need = { capability: 'settings', act: 'instruct' };
 export const settingsTool = defineTool({
   name: 'settings',
   description:
-    "Change when the user may be messaged, and the language of the system's own messages. The system enforces these; a note would not. With no input, shows them.",
+    'Change when, and in what language, the user is messaged. The system enforces these; a note would not. With no input, shows them.',
   input: Given,
   effect: 'write',
   output: 'trusted',

@@ -13,9 +13,7 @@ const TITLE_CHARS = 80;
 const MAX_BRIEFED_AGENTS = 20;
 
 export const SpawnInput = z.object({
-  title: Fields.shape.title.describe(
-    "Always give one: a few words that the user will see, in the user's language",
-  ),
+  title: Fields.shape.title.describe("Always give one: a few words, in the user's language"),
   task: z
     .string()
     .trim()
@@ -23,10 +21,7 @@ export const SpawnInput = z.object({
     .max(MAX_GOAL_CHARS)
     .describe('All that it needs to know. It does not see this conversation'),
   taskName: Name.optional().describe("An open card's name hands that card over"),
-  agent: z
-    .string()
-    .optional()
-    .describe("Only to use another of the user's agents, if any are listed: its name"),
+  agent: z.string().optional().describe("The name of another of the user's agents, if any are listed"),
   after: z.array(z.string()).max(20).optional().describe('Tasks that must succeed first'),
   ...Fields.pick({ criteria: true, maxRounds: true, timeLimitMinutes: true }).shape,
 });
