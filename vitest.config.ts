@@ -20,9 +20,10 @@ const offline = {
 /** These start many processes, try every case, or live through many days. CI runs them after `npm test`. */
 const SLOW = [
   'test/cli/*.test.ts',
-  'test/core/gate/{injection*,everyday,rights}.test.ts',
+  'test/core/gate/{injection*,everyday,permissions,precedents,rights}.test.ts',
+  'test/core/questions/resuming.test.ts',
   'test/core/runs/model-outcomes.test.ts',
-  'test/scenarios/{crashes,remembering,working-week}.test.ts',
+  'test/scenarios/!(forgetting|ledger-invariants|round-trip).test.ts',
 ];
 
 const AWS = ['test/{contracts,scenarios,aws}/**/*.test.ts'];
