@@ -66,8 +66,10 @@ function timingOf(
   return readTiming(schedule, schedule.kind === 'every' ? anchor : now, zone);
 }
 
-function changeable({ name, timing, kind, text, enabled, session, lateMs }: Schedule) {
-  return [name, Object.entries(timing).sort(), kind, text, enabled, session, lateMs];
+/** A schedule without run options gives the list that it always has, because earlier imports are known by its digest. */
+function changeable({ name, timing, kind, text, enabled, session, lateMs, watch, deliver, model }: Schedule) {
+  const options = watch || deliver || model ? [{ watch, deliver, model }] : [];
+  return [name, Object.entries(timing).sort(), kind, text, enabled, session, lateMs, ...options];
 }
 
 function toPortable(schedule: Schedule): PortableSchedule {
@@ -78,6 +80,7 @@ function toPortable(schedule: Schedule): PortableSchedule {
     name,
     schedule: when,
     [kind]: text,
+    ...{ watch: schedule.watch, deliver: schedule.deliver, model: schedule.model },
     enabled,
     session,
     lateMinutes: lateMs / MINUTE,

@@ -21,6 +21,7 @@ import {
   type Occurrence,
   type Schedule,
   spentOf,
+  Watch,
 } from './schedule.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
@@ -35,6 +36,9 @@ export const ScheduleFields = z
     schedule: TimingInput,
     message: Text,
     reminder: Text,
+    watch: z.strictObject({ ...Watch.shape, tool: z.string().min(1).max(200) }).nullable(),
+    deliver: z.literal('reply').nullable(),
+    model: z.literal('small').nullable(),
     enabled: z.boolean(),
     session: SessionId,
     lateMinutes: z.number().int().min(10).max(10_080),
@@ -85,6 +89,7 @@ export function buildSchedule(
   return {
     ...origin,
     ...payload,
+    ...runOptionsOf(payload.kind, fields),
     ...{ name, enabled, session, timing, zone, createdAt },
     lateMs: lateMinutes ? lateMinutes * MINUTE : HOUR,
     nextRunAt: enabled ? (nextOccurrence(timing, createdAt, zone) ?? null) : null,
@@ -112,6 +117,7 @@ export async function draftChange(
   const schedule: Schedule = {
     ...before,
     ...payloadOf(fields),
+    ...runOptionsOf((payloadOf(fields) ?? before).kind, fields, before),
     ...{ name, enabled, session, timing, zone, nextRunAt },
     lateMs: lateMinutes ? lateMinutes * MINUTE : before.lateMs,
     ...relabelled(before, { ...before, ...payloadOf(fields), name }, writer),
@@ -201,6 +207,17 @@ export function payloadOf({
       'reminder: that is the word for saying nothing, and would never be shown.',
     );
   return { kind: 'reminder', text: reminder };
+}
+
+const RUN_OPTIONS = ['watch', 'deliver', 'model'] as const;
+type RunOptions = Pick<Schedule, (typeof RUN_OPTIONS)[number]>;
+
+/** A null takes an option away. A reminder starts no run, so it has none. */
+function runOptionsOf(kind: Schedule['kind'], fields: ScheduleFields, before: RunOptions = {}): RunOptions {
+  const stray = kind === 'reminder' && RUN_OPTIONS.find((option) => fields[option]);
+  if (stray) throw new Fault('invalid_request', `${stray}: it goes with a message, not with a reminder.`);
+  const { watch, deliver, model }: ScheduleFields = kind === 'reminder' ? {} : { ...before, ...fields };
+  return { watch: watch ?? undefined, deliver: deliver ?? undefined, model: model ?? undefined };
 }
 
 export async function assertRoom(user: UserScope, agent: string): Promise<void> {

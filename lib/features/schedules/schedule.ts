@@ -14,6 +14,10 @@ import { Timing } from './timing.ts';
 
 const HISTORY_KEPT_MS = 90 * DAY;
 
+/** A read that code makes before the model is called, which it is only if the result has changed. */
+export const Watch = z.object({ tool: z.string(), input: z.record(z.string(), z.unknown()) });
+export type Watch = z.infer<typeof Watch>;
+
 export const Schedule = z.object({
   id: z.string(),
   agent: z.string(),
@@ -24,6 +28,10 @@ export const Schedule = z.object({
   /** A `message` is a prompt for a run. A `reminder` is delivered as it is. */
   kind: z.enum(['message', 'reminder']),
   text: z.string(),
+  watch: Watch.optional(),
+  /** With `reply`, the run's final reply is its message to the owner. */
+  deliver: z.literal('reply').optional(),
+  model: z.literal('small').optional(),
   /** The lower of the name's label and the text's. */
   trust: Trust,
   /** Absent if both have the label in `trust`. */

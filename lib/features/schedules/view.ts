@@ -16,6 +16,7 @@ export const ScheduleView = z
     ]),
     message: z.string().optional(),
     reminder: z.string().optional(),
+    ...Schedule.pick({ watch: true, deliver: true, model: true }).shape,
     lateMinutes: z.number(),
     nextRunAt: Instant.nullable(),
     timezone: z.string(),
