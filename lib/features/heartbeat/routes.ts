@@ -2,45 +2,20 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { whileFree } from '../../core/accounts/agents.ts';
 import type { Api } from '../../core/feature.ts';
 import type { Workspace } from '../../core/workspace/workspace.ts';
-import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../../http/api.ts';
+import { AgentParams, json, jsonBody, openWorkspace, problems } from '../../http/api.ts';
 import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
 import { put, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { Cadence } from './cadence.ts';
 import { addHookRoutes } from './hook-routes.ts';
 import { readItems } from './items.ts';
-import {
-  callHeartbeat,
-  Heartbeat,
-  HeartbeatRecord,
-  HeartbeatSettings,
-  heartbeatKey,
-  readHeartbeat,
-  Skip,
-} from './state.ts';
+import { Meaning } from './meaning.ts';
+import { callHeartbeat, HeartbeatRecord, HeartbeatSettings, heartbeatKey, readHeartbeat } from './state.ts';
+import { HeartbeatView } from './view-schema.ts';
 
 export { addSignalRoute as addPublicRoutes } from './hook-routes.ts';
 
-const HeartbeatView = z
-  .object({
-    ...HeartbeatSettings.shape,
-    nextBeatAt: Instant.nullable(),
-    lastBeat: z.object({ ...Heartbeat.shape.lastBeat.unwrap().shape, at: Instant }).nullable(),
-    lastLook: z.object({ at: Instant, skipped: Skip.nullable() }).nullable(),
-    items: z.array(
-      z.object({
-        id: z.string(),
-        text: z.string(),
-        line: z.number(),
-        cadence: z.string(),
-        lastAt: Instant.nullable(),
-        silentBeats: z.number(),
-      }),
-    ),
-    problem: z.string().nullable(),
-  })
-  .openapi('Heartbeat');
-type HeartbeatView = z.infer<typeof HeartbeatView>;
+const MAX_WAIT_SECONDS = 50;
 
 const path = '/v1/agents/{agent}/heartbeat';
 const responses = { 200: json('The heartbeat', HeartbeatView), ...problems };
@@ -49,7 +24,18 @@ const get = createRoute({
   method: 'get',
   path,
   summary: 'See when the next beat is, and why the last ran or was skipped',
-  request: { params: AgentParams },
+  request: {
+    params: AgentParams,
+    query: z.object({
+      wait: z.coerce
+        .number()
+        .int()
+        .min(0)
+        .max(MAX_WAIT_SECONDS)
+        .optional()
+        .describe('Seconds to wait while HEARTBEAT.md is being read'),
+    }),
+  },
   responses,
 });
 
@@ -69,8 +55,54 @@ const run = createRoute({
   responses: { 202: { description: 'It runs unless there is nothing to look at' }, ...problems },
 });
 
+const ItemParams = AgentParams.extend({ id: z.string().max(100) });
+
+const correct = createRoute({
+  method: 'patch',
+  path: `${path}/items/{id}`,
+  summary: 'Correct how an item or a note of HEARTBEAT.md was read',
+  request: { params: ItemParams, body: jsonBody(Meaning.partial().strict()) },
+  responses,
+});
+
+const undo = createRoute({
+  method: 'delete',
+  path: `${path}/items/{id}/correction`,
+  summary: 'Undo a correction',
+  request: { params: ItemParams },
+  responses,
+});
+
+const reread = createRoute({
+  method: 'post',
+  path: `${path}/reading`,
+  summary: 'Have HEARTBEAT.md read again',
+  request: { params: AgentParams },
+  responses,
+});
+
+const confirm = createRoute({
+  method: 'post',
+  path: `${path}/confirmation`,
+  summary: 'Confirm the plan that `toConfirm` names: its rate, and its proposals',
+  request: { params: AgentParams, body: jsonBody(z.strictObject({ plan: z.string().max(100) })) },
+  responses,
+});
+
 export function addRoutes(api: Api): void {
   addHookRoutes(api);
+  api.openapi(correct, async (c) =>
+    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
+  );
+  api.openapi(undo, async (c) =>
+    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
+  );
+  api.openapi(reread, async (c) =>
+    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
+  );
+  api.openapi(confirm, async (c) =>
+    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
+  );
 
   api.openapi(get, async (c) =>
     c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
@@ -122,8 +154,20 @@ async function view(workspace: Workspace): Promise<HeartbeatView> {
         cadence: describeCadence(cadence),
         lastAt: isoOrNull(lastAt),
         silentBeats: silent,
+        lines: [line + 1],
+        kind: cadence ? 'routine' : 'standing',
+        timings: [],
+        zone: null,
+        hours: [],
+        when: describeCadence(cadence),
+        readBy: 'code',
+        proposed: null,
       };
     }),
+    notes: [],
+    reading: { status: 'read', unreadLines: [] },
+    day: { beats: 0, costUsd: 0, wantedBeats: 0, wantedCostUsd: 0, limit: 48, summary: '' },
+    toConfirm: null,
     problem: problem ?? null,
   };
 }
