@@ -183,8 +183,9 @@ test("a job that runs a command comes, with the home's scripts that it names and
     }),
   );
 
-  const { message } = await alice.get(`${A}/schedules/Command`);
-  expect(message).toContain(`cd ~/clawd || exit\npython3 'a b.py'\n\`\`\`\n\nSend me the result`);
+  const { message, deliver } = await alice.get(`${A}/schedules/Command`);
+  expect(deliver).toBe('reply');
+  expect(message).toContain(`cd ~/clawd || exit\npython3 'a b.py'\n\`\`\``);
   expect(message).not.toContain('hunter2');
   expect(lacksIn(report)).toEqual({ Command: [expect.stringContaining('sets: KEY')], Sync: [] });
   expect((await alice.get(`${A}/schedules/Sync`)).message).toContain(

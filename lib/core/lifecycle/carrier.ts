@@ -48,11 +48,25 @@ export async function importRecords<T>(
 /** The fingerprint of a record as it was imported. While the record still has it, nobody has changed it here. */
 export const ReceiptRecord = recordType('import-receipt', z.string(), BOOKKEEPING);
 
+const receiptKey = (agent: string, id: string) => `${ownedBy(agent)}imported/${id}`;
+const fingerprint = (value: unknown) => derivedId(JSON.stringify(value));
+
+/** Whether these are the parts that the record had when it was last imported. */
+export async function wasImportedAs(
+  { user, agent }: AgentContext,
+  id: string,
+  parts: unknown,
+): Promise<boolean> {
+  return (await user.records.get(ReceiptRecord, receiptKey(agent, id)))?.value === fingerprint(parts);
+}
+
 export interface Arrival<T> {
   id: string;
   /** The parts of the existing record that a person could change, if it exists. `incoming` has the same parts. */
   here: T | undefined;
   incoming: T;
+  /** What an update would put right, for the report. */
+  mended?: string;
   writes(): Promise<Write[]>;
 }
 
@@ -62,14 +76,13 @@ export function arrive<T>(
   look: () => Promise<Arrival<T>>,
 ): Promise<Outcome> {
   return untilUncontended(async () => {
-    const { id, here, incoming, writes } = await look();
-    const key = `${ownedBy(agent)}imported/${id}`;
-    const fingerprint = (value: T) => derivedId(JSON.stringify(value));
+    const { id, here, incoming, mended, writes } = await look();
+    const key = receiptKey(agent, id);
     const receipt = (await user.records.get(ReceiptRecord, key))?.value;
     const decideImport = (): Outcome => {
       if (here === undefined) return receipt && !overwrite ? DELETED_HERE : { status: 'created' };
       if (fingerprint(here) === fingerprint(incoming)) return { status: 'unchanged' };
-      return overwrite || fingerprint(here) === receipt ? { status: 'updated' } : CHANGED_HERE;
+      return overwrite || fingerprint(here) === receipt ? { status: 'updated', mended } : CHANGED_HERE;
     };
 
     const outcome = decideImport();

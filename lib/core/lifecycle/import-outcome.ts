@@ -7,6 +7,7 @@ import { z } from 'zod';
 export const Outcome = z.object({
   status: z.enum(['created', 'updated', 'unchanged', 'kept', 'refused']),
   reason: z.string().optional(),
+  mended: z.string().optional().describe('What an earlier import brought wrongly, and this one puts right'),
 });
 export type Outcome = z.infer<typeof Outcome>;
 

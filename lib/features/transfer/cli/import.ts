@@ -48,6 +48,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
       skipped: plan.skipped,
       warnings: [],
       converted: [],
+      mended: [],
       aliases: [],
       readiness: [],
       notes: [],
@@ -209,7 +210,7 @@ function advise({ agents, notes, dryRun }: Report, plan: Plan, { enableSchedules
     );
   if (plan.source === 'openclaw' && kinds.some(([kind]) => kind === 'schedules'))
     notes.push(
-      "Jobs' delivery channels do not come. A job that announced its result now asks the agent to send it to your inbox.",
+      "Jobs' delivery channels do not come. A job that announced its result sends its final reply to your inbox.",
     );
   if (
     plan.source === 'workspace' &&

@@ -12,11 +12,9 @@ export const Payload = z.object({
   input: text,
   env: z.record(z.string(), z.unknown()).nullish(),
   script: text,
+  model: text.catch(undefined),
 });
 type Payload = z.infer<typeof Payload>;
-
-/** OpenClaw sends an announced job's last reply to its owner. Here a scheduled run must send a message itself. */
-export const ANNOUNCE = 'Send me the result as a message, unless it is empty or NO_REPLY.';
 
 /** What a schedule tells the agent, for a job of any kind. */
 export function promptFor(payload: Payload): string | undefined {

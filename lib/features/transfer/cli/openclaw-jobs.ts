@@ -5,7 +5,7 @@ import { describeIssues } from '../../../platform/environment.ts';
 import { messageOf } from '../../../platform/fault.ts';
 import { queryCopy } from '../../../platform/foreign-database.ts';
 import { derivedId } from '../../../platform/ids.ts';
-import { ANNOUNCE, Payload, promptFor } from './job-prompt.ts';
+import { Payload, promptFor } from './job-prompt.ts';
 import { readJson } from './plan.ts';
 
 const DATABASE = 'state/openclaw.sqlite';
@@ -83,8 +83,9 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
       id: `sch_${derivedId(identity, uses.get(identity) ?? 0).slice(0, 12)}`,
       name: job.name?.trim().slice(0, 200) || undefined,
       enabled: job.enabled ?? true,
-      message: job.delivery?.mode === 'announce' ? `${promptOf(job)}\n\n${ANNOUNCE}` : promptOf(job),
+      message: promptOf(job),
       schedule: scheduleOf(job),
+      ...runOptionsOf(job),
     };
     jobs.schedules.push({ agent, name, item });
   }
@@ -92,6 +93,14 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
 }
 
 const promptOf = ({ payload, message }: Job) => (payload && promptFor(payload)) ?? message ?? '';
+
+/** An announced job's last reply is its message. A job that names Haiku, by an id or an alias, keeps to a small model. */
+function runOptionsOf({ delivery, payload }: Job) {
+  return {
+    ...(delivery?.mode?.trim().toLowerCase() === 'announce' && { deliver: 'reply' }),
+    ...(payload?.model?.toLowerCase().includes('haiku') && { model: 'small' }),
+  };
+}
 
 function objectionTo(job: Job): string | undefined {
   if (isOpenClawsOwnJob(job)) return "It is OpenClaw's own. Wakeful has a heartbeat and dreams of its own.";

@@ -18,6 +18,8 @@ export interface Report {
   warnings: Skipped[];
   /** Files that `--encoding` turned into UTF-8. */
   converted: string[];
+  /** What an earlier import brought wrongly, and this one put right. */
+  mended: Skipped[];
   /** The absolute paths that now mean each agent's workspace. */
   aliases: { agent: string; path: string }[];
   /** Each skill and schedule, with what it still lacks. A dry run has none. */
@@ -30,14 +32,15 @@ export function count(
   agent: string,
   kind: string,
   name: string,
-  { status, reason }: Outcome,
+  { status, reason, mended }: Outcome,
 ): void {
   if (kind === 'aliases' && !reason) return void report.aliases.push({ agent, path: name });
   const kinds = Object.hasOwn(report.agents, agent) ? report.agents[agent] : undefined;
   const counts = { ...kinds?.[kind] };
   report.agents[agent] = { ...kinds, [kind]: { ...counts, [status]: (counts[status] ?? 0) + 1 } };
-  if (reason)
-    report.skipped.push({ path: `${agent}: ${kind.endsWith('files') ? name : `${kind} "${name}"`}`, reason });
+  const path = `${agent}: ${kind.endsWith('files') ? name : `${kind} "${name}"`}`;
+  if (reason) report.skipped.push({ path, reason });
+  if (mended) report.mended.push({ path, reason: mended });
 }
 
 export function describeReport(report: Report): string[] {
@@ -55,6 +58,7 @@ export function describeReport(report: Report): string[] {
   return [
     ...(dryRun ? ['This is a dry run. Nothing was changed.'] : []),
     ...countLines,
+    ...byReason(dryRun ? 'Would be mended' : 'Mended', report.mended),
     ...byReason('Not imported', skipped),
     ...byReason('Imported, but not in Unicode', warnings),
     ...byReason('Converted to UTF-8', changed),
