@@ -4,6 +4,7 @@ import { SuspensionRecord } from './accounts/suspension.ts';
 import { dropOldUploads, UploadRecord } from './attachments/uploads.ts';
 import { UsageRecord } from './budget/account.ts';
 import { budgetHealth } from './budget/caps.ts';
+import { OccurrenceCostRecord, ScheduleCostRecord } from './budget/schedule-costs.ts';
 import { TallyRecord } from './budget/tally.ts';
 import type { Feature } from './feature.ts';
 import { gatePart } from './gate/part.ts';
@@ -43,7 +44,11 @@ export function withCore(features: Feature[]): Feature[] {
     outboxPart,
     approvalsPart,
     gatePart(capabilities),
-    { name: 'budget', checks: [budgetHealth], records: [TallyRecord, UsageRecord] },
+    {
+      name: 'budget',
+      checks: [budgetHealth],
+      records: [TallyRecord, UsageRecord, ScheduleCostRecord, OccurrenceCostRecord],
+    },
     { name: 'uploads', due: [dropOldUploads], records: [UploadRecord] },
     { ...runsPart(all), checks: [runsCheck] },
     chatPart,

@@ -49,12 +49,22 @@ export type ModelResult = {
   | { kind: 'aborted' }
 );
 
+/** One occurrence of a schedule, with all the work that it led to. */
+export interface ScheduledWork {
+  agent: string;
+  schedule: string;
+  occurrence: number | undefined;
+  budgetGroup: string;
+}
+
 export interface CallOptions {
   signal: AbortSignal;
   /** The category that the call's cost is booked to, if that is not the kind of run that makes the call. */
   purpose?: string;
   /** The id of the run that makes the call, for the log. */
   run?: string;
+  /** The call's cost is booked to this as well. */
+  scheduled?: ScheduledWork;
   onText(text: string): void;
 }
 

@@ -1,4 +1,4 @@
-import type { Model, ModelError, ModelResult } from '../../model/model.ts';
+import type { Model, ModelError, ModelResult, ScheduledWork } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
 import { awaitedLater } from '../../platform/awaited-later.ts';
@@ -16,6 +16,7 @@ import { MAIN_SESSION } from '../runs/sessions.ts';
 import type { Settings } from '../runs/settings.ts';
 import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
 import { capParams, describeCap } from './caps.ts';
+import { bookingFor } from './schedule-costs.ts';
 import { charged, HOLD_MS, type Span, standing } from './tally.ts';
 import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant.ts';
 import { mostFor } from './worst-case.ts';
@@ -100,7 +101,8 @@ function metered(model: Model, spender: Spender, settings: Settings, read: () =>
     });
 
     // The reply is paid for, and must not be lost with the booking.
-    await book({ ...spender, kind }, settings, id, result.tokens, usd).catch((error: unknown) =>
+    const call = { id, tokens: result.tokens, usd, scheduled: options.scheduled };
+    await book({ ...spender, kind }, settings, call).catch((error: unknown) =>
       spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
     );
     return result;
@@ -174,20 +176,23 @@ function overBudget(message: string, cap: ModelError['cap']): ModelResult {
 async function book(
   { user, agent, kind }: Spender,
   settings: Settings,
-  id: string,
-  tokens: Tokens,
-  usd: number,
+  { id, tokens, usd, scheduled }: { id: string; tokens: Tokens; usd: number; scheduled?: ScheduledWork },
 ): Promise<void> {
   const own = untilUncontended(async () => {
     const { date, tally, save } = await readAccount(user, settings);
     const key = `${USAGE}${date}/${agent}/${kind}`;
-    // The tally's condition covers this row too.
-    const usage = addCall((await user.records.get(UsageRecord, key))?.value ?? NO_USAGE, tokens, usd);
+    // The tally's condition covers these rows too.
+    const [before, forSchedule = []] = await Promise.all([
+      user.records.get(UsageRecord, key),
+      scheduled && bookingFor(user, scheduled, { date, usd }),
+    ]);
+    const usage = addCall(before?.value ?? NO_USAGE, tokens, usd);
     return (
       (
         await user.records.commit([
           save(charged(tally, id, usd)),
           put(UsageRecord, key, { date, agent, kind, ...usage }),
+          ...forSchedule,
         ])
       ).ok || CONTENDED
     );

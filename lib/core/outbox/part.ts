@@ -5,6 +5,7 @@ import { WAKE } from '../runs/kinds.ts';
 import { OVER_BUDGET } from '../runs/run.ts';
 import { DeliveredRecord, deliveryJob, releaseJob } from './deliver.ts';
 import { HeldRecord, InboxRecord, OutboxRecord, postNotice, ReleaseRecord, releaseKey } from './outbox.ts';
+import { isReplyDelivered, postFromRun } from './run-message.ts';
 
 /** Delivers what agents send unasked. */
 export const outboxPart: Behaviour & { records: RecordType[] } = {
@@ -12,7 +13,11 @@ export const outboxPart: Behaviour & { records: RecordType[] } = {
   jobs: [deliveryJob, releaseJob],
   records: [OutboxRecord, HeldRecord, ReleaseRecord, InboxRecord, DeliveredRecord],
 
-  async afterRun({ user, kind, origin, runId, outcome, words }) {
+  async afterRun(context) {
+    const { user, kind, origin, runId, outcome, words, reply, files, automatic } = context;
+    // The reply of a turn that goes on after an approval is sent as that approval's receipt.
+    if (isReplyDelivered(context) && !automatic) return { writes: [postFromRun(context, reply, files)] };
+
     // Other kinds of run have a record of their own to fail on.
     if (kind.name !== WAKE.name || outcome.status !== 'failed' || outcome.error.code === OVER_BUDGET)
       return undefined;

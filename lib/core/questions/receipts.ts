@@ -1,6 +1,7 @@
 import { put, type Write } from '../../platform/record-type.ts';
 import { shortened } from '../../text/text.ts';
 import { post } from '../outbox/outbox.ts';
+import { isReplyDelivered } from '../outbox/run-message.ts';
 import type { EndContext } from '../runs/contexts.ts';
 import { shownUrls } from '../runs/known-urls.ts';
 import type { ToolContext, ToolResult } from '../runs/tool.ts';
@@ -43,8 +44,8 @@ export async function reportOn(context: EndContext): Promise<Write[]> {
   const isTold = ({ outcome, byChat }: Approval) => hasReplied && outcome === 'done' && (automatic || byChat);
   const untold = calls.filter((call) => !isTold(call));
   // A reply to the owner's own message has reached them already.
-  const reply = automatic && hasReplied ? context.reply : '';
-  const files = automatic && !kind.background ? context.files : [];
+  const reply = automatic && (kind.delivers ? isReplyDelivered(context) : hasReplied) ? context.reply : '';
+  const files = automatic && (!kind.background || isReplyDelivered(context)) ? context.files : [];
   const stopped = automatic && outcome.status === 'failed' ? words.say('approval.couldNotGoOn') : '';
   const text = [reply, receiptFor(untold, words), stopped].filter(Boolean).join('\n\n');
   if (text === '') return [];

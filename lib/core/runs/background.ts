@@ -63,16 +63,21 @@ export interface Waking {
   /** Without a budget group, the run has a spending cap of its own. */
   budgetGroup?: string;
   schedule?: string;
+  occurrence?: number;
   sends?: RunOrigin['sends'];
+  model?: RunOrigin['model'];
+  /** With `reply`, the run's final reply is its message to the owner. */
+  deliver?: 'reply';
 }
 
 /** Starts one run in a session of its own. */
 export function wakeAgent(
   user: UserScope,
-  { replyTo, agents, schedule, sends, budgetGroup = user.newId(), ...waking }: Waking,
+  { agent, text, trust, agents = [agent], budgetGroup = user.newId(), deliver, ...inherited }: Waking,
   kind: Pick<RunKind, 'name'> = WAKE,
   id = user.newId(),
 ): Started {
-  const origin = { replyTo, budgetGroup, schedule, sends, agents: agents ?? [waking.agent] };
-  return startRun(user, { ...waking, session: backgroundSession(kind, id), position: 1, origin });
+  const session = backgroundSession(kind, id);
+  const origin = { ...inherited, agents, budgetGroup, replyFrom: deliver && session };
+  return startRun(user, { agent, session, position: 1, text, trust, origin });
 }

@@ -117,6 +117,8 @@ export interface EndContext extends RunContext {
   reply: string;
   /** The attached files that no message has taken. In a chat they go with the reply. */
   files: Attachment[];
+  /** The turn has sent the owner a message by a tool. */
+  messaged: boolean;
   /** What code has told the user in the course of the turn. */
   notices: Notice[];
   /** The files that the turn wrote or deleted. */

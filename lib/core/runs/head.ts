@@ -54,6 +54,8 @@ export const Turn = z.object({
   approvedCalls: z.array(z.string()).optional(),
   /** The files that the agent has attached. They are kept here because a compaction would take them from the journal. */
   files: z.object({ waiting: z.array(Attachment), sent: z.array(Attachment) }).optional(),
+  /** The turn has sent the owner a message. This too must outlast a compaction. */
+  messaged: z.boolean().optional(),
   cleanCalls: z.array(CleanCallMade).optional(),
 });
 export type Turn = z.infer<typeof Turn>;

@@ -1,6 +1,8 @@
 import { BACKGROUND, isBackground } from '../../platform/platform.ts';
 import type { PromptFile } from '../workspace/prompt-files.ts';
+import type { RunOrigin } from './origin.ts';
 import backgroundRules from './prompts/background.md';
+import replyRules from './prompts/background-reply.md';
 import rules from './prompts/rules.md';
 import type { Settings } from './settings.ts';
 import type { Tool } from './tool.ts';
@@ -8,7 +10,7 @@ import type { Tool } from './tool.ts';
 /** What the runs of one kind of session are given. */
 export interface RunKind {
   name: string;
-  /** Nobody is waiting for the run. It streams nothing, and is silent unless it calls `message`. */
+  /** Nobody is waiting for the run. It streams nothing, and is silent unless it calls `message` or `delivers`. */
   background: boolean;
   /** The run is told all that a chat is: the briefing, recent notes and recalled ones. */
   briefed: boolean;
@@ -26,7 +28,11 @@ export interface RunKind {
    * decided.
    */
   resumes?: boolean;
+  /** The run's final reply is sent to the owner. `kindFor` sets this, for a run that was started so. */
+  delivers?: boolean;
   rules: string;
+  /** The rules of a run whose final reply is sent. A kind without them never sends it. */
+  deliveringRules?: string;
   files(all: PromptFile[]): PromptFile[];
   offers?(tool: Tool): boolean;
   settings?(base: Settings): Settings;
@@ -47,8 +53,16 @@ export const WAKE: RunKind = {
   background: true,
   briefed: true,
   rules: `${rules}\n${backgroundRules}`,
+  deliveringRules: `${rules}\n${replyRules}`,
   files: (all) => all.filter(({ name }) => name !== 'BOOTSTRAP.md'),
 };
+
+/** The kind as it is for one run in this session. */
+export function kindFor(kind: RunKind, session: string, origin: RunOrigin | undefined): RunKind {
+  return kind.deliveringRules && origin?.replyFrom === session
+    ? { ...kind, delivers: true, rules: kind.deliveringRules }
+    : kind;
+}
 
 export function backgroundSession({ name }: Pick<RunKind, 'name'>, id: string): string {
   return `${BACKGROUND}${name}.${id}`;

@@ -17,7 +17,7 @@ import { compact } from './steps/compact.ts';
 import { abandon, finish, reset } from './steps/finish.ts';
 import { runTool } from './steps/run-tool.ts';
 import { loadTurn, loadTurnNow, type TurnInputs } from './turn-inputs.ts';
-import { type Runtime, type Work, workOn } from './work.ts';
+import { type Runtime, type Work, workFor, workOn } from './work.ts';
 
 /** A step starts only with at least this much time left, which is the SDK's limit for one request. */
 const STEP_RESERVE_MS = 10 * MINUTE;
@@ -65,17 +65,19 @@ async function workOnSession(
 
 /** The loop. Returns the mailbox as it stood when nothing more could be done. */
 async function takeSteps(
-  work: Work,
+  session: Work,
   claimed: Claim,
   deadline: WorkerDeadline,
 ): Promise<Stored<Mail>[] | 'unfinished'> {
-  const { lease, settings, signal } = work;
+  const { lease, signal } = session;
   if (!keepsCrashing(lease.head)) await lease.loadJournal();
 
   let { mailbox } = claimed;
   for (let taken = 0; ; taken++) {
     const state = { head: lease.head, journal: lease.journal, mailbox: mailbox.map(({ value }) => value) };
-    const step = nextStep(state, settings, lease.user.clock.now());
+    const [next] = state.mailbox;
+    const work = workFor(session, (lease.head.turn ?? (next?.kind === 'message' ? next : undefined))?.origin);
+    const step = nextStep(state, work.settings, lease.user.clock.now());
     if (step.kind === 'rest') return mailbox;
     const reserveMs = step.kind === 'tool' ? TOOL_RESERVE_MS : STEP_RESERVE_MS;
     const isShortOfTime = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < reserveMs;

@@ -13,6 +13,12 @@ export const RunOrigin = z.object({
   agents: z.array(z.string()),
   /** The schedule that the run is working for. */
   schedule: z.string().optional(),
+  /** The number of that schedule's occurrence. */
+  occurrence: z.number().optional(),
+  /** The work is done on the small model, and so is all that it hands on. */
+  model: z.literal('small').optional(),
+  /** The background session whose final reply is sent to the owner. Work that it hands on has other sessions. */
+  replyFrom: z.string().optional(),
   /** `news`: a message that says nothing new is not sent. `wanted`: the owner chose this moment, quiet or not. */
   sends: z.enum(['news', 'wanted']).optional(),
 });

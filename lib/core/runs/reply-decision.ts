@@ -91,7 +91,7 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
       return (
         fallback ??
         (settings.fallbackModel ? tryRemedy('no_fallback', turn, kind) : undefined) ??
-        fail(turn, 'model_not_found', `Check WAKEFUL_MODEL. (${message})`)
+        fail(turn, 'model_not_found', `Check ${modelVariable(settings)}. (${message})`)
       );
     case 'malformed':
       return retryMalformed(turn);
@@ -115,6 +115,9 @@ function decideOnError(error: ModelError, turn: Turn, settings: Settings, jitter
     }
   }
 }
+
+const modelVariable = ({ model, smallModel }: Settings) =>
+  model === smallModel ? 'WAKEFUL_SMALL_MODEL' : 'WAKEFUL_MODEL';
 
 /** Retries an empty reply, in a run whose reply someone reads. The answer may have come as a thinking block instead. */
 export function askingAgainIfEmpty(decision: ReplyDecision, turn: Turn): ReplyDecision {

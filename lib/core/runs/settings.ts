@@ -7,6 +7,9 @@ import {
   readEnvironment,
 } from '../../platform/environment.ts';
 
+/** A longer prompt costs five times as much on the default small model. */
+const SMALL_CONTEXT_TOKENS = 100_000;
+
 const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
 
 const dollars = z.coerce.number().nonnegative().optional();
@@ -46,6 +49,7 @@ const Variables = z
     WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
     WAKEFUL_MAX_TOKENS: count(16_000),
     WAKEFUL_CONTEXT_TOKENS: count(100_000, 2000),
+    WAKEFUL_SMALL_CONTEXT_TOKENS: z.coerce.number().int().min(2000).optional(),
     WAKEFUL_MAX_STEPS: count(50),
     WAKEFUL_MAX_RUN_USD: z.coerce.number().positive().default(5),
     WAKEFUL_RETRY_BASE_MS: count(500),
@@ -66,6 +70,9 @@ const Variables = z
     prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },
     maxTokens: variables.WAKEFUL_MAX_TOKENS,
     contextTokens: variables.WAKEFUL_CONTEXT_TOKENS,
+    smallContextTokens:
+      variables.WAKEFUL_SMALL_CONTEXT_TOKENS ??
+      Math.min(variables.WAKEFUL_CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS),
     maxSteps: variables.WAKEFUL_MAX_STEPS,
     maxRunUsd: variables.WAKEFUL_MAX_RUN_USD,
     retryBaseMs: variables.WAKEFUL_RETRY_BASE_MS,
@@ -78,6 +85,17 @@ const Variables = z
 export interface Settings extends z.infer<typeof Variables> {
   /** Reads a feature's own variables, by the schema that is its `settings`. */
   of<T>(schema: z.ZodType<T>): T;
+}
+
+/** The settings of a run on the small model. It has no fallback, which would cost many times as much unasked. */
+export function onSmallModel(base: Settings): Settings {
+  return {
+    ...base,
+    model: base.smallModel,
+    fallbackModel: undefined,
+    effort: base.effort && 'low',
+    contextTokens: base.smallContextTokens,
+  };
 }
 
 /** Refuses a wrong value of the core's variables, and of those of the features that are given. */

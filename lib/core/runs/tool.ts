@@ -64,6 +64,8 @@ export interface ToolResult {
   changed?: string;
   /** The call started background work, which shares this run's spending cap from now on. */
   delegated?: boolean;
+  /** The message that the call sent to the owner. */
+  sent?: string;
   /** The turn's attached files after this call, if it changes them. */
   files?: TurnFiles;
   /** The turn's clean calls after this call, if it made one. */

@@ -10,11 +10,11 @@ import type { RunContext } from './contexts.ts';
 import { NO_LOCALE } from './head.ts';
 import { trustOf } from './journal.ts';
 import type { SessionRef } from './keys.ts';
-import { CHAT, kindOf, type RunKind } from './kinds.ts';
+import { CHAT, kindFor, kindOf, type RunKind } from './kinds.ts';
 import type { Lease } from './lease.ts';
-import type { Meter, MeteredModel } from './meter.ts';
-import { ownOrigin } from './origin.ts';
-import type { Settings } from './settings.ts';
+import { chargedTo, type Meter, type MeteredModel } from './meter.ts';
+import { ownOrigin, type RunOrigin } from './origin.ts';
+import { onSmallModel, type Settings } from './settings.ts';
 import type { Gate, Tool } from './tool.ts';
 
 /** All that the loop is given. It is the same for every user. */
@@ -90,6 +90,17 @@ export function workOn(
     settings,
     lease,
     signal,
+  };
+}
+
+/** The work as it is for a run that something else has started. */
+export function workFor(work: Work, origin: RunOrigin | undefined): Work {
+  if (!origin) return work;
+  return {
+    ...work,
+    kind: kindFor(work.kind, work.lease.ref.session, origin),
+    settings: origin.model === 'small' ? onSmallModel(work.settings) : work.settings,
+    model: chargedTo(origin, work.model),
   };
 }
 

@@ -3,10 +3,10 @@ import { whileFree } from '../../core/accounts/agents.ts';
 import { copyToSend, isCopyOf } from '../../core/attachments/sent-copies.ts';
 import { READS_FILES } from '../../core/gate/file-needs.ts';
 import { post } from '../../core/outbox/outbox.ts';
+import { isReplyDelivered } from '../../core/outbox/run-message.ts';
 import { hashOf } from '../../core/runs/attachments.ts';
 import type { EndContext } from '../../core/runs/contexts.ts';
 import { defineTool, refusal } from '../../core/runs/tool.ts';
-import { callsMade } from '../../core/runs/transcript.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
 import type { Write } from '../../platform/record-type.ts';
 import { pathInWords } from './in-words.ts';
@@ -47,7 +47,8 @@ export const attach = defineTool({
           author: `run:${runId}`,
           operation,
         });
-        const when = kind.background ? 'your next message, or by itself when you finish' : 'your reply';
+        const isReplyRead = !kind.background || kind.delivers;
+        const when = isReplyRead ? 'your reply' : 'your next message, or by itself when you finish';
         return {
           content: `Attached ${path} as it is now. It goes with ${when}.`,
           files: { ...files, waiting: [...others, copy] },
@@ -62,10 +63,9 @@ export const attach = defineTool({
 
 /** The writes that send what a background run attached, and no message took with it. */
 export function sendLeftoverFiles(context: EndContext): Write[] {
-  const { user, kind, origin, files, trust, runId, journal, words } = context;
-  if (!kind.background || files.length === 0) return [];
+  const { user, kind, origin, files, trust, runId, words, messaged: followsMessage } = context;
+  if (!kind.background || files.length === 0 || isReplyDelivered(context)) return [];
   // Files that follow a message are part of it, and do not count against the daily cap again.
-  const followsMessage = callsMade(journal, runId).some(({ name }) => name === 'message');
   const about = { runId, scheduleId: origin.schedule, wanted: origin.sends === 'wanted' };
   return [
     post(user, {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { wordsOf } from '../../core/messages/message.ts';
-import { MAX_TEXT_CHARS, post } from '../../core/outbox/outbox.ts';
+import { MAX_TEXT_CHARS } from '../../core/outbox/outbox.ts';
+import { postFromRun } from '../../core/outbox/run-message.ts';
 import { onOneLine } from '../../core/runs/call-in-words.ts';
 import type { RunContext } from '../../core/runs/contexts.ts';
 import type { Journal } from '../../core/runs/journal.ts';
-import { shownUrls } from '../../core/runs/known-urls.ts';
 import { defineTool, refusal } from '../../core/runs/tool.ts';
 import { callsMade } from '../../core/runs/transcript.ts';
 import { withoutSilence } from '../../text/silence.ts';
@@ -33,7 +33,8 @@ export const messageTool = defineTool({
   inWords: async ({ message }, { words }) => ({
     text: `${words.say('message.send')}\n${words.say('message.text', { text: onOneLine(message, QUOTED_CHARS) })}`,
   }),
-  async run(input, { user, agent, origin, runId, journal, trust, files }) {
+  async run(input, context) {
+    const { user, agent, origin, runId, journal, files } = context;
     const text = withoutSilence(input.message);
     const sent = messagesSent({ journal, runId });
     if (text === '') return { content: 'There was nothing to say, so nothing was sent.' };
@@ -53,23 +54,8 @@ export const messageTool = defineTool({
     return {
       content: 'Sent.',
       files: { waiting: [], sent: [...files.sent, ...files.waiting] },
-      writes: [
-        ...alertWrites,
-        post(
-          user,
-          {
-            ...origin.replyTo,
-            kind: 'message',
-            text,
-            files: files.waiting,
-            trust,
-            runId,
-            askedIn: origin.budgetGroup,
-            wanted: origin.sends === 'wanted',
-          },
-          shownUrls(journal),
-        ),
-      ],
+      sent: text,
+      writes: [...alertWrites, postFromRun(context, text, files.waiting)],
     };
   },
 });

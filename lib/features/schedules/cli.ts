@@ -15,6 +15,8 @@ export interface NewSchedule {
   reminder?: string;
   message?: string;
   name?: string;
+  deliver?: 'reply';
+  model?: 'small';
 }
 
 export async function listSchedules(
@@ -75,15 +77,17 @@ export async function actOnSchedule(
 
   if (action === 'show') {
     const { items: runs } = await client.list('GET /v1/agents/{agent}/schedules/{id}/runs', one, 10);
-    const history = runs.map(({ scheduledAt, status, count, reason, error }) => [
+    const history = runs.map(({ scheduledAt, status, count, reason, error, runId, costUsd }) => [
       when(scheduledAt),
       status,
-      count > 1 ? `${count} times` : '',
+      count > 1 ? `${count} times` : runId ? dollars(costUsd) : '',
       reason ?? [error?.message, error?.detail].join(' ').trim(),
     ]);
     return print(options, { ...found, runs }, [
       ...columns([row(found)]),
       found.reminder ?? found.message ?? '',
+      ...(found.deliver ? ['Its final reply is sent to you.'] : []),
+      ...(found.model ? ['It runs on the small model.'] : []),
       ...(found.problems ?? []),
       ...columns(history),
     ]);
@@ -98,12 +102,24 @@ export async function actOnSchedule(
   print(options, changed, columns([row(changed)]));
 }
 
-function row({ id, name, schedule, enabled, nextLocalTimes: [next], timezone }: Schedule): string[] {
+const dollars = (usd: number) => `$${usd.toFixed(4)}`;
+
+function row(found: Schedule): string[] {
+  const {
+    id,
+    name,
+    schedule,
+    enabled,
+    nextLocalTimes: [next],
+    timezone,
+    costLast30DaysUsd: usd,
+  } = found;
+  const cost = found.message !== undefined || usd > 0 ? `${dollars(usd)} in 30 days` : '';
   const timing =
     schedule.kind === 'cron'
       ? schedule.expr
       : schedule.kind === 'every'
         ? `every ${schedule.everyMs / 60_000} min`
         : 'once';
-  return [id, timing, next ? `next ${next} (${timezone})` : enabled ? 'done' : 'paused', name];
+  return [id, timing, next ? `next ${next} (${timezone})` : enabled ? 'done' : 'paused', cost, name];
 }

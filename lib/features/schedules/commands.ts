@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { agentCommand } from '../../cli/agent-command.ts';
 import { duration, filled } from '../../cli/arguments.ts';
 
@@ -23,6 +23,10 @@ export function addCommands(program: Command): void {
     .option('--every <time>', 'such as 30m, 2h or 1d', duration)
     .option('--reminder <text>', 'text that is sent as it is')
     .option('--message <prompt>', 'a prompt for a background run')
+    .addOption(
+      new Option('--deliver <what>', 'for --message: send its final reply to you').choices(['reply']),
+    )
+    .addOption(new Option('--model <size>', 'for --message: run it on the small model').choices(['small']))
     .option('--name <name>')
     .action(async (options) => (await load()).addSchedule(env, options, schedules.opts()));
 

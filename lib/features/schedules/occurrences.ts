@@ -39,7 +39,7 @@ export function started(
   when: Pick<Occurrence, 'scheduledAt'> & Partial<Occurrence>,
   zone: string,
 ): Draft {
-  const { id, agent, session, name, kind, text, links, occurrences } = draft.schedule;
+  const { id, agent, session, name, kind, text, links, occurrences, deliver, model } = draft.schedule;
   const { text: trust, name: nameTrust } = labelsOf(draft.schedule);
   if (kind === 'reminder') {
     const message = post(user, { agent, session, kind, text, trust, scheduleId: id, wanted: true }, links);
@@ -52,7 +52,16 @@ export function started(
   const number = occurrences + 1;
   const { runId, writes } = wakeAgent(
     user,
-    { agent, text: prompt, trust, replyTo: { agent, session }, schedule: id },
+    {
+      agent,
+      text: prompt,
+      trust,
+      replyTo: { agent, session },
+      schedule: id,
+      occurrence: number,
+      deliver,
+      model,
+    },
     SCHEDULED,
     `${id}.${number}`,
   );

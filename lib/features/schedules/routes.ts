@@ -1,12 +1,15 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { requireAgent } from '../../core/accounts/agents.ts';
+import { localTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
+import { occurrenceCosts, scheduleCosts } from '../../core/budget/schedule-costs.ts';
 import type { Api, Feature } from '../../core/feature.ts';
 import { AgentParams, IdempotencyHeader, json, jsonBody, problems } from '../../http/api.ts';
 import { addCarrierRoutes } from '../../http/carrier-routes.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { wordsIn } from '../../text/words.ts';
 import { describeLacks, type SurveyContext } from '../requirements/index.ts';
 import { scheduleCarrier } from './carrier.ts';
 import { changeSchedule, createSchedule, draftOwnChange, draftRemoval, ScheduleFields } from './edit.ts';
@@ -96,10 +99,12 @@ const history = createRoute({
   responses: { 200: json('Newest first', pageOf(OccurrenceView)), ...problems },
 });
 
-/** Returns a function that shows a schedule in the user's zone. Throws if the agent does not exist. */
+/** Returns a function that shows a schedule in the user's zone and language. Throws if the agent does not exist. */
 async function viewer(user: UserScope, agent: string): Promise<(schedule: Schedule) => ScheduleView> {
-  const [{ timezone }] = await Promise.all([readProfile(user), requireAgent(user, agent)]);
-  return (schedule) => viewSchedule(schedule, timezone);
+  const [profile] = await Promise.all([readProfile(user), requireAgent(user, agent)]);
+  const audience = { words: wordsIn(profile), zone: profile.timezone, now: user.clock.now() };
+  const costs = await scheduleCosts(user, agent, localTime(audience.now, audience.zone).date);
+  return (schedule) => viewSchedule(schedule, audience, costs.get(schedule.id) ?? 0);
 }
 
 async function withProblems(
@@ -182,6 +187,14 @@ export function addRoutes(api: Api, features: Feature[]): void {
       ...c.req.valid('query'),
       reverse: true,
     });
-    return c.json(mapPage(page, viewOccurrence), 200);
+    const costs = await occurrenceCosts(
+      c.var.user,
+      value,
+      page.items.map(({ number }) => number),
+    );
+    return c.json(
+      mapPage(page, (one) => viewOccurrence(one, costs.get(one.number) ?? 0)),
+      200,
+    );
   });
 }

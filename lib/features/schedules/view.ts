@@ -4,6 +4,7 @@ import { Instant } from '../../http/api.ts';
 import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
 import { Occurrence, Schedule } from './schedule.ts';
 import { nextOccurrences } from './timing.ts';
+import { type Audience, timingInWords } from './timing-in-words.ts';
 
 export const ScheduleView = z
   .object({
@@ -14,6 +15,9 @@ export const ScheduleView = z
       z.object({ kind: z.literal('at'), at: Instant }),
       z.object({ kind: z.literal('every'), everyMs: z.number() }),
     ]),
+    when: z
+      .string()
+      .openapi({ description: 'Its timing in the user’s language, such as “weekdays at 15:00”' }),
     message: z.string().optional(),
     reminder: z.string().optional(),
     ...Schedule.pick({ watch: true, deliver: true, model: true }).shape,
@@ -22,6 +26,9 @@ export const ScheduleView = z
     timezone: z.string(),
     nextLocalTimes: z.array(z.string()).openapi({ description: 'Up to three, in `timezone`' }),
     createdAt: Instant,
+    costLast30DaysUsd: z
+      .number()
+      .openapi({ description: 'What its runs, and the work that they handed on, have cost' }),
     problems: z
       .array(z.string())
       .optional()
@@ -30,27 +37,41 @@ export const ScheduleView = z
   .openapi('Schedule');
 export type ScheduleView = z.infer<typeof ScheduleView>;
 
-export function viewSchedule(schedule: Schedule, userZone: string): ScheduleView {
+export function viewSchedule(
+  schedule: Schedule,
+  audience: Audience,
+  costLast30DaysUsd: number,
+): ScheduleView {
+  const userZone = audience.zone;
   const { timing, kind, text, lateMs, nextRunAt, createdAt } = schedule;
   const timezone = (timing.kind === 'cron' && timing.tz) || userZone;
   const times = nextRunAt === null ? [] : [nextRunAt, ...nextOccurrences(timing, nextRunAt, userZone, 2)];
   return ScheduleView.parse({
     ...schedule,
     schedule: timing.kind === 'at' ? { ...timing, at: iso(timing.at) } : timing,
+    when: timingInWords(timing, audience),
     [kind]: text,
     lateMinutes: lateMs / MINUTE,
     nextRunAt: isoOrNull(nextRunAt),
     timezone,
     nextLocalTimes: times.map((time) => describeTime(time, timezone)),
     createdAt: iso(createdAt),
+    costLast30DaysUsd,
   });
 }
 
 export const OccurrenceView = z
-  .object({ ...Occurrence.shape, scheduledAt: Instant, at: Instant })
+  .object({
+    ...Occurrence.shape,
+    scheduledAt: Instant,
+    at: Instant,
+    costUsd: z
+      .number()
+      .openapi({ description: 'What the run, and the work that it handed on, has cost so far' }),
+  })
   .openapi('ScheduleRun');
 export type OccurrenceView = z.infer<typeof OccurrenceView>;
 
-export function viewOccurrence(occurrence: Occurrence): OccurrenceView {
-  return { ...occurrence, scheduledAt: iso(occurrence.scheduledAt), at: iso(occurrence.at) };
+export function viewOccurrence(occurrence: Occurrence, costUsd: number): OccurrenceView {
+  return { ...occurrence, scheduledAt: iso(occurrence.scheduledAt), at: iso(occurrence.at), costUsd };
 }

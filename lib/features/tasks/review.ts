@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineJob, type JobContext } from '../../core/runs/job.ts';
+import { chargedTo } from '../../core/runs/meter.ts';
 import { askSmallModel } from '../../core/runs/small-model.ts';
 import { leastTrusted, type Trust, trustOfLines } from '../../core/workspace/labels.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
@@ -71,7 +72,8 @@ async function checkCriteria(
   card: Card,
 ): Promise<CriteriaChecks | 'over_budget' | undefined> {
   const files = await filesOf(context, card);
-  const answer = await askSmallModel(context, {
+  const caller = { ...context, model: chargedTo(card.origin, context.model) };
+  const answer = await askSmallModel(caller, {
     purpose: 'review',
     forUser: true,
     instructions,

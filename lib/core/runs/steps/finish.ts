@@ -51,6 +51,7 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     outcome,
     reply,
     files,
+    messaged: turn.messaged ?? false,
     notices: turn.notices,
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,

@@ -55,6 +55,7 @@ async function saveResult(
   const { id: callId, name } = open.call;
   const { content, pictures: given = [], isError = false, saw, changed, sources, delegated } = result;
   const { files = turn.files, cleanCalls = turn.cleanCalls, locale = turn.locale } = result;
+  const messaged = result.sent === undefined ? turn.messaged : true;
   const origin = delegated ? context.origin : turn.origin;
   const trust = result.trust ?? work.allTools.get(name)?.output ?? 'trusted';
   const kept = keepPictures(context, given);
@@ -76,7 +77,7 @@ async function saveResult(
 
   await work.lease.save({
     entries: [{ kind: 'result', callId, content: text, pictures, isError, saw, changed, sources, trust }],
-    turn: { ...turn, origin, files, cleanCalls, locale, notices: [...turn.notices, ...notices] },
+    turn: { ...turn, origin, files, cleanCalls, locale, messaged, notices: [...turn.notices, ...notices] },
     events,
     writes: [
       ...(result.writes ?? []),
