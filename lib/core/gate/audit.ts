@@ -10,7 +10,9 @@ import { ownedBy } from '../workspace/owned-by.ts';
 
 const KEPT_MS = 90 * DAY;
 const INPUT_CHARS = 400;
-const MAX_READ = 1000;
+
+/** One watch can leave 1,440 reads a day in the trail, and those must not hide what was done. */
+const MAX_READ = 20_000;
 
 /** A tool call and the gate's decision on it. */
 export const Action = z.object({
@@ -76,15 +78,13 @@ export async function actionsTakenSince(
   id: string,
   limit: number,
 ): Promise<Action[]> {
-  const latest = await user.records.list(ActionRecord, {
-    prefix: actionsOf(agent),
-    after: actionsOf(agent) + id,
-    limit: MAX_READ,
-  });
   const hadEffect = ({ decision, acts, input }: Action) =>
     decision === 'allow' && input !== '' && acts.some((act) => !['read', 'search', 'fetch'].includes(act));
-  return latest
-    .map(({ value }) => value)
-    .filter(hadEffect)
-    .slice(-limit);
+  const taken: Action[] = [];
+  let read = 0;
+  for await (const { value } of user.records.each(ActionRecord, actionsOf(agent), actionsOf(agent) + id)) {
+    if (hadEffect(value)) taken.push(value);
+    if (++read === MAX_READ) break;
+  }
+  return taken.slice(-limit);
 }

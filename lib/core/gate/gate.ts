@@ -4,7 +4,14 @@ import { type Agent, findAgent } from '../accounts/agents.ts';
 import { levelOf, lowest, mayUse } from '../accounts/rights.ts';
 import { approvalBehind } from '../questions/approvals.ts';
 import { fetchableUrls } from '../runs/known-urls.ts';
-import { type CheckedCall, type Gate, type Need, refusal, type ToolContext } from '../runs/tool.ts';
+import {
+  type CheckedCall,
+  type Gate,
+  type Need,
+  onlyReads,
+  refusal,
+  type ToolContext,
+} from '../runs/tool.ts';
 import { putAction } from './audit.ts';
 import { type Coverage, coverageOf, NOT_COVERED } from './coverage.ts';
 import { haveFingerprint } from './diffs.ts';
@@ -19,7 +26,7 @@ const PLAIN_ACTS = { read: 'read', write: 'note', delete: 'delete', send: 'send'
 /** A `reason` is for the model and the audit trail. */
 type CallDecision =
   | { decision: 'allow'; reason: string; counts?: Write[] }
-  | { decision: 'refuse'; reason: string }
+  | { decision: 'refuse'; reason: string; wouldAsk?: boolean }
   | { decision: 'ask'; reason: string; hold: Omit<Hold, 'needs'>; onlyForTaint?: boolean };
 
 const APPROVED: CallDecision = { decision: 'allow', reason: 'The owner approved it.' };
@@ -33,7 +40,7 @@ export const gate: Gate = async (call, context) => {
   const { tool, input } = call;
   const needs = call.needs ??
     (await tool.needs?.(input, context)) ?? [{ capability: tool.name, act: PLAIN_ACTS[tool.effect] }];
-  const decided = await decideCall(call, needs, context);
+  const decided = await (context.isWatch ? decideWatched : decideCall)(call, needs, context);
 
   const isRoutine = decided.decision === 'allow' && needs.every(({ act, inner }) => act === 'read' && !inner);
   const writes = isRoutine ? [] : [putAction(call, needs, decided, context)];
@@ -50,10 +57,20 @@ export const gate: Gate = async (call, context) => {
     allow: false,
     needs,
     held: decided.decision === 'ask',
+    wouldAsk: decided.decision === 'refuse' && decided.wouldAsk,
     onlyForTaint: decided.decision === 'ask' && decided.onlyForTaint,
     result: { ...result, writes: [...(result.writes ?? []), ...writes] },
   };
 };
+
+/** A watch repeats its call unseen. So no level or permission lets it do more than read, and it never asks. */
+async function decideWatched(call: CheckedCall, needs: Need[], context: ToolContext): Promise<CallDecision> {
+  if (!onlyReads(needs))
+    return { decision: 'refuse', reason: 'A watch may only read, and this would send or change something.' };
+  const decided = await decideCall(call, needs, context);
+  if (decided.decision !== 'ask') return decided;
+  return { decision: 'refuse', reason: `${decided.reason} A watch does not ask.`, wouldAsk: true };
+}
 
 async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext): Promise<CallDecision> {
   const agents = await agentsOf(context);

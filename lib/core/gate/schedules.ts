@@ -6,12 +6,14 @@ import { extensionPoint } from '../runs/extension-point.ts';
 import type { ToolContext } from '../runs/tool.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { Grant } from './grants.ts';
+import type { WatchedCall } from './watched-read.ts';
 
 /** What a standing permission needs to know of the schedule that it is for. */
 export interface ScheduleFacts {
   id: string;
   name: string;
   text: string;
+  watch?: WatchedCall;
   trust: Trust;
 }
 
@@ -42,7 +44,8 @@ export async function requireScheduleFacts(context: GrantContext, idOrName: stri
   return scheduler.require(context, idOrName);
 }
 
-export const digestOf = ({ id, text }: ScheduleFacts) => derivedId(id, text);
+export const digestOf = ({ id, text, watch }: ScheduleFacts) =>
+  watch ? derivedId(id, text, watch.tool, JSON.stringify(watch.input)) : derivedId(id, text);
 
 /** The owner left the arguments free for the work that the schedule then described, and for no other. */
 export function isAsGranted({ scheduleDigest }: Grant, schedule: ScheduleFacts | undefined): boolean {

@@ -93,9 +93,16 @@ export interface ApprovedCall {
   saw?: SeenFileVersion;
 }
 
+export interface Note {
+  text: string;
+  trust: Trust;
+  /** The web addresses that the text came from, or that a search gave. */
+  sources?: string[];
+}
+
 export interface Contribution {
   /** Notes for the model, shown ahead of the user's message. */
-  notes?: { text: string; trust: Trust }[];
+  notes?: Note[];
   /** The current state of things. Within an epoch, the model is sent only what has changed. */
   briefing?: BriefingSection[];
   /** Approved calls, which are made before the model is asked. */

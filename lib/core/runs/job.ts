@@ -19,6 +19,7 @@ import { Workspace } from '../workspace/workspace.ts';
 import type { Behaviour } from './behaviour.ts';
 import type { Meter } from './meter.ts';
 import type { Settings } from './settings.ts';
+import type { Gate } from './tool.ts';
 
 /** A job's time limit, which must be under the indexer's lease. A job with more to do is run again. */
 export const MAX_JOB_MS = 5 * MINUTE;
@@ -34,6 +35,7 @@ export interface JobContext {
   settings: Settings;
   model: Model;
   features: Behaviour[];
+  gate: Gate;
 }
 
 /** A job with a lane runs beside the others, a forget among them. So each of its commits must check the agent. */
@@ -96,7 +98,7 @@ export function defineJob<T extends { agent: string }>(
 
 export async function runJob(
   platform: Platform,
-  runtime: Pick<JobContext, 'features' | 'settings'> & { jobs: Job[]; meter: Meter },
+  runtime: Pick<JobContext, 'features' | 'settings' | 'gate'> & { jobs: Job[]; meter: Meter },
   { user: id, hops, ...ring }: JobRing,
   deadline: WorkerDeadline,
 ): Promise<void> {
@@ -111,6 +113,7 @@ export async function runJob(
   const context = {
     features: runtime.features,
     settings: runtime.settings,
+    gate: runtime.gate,
     model: runtime.meter({ user, agent, kind: 'job', background: true }).model,
     user,
     agent,

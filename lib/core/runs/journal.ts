@@ -75,6 +75,8 @@ const MessageEntry = z.object({
   notes: z.array(z.string()),
   changedFiles: z.array(ShownFile),
   removedFiles: z.array(z.string()),
+  /** For the notes that came from the web: their addresses, and the links in them. */
+  web: z.object({ sources: z.array(z.string()), links: z.array(z.string()) }).optional(),
   /** How this message changed the briefing. */
   briefed: Briefed.optional(),
   trust: Trust,

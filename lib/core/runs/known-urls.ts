@@ -1,7 +1,8 @@
 import { canonical, inert, typedUrls, urlsIn } from '../../text/urls.ts';
 import { wordsOf } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
-import type { Journal } from './journal.ts';
+import type { Note } from './contexts.ts';
+import type { Journal, MessageEntry } from './journal.ts';
 import type { RunKind } from './kinds.ts';
 
 const LINK_TARGET = /\]\((https?:\/\/(?:\\[()]|[^\s()\\]){1,4000})\)/g;
@@ -10,7 +11,10 @@ const LINK_TARGET = /\]\((https?:\/\/(?:\\[()]|[^\s()\\]){1,4000})\)/g;
 export function vouchedUrls(journal: Journal): Set<string> {
   const urls = journal.flatMap((entry) => {
     if (entry.kind === 'message')
-      return entry.message.trust === 'untrusted' ? [] : typedUrls(wordsOf(entry.message));
+      return [
+        ...(entry.message.trust === 'untrusted' ? [] : typedUrls(wordsOf(entry.message))),
+        ...(entry.web?.sources ?? []),
+      ];
     if (entry.kind === 'result') return entry.sources ?? [];
     if (entry.kind !== 'opening') return [];
     const typedByUser = entry.carried.filter(({ role, trust }) => role === 'user' && trust === 'trusted');
@@ -29,6 +33,16 @@ export function linksIn(text: string): string[] {
   return [...urlsIn(text), ...targets];
 }
 
+/** A page that code has read for a run counts as one that the run has fetched. */
+export function addressesIn(notes: Note[]): MessageEntry['web'] {
+  const pages = notes.filter(({ sources }) => sources);
+  if (pages.length === 0) return undefined;
+  return {
+    sources: pages.flatMap(({ sources = [] }) => sources),
+    links: pages.flatMap(({ text }) => linksIn(text)),
+  };
+}
+
 /**
  * The addresses that a tainted run may fetch unasked. A sealed run has nothing private to give away by its choice, so
  * it may follow links too.
@@ -39,9 +53,10 @@ export function fetchableUrls(journal: Journal, { sealed }: RunKind): Set<string
 
 /** The vouched addresses, and the links on the pages that were read. None can hold any of the user's data. */
 export function shownUrls(journal: Journal): Set<string> {
-  const onPages = journal.flatMap((entry) =>
-    entry.kind === 'result' && entry.sources ? linksIn(entry.content) : [],
-  );
+  const onPages = journal.flatMap((entry) => {
+    if (entry.kind === 'message') return entry.web?.links ?? [];
+    return entry.kind === 'result' && entry.sources ? linksIn(entry.content) : [];
+  });
   return new Set([...vouchedUrls(journal), ...onPages]);
 }
 

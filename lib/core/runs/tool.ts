@@ -2,12 +2,12 @@ import type { z } from 'zod';
 import type { Model } from '../../model/model.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { SandboxOffer } from '../../platform/sandbox/sandbox.ts';
-import type { Locale } from '../../text/words.ts';
+import type { Locale, Words } from '../../text/words.ts';
 import type { Profiled } from '../accounts/rights.ts';
 import type { Photo } from '../documents/photo.ts';
 import type { Trust } from '../workspace/labels.ts';
 import type { FileChange } from '../workspace/unified-diff.ts';
-import type { RunContext } from './contexts.ts';
+import type { AgentContext, RunContext } from './contexts.ts';
 import type { RunEvent } from './events.ts';
 import type { CleanCallMade, TurnFiles } from './head.ts';
 import type { Journal, SeenFileVersion } from './journal.ts';
@@ -27,6 +27,11 @@ export interface ToolContext extends RunContext {
   files: TurnFiles;
   /** The model behind the budget meter, for asking the small model. */
   model: Model;
+  /**
+   * Code makes this call, to compare its result with an earlier one. The gate lets it only read, and asks nobody. The
+   * tool gives its whole result, without remarks of ours.
+   */
+  isWatch?: boolean;
 }
 
 /** What an effect may do while it is under way. */
@@ -119,6 +124,10 @@ export interface Need {
   insteadOfAsking?: string;
 }
 
+export function onlyReads(needs: Need[]): boolean {
+  return needs.every(({ act }) => act === 'read' || act === 'search' || act === 'fetch');
+}
+
 export interface CallInWords {
   /** The first line stands alone, as in "Remove the reminder “Pick-up”, weekdays at 15:00". Details may follow it. */
   text: string;
@@ -142,6 +151,14 @@ export interface CleanDraft {
   run(context: ToolContext): Promise<ToolResult | Effect>;
 }
 
+/** What a tool adds so that a schedule can watch it. */
+export interface Watchable<Input> {
+  /** Says why this call cannot be watched, as far as that is known without making it. */
+  whyNot?(input: Input, context: AgentContext): Promise<string | undefined>;
+  /** Stands in for the tool's `inWords`, where that depends on what a call turns out to need. */
+  inWords?(input: Input, words: Words): string;
+}
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -158,6 +175,7 @@ export interface Tool<Input = unknown> {
   /** The tool is offered only while the owner is there. */
   chatOnly?: boolean;
   available?(settings: Settings): boolean;
+  watchable?: Watchable<NoInfer<Input>>;
   /** All that this call would do, where `effect` does not say enough. It changes nothing. */
   needs?(input: Input, context: ToolContext): Promise<Need[]>;
   /**
@@ -197,13 +215,16 @@ export interface CheckedCall {
   fromOwnersWords?: boolean;
 }
 
-/** `writes` are committed before the call has any effect. `counted` means that they count it towards a limit. */
+/**
+ * `writes` are committed before the call has any effect. `counted` means that they count it towards a limit.
+ * `wouldAsk` means that a watch's read was refused where any other call would be held.
+ */
 export type GateDecision = {
   /** What the gate took the call to do. */
   needs?: Need[];
 } & (
   | { allow: true; writes?: Write[]; counted?: boolean }
-  | { allow: false; result: ToolResult; held?: boolean; onlyForTaint?: boolean }
+  | { allow: false; result: ToolResult; held?: boolean; wouldAsk?: boolean; onlyForTaint?: boolean }
 );
 
 /** Every tool call passes this, and nothing else lets one run. */

@@ -28,6 +28,7 @@ export const read = defineTool({
   profile: 'minimal',
   output: 'trusted',
   needs: async () => [READS_FILES],
+  watchable: {},
   inWords: pathInWords('file.read'),
   run: ({ path, offset, limit }, context) => readLines(context, path, offset, limit),
 });
@@ -65,20 +66,21 @@ async function show(
   const { path, body } = file;
   if (!isDocument(body)) {
     const picture = await showPicture(file);
-    return picture ? { ...picture, reach: 'all' } : showLines(file, offset, limit);
+    return picture ? { ...picture, reach: 'all' } : showLines(file, offset, limit, context);
   }
 
   const read = await textOfDocument(context, file);
   if ('problem' in read) return { ...refusal(`${path} cannot be read: ${read.problem}`), reach: 'all' };
   // The lines of a document's text are not those of its bytes, so any label covers all of them.
   const untrusted: LineRange[] = file.untrusted.length > 0 ? [[1, Number.POSITIVE_INFINITY]] : [];
-  return showLines({ path, body: Buffer.from(read.text), untrusted }, offset, limit);
+  return showLines({ path, body: Buffer.from(read.text), untrusted }, offset, limit, context);
 }
 
 export function showLines(
   { path, body, untrusted }: Pick<WorkspaceFile, 'path' | 'body' | 'untrusted'>,
   offset = 1,
-  limit = MAX_READ_LINES,
+  limit = Number.POSITIVE_INFINITY,
+  { isWatch }: Pick<ToolContext, 'isWatch'> = {},
 ): Shown {
   const decoded = decodeText(body);
   if (!decoded) return { ...refusal(`${path} is not text (${body.length} bytes).`), reach: 'all' };
@@ -87,10 +89,8 @@ export function showLines(
   if (lines.length === 0) return { content: `${path} is empty.`, reach: 'all' };
   if (first > lines.length) return { ...refusal(`${path} has only ${lines.length} lines.`), reach: 'none' };
 
-  const shown = linesThatFit(
-    lines.slice(first - 1, first - 1 + Math.min(limit, MAX_READ_LINES)),
-    MAX_READ_CHARS,
-  );
+  const asked = lines.slice(first - 1, first - 1 + limit);
+  const shown = isWatch ? asked : linesThatFit(asked.slice(0, MAX_READ_LINES), MAX_READ_CHARS);
   const last = first + shown.length - 1;
   const remarks = [
     last < lines.length
@@ -99,7 +99,7 @@ export function showLines(
     decoded.damaged ? '\n\n[Some bytes of this file are not UTF-8, and show as \uFFFD.]' : '',
   ];
   return {
-    content: shown.join('\n') + remarks.join(''),
+    content: shown.join('\n') + (isWatch ? '' : remarks.join('')),
     trust: trustOfLines(untrusted, first, last),
     reach: last < lines.length ? 'part' : first > 1 ? 'end' : 'all',
   };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { argumentLines, spaced } from '../../core/runs/call-in-words.ts';
+import type { AgentContext } from '../../core/runs/contexts.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
 import { toolCallsOf } from '../../model/model.ts';
 import { MINUTE } from '../../platform/clock.ts';
@@ -36,6 +37,7 @@ export const callTool = defineTool({
   input: Call,
   effect: 'send',
   output: 'trusted',
+  watchable: { whyNot: whyNotWatched },
   async needs(input, context) {
     const { connector, tool } = await find(input.tool, context);
     return [
@@ -71,13 +73,35 @@ function find(name: string, context: ToolContext): Promise<Target> {
   return target;
 }
 
-async function read(name: string, { user, agent }: ToolContext): Promise<Target> {
+async function read(name: string, { user, agent }: AgentContext): Promise<Target> {
   const [id = ''] = name.split('/');
   const { value: connector } = await requireConnector(user, agent, id);
   const tool = (await toolsOf(user, connector)).find((one) => `${id}/${one.name}` === name);
   if (!tool) throw new Fault('not_found', `There is no tool "${name}". Find one with connector_tools.`);
   if (tool.problem) throw new Fault('connector_failed', `The tool "${name}" cannot be used. ${tool.problem}`);
   return { connector, tool };
+}
+
+const Required = z.object({ required: z.array(z.string()) });
+
+async function whyNotWatched(
+  input: z.infer<typeof Call>,
+  context: AgentContext,
+): Promise<string | undefined> {
+  let tool: RemoteTool;
+  try {
+    ({ tool } = await read(input.tool, context));
+  } catch (error) {
+    if (isFault(error, 'not_found', 'connector_failed')) return error.message;
+    throw error;
+  }
+  if (tool.mark?.effect !== 'read')
+    return `the owner has not marked "${input.tool}" as a tool that only reads.`;
+  const { required = [] } = Required.safeParse(tool.inputSchema).data ?? {};
+  // The names are the server's words, which must not reach a clean context.
+  return required.every((name) => Object.hasOwn(input.arguments, name))
+    ? undefined
+    : `the input lacks an argument that "${input.tool}" requires.`;
 }
 
 async function call(
@@ -104,7 +128,7 @@ async function call(
         const toolDefinition = { name, inputSchema: InputSchema.parse(inputSchema) };
         sent = true;
         const result = await client.callTool({ name, arguments: input }, { ...options, toolDefinition });
-        const { content, pictures } = await shownResult(result, access);
+        const { content, pictures } = await shownResult(result, access, { isWhole: context.isWatch });
         return { content: preface() + content, pictures, isError: result.isError, trust };
       },
     );

@@ -20,6 +20,7 @@ type Part = CallToolResult['content'][number];
 export async function shownResult(
   result: CallToolResult,
   access: Access,
+  { isWhole = false } = {},
 ): Promise<Pick<ToolResult, 'content' | 'pictures'>> {
   const [parts, pictures]: [string[], Photo[]] = [[], []];
   let tried = 0;
@@ -29,7 +30,10 @@ export async function shownResult(
     if (picture) pictures.push(picture);
     parts.push(picture ? `[Picture ${pictures.length}]` : textOf(part));
   }
-  return { content: resultText(parts, result, access), pictures };
+  return {
+    content: resultText(parts, result, access, isWhole ? Number.POSITIVE_INFINITY : RESULT_CHARS),
+    pictures,
+  };
 }
 
 function imageDataOf(part: Part): string | undefined {
@@ -46,20 +50,24 @@ function pictureOf(data: string): Promise<Photo | undefined> {
 }
 
 /** A result's content and its structured data. When both are long, each has half of the room. */
-function resultText(parts: string[], { structuredContent }: CallToolResult, access: Access): string {
+function resultText(
+  parts: string[],
+  { structuredContent }: CallToolResult,
+  access: Access,
+  room: number,
+): string {
   const text = parts.join('\n');
-  if (structuredContent === undefined) return access.excerpt(text, RESULT_CHARS);
+  if (structuredContent === undefined) return access.excerpt(text, room);
   const data = JSON.stringify(structuredContent);
-  if (text === '') return access.excerpt(data, RESULT_CHARS);
+  if (text === '') return access.excerpt(data, room);
 
   // The protocol advises servers to repeat their data as text.
   const isRepeated =
     text === data || (text.length <= COMPARED_CHARS && isJsonOf(parts.slice(-1).join(), structuredContent));
-  if (isRepeated && (parts.length === 1 || text.length <= RESULT_CHARS))
-    return access.excerpt(text, RESULT_CHARS);
+  if (isRepeated && (parts.length === 1 || text.length <= room)) return access.excerpt(text, room);
 
-  const textChars = Math.min(text.length, Math.max(RESULT_CHARS / 2, RESULT_CHARS - data.length));
-  return `${access.excerpt(text, textChars)}\n\n${access.excerpt(data, RESULT_CHARS - textChars)}`;
+  const textChars = Math.min(text.length, Math.max(room / 2, room - data.length));
+  return `${access.excerpt(text, textChars)}\n\n${access.excerpt(data, room - textChars)}`;
 }
 
 function textOf(part: Part): string {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { READS_FILES } from '../../core/gate/file-needs.ts';
 import { approvalBehind } from '../../core/questions/approvals.ts';
+import { onOneLine } from '../../core/runs/call-in-words.ts';
 import { notes } from '../../core/runs/notes.ts';
 import {
   defineTool,
@@ -47,6 +48,10 @@ export const bash: Tool<Input> = defineTool({
   output: 'trusted',
   needs: async (_, { approved }) => (approved ? asApproved(TO_START) : TO_START),
   inWords: (_, context, needs) => commandInWords(needs, context),
+  watchable: {
+    inWords: ({ command }, words) =>
+      words.say('program.watched', { command: onOneLine(command, Number.POSITIVE_INFINITY) }),
+  },
   run: async (input, context) => ({ stoppable: true, perform: (effect) => perform(input, context, effect) }),
 
   async recover(_, context) {

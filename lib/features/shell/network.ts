@@ -57,6 +57,7 @@ export class Network {
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #ended = new AbortController();
   #count = 0;
+  readonly #statuses: number[] = [];
 
   constructor(setting: Setting) {
     this.#setting = setting;
@@ -67,8 +68,20 @@ export class Network {
     return this.#setting.services.length > 0;
   }
 
+  /**
+   * The status of an answer that spoils what the command printed, even if it ended well, as curl does. A program may
+   * expect an answer such as 401 or 404, and go on to another request.
+   */
+  get failedStatus(): number | undefined {
+    const statuses = this.#statuses;
+    const isLast = (index: number) => index === statuses.length - 1;
+    return statuses.find(
+      (status, index) => status >= 500 || status === 429 || (status >= 400 && isLast(index)),
+    );
+  }
+
   /** This never rejects. A failure is an HTTP answer that says why. */
-  answer(asked: Asked): Promise<ProgramResponse> {
+  async answer(asked: Asked): Promise<ProgramResponse> {
     const answering = this.#answer(asked).catch((error: unknown) => {
       if (!(error instanceof Fault) && !this.#ended.signal.aborted)
         this.#setting.context.user.log('error', 'request.failed', errorFields(error));
@@ -76,7 +89,10 @@ export class Network {
       return this.#ownAnswer(isFault(error, 'address_refused', 'limit_reached') ? 403 : 502, reason);
     });
     this.#underWay.add(answering);
-    return answering.finally(() => this.#underWay.delete(answering));
+    const response = await answering;
+    this.#underWay.delete(answering);
+    this.#statuses.push(response.status);
+    return response;
   }
 
   /** Ends the requests that are under way. None leaves after this. */

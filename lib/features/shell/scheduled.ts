@@ -5,8 +5,9 @@ const STARTS = /(^|\n|[`"'“「:：]|\s)$/;
 /** A command that goes on in the schedule, with one more argument, is another command. */
 const ENDS = /^([ \t]*($|\n)|[`"'”」，。；]|[.,;](\s|$))/;
 
-/** Whether this run is for a schedule that has no label, and whose words hold exactly this command. */
-export function isScheduled(command: string, { origin, journal }: ToolContext): boolean {
+/** Whether this run is for a schedule that has no label, and whose words or watch hold exactly this command. */
+export function isScheduled(command: string, { origin, journal, isWatch, trust }: ToolContext): boolean {
+  if (isWatch) return trust === 'trusted';
   const message = journal.find((entry) => entry.kind === 'message')?.message;
   if (origin.schedule === undefined || message?.trust !== 'trusted') return false;
   const pieces = wordsOf(message).split(command.trim());

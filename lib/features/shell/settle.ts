@@ -129,7 +129,7 @@ async function keepable(
 
 function outputOf(
   { output, failed, sawLabelled, remarks, writes }: Execution,
-  { network, view }: Job,
+  { network, view, context }: Job,
   more: string[] = [],
 ): Output {
   const readOnly = writes
@@ -145,7 +145,13 @@ function outputOf(
   // A command that is silent and writes nothing, as a good install is, passes on no text.
   const isSilent = output === '' && all.length === 0 && writes.length === 0;
   const isLabelled = (sawLabelled || network.answeredBy.size > 0) && !isSilent;
-  return withRemarks({ content: output, isError: failed, trust: isLabelled ? 'untrusted' : 'trusted' }, all);
+  const result: Output = { content: output, isError: failed, trust: isLabelled ? 'untrusted' : 'trusted' };
+  if (!context.isWatch || failed) return withRemarks(result, all);
+
+  // A watch must not take an error page for its result.
+  const status = network.failedStatus;
+  const errors = [...network.remarks, ...(status ? [`A request was answered with ${status}.`] : [])];
+  return errors.length > 0 ? { ...result, content: errors.join(' '), isError: true } : result;
 }
 
 /** An instruction that the owner has read and approved is theirs. Any other change has the command's label. */

@@ -38,6 +38,7 @@ export const webFetch = defineTool({
   effect: 'read',
   output: 'untrusted',
   needs: ({ url }, context) => fetchNeeds(url, context),
+  watchable: { whyNot: async ({ url }, { user }) => whyRefused(user, url) },
 
   // The address is shown whole, and as it is sent, because it is all that leaves.
   inWords: async ({ url, offset }, { words }) => ({
@@ -64,6 +65,7 @@ export const webFetch = defineTool({
       return refusal(`The page could not be read: ${content.problem}`);
     const { text, remarks } = await pageOf(user, downloaded, signal);
     if (status >= 400) return refusal(`The server answered ${status}.\n${shortened(text, 500)}`);
+    if (context.isWatch) return { content: slice(text, offset, text.length), sources: [given, url.href] };
 
     const end = offset + (isReader(context) ? READER_PART_CHARS : PART_CHARS);
     const position =
@@ -91,6 +93,7 @@ export const webSearch = defineTool({
   effect: 'read',
   output: 'untrusted',
   available: (settings) => settings.of(SearchSettings).provider !== undefined,
+  watchable: {},
   needs: async (_, context) => [{ capability: 'web', act: 'search', ...(isReader(context) && IN_READER) }],
   inWords: async ({ query }, { words }) => ({
     text: words.say('web.search', { query: onOneLine(query, MAX_QUERY_CHARS) }),

@@ -9,6 +9,8 @@ export const BOUNDS = {
   outputBytes: 16 * MIB,
   /** The most output that the model is shown. */
   shownChars: 30_000,
+  /** The most output that a watch compares. */
+  watchedChars: 1_000_000,
   requestBytes: 16 * MIB,
   requestsAtOnce: 8,
 };

@@ -17,6 +17,8 @@ export interface Command {
   /** The folders of the workspace that hold a labelled name. */
   watchedFolders: string[];
   limits: Limits;
+  /** How much of the standard output to return, if not as much as a model is shown. */
+  outputChars?: number;
 }
 
 /** The kind of file that a labelled one is. */

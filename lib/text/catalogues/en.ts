@@ -255,6 +255,10 @@ export const en = {
   'notice.schedule_failed': 'Your schedule “{name}” failed. {reason}',
   'notice.schedule_failing':
     'Your schedule “{name}” has failed {count} times in a row, so I’ll try it less often until it works. {reason}',
+  'notice.watch_failing':
+    '{cause, select, held {I can’t check on “{name}”, because each check would need your permission. You can allow it in the settings, or ask me to watch something else.} refused {I can’t check on “{name}”, because the limits set for me don’t allow it.} not_a_read {I can’t check on “{name}”, because the check would send or change something, and I only repeat checks that read. Ask me to set it up another way.} other {I haven’t been able to check on “{name}” since {since, date, moment}. I’ll keep trying, and catch up once it works.}}',
+  'notice.watch_restless':
+    'What I’m watching for “{name}” has been different on each of my last {count} checks, perhaps because it shows the time or a counter. Until it settles, I’ll go through it at most once every {hours} hours. Ask me to watch just the part that matters.',
   'notice.schedule_missed':
     'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service wasn’t running then.',
 
@@ -279,6 +283,7 @@ export const en = {
     '{why, select, already_decided {That has been decided already, or has expired.} not_found {That request is no longer there.} limit_reached {I can’t keep any more standing permissions. Take one back in Settings, or approve just this once.} other {That didn’t work. Please try it in the app.}}',
 
   'program.run': 'Run a program on my files',
+  'program.watched': 'Run this program: {command}',
   'program.changes': 'Save a program’s changes to {count, plural, one {“{first}”} other {# files}}',
   'program.sends': 'Let a program send data to {hosts}',
   'program.reads': 'Let a program read from {hosts}',
@@ -319,6 +324,12 @@ export const en = {
   'schedule.remove': 'Remove the {kind, select, reminder {reminder} other {schedule}} “{name}”, {when}',
   'schedule.run': '{kind, select, reminder {Send the reminder} other {Run the schedule}} “{name}” now',
   'schedule.text': '{kind, select, reminder {It will say:} other {My instruction will be:}} {text}',
+  'schedule.watch': 'I’ll check this first each time, and go on only if the result has changed:',
+  'schedule.unwatched': 'I’ll stop checking for a change first, and do it every time.',
+  'schedule.deliver':
+    '{deliver, select, reply {You’ll get my answer as a message each time.} other {I’ll message you only when there is something to tell.}}',
+  'schedule.model':
+    '{model, select, small {I’ll use the smaller, cheaper model for it.} other {I’ll use the main model for it.}}',
   'schedule.new_name': 'New name: {name}',
   'schedule.new_time': 'New time: {when}',
   'schedule.paused': 'It will be paused.',

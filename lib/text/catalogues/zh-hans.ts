@@ -235,6 +235,10 @@ export const zhHans: Catalogue = {
   'notice.schedule_failed': '你的定时任务“{name}”失败了。{reason}',
   'notice.schedule_failing':
     '你的定时任务“{name}”已连续失败 {count} 次，在恢复正常之前，我会减少尝试的次数。{reason}',
+  'notice.watch_failing':
+    '{cause, select, held {我没法替你盯着“{name}”，因为每次检查都需要你的许可。你可以在设置里允许，或者让我改盯别的内容。} refused {我没法替你盯着“{name}”，因为给我设定的限制不允许这样做。} not_a_read {我没法替你盯着“{name}”，因为这项检查会发送或修改内容，而我只会重复只读的检查。可以让我换一种方式来设置。} other {从 {since, date, moment} 起，我一直没能检查“{name}”。我会继续尝试，恢复后就补上。}}',
+  'notice.watch_restless':
+    '我为“{name}”盯着的内容，最近 {count} 次检查每次都不一样，可能是里面带有时间或计数。在它稳定下来之前，我最多每 {hours} 小时细看一次。你可以让我只盯要紧的那部分。',
   'notice.schedule_missed':
     '我错过了你定在 {at, date, moment} 的{kind, select, reminder {提醒} other {定时任务}}“{name}”，因为当时这项服务没有运行。',
 
@@ -256,6 +260,7 @@ export const zhHans: Catalogue = {
     '{why, select, already_decided {这件事已经决定过了，或者已经过期。} not_found {这个请求已不存在。} limit_reached {长期许可的数量已达上限。请在设置里撤销一项，或者只批准这一次。} other {没有成功，请到应用里再试一次。}}',
 
   'program.run': '运行一个程序来处理我的文件',
+  'program.watched': '运行这个程序：{command}',
   'program.changes': '保存程序对{count, plural, =1 {“{first}”} other { # 个文件}}的修改',
   'program.sends': '允许程序向 {hosts} 发送数据',
   'program.reads': '允许程序读取 {hosts} 的内容',
@@ -294,6 +299,11 @@ export const zhHans: Catalogue = {
   'schedule.remove': '删除{kind, select, reminder {提醒} other {定时任务}}“{name}”，{when}',
   'schedule.run': '现在就{kind, select, reminder {发送提醒} other {执行定时任务}}“{name}”',
   'schedule.text': '{kind, select, reminder {提醒内容} other {到时我要做的事}}：{text}',
+  'schedule.watch': '每次我会先检查以下内容，只有结果变了才继续：',
+  'schedule.unwatched': '我将不再先检查有没有变化，而是每次都执行。',
+  'schedule.deliver':
+    '{deliver, select, reply {每次我都会把结果发给你。} other {只有在有事要告诉你时，我才会发消息。}}',
+  'schedule.model': '{model, select, small {我会用更小、更便宜的模型来做。} other {我会用主模型来做。}}',
   'schedule.new_name': '新名称：{name}',
   'schedule.new_time': '新时间：{when}',
   'schedule.paused': '将会暂停。',

@@ -236,6 +236,10 @@ export const zhHant: Catalogue = {
   'notice.schedule_failed': '你的排程「{name}」失敗了。{reason}',
   'notice.schedule_failing':
     '你的排程「{name}」已連續失敗 {count} 次，在恢復正常之前，我會減少嘗試的次數。{reason}',
+  'notice.watch_failing':
+    '{cause, select, held {我沒辦法幫你留意「{name}」，因為每次檢查都需要你的許可。你可以在設定裡允許，或是請我改留意別的內容。} refused {我沒辦法幫你留意「{name}」，因為為我設定的限制不允許這麼做。} not_a_read {我沒辦法幫你留意「{name}」，因為這項檢查會傳送或修改內容，而我只會重複唯讀的檢查。可以請我換個方式來設定。} other {從 {since, date, moment} 起，我一直沒能檢查「{name}」。我會繼續嘗試，恢復後就補上。}}',
+  'notice.watch_restless':
+    '我為「{name}」留意的內容，最近 {count} 次檢查每次都不一樣，可能是裡面帶有時間或計數。在它穩定下來之前，我最多每 {hours} 小時細看一次。你可以請我只留意重要的那部分。',
   'notice.schedule_missed':
     '我錯過了你訂在 {at, date, moment} 的{kind, select, reminder {提醒} other {排程}}「{name}」，因為當時這項服務沒有運作。',
 
@@ -257,6 +261,7 @@ export const zhHant: Catalogue = {
     '{why, select, already_decided {這件事已經決定過了，或者已經過期。} not_found {這個請求已不存在。} limit_reached {長期許可的數量已達上限。請在設定裡撤銷一項，或者只核准這一次。} other {沒有成功，請到應用程式裡再試一次。}}',
 
   'program.run': '執行一個程式來處理我的檔案',
+  'program.watched': '執行這個程式：{command}',
   'program.changes': '儲存程式對{count, plural, =1 {「{first}」} other { # 個檔案}}的修改',
   'program.sends': '允許程式傳送資料到 {hosts}',
   'program.reads': '允許程式讀取 {hosts} 的內容',
@@ -295,6 +300,11 @@ export const zhHant: Catalogue = {
   'schedule.remove': '刪除{kind, select, reminder {提醒} other {排程}}「{name}」，{when}',
   'schedule.run': '現在就{kind, select, reminder {傳送提醒} other {執行排程}}「{name}」',
   'schedule.text': '{kind, select, reminder {提醒內容} other {到時我要做的事}}：{text}',
+  'schedule.watch': '每次我會先檢查以下內容，只有結果變了才繼續：',
+  'schedule.unwatched': '我將不再先檢查有沒有變化，而是每次都執行。',
+  'schedule.deliver':
+    '{deliver, select, reply {每次我都會把結果傳給你。} other {只有在有事要告訴你時，我才會傳訊息。}}',
+  'schedule.model': '{model, select, small {我會用較小、較便宜的模型來做。} other {我會用主要模型來做。}}',
   'schedule.new_name': '新名稱：{name}',
   'schedule.new_time': '新時間：{when}',
   'schedule.paused': '將會暫停。',

@@ -15,6 +15,7 @@ import { gather } from '../hooks.ts';
 import { introduction } from '../introduction.ts';
 import { attachmentsIn, type Entry, trustOf } from '../journal.ts';
 import type { RunKind } from '../kinds.ts';
+import { addressesIn } from '../known-urls.ts';
 import { notes } from '../notes.ts';
 import { fileNews, renderOpening } from '../prompt.ts';
 import { type Notice, received } from '../run.ts';
@@ -77,6 +78,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
       wake.credentials.length > 0 ? notes.keyLeftOut : '',
       !kind.background && message.trust === 'untrusted' ? notes.forwarded : '',
     ].flatMap((note) => note.toWellFormed() || []),
+    web: addressesIn(added.notes),
     briefed: briefing.changes,
     trust: leastTrusted([message, news, ...extra].map(({ trust }) => trust)),
   };

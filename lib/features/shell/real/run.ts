@@ -2,6 +2,7 @@ import { requireAgent } from '../../../core/accounts/agents.ts';
 import { readProfile } from '../../../core/accounts/profile.ts';
 import { bookSandboxTime, readSandboxTime } from '../../../core/budget/sandbox-time.ts';
 import { SECOND } from '../../../platform/clock.ts';
+import { BOUNDS } from '../../../platform/sandbox/bounds.ts';
 import { RunnerClient, RunnerLost } from '../../../platform/sandbox/runner-client.ts';
 import { SandboxUnavailable } from '../../../platform/sandbox/sandbox.ts';
 import { ports } from '../../../platform/user-scope.ts';
@@ -85,6 +86,7 @@ async function runOn(
     text: job.command,
     variables: { ...job.variables, ...indexVariables(settings), TZ: profile.timezone },
     ...{ links: [...job.view.links, ...homeLinks(job)], required: COMMANDS, watchedFolders, limits },
+    outputChars: context.isWatch ? BOUNDS.watchedChars : undefined,
   };
   // Packages that a tainted command left are code that outside text had a hand in.
   const inherited = packages.areTainted ? (['script'] as const) : [];
@@ -110,7 +112,9 @@ async function runOn(
   return {
     isReal: true,
     isSpoiled: ran.excess !== undefined,
-    output: [ran.stdout, ran.stderr, ending].filter(Boolean).join('\n'),
+    // Progress meters and warnings are no part of a watch's result.
+    output:
+      context.isWatch && !ending ? ran.stdout : [ran.stdout, ran.stderr, ending].filter(Boolean).join('\n'),
     failed: ending !== '',
     writes: ran.changes.map(({ message: { path, deleted, etag, wasRead, addedFrom }, body }) => ({
       path,

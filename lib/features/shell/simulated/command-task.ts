@@ -2,6 +2,7 @@ import type { MessagePort } from 'node:worker_threads';
 import { WORKSPACE_ROOT } from '../../../core/workspace/aliases.ts';
 import { SECOND } from '../../../platform/clock.ts';
 import { messageOf } from '../../../platform/fault.ts';
+import { BOUNDS } from '../../../platform/sandbox/bounds.ts';
 import type { ThreadTask } from '../../../platform/threads.ts';
 import { shortened } from '../../../text/text.ts';
 import { COMMANDS } from '../programs.ts';
@@ -30,6 +31,8 @@ interface CommandInput {
   deadlineMs: number;
   /** The files themselves are read through this port, and requests are made through it. */
   port: MessagePort;
+  /** A watch's result is the standard output alone. */
+  isWatch?: boolean;
 }
 
 export interface CommandOutcome {
@@ -57,6 +60,7 @@ async function runCommand({
   links,
   deadlineMs,
   port,
+  isWatch,
 }: CommandInput): Promise<CommandOutcome> {
   const { Bash, InMemoryFs } = await import('#just-bash');
   const calls = callsThrough(port);
@@ -82,10 +86,9 @@ async function runCommand({
 
   // Collecting the writes loads files too, which the command itself did not read.
   const pathsRead = copy.pathsRead();
+  const shown = [shortened(stdout, OUTPUT_CHARS), shortened(stderr, OUTPUT_CHARS / 10), ending];
   return {
-    output: [shortened(stdout, OUTPUT_CHARS), shortened(stderr, OUTPUT_CHARS / 10), ending]
-      .filter(Boolean)
-      .join('\n'),
+    output: isWatch && !ending ? shortened(stdout, BOUNDS.watchedChars) : shown.filter(Boolean).join('\n'),
     failed: exitCode !== 0,
     writes: stopped ? [] : await copy.writes(),
     pathsRead,

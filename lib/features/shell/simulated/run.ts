@@ -83,7 +83,7 @@ function runInThread(
     });
     try {
       const links = withHome(view.links);
-      const input = { command, sizes, variables, links, deadlineMs, port };
+      const input = { command, sizes, variables, links, deadlineMs, port, isWatch: context.isWatch };
       return await inThread(context.user, { ...shellCommand, deadlineMs }, input, {
         signal,
         transfer: [port],

@@ -58,7 +58,7 @@ export async function execute(command: Command): Promise<Execution> {
   clearInterval(watch);
   clearTimeout(timer);
   const texts = {
-    stdout: await stdout.text(BOUNDS.shownChars),
+    stdout: await stdout.text(command.outputChars ?? BOUNDS.shownChars),
     stderr: await stderr.text(BOUNDS.shownChars / 5),
   };
   stopFor(excessNow());
