@@ -34,6 +34,7 @@ export function createApp(
 ): App {
   const features = withCore(given);
   const [all, inPause] = [workOf(features), workOf(features.filter(({ runsInPause }) => runsInPause))];
+  inPause.due.push(...features.flatMap(({ dueInPause = [] }) => dueInPause));
   const isPaused = pauseOf(platform);
 
   return {
@@ -41,7 +42,10 @@ export function createApp(
     // What a pause leaves out stays in the due index, so it only waits.
     sweep: async () =>
       (await isPaused()) ? sweep(platform, inPause.due, { only: true }) : sweep(platform, all.due),
-    answerTimer: async (timer) => ((await isPaused()) ? undefined : answerTimer(platform, all.due, timer)),
+    answerTimer: async (timer) =>
+      (await isPaused())
+        ? answerTimer(platform, inPause.due, timer, { only: true })
+        : answerTimer(platform, all.due, timer),
     resume: () => sweepAfterRestart(platform, all.due),
 
     worker(model) {

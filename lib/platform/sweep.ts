@@ -23,6 +23,8 @@ export interface DueHandler {
    * off the row's time is.
    */
   onRestart: boolean;
+  /** Whether the handler takes a row of its type. One that it does not is left as it is, unclaimed. */
+  takes?(user: UserScope, row: Row): Promise<boolean>;
   handle(user: UserScope, row: Row): Promise<void>;
   /** Reschedules a row after the clock was set back. Without this, the row keeps the length of its wait. */
   onSetback?(user: UserScope, row: Row, setback: Setback): Promise<void>;
@@ -30,6 +32,7 @@ export interface DueHandler {
 
 interface DueOptions<T> {
   onRestart?: boolean;
+  takes?(value: T): boolean;
   onSetback?(user: UserScope, record: Stored<T>, setback: Setback): Promise<void>;
 }
 
@@ -37,11 +40,12 @@ interface DueOptions<T> {
 export function whenDue<T>(
   type: RecordType<T>,
   handle: (user: UserScope, record: Stored<T>) => Promise<void>,
-  { onRestart = false, onSetback }: DueOptions<T> = {},
+  { onRestart = false, takes, onSetback }: DueOptions<T> = {},
 ): DueHandler {
   return {
     type: type.name,
     onRestart,
+    takes: takes && (async (user, row) => takes((await user.records.decode(type, row)).value)),
     handle: async (user, row) => handle(user, await user.records.decode(type, row)),
     onSetback:
       onSetback &&
@@ -61,7 +65,8 @@ export async function sweep(
   const now = platform.clock.now();
   if (!only) await checkClock(platform, handlers, now);
   return forEachDue(platform, now, async (partition, row) => {
-    if (row.dueAt === undefined || row.dueAt > now || (only && !handlerOf(handlers, row))) return false;
+    if (row.dueAt === undefined || row.dueAt > now) return false;
+    if (only && !(await isTaken(platform, handlers, partition, row))) return false;
 
     const claimed = { ...row, version: platform.newId(), dueAt: now + CLAIM_MS };
     const expect = { version: row.version };
@@ -71,14 +76,16 @@ export async function sweep(
   });
 }
 
-/** Handles a timer that has fired. Its record's handler decides whether anything is due. */
+/** Handles a timer that has fired. Its record's handler decides whether anything is due. `only` is as for `sweep`. */
 export async function answerTimer(
   platform: Platform,
   handlers: DueHandler[],
   { user, key }: Timer,
+  { only = false } = {},
 ): Promise<void> {
   const row = await platform.table.get(partitionOf(user), key);
-  if (row) await dispatch(platform, handlers, partitionOf(user), row);
+  if (!row || (only && !(await isTaken(platform, handlers, partitionOf(user), row)))) return;
+  await dispatch(platform, handlers, partitionOf(user), row);
 }
 
 /** Picks up the work of the process that last held an exclusive platform. */
@@ -137,6 +144,18 @@ async function dispatch(
   } catch (error) {
     user.log('error', 'sweep.row_failed', { key: row.key, ...errorFields(error) });
   }
+}
+
+/** A row that cannot be read is taken, so that its failure is logged as any other's is. */
+async function isTaken(
+  platform: Platform,
+  handlers: DueHandler[],
+  partition: string,
+  row: Row,
+): Promise<boolean> {
+  const handler = handlerOf(handlers, row);
+  if (!handler?.takes) return handler !== undefined;
+  return handler.takes(scopeOfPartition(platform, partition), row).catch(() => true);
 }
 
 function handlerOf(handlers: DueHandler[], row: Row): DueHandler | undefined {

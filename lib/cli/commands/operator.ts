@@ -87,7 +87,9 @@ function addUserCommands(admin: Command, open: OpenOperator): void {
 function addTenantCommands(admin: Command, open: OpenOperator): void {
   const command = (name: string, description: string) => admin.command(name).description(description);
 
-  command('pause', 'stop all background work').action(async () => (await open()).pause(true));
+  command('pause', 'stop background work, but not reminders or deliveries').action(async () =>
+    (await open()).pause(true),
+  );
   command('resume', 'let it go on').action(async () => (await open()).pause(false));
 
   command('dead-letters', 'list the rings that failed five times')

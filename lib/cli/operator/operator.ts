@@ -111,7 +111,7 @@ export class Operator {
     await setPaused(this.deployment.platform, paused);
     print(this.#options, { paused }, [
       paused
-        ? 'Background work stops within ten seconds. Chat goes on.'
+        ? 'Background work stops within ten seconds. Chat, fixed-text reminders and deliveries go on.'
         : 'Background work goes on at the next sweep.',
     ]);
   }

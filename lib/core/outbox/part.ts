@@ -11,6 +11,7 @@ import { isReplyDelivered, postFromRun } from './run-message.ts';
 export const outboxPart: Behaviour & { records: RecordType[] } = {
   name: 'outbox',
   jobs: [deliveryJob, releaseJob],
+  runsInPause: true,
   records: [OutboxRecord, HeldRecord, ReleaseRecord, InboxRecord, DeliveredRecord],
 
   async afterRun(context) {

@@ -32,6 +32,8 @@ export interface Behaviour<Loaded = unknown> {
   jobs?: Job[];
   /** The feature's `due` handlers and `jobs` go on while the operator has paused background work. */
   runsInPause?: boolean;
+  /** The handlers that go on in a pause, for a feature of which only a part calls no model. */
+  dueInPause?: DueHandler[];
   kinds?: RunKind[];
   checks?: HealthCheck[];
   /** What the feature adds to the extension points of those that it depends on. */

@@ -7,7 +7,7 @@ import type { Outcome } from './run.ts';
 const MAX_DELIVERY_CHARS = 8000;
 
 /** Quotes a stranger's text so that it cannot close the tag around it. */
-const quoted = (text: string) => JSON.stringify(text).replaceAll('<', '\\u003c');
+export const quoted = (text: string) => JSON.stringify(text).replaceAll('<', '\\u003c');
 
 /** The short things that Wakeful itself says to the model. */
 export const notes = {

@@ -11,6 +11,7 @@ export default defineFeature({
   name: 'push',
   uses: ['mobilePush', 'outbound', 'tenant'],
   jobs: [pushJob],
+  runsInPause: true,
   records: [DeviceRecord, HolderRecord, KeysRecord, PushRecord],
   settings: PushSettings,
   provides: [

@@ -23,6 +23,7 @@ import {
   spentOf,
   Watch,
 } from './schedule.ts';
+import { notesKey } from './series-notes.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
 
@@ -188,6 +189,7 @@ export async function draftRemoval(user: UserScope, stored: Stored<Schedule>): P
   const writes = [
     await whileFree(user, agent),
     remove(stored.key, unchanged(stored)),
+    remove(notesKey(stored.value)),
     ...(await revokingFor(user, agent, id)),
     ...(active ? [putStop(user, agent, active.runId)] : []),
   ];

@@ -4,6 +4,7 @@ import { readProfile } from '../../core/accounts/profile.ts';
 import { putLapse } from '../../core/runs/lapses.ts';
 import { DAY, HOUR, SECOND } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
+import { wasPausedAt } from '../../platform/pausing.ts';
 import { remove, type Stored } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { whenDue } from '../../platform/sweep.ts';
@@ -28,6 +29,9 @@ const MAX_COUNTED = 1000;
  * nor fork it.
  */
 export const fireSchedule = whenDue(ScheduleRecord, fire, { onSetback: rearm });
+
+/** A reminder calls no model, so it is fired during the operator's pause too. */
+export const fireReminder = whenDue(ScheduleRecord, fire, { takes: ({ kind }) => kind === 'reminder' });
 
 function fire(user: UserScope, { key }: Stored<Schedule>): Promise<void> {
   return untilUncontended(async () => {
@@ -58,11 +62,13 @@ async function draftFiring(
   let draft = await withLastRunSettled(user, stored.value);
   const { timing, active, restUntil } = draft.schedule;
   const { missed, latest } = occurrencesDue(draft.schedule, armed, now, zone);
+  const why = missed > 0 && (await wasHeldByPause(user, stored.value, armed)) ? 'paused' : 'late';
   if (missed > 0)
-    draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, count: missed, reason: 'late' });
+    draft = recorded(user, draft, { status: 'missed', scheduledAt: armed, count: missed, reason: why });
   if (latest === undefined && timing.kind === 'at') {
     const { kind, name, agent } = draft.schedule;
-    const late = wordsIn(locale).notice('schedule_missed', { kind, name, at: new Date(armed) });
+    const code = why === 'paused' ? 'schedule_missed_in_pause' : 'schedule_missed';
+    const late = wordsIn(locale).notice(code, { kind, name, at: new Date(armed) });
     draft.writes.push(notice(user, draft.schedule, late), putLapse(user, agent));
   }
 
@@ -87,6 +93,11 @@ async function draftFiring(
   };
   const saved = await saving(user, schedule, stored, { chain: true });
   return { ...draft, schedule, writes: [...draft.writes, ...saved] };
+}
+
+/** Whether the operator's pause kept an occurrence from its time. It keeps no reminder. */
+export async function wasHeldByPause(user: UserScope, { kind }: Schedule, at: number): Promise<boolean> {
+  return kind === 'message' && wasPausedAt(user, at);
 }
 
 /** Of the occurrences from `armed` to now, only the latest is run, and only if it is not too late. */

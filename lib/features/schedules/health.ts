@@ -4,6 +4,7 @@ import type { JobContext } from '../../core/runs/job.ts';
 import type { Stored } from '../../platform/record-type.ts';
 import { OVERDUE_MS } from '../../platform/sweep.ts';
 import { adviceOn, describeLacks } from '../requirements/index.ts';
+import { wasHeldByPause } from './fire.ts';
 import { lacksOf } from './lacks.ts';
 import type { Schedule } from './schedule.ts';
 import { liveSchedules, saving } from './store.ts';
@@ -35,7 +36,18 @@ export async function checkSchedules(context: JobContext, fix: boolean): Promise
       nextRunAt === null
         ? nextOccurrence(timing, now, timezone) !== undefined
         : stored.dueAt === undefined || nextRunAt < now - OVERDUE_MS;
-    if (unarmed)
+    if (
+      unarmed &&
+      nextRunAt !== null &&
+      nextRunAt <= now &&
+      (await wasHeldByPause(user, stored.value, nextRunAt))
+    )
+      faults.push({
+        status: 'warning',
+        message: `The schedule "${name}" is late, because the operator paused background work.`,
+        advice: 'It goes on after `wakeful admin resume`.',
+      });
+    else if (unarmed)
       faults.push(await mendable(fix, `The schedule "${name}" is not armed.`, () => rearm(stored)));
     if (failures > 1)
       faults.push({

@@ -1,20 +1,33 @@
 import pMap from 'p-map';
 import { defineFeature } from '../../core/feature.ts';
 import { SCHEDULER } from '../../core/gate/schedules.ts';
+import type { RunContext } from '../../core/runs/contexts.ts';
+import type { SessionRef } from '../../core/runs/keys.ts';
 import { idIn } from '../../core/runs/kinds.ts';
+import type { Stored } from '../../platform/record-type.ts';
 import { INSTRUCTIONS } from '../files/index.ts';
 import { cronTool, ScheduleEvent } from './cron-tool.ts';
 import { changeSchedule } from './edit.ts';
-import { draftMove, fireSchedule } from './fire.ts';
+import { draftMove, fireReminder, fireSchedule } from './fire.ts';
 import { checkSchedules } from './health.ts';
+import { describeLastRun, readLastRun } from './last-run.ts';
 import { SCHEDULED, settled } from './occurrences.ts';
-import { hasMoved, OccurrenceRecord, ScheduleRecord } from './schedule.ts';
+import { hasMoved, OccurrenceRecord, type Schedule, ScheduleRecord } from './schedule.ts';
+import { keepingNote, keepingSent, SeriesNotesRecord } from './series-notes.ts';
 import { reviveMissed } from './setback.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving, scheduleTexts } from './store.ts';
 
 export { labelsOf, type Schedule } from './schedule.ts';
 export { liveSchedules } from './store.ts';
 export { nextOccurrence, readTiming } from './timing.ts';
+
+/** The id of the schedule whose own run this is. */
+const scheduleOf = ({ session }: SessionRef) => idIn(session, SCHEDULED)?.split('.')[0];
+
+async function ownSchedule(context: RunContext): Promise<Stored<Schedule> | undefined> {
+  const id = scheduleOf(context);
+  return id === undefined ? undefined : findSchedule(context.user, context.agent, id);
+}
 
 /** Reminders and recurring work. */
 export default defineFeature({
@@ -33,18 +46,39 @@ export default defineFeature({
   capabilities: ['schedules'],
   kinds: [SCHEDULED],
   due: [fireSchedule],
-  records: [ScheduleRecord, OccurrenceRecord],
+  dueInPause: [fireReminder],
+  records: [ScheduleRecord, OccurrenceRecord, SeriesNotesRecord],
   checks: [{ name: 'schedules', examine: { run: checkSchedules, healthy: 'Every schedule is armed.' } }],
   events: [ScheduleEvent],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
 
-  async afterRun({ user, agent, session, runId, outcome }) {
-    const [id] = idIn(session, SCHEDULED)?.split('.') ?? [];
-    const stored = id === undefined ? undefined : await findSchedule(user, agent, id);
-    if (stored?.value.active?.runId !== runId) return undefined;
+  async load(context) {
+    const id = scheduleOf(context);
+    return id === undefined ? undefined : readLastRun(context, id);
+  },
+
+  // A turn that goes on after an approval was told when its run began.
+  onWake: async ({ message, timezone: zone, trust: seenBy }, last) =>
+    last && !message.automatic ? { notes: describeLastRun(last, { zone, seenBy }) } : undefined,
+
+  async afterTool(_call, result, context) {
+    const stored = result.sent === undefined ? undefined : await ownSchedule(context);
+    if (!stored || result.sent === undefined) return undefined;
+    return {
+      ...result,
+      writes: [...(result.writes ?? []), await keepingSent(context, stored.value, result.sent)],
+    };
+  },
+
+  async afterRun(context) {
+    const { user, runId, outcome } = context;
+    const stored = await ownSchedule(context);
+    if (!stored) return undefined;
+    const noted = await keepingNote(context, stored.value);
+    if (stored.value.active?.runId !== runId) return { writes: noted };
     const { schedule, writes } = await settled(user, stored.value, outcome);
-    return { writes: [...writes, ...(await saving(user, schedule, stored))] };
+    return { writes: [...noted, ...writes, ...(await saving(user, schedule, stored))] };
   },
 
   // A cron schedule that has no zone of its own moves to the user's.

@@ -4,6 +4,7 @@ import type { ToolContext } from '../../core/runs/tool.ts';
 import { leastTrusted, type Trust } from '../../core/workspace/labels.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { oneLine } from '../../text/note-lines.ts';
+import { describeLastRun, readLastRun } from './last-run.ts';
 import { labelsOf, type Schedule } from './schedule.ts';
 import { liveSchedules, requireSchedule } from './store.ts';
 import { nextOccurrences } from './timing.ts';
@@ -21,19 +22,26 @@ interface Showing {
 
 type Described = { content: string; trust: Trust };
 
-/** Lists the schedules for the model. One that it asks for by id is shown with its labelled fields, and taints. */
+/**
+ * Lists the schedules for the model. One that it asks for by id is shown with its labelled fields, and taints.
+ * A schedule's own run is also shown what the earlier ones wrote, which is where their pointers lead.
+ */
 export async function listed(
   id: string | undefined,
   { user, origin, trust: seenBy }: ToolContext,
   profile: Profile,
 ): Promise<Described> {
   const { agent } = origin.replyTo;
-  if (id)
-    return describe((await requireSchedule(user, agent, id)).value, {
-      profile,
-      seenBy: 'untrusted',
-      times: 3,
-    });
+  if (id) {
+    const { value } = await requireSchedule(user, agent, id);
+    const { content, trust } = describe(value, { profile, seenBy: 'untrusted', times: 3 });
+    const last = value.id === origin.schedule ? await readLastRun({ user, agent }, value.id) : undefined;
+    const earlier = last ? describeLastRun(last, { zone: profile.timezone, seenBy: 'untrusted' }) : [];
+    return {
+      content: [content, ...earlier.map(({ text }) => text)].join('\n'),
+      trust: leastTrusted([trust, ...earlier.map((one) => one.trust)]),
+    };
+  }
 
   const all = await liveSchedules(user, agent);
   const shown = all.slice(0, MAX_LISTED).map(({ value }) => describe(value, { profile, seenBy, times: 1 }));

@@ -18,6 +18,7 @@ import { sortable } from '../../platform/ids.ts';
 import type { Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Draft } from './edit.ts';
+import noteRule from './prompts/note.md';
 import {
   historyOf,
   labelsOf,
@@ -27,7 +28,12 @@ import {
   type Schedule,
 } from './schedule.ts';
 
-export const SCHEDULED: RunKind = { ...WAKE, name: 'schedule' };
+export const SCHEDULED: RunKind = {
+  ...WAKE,
+  name: 'schedule',
+  rules: WAKE.rules + noteRule,
+  deliveringRules: WAKE.deliveringRules + noteRule,
+};
 
 /** How long no run is started after each failure in a row. Failures never end the series. */
 const REST_MS = [0, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR];
@@ -122,7 +128,12 @@ export async function settled(user: UserScope, before: Schedule, outcome: Outcom
     const told = (await wordsFor(user)).notice(isOneOff ? 'schedule_failed' : 'schedule_failing', params);
     writes.push(notice(user, before, told));
   }
-  return { schedule: { ...before, active: null, failures, restUntil }, writes };
+  const lastEnded = {
+    at: occurrence?.value.at ?? user.clock.now(),
+    status: outcome.status,
+    code: error?.code,
+  };
+  return { schedule: { ...before, active: null, lastEnded, failures, restUntil }, writes };
 }
 
 /** A notice quotes only the schedule's name, so it has that label. */

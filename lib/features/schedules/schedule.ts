@@ -48,6 +48,14 @@ export const Schedule = z.object({
   zone: z.string(),
   /** The run that is under way, and its place in the history. */
   active: z.object({ runId: z.string(), number: z.number() }).nullable(),
+  /** When the last run that has ended began, and how it ended. `code` is its error's. */
+  lastEnded: z
+    .object({
+      at: z.number(),
+      status: z.enum(['succeeded', 'failed', 'cancelled']),
+      code: z.string().optional(),
+    })
+    .optional(),
   /** How many runs have failed in a row. */
   failures: z.number(),
   restUntil: z.number().nullable(),
@@ -66,7 +74,7 @@ export const Occurrence = z.object({
   at: z.number(),
   /** How many occurrences this entry covers, from `scheduledAt` on. `reason` says why they were missed. */
   count: z.number(),
-  reason: z.enum(['late', 'still_running', 'backing_off', 'zone_changed']).nullable(),
+  reason: z.enum(['late', 'paused', 'still_running', 'backing_off', 'zone_changed']).nullable(),
   manual: z.boolean(),
   runId: z.string().nullable(),
   error: RunError.nullable(),

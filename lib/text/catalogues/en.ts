@@ -261,6 +261,8 @@ export const en = {
     'What I’m watching for “{name}” has been different on each of my last {count} checks, perhaps because it shows the time or a counter. Until it settles, I’ll go through it at most once every {hours} hours. Ask me to watch just the part that matters.',
   'notice.schedule_missed':
     'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service wasn’t running then.',
+  'notice.schedule_missed_in_pause':
+    'I didn’t run your schedule “{name}”, set for {at, date, moment}, because whoever runs this service had paused background work. Tell me if you still want it done.',
 
   'offer.recipient': 'Don’t ask again when this goes to {recipients}',
   'offer.scheduleRecipient': 'Don’t ask again when this schedule sends this to {recipients}',

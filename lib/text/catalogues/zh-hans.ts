@@ -241,6 +241,8 @@ export const zhHans: Catalogue = {
     '我为“{name}”盯着的内容，最近 {count} 次检查每次都不一样，可能是里面带有时间或计数。在它稳定下来之前，我最多每 {hours} 小时细看一次。你可以让我只盯要紧的那部分。',
   'notice.schedule_missed':
     '我错过了你定在 {at, date, moment} 的{kind, select, reminder {提醒} other {定时任务}}“{name}”，因为当时这项服务没有运行。',
+  'notice.schedule_missed_in_pause':
+    '你定在 {at, date, moment} 的定时任务“{name}”没有执行，因为当时服务的管理员暂停了后台工作。如果还需要，请告诉我。',
 
   'offer.recipient': '以后发给 {recipients} 不用再问',
   'offer.scheduleRecipient': '这个定时任务以后发给 {recipients} 不用再问',

@@ -242,6 +242,8 @@ export const zhHant: Catalogue = {
     '我為「{name}」留意的內容，最近 {count} 次檢查每次都不一樣，可能是裡面帶有時間或計數。在它穩定下來之前，我最多每 {hours} 小時細看一次。你可以請我只留意重要的那部分。',
   'notice.schedule_missed':
     '我錯過了你訂在 {at, date, moment} 的{kind, select, reminder {提醒} other {排程}}「{name}」，因為當時這項服務沒有運作。',
+  'notice.schedule_missed_in_pause':
+    '你訂在 {at, date, moment} 的排程「{name}」沒有執行，因為當時服務的管理員暫停了背景工作。如果還需要，請告訴我。',
 
   'offer.recipient': '以後傳給 {recipients} 不用再問',
   'offer.scheduleRecipient': '這個排程以後傳給 {recipients} 不用再問',
