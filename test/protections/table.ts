@@ -1,4 +1,5 @@
 import { APPROVALS } from './approvals.ts';
+import { BRIEF } from './brief.ts';
 import { CONTEXT } from './context.ts';
 import { HEARTBEAT } from './heartbeat.ts';
 import { MEMORY } from './memory.ts';
@@ -14,6 +15,7 @@ import { WORK } from './work.ts';
 export const MUTATIONS = [
   ...HEARTBEAT,
   ...SCHEDULES,
+  ...BRIEF,
   ...CONTEXT,
   ...MEMORY,
   ...OWN_WORDS,

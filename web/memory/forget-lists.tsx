@@ -11,6 +11,7 @@ const NOUNS: Record<Exclude<Place['kind'], 'file' | 'version'>, string> = {
   message: 'A conversation',
   task: 'A task',
   schedule: 'A reminder or routine',
+  settings: 'Your wishes for the morning brief',
   commitment: 'A follow-up',
   inbox: 'The inbox',
   approval: 'A request for approval',

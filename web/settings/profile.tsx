@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks';
 import type { Input, Me } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
@@ -43,6 +44,7 @@ export function Profile() {
           <small>
             Messages wait until the quiet hours are over. A reminder that you set for then still comes.
           </small>
+          <BriefFields me={me} />
           <div class="pair">
             <label>
               Time zone
@@ -77,6 +79,45 @@ export function Profile() {
   );
 }
 
+function BriefFields({ me }: { me: Me }) {
+  const [chosen, choose] = useState<string>();
+  const by = chosen ?? me.briefBy;
+  return (
+    <>
+      <div class="pair">
+        <label>
+          Morning brief at
+          <input name="brief" type="time" defaultValue={me.morningBrief ?? ''} />
+        </label>
+        <label>
+          The brief has
+          <select name="briefBy" value={by} onChange={(event) => choose(event.currentTarget.value)}>
+            <option value="code">Tasks only</option>
+            <option value="model">My whole day</option>
+          </select>
+        </label>
+      </div>
+      <small>
+        {by === 'model'
+          ? 'Your main agent adds your calendar and mail, which costs one run a day.'
+          : 'What is due and what waits for you. It costs nothing.'}{' '}
+        With no time, there is no brief.
+      </small>
+      {by === 'model' && (
+        <label>
+          Your wishes for it
+          <textarea
+            name="wishes"
+            maxLength={1000}
+            placeholder="Add the weather. Skip newsletters."
+            defaultValue={me.briefWishes ?? ''}
+          />
+        </label>
+      )}
+    </>
+  );
+}
+
 /** The stored tag is always a choice. One such as `zh-TW` stands in for its language, and so keeps its region. */
 function languagesFor(stored: string | null): typeof LANGUAGES {
   if (stored === null) return [['', 'Not chosen'], ...LANGUAGES];
@@ -101,6 +142,10 @@ function changesTo(me: Me, field: (name: string) => string): Input<'PATCH /v1/me
     language: field('language') || undefined,
     timezone: field('timezone'),
     quietHours: start ? { start, end } : null,
+    morningBrief: field('brief') || null,
+    ...(field('briefBy') === 'model'
+      ? { briefBy: 'model', briefWishes: field('wishes') || null }
+      : { briefBy: 'code' }),
     dailyBudgetUsd: budget === me.dailyBudgetUsd ? undefined : budget,
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { withoutMarks } from '../../text/forgotten.ts';
 import { type Words, wordsIn } from '../../text/words.ts';
 import { instantOf, localTime, nextLocalTime } from './local-time.ts';
 
@@ -33,6 +34,9 @@ export const Profile = z.object({
   maxMessagesPerDay: z.number().int().min(1).max(1000),
   /** The local time at which the morning brief is sent. */
   morningBrief: TimeOfDay.nullable(),
+  /** With `model`, a run adds the calendar, the mail and whatever `briefWishes` asks for to what code writes. */
+  briefBy: z.enum(['code', 'model']),
+  briefWishes: z.string().max(1000).regex(/\S/, 'must not be empty').nullable(),
 });
 export type Profile = z.infer<typeof Profile>;
 
@@ -44,13 +48,25 @@ const DEFAULTS: Profile = {
   monthlyBudgetUsd: null,
   maxMessagesPerDay: 20,
   morningBrief: null,
+  briefBy: 'code',
+  briefWishes: null,
 };
 
 const PROFILE_KEY = 'profile';
 
 /** A field that is missing has its default. */
 export const ProfileRecord = recordType('profile', Profile.partial(), {
-  forget: 'no-words',
+  // The wishes may have been told to any agent, so a forget in any agent reaches them.
+  forget: {
+    kind: 'settings',
+    prefix: () => PROFILE_KEY,
+    identify: () => ({ where: 'briefWishes' }),
+    scrub(profile, scrub) {
+      const marked = profile.briefWishes && scrub(profile.briefWishes);
+      if (!marked || marked === profile.briefWishes) return profile;
+      return { ...profile, briefWishes: withoutMarks(marked) || null };
+    },
+  },
   restore: 'put-back',
   export: 'elsewhere',
   changes: { topic: 'me', ofUser: [{ prefix: PROFILE_KEY }] },

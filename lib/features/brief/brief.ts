@@ -1,21 +1,18 @@
 import { z } from 'zod';
-import { listAgents, whileFree } from '../../core/accounts/agents.ts';
+import { listAgents, MAIN_AGENT, whileFree } from '../../core/accounts/agents.ts';
 import { nextLocalTime } from '../../core/accounts/local-time.ts';
 import { type Profile, readProfile } from '../../core/accounts/profile.ts';
-import { post } from '../../core/outbox/outbox.ts';
 import { NEAR_ENOUGH_MS } from '../../core/runs/lapses.ts';
-import { MAIN_SESSION } from '../../core/runs/sessions.ts';
-import { DAY, HOUR } from '../../platform/clock.ts';
+import { DAY } from '../../platform/clock.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { startBrief } from './by-model.ts';
+import { LATE_MS, postBrief } from './post.ts';
 import { briefFor } from './sections.ts';
 
 const MAX_AGENTS = 40;
-
-/** A brief that is later than this is skipped: the morning is over, and the next brief has all that still holds. */
-const LATE_MS = 4 * HOUR;
 
 /** The record exists only for a user who has chosen an hour. `since` is when the last brief was made. */
 const Brief = z.object({ at: z.number(), since: z.number() });
@@ -41,7 +38,6 @@ export const sendBrief = whenDue(BriefRecord, send, {
   },
 });
 
-/** Code writes the brief, with no model call. An agent with nothing to report sends nothing. */
 async function send(user: UserScope, stored: Stored<z.infer<typeof Brief>>): Promise<void> {
   const profile = await readProfile(user);
   const { morningBrief, timezone } = profile;
@@ -50,20 +46,23 @@ async function send(user: UserScope, stored: Stored<z.infer<typeof Brief>>): Pro
   if (!morningBrief) return void (await user.records.commit([remove(KEY, expect)]));
 
   const late = now - stored.value.at > LATE_MS;
-  const writes: Write[] = [];
-  for (const { id: agent } of late ? [] : await listAgents(user)) {
-    const brief =
-      writes.length < 2 * MAX_AGENTS && (await briefFor(user, agent, stored.value.since, profile));
-    if (brief)
-      writes.push(
-        await whileFree(user, agent),
-        post(user, { agent, session: MAIN_SESSION, kind: 'brief', ...brief, wanted: true }),
-      );
-  }
+  const writes = late ? [] : await briefsOfAll(user, stored.value.since, profile);
 
   const at = nextLocalTime(now, timezone, morningBrief);
   await user.records.commit([
     put(BriefRecord, KEY, { at, since: late ? stored.value.since : now }, { expect, dueAt: at }),
     ...writes,
   ]);
+}
+
+/** Code writes a brief with no model call, and an agent with nothing to report sends nothing. */
+async function briefsOfAll(user: UserScope, since: number, profile: Profile): Promise<Write[]> {
+  const isByModel = profile.briefBy === 'model';
+  const writes: Write[] = [];
+  for (const { id: agent } of await listAgents(user)) {
+    if (isByModel && agent === MAIN_AGENT) continue;
+    const brief = writes.length < 2 * MAX_AGENTS && (await briefFor(user, agent, since, profile));
+    if (brief) writes.push(await whileFree(user, agent), postBrief(user, agent, brief));
+  }
+  return isByModel ? [...writes, ...(await startBrief(user, since, profile))] : writes;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Profile } from '../../core/accounts/profile.ts';
 import { Level, ToolPolicy } from '../../core/accounts/rights.ts';
 import { MemorySwitches } from '../memory/index.ts';
 import { FileLabels } from './portable.ts';
@@ -10,6 +11,8 @@ export const Manifest = z.object({
   agent: z.object({ id: z.string(), name: z.string(), memory: MemorySwitches.partial() }),
   trust: z.object({ tools: ToolPolicy, levels: z.record(z.string(), Level) }),
   timezone: z.string(),
+  /** Only the main agent's export has the user's wishes for the morning brief. */
+  briefWishes: Profile.shape.briefWishes.optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;
 

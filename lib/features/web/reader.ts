@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { findAgent } from '../../core/accounts/agents.ts';
 import { levelOf, mayUse } from '../../core/accounts/rights.ts';
+import { toolsIn } from '../../core/runs/behaviour.ts';
 import { tokensIn } from '../../core/runs/compaction.ts';
 import type { RunKind } from '../../core/runs/kinds.ts';
 import { requireRun } from '../../core/runs/run.ts';
@@ -46,10 +47,10 @@ export const isReader = ({ kind }: ToolContext) => kind.name === READER.name;
  * Whether a reader could work for this run. It can ask the owner nothing, so it cannot where the owner confirms each
  * use of the web.
  */
-export async function canStartReader({ user, agent, origin, kind }: ToolContext): Promise<boolean> {
+export async function canStartReader({ user, agent, origin, kind, features }: ToolContext): Promise<boolean> {
   const agents = await Promise.all([...new Set([agent, ...origin.agents])].map((id) => findAgent(user, id)));
   return (
-    !kind.offers &&
+    toolsIn(features).some((tool) => tool.name === RESEARCH && (kind.offers?.(tool) ?? true)) &&
     agents
       .flatMap((one) => one?.value ?? [])
       .every(

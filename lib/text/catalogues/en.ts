@@ -20,6 +20,10 @@ export const en = {
   'brief.stuck': 'Stuck',
   'brief.review': 'From last night’s review',
   'brief.more': 'And {count, number} more',
+  'brief.unwritten':
+    'I couldn’t finish the rest of your brief this morning, so it has nothing from your calendar or mail.',
+  'brief.unwritten_empty':
+    'I couldn’t finish your brief this morning, so I have nothing from your calendar or mail. None of your tasks is due or waiting for your answer.',
   'brief.by':
     '{title}, by {given, select, day {{at, date, longDay}} other {{at, date, longDay} at {at, time, clock}}}',
   'brief.overdue':
@@ -359,6 +363,10 @@ export const en = {
   'settings.quiet_hours_off': 'Turn off quiet hours',
   'settings.brief': 'Send the morning brief at {time}',
   'settings.brief_off': 'Turn off the morning brief',
+  'settings.brief_by_code': 'Keep the morning brief to your tasks, at no cost',
+  'settings.brief_by_model': 'Add your calendar and mail to the morning brief, at a small cost each day',
+  'settings.brief_wishes': 'Follow these wishes in the morning brief: “{wishes}”',
+  'settings.brief_wishes_off': 'Drop your wishes for the morning brief',
   'settings.max_messages':
     'Send at most {count, plural, one {one message} other {# messages}} a day without being asked',
   'settings.timezone': 'Set your time zone to {zone}',

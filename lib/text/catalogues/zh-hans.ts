@@ -22,6 +22,9 @@ export const zhHans: Catalogue = {
   'brief.stuck': '进展受阻',
   'brief.review': '昨晚的回顾',
   'brief.more': '还有 {count, number} 项',
+  'brief.unwritten': '今早的简报我没能写完，所以里面没有你的日历和邮件。',
+  'brief.unwritten_empty':
+    '今早的简报我没能写完，所以没有你的日历和邮件的消息。你的任务里没有到期的，也没有等你答复的。',
   'brief.by':
     '{title}，{given, select, day {{at, date, longDay}} other {{at, date, longDay} {at, time, clock}}} 截止',
   'brief.overdue':
@@ -331,6 +334,10 @@ export const zhHans: Catalogue = {
   'settings.quiet_hours_off': '关闭免打扰时段',
   'settings.brief': '每天 {time} 发送晨间简报',
   'settings.brief_off': '关闭晨间简报',
+  'settings.brief_by_code': '晨间简报只列任务，不产生费用',
+  'settings.brief_by_model': '在晨间简报里加上你的日历和邮件，每天会有少量费用',
+  'settings.brief_wishes': '晨间简报按这些要求来写：“{wishes}”',
+  'settings.brief_wishes_off': '清除你对晨间简报的要求',
   'settings.max_messages': '每天最多主动发 {count, plural, other {#}} 条消息',
   'settings.timezone': '把你的时区设为{zone}',
   'settings.language': '用{language}和你交流',

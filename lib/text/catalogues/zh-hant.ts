@@ -22,6 +22,9 @@ export const zhHant: Catalogue = {
   'brief.stuck': '進度受阻',
   'brief.review': '昨晚的回顧',
   'brief.more': '還有 {count, number} 項',
+  'brief.unwritten': '今天早上的摘要我沒能寫完，所以裡面沒有你的行事曆和郵件。',
+  'brief.unwritten_empty':
+    '今天早上的摘要我沒能寫完，所以沒有你的行事曆和郵件的消息。你的任務裡沒有到期的，也沒有等你答覆的。',
   'brief.by':
     '{title}，{given, select, day {{at, date, longDay}} other {{at, date, longDay} {at, time, clock}}} 截止',
   'brief.overdue':
@@ -332,6 +335,10 @@ export const zhHant: Catalogue = {
   'settings.quiet_hours_off': '關閉勿擾時段',
   'settings.brief': '每天 {time} 傳送晨間摘要',
   'settings.brief_off': '關閉晨間摘要',
+  'settings.brief_by_code': '晨間摘要只列任務，不產生費用',
+  'settings.brief_by_model': '在晨間摘要裡加上你的行事曆和郵件，每天會有少量費用',
+  'settings.brief_wishes': '晨間摘要依這些要求來寫：「{wishes}」',
+  'settings.brief_wishes_off': '清除你對晨間摘要的要求',
   'settings.max_messages': '每天最多主動傳 {count, plural, other {#}} 則訊息',
   'settings.timezone': '把你的時區設為{zone}',
   'settings.language': '用{language}和你交談',

@@ -12,6 +12,7 @@ import { dirname, join } from 'node:path';
 import { Refused } from '../../../cli/client.ts';
 import type { Skipped } from '../../../cli/file-tree.ts';
 import type { Client, Item } from '../../../client/index.ts';
+import { MAIN_AGENT } from '../../../core/accounts/agents.ts';
 import { neverCopied } from '../../../core/workspace/never-copied.ts';
 import { assertPath } from '../../../core/workspace/paths.ts';
 import { derivedId } from '../../../platform/ids.ts';
@@ -31,7 +32,7 @@ export interface Exported {
  * on the time at which it is made.
  */
 export async function exportTo(client: Client, agent: string, folder: string): Promise<Exported> {
-  const [view, trust, { id: user, timezone }] = await Promise.all([
+  const [view, trust, { id: user, timezone, briefWishes }] = await Promise.all([
     client.call('GET /v1/agents/{agent}', { agent }),
     client.call('GET /v1/agents/{agent}/trust', { agent }),
     client.call('GET /v1/me'),
@@ -42,7 +43,11 @@ export async function exportTo(client: Client, agent: string, folder: string): P
   const save = (name: string, value: unknown) =>
     writeFileSync(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  save(LAYOUT.manifest, Manifest.parse({ format: EXPORT_FORMAT, originId, agent: view, trust, timezone }));
+  const wishes = agent === MAIN_AGENT && briefWishes && { briefWishes };
+  save(
+    LAYOUT.manifest,
+    Manifest.parse({ format: EXPORT_FORMAT, originId, agent: view, trust, timezone, ...wishes }),
+  );
   // Until the new labels are written, an import would trust what it should not.
   rmSync(join(folder, LAYOUT.labels), { force: true });
 

@@ -70,6 +70,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
     const agents = renamed(plan, options.agent);
     bar.start(totalOf(plan), 0);
     await adoptZone(client, plan.timezone, report);
+    await adoptWishes(client, plan.agents[0]?.manifest?.briefWishes, report);
     await sendFiles(to(ALL_AGENTS, 'skill files'), plan.personalSkills, options);
     for (const agent of agents)
       await importAgent(client, agent, { known: known.includes(agent.id), to, report }, options);
@@ -115,6 +116,17 @@ async function adoptZone(
     if (!(error instanceof ApiError)) throw error;
     notes.push(`The source's time zone was not taken. ${error.message}`);
   }
+}
+
+/** Wishes alone start no run: the user still chooses the hour, and that the model writes. */
+async function adoptWishes(
+  client: Client,
+  briefWishes: Manifest['briefWishes'],
+  { dryRun, notes }: Report,
+): Promise<void> {
+  if (!briefWishes || (await client.call('GET /v1/me')).briefWishes) return;
+  if (!dryRun) await client.call('PATCH /v1/me', { json: { briefWishes } });
+  notes.push(`Your wishes for the morning brief ${dryRun ? 'would be' : 'are now'} the source's.`);
 }
 
 interface Progress {
