@@ -104,19 +104,21 @@ test('a user is added, listed with their spending, suspended and erased', async 
   expect((await admin('users')).items).toEqual([]);
 });
 
-test('during a pause chat goes on and a reminder waits; after it the reminder comes', async () => {
+test('during a pause chat and a reminder go on, and a schedule that calls the model waits for its end', async () => {
   const { alice, stack, clock, pass } = await newWorld();
   const { admin } = operatorOf(stack);
-  await alice.addSchedule({ schedule: { kind: 'at', at: iso(clock.now() + MINUTE) }, reminder: 'Tea' });
+  const schedule = { kind: 'at', at: iso(clock.now() + 3 * MINUTE) };
+  await alice.addSchedule({ schedule, reminder: 'Tea' });
+  await alice.addSchedule({ schedule, message: 'Say OK', deliver: 'reply' });
 
   await admin('pause');
   await pass(10 * MINUTE);
   expect(await alice.ask('Hello')).toMatchObject({ status: 'succeeded' });
-  expect(await alice.inbox()).toEqual([]);
+  expect(await alice.inbox()).toEqual(['Tea']);
   await admin('resume');
   await pass(MINUTE);
 
-  expect(await alice.inbox()).toEqual([expect.stringContaining('Tea')]);
+  expect(await alice.inbox()).toEqual(['Tea', 'OK']);
 });
 
 test('a ring that failed five times is listed, and a redrive gets its message answered', async () => {

@@ -25,4 +25,22 @@ test('with no API key, reminders are set in chat and by command, and a checklist
     expect.stringMatching(/Next beat +2026-03-02 18:00/),
     'There are no commitments.\n',
   ]);
+
+  const news = [
+    '--every',
+    '1d',
+    '--name',
+    'News',
+    '--message',
+    'Hello',
+    '--deliver',
+    'reply',
+    '--model',
+    'small',
+  ];
+  await run('schedules', 'add', ...news);
+  await me.post('/dev/clock', { advanceMs: 86_400_000 });
+  expect(await run('schedules', 'show', 'news')).toMatch(
+    /\$0\.\d{4} in 30 days +News\n.*reply is sent to you.*small model.*succeeded +\$0\.\d{4}/s,
+  );
 });

@@ -9,12 +9,14 @@ import { READER } from './reader.ts';
 import { REMEMBERING } from './remembering.ts';
 import { SCHEDULES } from './schedules.ts';
 import { SEAMS } from './seams.ts';
+import { SERIES } from './series.ts';
 import { TASKS } from './tasks.ts';
 import { WORK } from './work.ts';
 
 export const MUTATIONS = [
   ...HEARTBEAT,
   ...SCHEDULES,
+  ...SERIES,
   ...BRIEF,
   ...CONTEXT,
   ...MEMORY,
