@@ -51,6 +51,7 @@ test('in a pause reminders reach the inbox, the phone and the chat, and what it 
   await alice.addSchedule({ schedule: at(40 * MINUTE), reminder: 'Tea' });
   await alice.addSchedule({ schedule: at(30 * MINUTE), name: 'Train', message: 'Check my train' });
   const hourly = await alice.addSchedule({ schedule: HOURLY, message: 'Check the river' });
+  const manual = await alice.addSchedule({ schedule: HOURLY, message: 'By hand', enabled: false });
 
   await setPaused(world.platform, true);
   await pass(30 * MINUTE);
@@ -62,7 +63,13 @@ test('in a pause reminders reach the inbox, the phone and the chat, and what it 
   expect(await alice.delivered()).toEqual(['03-02T09:30 Pills', '03-02T09:45 Tea']);
   expect(pushes.map((push) => browser.read(push).body)).toEqual(['Pills', 'Tea']);
   expect(bot.sent.map(({ text }) => text)).toEqual(['Pills', 'Tea']);
+  await alice.post(`${A}/schedules/${manual.id}/run`);
+  await pass(11 * MINUTE);
   expect([...model.requests, ...model.smallRequests]).toEqual([]);
+  const checkup = await alice.post(`${A}/doctor?wait=50`, {});
+  expect(JSON.stringify(checkup)).toMatch(
+    /is late, because the operator paused.*is waiting, because the operator/,
+  );
 
   await setPaused(world.platform, false);
   await pass(MINUTE);

@@ -1,4 +1,6 @@
 import { MINUTE } from '../../platform/clock.ts';
+import { wasPausedAt } from '../../platform/pausing.ts';
+import { isBackground } from '../../platform/platform.ts';
 import { unchanged } from '../../platform/record-type.ts';
 import { OVERDUE_MS } from '../../platform/sweep.ts';
 import { HeadRecord } from '../runs/head.ts';
@@ -27,6 +29,14 @@ export async function checkRuns({ user, agent }: JobContext, fix: boolean): Prom
       head?.value.turn?.retryAt ?? 0,
     );
     if (now - idleFrom < OVERDUE_MS) continue;
+    if (isBackground(mail.session) && (await wasPausedAt(user, now))) {
+      faults.push({
+        status: 'warning',
+        message: `The run ${mail.runId} is waiting, because the operator has paused background work.`,
+        advice: 'It goes on after `wakeful admin resume`.',
+      });
+      continue;
+    }
 
     const message = `The run ${mail.runId} has had no worker for ${Math.floor((now - idleFrom) / MINUTE)} minutes.`;
     faults.push(
