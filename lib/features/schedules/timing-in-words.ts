@@ -28,7 +28,7 @@ export function timingInWords(timing: Timing, audience: Audience): string {
   if (timing.kind === 'at') return words.say('timing.once', { moment: moment(timing.at, audience) });
   const next = nextOccurrences(timing, now, zone, EXAMPLES).map((at) => moment(at, audience));
   if (timing.kind === 'every')
-    return words.say('timing.interval', { step: step(timing.everyMs, words), next: next[0] ?? '' });
+    return words.say('timing.interval', { step: stepInWords(timing.everyMs, words), next: next[0] ?? '' });
 
   const when = patternInWords(new CronPattern(timing.expr, undefined, { sloppyRanges: true }), words);
   if (!when) return words.say('timing.examples', { moments: next.join(words.say('timing.separator')) });
@@ -47,7 +47,7 @@ function moment(at: number, { words, zone: timeZone, now }: Audience): string {
   });
 }
 
-function step(ms: number, words: Words): string {
+export function stepInWords(ms: number, words: Words): string {
   const [unit, size] = Object.entries(UNITS).find(([, length]) => ms % length === 0) ?? ['minute', MINUTE];
   return words.say('timing.step', { unit, count: ms / size });
 }
@@ -69,7 +69,12 @@ function patternInWords(pattern: CronPattern, words: Words): string | undefined 
   const [first = 0, second = 0] = times;
   const gap = second - first;
   if (times.some((time, index) => time !== first + index * gap)) return undefined;
-  const stepped = { days, step: step(gap, words), from: clock(first), to: clock(times.at(-1) ?? first) };
+  const stepped = {
+    days,
+    step: stepInWords(gap, words),
+    from: clock(first),
+    to: clock(times.at(-1) ?? first),
+  };
   return words.say(first === 0 && times.length * gap === DAY ? 'timing.all_day' : 'timing.between', stepped);
 }
 
@@ -97,7 +102,7 @@ function daysInWords(pattern: CronPattern, words: Words): string | undefined {
 }
 
 /** Sunday is 0. */
-function weekdaysInWords(days: number[], words: Words): string {
+export function weekdaysInWords(days: number[], words: Words): string {
   if (days.length === 7) return words.say('timing.daily');
   if (days.join('') === '12345') return words.say('timing.weekdays');
   if (days.join('') === '06') return words.say('timing.weekends');

@@ -167,6 +167,18 @@ export const en = {
     'A web page or a message that it reads could trick it into giving away your private information.',
 
   'heartbeat.too_many': '{file} has {count, number} open items. I act on only the first {max, number}.',
+  'heartbeat.weekday': 'weekday',
+  'heartbeat.weekend': 'weekend',
+  'heartbeat.when_standing': 'at my regular checks',
+  'heartbeat.when_once': '{when}, until it’s done',
+  'heartbeat.when_note': 'a note that I don’t act on',
+  'heartbeat.when_hours': 'active hours: {hours}',
+  'heartbeat.when_within': '{when}, only {hours}',
+  'heartbeat.span': '{days} from {from} to {until}',
+  'heartbeat.day':
+    '{beats, plural, =0 {This needs no regular checks, and costs nothing.} one {I’ll check about once a day, for about {cost, number, usd} a day.} other {I’ll check about # times a day, for about {cost, number, usd} a day.}}',
+  'heartbeat.day_limited':
+    'This asks for {wanted, number} checks a day, which would cost about {wantedCost, number, usd}. Until you confirm that, I’ll check at most {beats, number} times a day, for about {cost, number, usd}.',
   'heartbeat.call_settle': 'Close the follow-up “{subject}”',
   'heartbeat.call_snooze': 'Put off the follow-up “{subject}” until {at, date, moment}',
   'heartbeat.call_tick': 'Tick off “{subject}”',
@@ -198,6 +210,12 @@ export const en = {
   'notice.answer_passed': 'I took your message as the answer to “{question}”.',
   'notice.task_wake_failed':
     'I tried to go on with {titles}, but something went wrong. Tell me if you want me to try again.',
+  'notice.heartbeat_unread':
+    'I haven’t been able to work out the timing of {count, plural, one {line {lines} of {file} (“{first}”). Until I do, I’ll look at it} other {lines {lines} of {file} (starting with “{first}”). Until I do, I’ll look at them}} at my regular checks, so a set time may be missed. You can set the timing yourself in the app.',
+  'notice.heartbeat_limited':
+    'As I read it, {file} asks for {wanted, number} checks a day. To keep the cost down I’ll make at most {limit, number}, spread over the day, with set times first. If you do want them all, confirm that in the app.',
+  'notice.heartbeat_unsure':
+    'I’m not sure about “{text}” in {file}. It may mean: {proposed}. So as to miss nothing, I’ll see to it {when}, unless you confirm or correct that in the app.{others, plural, =0 {} one { One more item is waiting for you there.} other { # more items are waiting for you there.}}',
   'notice.heartbeat_stopped': 'My regular check has stopped until you next write. {why}',
   'notice.heartbeat_failing': 'My regular check keeps failing, so I’ll try it less often. {why}',
   'notice.key_offer':

@@ -162,6 +162,18 @@ export const zhHans: Catalogue = {
   'grant.warning': '它读到的网页或消息可能诱使它泄露你的隐私。',
 
   'heartbeat.too_many': '{file} 里有 {count, number} 项未完成，我只处理前 {max, number} 项。',
+  'heartbeat.weekday': '工作日',
+  'heartbeat.weekend': '周末',
+  'heartbeat.when_standing': '每次定时检查时',
+  'heartbeat.when_once': '{when}，直到完成为止',
+  'heartbeat.when_note': '只是记录，我不会执行',
+  'heartbeat.when_hours': '生效时段：{hours}',
+  'heartbeat.when_within': '{when}，仅限{hours}',
+  'heartbeat.span': '{days} {from} 至 {until}',
+  'heartbeat.day':
+    '{beats, plural, =0 {不需要定时检查，也不产生费用。} other {我每天大约检查 # 次，每天花费约 {cost, number, usd}。}}',
+  'heartbeat.day_limited':
+    '这需要每天检查 {wanted, number} 次，花费约 {wantedCost, number, usd}。在你确认之前，我每天最多检查 {beats, number} 次，花费约 {cost, number, usd}。',
   'heartbeat.call_settle': '不再跟进“{subject}”',
   'heartbeat.call_snooze': '把“{subject}”的跟进推迟到 {at, date, moment}',
   'heartbeat.call_tick': '把“{subject}”标为已完成',
@@ -189,6 +201,12 @@ export const zhHans: Catalogue = {
   'notice.settings_changed': '设置已改好：\n{changes}',
   'notice.answer_passed': '我已把你这条消息当作对“{question}”的答复。',
   'notice.task_wake_failed': '我试着继续处理{titles}，但出了问题。需要我再试一次的话，告诉我就行。',
+  'notice.heartbeat_unread':
+    '我还没能读懂 {file} 第 {lines} 行的时间安排（共 {count, number} 行，从“{first}”开始）。在读懂之前，我会在定时检查时查看，所以可能错过指定的时间。你也可以在应用里自己设置。',
+  'notice.heartbeat_limited':
+    '按我的理解，{file} 需要每天检查 {wanted, number} 次。为了节省费用，我每天最多检查 {limit, number} 次，分散在一天之中，并优先保证指定的时间。如果你确实需要这么多次，请在应用里确认。',
+  'notice.heartbeat_unsure':
+    '我不太确定 {file} 里“{text}”的意思，它可能是指：{proposed}。为了不漏掉，在你到应用里确认或更正之前，我会这样安排：{when}。{others, plural, =0 {} other {另外还有 # 项等你确认。}}',
   'notice.heartbeat_stopped': '我的定时检查已暂停，等你下次发消息时再恢复。{why}',
   'notice.heartbeat_failing': '我的定时检查一直失败，接下来我会降低尝试的频率。{why}',
   'notice.key_offer':

@@ -163,6 +163,18 @@ export const zhHant: Catalogue = {
   'grant.warning': '它讀到的網頁或訊息可能誘使它洩漏你的隱私。',
 
   'heartbeat.too_many': '{file} 裡有 {count, number} 項未完成，我只處理前 {max, number} 項。',
+  'heartbeat.weekday': '平日',
+  'heartbeat.weekend': '週末',
+  'heartbeat.when_standing': '每次定時檢查時',
+  'heartbeat.when_once': '{when}，直到完成為止',
+  'heartbeat.when_note': '只是紀錄，我不會執行',
+  'heartbeat.when_hours': '生效時段：{hours}',
+  'heartbeat.when_within': '{when}，僅限{hours}',
+  'heartbeat.span': '{days} {from} 至 {until}',
+  'heartbeat.day':
+    '{beats, plural, =0 {不需要定時檢查，也不會產生費用。} other {我每天大約檢查 # 次，每天花費約 {cost, number, usd}。}}',
+  'heartbeat.day_limited':
+    '這需要每天檢查 {wanted, number} 次，花費約 {wantedCost, number, usd}。在你確認之前，我每天最多檢查 {beats, number} 次，花費約 {cost, number, usd}。',
   'heartbeat.call_settle': '不再追蹤「{subject}」',
   'heartbeat.call_snooze': '把「{subject}」的追蹤延後到 {at, date, moment}',
   'heartbeat.call_tick': '把「{subject}」標為已完成',
@@ -190,6 +202,12 @@ export const zhHant: Catalogue = {
   'notice.settings_changed': '設定已改好：\n{changes}',
   'notice.answer_passed': '我已把你這則訊息當作對「{question}」的答覆。',
   'notice.task_wake_failed': '我試著繼續處理{titles}，但出了問題。需要我再試一次的話，告訴我就可以。',
+  'notice.heartbeat_unread':
+    '我還沒能讀懂 {file} 第 {lines} 行的時間安排（共 {count, number} 行，從「{first}」開始）。在讀懂之前，我會在定時檢查時查看，所以可能錯過指定的時間。你也可以在應用程式裡自行設定。',
+  'notice.heartbeat_limited':
+    '依我的理解，{file} 需要每天檢查 {wanted, number} 次。為了節省費用，我每天最多檢查 {limit, number} 次，分散在一天之中，並優先保證指定的時間。如果你確實需要這麼多次，請在應用程式裡確認。',
+  'notice.heartbeat_unsure':
+    '我不太確定 {file} 裡「{text}」的意思，它可能是指：{proposed}。為了不漏掉，在你到應用程式裡確認或更正之前，我會這樣安排：{when}。{others, plural, =0 {} other {另外還有 # 項等你確認。}}',
   'notice.heartbeat_stopped': '我的定時檢查已暫停，等你下次傳訊息時再恢復。{why}',
   'notice.heartbeat_failing': '我的定時檢查一直失敗，接下來我會降低嘗試的頻率。{why}',
   'notice.key_offer':
