@@ -23,6 +23,7 @@ const SLOW = [
   'test/core/gate/{injection*,everyday,permissions,precedents,rights}.test.ts',
   'test/core/questions/resuming.test.ts',
   'test/core/runs/model-outcomes.test.ts',
+  'test/features/schedules/watch.test.ts',
   'test/scenarios/!(forgetting|ledger-invariants|round-trip).test.ts',
 ];
 

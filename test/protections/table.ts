@@ -11,6 +11,7 @@ import { SCHEDULES } from './schedules.ts';
 import { SEAMS } from './seams.ts';
 import { SERIES } from './series.ts';
 import { TASKS } from './tasks.ts';
+import { WATCH } from './watch.ts';
 import { WORK } from './work.ts';
 
 export const MUTATIONS = [
@@ -27,5 +28,6 @@ export const MUTATIONS = [
   ...TASKS,
   ...APPROVALS,
   ...SEAMS,
+  ...WATCH,
   ...WORK,
 ];

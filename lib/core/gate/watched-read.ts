@@ -39,7 +39,18 @@ export type Watcher = Pick<ToolContext, 'session' | 'kind' | 'origin' | 'runId' 
 type Place = Pick<JobContext, 'user' | 'agent' | 'features' | 'settings'>;
 
 /** Returns the call that a watch makes. Throws a fault that says why it could not be made, as far as is known without trying. */
-export async function checkedWatch(place: Place, { tool: name, input }: WatchedCall): Promise<CheckedCall> {
+export async function checkedWatch(place: Place, watched: WatchedCall): Promise<CheckedCall> {
+  const { tool, input } = callOf(place, watched);
+  const { value: agent } = await requireAgent(place.user, place.agent);
+  const name = watched.tool;
+  if (!mayUse(agent, tool) || (name !== tool.name && !mayUse(agent, { name, through: tool.name })))
+    throw new Fault('invalid_request', `watch.tool: the owner has not given this agent the tool ${name}.`);
+  const objection = await tool.watchable?.whyNot?.(input, place);
+  if (objection) throw new Fault('invalid_request', `watch: ${objection}`);
+  return { tool, input };
+}
+
+function callOf(place: Place, { tool: name, input }: WatchedCall): CheckedCall {
   const tools = toolsIn(place.features).filter(
     (tool) => tool.watchable && (tool.available?.(place.settings) ?? true),
   );
@@ -50,13 +61,8 @@ export async function checkedWatch(place: Place, { tool: name, input }: WatchedC
     throw new Fault('invalid_request', `watch.tool: give one of ${names.join(', ')}.`);
   }
 
-  const { value: agent } = await requireAgent(place.user, place.agent);
-  if (!mayUse(agent, tool) || (isAdded && !mayUse(agent, { name, through: tool.name })))
-    throw new Fault('invalid_request', `watch.tool: the owner has not given this agent the tool ${name}.`);
   const parsed = tool.input.safeParse(isAdded ? { tool: name, arguments: input } : input);
   if (!parsed.success) throw new Fault('invalid_request', `watch.input: ${describeIssues(parsed.error)}`);
-  const objection = await tool.watchable?.whyNot?.(parsed.data, place);
-  if (objection) throw new Fault('invalid_request', `watch: ${objection}`);
   return { tool, input: parsed.data };
 }
 
@@ -88,7 +94,7 @@ async function attempt(
   watched: WatchedCall,
   context: ToolContext,
 ): Promise<ReadResult | FailedRead> {
-  const call = await checkedWatch(job, watched);
+  const call = callOf(job, watched);
   // A program may go on after one of its requests is refused, and end as if all were well.
   let stopped: FailedRead | undefined;
   const pass = async (judged: CheckedCall) => {

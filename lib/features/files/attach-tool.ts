@@ -16,7 +16,7 @@ const MAX_FILES_IN_A_TURN = 20;
 
 export const attach = defineTool({
   name: 'attach',
-  description: 'Send the user a workspace file with your reply, or with your next message call.',
+  description: 'Send the user a workspace file with your reply or next message call.',
   input: z.object({ path: ToolPath }),
   effect: 'write',
   profile: 'messaging',

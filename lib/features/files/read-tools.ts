@@ -17,12 +17,11 @@ const MAX_LISTED = 1500;
 
 export const read = defineTool({
   name: 'read',
-  description:
-    'Read a workspace file: text, PDF, Word, Excel, PowerPoint or a picture. A long file comes in parts.',
+  description: 'Read a workspace file: text, PDF, Word, Excel, PowerPoint or a picture.',
   input: z.object({
     path: ToolPath,
     offset: z.number().int().min(0).optional().describe('First line, from 1'),
-    limit: z.number().int().min(1).optional().describe('How many lines'),
+    limit: z.number().int().min(1).optional(),
   }),
   effect: 'read',
   profile: 'minimal',
@@ -107,8 +106,8 @@ export function showLines(
 
 export const ls = defineTool({
   name: 'ls',
-  description: 'List one folder of the workspace.',
-  input: z.object({ path: ToolPath.optional().describe('The folder; omit it for the root') }),
+  description: 'List one workspace folder.',
+  input: z.object({ path: ToolPath.optional().describe('Omit it for the root') }),
   effect: 'read',
   profile: 'minimal',
   output: 'trusted',

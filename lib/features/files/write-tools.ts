@@ -23,7 +23,7 @@ const MAX_EDITS = 100;
 export const write = defineTool({
   name: 'write',
   description:
-    'Create a file, with its folders, or replace one that you have read. To change part of a file, use edit.',
+    'Create a file, with its folders, or replace one that you have read. To change a part, use edit.',
   input: z.object({ path: ToolPath, content: z.string() }),
   effect: 'write',
   output: 'trusted',
@@ -80,7 +80,7 @@ export const edit = defineTool({
 
 export const deleteFile = defineTool({
   name: 'delete',
-  description: 'Delete one file from the workspace.',
+  description: 'Delete one workspace file.',
   input: z.object({ path: ToolPath }),
   effect: 'delete',
   output: 'trusted',

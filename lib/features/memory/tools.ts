@@ -52,7 +52,7 @@ export const memoryGet = defineTool({
   input: z.object({
     path: ToolPath,
     from: z.number().int().min(0).optional().describe('First line, from 1'),
-    lines: z.number().int().min(1).optional().describe('How many lines'),
+    lines: z.number().int().min(1).optional(),
   }),
   effect: 'read',
   profile: 'minimal',

@@ -11,6 +11,7 @@ import type { Words } from '../../text/words.ts';
 import type { CronInput } from './cron-input.ts';
 import type { Schedule } from './schedule.ts';
 import { requireSchedule } from './store.ts';
+import { watchOf } from './watch-input.ts';
 
 /** The model's request that a schedule may use one tool without asking. */
 type Allow = NonNullable<CronInput['allow']>;
@@ -41,8 +42,14 @@ export async function needToAllow(input: CronInput, { tool }: Allow, context: To
   return {
     capability: 'schedules',
     act: 'instruct',
-    // The permission is for the text that the owner is shown.
-    subject: before && digestOf({ ...before, text: input.message || before.text }),
+    // The permission is for the text and the watch that the owner is shown.
+    subject:
+      before &&
+      digestOf({
+        ...before,
+        text: input.message || before.text,
+        watch: input.watch ? watchOf(input.watch) : before.watch,
+      }),
     ownerOnly: true,
     whyAsk: words.say('offer.scheduleWarning'),
     whyHeld: 'Only the owner can give a standing permission. Their one approval covers the whole call.',
@@ -65,9 +72,9 @@ export async function allowing(schedule: Schedule, allow: Allow, context: ToolCo
   return made.map(({ write }) => write);
 }
 
-/** When the owner rewrites a schedule themselves, its permissions go on under the new text. */
+/** When the owner rewrites a schedule themselves, its permissions go on under the new text or watch. */
 export async function keepingGrants(user: UserScope, before: Schedule, after: Schedule): Promise<Write[]> {
-  const grants = before.text === after.text ? [] : await listGrants(user, before.agent);
+  const grants = digestOf(before) === digestOf(after) ? [] : await listGrants(user, before.agent);
   return grants
     .filter(({ value }) => isAsGranted(value, before))
     .map((stored) => {

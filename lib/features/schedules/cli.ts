@@ -15,6 +15,10 @@ export interface NewSchedule {
   reminder?: string;
   message?: string;
   name?: string;
+  watch?: string;
+  watchInput?: Record<string, unknown>;
+  watchPage?: string;
+  watchCommand?: string;
   deliver?: 'reply';
   model?: 'small';
 }
@@ -34,7 +38,7 @@ export async function listSchedules(
 
 export async function addSchedule(
   environment: Environment,
-  { cron: expr, tz, at, every: everyMs, ...rest }: NewSchedule,
+  { cron: expr, tz, at, every: everyMs, watch, watchInput, watchPage, watchCommand, ...rest }: NewSchedule,
   options: AgentOptions,
 ): Promise<void> {
   const timings: (Timing | false)[] = [
@@ -48,12 +52,41 @@ export async function addSchedule(
 
   const made = await connect(environment).call('POST /v1/agents/{agent}/schedules', {
     agent: options.agent,
-    json: { ...rest, schedule },
+    json: { ...rest, schedule, watch: watchOf({ watch, watchInput, watchPage, watchCommand }) },
   });
   print(options, made, [
     `Added ${made.id}. Next, in ${made.timezone}:`,
     ...made.nextLocalTimes.map((time) => `  ${time}`),
   ]);
+}
+
+function watchOf({
+  watch: tool,
+  watchInput,
+  watchPage: url,
+  watchCommand: command,
+}: NewSchedule): Schedule['watch'] {
+  const [watch, another] = [
+    tool !== undefined && { tool, input: watchInput ?? {} },
+    url !== undefined && { tool: 'web_fetch', input: { url } },
+    command !== undefined && { tool: 'bash', input: { command } },
+  ].filter((one) => one !== false);
+  if (another) throw new Refused('Give one of --watch, --watch-page and --watch-command.');
+  if (watchInput && tool === undefined) throw new Refused('--watch-input goes with --watch.');
+  return watch;
+}
+
+function watchLines({ watch, checks }: Schedule): string[] {
+  if (!watch) return [];
+  const what = `It watches ${watch.tool} ${JSON.stringify(watch.input)}.`;
+  if (!checks) return [what, 'It has not been checked yet.'];
+  const { lastCheckedAt, unchanged, restless, failing } = checks;
+  return [
+    what,
+    `Last checked ${when(lastCheckedAt)}. Checks in a row with no change: ${unchanged}.`,
+    ...(restless ? ['The result differs every time, so its runs are held back.'] : []),
+    ...(failing ? [`The read has failed since ${when(failing.since)}.`] : []),
+  ];
 }
 
 export async function actOnSchedule(
@@ -86,6 +119,7 @@ export async function actOnSchedule(
     return print(options, { ...found, runs }, [
       ...columns([row(found)]),
       found.reminder ?? found.message ?? '',
+      ...watchLines(found),
       ...(found.deliver ? ['Its final reply is sent to you.'] : []),
       ...(found.model ? ['It runs on the small model.'] : []),
       ...(found.problems ?? []),

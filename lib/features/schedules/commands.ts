@@ -1,9 +1,19 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { agentCommand } from '../../cli/agent-command.ts';
 import { duration, filled } from '../../cli/arguments.ts';
 
 const { env } = process;
 const load = () => import('./cli.ts');
+
+function jsonObject(text: string): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (typeof value === 'object' && value !== null && !Array.isArray(value)) return { ...value };
+  } catch {
+    // Text that is not JSON gets the same answer as JSON that is no object.
+  }
+  throw new InvalidArgumentError('It must be a JSON object, such as {"query": "is:unread"}.');
+}
 
 export function addCommands(program: Command): void {
   const schedules = agentCommand(program, 'schedules', 'set reminders and recurring work');
@@ -23,6 +33,13 @@ export function addCommands(program: Command): void {
     .option('--every <time>', 'such as 30m, 2h or 1d', duration)
     .option('--reminder <text>', 'text that is sent as it is')
     .option('--message <prompt>', 'a prompt for a background run')
+    .option(
+      '--watch <tool>',
+      'run --message only when this read changes: CONNECTOR/TOOL, web_fetch, web_search, read or bash',
+    )
+    .option('--watch-input <json>', 'the arguments of --watch', jsonObject)
+    .option('--watch-page <url>', 'short for a watch of web_fetch')
+    .option('--watch-command <command>', 'short for a watch of bash')
     .addOption(
       new Option('--deliver <what>', 'for --message: send its final reply to you').choices(['reply']),
     )

@@ -1,4 +1,5 @@
 import { readProfile } from '../../core/accounts/profile.ts';
+import { checkedWatch } from '../../core/gate/watched-read.ts';
 import { lineIfCut, onOneLine } from '../../core/runs/call-in-words.ts';
 import type { CallInWords, ToolContext } from '../../core/runs/tool.ts';
 import type { Words } from '../../text/words.ts';
@@ -9,6 +10,7 @@ import type { Schedule } from './schedule.ts';
 import { requireSchedule } from './store.ts';
 import { readTiming } from './timing.ts';
 import { type Audience, timingInWords } from './timing-in-words.ts';
+import { watchLines } from './watch-in-words.ts';
 
 const NAME_CHARS = 200;
 const TEXT_CHARS = 4000;
@@ -19,6 +21,7 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
   if (input.action === 'list') return { text: words.say('schedule.list') };
   const audience = { words, zone: (await readProfile(user)).timezone, now: user.clock.now() };
   const fields = fieldsOf(input, audience.now, audience.zone);
+  if (fields.watch) await checkedWatch({ ...context, agent: origin.replyTo.agent }, fields.watch);
   const allowed = input.allow ? [allowInWords(input.allow, words)] : [];
 
   if (input.action === 'add') {
@@ -27,6 +30,7 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
       heading(input.action, made, audience),
       ...allowed,
       ...(made.kind === 'reminder' && made.text === made.name ? [] : textLines(made, words)),
+      ...(await optionLines({}, fields, context)),
       ...(made.enabled ? [] : [words.say('schedule.paused')]),
     ];
     return { text: lines.join('\n') };
@@ -38,6 +42,9 @@ export async function cronInWords(input: CronInput, context: ToolContext): Promi
     ...allowed,
     ...(input.action === 'update' ? changeLines(schedule, fields, audience) : []),
     ...(input.action === 'run' ? textLines(schedule, words) : []),
+    ...(input.action === 'remove'
+      ? []
+      : await optionLines(schedule, input.action === 'update' ? fields : {}, context)),
   ];
   return { text: lines.join('\n'), trust: schedule.trust };
 }
@@ -61,6 +68,24 @@ function changeLines(before: Schedule, fields: ScheduleFields, audience: Audienc
     ...(when ? [words.say('schedule.new_time', { when })] : []),
     ...(enabled === before.enabled ? [] : [words.say(enabled ? 'schedule.resumed' : 'schedule.paused')]),
     ...(payload ? textLines(payload, words) : []),
+  ];
+}
+
+/** The watch is part of the instruction, so it is shown even if it stays as it is. */
+async function optionLines(
+  before: Pick<Schedule, 'watch' | 'deliver' | 'model'>,
+  fields: ScheduleFields,
+  context: ToolContext,
+): Promise<string[]> {
+  if (fields.reminder !== undefined) return [];
+  const { words } = context;
+  const { watch, deliver, model } = { ...before, ...fields };
+  return [
+    ...((deliver ?? undefined) === before.deliver
+      ? []
+      : [words.say('schedule.deliver', { deliver: deliver ?? '' })]),
+    ...((model ?? undefined) === before.model ? [] : [words.say('schedule.model', { model: model ?? '' })]),
+    ...(watch ? await watchLines(watch, context) : before.watch ? [words.say('schedule.unwatched')] : []),
   ];
 }
 

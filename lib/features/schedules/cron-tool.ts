@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Profile, readProfile } from '../../core/accounts/profile.ts';
+import { checkedWatch } from '../../core/gate/watched-read.ts';
 import { approvalBehind } from '../../core/questions/approvals.ts';
 import { eventType } from '../../core/runs/events.ts';
 import type { Journal } from '../../core/runs/journal.ts';
@@ -30,7 +31,7 @@ const DONE = { add: 'Armed', update: 'Changed', remove: 'Removed', run: 'Started
 export const cronTool = defineTool({
   name: 'cron',
   description:
-    "Set reminders and recurring work, in the user's time zone. Tell the user the next time that it answers with.",
+    'Set reminders and recurring work. For "tell me when…", give a watch: message then runs only when its result changes. Tell the user the next time.',
   input: CronInput,
   effect: 'write',
   profile: 'messaging',
@@ -75,6 +76,7 @@ async function draft(input: CronInput, context: ToolContext, { timezone }: Profi
   const trust = approved && (input.action !== 'add' || input.message) ? 'trusted' : own;
   const { agent } = origin.replyTo;
   const fields = fieldsOf(input, await askedAt(context), timezone);
+  if (fields.watch) await checkedWatch({ ...context, agent }, fields.watch);
   const links = trust === 'trusted' ? undefined : shownLinks(fields.reminder ?? '', journal);
 
   // A background run may not schedule runs unapproved, or it could keep itself going for ever, with a new spending cap
@@ -100,7 +102,9 @@ async function draft(input: CronInput, context: ToolContext, { timezone }: Profi
   if (!word) throw new Fault('invalid_request', "id: give the schedule's id or name.");
   const stored = await requireSchedule(user, agent, word);
   if (input.action === 'remove') return draftRemoval(user, stored);
-  if (input.action === 'run' || fields.schedule || fields.enabled) assertMayStartRuns(stored.value.kind);
+  const changesRuns = [fields.watch, fields.deliver, fields.model].some((option) => option !== undefined);
+  if (input.action === 'run' || fields.schedule || fields.enabled || changesRuns)
+    assertMayStartRuns(stored.value.kind);
   return input.action === 'run'
     ? draftRunNow(user, stored)
     : draftChange(user, stored, fields, { trust, links });

@@ -26,6 +26,8 @@ import {
 import { notesKey } from './series-notes.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
 import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
+import { assertWatchFits } from './watch-input.ts';
+import { resettingWatch } from './watch-records.ts';
 
 const MAX_SCHEDULES = 500;
 
@@ -87,7 +89,7 @@ export function buildSchedule(
     );
 
   const { name = nameFor(payload.text), enabled = true, session = origin.session, lateMinutes } = fields;
-  return {
+  const schedule = {
     ...origin,
     ...payload,
     ...runOptionsOf(payload.kind, fields),
@@ -96,6 +98,8 @@ export function buildSchedule(
     nextRunAt: enabled ? (nextOccurrence(timing, createdAt, zone) ?? null) : null,
     ...{ active: null, lastRunAt: null, failures: 0, restUntil: null, occurrences: 0 },
   };
+  assertWatchFits(schedule);
+  return schedule;
 }
 
 export async function draftChange(
@@ -121,9 +125,10 @@ export async function draftChange(
     ...runOptionsOf((payloadOf(fields) ?? before).kind, fields, before),
     ...{ name, enabled, session, timing, zone, nextRunAt },
     lateMs: lateMinutes ? lateMinutes * MINUTE : before.lateMs,
-    ...relabelled(before, { ...before, ...payloadOf(fields), name }, writer),
+    ...relabelled(before, { ...before, ...payloadOf(fields), name }, writer, fields),
     ...(Object.keys(fields).length > 0 && { failures: 0, restUntil: null }),
   };
+  assertWatchFits(schedule);
   if (stored.key.startsWith(spentOf(before.agent)) && !isSpent(schedule))
     await assertRoom(user, before.agent);
   return { schedule, writes: await saving(user, schedule, stored) };
@@ -131,12 +136,19 @@ export async function draftChange(
 
 /**
  * A name or a text has the label of whoever last wrote it. When and whether an instruction runs is part of the
- * instruction, so any change by a tainted writer labels it.
+ * instruction, so any change by a tainted writer labels it. So is its watch, which keeps the label until it too is
+ * written anew.
  */
-function relabelled(before: Schedule, after: Schedule, { trust, links }: Writer): Partial<Schedule> {
+function relabelled(
+  before: Schedule,
+  after: Schedule,
+  { trust, links }: Writer,
+  { watch }: ScheduleFields,
+): Partial<Schedule> {
   const old = labelsOf(before);
   const name = after.name === before.name ? old.name : trust;
-  if (after.text !== before.text) return { ...labelled({ name, text: trust }), links };
+  const keepsWatch = before.watch !== undefined && watch === undefined && after.kind === 'message';
+  if (after.text !== before.text && !keepsWatch) return { ...labelled({ name, text: trust }), links };
   return labelled({ name, text: after.kind === 'message' ? leastTrusted([old.text, trust]) : old.text });
 }
 
@@ -190,6 +202,7 @@ export async function draftRemoval(user: UserScope, stored: Stored<Schedule>): P
     await whileFree(user, agent),
     remove(stored.key, unchanged(stored)),
     remove(notesKey(stored.value)),
+    ...resettingWatch(user, stored.value, undefined),
     ...(await revokingFor(user, agent, id)),
     ...(active ? [putStop(user, agent, active.runId)] : []),
   ];

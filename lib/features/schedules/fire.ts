@@ -16,6 +16,7 @@ import { hasMoved, type Schedule, ScheduleRecord } from './schedule.ts';
 import { rearm } from './setback.ts';
 import { saving } from './store.ts';
 import { nextOccurrence, nextOccurrences } from './timing.ts';
+import { putCheck } from './watch-records.ts';
 
 /** EventBridge Scheduler's clock and ours may differ by this much. */
 const EARLY_MS = 2 * SECOND;
@@ -82,7 +83,7 @@ async function draftFiring(
         : undefined;
     draft = reason
       ? recorded(user, draft, { status: 'missed', scheduledAt: latest, reason })
-      : started(user, draft, { scheduledAt: latest }, zone);
+      : begun(user, draft, { scheduledAt: latest, manual: false }, zone);
   }
 
   const schedule = {
@@ -93,6 +94,18 @@ async function draftFiring(
   };
   const saved = await saving(user, schedule, stored, { chain: true });
   return { ...draft, schedule, writes: [...draft.writes, ...saved] };
+}
+
+/** With a watch, an occurrence only queues a check, which starts the run if there is cause. */
+function begun(
+  user: UserScope,
+  draft: Draft,
+  when: { scheduledAt: number; manual: boolean },
+  zone: string,
+): Draft {
+  if (!draft.schedule.watch) return started(user, draft, when, zone);
+  const check = putCheck(user, draft.schedule, when.manual ? 'asked' : 'due', when.scheduledAt);
+  return { ...draft, writes: [...draft.writes, check] };
 }
 
 /** Whether the operator's pause kept an occurrence from its time. It keeps no reminder. */
@@ -142,7 +155,7 @@ export async function draftRunNow(user: UserScope, stored: Stored<Schedule>): Pr
     readProfile(user),
   ]);
   if (settled.schedule.active) throw new Fault('illegal_transition', 'That schedule is running already.');
-  const { schedule, writes } = started(
+  const { schedule, writes } = begun(
     user,
     settled,
     { scheduledAt: user.clock.now(), manual: true },

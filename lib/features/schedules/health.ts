@@ -9,6 +9,7 @@ import { lacksOf } from './lacks.ts';
 import type { Schedule } from './schedule.ts';
 import { liveSchedules, saving } from './store.ts';
 import { nextOccurrence } from './timing.ts';
+import { checksOf } from './watch-records.ts';
 
 export async function checkSchedules(context: JobContext, fix: boolean): Promise<Diagnosis[]> {
   const { user, agent } = context;
@@ -49,6 +50,12 @@ export async function checkSchedules(context: JobContext, fix: boolean): Promise
       });
     else if (unarmed)
       faults.push(await mendable(fix, `The schedule "${name}" is not armed.`, () => rearm(stored)));
+    if (checksOf(stored.value)?.failing)
+      faults.push({
+        status: 'warning',
+        message: `The schedule "${name}" could not read what it watches.`,
+        advice: 'See why with `wakeful schedules show`.',
+      });
     if (failures > 1)
       faults.push({
         status: 'warning',

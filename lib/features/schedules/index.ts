@@ -4,6 +4,7 @@ import { SCHEDULER } from '../../core/gate/schedules.ts';
 import type { RunContext } from '../../core/runs/contexts.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import { idIn } from '../../core/runs/kinds.ts';
+import { leastTrusted } from '../../core/workspace/labels.ts';
 import type { Stored } from '../../platform/record-type.ts';
 import { INSTRUCTIONS } from '../files/index.ts';
 import { cronTool, ScheduleEvent } from './cron-tool.ts';
@@ -16,6 +17,9 @@ import { hasMoved, OccurrenceRecord, type Schedule, ScheduleRecord } from './sch
 import { keepingNote, keepingSent, SeriesNotesRecord } from './series-notes.ts';
 import { reviveMissed } from './setback.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving, scheduleTexts } from './store.ts';
+import { checkWatch } from './watch-job.ts';
+import { watchNotes } from './watch-news.ts';
+import { CheckRecord, ResultsRecord } from './watch-records.ts';
 
 export { labelsOf, type Schedule } from './schedule.ts';
 export { liveSchedules } from './store.ts';
@@ -47,20 +51,26 @@ export default defineFeature({
   kinds: [SCHEDULED],
   due: [fireSchedule],
   dueInPause: [fireReminder],
-  records: [ScheduleRecord, OccurrenceRecord, SeriesNotesRecord],
+  jobs: [checkWatch],
+  records: [ScheduleRecord, OccurrenceRecord, SeriesNotesRecord, CheckRecord, ResultsRecord],
   checks: [{ name: 'schedules', examine: { run: checkSchedules, healthy: 'Every schedule is armed.' } }],
   events: [ScheduleEvent],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
+  threadTasks: () => import('./threads.ts'),
 
   async load(context) {
     const id = scheduleOf(context);
-    return id === undefined ? undefined : readLastRun(context, id);
+    return id === undefined ? undefined : Promise.all([readLastRun(context, id), watchNotes(context)]);
   },
 
   // A turn that goes on after an approval was told when its run began.
-  onWake: async ({ message, timezone: zone, trust: seenBy }, last) =>
-    last && !message.automatic ? { notes: describeLastRun(last, { zone, seenBy }) } : undefined,
+  async onWake({ message, timezone: zone, trust }, loaded) {
+    if (!loaded || message.automatic) return undefined;
+    const [last, news] = loaded;
+    const seenBy = leastTrusted([trust, ...news.map((note) => note.trust)]);
+    return { notes: [...describeLastRun(last, { zone, seenBy }), ...news] };
+  },
 
   async afterTool(_call, result, context) {
     const stored = result.sent === undefined ? undefined : await ownSchedule(context);

@@ -3,6 +3,7 @@ import type { Agent } from '../../core/accounts/agents.ts';
 import { derivedId } from '../../platform/ids.ts';
 import { inspector, type Requirement, type SurveyContext } from '../requirements/index.ts';
 import type { Schedule } from './schedule.ts';
+import { instructionOf } from './watch-input.ts';
 
 const CONCURRENCY = 8;
 
@@ -15,8 +16,11 @@ export async function lacksOf(
   const inspect = await inspector(context, agent);
   return pMap(
     schedules,
-    ({ kind, text }) =>
-      kind === 'reminder' ? [] : inspect({ stamp: derivedId(text), body: async () => Buffer.from(text) }),
+    (schedule) => {
+      if (schedule.kind === 'reminder') return [];
+      const text = instructionOf(schedule);
+      return inspect({ stamp: derivedId(text), body: async () => Buffer.from(text) });
+    },
     { concurrency: CONCURRENCY },
   );
 }

@@ -8,6 +8,7 @@ import { describeLastRun, readLastRun } from './last-run.ts';
 import { labelsOf, type Schedule } from './schedule.ts';
 import { liveSchedules, requireSchedule } from './store.ts';
 import { nextOccurrences } from './timing.ts';
+import { checksOf } from './watch-records.ts';
 
 const MAX_LISTED = 100;
 const TEXT_CHARS = 200;
@@ -64,9 +65,26 @@ export function describe(schedule: Schedule, showing: Showing): Described {
     ? `"${oneLine(text, TEXT_CHARS)}"`
     : '(to read it, list with this id; the user knows it by its words)';
   return {
-    content: [`${id}${called}: ${kind} ${says}`, ...whenOf(schedule, showing)].join('; '),
+    content: [
+      `${id}${called}: ${kind} ${says}`,
+      ...optionsOf(schedule, isShown(labels.text)),
+      ...whenOf(schedule, showing),
+    ].join('; '),
     trust: seenBy === 'untrusted' ? trust : 'trusted',
   };
+}
+
+function optionsOf(schedule: Schedule, showsWatch: boolean): string[] {
+  const { watch, deliver, model } = schedule;
+  const read =
+    watch && showsWatch ? `${watch.tool} ${oneLine(JSON.stringify(watch.input), TEXT_CHARS)}` : 'something';
+  const failing = checksOf(schedule)?.failing;
+  return [
+    watch && `watches ${read}`,
+    failing && `its last read did not work (${failing.cause})`,
+    deliver && 'delivers its reply',
+    model && 'small model',
+  ].filter((part) => part !== undefined);
 }
 
 function whenOf(

@@ -4,6 +4,7 @@ import { localTime } from '../../core/accounts/local-time.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { occurrenceCosts, scheduleCosts } from '../../core/budget/schedule-costs.ts';
 import type { Api, Feature } from '../../core/feature.ts';
+import { checkedWatch } from '../../core/gate/watched-read.ts';
 import { AgentParams, IdempotencyHeader, json, jsonBody, problems } from '../../http/api.ts';
 import { addCarrierRoutes } from '../../http/carrier-routes.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
@@ -18,6 +19,7 @@ import { lacksOf } from './lacks.ts';
 import { historyOf, liveOf, OccurrenceRecord, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
 import { requireSchedule } from './store.ts';
 import { OccurrenceView, ScheduleView, viewOccurrence, viewSchedule } from './view.ts';
+import { watchProblems } from './watch-records.ts';
 
 const params = AgentParams.extend({ id: z.string().max(200).openapi({ description: 'Its id or name' }) });
 const ALL = '/v1/agents/{agent}/schedules';
@@ -114,7 +116,11 @@ async function withProblems(
   views: ScheduleView[],
 ): Promise<ScheduleView[]> {
   const lacks = await lacksOf(context, (await requireAgent(context.user, agent)).value, schedules);
-  return views.map((view, index) => ({ ...view, problems: describeLacks(lacks[index] ?? []) }));
+  const unread = await Promise.all(schedules.map((schedule) => watchProblems(context.user, schedule)));
+  return views.map((view, index) => ({
+    ...view,
+    problems: [...describeLacks(lacks[index] ?? []), ...(unread[index] ?? [])],
+  }));
 }
 
 export function addRoutes(api: Api, features: Feature[]): void {
@@ -139,6 +145,8 @@ export function addRoutes(api: Api, features: Feature[]): void {
     const { user } = c.var;
     const { agent } = c.req.valid('param');
     const view = await viewer(user, agent);
+    const { watch } = c.req.valid('json');
+    if (watch) await checkedWatch({ user, agent, features, settings: c.var.settings }, watch);
     const id = `sch_${derivedId(user.id, agent, c.req.valid('header')['idempotency-key'] ?? user.newId()).slice(0, 12)}`;
     return c.json(view(await createSchedule(user, agent, id, c.req.valid('json'))), 201);
   });
@@ -158,6 +166,8 @@ export function addRoutes(api: Api, features: Feature[]): void {
     const { user } = c.var;
     const { agent, id } = c.req.valid('param');
     const view = await viewer(user, agent);
+    const { watch } = c.req.valid('json');
+    if (watch) await checkedWatch({ user, agent, features, settings: c.var.settings }, watch);
     return c.json(
       view(
         await changeSchedule(user, agent, id, (stored) => draftOwnChange(user, stored, c.req.valid('json'))),

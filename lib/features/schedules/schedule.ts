@@ -11,6 +11,8 @@ import { withoutMarks } from '../../text/forgotten.ts';
 import { oneLine } from '../../text/note-lines.ts';
 import { slice } from '../../text/text.ts';
 import { Timing } from './timing.ts';
+import { Checks } from './watch-checks.ts';
+import { isTouchedBy } from './watch-input.ts';
 
 const HISTORY_KEPT_MS = 90 * DAY;
 
@@ -28,7 +30,9 @@ export const Schedule = z.object({
   /** A `message` is a prompt for a run. A `reminder` is delivered as it is. */
   kind: z.enum(['message', 'reminder']),
   text: z.string(),
+  /** It is part of the instruction, and has the text's label. */
   watch: Watch.optional(),
+  checks: Checks.optional(),
   /** With `reply`, the run's final reply is its message to the owner. */
   deliver: z.literal('reply').optional(),
   model: z.literal('small').optional(),
@@ -132,11 +136,14 @@ export const ScheduleRecord = recordType('schedule', Schedule, {
   changes: topicUnder('schedules', schedulesOf),
 });
 
-/** A schedule goes on with what a forget leaves of its text. If nothing is left, it is removed. */
+/**
+ * A schedule goes on with what a forget leaves of its text. It is removed if nothing is left, or if the forget touches its
+ * watch, since a command or an address with a gap in it would be another.
+ */
 function scrubbedSchedule(schedule: Schedule, scrub: Scrub): Schedule | undefined {
   const marked = scrub(schedule.text);
   const text = marked === schedule.text ? marked : withoutMarks(marked);
-  if (text === '') return undefined;
+  if ((schedule.watch && isTouchedBy(schedule.watch, scrub)) || text === '') return undefined;
   const isRenamed = schedule.name === nameFor(schedule.text) || scrub(schedule.name) !== schedule.name;
   const name = isRenamed ? nameFor(text) : schedule.name;
   const { text: label } = labelsOf(schedule);

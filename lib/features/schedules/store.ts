@@ -6,6 +6,8 @@ import { put, remove, type Stored, unchanged, type Write } from '../../platform/
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { slugOf } from '../../text/text.ts';
 import { isSpent, keptUntil, labelsOf, liveOf, type Schedule, ScheduleRecord, spentOf } from './schedule.ts';
+import { instructionOf } from './watch-input.ts';
+import { resettingWatch } from './watch-records.ts';
 
 export function liveSchedules(user: UserScope, agent: string): Promise<Stored<Schedule>[]> {
   return user.records.list(ScheduleRecord, { prefix: liveOf(agent) });
@@ -14,7 +16,7 @@ export function liveSchedules(user: UserScope, agent: string): Promise<Stored<Sc
 /** What the agent is told to do by its unlabelled schedules. A paused one counts, since it can be resumed at a tap. */
 export async function scheduleTexts({ user, agent }: AgentContext): Promise<string[]> {
   return (await liveSchedules(user, agent)).flatMap(({ value }) =>
-    value.kind === 'message' && labelsOf(value).text === 'trusted' ? value.text : [],
+    value.kind === 'message' && labelsOf(value).text === 'trusted' ? instructionOf(value) : [],
   );
 }
 
@@ -86,6 +88,7 @@ export async function saving(
       expiresAt: spent ? keptUntil(user) : undefined,
     }),
     ...(moved ? [remove(previous.key, unchanged(previous))] : []),
+    ...resettingWatch(user, previous?.value, schedule),
   ];
 }
 

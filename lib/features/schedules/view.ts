@@ -1,10 +1,31 @@
 import { z } from '@hono/zod-openapi';
 import { describeTime } from '../../core/accounts/local-time.ts';
+import { READ_FAILURES } from '../../core/gate/watched-read.ts';
 import { Instant } from '../../http/api.ts';
 import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
 import { Occurrence, Schedule } from './schedule.ts';
 import { nextOccurrences } from './timing.ts';
 import { type Audience, timingInWords } from './timing-in-words.ts';
+import { type Checks, isRestless } from './watch-checks.ts';
+import { checksOf } from './watch-records.ts';
+
+const ChecksView = z
+  .object({
+    lastCheckedAt: Instant,
+    unchanged: z.number().openapi({ description: 'How many checks in a row have found the same result' }),
+    restless: z.boolean().openapi({ description: 'The result differs every time, so few runs are started' }),
+    failing: z.object({ cause: z.enum(READ_FAILURES), since: Instant }).nullable(),
+  })
+  .openapi('WatchChecks');
+
+function viewChecks(checks: Checks | undefined): z.infer<typeof ChecksView> | undefined {
+  if (!checks) return undefined;
+  const { lastAt, unchanged, failing } = checks;
+  return {
+    ...{ lastCheckedAt: iso(lastAt), unchanged, restless: isRestless(checks) },
+    failing: failing ? { cause: failing.cause, since: iso(failing.since) } : null,
+  };
+}
 
 export const ScheduleView = z
   .object({
@@ -21,6 +42,7 @@ export const ScheduleView = z
     message: z.string().optional(),
     reminder: z.string().optional(),
     ...Schedule.pick({ watch: true, deliver: true, model: true }).shape,
+    checks: ChecksView.optional(),
     lateMinutes: z.number(),
     nextRunAt: Instant.nullable(),
     timezone: z.string(),
@@ -32,7 +54,7 @@ export const ScheduleView = z
     problems: z
       .array(z.string())
       .optional()
-      .openapi({ description: 'With `check`: what its commands and scripts lack' }),
+      .openapi({ description: 'With `check`: what its commands and scripts lack, and why its watch fails' }),
   })
   .openapi('Schedule');
 export type ScheduleView = z.infer<typeof ScheduleView>;
@@ -51,6 +73,7 @@ export function viewSchedule(
     schedule: timing.kind === 'at' ? { ...timing, at: iso(timing.at) } : timing,
     when: timingInWords(timing, audience),
     [kind]: text,
+    checks: viewChecks(checksOf(schedule)),
     lateMinutes: lateMs / MINUTE,
     nextRunAt: isoOrNull(nextRunAt),
     timezone,

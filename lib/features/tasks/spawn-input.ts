@@ -21,7 +21,7 @@ export const SpawnInput = z.object({
     .max(MAX_GOAL_CHARS)
     .describe('All that it needs to know. It does not see this conversation'),
   taskName: Name.optional().describe("An open card's name hands that card over"),
-  agent: z.string().optional().describe("The name of another of the user's agents, if any are listed"),
+  agent: z.string().optional().describe("Another of the user's agents, if any are listed"),
   after: z.array(z.string()).max(20).optional().describe('Tasks that must succeed first'),
   ...Fields.pick({ criteria: true, maxRounds: true, timeLimitMinutes: true }).shape,
 });

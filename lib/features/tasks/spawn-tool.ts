@@ -19,7 +19,7 @@ const MAX_OPEN_SUB_AGENTS = 25;
 export const spawnTool = defineTool({
   name: 'sessions_spawn',
   description:
-    'Hand a task to a sub-agent in the background. It returns at once, and the result is delivered when it is done: do not wait or poll. With criteria, a reviewer checks the result.',
+    'Hand a task to a sub-agent in the background. Its result is delivered when it is done: do not wait or poll. With criteria, a reviewer checks the result.',
   input: SpawnInput,
   effect: 'write',
   output: 'trusted',

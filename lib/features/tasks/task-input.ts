@@ -20,7 +20,7 @@ export const TaskInput = z.object({
     criteria: true,
     maxRounds: true,
   }).shape,
-  dueAt: z.string().optional().describe('YYYY-MM-DD or YYYY-MM-DDTHH:MM, in local time; empty to clear'),
+  dueAt: z.string().optional().describe('YYYY-MM-DD[THH:MM], in local time; empty to clear'),
   progress: z.string().max(2000).optional(),
   nextStep: z.string().max(2000).optional(),
   result: Fields.shape.result.unwrap().unwrap().optional(),

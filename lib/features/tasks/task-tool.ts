@@ -40,7 +40,7 @@ export function receiptFor({ id, status }: Card): RunEvent {
 export const taskTool = defineTool({
   name: 'task',
   description:
-    'Keep task cards, for work that outlasts this turn. Create needs a title. List takes a status, and gives the open ones by default. A task with criteria is reviewed when you set it to succeeded. Never show the user an id.',
+    'Keep task cards, for work that outlasts this turn. Create needs a title. List takes a status, or gives the open ones. A task with criteria is reviewed when you set it to succeeded. Never show the user an id.',
   input: TaskInput,
   effect: 'write',
   profile: 'messaging',

@@ -32,8 +32,7 @@ export const ownRefusal = (message: string): ToolResult => ({ ...refusal(message
 
 export const webFetch = defineTool({
   name: FETCH,
-  description:
-    'Read a page, PDF or other document whose address you were given or a search gave. A long one comes in parts.',
+  description: 'Read a page, PDF or other document whose address you were given or a search gave.',
   input: z.object({ url: z.url().max(4000), offset: z.number().int().min(0).optional() }),
   effect: 'read',
   output: 'untrusted',

@@ -1,0 +1,3 @@
+import { layingOut } from './watch-layout.ts';
+
+export const THREAD_TASKS = [layingOut];
