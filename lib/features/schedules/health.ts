@@ -37,12 +37,7 @@ export async function checkSchedules(context: JobContext, fix: boolean): Promise
       nextRunAt === null
         ? nextOccurrence(timing, now, timezone) !== undefined
         : stored.dueAt === undefined || nextRunAt < now - OVERDUE_MS;
-    if (
-      unarmed &&
-      nextRunAt !== null &&
-      nextRunAt <= now &&
-      (await wasHeldByPause(user, stored.value, nextRunAt))
-    )
+    if (unarmed && stored.dueAt !== undefined && (await wasHeldByPause(user, stored.value, now)))
       faults.push({
         status: 'warning',
         message: `The schedule "${name}" is late, because the operator paused background work.`,
