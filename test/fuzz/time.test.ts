@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { instantOf, readTime, wallTime } from '../../lib/core/accounts/local-time.ts';
-import { cadenceOf } from '../../lib/features/heartbeat/cadence.ts';
+import { blocksOf } from '../../lib/features/heartbeat/outline.ts';
 import { dateInPath } from '../../lib/features/memory/dates.ts';
 import { nextOccurrences, readTiming } from '../../lib/features/schedules/timing.ts';
 import { DAY, iso, MINUTE } from '../../lib/platform/clock.ts';
@@ -16,7 +16,7 @@ const zone = fc.constantFrom(
   'Asia/Kathmandu',
 );
 const minute = fc.nat(365 * 24 * 60).map((minutes) => NOW + minutes * MINUTE);
-const cadenceIn = (text, context = [], box = 'none') => cadenceOf({ text, context, box, line: 0 });
+const timingIn = (text) => blocksOf(`- ${text}`)[0]?.written?.meaning.timings[0];
 
 function expectSeries(timing, from, tz, leastGapMs) {
   const times = nextOccurrences(timing, from, tz, 3);
@@ -89,35 +89,22 @@ test('an instant survives being written as a time, a wall time or a path', () =>
   });
 });
 
-test('whatever a checklist item says, it falls due again, and at most every five minutes', () => {
+test('whatever timing code reads in a checklist item falls due again', () => {
   const pieces =
-    `every |each |0 |1 |2 |90 |9999 |0.1 |min |hours |day |month |twice a |times a |at |9|25|:30|:99|pm |am |between |and 17:00 |\
-monday |weekdays |except |first |of |feb 30 |31st of every month |2026-13-45 |每|天|半|小时|十二点|周一|cron: |* |*/1 |0-59 |1,2 |* * * * |constructor `.split(
+    '\n  interval: |\n  cron: |cron: |0 |1|90|0.1|m|h|at |9:30 |25:99 |pm |* |*/1 |0-59 |1,2 |* * * * |0 9 31 2 *'.split(
       '|',
     );
-  const text = soupOf(pieces, 7);
-  holds(
-    [text, text, fc.constantFrom('none', 'open')],
-    (own, heading, box) => {
-      const cadence = cadenceIn(own, [heading], box);
-      if (cadence?.kind === 'every')
-        expect(cadence.ms >= 5 * MINUTE && Number.isSafeInteger(cadence.ms)).toBe(true);
-      for (const expr of cadence?.exprs ?? [])
-        expectSeries(readTiming({ kind: 'cron', expr }, NOW, 'UTC'), NOW, 'UTC', 5 * MINUTE);
-    },
-    0.5,
-  );
+  holds([soupOf(pieces, 7)], (text) => {
+    const timing = timingIn(text);
+    if (timing?.kind === 'every') expect(timing.everyMs).toBeGreaterThanOrEqual(5 * MINUTE);
+    if (timing?.kind === 'cron') expectSeries(readTiming(timing, NOW, 'UTC'), NOW, 'UTC', MINUTE);
+  });
 });
 
-test('a time of day is read back, however it is written', () => {
-  holds([fc.nat(23), fc.nat(59), fc.nat(3)], (hour, minutes, style) => {
-    const mm = String(minutes).padStart(2, '0');
-    const written = [
-      `every day at ${hour}:${mm}`,
-      `Daily at ${hour % 12 || 12}:${mm} ${hour < 12 ? 'AM' : 'p.m.'}`,
-      `chaque jour à ${hour}h${mm}`,
-      `每天${hour}点${mm}`,
-    ][style];
-    expect(cadenceIn(written)).toEqual({ kind: 'clock', exprs: [`${minutes} ${hour} * * *`], repeats: true });
+test('a plain time of day is read back, in any language', () => {
+  const around = fc.constantFrom('Pills at %', '**%** Tabletten', '每天%吃药', 'À %, les pilules.');
+  holds([fc.nat(23), fc.nat(59), around], (hour, minutes, text) => {
+    const time = [hour, minutes].map((part) => String(part).padStart(2, '0')).join(':');
+    expect(timingIn(text.replace('%', time))).toEqual({ kind: 'cron', expr: `${minutes} ${hour} * * *` });
   });
 });

@@ -5,7 +5,7 @@ import { DreamingRecord } from '../../lib/features/memory/dreaming/schedule.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { httpError, kindOf, say, use } from '../support/scripts.ts';
-import { smallModel } from '../support/small-model.ts';
+import { every, reading, smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
 /** It starts on 2 March at 09:00. */
@@ -96,6 +96,7 @@ test.each([
   ['an item with a clock time', '- Tide at 08:30', DAY, 1],
 ])('the heartbeat recovers for %s', async (_, checklist, ms, beats) => {
   const { alice, model, wrongBy, live } = await worldWithWrongClock();
+  model.small = reading({ 'every 6 hours': every(360), '08:30': { kind: 'routine', cron: ['30 8 * * *'] } });
   await alice.write('HEARTBEAT.md', checklist);
   await live(2 * MINUTE);
 

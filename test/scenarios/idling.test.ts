@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { DAY, HOUR } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
 import { kindOf, say } from '../support/scripts.ts';
-import { smallModel } from '../support/small-model.ts';
+import { reading, smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
 test('30 days with nothing pending call no model and leave no row, for a new user and for one who chatted the week before', async () => {
@@ -26,10 +26,11 @@ test('30 days with nothing pending call no model and leave no row, for a new use
   });
 });
 
-test('an idle day with three standing items takes five small beats', async () => {
+test('an idle day with three standing items takes one reading and five small beats', async () => {
   const world = await newWorld();
   const { alice, model } = world;
   model.otherwise = say('HEARTBEAT_OK');
+  model.small = reading();
   await alice.write(
     'HEARTBEAT.md',
     '- Anything urgent in the mail?\n- Is a meeting coming up?\n- Will it rain?\n',
@@ -41,6 +42,6 @@ test('an idle day with three standing items takes five small beats', async () =>
   expect(model.requests.map((request) => [kindOf(request), request.model])).toEqual(
     Array(5).fill(['beat', 'claude-haiku-5-5']),
   );
-  expect(Math.max(...sizes)).toBeLessThan(6000);
-  expect([model.smallRequests, await alice.inbox()]).toEqual([[], []]);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(25_000);
+  expect([model.smallRequests.length, await alice.inbox()]).toEqual([1, []]);
 });

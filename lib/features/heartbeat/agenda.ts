@@ -3,17 +3,20 @@ import type { RunOrigin } from '../../core/runs/origin.ts';
 import type { Trust } from '../../core/workspace/labels.ts';
 import { shortened } from '../../text/text.ts';
 import { cardLine, type Ledger } from '../tasks/index.ts';
-import { type Item, isOneOff } from './items.ts';
+import { hasClockTime, type Item } from './items.ts';
+import { rangesOf } from './line-ranges.ts';
 import type { Facts } from './plan.ts';
-import type { Reason } from './state.ts';
+import { AGENDA_BYTES } from './rate.ts';
+import { type Reason, stateOf } from './state.ts';
 
-/** The size limit of an agenda. A reason that does not fit stays due for the next beat. */
-const MAX_BYTES = 4000;
-const ITEM_CHARS = 1200;
+const ITEM_CHARS = 3800;
 const SIGNAL_CHARS = 5000;
 const LEAST_SIGNAL_CHARS = 500;
 
-const REMINDER = /remind|提醒|erinner|リマインド|rappel|recuérd/i;
+const FILE_TITLE = /^\P{L}*heartbeat(\.md| checklist)?\P{L}*$/iu;
+
+/** An item that is due more often than this in a day never gets through quiet hours. */
+const MAX_WANTED_A_DAY = 6;
 
 export interface Agenda {
   text: string;
@@ -36,15 +39,16 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
 
   const session = facts.commitments.find(({ id }) => due.some((reason) => reason.id === id))?.session;
   const trust = due.some(({ id }) => facts.labelled.includes(id)) ? 'untrusted' : 'trusted';
-  const lastAt = ({ id }: Reason) => facts.state.items[id]?.lastAt ?? 0;
+  const turns = new Map(facts.items.map((item) => [item.id, turnOf(item, facts)]));
+  const turn = ({ id }: Reason) => turns.get(id) ?? 0;
   const reasons: Reason[] = [];
   const sections: string[] = [];
   let bytes = 0;
   for (const [kind, heading] of Object.entries(HEADINGS)) {
     const lines: string[] = [];
-    for (const reason of due.filter((one) => one.kind === kind).sort((a, b) => lastAt(a) - lastAt(b))) {
+    for (const reason of due.filter((one) => one.kind === kind).sort((a, b) => turn(a) - turn(b))) {
       const line = lineFor(reason, facts, { ledger, session, trust });
-      if (line === undefined || (bytes > 0 && bytes + Buffer.byteLength(line) > MAX_BYTES)) continue;
+      if (line === undefined || (bytes > 0 && bytes + Buffer.byteLength(line) > AGENDA_BYTES)) continue;
       bytes += Buffer.byteLength(line);
       lines.push(`- ${line}`);
       reasons.push(reason);
@@ -57,19 +61,32 @@ export function agenda(due: Reason[], facts: Facts, ledger: Ledger): Agenda {
     reasons,
     trust,
     session,
-    sends: sendsFor(facts.items.filter(({ id }) => reasons.some((reason) => reason.id === id))),
+    sends: sendsFor(
+      facts.items.filter(({ id }) => reasons.some((reason) => reason.id === id)),
+      facts,
+    ),
   };
 }
 
-/** An item that the owner has set a time for, or asked to be reminded of, is meant to be said again each time. */
-function sendsFor(items: Item[]): RunOrigin['sends'] {
-  const timed = items.filter(
-    ({ cadence, text }) => cadence?.kind === 'clock' || (cadence && REMINDER.test(text)),
-  );
+/** Clock times go first, and then the items that have waited longest. */
+function turnOf(item: Item, { rate, state, now }: Facts): number {
+  const tier = rate.tiers.get(item.id);
+  if (tier === 'paced' || !hasClockTime(item)) return stateOf(item, state, now).lastAt ?? 0;
+  return tier === 'kept' ? -1 : -2;
+}
+
+/**
+ * An item with a clock time, or a reminder, is meant to be said again each time. A time that code has read gets
+ * through quiet hours whatever a reading says of it.
+ */
+function sendsFor(items: Item[], { rate }: Facts): RunOrigin['sends'] {
+  const timed = items.filter((item) => hasClockTime(item) || (item.reminder && item.timings.length > 0));
   if (timed.length === 0) return 'news';
-  return timed.some(({ cadence, text }) => cadence?.kind === 'clock' && REMINDER.test(text))
-    ? 'wanted'
-    : undefined;
+  const isWanted = (item: Item) =>
+    hasClockTime(item) &&
+    (item.reminder || item.block.written !== undefined) &&
+    (rate.timesADay.get(item.id) ?? 0) <= MAX_WANTED_A_DAY;
+  return timed.some(isWanted) ? 'wanted' : undefined;
 }
 
 function lineFor(
@@ -82,7 +99,7 @@ function lineFor(
     return card && `${card.id}: ${cardLine(card, { ledger, timezone: profile.timezone, trust })}`;
   }
   const item = items.find((one) => one.id === id);
-  if (item) return `${id}${isOneOff(item) ? ' (one-off)' : ''}: ${itemText(item)}`;
+  if (item) return `${id}${kindOf(item)}: ${itemText(item)}`;
   const commitment = commitments.find((one) => one.id === id && one.session === session);
   return (
     commitment &&
@@ -90,9 +107,25 @@ function lineFor(
   );
 }
 
-function itemText({ text, context }: Item): string {
-  const [above] = context.filter((heading) => !/^\P{L}*heartbeat(\.md| checklist)?\P{L}*$/iu.test(heading));
-  return `${shortened(text, ITEM_CHARS)}${above ? ` (under "${shortened(above, 100)}")` : ''}`;
+function kindOf({ kind, readBy }: Item): string {
+  if (kind !== 'once') return '';
+  return readBy === 'unread' ? ' (one-off, unless its words say that it recurs)' : ' (one-off)';
+}
+
+/** Unread lines come with their timings in their words, and from under several headings. */
+function itemText({ lines, readBy, block: first }: Item): string {
+  const parts = lines.map(({ text, block, number }, index) => {
+    const [above] = block.context;
+    const isNew = above !== undefined && above !== lines[index - 1]?.block.context[0];
+    const under = isNew && !FILE_TITLE.test(above) ? ` (under "${shortened(above, 100)}")` : '';
+    return `${index > 0 && number === block.line ? '- ' : ''}${text}${under}`;
+  });
+  const whole = parts.join('\n  ');
+  const rest = ` (Read the rest in lines ${shortened(rangesOf(lines.map(({ number }) => number)).join(', '), 100)} of the file.)`;
+  const text = whole.length > ITEM_CHARS ? shortened(whole, ITEM_CHARS) + rest : whole;
+  return readBy === 'unread' && first.box === 'none'
+    ? `${text}\n  (Do only what these lines want done at this time.)`
+    : text;
 }
 
 function signalAgenda(reasons: Reason[], { signals, items }: Facts): Agenda {

@@ -6,12 +6,11 @@ import type { EndContext } from '../../core/runs/contexts.ts';
 import type { RunKind } from '../../core/runs/kinds.ts';
 import { type Notice, type Outcome, OVER_BUDGET } from '../../core/runs/run.ts';
 import { callsMade } from '../../core/runs/transcript.ts';
-import { unlessUnwritable } from '../../core/workspace/revise.ts';
 import { put, remove, unchanged, type Write } from '../../platform/record-type.ts';
 import { type Words, wordsIn } from '../../text/words.ts';
 import { close, openCommitments } from '../commitments/index.ts';
 import { itemsTold, messagesSent } from '../inbox/index.ts';
-import { tick } from './items.ts';
+import { statesAfterBeat } from './item-states.ts';
 import rules from './prompts/beat.md';
 import { settleTool } from './settle-tool.ts';
 import { signalsOf } from './signals.ts';
@@ -23,8 +22,10 @@ import {
   type Reason,
   readHeartbeat,
 } from './state.ts';
+import { tick } from './ticks.ts';
 
 const FAILURES_BEFORE_NOTICE = 3;
+const MAX_IN_DOUBT = 200;
 const TOOLS = ['read', 'edit', 'memory_search', 'message', 'sessions_spawn', 'settle'];
 
 export const BEAT: RunKind = {
@@ -46,7 +47,7 @@ export const BEAT: RunKind = {
 
 /** Records what a beat did. If the beat failed, its reasons stay due. */
 export async function beatEnded(context: EndContext): Promise<Write[]> {
-  const { user, agent, workspace, runId, journal, outcome } = context;
+  const { user, agent, runId, journal, outcome } = context;
   const [{ state, stored }, profile] = await Promise.all([readHeartbeat(user, agent), readProfile(user)]);
   if (state.running?.runId !== runId) return [];
 
@@ -57,10 +58,7 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
   const finished = calls.flatMap(({ name, input }) =>
     name === settleTool.name ? settleTool.input.parse(input).id : [],
   );
-  if (finished.length > 0 || context.changed.length > 0)
-    await unlessUnwritable(workspace, () =>
-      tick(workspace, { ids: finished, ifTicked: idsOf('item') }, timezone),
-    );
+  const inDoubt = await tickFinished(context, state, finished, timezone);
 
   const followUps = await followUp(context, idsOf('commitment'), reasons.length === 1);
   const acted = messagesSent(context).length > 0 || calls.some(({ name }) => name === 'sessions_spawn');
@@ -73,13 +71,15 @@ export async function beatEnded(context: EndContext): Promise<Write[]> {
     running: null,
     failures: failed ? state.failures + 1 : 0,
     stopped,
+    lastBeatEdited: context.changed.length > 0,
+    ticksInDoubt: [...state.ticksInDoubt, ...inDoubt].slice(-MAX_IN_DOUBT),
     lastBeat: state.lastBeat && {
       ...state.lastBeat,
       outcome: failed ? 'failed' : acted || followUps.count > 0 ? 'acted' : 'silent',
     },
     followUps: { date, count: (state.followUps.date === date ? state.followUps.count : 0) + followUps.count },
     ...(!failed && {
-      items: itemsAfterBeat(state, idsOf('item'), messagesSent(context).length > 0),
+      items: statesAfterBeat(state, finished, messagesSent(context).length > 0),
       toldOf: [...state.toldOf, ...idsOf('task')],
     }),
   };
@@ -115,16 +115,21 @@ function troubleIn(outcome: Outcome, earlierFailures: number, words: Words): Tro
   return { failed: true, stopped, notice: tell ? notice : undefined };
 }
 
-/**
- * Records that a beat has dealt with these items. Handing work to a sub-agent counts as silence, or an item that
- * always needs one would never back off.
- */
-function itemsAfterBeat({ items, lastBeat }: Heartbeat, ids: string[], spoke: boolean): Heartbeat['items'] {
-  const after = Object.entries(items).map(([id, item]) => [
-    id,
-    ids.includes(id) ? { ...item, lastAt: lastBeat?.at ?? null, silent: spoke ? 0 : item.silent + 1 } : item,
-  ]);
-  return Object.fromEntries(after);
+/** Ticks the one-off boxes that the beat has settled. Returns the ids of those that had not been read. */
+async function tickFinished(
+  { workspace, changed }: EndContext,
+  { running }: Heartbeat,
+  finished: string[],
+  timezone: string,
+): Promise<string[]> {
+  const taken = running?.items ?? [];
+  const boxes = taken.filter(
+    ({ id, ends }) => finished.includes(id) && (ends === 'when_ticked' || ends === 'in_doubt'),
+  );
+  const ifTicked = (running?.reasons ?? []).map(({ id }) => id);
+  if (boxes.length > 0 || changed.length > 0)
+    await tick(workspace, { ids: boxes.map(({ id }) => id), ifTicked }, timezone);
+  return taken.flatMap(({ id, ends }) => (ends === 'in_doubt' ? id : []));
 }
 
 /**

@@ -1,9 +1,11 @@
 import { defineFeature } from '../../core/feature.ts';
 import { put } from '../../platform/record-type.ts';
 import { BEAT, beatEnded } from './beat.ts';
-import { checklistBriefing } from './briefing.ts';
-import { readItems } from './items.ts';
+import { checklistBriefing, loadWatched } from './briefing.ts';
+import { openChecklist } from './checklist.ts';
 import { lookJob } from './look.ts';
+import { readerJob } from './reader.ts';
+import { ReaderRecord, ReadingsRecord } from './readings.ts';
 import { settleTool } from './settle-tool.ts';
 import { HookRecord, SignalReceiptRecord, SignalRecord } from './signals.ts';
 import {
@@ -21,17 +23,26 @@ export default defineFeature({
   dependsOn: ['commitments', 'inbox', 'schedules', 'tasks'],
   tools: [settleTool],
   kinds: [BEAT],
-  jobs: [lookJob],
-  records: [HeartbeatRecord, LookRecord, ActivityRecord, HookRecord, SignalRecord, SignalReceiptRecord],
-  checks: [{ name: 'heartbeat', watch: async ({ workspace }) => (await readItems(workspace)).problem }],
+  jobs: [lookJob, readerJob],
+  records: [
+    HeartbeatRecord,
+    LookRecord,
+    ReadingsRecord,
+    ReaderRecord,
+    ActivityRecord,
+    HookRecord,
+    SignalRecord,
+    SignalReceiptRecord,
+  ],
+  checks: [{ name: 'heartbeat', watch: async ({ workspace }) => (await openChecklist(workspace)).problem }],
   watchedFiles: ['HEARTBEAT.md'],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
 
-  load: async ({ standardFiles }) => (await standardFiles).find(({ name }) => name === 'HEARTBEAT.md'),
+  load: loadWatched,
 
-  onWake: async ({ kind, opening }, checklist) =>
-    kind.briefed && !opening?.bare ? { briefing: [checklistBriefing(checklist)] } : undefined,
+  onWake: async ({ kind, opening }, watched) =>
+    kind.briefed && !opening?.bare ? { briefing: [checklistBriefing(watched)] } : undefined,
 
   async afterRun(context) {
     const { user, agent, kind } = context;

@@ -1,6 +1,5 @@
 import { whileFree } from '../../core/accounts/agents.ts';
 import { localTime } from '../../core/accounts/local-time.ts';
-import { readProfile } from '../../core/accounts/profile.ts';
 import { wakeAgent } from '../../core/runs/background.ts';
 import { defineJob, type JobContext } from '../../core/runs/job.ts';
 import { keys } from '../../core/runs/keys.ts';
@@ -13,8 +12,12 @@ import { close, openCommitments } from '../commitments/index.ts';
 import { type Card, findingsOf, Ledger, labelOfAll, readBlockers } from '../tasks/index.ts';
 import { agenda } from './agenda.ts';
 import { BEAT } from './beat.ts';
-import { type Item, readItems } from './items.ts';
-import { type Facts, planBeat } from './plan.ts';
+import { type Checklist, openChecklist } from './checklist.ts';
+import { statesFor } from './item-states.ts';
+import { hasClockTime, type Item } from './items.ts';
+import { type Facts, type Plan, planBeat } from './plan.ts';
+import { withBeat } from './rate.ts';
+import { reviewChecklist } from './review.ts';
 import { waitingSignals } from './signals.ts';
 import {
   ActivityRecord,
@@ -23,7 +26,8 @@ import {
   HeartbeatRecord,
   heartbeatKey,
   LookRecord,
-  readHeartbeat,
+  type Reason,
+  type Taken,
   withoutFuture,
 } from './state.ts';
 
@@ -42,13 +46,18 @@ export const lookJob = defineJob(
   LookRecord,
   async (context, job) => {
     const { user, agent } = context;
-    const { state: before, stored } = await readHeartbeat(user, agent);
+    const checklist = await openChecklist(context.workspace);
+    const { state: before, stored } = checklist;
     const now = user.clock.now();
     const run = before.running && (await user.records.get(RunRecord, keys.run(before.running.runId)));
     const { state, writes, lookAt } =
       run && !hasEnded(run.value)
         ? { state: before, writes: [], lookAt: now + WATCH_MS }
-        : await look(context, before.running ? givenUp(before) : before, job.value.now);
+        : await look(
+            context,
+            { ...checklist, state: before.running ? givenUp(before) : before },
+            job.value.now,
+          );
 
     const expect = unchanged(job);
     const result = await user.records.commit([
@@ -75,15 +84,19 @@ function givenUp(state: Heartbeat): Heartbeat {
 
 async function look(
   context: JobContext,
-  before: Heartbeat,
+  checklist: Checklist,
   forced = false,
 ): Promise<{ state: Heartbeat; writes: Write[]; lookAt: number | undefined }> {
   const { user, agent } = context;
-  const { facts, ledger, expired } = await gatherFacts(context, before);
+  const before = checklist.state;
+  const { facts, ledger, expired, review } = await gatherFacts(context, checklist);
   const { now, state, commitments } = facts;
   const plan = planBeat(facts, forced);
 
-  const writes = expired.slice(0, MAX_EXPIRED).flatMap((one) => close(user, one, 'expired'));
+  const writes = [
+    ...review.writes,
+    ...expired.slice(0, MAX_EXPIRED).flatMap((one) => close(user, one, 'expired')),
+  ];
   const wasAwake =
     before.lastLook !== null && before.lastLook.skipped !== 'dormant' ? before.lastLook.at : now;
   const givenUpAt = [
@@ -97,6 +110,7 @@ async function look(
   if (plan.due.length === 0) {
     const times = [
       plan.nextAt ?? [],
+      review.lookAt ?? [],
       commitments.map(({ expiresAt }) => expiresAt),
       expired.length > MAX_EXPIRED ? now : [],
     ].flat();
@@ -115,7 +129,8 @@ async function look(
   );
   const beating = {
     signalsAt: reasons[0]?.kind === 'signal' ? now : state.signalsAt,
-    running: { runId, reasons },
+    running: { runId, reasons, items: takenIn(reasons, plan, facts) },
+    spent: forced ? state.spent : withBeat(state, tiersIn(reasons, plan, facts), now),
     lastBeat: { at: now, runId, reasons, outcome: 'running' as const },
   };
   return {
@@ -123,6 +138,28 @@ async function look(
     writes: [...writes, ...start],
     lookAt: now + WATCH_MS,
   };
+}
+
+/** The tier of each reason for which the beat runs. Only an item has one. */
+function tiersIn(reasons: Reason[], { sharing }: Plan, { rate }: Facts) {
+  return reasons.filter(({ id }) => !sharing?.has(id)).map(({ id }) => rate.tiers.get(id));
+}
+
+function takenIn(reasons: Reason[], { sharing }: Plan, { items, now }: Facts): Taken[] {
+  return items
+    .filter((item) => reasons.some(({ id }) => id === item.id))
+    .map((item) => ({
+      id: item.id,
+      parts: item.parts,
+      at: hasClockTime(item) ? Math.max(now, sharing?.get(item.id) ?? now) : now,
+      ends: endOf(item),
+    }));
+}
+
+function endOf({ kind, block, readBy }: Item): Taken['ends'] {
+  if (kind !== 'once') return 'never';
+  if (block.box === 'none') return 'when_settled';
+  return readBy === 'unread' ? 'in_doubt' : 'when_ticked';
 }
 
 /** Each red finding as a beat's reason, and those among them whose card holds outside text. */
@@ -135,10 +172,10 @@ async function redFindings(ledger: Ledger, now: number): Promise<Pick<Facts, 're
   return { red: cards.flatMap(redOf), labelled: labelled.flatMap(redOf) };
 }
 
-async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heartbeat) {
-  const [profile, { items }, open, ledger, signals, activity] = await Promise.all([
-    readProfile(user),
-    readItems(workspace),
+async function gatherFacts(context: JobContext, checklist: Checklist) {
+  const { user, agent } = context;
+  const { profile, items, state: stored } = checklist;
+  const [open, ledger, signals, activity] = await Promise.all([
     openCommitments(user, agent),
     Ledger.read(user, agent),
     waitingSignals(user, agent),
@@ -152,34 +189,22 @@ async function gatherFacts({ user, agent, workspace }: JobContext, stored: Heart
   const userIsBack = activeAt > before.activeAt;
   const { red, labelled } = await redFindings(ledger, now);
 
-  // A beat that rewrites an item, say to note a count, has not made a new one.
-  const lastLookStartedBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
-  const rewritten = Object.entries(before.items).filter(
-    ([id]) => lastLookStartedBeat && !items.some((item) => item.id === id),
-  );
-  const itemStateOf = ({ id, line }: Item) => ({
-    ...(before.items[id] ??
-      rewritten.find(([, old]) => old.line === line)?.[1] ?? { since: now, lastAt: null, silent: 0 }),
-    line,
-  });
-
   const state: Heartbeat = {
     ...before,
     activeAt,
     stopped: before.stopped && !userIsBack,
     failures: userIsBack ? Math.min(1, before.failures) : before.failures,
-    items: Object.fromEntries(
-      items.map((item) => [item.id, userIsBack ? { ...itemStateOf(item), silent: 0 } : itemStateOf(item)]),
-    ),
+    items: statesFor(items, before, userIsBack, now),
     toldOf: before.toldOf.filter((id) => red.includes(id)),
   };
+  const review = await reviewChecklist(context, { ...checklist, state });
   const facts: Facts = {
-    ...{ now, profile, state, items, red },
+    ...{ now, profile, items, red, state: review.state, rate: review.rate, allowed: review.allowed },
     labelled: [...labelled, ...open.flatMap(({ value }) => (value.trust === 'untrusted' ? value.id : []))],
     commitments: open.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now),
     signals: signals.map(({ value }) => (isPast(value.at) ? value : { ...value, at: 0 })),
     followUpsToday:
       state.followUps.date === localTime(now, profile.timezone).date ? state.followUps.count : 0,
   };
-  return { facts, ledger, expired: open.filter(({ value }) => value.expiresAt <= now) };
+  return { facts, ledger, review, expired: open.filter(({ value }) => value.expiresAt <= now) };
 }

@@ -43,3 +43,33 @@ export type Meaning = z.infer<typeof Meaning>;
 
 export const ReadBy = z.enum(['code', 'model', 'owner', 'unread']);
 export type ReadBy = z.infer<typeof ReadBy>;
+
+/** What the owner changes of an item. With `lines`, only those of its lines are changed, and become an item. */
+export const Correction = Meaning.extend({ lines: z.array(z.number().int()).min(1).max(1000) })
+  .partial()
+  .strict();
+export type Correction = z.infer<typeof Correction>;
+
+export const STANDING: Meaning = { kind: 'standing', timings: [], zone: null, hours: [] };
+
+export const isActedOn = ({ kind }: Meaning) => kind !== 'note' && kind !== 'hours';
+
+export const meaningOf = ({ kind, timings, zone, hours }: Meaning): Meaning => ({
+  kind,
+  timings,
+  zone,
+  hours,
+});
+
+/** A meaning for some lines, which are named by their keys. It holds none of their words. */
+export const Entry = z.object({
+  ...Meaning.shape,
+  keys: z.array(z.string()),
+  /** The owner wants to be told each time, even if nothing is new. */
+  reminder: z.boolean(),
+  /** Its active hours are for the whole file, and not only for its section. */
+  wholeFile: z.boolean(),
+  /** The owner has set its hours, so even with none it takes none from its section or the file. */
+  ownHours: z.boolean().optional(),
+});
+export type Entry = z.infer<typeof Entry>;

@@ -1,17 +1,13 @@
 import { nextLocalTime } from '../../core/accounts/local-time.ts';
 import { type Profile, quietUntil } from '../../core/accounts/profile.ts';
-import { DAY, HOUR, MINUTE } from '../../platform/clock.ts';
+import { MINUTE } from '../../platform/clock.ts';
 import type { Commitment } from '../commitments/index.ts';
-import { nextOccurrence } from '../schedules/index.ts';
+import { itemDueAt, MAX_BACK_OFF_MS } from './due.ts';
 import type { Item } from './items.ts';
+import { type Allowed, type Rate, SHARE_MS } from './rate.ts';
 import type { Signal } from './signals.ts';
 import type { Heartbeat, Reason, Skip } from './state.ts';
-
-const DORMANT_MS = 7 * DAY;
-const MAX_BACK_OFF_MS = DAY;
-
-/** A recurring clock time that was missed by more than this waits for its next turn. */
-const LATE_MS = 2 * HOUR;
+import { nextActive } from './timing.ts';
 
 /**
  * A follow-up waits this long after the user's last message, so that the flush can see whether the conversation
@@ -28,6 +24,9 @@ export interface Facts {
   profile: Profile;
   state: Heartbeat;
   items: Item[];
+  rate: Rate;
+  /** When the daily limit, and a reading that is under way, next let each tier start a beat. */
+  allowed: Allowed;
   commitments: Commitment[];
   /** Each red finding, as the task's id and the kind of finding. */
   red: string[];
@@ -42,6 +41,8 @@ export interface Plan {
   /** When something is next due, if nothing is now. */
   nextAt: number | undefined;
   skipped: (typeof Skip.options)[number] | null;
+  /** The items that only share the beat, with the time at which each is due. */
+  sharing?: Map<string, number>;
 }
 
 /** Decides whether to call the model, without calling it. `forced` takes every item, whether or not it is due. */
@@ -57,11 +58,15 @@ export function planBeat(facts: Facts, forced = false): Plan {
   const afterQuietHours = (at: number) =>
     forced ? now : (quietUntil(Math.max(at, now), facts.profile) ?? at);
   const signalAt = Math.max((signals[0]?.at ?? 0) + BURST_MS, state.signalsAt + BETWEEN_SIGNAL_BEATS_MS);
+  const itemTimes = items.flatMap((item) => {
+    const at = forced ? now : itemDueAt(item, facts, afterQuietHours);
+    return at === undefined ? [] : { item, at };
+  });
   const timed = [
-    ...items.map((item) => ({
+    ...itemTimes.map(({ item, at }) => ({
       kind: 'item' as const,
       id: item.id,
-      at: forced ? now : itemDueAt(item, facts, afterQuietHours),
+      at: forced ? now : withinLimit(item, at, facts),
     })),
     ...commitmentsDue(facts, lastAt + every, afterQuietHours),
     ...facts.red
@@ -71,7 +76,7 @@ export function planBeat(facts: Facts, forced = false): Plan {
   ].flatMap(({ at, ...reason }) => (at === undefined ? [] : { reason, at: Math.max(at, restUntil) }));
 
   const due = timed.filter(({ at }) => at <= now).map(({ reason }) => reason);
-  if (due.length > 0) return { due: forOneBeat(due, facts, forced), nextAt: undefined, skipped: null };
+  if (due.length > 0) return withSharers(forOneBeat(due, facts, forced), itemTimes, facts);
   if (timed.length === 0)
     return { due, nextAt: undefined, skipped: items.length > 0 ? 'dormant' : 'nothing_pending' };
   return {
@@ -91,32 +96,26 @@ function forOneBeat(due: Reason[], { labelled }: Facts, forced: boolean): Reason
   return (forced ? [clean, tainted] : [tainted, clean]).find((group) => group.length > 0) ?? due;
 }
 
-function itemDueAt(
-  { id, cadence }: Item,
-  { now, state, profile }: Facts,
-  afterQuietHours: (at: number) => number,
-): number | undefined {
-  const { since, lastAt, silent } = state.items[id] ?? { since: now, lastAt: null, silent: 0 };
-  const every = state.everyMinutes * MINUTE;
-  if (cadence?.kind === 'clock') {
-    const after = Math.max(lastAt ?? since, cadence.repeats ? now - LATE_MS : 0);
-    return Math.min(
-      ...cadence.exprs.flatMap(
-        (expr) => nextOccurrence({ kind: 'cron', expr }, after, profile.timezone) ?? [],
-      ),
-    );
-  }
-  if (cadence) return lastAt === null ? since + Math.min(every, cadence.ms) : lastAt + cadence.ms;
+function withinLimit(item: Item, at: number, { rate, allowed, now }: Facts): number {
+  const from = allowed[rate.tiers.get(item.id) ?? 'paced'];
+  return from > Math.max(at, now) ? nextActive(from, item.active) : at;
+}
 
-  const wait = Math.min(every * 2 ** silent, Math.max(every, MAX_BACK_OFF_MS));
-  // When the user has been back, the item waits for one interval, so that it does not break into the conversation.
-  const at = afterQuietHours(
-    Math.max(
-      (lastAt ?? since) + wait,
-      state.activeAt + (silent === 0 && lastAt !== null && state.activeAt - lastAt > every ? every : 0),
-    ),
-  );
-  return Math.max(at, now) - Math.max(state.activeAt, since) > DORMANT_MS ? undefined : at;
+/** A clean beat for items also takes those that the limit holds back, and those that are nearly due. */
+function withSharers(due: Reason[], times: { item: Item; at: number }[], { now, rate, state }: Facts): Plan {
+  const mayShare = state.waitingSince === null && due.some(({ kind }) => kind === 'item');
+  const sharers = times.filter(({ item, at }) => {
+    const tier = rate.tiers.get(item.id);
+    const isProse = tier === 'kept' || tier === 'paced';
+    const isNear = at <= now || (at < now + SHARE_MS && nextActive(now, item.active) === now);
+    return mayShare && isProse && isNear && !due.some(({ id }) => id === item.id);
+  });
+  return {
+    due: [...due, ...sharers.map(({ item }) => ({ kind: 'item' as const, id: item.id }))],
+    nextAt: undefined,
+    skipped: null,
+    sharing: new Map(sharers.map(({ item, at }) => [item.id, at])),
+  };
 }
 
 function commitmentsDue(

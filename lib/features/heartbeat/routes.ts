@@ -1,20 +1,22 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { whileFree } from '../../core/accounts/agents.ts';
-import type { Api } from '../../core/feature.ts';
+import type { Context } from 'hono';
+import type { Api, ApiEnv } from '../../core/feature.ts';
 import type { Workspace } from '../../core/workspace/workspace.ts';
 import { AgentParams, json, jsonBody, openWorkspace, problems } from '../../http/api.ts';
-import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
-import { put, unchanged } from '../../platform/record-type.ts';
-import { CONTENDED, untilUncontended } from '../../platform/records.ts';
-import type { Cadence } from './cadence.ts';
+import { pause, SECOND, withDeadline } from '../../platform/clock.ts';
+import { openChecklist } from './checklist.ts';
+import { askForReading, changeHeartbeat, confirmPlan, correctItem, undoCorrection } from './choices.ts';
 import { addHookRoutes } from './hook-routes.ts';
-import { readItems } from './items.ts';
-import { Meaning } from './meaning.ts';
-import { callHeartbeat, HeartbeatRecord, HeartbeatSettings, heartbeatKey, readHeartbeat } from './state.ts';
+import { Correction } from './meaning.ts';
+import { callHeartbeat, callHeartbeatIfIdle, HeartbeatSettings } from './state.ts';
+import { viewOf } from './view.ts';
 import { HeartbeatView } from './view-schema.ts';
 
 export { addSignalRoute as addPublicRoutes } from './hook-routes.ts';
 
+const POLL_MS = 250;
+/** A wait ends this long before the front would cut the request off. */
+const MARGIN_MS = 5 * SECOND;
 const MAX_WAIT_SECONDS = 50;
 
 const path = '/v1/agents/{agent}/heartbeat';
@@ -61,7 +63,7 @@ const correct = createRoute({
   method: 'patch',
   path: `${path}/items/{id}`,
   summary: 'Correct how an item or a note of HEARTBEAT.md was read',
-  request: { params: ItemParams, body: jsonBody(Meaning.partial().strict()) },
+  request: { params: ItemParams, body: jsonBody(Correction) },
   responses,
 });
 
@@ -91,41 +93,27 @@ const confirm = createRoute({
 
 export function addRoutes(api: Api): void {
   addHookRoutes(api);
-  api.openapi(correct, async (c) =>
-    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
-  );
-  api.openapi(undo, async (c) =>
-    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
-  );
-  api.openapi(reread, async (c) =>
-    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
-  );
-  api.openapi(confirm, async (c) =>
-    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
-  );
 
-  api.openapi(get, async (c) =>
-    c.json(await view(await openWorkspace(c.var.user, c.req.valid('param'))), 200),
-  );
-
-  api.openapi(patch, async (c) => {
+  api.openapi(get, async (c) => {
     const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
-    const { user, agent } = workspace;
-    await untilUncontended(async () => {
-      const { state, stored } = await readHeartbeat(user, agent);
-      const changed = put(
-        HeartbeatRecord,
-        heartbeatKey(agent),
-        { ...state, ...c.req.valid('json') },
-        { expect: unchanged(stored) },
-      );
-      return (
-        (await user.records.commit([await whileFree(user, agent), changed, callHeartbeat(user, agent)])).ok ||
-        CONTENDED
-      );
-    });
-    return c.json(await view(workspace), 200);
+    return c.json(await viewOnceRead(c, workspace, c.req.valid('query').wait ?? 0), 200);
   });
+
+  api.openapi(patch, (c) =>
+    viewAfter(c, c.req.valid('param'), (workspace) => changeHeartbeat(workspace, () => c.req.valid('json'))),
+  );
+  api.openapi(correct, (c) =>
+    viewAfter(c, c.req.valid('param'), (workspace) =>
+      correctItem(workspace, c.req.valid('param').id, c.req.valid('json')),
+    ),
+  );
+  api.openapi(undo, (c) =>
+    viewAfter(c, c.req.valid('param'), (workspace) => undoCorrection(workspace, c.req.valid('param').id)),
+  );
+  api.openapi(reread, (c) => viewAfter(c, c.req.valid('param'), askForReading));
+  api.openapi(confirm, (c) =>
+    viewAfter(c, c.req.valid('param'), (workspace) => confirmPlan(workspace, c.req.valid('json').plan)),
+  );
 
   api.openapi(run, async (c) => {
     const { user, agent } = await openWorkspace(c.var.user, c.req.valid('param'));
@@ -134,47 +122,41 @@ export function addRoutes(api: Api): void {
   });
 }
 
-async function view(workspace: Workspace): Promise<HeartbeatView> {
-  const [{ state }, { items, problem }] = await Promise.all([
-    readHeartbeat(workspace.user, workspace.agent),
-    readItems(workspace),
-  ]);
-  const { enabled, everyMinutes, maxPerDay, lastBeat, lastLook } = state;
-  return {
-    ...{ enabled, everyMinutes, maxPerDay },
-    nextBeatAt: isoOrNull(enabled ? state.nextBeatAt : null),
-    lastBeat: lastBeat && { ...lastBeat, at: iso(lastBeat.at) },
-    lastLook: lastLook && { ...lastLook, at: iso(lastLook.at) },
-    items: items.map(({ id, text, line, cadence }) => {
-      const { lastAt = null, silent = 0 } = state.items[id] ?? {};
-      return {
-        id,
-        text,
-        line: line + 1,
-        cadence: describeCadence(cadence),
-        lastAt: isoOrNull(lastAt),
-        silentBeats: silent,
-        lines: [line + 1],
-        kind: cadence ? 'routine' : 'standing',
-        timings: [],
-        zone: null,
-        hours: [],
-        when: describeCadence(cadence),
-        readBy: 'code',
-        proposed: null,
-      };
-    }),
-    notes: [],
-    reading: { status: 'read', unreadLines: [] },
-    day: { beats: 0, costUsd: 0, wantedBeats: 0, wantedCostUsd: 0, limit: 48, summary: '' },
-    toConfirm: null,
-    problem: problem ?? null,
-  };
+async function view(
+  { var: { settings, user } }: Context<ApiEnv>,
+  workspace: Workspace,
+): Promise<HeartbeatView> {
+  return viewOf(await openChecklist(workspace), settings, user.clock.now());
 }
 
-function describeCadence(cadence: Cadence | undefined): string {
-  if (!cadence) return 'standing';
-  return cadence.kind === 'every'
-    ? `every ${cadence.ms / MINUTE} minutes`
-    : `cron ${cadence.exprs.join(', ')}`;
+async function viewAfter(
+  c: Context<ApiEnv>,
+  params: { agent: string },
+  change: (workspace: Workspace) => Promise<void>,
+) {
+  const workspace = await openWorkspace(c.var.user, params);
+  await change(workspace);
+  return c.json(await view(c, workspace), 200);
+}
+
+async function viewOnceRead(
+  c: Context<ApiEnv>,
+  workspace: Workspace,
+  seconds: number,
+): Promise<HeartbeatView> {
+  const { user, agent } = workspace;
+  let seen = await view(c, workspace);
+  if (seen.reading.status !== 'reading') return seen;
+
+  // A file that was put straight into storage, or is from before there were readings, may have no look pending.
+  await user.records.commit([await callHeartbeatIfIdle(user, agent)]);
+  const ms = Math.min(seconds * SECOND, c.var.maxHoldMs - MARGIN_MS);
+  if (ms <= 0) return seen;
+  return withDeadline(c.req.raw.signal, ms, async (signal) => {
+    while (seen.reading.status === 'reading' && !signal.aborted) {
+      await pause(POLL_MS, signal);
+      seen = await view(c, workspace);
+    }
+    return seen;
+  });
 }

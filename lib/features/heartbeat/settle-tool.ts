@@ -4,7 +4,7 @@ import { readProfile } from '../../core/accounts/profile.ts';
 import { onOneLine } from '../../core/runs/call-in-words.ts';
 import { defineTool, refusal } from '../../core/runs/tool.ts';
 import { findCommitment, requireCommitment, resolve } from '../commitments/index.ts';
-import { readItems } from './items.ts';
+import { openChecklist } from './checklist.ts';
 import { readHeartbeat } from './state.ts';
 
 const SNOOZE_TIME = '09:00';
@@ -26,7 +26,7 @@ export const settleTool = defineTool({
   async inWords({ id, snoozeUntil = '' }, { user, origin, workspace, words }) {
     const commitment = (await findCommitment(user, origin.replyTo.agent, id))?.value;
     if (!commitment) {
-      const item = (await readItems(workspace)).items.find((one) => one.id === id);
+      const item = (await openChecklist(workspace)).items.find((one) => one.id === id);
       const subject = item && onOneLine(item.text, SUBJECT_CHARS);
       return {
         text: subject ? words.say('heartbeat.call_tick', { subject }) : words.say('heartbeat.call_unknown'),

@@ -4,9 +4,10 @@ import { NEAR_ENOUGH_MS } from '../../core/runs/lapses.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
-import { put, recordType, type Stored, type Write } from '../../platform/record-type.ts';
+import { check, put, recordType, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import type { Item } from './items.ts';
+import { hasClockTime, type Item } from './items.ts';
+import { Entry } from './meaning.ts';
 
 export const HeartbeatSettings = z.strictObject({
   enabled: z.boolean(),
@@ -28,19 +29,52 @@ const ItemState = z.object({
   line: z.number(),
   /** How many beats in a row have had nothing to say about the item. */
   silent: z.number(),
+  /** It is a one-off with no box to tick, and is finished. */
+  done: z.boolean().optional(),
+  /** When the owner last corrected it. */
+  changedAt: z.number().optional(),
+  /** When a beat wrote it, if one did. */
+  beatWroteAt: z.number().optional(),
 });
 export type ItemState = z.infer<typeof ItemState>;
 
+/** An item that a running beat has taken. */
+const Taken = z.object({
+  id: z.string(),
+  parts: z.array(z.string()),
+  /** What its `lastAt` will be. That is its own clock time if it shares a beat that is a little early. */
+  at: z.number(),
+  /** How it comes to an end. A tick that is `in_doubt` is undone if the box proves to recur. */
+  ends: z.enum(['never', 'when_settled', 'when_ticked', 'in_doubt']),
+});
+export type Taken = z.infer<typeof Taken>;
+
+/** What the owner has been told of how the file was read. */
+const Told = z.object({
+  /** The keys of the unread lines. */
+  unread: z.array(z.string()).default([]),
+  unreadAgainAt: z.number().default(0),
+  /** The ids of the items with a proposal. */
+  proposals: z.array(z.string()).default([]),
+  proposalsAgainAt: z.number().default(0),
+  /** A plan of up to this many beats needs no new notice. */
+  beats: z.number().default(0),
+});
+
+const Times = z.array(z.number()).default([]);
+
 export const Heartbeat = z.object({
   ...HeartbeatSettings.shape,
-  /** The state of each item that HEARTBEAT.md has now, by id. */
+  /** The state of each part of the items that HEARTBEAT.md has now, by id. */
   items: z.record(z.string(), ItemState),
   /** The red tasks that a beat has been told of. */
   toldOf: z.array(z.string()),
   followUps: z.object({ date: z.string(), count: z.number() }),
   /** The time of the last message from the user that the items' back-off has taken into account. */
   activeAt: z.number(),
-  running: z.object({ runId: z.string(), reasons: z.array(Reason) }).nullable(),
+  running: z
+    .object({ runId: z.string(), reasons: z.array(Reason), items: z.array(Taken).optional() })
+    .nullable(),
   failures: z.number(),
   /** True if the model's key or account was refused. No beat is tried until the user writes again. */
   stopped: z.boolean(),
@@ -57,13 +91,25 @@ export const Heartbeat = z.object({
   /** The last look for a reason to beat, and why it started no beat, if it started none. */
   lastLook: z.object({ at: z.number(), skipped: Skip.nullable() }).nullable(),
   nextBeatAt: z.number().nullable(),
+  /** The last beat changed a file. */
+  lastBeatEdited: z.boolean().default(false),
+  corrections: z.array(Entry).default([]),
+  /** The beats of a day that the owner has confirmed. */
+  confirmedBeats: z.number().default(0),
+  /** When each beat of the last 24 hours that counts against the limit began. */
+  spent: z.object({ exact: Times, kept: Times, paced: Times }).prefault({}),
+  /** The ids of the boxes that were ticked before they were read. */
+  ticksInDoubt: z.array(z.string()).default([]),
+  /** Since when items have been waiting for a reading. */
+  waitingSince: z.number().nullable().default(null),
+  told: Told.prefault({}),
 });
 export type Heartbeat = z.infer<typeof Heartbeat>;
 
 export const HeartbeatRecord = recordType('heartbeat', Heartbeat, BOOKKEEPING);
 export const heartbeatKey = (agent: string) => `${ownedBy(agent)}heartbeat`;
 
-const NEW: Heartbeat = {
+const NEW = Heartbeat.parse({
   enabled: true,
   everyMinutes: 30,
   maxPerDay: 3,
@@ -78,7 +124,7 @@ const NEW: Heartbeat = {
   lastBeat: null,
   lastLook: null,
   nextBeatAt: null,
-};
+});
 
 export async function readHeartbeat(
   user: UserScope,
@@ -86,6 +132,24 @@ export async function readHeartbeat(
 ): Promise<{ state: Heartbeat; stored: Stored<Heartbeat> | undefined }> {
   const stored = await user.records.get(HeartbeatRecord, heartbeatKey(agent));
   return { state: stored?.value ?? NEW, stored };
+}
+
+/** An item's state, from those of its parts. A new part makes the item new again, but does not repeat its last turn. */
+export function stateOf({ parts }: Item, { items }: Heartbeat, now: number): ItemState {
+  const states = parts.map((id): ItemState => items[id] ?? { since: now, lastAt: null, line: 0, silent: 0 });
+  const latest = (field: 'since' | 'lastAt' | 'changedAt' | 'beatWroteAt') => {
+    const times = states.flatMap((state) => state[field] ?? []);
+    return times.length > 0 ? Math.max(...times) : undefined;
+  };
+  return {
+    since: latest('since') ?? now,
+    lastAt: latest('lastAt') ?? null,
+    line: states[0]?.line ?? 0,
+    silent: Math.min(...states.map(({ silent }) => silent)),
+    done: states.every(({ done }) => done),
+    changedAt: latest('changedAt'),
+    beatWroteAt: latest('beatWroteAt'),
+  };
 }
 
 /**
@@ -99,7 +163,7 @@ export function withoutFuture(state: Heartbeat, items: Item[], now: number): Hea
     const isKept =
       lastAt === null ||
       lastAt <= now ||
-      (lastAt - now <= NEAR_ENOUGH_MS && items.some((one) => one.id === id && one.cadence?.kind === 'clock'));
+      (lastAt - now <= NEAR_ENOUGH_MS && items.some((one) => one.parts.includes(id) && hasClockTime(one)));
     return [id, { ...item, since: past(since), lastAt: isKept ? lastAt : now }];
   });
   return {
@@ -125,6 +189,12 @@ const lookKey = (agent: string) => `${ownedBy(agent)}beat`;
 /** Schedules a look for a reason to beat. The look itself calls no model. */
 export function callHeartbeat(user: UserScope, agent: string, now?: boolean): Write {
   return putJob(user, LookRecord, lookKey(agent), { agent, now });
+}
+
+/** Like `callHeartbeat`, but leaves in place a beat that the owner has asked for. */
+export async function callHeartbeatIfIdle(user: UserScope, agent: string): Promise<Write> {
+  const look = await user.records.get(LookRecord, lookKey(agent));
+  return look?.value.now ? check(look.key, unchanged(look)) : callHeartbeat(user, agent);
 }
 
 /** Like `callHeartbeat`, but a minute from now, so that a run of turns costs one look. */

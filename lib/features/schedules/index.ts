@@ -23,7 +23,8 @@ import { CheckRecord, ResultsRecord } from './watch-records.ts';
 
 export { labelsOf, type Schedule } from './schedule.ts';
 export { liveSchedules } from './store.ts';
-export { nextOccurrence, readTiming } from './timing.ts';
+export { nextOccurrence, readTiming, type Timing } from './timing.ts';
+export { type Audience, stepInWords, timingInWords, weekdaysInWords } from './timing-in-words.ts';
 
 /** The id of the schedule whose own run this is. */
 const scheduleOf = ({ session }: SessionRef) => idIn(session, SCHEDULED)?.split('.')[0];

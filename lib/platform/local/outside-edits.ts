@@ -1,8 +1,11 @@
-import { readdir, stat, utimes, writeFile } from 'node:fs/promises';
+import { readdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 /** A file's time can trail the clock by a tick of the kernel's, or by two seconds on some disks. */
 const SLACK_MS = 2000;
+
+/** Raise this when a release reads a watched file in a new way. Every such file then counts as saved, once. */
+const EDITION = '2';
 
 const namesIn = (folder: string) => readdir(folder).catch(() => []);
 const statOf = (path: string) => stat(path).catch(() => undefined);
@@ -16,7 +19,8 @@ export async function* editedSinceLastLook(
   name: string,
 ): AsyncIterable<{ user: string; agent: string }> {
   const mark = join(home, 'last-look');
-  const since = ((await statOf(mark))?.mtimeMs ?? 0) - SLACK_MS;
+  const isCurrent = (await readFile(mark, 'utf8').catch(() => '')) === EDITION;
+  const since = isCurrent ? ((await statOf(mark))?.mtimeMs ?? 0) - SLACK_MS : 0;
   const began = new Date();
 
   for (const user of (await namesIn(join(home, 'users'))).filter((id) => !id.startsWith('_'))) {
@@ -27,6 +31,6 @@ export async function* editedSinceLastLook(
     }
   }
 
-  await writeFile(mark, '');
+  await writeFile(mark, EDITION);
   await utimes(mark, began, began);
 }

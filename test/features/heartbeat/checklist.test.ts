@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { openItems } from '../../../lib/core/workspace/checklist.ts';
-import { cadenceOf } from '../../../lib/features/heartbeat/cadence.ts';
+import { itemsOf } from '../../../lib/features/heartbeat/items.ts';
+import { blocksOf, outlineOf } from '../../../lib/features/heartbeat/outline.ts';
+
+const openItems = (text) => blocksOf(text).filter(({ box }) => box !== 'ticked');
 
 test.each([
   [
@@ -9,16 +11,11 @@ test.each([
     [],
   ],
   [
-    'a request that says what to reply',
-    '- If there is urgent mail tell me, otherwise reply HEARTBEAT_OK',
-    ['If there is urgent mail tell me, otherwise reply HEARTBEAT_OK'],
-  ],
-  [
-    'talk of itself',
-    'Checks\n===\nThis file is read every 30 minutes.\n\n(none yet)\n\n_Last updated: May_\n- ✅ Sent\n- name: x\n  enabled: false',
+    'OpenClaw’s templates',
+    '# HEARTBEAT.md\n\nKeep this file empty unless you want a tiny checklist. Keep it small.\n\n## Related\n\n- [Heartbeat config](/gateway/config-agents)\n',
     [],
   ],
-  ['only what to reply', 'If nothing needs attention, reply HEARTBEAT_OK.\n', []],
+  ['what is marked as off', 'Checks\n===\n- ✅ Sent\n- name: x\n  enabled: false', []],
   [
     'checkboxes',
     '- [ ] Ask Ada\n- [x] Old\n* [ ] [Docs](x)\n  more\n1. [X] Older\n- ~~Dropped~~',
@@ -43,50 +40,65 @@ test.each([
   [
     'code under an item',
     '- Run this\n```sh\n# hi\n- x\n```\n## Done\n- Moved house',
-    ['Run this\n# hi\n- x'],
+    ['Run this\n# hi\n- x', 'Moved house'],
   ],
 ])('a checklist of %s', (_, text, items) => {
   expect(openItems(text).map((item) => item.text)).toEqual(items);
 });
 
 test.each([
-  ['- Check the mail', undefined],
-  ['- [ ] Send the form by Friday', undefined],
-  ['- Stay quiet 23:00-08:00, and after 9pm', undefined],
-  ['- Prepare the 1:1 and check every message', undefined],
-  ['- Mail, every 2 hours', 120],
-  ['- [ ] Finish the weekly report', undefined],
-  ['- [ ] Book for the holidays by Friday', undefined],
-  ['# Heartbeat (runs every 30 min)\n- Mail', undefined],
-  ['- No messages between 23:00 and 08:00', undefined],
-  ['| What | Last run |\n|-|-|\n| Mail | 09:15 |', undefined],
-  ['- name: a\n  interval: 1h30m', 90],
+  ['- Remind me of my pills at 22:00', '0 22 * * *'],
+  ['## Evening\n1. **22:00** PR review\n   - and the dishes', '0 22 * * *'],
+  ['- [ ] 8:05 吃药', '5 8 * * *'],
+  ['- Report, cron: 0 9 * * 1', '0 9 * * 1'],
   ['- name: a\n  schedule: "0 9 * * 1"', '0 9 * * 1'],
-  ['- Every day except Sunday at 08:00', '0 8 * * 1,2,3,4,5,6'],
-  ['- Every Mon, Wed, Fri at 7am', '0 7 * * 1,3,5'],
-  ['- Every night at 11:30', '30 23 * * *'],
-  ['- Rent, 1st of every month at 09:00', '0 9 1 * *'],
-  ['- First Monday of every month', '0 9 * * 1#1'],
-  ['- Dentist on 2026-04-10 at 15:00', '0 15 10 4 *'],
-  ['- March 20 at 3pm', '0 15 20 3 *'],
-  ['- Mail every 30 minutes on weekdays between 9:00 and 17:00', '*/30 9-16 * * 1-5'],
-  ['- News at 9 every day', '0 9 * * *'],
-  ['- 18h30 chaque jour', '30 18 * * *'],
-  ['- 每天晚上八点', '0 20 * * *'],
-  ['- 毎週月曜 9:00', '0 9 * * 1'],
-  ['- name: mail\n  interval: 45m', 45],
-  ['- Weather, 2-4 times per day', 720],
-  ['- Backups weekly', 10_080],
-  ['- 每隔两小时看邮件', 120],
-  ['- Alle 3 Stunden Post', 180],
-  ['- Ping every 1 min', 5],
-  ['- Daily at 7:30 and 6pm: news', '30 7 * * *|0 18 * * *'],
-  ['## Weekdays\n- 09:15 stand-up', '15 9 * * 1-5'],
-  ['## Every morning\n- Weather', '0 8 * * *'],
-  ['- Every Friday, the report', '0 9 * * 5'],
-  ['- 每周一下午3点半开会', '30 15 * * 1'],
-])('%j is due %s', (text, expected) => {
-  const cadence = cadenceOf(openItems(text)[0]);
+  ['- name: a\n  interval: 1h30m', 90],
+  ['- name: a\n  interval: 30s', 5],
+  ['- name: a\n  cron: * * * * *', undefined],
+  ['- Mail, every 2 hours', undefined],
+  ['Pills at 22:00', undefined],
+  ['**Recent work:**\n- Search shipped at 09:18', undefined],
+  ['- Trip\n  - [ ] Train at 09:18', undefined],
+  ['- Search shipped (09:18 UTC)', undefined],
+  ['- Call at 09:00 (Europe/Berlin)', undefined],
+  ['- Call at 10:00 EST', undefined],
+  ['- Brief at 7:30 p.m.', undefined],
+  ['- Only between 08:00 and 22:00', undefined],
+  ['- Built 2026-03-01T09:18:30, on 10.0.0.1:22', undefined],
+  ['- Ratio 25:61', undefined],
+])('code alone reads %j as %s', (text, expected) => {
+  const [timing] = openItems(text).at(-1).written?.meaning.timings ?? [];
 
-  expect(cadence && (cadence.exprs?.join('|') ?? cadence.ms / 60_000)).toBe(expected);
+  expect(timing && (timing.expr ?? timing.everyMs / 60_000)).toBe(expected);
+});
+
+const cron = (expr, more) => ({ kind: 'routine', timings: [{ kind: 'cron', expr }], ...more });
+const once = (at) => ({ kind: 'once', timings: [{ kind: 'at', at }] });
+
+test.each([
+  ['- Every Monday at 09:00, the bins', cron('0 9 * * 1'), true],
+  ['- Kids, weekdays at 15:00', cron('0 15 * * 1-5'), true],
+  ['## Mon–Fri\n- 08:30 Is my train late?', cron('30 8 * * 1-5'), true],
+  ['- 每周一 09:00 开会', cron('0 9 * * 1'), true],
+  ['- Montags 09:00 Müll', cron('0 9 * * 1'), true],
+  ['- Rent on the 1st at 09:00', cron('0 9 1 * *'), true],
+  ['- Dentist on April 10 at 15:00', once('2026-04-10T15:00'), true],
+  ['- Every night at 9:30', cron('30 21 * * *'), true],
+  ['- Call at 09:00 Berlin time', cron('0 9 * * *', { zone: 'Europe/Berlin' }), true],
+  ['- Monday and Friday at 09:00', cron('0 9 * * 1'), false],
+  ['- Every Monday at 09:00', cron('0 10 * * 1'), false],
+  ['- Every Monday at 09:00', cron('0 9 * 2 1'), false],
+  ['- Dentist on April 10 at 15:00', once('2026-04-01T15:00'), false],
+  ['- Pills at 22:00, in the sun', cron('0 22 * * 0'), false],
+  ['- Pills at 22:00', cron('0 22 22 * *'), false],
+  ['- Pills at 22:00', cron('0 22 * * *', { zone: 'Asia/Tokyo' }), false],
+  ['- Pills at 22:00', cron('0 22 * * *', { kind: 'once' }), false],
+])('a reading of %j as %j is borne out by its words: %s', (text, meaning, isTaken) => {
+  const outline = outlineOf(text, []);
+  const entry = { zone: null, hours: [], ...meaning, keys: outline.lines.map(({ key }) => key) };
+
+  const [item] = itemsOf(outline, [entry], [], { timezone: 'UTC', language: null });
+
+  expect(isTaken ? item : item.proposal).toMatchObject(meaning);
+  expect(item.readBy).toBe(isTaken ? 'model' : 'code');
 });

@@ -8,25 +8,18 @@ import {
   editOf,
   httpError,
   kindOf,
-  lastMessageOf,
   plan,
   say,
   systemOf,
   use,
 } from '../../support/scripts.ts';
-import { smallModel } from '../../support/small-model.ts';
+import { every, reading, smallModel } from '../../support/small-model.ts';
 import { newWorld } from '../../support/world.ts';
-
-const beatsOf = ({ requests }) =>
-  requests.filter((request) => kindOf(request) === 'beat' && request.messages.length === 1);
-const timesOf = (model, about = '') =>
-  beatsOf(model)
-    .filter((beat) => askedIn(beat).includes(about))
-    .map((beat) => lastMessageOf(beat).match(/\d\d \d\d:\d\d/)[0]);
-const idOf = (request, words) => askedIn(request).match(new RegExp(`- (\\w+).*${words}`))?.[1] ?? 'none';
+import { beatsOf, idOf, timesOf } from './beats.ts';
 
 test('standing items back off, pause for a dormant user, and return with them', async () => {
   const { alice, model, live } = await newWorld();
+  model.small = reading();
   await alice.write('HEARTBEAT.md', 'Look at the tide.');
 
   await live(30 * DAY);
@@ -80,6 +73,7 @@ test('a finished box is ticked with the time, and every other byte stays, howeve
       },
       say('HEARTBEAT_OK'),
     )(request);
+  world.model.small = reading({ landlord: { kind: 'once' }, ferns: every(1440) });
   const users = await Promise.all(
     Object.values(SAVED_FORMS).map(async (save, index) => ({ save, user: await world.user(`user${index}`) })),
   );
@@ -94,6 +88,7 @@ test('a finished box is ticked with the time, and every other byte stays, howeve
 
 test('a box that the model ticks by hand gets its time too, and a beat can hand work to the main model', async () => {
   const { alice, model, live } = await newWorld();
+  model.small = reading({ Draft: { kind: 'once' } });
   await alice.write('HEARTBEAT.md', '- [ ] Draft the letter\r\n- [x] Old\n');
   const tools = [
     editOf('HEARTBEAT.md', '[ ]', '[x]'),
@@ -113,6 +108,7 @@ test('a box that the model ticks by hand gets its time too, and a beat can hand 
 /** Each beat sends the next of these. Returns the places of those that were delivered. */
 async function alertsDelivered(alerts) {
   const { alice, model, live } = await newWorld();
+  model.small = reading({ Bills: every(60) });
   await alice.write('HEARTBEAT.md', '- Bills and trains, every hour');
   model.otherwise = (request) =>
     plan(use('message', alerts[beatsOf(model).length - 1]), say('HEARTBEAT_OK'))(request);
@@ -161,7 +157,8 @@ test.each([
   'beats that the provider refuses slow down or stop, and the user is told once',
   async (error, calls, notice) => {
     const { alice, model, live } = await newWorld();
-    await alice.write('HEARTBEAT.md', '- Prices, every 5 minutes');
+    model.small = reading({ Prices: every(30) });
+    await alice.write('HEARTBEAT.md', '- Prices, every 30 minutes');
     model.otherwise = error;
 
     await live(3 * DAY);
@@ -178,6 +175,7 @@ test.each([
 test('a reminder at a clock time comes each time in the same words, in quiet hours too', async () => {
   const { alice, model, live } = await newWorld();
   await alice.patch('/v1/me', { quietHours: { start: '20:00', end: '08:00' } });
+  model.small = reading({ pills: { kind: 'routine', cron: ['0 10,22 * * *'], reminder: true } });
   await alice.write('HEARTBEAT.md', '- Remind me of my pills at 10:00 and 22:00');
   model.otherwise = plan(use('message', { message: 'Pills' }), say(''));
 
@@ -189,6 +187,8 @@ test('a reminder at a clock time comes each time in the same words, in quiet hou
 test('an item that a beat rewrites keeps its timing, and a busy checklist does not starve a signal', async () => {
   const world = await newWorld();
   const { alice, model } = world;
+  model.small = reading({ Backups: every(10_080), Server: every(5) });
+  await alice.patch(`${A}/heartbeat`, { everyMinutes: 5 });
   await alice.write('HEARTBEAT.md', '- Backups, weekly (0 done)\n- Server, every 5 minutes');
   const { path, secret } = await alice.post(`${A}/hooks`, { name: 'mail' });
   model.otherwise = (request) =>
@@ -201,7 +201,7 @@ test('an item that a beat rewrites keeps its timing, and a busy checklist does n
   await world.live(HOUR);
 
   expect(timesOf(model, 'A parcel')).toEqual(['02 10:01']);
-  expect(timesOf(model, ': Backups')).toEqual(['02 09:30']);
+  expect(timesOf(model, ': Backups')).toEqual(['02 09:05']);
 });
 
 test('a burst of signals causes one beat, on untrusted text, and a hook is held to its secret, keys and rate', async () => {

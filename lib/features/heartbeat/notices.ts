@@ -1,0 +1,72 @@
+import { onOneLine } from '../../core/runs/call-in-words.ts';
+import type { Notice } from '../../core/runs/run.ts';
+import { DAY, isWaiting } from '../../platform/clock.ts';
+import { wordsIn } from '../../text/words.ts';
+import { type Checklist, unreadLines } from './checklist.ts';
+import { meaningInWords } from './in-words.ts';
+import { rangesOf } from './line-ranges.ts';
+import { NAME } from './outline.ts';
+import { isOver, type Rate } from './rate.ts';
+import { sectionDueAt } from './readings.ts';
+import type { Heartbeat } from './state.ts';
+
+const QUOTED_CHARS = 80;
+const MAX_RANGES = 20;
+const MAX_REMEMBERED = 1000;
+
+/**
+ * What the owner has not yet been told of how the file was read. Each thing is told once. Unread lines are told of
+ * at most once a day, since a beat may keep adding to them.
+ */
+export function noticesFor(
+  checklist: Checklist,
+  rate: Rate,
+  now: number,
+): { notices: Notice[]; told: Heartbeat['told'] } {
+  const { profile, items, state } = checklist;
+  const words = wordsIn(profile);
+  const notices: Notice[] = [];
+  const told = { ...state.told };
+
+  const unread = overdueLines(checklist, now).slice(0, MAX_REMEMBERED);
+  if (unread.some(({ key }) => !told.unread.includes(key)) && !isWaiting(told.unreadAgainAt, now, DAY)) {
+    const ranges = rangesOf(unread.map(({ number }) => number));
+    const lines = words.list(ranges.length > MAX_RANGES ? [...ranges.slice(0, MAX_RANGES), '…'] : ranges);
+    const first = onOneLine(unread[0]?.text ?? '', QUOTED_CHARS);
+    notices.push(words.notice('heartbeat_unread', { file: NAME, count: unread.length, lines, first }));
+    Object.assign(told, { unread: unread.map(({ key }) => key), unreadAgainAt: now + DAY });
+  }
+
+  if (isOver(rate) && rate.wanted > told.beats)
+    notices.push(words.notice('heartbeat_limited', { file: NAME, wanted: rate.wanted, limit: rate.limit }));
+  // A plan that grows by less than half is not news.
+  if (!isOver(rate) || rate.wanted > told.beats)
+    told.beats = isOver(rate) ? Math.floor(rate.wanted * 1.5) : 0;
+
+  const doubted = items.filter(({ proposal }) => proposal);
+  const [item, ...others] = doubted.filter(({ id }) => !told.proposals.includes(id));
+  if (item?.proposal && !isWaiting(told.proposalsAgainAt, now, DAY)) {
+    const audience = { words, zone: profile.timezone, now };
+    notices.push(
+      words.notice('heartbeat_unsure', {
+        file: NAME,
+        text: onOneLine(item.text, QUOTED_CHARS),
+        when: meaningInWords(item, item.active, audience),
+        proposed: meaningInWords(item.proposal, undefined, audience),
+        others: others.length,
+      }),
+    );
+    Object.assign(told, { proposals: doubted.map(({ id }) => id), proposalsAgainAt: now + DAY });
+  }
+  return { notices, told };
+}
+
+/** The unread lines, once a second try has failed or none is near. One slip of the model is not worth a message. */
+function overdueLines(checklist: Checklist, now: number) {
+  const { outline, readings, state } = checklist;
+  const retried = outline.sections.filter(
+    (section) =>
+      readings.tries[section.digest]?.count === 1 && sectionDueAt(section, readings, state.activeAt, now),
+  );
+  return retried.length > 0 ? [] : unreadLines(checklist);
+}
