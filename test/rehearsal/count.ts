@@ -19,7 +19,10 @@ const sentence = (words) =>
 const handoff = { done: sentence(20), status: '', blocked: '', next: '' };
 const facts = () => [1, 2, 3].map((n) => ({ kind: 'fact', subject: `s${n}`, text: sentence(15) }));
 model.otherwise = () => ({ text: sentence(120) });
-model.small = () => ({ text: JSON.stringify({ facts: facts(), handoff, actions: [], breaches: [] }) });
+const checklist = [1, 2, 3].map((line) => ({ lines: [line], kind: 'standing' }));
+model.small = () => ({
+  text: JSON.stringify({ facts: facts(), handoff, actions: [], breaches: [], checklist }),
+});
 
 async function call(method, path, json, accept = 'application/json') {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json', accept };

@@ -1,5 +1,5 @@
 import { askedIn, byKind, httpError, plan, say, use } from '../support/scripts.ts';
-import { fact, smallModel } from '../support/small-model.ts';
+import { fact, readAs, smallModel } from '../support/small-model.ts';
 import { PRICE } from './forms.ts';
 import { count, marksIn } from './record.ts';
 
@@ -51,7 +51,14 @@ export function scriptModel(model, record, dice, hazards) {
   const facts = (input) =>
     [...input.matchAll(/I keep (\w+ \w+ \w+)/g)].map(([, what]) => fact('fact', what, `Keeps ${what}.`));
   model.small = witnessed(
-    smallModel({ facts, summary: 'They talked.', actions: [], checks: [], breaches: [] }),
+    smallModel({
+      facts,
+      summary: 'They talked.',
+      actions: [],
+      checks: [],
+      breaches: [],
+      checklist: readAs({ river: { kind: 'routine', cron: ['0 6,12,15 * * 6'] } }),
+    }),
   );
 }
 
