@@ -43,4 +43,14 @@ test('with no API key, reminders are set in chat and by command, and a checklist
   expect(await run('schedules', 'show', 'news')).toMatch(
     /\$0\.\d{4} in 30 days +News\n.*reply is sent to you.*small model.*succeeded +\$0\.\d{4}/s,
   );
+
+  await me.write('list.md', 'Milk');
+  const watching = ['schedules', 'add', '--every', '1h', '--name', 'List', '--message', 'Look'];
+  const refused = await wakeful([...watching, '--watch', 'read', '--watch-input', '[]'], env).ended;
+  expect(refused.stderr).toContain('It must be a JSON object');
+  await run(...watching, '--watch-command', 'cat list.md');
+  await me.post('/dev/clock', { advanceMs: 3 * 3_600_000 });
+  expect(await run('schedules', 'show', 'list')).toMatch(
+    /It watches bash \{"command":"cat list.md"\}\.\nLast checked .* with no change: 3\./,
+  );
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ResultsRecord, resultsKey } from '../../../lib/features/schedules/watch-records.ts';
 import { DAY } from '../../../lib/platform/clock.ts';
+import { setPaused } from '../../../lib/platform/pausing.ts';
 import { A } from '../../support/client.ts';
 import { allOf, httpError, lastMessageOf, latch, resultsOf, say, use } from '../../support/scripts.ts';
 import { addedIn, HALF_HOUR, HALF_HOURLY, INBOX, newWatchWorld } from '../../support/watching.ts';
@@ -79,6 +80,39 @@ test('a change that comes when the budget is spent is told once there is money',
   await pass(DAY);
 
   expect(await alice.inbox()).toContain('From Tom');
+});
+
+test("no read is made in the operator's pause, and a change that came meanwhile is told after it", async () => {
+  const { alice, outside, watch, checks, platform } = await newWatchWorld();
+  await watch();
+  await checks();
+  await setPaused(platform, true);
+  outside.mail = 'From Tom';
+  await checks(4);
+  expect(outside.calls).toHaveLength(2);
+
+  await setPaused(platform, false);
+  await checks();
+
+  expect(await alice.inbox()).toEqual(['From Tom']);
+});
+
+test('an export carries a watch, which works where it is imported', async () => {
+  const { alice, user, watch, checks, idle } = await newWatchWorld();
+  await alice.write('list.md', 'Milk\n');
+  await watch({ tool: 'read', input: { path: 'list.md' } });
+  const bob = await user('bob');
+  await bob.write('list.md', 'Tea\n');
+
+  await bob.post(`${A}/import/schedules`, {
+    items: (await alice.get(`${A}/export/schedules`)).items,
+    enable: true,
+  });
+  await idle();
+  await bob.write('list.md', 'Tea\nJam\n');
+  await checks();
+
+  expect(await bob.inbox()).toEqual(['Jam']);
 });
 
 test('a failed read is no change, and is reported once when it lasts', async () => {
