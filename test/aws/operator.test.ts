@@ -1,12 +1,15 @@
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { SQS } from '@aws-sdk/client-sqs';
 import { expect, test } from 'vitest';
+import { changedKey } from '../../lib/core/workspace/change-log.ts';
 import { HOUR, iso, MINUTE } from '../../lib/platform/clock.ts';
+import { remove } from '../../lib/platform/record-type.ts';
 import { createResources } from '../support/aws-resources.ts';
 import { A, clientOf } from '../support/client.ts';
 import { deploy } from '../support/deployment.ts';
 import { wakeful } from '../support/processes.ts';
 import { seeded } from '../support/seeded.ts';
+import { reading } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
 const PASSWORD = 'Correct-horse-9';
@@ -119,6 +122,23 @@ test('during a pause chat and a reminder go on, and a schedule that calls the mo
   await pass(MINUTE);
 
   expect(await alice.inbox()).toEqual(['Tea', 'OK']);
+});
+
+test('a refresh has the HEARTBEAT.md of an agent with nothing pending read, once', async () => {
+  const { alice, stack, model, live, scope } = await newWorld();
+  const { admin } = operatorOf(stack);
+  model.small = reading();
+  await alice.write('HEARTBEAT.md', '- Look at the tide');
+  await scope().records.commit([remove(changedKey('main'))]);
+  await live(5 * MINUTE);
+  expect(model.smallRequests).toEqual([]);
+
+  for (const _ of ['first', 'second']) {
+    expect(await admin('refresh')).toEqual({ agents: 1 });
+    await live(5 * MINUTE);
+  }
+
+  expect(model.smallRequests).toHaveLength(1);
 });
 
 test('a ring that failed five times is listed, and a redrive gets its message answered', async () => {

@@ -92,6 +92,10 @@ function addTenantCommands(admin: Command, open: OpenOperator): void {
   );
   command('resume', 'let it go on').action(async () => (await open()).pause(false));
 
+  command('refresh', 'have every agent look at its files again, as after an upgrade').action(async () =>
+    (await open()).refresh(),
+  );
+
   command('dead-letters', 'list the rings that failed five times')
     .option('--redrive', 'ring each again, and remove it', false)
     .action(async ({ redrive }) => (await open()).deadLetters(redrive));

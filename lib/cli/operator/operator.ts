@@ -1,10 +1,12 @@
 import pMap from 'p-map';
+import { listAgents } from '../../core/accounts/agents.ts';
 import { isSuspended, setSuspended } from '../../core/accounts/suspension.ts';
 import { readAccount } from '../../core/budget/account.ts';
 import type { Feature, LoadApp } from '../../core/feature.ts';
 import { deleteAccount } from '../../core/lifecycle/delete-account.ts';
 import { restoreUser } from '../../core/lifecycle/restore.ts';
 import { withCore } from '../../core/parts.ts';
+import { putChanged } from '../../core/runs/changes.ts';
 import { readSettings } from '../../core/runs/settings.ts';
 import { takeDeadLetters } from '../../platform/aws/operations/dead-letters.ts';
 import { type Deployment, openDeployment } from '../../platform/aws/operations/deployment.ts';
@@ -114,6 +116,22 @@ export class Operator {
         ? 'Background work stops within ten seconds. Chat, fixed-text reminders and deliveries go on.'
         : 'Background work goes on at the next sweep.',
     ]);
+  }
+
+  /** The functions cannot list users, so only the operator can reach an agent that has nothing pending. */
+  async refresh(): Promise<void> {
+    const { platform, variables } = this.deployment;
+    const refresh = async (id: string) => {
+      const user = userScope(platform, id);
+      const agents = (await isSuspended(user)) ? [] : await listAgents(user);
+      for (const agent of agents) await user.records.commit([putChanged(user, agent.id)]);
+      return agents.length;
+    };
+    const counts = await pMap(await usersIn(variables.WAKEFUL_TABLE ?? ''), refresh, {
+      concurrency: CONCURRENCY,
+    });
+    const agents = counts.reduce((sum, count) => sum + count, 0);
+    print(this.#options, { agents }, [`Agents that will look at their files again: ${agents}`]);
   }
 
   async deadLetters(redrive: boolean): Promise<void> {

@@ -6,7 +6,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { wordsIn } from '../../text/words.ts';
 import { type Item, itemsOf } from './items.ts';
 import { isActedOn } from './meaning.ts';
-import { MAX_OPEN_BLOCKS, NAME, type Outline, outlineOf, type Section } from './outline.ts';
+import { NAME, type Outline, outlineOf, type Section } from './outline.ts';
 import { allowedAt, type Rate } from './rate.ts';
 import {
   isBusy,
@@ -59,15 +59,22 @@ export async function checklistOf(
   const items = all.filter(isActedOn);
 
   const [count, max] =
-    items.length > MAX_ITEMS ? [items.length, MAX_ITEMS] : [outline.openBlocks, MAX_OPEN_BLOCKS];
+    items.length > MAX_ITEMS ? [items.length, MAX_ITEMS] : [outline.openBlocks, outline.keptBlocks];
   const tooMany =
     count > max ? wordsIn(profile).say('heartbeat.too_many', { file: NAME, count, max }) : undefined;
   return {
     ...{ outline, profile, state, stored, readings, storedReadings },
-    items: items.slice(0, MAX_ITEMS),
+    items: withinLimit(items),
     notes: all.filter((item) => !isActedOn(item)),
     problem: file?.problem ?? tooMany,
   };
+}
+
+/** What code has read is taken first, so that no reading can push it past the limit. */
+function withinLimit(items: Item[]): Item[] {
+  const isProse = ({ block }: Item) => Number(block.written === undefined);
+  const taken = new Set(items.toSorted((a, b) => isProse(a) - isProse(b)).slice(0, MAX_ITEMS));
+  return items.filter((item) => taken.has(item));
 }
 
 export interface NextReading {

@@ -39,7 +39,7 @@ function hoursInWords({ spans, zone }: ActiveHours, { words, zone: userZone }: A
     spans.map(({ days, from, until }) =>
       words.say('heartbeat.span', {
         days: weekdaysInWords(
-          WEEKDAYS.flatMap((day, index) => (days.includes(day) ? index : [])),
+          WEEKDAYS.flatMap((day, index) => (days.some((one) => one === day) ? index : [])),
           words,
         ),
         from: clock(from),

@@ -1,15 +1,16 @@
 import { onOneLine } from '../../core/runs/call-in-words.ts';
 import type { Notice } from '../../core/runs/run.ts';
-import { DAY, isWaiting } from '../../platform/clock.ts';
+import { DAY, isWaiting, MINUTE } from '../../platform/clock.ts';
 import { wordsIn } from '../../text/words.ts';
 import { type Checklist, unreadLines } from './checklist.ts';
 import { meaningInWords } from './in-words.ts';
 import { rangesOf } from './line-ranges.ts';
 import { NAME } from './outline.ts';
 import { isOver, type Rate } from './rate.ts';
-import { sectionDueAt } from './readings.ts';
 import type { Heartbeat } from './state.ts';
 
+/** Lines that will be read within this are not worth a message, as after one slip of the model. */
+const SOON_MS = 30 * MINUTE;
 const QUOTED_CHARS = 80;
 const MAX_RANGES = 20;
 const MAX_REMEMBERED = 1000;
@@ -21,6 +22,7 @@ const MAX_REMEMBERED = 1000;
 export function noticesFor(
   checklist: Checklist,
   rate: Rate,
+  readingAt: number | undefined,
   now: number,
 ): { notices: Notice[]; told: Heartbeat['told'] } {
   const { profile, items, state } = checklist;
@@ -28,7 +30,8 @@ export function noticesFor(
   const notices: Notice[] = [];
   const told = { ...state.told };
 
-  const unread = overdueLines(checklist, now).slice(0, MAX_REMEMBERED);
+  const isSoon = readingAt !== undefined && readingAt - now <= SOON_MS;
+  const unread = isSoon ? [] : unreadLines(checklist).slice(0, MAX_REMEMBERED);
   if (unread.some(({ key }) => !told.unread.includes(key)) && !isWaiting(told.unreadAgainAt, now, DAY)) {
     const ranges = rangesOf(unread.map(({ number }) => number));
     const lines = words.list(ranges.length > MAX_RANGES ? [...ranges.slice(0, MAX_RANGES), '…'] : ranges);
@@ -59,14 +62,4 @@ export function noticesFor(
     Object.assign(told, { proposals: doubted.map(({ id }) => id), proposalsAgainAt: now + DAY });
   }
   return { notices, told };
-}
-
-/** The unread lines, once a second try has failed or none is near. One slip of the model is not worth a message. */
-function overdueLines(checklist: Checklist, now: number) {
-  const { outline, readings, state } = checklist;
-  const retried = outline.sections.filter(
-    (section) =>
-      readings.tries[section.digest]?.count === 1 && sectionDueAt(section, readings, state.activeAt, now),
-  );
-  return retried.length > 0 ? [] : unreadLines(checklist);
 }

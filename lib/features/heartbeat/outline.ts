@@ -3,7 +3,8 @@ import { derivedId } from '../../platform/ids.ts';
 import { type Written, writtenIn } from './written.ts';
 
 export const NAME = 'HEARTBEAT.md';
-export const MAX_OPEN_BLOCKS = 1000;
+const MAX_OPEN_BLOCKS = 1000;
+const MAX_OPEN_LINES = 5000;
 const MAX_BLOCKS = 5000;
 
 /** The most lines that one call reads. A longer section is read in parts. */
@@ -38,7 +39,9 @@ export interface Outline {
   /** The sections that have something for the small model to read. */
   sections: Section[];
   ticked: Line[];
+  /** How many different blocks are open, and how many of them are within the limits. */
   openBlocks: number;
+  keptBlocks: number;
 }
 
 const digestOf = (...parts: string[]) => derivedId(...parts).slice(0, 8);
@@ -54,40 +57,53 @@ export function blocksOf(text: string): Block[] {
 /** `inDoubt` has the ids of the boxes that were ticked before they were read. They are still to be read. */
 export function outlineOf(text: string, inDoubt: string[]): Outline {
   const blocks = blocksOf(text);
-  const isOpen = ({ box }: Block) => box !== 'ticked';
-  const open = [
-    ...new Map(
-      blocks
-        .toReversed()
-        .filter(isOpen)
-        .map((one) => [one.id, one]),
-    ).values(),
-  ].reverse();
-  const kept = new Set(open.slice(0, MAX_OPEN_BLOCKS));
-  const all = blocks.filter((block) => kept.has(block) || !isOpen(block)).flatMap(linesOf);
+  const open = distinct(blocks.filter(isOpen));
+  const kept = new Set(within(open.slice(0, MAX_OPEN_BLOCKS), MAX_OPEN_LINES));
+  const ticked = new Set(
+    within(
+      blocks.filter((block) => !isOpen(block)),
+      MAX_OPEN_LINES,
+    ),
+  );
+  const all = blocks.filter((block) => kept.has(block) || ticked.has(block)).flatMap(linesOf);
   const isWanted = ({ block }: Line) => isOpen(block) || inDoubt.includes(block.id);
 
-  let room = MAX_READ_LINES;
-  const sections = sectionsOf(all.filter(({ block }) => block.written?.form !== 'field'))
-    .map(({ digest, lines }) => ({ digest, lines, wanted: lines.filter(isWanted).length }))
-    .filter(({ wanted, lines }) => {
-      if (wanted > 0) room -= lines.length;
-      return wanted > 0 && room >= 0;
-    });
+  const sections = sectionsOf(all.filter(({ block }) => block.written?.form !== 'field'));
   return {
     lines: all.filter(({ block }) => isOpen(block)),
-    sections,
+    sections: within(
+      sections.filter(({ lines }) => lines.some(isWanted)),
+      MAX_READ_LINES,
+    ),
     ticked: all.filter(({ block }) => !isOpen(block)),
     openBlocks: open.length,
+    keptBlocks: kept.size,
   };
 }
 
+const isOpen = ({ box }: Block) => box !== 'ticked';
+
+function distinct(blocks: Block[]): Block[] {
+  const seen = new Set<string>();
+  return blocks.filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+/** Takes, in order, each of these that still fits in `room` lines. */
+export function within<T extends { lines: unknown[] }>(all: T[], room: number): T[] {
+  let left = room;
+  return all.filter(({ lines }) => {
+    const fits = lines.length <= left;
+    if (fits) left -= lines.length;
+    return fits;
+  });
+}
+
 function linesOf(block: Block): Line[] {
-  const texts = block.text.split('\n').slice(0, MAX_READ_LINES);
-  const above = digestOf(...block.context);
+  const texts = block.text.split('\n');
+  const [above, first] = [digestOf(...block.context), digestOf(texts[0] ?? '')];
   return texts.map((text, index) => ({
     // The same step under two items is two lines.
-    key: `${digestOf(text, index > 0 ? (texts[0] ?? '') : '')}.${above}`,
+    key: `${digestOf(text, index > 0 ? first : '')}.${above}`,
     number: block.lines[index] ?? block.line,
     text,
     block,

@@ -1,8 +1,9 @@
 import { DAY, MINUTE } from '../../platform/clock.ts';
 import type { Item } from './items.ts';
 import { inLastDay } from './readings.ts';
-import { DAY_MINUTES, onBusiestDay, slotsOf } from './slots.ts';
+import { onBusiestDay, slotsOf } from './slots.ts';
 import { type Heartbeat, stateOf } from './state.ts';
+import { DAY_MINUTES } from './timing.ts';
 
 /** The most model calls that prose may cause in any 24 hours, unless the owner has chosen more. */
 export const DAILY_LIMIT = 48;

@@ -7,7 +7,7 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { Answer, entriesIn, questionOn } from './answer.ts';
 import { type Checklist, nextReading, openChecklist } from './checklist.ts';
 import type { Entry } from './meaning.ts';
-import { LINES_A_READING, type Section } from './outline.ts';
+import { LINES_A_READING, type Section, within } from './outline.ts';
 import instructions from './prompts/reading.md';
 import { rateOf } from './rate.ts';
 import {
@@ -29,7 +29,7 @@ export const readerJob = defineJob(
     const { items, state, profile, storedReadings } = checklist;
     const now = user.clock.now();
     const { sections: due } = nextReading(checklist, rateOf(items, state, now, profile.timezone), now);
-    const sections = forOneCall(due);
+    const sections = within(due, LINES_A_READING);
 
     if (sections.length > 0) {
       // The try is counted first, so that a call that kills its worker is not made for ever.
@@ -43,14 +43,6 @@ export const readerJob = defineJob(
   },
   { onRestart: true },
 );
-
-function forOneCall(sections: Section[]): Section[] {
-  let lines = 0;
-  return sections.filter((section) => {
-    lines += section.lines.length;
-    return lines <= LINES_A_READING;
-  });
-}
 
 /** Counts a try at these sections, and drops what is stored of lines that are no longer in the file. */
 function withTry(

@@ -48,7 +48,7 @@ export async function reviewChecklist(
   }
 
   const { notices, told } = state.enabled
-    ? noticesFor(checklist, rate, now)
+    ? noticesFor(checklist, rate, next.at, now)
     : { notices: [], told: state.told };
   // A confirmation shrinks with its plan, so that it cannot cover a later one.
   const confirmedBeats =

@@ -1,12 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { wallTime } from '../../core/accounts/local-time.ts';
 import { isWithin } from '../../core/gate/ruling-times.ts';
-import { DAY, MINUTE } from '../../platform/clock.ts';
+import { MINUTE } from '../../platform/clock.ts';
 import type { Item } from './items.ts';
 import type { ItemTiming } from './meaning.ts';
-import { type ActiveHours, clockOf, patternOf, WEEKDAYS } from './timing.ts';
+import { type ActiveHours, clockOf, DAY_MINUTES, patternOf, WEEKDAYS } from './timing.ts';
 
-export const DAY_MINUTES = DAY / MINUTE;
 const WEEK_MINUTES = 7 * DAY_MINUTES;
 const DAYS = [0, 1, 2, 3, 4, 5, 6];
 

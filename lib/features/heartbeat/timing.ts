@@ -7,13 +7,13 @@ import { nextOccurrence, readTiming, type Timing } from '../schedules/index.ts';
 import { type ItemTiming, LEAST_EVERY_MS, type Meaning } from './meaning.ts';
 
 /** Sunday is first, as in a cron expression. */
-export const WEEKDAYS = Span.shape.days.element.options.toSorted(
+export const WEEKDAYS: string[] = Span.shape.days.element.options.toSorted(
   (a, b) => Number(b === 'Sunday') - Number(a === 'Sunday'),
 );
 
-const DAY_MINUTES = DAY / MINUTE;
+export const DAY_MINUTES = DAY / MINUTE;
 /** How many stretches of active hours are searched for a clock time that falls in one. */
-const MAX_STRETCHES = 30;
+const MAX_STRETCHES = 8;
 
 /** Parts of the week in a zone. With no spans, all hours are active. */
 export interface ActiveHours {
@@ -76,12 +76,15 @@ export const clockOf = (minute: number) =>
 
 /** The first active moment that is not before `at`. */
 export function nextActive(at: number, { spans, zone }: ActiveHours): number {
-  if (spans.length === 0 || isWithin(spans, localTime(at, zone))) return at;
-  const starts = spans.flatMap(({ days, from }) => {
-    const expr = `${from.split(':').toReversed().join(' ')} * * ${days.map((day) => WEEKDAYS.indexOf(day))}`;
-    return nextOccurrence({ kind: 'cron', expr }, at, zone) ?? [];
-  });
-  return Math.min(...starts);
+  const local = spans.length > 0 && localTime(at, zone);
+  if (!local || isWithin(spans, local)) return at;
+  const minuteOf = (day: string, time: string) =>
+    WEEKDAYS.indexOf(day) * DAY_MINUTES + Number(time.slice(0, 2)) * 60 + Number(time.slice(3));
+  const now = minuteOf(local.weekday, local.time);
+  const starts = spans.flatMap(({ days, from }) => days.map((day) => minuteOf(day, from)));
+  const start = Math.min(...starts.map((minute) => (minute > now ? minute : minute + 7 * DAY_MINUTES)));
+  const expr = `${start % 60} ${Math.floor(start / 60) % 24} * * ${Math.floor(start / DAY_MINUTES) % 7}`;
+  return nextOccurrence({ kind: 'cron', expr }, at, zone) ?? at;
 }
 
 /**

@@ -3,7 +3,7 @@ import { introduction } from '../../../lib/core/runs/introduction.ts';
 import USER_TEMPLATE from '../../../lib/core/workspace/templates/USER.md';
 import { MINUTE } from '../../../lib/platform/clock.ts';
 import { allOf, byKind, kindOf, lastMessageOf, plan, say, systemOf, use } from '../../support/scripts.ts';
-import { smallModel } from '../../support/small-model.ts';
+import { purposeOf, smallModel } from '../../support/small-model.ts';
 import { newWorld } from '../../support/world.ts';
 
 const CHINESE = 'Their language: Simplified Chinese.';
@@ -60,7 +60,8 @@ test('a chat, a sub-agent, a beat, a schedule and the flush are told the name an
   const [chat, task, beat, wake] = ['chat', 'task', 'beat', 'wake'].map((kind) =>
     model.requests.find((request) => kindOf(request) === kind),
   );
-  for (const request of [chat, task, beat, wake, model.smallRequests[0]]) {
+  const flush = model.smallRequests.find((request) => purposeOf(request) === 'flush');
+  for (const request of [chat, task, beat, wake, flush]) {
     expect(systemOf(request)).toContain(CHINESE);
     expect(allOf(request).split('Name: 王芳')).toHaveLength(2);
   }

@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE } from '../../../lib/platform/clock.ts';
 import { A } from '../../support/client.ts';
 import { collect } from '../../support/collect.ts';
 import { httpError, kindOf, lastMessageOf, messagesOf, plan, say, use } from '../../support/scripts.ts';
-import { smallModel } from '../../support/small-model.ts';
+import { reading, smallModel } from '../../support/small-model.ts';
 import { addCards, countingReads } from '../../support/tasks.ts';
 import { newWorld } from '../../support/world.ts';
 
@@ -22,13 +22,15 @@ test('a run is briefed by urgency, whatever the age of a task, and after that on
   const inHours = (hours) => new Date(world.clock.now() + hours * HOUR).toISOString();
   await alice.addTask({ title: 'Yellow tax form', dueAt: inHours(25) });
   await alice.addTask({ title: 'Red parking fine', dueAt: inHours(3), nextStep: 'Find the ticket' });
-  await alice.write('HEARTBEAT.md', '# Checks\n- [x] Old check\n- [ ] Ask the landlord\n');
+  world.model.small = reading({ Shipped: { kind: 'note' } });
+  await alice.write('HEARTBEAT.md', '# Checks\n- [x] Old check\n- [ ] Ask the landlord\n- Shipped it\n');
+  await world.live(2 * MINUTE);
 
   const first = await toldWith(world, 'Hello');
   expect(first).toMatch(
     /Red parking fine.*RED: due soon; next: Find the ticket\n.*Yellow tax form.*YELLOW.*\n.*Ancient chore.*Ask the landlord/s,
   );
-  expect(first).not.toContain('Old check');
+  expect(first).not.toMatch(/Old check|Shipped/);
   expect(await toldWith(world, 'Hello again')).not.toContain('briefing');
 
   await alice.editTask('red-parking-fine', { status: 'succeeded', result: 'Paid' });
