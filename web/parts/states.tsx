@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { useId } from 'preact/hooks';
 import { type Action, type Data, explain } from '../core/data.ts';
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
@@ -50,6 +51,30 @@ export function AddButton({ action }: { action: Action }) {
         </button>
       </div>
       <Outcome of={action} />
+    </>
+  );
+}
+
+/** With a placeholder, the zone may be left empty. */
+export function ZoneField({ value, placeholder }: { value: string; placeholder?: string }) {
+  const id = useId();
+  return (
+    <>
+      <label>
+        Time zone
+        <input
+          name="timezone"
+          list={id}
+          defaultValue={value}
+          placeholder={placeholder}
+          required={!placeholder}
+        />
+      </label>
+      <datalist id={id}>
+        {Intl.supportedValuesOf('timeZone').map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
     </>
   );
 }

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Input, Me } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { submitted, useAction, useData } from '../core/data.ts';
-import { Loaded, Outcome } from '../parts/states.tsx';
+import { Loaded, Outcome, ZoneField } from '../parts/states.tsx';
 
 const LANGUAGES: [tag: string, name: string][] = [
   ['en', 'English'],
@@ -46,10 +46,7 @@ export function Profile() {
           </small>
           <BriefFields me={me} />
           <div class="pair">
-            <label>
-              Time zone
-              <input name="timezone" list="zones" defaultValue={me.timezone} required />
-            </label>
+            <ZoneField value={me.timezone} />
             <label>
               Daily budget, $
               <input
@@ -62,11 +59,6 @@ export function Profile() {
               />
             </label>
           </div>
-          <datalist id="zones">
-            {Intl.supportedValuesOf('timeZone').map((zone) => (
-              <option key={zone} value={zone} />
-            ))}
-          </datalist>
           <div class="row">
             <button type="submit" class="primary">
               Save

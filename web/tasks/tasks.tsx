@@ -2,6 +2,7 @@ import { linkTo, type ScreenProps } from '../core/place.ts';
 import { Tabs } from '../parts/states.tsx';
 import { Board } from './board.tsx';
 import { Card } from './card.tsx';
+import { Heartbeat } from './heartbeat.tsx';
 import { Plans } from './plans.tsx';
 
 export function Tasks({ agent, at: [view, id] }: ScreenProps) {
@@ -10,13 +11,20 @@ export function Tasks({ agent, at: [view, id] }: ScreenProps) {
     <>
       <Tabs
         label="Views"
-        current={Number(view === 'plans')}
+        current={['plans', 'heartbeat'].indexOf(view ?? '') + 1}
         tabs={[
           ['Board', linkTo('tasks')],
           ['Schedules', linkTo('tasks', 'plans')],
+          ['Heartbeat', linkTo('tasks', 'heartbeat')],
         ]}
       />
-      {view === 'plans' ? <Plans agent={agent} /> : <Board agent={agent} />}
+      {view === 'plans' ? (
+        <Plans agent={agent} />
+      ) : view === 'heartbeat' ? (
+        <Heartbeat agent={agent} />
+      ) : (
+        <Board agent={agent} />
+      )}
     </>
   );
 }

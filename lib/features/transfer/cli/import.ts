@@ -12,6 +12,7 @@ import { derivedId } from '../../../platform/ids.ts';
 import type { Manifest } from '../manifest.ts';
 import { decoderFor } from './encoding.ts';
 import { addFindings } from './findings.ts';
+import { heartbeatsOf } from './heartbeat-report.ts';
 import { addOldPaths } from './old-paths.ts';
 import type { AgentPlan, Plan } from './plan.ts';
 import { count, type Report } from './report.ts';
@@ -51,6 +52,7 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
       mended: [],
       aliases: [],
       readiness: [],
+      heartbeats: [],
       notes: [],
     };
 
@@ -74,6 +76,11 @@ export async function importFrom(client: Client, path: string, given: ImportOpti
     await sendFiles(to(ALL_AGENTS, 'skill files'), plan.personalSkills, options);
     for (const agent of agents)
       await importAgent(client, agent, { known: known.includes(agent.id), to, report }, options);
+    if (!options.dryRun)
+      report.heartbeats = await heartbeatsOf(
+        client,
+        agents.map(({ id }) => id),
+      );
     advise(report, plan, options);
     return report;
   } finally {
@@ -215,7 +222,10 @@ async function adoptSettings(
 
 function advise({ agents, notes, dryRun }: Report, plan: Plan, { enableSchedules }: ImportOptions): void {
   const kinds = Object.values(agents).flatMap((one) => Object.entries(one));
-  if (dryRun) notes.push('What skills and schedules still lack is checked once they are imported.');
+  if (dryRun)
+    notes.push(
+      'What skills and schedules still lack is checked once they are imported, and HEARTBEAT.md is read then.',
+    );
   if (!enableSchedules && kinds.some(([kind, counts]) => kind === 'schedules' && counts.created))
     notes.push(
       'Schedules are paused, so that nothing fires twice. Once the old agent is stopped, import again with --enable-schedules.',

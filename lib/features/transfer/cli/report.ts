@@ -1,6 +1,7 @@
 import type { Skipped } from '../../../cli/file-tree.ts';
 import type { Outcome } from '../../../core/lifecycle/import-outcome.ts';
 import { HOME } from '../../../core/workspace/aliases.ts';
+import { describeHeartbeat, type HeartbeatReport } from './heartbeat-report.ts';
 import type { Plan } from './plan.ts';
 
 const MAX_SHOWN = 10;
@@ -24,6 +25,8 @@ export interface Report {
   aliases: { agent: string; path: string }[];
   /** Each skill and schedule, with what it still lacks. A dry run has none. */
   readiness: { agent: string; kind: 'skill' | 'schedule'; name: string; lacks: string[] }[];
+  /** How each agent's HEARTBEAT.md was read, if it has anything in it. A dry run has none. */
+  heartbeats: HeartbeatReport[];
   notes: string[];
 }
 
@@ -67,6 +70,7 @@ export function describeReport(report: Report): string[] {
       aliases.map(({ agent, path }) => ({ path: path.replace(HOME, '~'), reason: `Agent ${agent}` })),
     ),
     ...describeReadiness(readiness),
+    ...report.heartbeats.flatMap(describeHeartbeat),
     ...(notes.length > 0 ? ['', ...notes] : []),
   ];
 }
