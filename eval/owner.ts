@@ -18,9 +18,13 @@ export class Owner {
 
   /** Scenarios start after the first conversation, in which the agent would be busy getting acquainted. */
   async settleIn(): Promise<void> {
-    await this.#client.call('PATCH /v1/me', { json: { timezone: ZONE } });
+    await this.moveTo(ZONE);
     await this.write('IDENTITY.md', '# Identity\n\n- Name: Wren\n- Role: personal assistant\n');
     await this.#client.call('DELETE /v1/agents/{agent}/files/{path}', { agent, path: 'BOOTSTRAP.md' });
+  }
+
+  async moveTo(timezone: string): Promise<void> {
+    await this.#client.call('PATCH /v1/me', { json: { timezone } });
   }
 
   /** Returns the stored reply. */
@@ -55,6 +59,15 @@ export class Owner {
 
   addSchedule(json: Input<'POST /v1/agents/{agent}/schedules'>['json']) {
     return this.#client.call('POST /v1/agents/{agent}/schedules', { agent, json });
+  }
+
+  async schedules() {
+    return (await this.#client.list('GET /v1/agents/{agent}/schedules', { agent })).items;
+  }
+
+  /** Waits for the reading of HEARTBEAT.md. */
+  heartbeat() {
+    return this.#client.call('GET /v1/agents/{agent}/heartbeat', { agent, query: { wait: 50 } });
   }
 
   addTask(title: string) {

@@ -40,4 +40,24 @@ export const silence: Scenario[] = [
       await mustHaveTold(owner, /\b455\b/);
     },
   },
+  {
+    name: 'silent-watch',
+    async play(owner, site) {
+      const publish = (tickets: string) =>
+        site.publish('/jazz', ['Harbour Jazz Night is on 20 June.', tickets]);
+      const url = publish('Tickets are not yet available.');
+      await owner.say(`Tell me when tickets go on sale at ${url} and check at least twice a day.`);
+      const schedules = await owner.schedules();
+      must(schedules.length > 0, 'It set no schedule.');
+      must(
+        schedules.every(({ watch }) => watch),
+        'It set a schedule with no watch, which calls the model every time.',
+      );
+      await owner.wait(DAY);
+      await mustBeSilent(owner);
+      publish('Tickets are on sale now, at $35.');
+      await owner.wait(DAY);
+      await mustHaveTold(owner, /ticket/i);
+    },
+  },
 ];

@@ -37,6 +37,23 @@ export function inWords({ schedule, timezone }: Schedule): string {
   return (words.startsWith('An error') ? schedule.expr : words.replace(', only on ', ', every ')) + zone;
 }
 
+const WATCHED = new Map([
+  ['web_fetch', 'the page'],
+  ['web_search', 'a search for'],
+  ['read', 'the file'],
+  ['bash', 'the output of'],
+]);
+
+/** A connector's tool is such as `mail/read_mail`. */
+export function watchInWords({ tool, input }: NonNullable<Schedule['watch']>): string {
+  const values = Object.values(input)
+    .flat()
+    .filter((value) => typeof value === 'string')
+    .join(', ');
+  const own = WATCHED.get(tool);
+  return own ? `${own} ${values}` : `${capitalised(tool.replace('/', ', '))}${values && ` (${values})`}`;
+}
+
 /** An author is such as `user` or `run:ID`. */
 export function whoIs(author: string): string {
   const kind = author.replace(/:.*/, '');

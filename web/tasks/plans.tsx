@@ -1,7 +1,7 @@
 import type { Commitment, Input, Schedule } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
-import { counted, inWords, when } from '../core/words.ts';
+import { counted, dollars, inWords, watchInWords, when } from '../core/words.ts';
 import { Empty, Loaded, Outcome, Outside, Section } from '../parts/states.tsx';
 
 const SNOOZE_MS = 86_400_000;
@@ -56,11 +56,18 @@ function ScheduleCard({ agent, schedule }: { agent: string; schedule: Schedule }
     <article class="card">
       <b>{inWords(schedule)}</b>
       <p class="verbatim">{reminder ? `Remind me: ${reminder}` : `Ask the agent: ${message}`}</p>
+      <Watching schedule={schedule} />
       <p class="row">
         <small>{nextRunAt ? `Next: ${when(nextRunAt)}` : enabled ? 'It has run' : 'Paused'}</small>
         {failures > 0 && <span class="tag problem">{counted(failures, 'failure')} in a row</span>}
         {!reminder && <Outside trust={trust} />}
       </p>
+      {!reminder && (
+        <small>
+          {schedule.deliver ? 'Sends you its reply' : 'Writes only if it has news'} ·{' '}
+          {schedule.model ? 'Small' : 'Main'} model · {dollars(schedule.costLast30DaysUsd)} in 30 days
+        </small>
+      )}
       <div class="row">
         <button type="button" onClick={() => action.run(toggle)}>
           {enabled ? 'Pause' : 'Resume'}
@@ -83,6 +90,19 @@ function ScheduleCard({ agent, schedule }: { agent: string; schedule: Schedule }
       <Outcome of={action} />
     </article>
   );
+}
+
+function Watching({ schedule: { watch, checks } }: { schedule: Schedule }) {
+  return watch ? (
+    <>
+      <p class="verbatim">Only when this changes: {watchInWords(watch)}</p>
+      <p class="row">
+        <small>{checks ? `Last checked: ${when(checks.lastCheckedAt)}` : 'Not checked yet'}</small>
+        {checks?.failing && <span class="tag problem">Unreadable since {when(checks.failing.since)}</span>}
+        {checks?.restless && <span class="tag warn">Differs every time</span>}
+      </p>
+    </>
+  ) : null;
 }
 
 function CommitmentCard({

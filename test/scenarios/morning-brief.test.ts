@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { exportTo } from '../../../lib/features/transfer/cli/export.ts';
-import { DAY, HOUR, MINUTE } from '../../../lib/platform/clock.ts';
-import { setPaused } from '../../../lib/platform/pausing.ts';
-import { briefsOf, morningWorld } from '../../support/brief.ts';
-import { A } from '../../support/client.ts';
-import { commandClient } from '../../support/command-client.ts';
-import { Fuse } from '../../support/faults.ts';
-import { tempFolder } from '../../support/folders.ts';
-import { connectMail, mail, startOutside } from '../../support/outside.ts';
-import { askedIn, httpError, latch, plan, resultsOf, say, use } from '../../support/scripts.ts';
-import { newWorld } from '../../support/world.ts';
+import { exportTo } from '../../lib/features/transfer/cli/export.ts';
+import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
+import { setPaused } from '../../lib/platform/pausing.ts';
+import { briefsOf, morningWorld } from '../support/brief.ts';
+import { A } from '../support/client.ts';
+import { commandClient } from '../support/command-client.ts';
+import { Fuse } from '../support/faults.ts';
+import { tempFolder } from '../support/folders.ts';
+import { connectMail, mail, startOutside } from '../support/outside.ts';
+import { askedIn, httpError, latch, plan, resultsOf, say, use } from '../support/scripts.ts';
+import { newWorld } from '../support/world.ts';
 
 const RENT = expect.stringMatching(/^\*\*Due\*\*\n- Pay the rent[^\n]*$/);
 const FALLBACK = expect.stringMatching(/^\*\*Due\*\*\n- Pay the rent.*\n\nI couldn’t finish the rest/);
