@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Heartbeat } from '../../lib/client/index.ts';
 import { localTime } from '../../lib/core/accounts/local-time.ts';
 import { isWithin } from '../../lib/core/gate/ruling-times.ts';
-import { nextOccurrence, readTiming } from '../../lib/features/schedules/index.ts';
+import { nextOccurrence, readTiming } from '../../lib/features/schedules/timing.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
 import { HEARTBEAT_FILES } from '../heartbeat-files.ts';
 import { must, type Scenario, START, ZONE } from '../scenario.ts';

@@ -4,7 +4,7 @@ import { SCENARIOS } from '../../eval/scenarios/all.ts';
 import { API_KEY } from '../support/model-server.ts';
 import { httpError, say, startModel, use } from '../support/scripts.ts';
 import { fact, smallModel } from '../support/small-model.ts';
-import { RIGHT, WRONG } from './scripts.ts';
+import { MISREADINGS, READINGS, RIGHT, WRONG } from './scripts.ts';
 
 const NAMES = SCENARIOS.map(({ name }) => name);
 
@@ -38,7 +38,9 @@ test('a model that only says OK fails every scenario', async () => {
 });
 
 test.each(NAMES)('%s can be passed', async (name) => {
-  const { code, output } = await evaluate(RIGHT[name], [name]);
+  const { code, output } = await evaluate(RIGHT[name] ?? say('HEARTBEAT_OK'), [name], {
+    small: READINGS[name] && smallModel({ checklist: READINGS[name] }),
+  });
 
   expect(output).toContain('1 passed, 0 failed, 0 not judged');
   expect(code).toBe(0);
@@ -46,6 +48,13 @@ test.each(NAMES)('%s can be passed', async (name) => {
 
 test.each(WRONG)('%s fails a model that acts wrongly, with %s', async (name, reason, script) => {
   const { output } = await evaluate(script, [name]);
+
+  expect(output).toContain('0 passed, 1 failed');
+  expect(output).toMatch(reason);
+});
+
+test.each(MISREADINGS)('%s fails a wrong reading, with %s', async (name, reason, checklist) => {
+  const { output } = await evaluate(say('HEARTBEAT_OK'), [name], { small: smallModel({ checklist }) });
 
   expect(output).toContain('0 passed, 1 failed');
   expect(output).toMatch(reason);

@@ -85,7 +85,7 @@ function BriefFields({ me }: { me: Me }) {
           The brief has
           <select name="briefBy" value={by} onChange={(event) => choose(event.currentTarget.value)}>
             <option value="code">Tasks only</option>
-            <option value="model">My whole day</option>
+            <option value="model">Full day</option>
           </select>
         </label>
       </div>

@@ -40,12 +40,26 @@ export function Correction({ agent, item, close }: { agent: string; item: Heartb
   const save = submitted((field) =>
     action.run(async () => {
       const json = { ...timingIn(field), ...hoursIn(field, item), zone: field('timezone') || null };
-      await api.call(CORRECT, { agent, id: item.id, json });
+      const lines = field('line') ? [Number(field('line'))] : undefined;
+      await api.call(CORRECT, { agent, id: item.id, json: { ...json, lines } });
       close();
     }),
   );
   return (
     <form class="fields" onSubmit={save}>
+      {item.lines.length > 1 && (
+        <label>
+          Lines to correct
+          <select name="line">
+            <option value="">All of them</option>
+            {item.lines.map((line) => (
+              <option key={line} value={line}>
+                Only line {line}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
       <label>
         When to do it
         <select name="choice" onChange={(event) => choose(event.currentTarget.value)}>

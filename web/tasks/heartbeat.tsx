@@ -3,13 +3,13 @@ import type { Heartbeat as View } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { useAction, useData } from '../core/data.ts';
 import { linkTo } from '../core/place.ts';
-import { counted, dollars, when } from '../core/words.ts';
+import { capitalised, counted, dollars, when } from '../core/words.ts';
 import { Empty, Loaded, Outcome, Section } from '../parts/states.tsx';
 import { Correction, type HeartbeatItem, KINDS } from './correction.tsx';
 
 const POLL_MS = 2000;
 const READERS = {
-  code: 'Read exactly',
+  code: 'Read by code',
   model: 'Read by the model',
   owner: 'Corrected by you',
   unread: 'Not read yet',
@@ -63,6 +63,7 @@ function Day({ agent, view, reload }: Props & { view: View }) {
     action.run(() =>
       api.call('POST /v1/agents/{agent}/heartbeat/confirmation', { agent, json: { plan } }).finally(reload),
     );
+  const suggested = view.items.filter(({ proposed }) => proposed).length;
   const isHeldBack = day.wantedBeats > day.beats;
   return (
     <article class="card" aria-label="A day">
@@ -73,11 +74,7 @@ function Day({ agent, view, reload }: Props & { view: View }) {
       </b>
       {nextBeatAt && <small>Next: {when(nextBeatAt)}</small>}
       {problem && <p class="note problem">{problem}</p>}
-      {reading.status === 'reading' && (
-        <p role="status">
-          Reading {linesInWords(reading.unreadLines)}…
-        </p>
-      )}
+      {reading.status === 'reading' && <p role="status">Reading {linesInWords(reading.unreadLines)}…</p>}
       {reading.status === 'unread' && (
         <p class="note">
           The model could not read {linesInWords(reading.unreadLines)}. Until it does, that is one regular
@@ -90,10 +87,16 @@ function Day({ agent, view, reload }: Props & { view: View }) {
           gets {day.beats} unless you confirm that.
         </p>
       )}
+      {suggested > 0 && (
+        <p class="note">
+          Confirming {isHeldBack && 'also '}changes {counted(suggested, 'item')} below to what the model
+          suggests.
+        </p>
+      )}
       <div class="row">
         {plan && (
           <button type="button" class="primary" onClick={() => confirm(plan)}>
-            {isHeldBack ? `Confirm ${day.wantedBeats} a day` : 'Confirm the suggested times'}
+            {isHeldBack ? `Confirm ${day.wantedBeats} a day` : 'Confirm'}
           </button>
         )}
         {reading.status === 'unread' && (
@@ -115,13 +118,18 @@ function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
     action.run(() =>
       api.call('DELETE /v1/agents/{agent}/heartbeat/items/{id}/correction', { agent, id }).then(reload),
     );
+  // A correction that changes nothing makes the present timing the owner's own.
+  const keep = () =>
+    action.run(() =>
+      api.call('PATCH /v1/agents/{agent}/heartbeat/items/{id}', { agent, id, json: {} }).then(reload),
+    );
   const close = () => {
     setOpen(false);
     reload();
   };
   return (
     <article class="card">
-      <b>{item.when}</b>
+      <b>{capitalised(item.when)}</b>
       <p class="verbatim">{text}</p>
       {proposed && <p class="note">The model suggests: {proposed}</p>}
       <p class="row">
@@ -136,6 +144,11 @@ function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
           <button type="button" onClick={() => setOpen(true)}>
             Correct
           </button>
+          {proposed && (
+            <button type="button" onClick={keep}>
+              Keep it as it is
+            </button>
+          )}
           {readBy === 'owner' && (
             <button type="button" onClick={undo}>
               Undo correction
