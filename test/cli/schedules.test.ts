@@ -25,6 +25,9 @@ test('with no API key, reminders are set in chat and by command, and a checklist
     expect.stringMatching(/Next beat +2026-03-02 18:00/),
     'There are no commitments.\n',
   ]);
+  expect(await run('heartbeat', 'correct', '1', '--cron', '0 19 * * 1-5', '--tz', 'Europe/Berlin')).toMatch(
+    /line 1: weekdays at 19:00 \(Central European Time\); corrected\nA day +I’ll check about once a day/,
+  );
 
   const news = [
     '--every',
