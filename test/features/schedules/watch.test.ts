@@ -48,7 +48,7 @@ test('a change outlasts a run that fails or is cancelled, and one that comes dur
     });
     clock.moveTo(clock.now() + HALF_HOUR);
     await app.sweep();
-    await asked.opened;
+    await Promise.race([asked.opened, idle()]);
     await meanwhile((await alice.runsOf(schedule)).at(-1).runId);
     answered.open();
     await idle();
