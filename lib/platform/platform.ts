@@ -5,6 +5,7 @@ import type { Embedder } from './embedder.ts';
 import type { IndexFolder } from './index-folder.ts';
 import type { Log } from './log.ts';
 import type { Outbound } from './outbound.ts';
+import type { Reranker } from './reranker.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import type { Table } from './table.ts';
 
@@ -156,6 +157,8 @@ export interface Platform {
   indexFolder(root: string): IndexFolder;
   /** Undefined when embeddings are off. */
   embedder: Embedder | undefined;
+  /** Undefined when reranking is off. */
+  reranker: Reranker | undefined;
   queue: Queue;
   timers: Timers;
   /** Undefined when no mobile push service is set up. */

@@ -77,6 +77,7 @@ export const ports = {
     wipe: (agent: string) => user[PLATFORM].sandbox.wipe({ user: user.id, agent }),
   }),
   embedder: (user: UserScope) => user[PLATFORM].embedder,
+  reranker: (user: UserScope) => user[PLATFORM].reranker,
   indexFolder: (user: UserScope, root: string) => user[PLATFORM].indexFolder(userFolder(user.id) + root),
   timers: (user: UserScope) => ({
     /** Returns the `dueAt` to store with the record. */

@@ -67,6 +67,7 @@ export function openAwsPlatform(
   return {
     indexFolder: (root) => copies.folder(root),
     embedder: chooseEmbedder(environment, secrets, 'bedrock', bedrockEmbedder),
+    reranker: undefined,
     editable: false,
     table,
     fairly: (consumer) => withinShare(consumer, table, variables.WAKEFUL_BACKGROUND_WORKERS, log),

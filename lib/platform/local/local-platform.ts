@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { chooseEmbedder } from '../choose-embedder.ts';
+import { chooseReranker } from '../choose-reranker.ts';
 import type { Clock } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
@@ -16,6 +17,7 @@ import { keyFile } from './key-file.ts';
 import { localIdentity } from './local-identity.ts';
 import { localSandbox } from './local-sandbox.ts';
 import { onnxEmbedder } from './onnx-embedder.ts';
+import { onnxReranker } from './onnx-reranker.ts';
 import { ProcessQueue } from './process-queue.ts';
 import { SqliteTable } from './sqlite-table.ts';
 import { VersionLog } from './version-log.ts';
@@ -24,7 +26,7 @@ export interface LocalOptions {
   home: string;
   clock: Clock;
   log: Log;
-  /** The environment, which holds the secrets and the choice of embedder. */
+  /** The environment, which holds the secrets and the choice of embedder and reranker. */
   environment: Environment;
   /** Shows a line, such as a download's progress, to the person at the terminal. */
   report?(line: string): void;
@@ -53,6 +55,9 @@ export function openLocalPlatform({
   };
   const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
     onnxEmbedder(model, environment, report),
+  );
+  const reranker = chooseReranker(environment, secrets, 'local', (model) =>
+    onnxReranker(model, environment, report),
   );
   const outbound = guardedOutbound(environment);
   const sandbox = localSandbox(environment, home);
@@ -84,6 +89,7 @@ export function openLocalPlatform({
     secrets,
     indexFolder: (root) => diskIndexFolder(join(home, root)),
     embedder,
+    reranker,
     editable: true,
     clock,
     log,
@@ -93,6 +99,7 @@ export function openLocalPlatform({
       await queue.close();
       sandbox.close();
       await embedder?.close?.();
+      await reranker?.close?.();
       db.close();
       unlock();
     },

@@ -15,6 +15,9 @@ export interface ModelFiles {
 const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx'];
 const MAX_DOWNLOAD_MS = 30 * MINUTE;
 
+/** The hub answered, and has no such file. */
+export class MissingFile extends Error {}
+
 interface Download {
   signal: AbortSignal;
   onProgress(share: number): void;
@@ -41,7 +44,7 @@ export async function modelFiles(
     for (const name of isAbsolute(model) ? [] : names) {
       if (await fetchFile(`${source}/${name}`, join(folder, name), options)) return join(folder, name);
     }
-    throw new Error(`it has no ${names.join(' or ')}`);
+    throw new (isAbsolute(model) ? Error : MissingFile)(`it has no ${names.join(' or ')}`);
   };
 
   const quietly = { ...download, onProgress: () => undefined };
