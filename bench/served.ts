@@ -14,7 +14,7 @@ const Answered = z.object({ status: z.literal('succeeded'), reply: z.literal('OK
 export type Served = Awaited<ReturnType<typeof serve>>;
 
 /** The built server in a process of its own, on an empty data folder, with the default settings. */
-export async function serve(model: { url: string }, more: Record<string, string> = {}) {
+export async function serve(model: { url: string }, more: Record<string, string> = {}, checkout = '.') {
   const home = mkdtempSync(join(tmpdir(), 'wakeful-bench-'));
   const own = { WAKEFUL_HOME: home, PORT: '0', WAKEFUL_RATE_LIMIT: 'off', ANTHROPIC_BASE_URL: model.url };
   const env = { ...process.env, ...own, ANTHROPIC_API_KEY: API_KEY, ...more };
@@ -22,6 +22,7 @@ export async function serve(model: { url: string }, more: Record<string, string>
   const startedAt = performance.now();
   const child = spawn(process.execPath, ['bin/wakeful.js', 'serve'], {
     env,
+    cwd: checkout,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   const url = /http:\S+/.exec(String(await once(child.stdout, 'data')))?.[0] ?? '';
