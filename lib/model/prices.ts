@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { promptTokens, type Tokens } from './usage.ts';
 
-/** A five-minute cache entry costs this many times the input price to write. */
-const CACHE_WRITE_FACTOR = 1.25;
+/** A cache entry costs this many times the input price to write, by its lifetime. */
+const WRITE_FACTORS = { '5m': 1.25, '1h': 2 };
 
 const dollars = z.number().nonnegative();
 const Rates = z.strictObject({
@@ -10,6 +10,7 @@ const Rates = z.strictObject({
   output: dollars,
   cacheRead: dollars,
   cacheWrite: dollars.optional(),
+  cacheWriteHour: dollars.optional(),
 });
 
 /**
@@ -38,10 +39,14 @@ const UNKNOWN_PRICE: Price = { input: 10, output: 50, cacheRead: 1 };
 
 export function costOf(tokens: Tokens, price = UNKNOWN_PRICE): number {
   const rates = price.long && promptTokens(tokens) > price.long.overTokens ? price.long : price;
+  const { hourWriteTokens = 0 } = tokens;
+  const shortWrite = rates.cacheWrite ?? rates.input * WRITE_FACTORS['5m'];
+  const hourWrite = rates.cacheWriteHour ?? (shortWrite * WRITE_FACTORS['1h']) / WRITE_FACTORS['5m'];
   const total =
     tokens.inputTokens * rates.input +
     tokens.outputTokens * rates.output +
     tokens.cacheReadTokens * rates.cacheRead +
-    tokens.cacheWriteTokens * (rates.cacheWrite ?? rates.input * CACHE_WRITE_FACTOR);
+    (tokens.cacheWriteTokens - hourWriteTokens) * shortWrite +
+    hourWriteTokens * hourWrite;
   return total / 1_000_000;
 }

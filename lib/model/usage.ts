@@ -10,7 +10,11 @@ export const Usage = z.object({
   costUsd: z.number(),
 });
 export type Usage = z.infer<typeof Usage>;
-export type Tokens = Omit<Usage, 'modelCalls' | 'costUsd'>;
+
+export interface Tokens extends Omit<Usage, 'modelCalls' | 'costUsd'> {
+  /** The part of `cacheWriteTokens` that was written for an hour. */
+  hourWriteTokens?: number;
+}
 
 export const NO_TOKENS: Tokens = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
 export const NO_USAGE: Usage = { ...NO_TOKENS, modelCalls: 0, costUsd: 0 };

@@ -60,6 +60,11 @@ test.each([
   ['a prefill', 'prefill', ({ messages }) => ({ messages: messages.slice(0, 2) })],
   ['a fifth breakpoint', 'maximum of 4', () => ({ system: Array(5).fill(breakpoint) })],
   [
+    'an hour after five minutes',
+    'must not come after',
+    () => ({ system: [breakpoint, text('More', { cache_control: { type: 'ephemeral', ttl: '1h' } })] }),
+  ],
+  [
     'a lone surrogate',
     'surrogate',
     () => ({ tools: [{ name: 'a', description: '\ud83d', input_schema: {} }] }),

@@ -92,7 +92,7 @@ export const Request = z.strictObject({
 });
 export type Request = z.infer<typeof Request>;
 
-type Part = { role?: string; type?: string; cache_control?: unknown };
+export type Part = { role?: string; type?: string; cache_control?: z.infer<typeof cache_control> };
 
 /** A request as the cache sees it: tools, system, then each block of the messages. */
 export function partsOf({ tools, system, messages }: Request): Part[] {
@@ -140,8 +140,12 @@ export function sign(
 export function objection(request: Request, paused: Set<string>): string | undefined {
   const { messages } = request;
   const last = messages.at(-1);
-  if (partsOf(request).filter((part) => part.cache_control).length > 4) {
-    return 'A maximum of 4 blocks with cache_control may be provided.';
+  const lifetimes = partsOf(request).flatMap((part) =>
+    part.cache_control ? (part.cache_control.ttl ?? '5m') : [],
+  );
+  if (lifetimes.length > 4) return 'A maximum of 4 blocks with cache_control may be provided.';
+  if (lifetimes.includes('5m') && lifetimes.indexOf('5m') < lifetimes.lastIndexOf('1h')) {
+    return "A ttl='1h' cache_control block must not come after a ttl='5m' cache_control block.";
   }
   if (messages.some(({ role, content }) => role === 'assistant' && content.at(-1)?.type === 'thinking')) {
     return 'The final block in an assistant message cannot be thinking.';
@@ -169,6 +173,24 @@ export function mediaIn(parts: unknown[]): { media_type: keyof typeof SIGNATURES
 
 export const pagesIn = (parts: unknown[]) =>
   mediaIn(parts).reduce((sum, { data }) => sum + (atob(data).match(/\/Type \/Page\b/g)?.length ?? 1), 0);
+
+const CHARS_PER_TOKEN = 2.5;
+const TOKENS_A_PAGE = 2500;
+
+/** The tokens in every prefix: `counts[n]` covers the first `n` parts. */
+export function tokenCounts(parts: unknown[]): number[] {
+  const counted = (key: string, value: unknown) =>
+    key === 'cache_control' || key === 'source' ? undefined : value;
+  let [chars, pages] = [0, 0];
+  const counts = parts.map((part) => {
+    chars += JSON.stringify(part, counted)?.length ?? 0;
+    pages += pagesIn([part]);
+    return Math.ceil(chars / CHARS_PER_TOKEN) + pages * TOKENS_A_PAGE;
+  });
+  return [0, ...counts];
+}
+
+export const tokensIn = (parts: unknown[]) => tokenCounts(parts).at(-1) ?? 0;
 
 function badMedia({ messages }: Request): string | undefined {
   const media = mediaIn(messages);

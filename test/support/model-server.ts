@@ -2,12 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
-import { objection, pagesIn, partsOf, prefixHashes, Request, sign } from './model-rules.ts';
+import { objection, partsOf, Request, sign, tokensIn } from './model-rules.ts';
+import { PromptCache, type PromptUsage } from './prompt-cache.ts';
 
 export const API_KEY = 'test-key';
-
-const CHARS_PER_TOKEN = 2.5;
-const LOOKBACK_BLOCKS = 20;
 
 /** Before a tool call, current models return more than a sentence or two as an empty thinking block. */
 const isShortNote = (text: string) =>
@@ -27,6 +25,8 @@ export interface Answer {
   error?: { status: number; type: string; message?: string; code?: string; retryAfter?: string };
 }
 
+export type Bill = PromptUsage & { model: string; output_tokens: number };
+
 export type Script = Answer | ((request: Request) => Answer | Promise<Answer>);
 
 /** Speaks the Messages API to the real SDK. It answers from a script, and refuses what the real API refuses. */
@@ -40,9 +40,13 @@ export class ModelServer {
   /** Used once the script has run out. */
   otherwise: Script = { text: 'OK' };
   contextTokens = 1_000_000;
+  /** The cache's clock. */
+  now: () => number = Date.now;
+  /** What each call that was answered is billed for. */
+  readonly bills: Bill[] = [];
   url = '';
   readonly #script: Script[] = [];
-  readonly #cached = new Set<string>();
+  readonly #cache = new PromptCache();
   readonly #paused = new Set<string>();
   readonly #http = createServer((incoming, response) => void this.#serve(incoming, response));
 
@@ -75,8 +79,13 @@ export class ModelServer {
     const isSmall = request.output_config?.format !== undefined;
     (isSmall ? this.smallRequests : this.requests).push(request);
     const script = isSmall ? this.small : (this.#script.shift() ?? this.otherwise);
+    const startedAt = this.now();
     const answer = typeof script === 'function' ? await script(request) : script;
-    return answer.error ? refuse(response, answer.error) : this.#stream(response, request, answer);
+    if (answer.error) return refuse(response, answer.error);
+    const prompt = this.#cache.use(request, startedAt);
+    const output_tokens = tokensIn([answer.text, answer.tools ?? []]);
+    this.bills.push({ ...prompt, model: request.model, output_tokens });
+    return this.#stream(response, request, answer, prompt);
   }
 
   #check({ url, headers }: IncomingMessage, body: string): Request | string {
@@ -97,7 +106,12 @@ export class ModelServer {
     return objection(parsed.data, this.#paused) ?? parsed.data;
   }
 
-  async #stream(response: ServerResponse, request: Request, answer: Answer): Promise<void> {
+  async #stream(
+    response: ServerResponse,
+    request: Request,
+    answer: Answer,
+    prompt: PromptUsage,
+  ): Promise<void> {
     const { text, tools = [], stop = tools.length > 0 ? 'tool_use' : 'end_turn' } = answer;
     const send = (type: string, data: object = {}) =>
       response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
@@ -112,7 +126,7 @@ export class ModelServer {
     if (stop === 'pause_turn') this.#paused.add(signature);
 
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    const usage = { ...this.#promptUsage(request), output_tokens: 1 };
+    const usage = { ...prompt, output_tokens: 1 };
     send('message_start', {
       message: {
         id: `msg_${id}`,
@@ -156,26 +170,6 @@ export class ModelServer {
     send('message_stop');
     response.end();
   }
-
-  /** A breakpoint finds an earlier entry up to 20 blocks before it, and leaves one of its own. */
-  #promptUsage(request: Request) {
-    const parts = partsOf(request);
-    const hashes = prefixHashes(parts).map((hash) => request.model + hash);
-    const ends = parts.flatMap((part, index) => (part.cache_control ? [index + 1] : []));
-    const reachable = (length: number) =>
-      ends.some((end) => length <= end && end - length <= LOOKBACK_BLOCKS);
-    const read = Math.max(
-      0,
-      hashes.findLastIndex((hash, length) => this.#cached.has(hash) && reachable(length)),
-    );
-    const written = ends.at(-1) ?? 0;
-    for (const end of ends) this.#cached.add(hashes[end] ?? '');
-    return {
-      cache_read_input_tokens: tokensIn(parts.slice(0, read)),
-      cache_creation_input_tokens: tokensIn(parts.slice(read, written)),
-      input_tokens: tokensIn(parts.slice(written)),
-    };
-  }
 }
 
 function refuse(
@@ -192,13 +186,6 @@ function refuse(
       error: { type, message, ...(code && { details: { error_code: code } }) },
     }),
   );
-}
-
-function tokensIn(parts: unknown[]): number {
-  const json = parts.map((part) =>
-    JSON.stringify(part, (key, value) => (key === 'cache_control' || key === 'source' ? undefined : value)),
-  );
-  return Math.ceil(json.join('').length / CHARS_PER_TOKEN) + pagesIn(parts) * 2500;
 }
 
 function halves(text: string): string[] {

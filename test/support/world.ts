@@ -33,6 +33,7 @@ export async function newWorld(options = {}) {
   const model = rehearsed ? rehearsed.model : await startModel();
   const storage = rehearsed ? { home: '', ...rehearsed } : await newStorage(env);
   const { home, clock, logs } = storage;
+  model.now = () => clock.now();
   const world = {
     model,
     home,
