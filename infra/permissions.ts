@@ -3,6 +3,7 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { readSettings } from '../lib/core/runs/settings.ts';
 import { DEFAULT_BEDROCK_MODEL } from '../lib/platform/aws/bedrock-embedder.ts';
+import { DEFAULT_BEDROCK_RERANKER } from '../lib/platform/aws/bedrock-reranker.ts';
 import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
 import type { Functions } from './bundled-function.ts';
 import type { Storage } from './storage.ts';
@@ -30,6 +31,7 @@ const WORKER: Ability[] = [
   'arm',
   'unseal',
   'embed',
+  'rerank',
   'callModel',
   'searchWeb',
   'runSandboxes',
@@ -56,7 +58,7 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
   ],
   stream: [],
   // A user's first request makes their main agent, whichever function gets it.
-  search: ['changeRows', 'addFiles', 'ringBackground', 'embed'],
+  search: ['changeRows', 'addFiles', 'ringBackground', 'embed', 'rerank'],
   turn: WORKER,
   indexer: [...WORKER, 'eraseFiles', 'push', 'useChannels', 'dropDevices'],
   // It finishes deletions that were cut short.
@@ -105,19 +107,20 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
   const {
     WAKEFUL_EMBEDDINGS: embedder = 'bedrock',
     WAKEFUL_EMBEDDINGS_MODEL: embedding = DEFAULT_BEDROCK_MODEL,
+    WAKEFUL_RERANK_MODEL: reranking = DEFAULT_BEDROCK_RERANKER,
     WAKEFUL_BEDROCK_PREFIX: prefix,
     WAKEFUL_MICROVM_IMAGE: image,
   } = variables;
   const { model, fallbackModel, smallModel } = readSettings(variables);
-  const onBedrock = (id: string) => {
+  const onBedrock = (id: string, where = region) => {
     const [, behind] = PROFILE.exec(id) ?? [];
     // A profile passes each call on to the model in one of several regions.
     return behind
       ? [
-          `arn:${partition}:bedrock:${region}:${account}:inference-profile/${id}`,
+          `arn:${partition}:bedrock:${where}:${account}:inference-profile/${id}`,
           `arn:${partition}:bedrock:*::foundation-model/${behind}`,
         ]
-      : [`arn:${partition}:bedrock:${region}::foundation-model/${id}`];
+      : [`arn:${partition}:bedrock:${where}::foundation-model/${id}`];
   };
   const claude = [model, fallbackModel, smallModel].flatMap((id) =>
     id && prefix ? onBedrock(prefix + id) : [],
@@ -159,6 +162,13 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     embed: [
       [['bedrock:InvokeModel'], embedder === 'bedrock' ? onBedrock(embedding) : []],
       secrets(variables.WAKEFUL_EMBEDDINGS_KEY_SECRET),
+    ],
+    rerank: [
+      [
+        ['bedrock:InvokeModel'],
+        variables.WAKEFUL_RERANK === 'bedrock' ? onBedrock(reranking, variables.WAKEFUL_RERANK_REGION) : [],
+      ],
+      secrets(variables.WAKEFUL_RERANK_KEY_SECRET),
     ],
     callModel: [[['bedrock:InvokeModelWithResponseStream'], claude], secrets(anthropicKey?.secretArn)],
     addDevices: [[['sns:CreatePlatformEndpoint', 'sns:SetEndpointAttributes'], devices]],

@@ -76,6 +76,27 @@ export const TenantSettings = z.strictObject({
       z.strictObject({ kind: z.literal('off') }),
     ])
     .optional(),
+  reranker: z
+    .discriminatedUnion('kind', [
+      z.strictObject({
+        kind: z.literal('bedrock'),
+        model: z.string().optional(),
+        region: z
+          .string()
+          .regex(/^[a-z-]+-\d+$/, 'must be an AWS region')
+          .optional(),
+        usd: z.number().nonnegative().optional(),
+      }),
+      z.strictObject({
+        kind: z.literal('endpoint'),
+        model: z.string(),
+        url: https,
+        keySecret: secret.optional(),
+        usd: z.number().nonnegative().optional(),
+      }),
+      z.strictObject({ kind: z.literal('off') }),
+    ])
+    .optional(),
   search: z.strictObject({ provider: z.enum(['brave', 'exa']), keySecret: secret }).optional(),
   budgets: z
     .strictObject({
@@ -155,6 +176,7 @@ export function readTenantSettings(file: string): TenantSettings | undefined {
 export function variablesOf({
   models,
   embedder,
+  reranker,
   search,
   budgets,
   push,
@@ -174,6 +196,7 @@ export function variablesOf({
     EMBEDDINGS_MODEL: embedder && 'model' in embedder ? embedder.model : undefined,
     EMBEDDINGS_URL: embedder?.kind === 'openai' ? embedder.url : undefined,
     EMBEDDINGS_KEY_SECRET: embedder?.kind === 'openai' ? embedder.keySecret : undefined,
+    ...rerankerVariables(reranker),
     SEARCH: search?.provider,
     SEARCH_KEY_SECRET: search?.keySecret,
     MAX_RUN_USD: budgets.runUsd,
@@ -212,4 +235,12 @@ function checkWithFeatures(variables: Record<string, string>): void {
   const program = fileURLToPath(new URL('../dist/check-settings.js', import.meta.url));
   const problem = execFileSync(process.execPath, [program, JSON.stringify(variables)], { encoding: 'utf8' });
   if (problem) throw new Error(problem.trim());
+}
+
+function rerankerVariables(reranker: TenantSettings['reranker']) {
+  if (!reranker || reranker.kind === 'off') return {};
+  const common = { RERANK: reranker.kind, RERANK_MODEL: reranker.model, RERANK_USD: reranker.usd };
+  return reranker.kind === 'bedrock'
+    ? { ...common, RERANK_REGION: reranker.region }
+    : { ...common, RERANK_URL: reranker.url, RERANK_KEY_SECRET: reranker.keySecret };
 }

@@ -1,13 +1,23 @@
 import type { Secret, Secrets } from './platform.ts';
-import { remoteReranker } from './remote-reranker.ts';
+import { remoteReranker, USUAL_USD } from './remote-reranker.ts';
 import type { Reranker } from './reranker.ts';
 
 const API_KEY: Secret = { variable: 'WAKEFUL_RERANK_API_KEY', idVariable: 'WAKEFUL_RERANK_KEY_SECRET' };
 
+/** A server on this machine is taken to be free. */
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
 /** A reranker for an endpoint that speaks Cohere's rerank API, or TEI's. `url` ends before `/rerank`. */
-export function endpointReranker(url: string, model: string, secrets: Secrets): Reranker {
+export function endpointReranker(
+  {
+    url,
+    model,
+    usd = LOOPBACK.test(new URL(url).hostname) ? 0 : USUAL_USD,
+  }: { url: string; model: string; usd?: number },
+  secrets: Secrets,
+): Reranker {
   let field: 'documents' | 'texts' = 'documents';
-  return remoteReranker(`endpoint:${model}`, model, async (query, texts, signal) => {
+  return remoteReranker({ id: `endpoint:${model}`, model, usd }, async (query, texts, signal) => {
     const key = await secrets.get(API_KEY);
     const ask = (as: typeof field) =>
       fetch(`${url.replace(/\/(rerank\/?)?$/, '')}/rerank`, {

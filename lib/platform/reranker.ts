@@ -21,6 +21,8 @@ export interface RerankOptions {
 export interface Reranker {
   id: string;
   profile: RerankerProfile;
+  /** A reranker with a price is called only through `meteredReranker`. */
+  usdPerSearch: number;
   state(): EmbedderState;
   /** Resolves when `rerank` can give scores. It starts a download if one is needed. */
   ready(): Promise<void>;

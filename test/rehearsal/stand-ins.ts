@@ -2,6 +2,7 @@ import { EventStreamCodec } from '@smithy/eventstream-codec';
 import { decodeJwt } from 'jose';
 import { vectorOf } from '../support/bag-of-words.ts';
 import { API_KEY } from '../support/model-server.ts';
+import { reranked } from '../support/rerankers.ts';
 import { microvmOperation } from './microvms.ts';
 
 const json = (value) => ({
@@ -43,6 +44,7 @@ export function standIns({ stack, issuer, model, embedded, microvms }) {
       const path = decodeURIComponent(url.pathname);
       if (path.endsWith('stream')) return claude(model, path.split('/')[2], input);
       embedded.push({ path, ...input });
+      if (path.includes('.rerank-')) return json(reranked(input));
       const { texts, output_dimension, inputText, dimensions } = input;
       return json(
         texts

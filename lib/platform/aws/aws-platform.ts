@@ -4,6 +4,7 @@ import { SchedulerClient } from '@aws-sdk/client-scheduler';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { z } from 'zod';
 import { chooseEmbedder } from '../choose-embedder.ts';
+import { chooseReranker } from '../choose-reranker.ts';
 import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
@@ -11,6 +12,7 @@ import { guardedOutbound } from '../outbound.ts';
 import type { Consumer, Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
 import { bedrockEmbedder } from './bedrock-embedder.ts';
+import { bedrockReranker } from './bedrock-reranker.ts';
 import { DynamoTable } from './dynamo-table.ts';
 import { IndexCopies } from './index-copies.ts';
 import { managedSecrets } from './managed-secrets.ts';
@@ -67,7 +69,7 @@ export function openAwsPlatform(
   return {
     indexFolder: (root) => copies.folder(root),
     embedder: chooseEmbedder(environment, secrets, 'bedrock', bedrockEmbedder),
-    reranker: undefined,
+    reranker: chooseReranker(environment, secrets, 'bedrock', bedrockReranker),
     editable: false,
     table,
     fairly: (consumer) => withinShare(consumer, table, variables.WAKEFUL_BACKGROUND_WORKERS, log),

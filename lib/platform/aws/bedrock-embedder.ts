@@ -1,7 +1,7 @@
-import type { BedrockRuntimeClient } from '@aws-sdk/client-bedrock-runtime';
 import pMap from 'p-map';
 import { z } from 'zod';
 import { type Embedder, remoteEmbedder } from '../embedder.ts';
+import { modelInvoker } from './invoke-model.ts';
 
 export const DEFAULT_BEDROCK_MODEL = 'amazon.titan-embed-text-v2:0';
 
@@ -17,24 +17,7 @@ const CohereAnswer = z.object({
 
 /** An embedder for Titan Text Embeddings V2 or Cohere Embed v4. */
 export function bedrockEmbedder(modelId = DEFAULT_BEDROCK_MODEL): Embedder {
-  let client: BedrockRuntimeClient | undefined;
-  const invoke = async (body: object, abortSignal: AbortSignal): Promise<unknown> => {
-    const { BedrockRuntimeClient, InvokeModelCommand } = await import('@aws-sdk/client-bedrock-runtime');
-    client ??= new BedrockRuntimeClient();
-    const command = new InvokeModelCommand({
-      modelId,
-      contentType: 'application/json',
-      accept: 'application/json',
-      body: JSON.stringify(body),
-    });
-    const answer = await client.send(command, { abortSignal }).catch((cause: unknown) => {
-      throw new Error(`Bedrock failed to embed (${cause instanceof Error ? cause.name : 'no answer'}).`, {
-        cause,
-      });
-    });
-    return JSON.parse(answer.body.transformToString());
-  };
-
+  const invoke = modelInvoker(modelId, 'embed');
   return remoteEmbedder(`bedrock:${modelId}`, modelId, async (texts, use, signal) => {
     if (modelId.includes('cohere')) {
       const input_type = use === 'query' ? 'search_query' : 'search_document';

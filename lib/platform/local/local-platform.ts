@@ -56,7 +56,7 @@ export function openLocalPlatform({
   const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
     onnxEmbedder(model, environment, report),
   );
-  const reranker = chooseReranker(environment, secrets, 'local', (model) =>
+  const reranker = chooseReranker(environment, secrets, 'local', ({ model }) =>
     onnxReranker(model, environment, report),
   );
   const outbound = guardedOutbound(environment);
@@ -98,8 +98,7 @@ export function openLocalPlatform({
     async close() {
       await queue.close();
       sandbox.close();
-      await embedder?.close?.();
-      await reranker?.close?.();
+      await Promise.all([embedder?.close?.(), reranker?.close?.()]);
       db.close();
       unlock();
     },

@@ -40,7 +40,7 @@ export function onnxReranker(
     }
     return scores;
   });
-  return { ...lifecycle, id: `local:${model}`, profile, rerank };
+  return { ...lifecycle, id: `local:${model}`, profile, usdPerSearch: 0, rerank };
 }
 
 /** A model gives one logit, or two: one against the text and one for it. */
