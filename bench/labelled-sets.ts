@@ -54,3 +54,13 @@ export function noteRecall(items: Items, evidence: Evidence): number {
   const wanted = [...new Set(evidence.map(({ path }) => path))];
   return wanted.filter((path) => first.includes(path)).length / wanted.length;
 }
+
+/** The text of each evidence line. */
+export function evidenceLines(evidence: Evidence, files: LabelledSet['files']): string[] {
+  return evidence.map(({ path, line }) => files[path]?.split('\n')[line - 1]?.trim() ?? path);
+}
+
+export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+/** The mean of shares, in percent. */
+export const percent = (shares: number[]) => (100 * mean(shares)).toFixed(1);

@@ -1,71 +1,66 @@
-// Scores the product's search on labelled questions: as it is by default, and with each part of the ranking changed.
+// Measures what a turn is given from memory, and what the search route finds, on labelled questions.
 import { parseArgs } from 'node:util';
-import { lookUp } from '../lib/features/memory/search/lookup.ts';
-import type { Weights } from '../lib/features/memory/search/ranking.ts';
-import { BUDGET_CHARS, coverage, type LabelledSet, noteRecall, Results, readSets } from './labelled-sets.ts';
-import { type Product, rememberingQueries, startProduct } from './product.ts';
+import { z } from 'zod';
+import { startAsker } from './asking.ts';
+import { type LabelledSet, readSets } from './labelled-sets.ts';
+import { asChat, bySearch, inTurn, OFF_TOPIC, offTopic } from './recall-measures.ts';
+import { measureWeights } from './recall-weights.ts';
+import { startSqueezedEmbedder } from './squeezed-embedder.ts';
 
-const { values } = parseArgs({
-  options: {
-    data: { type: 'string', default: process.env.WAKEFUL_RECALL_DATA ?? '../shared/recall' },
-    // The data sets on which each part of the ranking is also measured.
-    parts: { type: 'string', default: 'locomo' },
-  },
+const ON_NOTES = { turn: inTurn, 'off-topic': offTopic, search: bySearch };
+
+const text = { type: 'string' } as const;
+const list = z.string().transform((names) => names.split(','));
+const Options = z.object({
+  data: z.string().default(process.env.WAKEFUL_RECALL_DATA ?? '../shared/recall'),
+  /** The folder of another installed and built checkout, to measure in place of this one. */
+  checkout: z.string().default('.'),
+  measure: list
+    .pipe(z.array(z.enum(['turn', 'off-topic', 'search', 'chat'])))
+    .default(['turn', 'off-topic', 'search', 'chat']),
+  sets: list.optional(),
+  /** The data sets that are conversations, and can be played as chat. */
+  chats: list.default(['locomo']),
+  /** The data sets on which each part of the ranking is also measured. */
+  parts: list.default([]),
+  /** Every Nth question is asked. */
+  sample: z.coerce.number().int().min(1).default(1),
+  /** Only the first N workspaces of each data set are used. */
+  workspaces: z.coerce.number().int().min(1).optional(),
+  squeeze: z.enum(['low', 'high']).optional(),
 });
+const flags = Object.fromEntries(Object.keys(Options.shape).map((name) => [name, text]));
+const options = Options.parse(parseArgs({ options: flags }).values);
 
-/** With no weights, a row goes through the HTTP API with its default settings. */
-type Variant = [name: string, weights?: Partial<Weights>];
-
-const WITHOUT: Variant[] = [
-  ['  without MMR', { diversity: 0 }],
-  ['  without decay', { decayFloor: 1 }],
-];
-const MODES: [string, Variant[]][] = [
-  ['off', [['keyword only'], ...WITHOUT, ['  without named dates', { namedDay: 0 }]]],
-  [process.env.WAKEFUL_EMBEDDINGS ?? 'local', [['hybrid'], ...WITHOUT, ['  at 70/30', { vector: 0.7 }]]],
-];
-
-async function score(
-  product: Product,
-  name: string,
-  sets: LabelledSet[],
-  weights: Variant[1],
-): Promise<string> {
-  const totals = { coverage: 0, notes: 0, questions: 0 };
-  for (const [index, { files, queries }] of sets.entries()) {
-    const agent = `${name}-${index}`;
-    for (const { query, evidence } of queries) {
-      const everything = { query, within: 'all', limit: BUDGET_CHARS, maxChars: BUDGET_CHARS } as const;
-      const found = weights
-        ? await lookUp(product.workspace(agent), {
-            ...everything,
-            weights,
-            signal: new AbortController().signal,
-          })
-        : await product.call(
-            'GET',
-            `/${agent}/memory/search?maxChars=${BUDGET_CHARS}&q=${encodeURIComponent(query)}`,
-          );
-      const { items } = Results.parse(found);
-      totals.coverage += coverage(items, evidence, files);
-      totals.notes += noteRecall(items, evidence);
-      totals.questions++;
-    }
+async function measureOnNotes(sets: LabelledSet[], environment: Record<string, string>): Promise<void> {
+  const measures = Object.entries(ON_NOTES).filter(([name]) => options.measure.some((one) => one === name));
+  if (measures.length === 0) return;
+  const asker = await startAsker(options.checkout, environment);
+  try {
+    const loaded = sets.map((set, index) => ({ ...set, agent: `set-${index}` }));
+    // No note is then recent enough to be shown as yesterday's or today's.
+    await asker.passUntil(Date.now());
+    for (const { agent, files } of loaded) await asker.load(agent, files);
+    for (const [name, measure] of measures) console.log(`  ${name}: ${await measure(asker, loaded)}`);
+  } finally {
+    await asker.stop();
   }
-  const percent = (sum: number) => ((100 * sum) / totals.questions).toFixed(1).padStart(6);
-  return `coverage ${percent(totals.coverage)}   note recall ${percent(totals.notes)}   (${totals.questions} questions)`;
 }
 
-const data = readSets(values.data);
-for (const [embeddings, variants] of MODES) {
-  const product = await startProduct({ ...process.env, WAKEFUL_EMBEDDINGS: embeddings }, rememberingQueries);
-  for (const [name, sets] of data) {
-    for (const [index, { files }] of sets.entries()) await product.load(`${name}-${index}`, files);
-    for (const [variant, weights] of values.parts.split(',').includes(name)
-      ? variants
-      : variants.slice(0, 1)) {
-      console.log(`${name.padEnd(10)} ${variant.padEnd(22)} ${await score(product, name, sets, weights)}`);
-    }
-  }
-  await product.close();
+for (const [name, all] of readSets(options.data)) {
+  if (options.sets && !options.sets.includes(name)) continue;
+  const sets = all.slice(0, options.workspaces).map(({ files, queries }) => ({
+    files,
+    queries: queries.filter((_, index) => index % options.sample === 0),
+  }));
+  const messages = [...OFF_TOPIC, ...sets.flatMap(({ queries }) => queries.map(({ query }) => query))];
+  const embedder = options.squeeze && (await startSqueezedEmbedder(options.squeeze, new Set(messages)));
+  const environment = embedder ? embedder.environment : {};
+
+  console.log(name);
+  await measureOnNotes(sets, environment);
+  if (options.measure.includes('chat') && options.chats.includes(name))
+    console.log(`  chat: ${await asChat(() => startAsker(options.checkout, environment), sets)}`);
+  if (options.parts.includes(name)) await measureWeights(sets);
+  await embedder?.stop();
 }
