@@ -40,7 +40,7 @@ export default defineConfig({
     env: offline,
     setupFiles: 'test/support/only-loopback.cjs',
     isolate: false,
-    server: { deps: { external: [/\.cjs$/, /dist.just-bash\.js$/] } },
+    server: { deps: { external: [/\.cjs$/, /dist.(just-bash|languages)\.js$/] } },
     maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 10 } },
     projects: [

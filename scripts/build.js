@@ -17,7 +17,7 @@ const common = { absWorkingDir: root, outdir: dist, bundle: true, format: 'esm',
 const forNode = {
   ...common,
   packages: 'external',
-  external: ['#lancedb', '#just-bash'],
+  external: ['#lancedb', '#just-bash', '#languages'],
   platform: 'node',
   target: 'node20.19',
   loader: { '.md': 'text' },
@@ -65,6 +65,20 @@ const shell = build({
   },
 });
 
+// Of 7 MB of stemmers and Chinese tables, search needs a fiftieth. `/*!` keeps the notice in the functions' bundles.
+const languages = build({
+  ...common,
+  platform: 'node',
+  entryPoints: { languages: 'scripts/languages.ts' },
+  minify: true,
+  charset: 'utf8',
+  banner: {
+    js:
+      '/*! Stemmers from @orama/stemmers (Apache License 2.0), made from Snowball (BSD 3-Clause), and tables from ' +
+      'opencc-js (MIT) and OpenCC (Apache License 2.0). Copyright their authors. */',
+  },
+});
+
 // The sandbox has no node_modules, so these carry what they import. They find just-bash beside them.
 /** @satisfies {import('esbuild').BuildOptions} */
 const forSandbox = { ...common, platform: 'node', target: 'node20.19' };
@@ -92,6 +106,7 @@ const runner = [
 const results = await Promise.all([
   lance,
   shell,
+  languages,
   ...runner,
   build({
     ...forNode,

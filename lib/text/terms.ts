@@ -8,7 +8,7 @@ const UNSPACED_START = new RegExp(`^[${UNSPACED}]`, 'u');
 const MAX_WORD_CHARS = 40;
 const MAX_STEMS_KEPT = 50_000;
 
-const STOP_WORDS = new Set(
+export const STOP_WORDS = new Set(
   `a about after again all also am an and any anything are as at be because been before being both but by can could d
   did didn do does doesn doing don each for from had has have having he hello her here hers herself hey hi him himself
   his how i if in into is isn it its itself just ll m many may me might more most much my myself no nor not of off oh ok
@@ -42,13 +42,13 @@ function isUnspaced(run: string): boolean {
   return run.charCodeAt(0) > 0x7f && UNSPACED_START.test(run);
 }
 
-function pairsOf(characters: string[]): string[] {
+export function pairsOf(characters: string[]): string[] {
   return characters.slice(1).map((character, index) => characters[index] + character);
 }
 
 /**
- * The one tokeniser, for the index, queries and comparisons alike. Words are stemmed. Unspaced text gives
- * each character and each pair, so that a word is found wherever it starts.
+ * The terms by which texts are compared. Tombstones store digests of them, so they must never change; search has
+ * looser ones, in search-terms.ts. Words are stemmed as English. Unspaced text gives each character and each pair.
  */
 export function termsOf(text: string): string[] {
   return runsOf(text).flatMap((run) => (isUnspaced(run) ? [...run, ...pairsOf([...run])] : stem(run)));

@@ -1,4 +1,4 @@
-import { keyTermsOf } from '../../text/terms.ts';
+import { searchKeysOf } from '../../text/search-terms.ts';
 import type { Ranked } from './search/ranking.ts';
 
 /** A line that has this share of a message's words, or this many of them, is about the same thing. */
@@ -7,7 +7,7 @@ const ENOUGH_TERMS = 3;
 
 /** Words that people use to ask about anything, and that say nothing of the subject. */
 const VAGUE =
-  keyTermsOf(`progress update status news know remember tell say said think want need like get got go going
+  searchKeysOf(`progress update status news know remember tell say said think want need like get got go going
   make let help good great fine sure right well now today time thing one way new user agent morning evening night
   进展 进度 情况 知道 记得 告诉 现在 今天 一个 觉得 需要 帮我`);
 
@@ -20,7 +20,7 @@ export function relevanceTo(
   background: string,
   enoughSimilarity: number,
 ): (line: Ranked) => boolean {
-  const specific = (text: string) => [...keyTermsOf(text)].filter((term) => !VAGUE.has(term));
+  const specific = (text: string) => [...searchKeysOf(text)].filter((term) => !VAGUE.has(term));
   const [own, around] = [specific(message), specific(background)];
   // A name here is a capitalised word, a number, or a word in a script that has no capitals to mark its names.
   const names = specific(

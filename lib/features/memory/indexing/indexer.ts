@@ -92,8 +92,9 @@ function indexRound(context: JobContext, view: IndexView): Promise<Round> {
     for (let first = true; behind && (first || !signal.aborted); first = false) {
       behind = await withIndex(user, view, async ({ index }) => {
         if (first || !index.isBuilt) await index.notice(workspace, view.changes);
+        if (index.stale.size === 0) index.renewBatch();
         await index.catchUp(workspace);
-        return index.stale.size > 0;
+        return index.stale.size + index.outdated > 0;
       });
     }
 

@@ -3,9 +3,9 @@ import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { giveWay } from '../../../platform/give-way.ts';
 import { among, type Lance, select, tidy } from './lance.ts';
-import { type Row, Unit } from './rows.ts';
+import { type Row, TERMS_VERSION, Unit } from './rows.ts';
 
-/** A change to the rows or the tokeniser needs a new name: the table is then built again. */
+/** A change to the columns needs a new name: the table is then built again. */
 export const LINES_TABLE = 'lines_1';
 
 /** Terms arrive ready from our own tokeniser, so LanceDB only splits them. */
@@ -21,13 +21,27 @@ const PREPARED_TERMS = {
 /** Other requests get their turn each time that this many rows have been converted. */
 const ROWS_AT_ONCE = 1000;
 
-const Header = z.object({ source: z.string(), hash: z.string(), place: z.number(), text: z.string() });
+const HeaderRow = Unit.pick({ source: true, hash: true, place: true, chunk: true, text: true });
 const ScoredUnit = Unit.extend({ _score: z.number() });
 const ScoredChunk = z.object({ id: z.string(), _score: z.number() });
 const Embeddable = Unit.pick({ hash: true, text: true });
 
 /** Groups of search terms, each with the weight that it has in the score. */
 export type WeightedTerms = { terms: string[]; boost: number }[];
+
+/** What the table holds of one source. */
+export interface Header {
+  source: string;
+  etag: string;
+  units: number;
+  problem: string;
+  /** True if an earlier tokeniser made the source's terms. */
+  outdated: boolean;
+}
+
+export function headerOf({ source, hash, place, chunk, text }: z.infer<typeof HeaderRow>): Header {
+  return { source, etag: hash, units: place, problem: text, outdated: chunk !== TERMS_VERSION };
+}
 
 /** The lines of every source, with a full-text index on lines and another on chunks. */
 export class LinesTable {
@@ -59,14 +73,8 @@ export class LinesTable {
     return lines;
   }
 
-  async headers(): Promise<{ source: string; etag: string; units: number; problem: string }[]> {
-    const headers = await select(this.#table.query().where("kind = 'header'"), Header);
-    return headers.map(({ source, hash, place, text }) => ({
-      source,
-      etag: hash,
-      units: place,
-      problem: text,
-    }));
+  async headers(): Promise<Header[]> {
+    return (await select(this.#table.query().where("kind = 'header'"), HeaderRow)).map(headerOf);
   }
 
   async replace(sources: string[], rows: Row[]): Promise<void> {

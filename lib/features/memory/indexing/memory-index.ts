@@ -9,7 +9,7 @@ import type { Stored } from '../../../platform/record-type.ts';
 import { inThread } from '../../../platform/threads.ts';
 import { isEditable } from '../../../platform/user-scope.ts';
 import { loadLance } from './lance.ts';
-import { LINES_TABLE, LinesTable } from './lines-table.ts';
+import { type Header, headerOf, LINES_TABLE, LinesTable } from './lines-table.ts';
 import { isIndexedByNameOnly, LATER, OtherFiles } from './other-files.ts';
 import { conversationOf, makingRows, type Row, rowsOf, type Source } from './rows.ts';
 import { listExchanges, listFiles, readSource } from './sources.ts';
@@ -26,6 +26,9 @@ const BATCH_SOURCES = 500;
 const BATCH_CHARS = 2_000_000;
 const READ_CONCURRENCY = 25;
 
+/** A search itself renews the terms of an index of up to this many lines. A larger one is left to the indexer. */
+const RENEWED_AT_ONCE = 500;
+
 /**
  * Scanning for files that were changed in an editor may take this share of the time. A scan that is faster than
  * FREE_SCAN_MS, as in a small workspace, is repeated on every search.
@@ -35,8 +38,6 @@ const FREE_SCAN_MS = 4;
 
 /** The size of each of LanceDB's two caches for one open index. Its defaults are gigabytes. */
 const CACHE_BYTES = 64n * 1024n * 1024n;
-
-type Header = Awaited<ReturnType<LinesTable['headers']>>[number];
 
 /** One agent's open tables, and what this process knows of how far they are behind. Use it one task at a time. */
 export class MemoryIndex {
@@ -50,6 +51,8 @@ export class MemoryIndex {
   readonly changed = new Set<string>();
   readonly #db: Connection;
   readonly #path: string;
+  /** The sources whose terms an earlier tokeniser made. */
+  readonly #outdated: Set<string>;
   #built: boolean;
   #listed = false;
   #stamps = new Map<string, string>();
@@ -69,6 +72,7 @@ export class MemoryIndex {
     this.vectors = vectors;
     this.sources = new Map(headers.map((header) => [header.source, header]));
     this.#built = this.sources.delete(BUILT.name);
+    this.#outdated = new Set([...this.sources.values()].flatMap((one) => (one.outdated ? one.source : [])));
   }
 
   /** Tables of another format or embedder are dropped. */
@@ -92,6 +96,11 @@ export class MemoryIndex {
     return this.#built;
   }
 
+  /** How many sources still have an earlier tokeniser's terms. */
+  get outdated(): number {
+    return this.#outdated.size;
+  }
+
   get lineCount(): number {
     let count = 0;
     for (const { units } of this.sources.values()) count += units;
@@ -100,6 +109,7 @@ export class MemoryIndex {
 
   /** Marks sources as stale: those in the change log, those changed in an editor, and for a new table, all of them. */
   async notice(workspace: Workspace, changes: Stored<{ source: string; landed: boolean }>[]): Promise<void> {
+    if (this.outdated > 0 && this.lineCount <= RENEWED_AT_ONCE) this.renewBatch();
     for (const { key, version, value } of changes) {
       if (!this.#noticed.has(key + version)) this.stale.add(value.source);
     }
@@ -110,11 +120,21 @@ export class MemoryIndex {
     else if (isEditable(workspace.user) && performance.now() >= this.#nextScan) await this.#scan(workspace);
   }
 
+  /** Marks one batch of the outdated sources to be indexed again. Their vectors stay, as their text is the same. */
+  renewBatch(): void {
+    for (const name of [...this.#outdated].slice(0, BATCH_SOURCES)) {
+      const header = this.sources.get(name);
+      // No source has an empty etag, so this one will be taken for changed.
+      if (header) header.etag = '';
+      this.stale.add(name);
+    }
+  }
+
   /** Forgets every line, on disk too. The vectors stay. */
   async empty(): Promise<void> {
     this.lines.close();
     this.lines = await LinesTable.overwrite(await loadLance(), this.#db);
-    for (const known of [this.sources, this.stale, this.changed]) known.clear();
+    for (const known of [this.sources, this.stale, this.changed, this.#outdated]) known.clear();
     [this.#built, this.#listed] = [false, false];
   }
 
@@ -137,11 +157,9 @@ export class MemoryIndex {
     await this.lines.replace(replaced, finishing ? [...rows, ...rowsOf(BUILT)] : rows);
 
     for (const name of read.keys()) this.stale.delete(name);
-    for (const name of replaced) this.sources.delete(name);
+    for (const name of replaced) for (const known of [this.sources, this.#outdated]) known.delete(name);
     for (const [name] of different) this.changed.add(name);
-    for (const { kind, source, hash, place, text } of rows) {
-      if (kind === 'header') this.sources.set(source, { source, etag: hash, units: place, problem: text });
-    }
+    for (const row of rows) if (row.kind === 'header') this.sources.set(row.source, headerOf(row));
     this.#built ||= finishing;
     if (rows.length > 0 && (await this.lines.isLagging())) await this.lines.compact();
   }

@@ -6,8 +6,11 @@ import { MINUTE } from '../../../platform/clock.ts';
 import { derivedId } from '../../../platform/ids.ts';
 import type { ThreadTask } from '../../../platform/threads.ts';
 import { withoutCredentials } from '../../../text/credentials.ts';
-import { termsOf } from '../../../text/terms.ts';
+import { looseTermsOf, searchTermsOf } from '../../../text/search-terms.ts';
 import { slice } from '../../../text/text.ts';
+
+/** Change this with the tokeniser. The rows of each source are then made again, and serve until they have been. */
+export const TERMS_VERSION = '2';
 
 /** A longer line is indexed in pieces, so that a result is never much longer than its match. */
 const PIECE_CHARS = 1000;
@@ -56,7 +59,7 @@ export type Unit = z.infer<typeof Unit>;
 
 /**
  * The table holds units, chunks, and a header for each source. A header has the source's etag in `hash`, its
- * unit count in `place` and any problem in `text`.
+ * unit count in `place`, the version of its terms in `chunk` and any problem in `text`.
  */
 export interface Row extends Omit<Unit, 'chunk'> {
   kind: 'header' | 'unit' | 'chunk';
@@ -80,6 +83,9 @@ export function nearbyExchanges(source: string): string[] {
     ? [-2, -1, 1, 2].map((offset) => conversationSource(exchange.session, exchange.position + offset))
     : [];
 }
+
+/** The words of a file's path, which often say what its lines leave out. */
+export const titleOf = (path: string) => path.replace(/^\.?memory\/|\.\w+$|\d+/g, ' ');
 
 const sourceId = (source: string) => derivedId(source).slice(0, 16);
 
@@ -136,8 +142,7 @@ export function rowsOf({ name, etag, day, text: stored, untrusted, nameTrust, pr
       return { ...blank, ...content, kind: 'unit', id: `${id}:${place}`, place, line: number, chunk };
     });
 
-  // A file's name often says what its lines leave out.
-  const title = where.session ? [] : termsOf(name.replace(/^\.?memory\/|\.\w+$|\d+/g, ' '));
+  const title = where.session ? [] : termsOf(titleOf(name));
   const starts = units.flatMap(({ chunk }, place) =>
     chunk === units[place - 1]?.chunk ? [] : [{ chunk, place }],
   );
@@ -148,10 +153,14 @@ export function rowsOf({ name, etag, day, text: stored, untrusted, nameTrust, pr
   });
 
   return [
-    { ...blank, kind: 'header', id, hash: etag, place: units.length, text: problem },
+    { ...blank, kind: 'header', id, hash: etag, place: units.length, chunk: TERMS_VERSION, text: problem },
     ...units,
     ...chunks,
   ];
+}
+
+function termsOf(text: string): string[] {
+  return [...searchTermsOf(text), ...looseTermsOf(text)];
 }
 
 function joined(lines: Iterable<Line>): Line[] {

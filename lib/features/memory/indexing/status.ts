@@ -54,7 +54,9 @@ export async function indexStatus(
     const headers = [...index.sources.values()];
     const exchanges = headers.filter(({ source }) => conversationOf(source)).length;
     return {
-      unread: new Set([...changes.map(({ value }) => value.source), ...index.changed, ...index.stale]).size,
+      unread:
+        new Set([...changes.map(({ value }) => value.source), ...index.changed, ...index.stale]).size +
+        index.outdated,
       files: headers.length - exchanges,
       exchanges,
       lines: headers.reduce((sum, { units }) => sum + units, 0),

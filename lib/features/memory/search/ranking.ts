@@ -1,4 +1,5 @@
-import { keyTermsOf, overlap } from '../../../text/terms.ts';
+import { searchKeysOf, sharedTerms } from '../../../text/search-terms.ts';
+import { overlap } from '../../../text/terms.ts';
 import { nearbyExchanges, neighbourId, type Unit } from '../indexing/rows.ts';
 import type { DayRange } from './named-days.ts';
 
@@ -12,6 +13,8 @@ export interface Evidence {
   /** Cosine similarities, by the hash of a unit's text. */
   similarity: Map<string, number>;
   days: DayRange[];
+  /** The query's less sure terms, each with the stem that it stands for. */
+  forms?: Map<string, string>;
 }
 
 export interface Weights {
@@ -66,7 +69,7 @@ export interface Ranked extends Unit {
 
 /** Yields the candidates, best first. It is lazy, because MMR costs more with each line that is taken. */
 export function* rank(evidence: Evidence, queryTerms: Set<string>, weights: Weights): Iterable<Ranked> {
-  const lines = diversified(scored(evidence, queryTerms, weights), weights.diversity);
+  const lines = diversified(scored(evidence, queryTerms, weights), weights.diversity, evidence.forms);
   const first: Ranked[] = [];
   for (let next = lines.next(); !next.done; next = lines.next()) {
     if (first.push(next.value) === NEAR_EQUAL_PLACES) break;
@@ -123,7 +126,7 @@ function scored(
 
 function namesLabel(queryTerms: Set<string>, text: string): boolean {
   const [, label = ''] = /^([^:：]{1,40})(?::\**\s|：)/.exec(text) ?? [];
-  return [...keyTermsOf(label)].some((term) => queryTerms.has(term));
+  return [...searchKeysOf(label)].some((term) => queryTerms.has(term));
 }
 
 /** Rescales scores to run from 0 at the floor to 1 at the best. */
@@ -139,13 +142,23 @@ function nearness(day: number | null, days: DayRange[]): number {
   return Math.max(0, ...days.map(near));
 }
 
+/** A line that has a word of the query in another form counts as having its stem. */
+function termsOfLine(text: string, forms: Evidence['forms']): Set<string> {
+  const terms = searchKeysOf(text);
+  return forms?.size ? new Set([...terms, ...sharedTerms(text, forms)]) : terms;
+}
+
 /** Maximal marginal relevance. A penalty only grows, so only the line at the head needs it brought up to date. */
-function* diversified(lines: Omit<Ranked, 'terms'>[], diversity: number): Generator<Ranked> {
+function* diversified(
+  lines: Omit<Ranked, 'terms'>[],
+  diversity: number,
+  forms: Evidence['forms'],
+): Generator<Ranked> {
   const queue = lines.map((line) => ({ line, score: line.score, compared: 0, terms: new Set<string>() }));
   const chosen: Set<string>[] = [];
   for (let head = queue.shift(); head; head = queue.shift()) {
     const { line } = head;
-    if (head.compared === 0) head.terms = keyTermsOf(line.text);
+    if (head.compared === 0) head.terms = termsOfLine(line.text, forms);
     for (const terms of chosen.slice(head.compared)) {
       head.score = Math.min(head.score, line.score * (1 - diversity * overlap(head.terms, terms) ** 2));
     }

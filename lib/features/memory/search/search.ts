@@ -3,7 +3,8 @@ import type { Workspace } from '../../../core/workspace/workspace.ts';
 import { SECOND, unlessAborted, withDeadline } from '../../../platform/clock.ts';
 import type { Embedder } from '../../../platform/embedder.ts';
 import { messageOf } from '../../../platform/fault.ts';
-import { isMostlyLatin, keyTermsOf, termsOf } from '../../../text/terms.ts';
+import { searchKeysOf, searchTermsOf } from '../../../text/search-terms.ts';
+import { isMostlyLatin } from '../../../text/terms.ts';
 import { slice } from '../../../text/text.ts';
 import { dayOf } from '../dates.ts';
 import { type IndexView, MAX_CHANGES, wakeIndexer } from '../indexing/index-state.ts';
@@ -11,6 +12,7 @@ import { type Opened, withIndex } from '../indexing/open-index.ts';
 import { assertSearchable } from '../switches.ts';
 import { findCandidates } from './candidates.ts';
 import { namedDays } from './named-days.ts';
+import { furtherTerms, looseFormsOf } from './query-terms.ts';
 import { type Evidence, WEIGHTS, type Weights } from './ranking.ts';
 
 export const MAX_QUERY_CHARS = 2000;
@@ -60,7 +62,7 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
   const { user, agent } = workspace;
   assertSearchable(view);
 
-  const { terms, groups, meaning } = readQuery(request);
+  const { query, terms, groups, meaning } = readQuery(request);
   const days = await namedDays(request.query, dayOf(localTime(user.clock.now(), request.timezone).date));
   const ready = await withIndex(user, view, (opened) => catchUp(opened, workspace, view, request));
   const { vector, ...embedding } = await embedQuery(
@@ -73,7 +75,9 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
   const find = async (opened: Opened) => {
     repaired ||= opened.repaired;
     if (opened.repaired) await catchUp(opened, workspace, view, request);
-    return findCandidates(opened.index, { terms: groups, vector, days, filter: request.scope?.filter });
+    const all = [...groups, ...furtherTerms(query, opened.index.outdated > 0)];
+    const wanted = { terms: all, vector, days, filter: request.scope?.filter };
+    return { ...(await findCandidates(opened.index, wanted)), forms: looseFormsOf(query) };
   };
   const evidence = ready.empty ? NOTHING : await withIndex(user, view, find);
 
@@ -91,16 +95,16 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
 function readQuery(request: Search) {
   const query = slice(request.query, 0, MAX_QUERY_CHARS);
   const background = slice(request.background ?? '', 0, MAX_QUERY_CHARS);
-  const keyTerms = keyTermsOf(query);
+  const keyTerms = searchKeysOf(query);
   // A query of nothing but common words is taken as it stands.
-  const terms = keyTerms.size > 0 || background !== '' ? keyTerms : new Set(termsOf(query));
-  const others = [...keyTermsOf(background)].filter((term) => !terms.has(term));
+  const terms = keyTerms.size > 0 || background !== '' ? keyTerms : new Set(searchTermsOf(query));
+  const others = [...searchKeysOf(background)].filter((term) => !terms.has(term));
   const groups = [
     { terms: [...terms].slice(0, MAX_TERMS), boost: 1 },
     { terms: others.slice(0, MAX_TERMS / 2), boost: BACKGROUND_BOOST },
   ];
   const meaning = terms.size < 3 && background !== '' ? `${background}\n${query}` : query;
-  return { terms, groups: groups.filter((group) => group.terms.length > 0), meaning };
+  return { query, terms, groups: groups.filter((group) => group.terms.length > 0), meaning };
 }
 
 async function catchUp(
@@ -116,8 +120,8 @@ async function catchUp(
     repaired,
     empty: ![...index.sources.keys()].some(inScope),
     behind: [...index.stale].some(inScope) || changes.length === MAX_CHANGES,
-    /** A file was changed in an editor, so no change was logged and the indexer is not due to run. */
-    unlogged: index.changed.size > 0 && changes.length === 0,
+    /** An editor changed a file, or a release the tokeniser. No change was logged, so the indexer is not due. */
+    unlogged: index.changed.size + index.outdated > 0 && changes.length === 0,
     hasVectors: index.vectors?.isEmpty === false,
   };
 }
