@@ -2,8 +2,8 @@ import { useState } from 'preact/hooks';
 import { api } from '../core/api.ts';
 import { submitted, useData } from '../core/data.ts';
 import { go, linkTo } from '../core/place.ts';
-import { sessionIn } from '../core/words.ts';
-import { Empty, Loaded, Outside, Section } from '../parts/states.tsx';
+import { Empty, Loaded, Section } from '../parts/states.tsx';
+import { ResultCard } from './result-card.tsx';
 
 const PAGE = 300;
 
@@ -50,26 +50,9 @@ function Found({ agent, query }: { agent: string; query: string }) {
             </p>
           ))}
           {items.length === 0 && <Empty title="Nothing was found">Try other words.</Empty>}
-          {items.map(({ path, startLine, text, date, trust }) => {
-            const session = sessionIn(path);
-            return (
-              <a
-                key={`${path}:${startLine}`}
-                class="card"
-                href={session ? linkTo('chat', session) : linkTo('memory', 'file', path)}
-              >
-                <small>
-                  {session
-                    ? `Conversation${date ? `, ${date}` : ''}`
-                    : startLine > 0
-                      ? `${path}, line ${startLine}`
-                      : path}{' '}
-                  <Outside trust={trust} />
-                </small>
-                <span class="verbatim">{text.trim()}</span>
-              </a>
-            );
-          })}
+          {items.map((result, at) => (
+            <ResultCard key={at} {...result} />
+          ))}
         </Section>
       )}
     </Loaded>

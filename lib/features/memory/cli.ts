@@ -16,10 +16,11 @@ export async function searchMemory(
     agent: options.agent,
     query: { q, limit, within },
   });
-  const items = found.items.map(
-    ({ path, startLine, endLine, score, text }) =>
-      `${path}:${startLine}-${endLine}  (${score.toFixed(2)})\n${text}\n`,
-  );
+  const items = found.items.map(({ path, startLine, endLine, score, text, match }) => {
+    const [first, last] = match ? [match.excerptLine, match.lines.at(-1)] : [startLine, endLine];
+    const how = match && match.by !== 'words' ? `, by ${match.by}` : '';
+    return `${path}:${first}-${last}  (${score.toFixed(2)}${how})\n${match?.excerpt ?? text}\n`;
+  });
   print(options, found, [
     ...(items.length > 0 ? items : ['Nothing was found.']),
     ...found.notices,

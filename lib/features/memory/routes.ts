@@ -7,6 +7,7 @@ import { addDreamRoutes } from './dreaming/routes.ts';
 import { reindex } from './indexing/indexer.ts';
 import { indexStatus } from './indexing/status.ts';
 import { lookUp } from './search/lookup.ts';
+import { MATCH_KINDS } from './search/matches.ts';
 import { MAX_QUERY_CHARS } from './search/search.ts';
 
 const DEFAULT_LIMIT = 6;
@@ -16,6 +17,16 @@ const DEFAULT_CHARS_EACH = 700;
 const DEEP_STATUS_SECONDS = 20;
 
 const Mode = z.enum(['hybrid', 'keyword']);
+
+const MatchView = z.object({
+  by: z.enum(MATCH_KINDS),
+  lines: z.array(z.number()).describe('The lines that match'),
+  excerpt: z.string().describe('The text to show a person. It starts at a match'),
+  excerptLine: z.number().describe('The line on which the excerpt starts'),
+  highlights: z
+    .array(z.object({ start: z.number(), end: z.number() }))
+    .describe("The query's words in the excerpt, as UTF-16 offsets with the end excluded"),
+});
 
 const SearchView = z
   .object({
@@ -32,6 +43,7 @@ const SearchView = z
         score: z.number(),
         date: z.string().nullable(),
         trust: Trust,
+        match: MatchView.nullable().describe('Null if the result only fills the budget'),
       }),
     ),
     nextCursor: z.null(),
@@ -83,6 +95,10 @@ const search = createRoute({
         .optional()
         .openapi({ description: 'With no limit, the results fill this' }),
       within: z.enum(['all', 'notes', 'conversations']).default('all'),
+      fill: z.stringbool().optional().openapi({
+        type: 'boolean',
+        description: 'Also give the nearest passages that do not match. By default, only with maxChars',
+      }),
     }),
   },
   responses: { 200: json('Best first', SearchView), ...problems },
@@ -111,7 +127,8 @@ export function addRoutes(api: Api): void {
   addDreamRoutes(api);
 
   api.openapi(search, async (c) => {
-    const { q: query, within, maxChars, limit = maxChars ? MAX_CHARS : DEFAULT_LIMIT } = c.req.valid('query');
+    const { q: query, within, maxChars, ...given } = c.req.valid('query');
+    const { limit = maxChars ? MAX_CHARS : DEFAULT_LIMIT, fill = true } = given;
     const budget = {
       limit,
       maxChars: maxChars ?? Math.min(MAX_CHARS, Math.max(2, limit) * DEFAULT_CHARS_EACH),
@@ -119,7 +136,7 @@ export function addRoutes(api: Api): void {
     const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
     return c.json(
       {
-        ...(await lookUp(workspace, { query, within, signal: c.req.raw.signal, ...budget })),
+        ...(await lookUp(workspace, { query, within, fill, signal: c.req.raw.signal, ...budget })),
         nextCursor: null,
       },
       200,

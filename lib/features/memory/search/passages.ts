@@ -1,6 +1,6 @@
 import type { Trust } from '../../../core/workspace/labels.ts';
 import { withoutCredentials } from '../../../text/credentials.ts';
-import { keyTermsOf } from '../../../text/terms.ts';
+import { rangesOf } from '../../../text/search-terms.ts';
 import { slice } from '../../../text/text.ts';
 import { dateOf } from '../dates.ts';
 import { conversationOf, lastLineOf } from '../indexing/rows.ts';
@@ -14,6 +14,12 @@ const LEAST_SHARE = 0.08;
 
 /** Once this many lines in a row have been left out, nothing more is expected to fit. */
 const MAX_MISSES = 20;
+
+/** Unless results are to fill their budget, a line that does not match must stand this near to one that does. */
+const CONTEXT_PLACES = 2;
+
+/** No more lines than this are passed over for not matching, as ranking each costs more than the last. */
+const MAX_PASSED_OVER = 200;
 
 export interface Passage {
   /** A file, or `session:ID/POSITION` for an exchange in a conversation. */
@@ -33,27 +39,35 @@ export interface Budget {
   maxChars: number;
 }
 
-/** Takes lines best first until the budget is full, and joins those that stand together. */
-export function toPassages(
+export function toPassages(lines: Iterable<Ranked>, queryTerms: Set<string>, budget: Budget): Passage[] {
+  return groupLines(lines, queryTerms, budget).flatMap(toPassage);
+}
+
+/**
+ * Takes lines best first until the budget is full, and joins those that stand together. A line that fails
+ * `matches` is taken only as the context of one that passes.
+ */
+export function groupLines(
   lines: Iterable<Ranked>,
   queryTerms: Set<string>,
   { limit, maxChars }: Budget,
-): Passage[] {
+  matches: (line: Ranked) => boolean = () => true,
+): Ranked[][] {
   const groups: Ranked[][] = [];
-  let [left, misses, least] = [maxChars, 0, 0];
+  let [left, misses, passedOver, least] = [maxChars, 0, 0, 0];
   for (const found of lines) {
-    if (found.score < least || misses === MAX_MISSES) break;
+    if (found.score < least || misses === MAX_MISSES || passedOver === MAX_PASSED_OVER) break;
     least ||= found.score * LEAST_SHARE;
+    const group = groups.find((lines) => adjoins(lines, found));
+    const isNear = (other: Ranked) => Math.abs(other.place - found.place) <= CONTEXT_PLACES && matches(other);
+    if (!matches(found) && !group?.some(isNear)) {
+      passedOver++;
+      continue;
+    }
     // The best line is given even when it is longer than the whole budget.
     const line =
       groups.length === 0 && found.text.length >= left ? excerpt(found, queryTerms, left - 1) : found;
-    const group = groups.find((lines) => adjoins(lines, line));
-    const gap = group
-      ? Math.min(
-          ...group.map((other) => Math.max(other.line - lastLineOf(line), line.line - lastLineOf(other))),
-        )
-      : 1;
-    const cost = line.text.length + gap;
+    const cost = line.text.length + (group ? gapBetween(group, line) : 1);
     if (cost > left || (!group && groups.length === limit)) {
       misses++;
       continue;
@@ -62,7 +76,14 @@ export function toPassages(
     if (group) group.push(line);
     else groups.push([line]);
   }
-  return groups.flatMap(toPassage);
+  return groups;
+}
+
+/** The line breaks that it takes to join a line to a group. */
+function gapBetween(group: Ranked[], line: Ranked): number {
+  return Math.min(
+    ...group.map((other) => Math.max(other.line - lastLineOf(line), line.line - lastLineOf(other))),
+  );
 }
 
 function adjoins(group: Ranked[], line: Ranked): boolean {
@@ -72,7 +93,7 @@ function adjoins(group: Ranked[], line: Ranked): boolean {
   return chars <= PASSAGE_CHARS && group.some(isBeside);
 }
 
-function toPassage(group: Ranked[]): Passage[] {
+export function toPassage(group: Ranked[]): Passage[] {
   const [best] = group;
   if (!best) return [];
   const lines = group.toSorted((a, b) => a.place - b.place);
@@ -97,8 +118,7 @@ function toPassage(group: Ranked[]): Passage[] {
 
 /** The part of a line around its first match. */
 function excerpt(line: Ranked, queryTerms: Set<string>, chars: number): Ranked {
-  const words = [...line.text.matchAll(/\S{1,20}/g)];
-  const at = words.find(([word]) => [...keyTermsOf(word)].some((term) => queryTerms.has(term)))?.index ?? 0;
+  const at = rangesOf(line.text, new Map([...queryTerms].map((term) => [term, term])))[0]?.[0] ?? 0;
   const start = Math.max(0, Math.min(at - Math.floor(chars / 4), line.text.length - chars));
   const number = lastLineOf({ line: line.line, text: line.text.slice(0, start) });
   return { ...line, line: number, text: slice(line.text, start, start + chars) };
