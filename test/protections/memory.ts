@@ -43,7 +43,7 @@ export const MEMORY: Mutation[] = [
   },
   {
     failure: 'A word inside unspaced text cannot be found',
-    file: 'lib/text/terms.ts',
+    file: 'lib/text/search-terms.ts',
     text: 'return run.charCodeAt(0) > 0x7f && UNSPACED_START.test(run);',
     replacement: 'return false;',
     testFile: 'test/features/memory/search.test.ts',

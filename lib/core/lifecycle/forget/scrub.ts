@@ -4,7 +4,7 @@ import { parseLine } from '../../../text/note-lines.ts';
 import { fold, phrasePattern } from '../../../text/phrase.ts';
 import { type Block, type Format, rowsOf, splitLine } from '../../../text/pieces.ts';
 import { scrubData, unescaped } from '../../../text/scrub-data.ts';
-import { keyTermsOf, termsOf } from '../../../text/terms.ts';
+import { formsOf, searchKeysOf, sharedTerms } from '../../../text/search-terms.ts';
 import { shortened } from '../../../text/text.ts';
 import { linePrint } from './prints.ts';
 
@@ -58,6 +58,7 @@ export class Scrubber {
   readonly #search: Search;
   readonly #pattern: RegExp | undefined;
   readonly #terms: string[];
+  readonly #forms: Map<string, string>;
   readonly #byPrint: boolean;
   /** Scrubbed lines are cached, because the versions of a file share most of their lines. */
   readonly #seen = new Map<string, string | undefined>();
@@ -66,7 +67,8 @@ export class Scrubber {
     const { phrase, near, copies, copiesFrom, lookalikes } = search;
     this.#search = search;
     this.#pattern = phrase === undefined ? undefined : phrasePattern(phrase);
-    this.#terms = near ? [...keyTermsOf(phrase ?? '')] : [];
+    this.#terms = near ? [...searchKeysOf(phrase ?? '')] : [];
+    this.#forms = formsOf(near ? (phrase ?? '') : '');
     this.#byPrint = Boolean(copies?.size || copiesFrom?.size || (near && lookalikes?.size));
   }
 
@@ -166,10 +168,10 @@ export class Scrubber {
     return lookalikes?.has(print) ? 'near' : undefined;
   }
 
-  /** A near match has the phrase's main words in any order, with any endings or accents. */
+  /** A near match has the phrase's main words in any order, and in any form that a search would find. */
   #byWords(text: string): Likeness {
     if (this.#terms.length === 0) return undefined;
-    const has = new Set(termsOf(text));
+    const has = new Set(sharedTerms(text, this.#forms));
     return this.#terms.every((term) => has.has(term)) ? 'near' : undefined;
   }
 }
