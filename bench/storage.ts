@@ -33,8 +33,13 @@ const stage = await (values.aws ? onMoto : onDisk)({
 try {
   const { said, days } = await live(stage, turns);
   const sizes = await stage.measure();
-  const figures = (bytes: number) => ({ kB: Math.round(bytes / 1000), 'Times what was said': Number((bytes / said).toFixed(2)) });
-  const listed = [...sizes.kinds].filter(([, { bytes }]) => bytes >= LISTED_FROM * said).sort(([a], [b]) => a.localeCompare(b));
+  const figures = (bytes: number) => ({
+    kB: Math.round(bytes / 1000),
+    'Times what was said': Number((bytes / said).toFixed(2)),
+  });
+  const listed = [...sizes.kinds]
+    .filter(([, { bytes }]) => bytes >= LISTED_FROM * said)
+    .sort(([a], [b]) => a.localeCompare(b));
   console.log(`${turns} turns in ${days} days, in which ${Math.round(said / 1000)} kB was said`);
   console.table({
     ...Object.fromEntries(listed.map(([kind, { count, bytes }]) => [kind, { count, ...figures(bytes) }])),

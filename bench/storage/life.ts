@@ -34,7 +34,10 @@ export async function live(stage: Stage, turns: number): Promise<{ said: number;
   const app = createApp(platform, settings, FEATURES);
   platform.queue.consume(app.worker(talk.model));
   const api = await createServer(platform, FEATURES, { maxHoldMs: HOUR, settings });
-  const headers = { authorization: `Bearer ${await signLocalToken(home, 'bench', 1)}`, 'content-type': 'application/json' };
+  const headers = {
+    authorization: `Bearer ${await signLocalToken(home, 'bench', 1)}`,
+    'content-type': 'application/json',
+  };
   const wait = (ms: number) => passUntil(stage, app.sweep, platform.clock.now() + ms);
 
   const start = platform.clock.now();
@@ -54,7 +57,11 @@ export async function live(stage: Stage, turns: number): Promise<{ said: number;
   return { said, days: Math.ceil((platform.clock.now() - start) / DAY) };
 }
 
-async function passUntil({ platform, tick }: Stage, sweep: () => Promise<unknown>, end: number): Promise<void> {
+async function passUntil(
+  { platform, tick }: Stage,
+  sweep: () => Promise<unknown>,
+  end: number,
+): Promise<void> {
   const { table, queue, clock } = platform;
   for (let next = clock.now(); next < end; ) {
     await queue.idle();

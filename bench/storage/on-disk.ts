@@ -35,9 +35,15 @@ function sizesIn(home: string): Sizes {
   const sizes = new Sizes();
   const db = new Sqlite(join(home, DATABASE_NAME));
   const Piece = z.object({ text: z.string(), bytes: z.number() });
-  for (const { text, bytes } of db.all(Piece, 'SELECT data AS text, length(CAST(part || key || version || data AS BLOB)) AS bytes FROM rows'))
+  for (const { text, bytes } of db.all(
+    Piece,
+    'SELECT data AS text, length(CAST(part || key || version || data AS BLOB)) AS bytes FROM rows',
+  ))
     sizes.addRow(text, bytes);
-  for (const { text, bytes } of db.all(Piece, "SELECT root || key AS text, size + length(root || key || coalesce(note, '')) AS bytes FROM versions"))
+  for (const { text, bytes } of db.all(
+    Piece,
+    "SELECT root || key AS text, size + length(root || key || coalesce(note, '')) AS bytes FROM versions",
+  ))
     sizes.add(kindOfVersion(text), bytes);
   db.close();
 

@@ -24,7 +24,11 @@ const TTL_LAG_MS = 2 * DAY;
 /** The table, the files and the index are AWS's, on moto. The queue and the timers store nothing, and stay local. */
 export async function onMoto(setting: Setting): Promise<Measured> {
   const moto = await startMoto();
-  const config = { endpoint: moto.url, region: 'us-east-1', credentials: { accessKeyId: 'testing', secretAccessKey: 'testing' } };
+  const config = {
+    endpoint: moto.url,
+    region: 'us-east-1',
+    credentials: { accessKeyId: 'testing', secretAccessKey: 'testing' },
+  };
   const [dynamo, s3] = [new DynamoDB(config), new S3({ ...config, forcePathStyle: true })];
   await createTable(dynamo);
   await s3.createBucket({ Bucket: NAME });
@@ -77,7 +81,9 @@ async function sizesOn(client: DynamoDB, bucket: S3Bucket, now: number): Promise
   for await (const { Items = [] } of paginateScan({ client }, { TableName: NAME })) {
     for (const item of Items) {
       const { data, expiresAt = now } = toRow(item);
-      const text = Object.entries(item).map(([name, { S, N }]) => name + (S ?? N)).join('');
+      const text = Object.entries(item)
+        .map(([name, { S, N }]) => name + (S ?? N))
+        .join('');
       if (expiresAt + TTL_LAG_MS > now) sizes.addRow(data, Buffer.byteLength(text) + ITEM_OVERHEAD_BYTES);
     }
   }

@@ -37,14 +37,17 @@ export class Talk {
     const content = request.schema ? this.#answer(request) : this.#step(request);
     const text = textOf(content);
     if (text && !request.schema) onText(text);
-    const inputTokens = Math.round(JSON.stringify([request.system, request.tools, request.messages]).length / 4);
+    const inputTokens = Math.round(
+      JSON.stringify([request.system, request.tools, request.messages]).length / 4,
+    );
     const tokens = { ...NO_TOKENS, inputTokens, outputTokens: Math.round(text.length / 4) };
     return { kind: 'reply', content, stopReason: text ? 'end_turn' : 'tool_use', tokens };
   };
 
   #step({ messages }: ModelRequest): Block[] {
     const hasResult = messages.at(-1)?.content.some(({ type }) => type === 'tool_result');
-    if (!hasResult && this.#random() < 0.25) return [{ type: 'tool_use', id: `toolu_${randomId()}`, ...this.#call() }];
+    if (!hasResult && this.#random() < 0.25)
+      return [{ type: 'tool_use', id: `toolu_${randomId()}`, ...this.#call() }];
     const count = this.between(1, 3);
     const paragraphs = Array.from({ length: count }, () => this.sentences(this.between(100, 700) / count));
     return [{ type: 'text', text: paragraphs.join('\n\n') }];
@@ -55,7 +58,10 @@ export class Talk {
     if (kind <= 4) return { name: 'memory_search', input: { query: this.sentences(20) } };
     if (kind <= 7) return { name: 'read', input: { path: 'MEMORY.md' } };
     if (kind <= 9)
-      return { name: 'write', input: { path: `notes/${this.between(1, 20)}.md`, content: this.sentences(300) } };
+      return {
+        name: 'write',
+        input: { path: `notes/${this.between(1, 20)}.md`, content: this.sentences(300) },
+      };
     const schedule = { kind: 'at', inMinutes: this.between(30, 600) };
     return { name: 'cron', input: { action: 'add', schedule, reminder: this.sentences(30) } };
   }
@@ -65,8 +71,17 @@ export class Talk {
     const said = [...textOf(messages[0]?.content ?? []).matchAll(/^User: (.*)/gm)];
     const facts = said
       .filter(() => this.#random() < 1 / 3)
-      .map(([, text = '']) => ({ kind: this.#oneOf(FactKind.options), subject: this.sentences(4), text: `User said ${text}` }));
-    const handoff = { done: this.sentences(120), status: this.sentences(120), blocked: '', next: this.sentences(80) };
+      .map(([, text = '']) => ({
+        kind: this.#oneOf(FactKind.options),
+        subject: this.sentences(4),
+        text: `User said ${text}`,
+      }));
+    const handoff = {
+      done: this.sentences(120),
+      status: this.sentences(120),
+      blocked: '',
+      next: this.sentences(80),
+    };
     const known: Record<string, unknown> = { facts, handoff, summary: this.sentences(2000) };
     const fields = Object.keys(Asked.parse(schema).properties).map((name) => [name, known[name] ?? []]);
     return [{ type: 'text', text: JSON.stringify(Object.fromEntries(fields)) }];

@@ -15,6 +15,8 @@ import { finishDeleting } from './lifecycle/delete-agent.ts';
 import { forgetJob } from './lifecycle/forget/forget.ts';
 import { TombstoneRecord } from './lifecycle/forget/tombstones.ts';
 import { finishRetiming, RetimeRecord } from './lifecycle/profile-changes.ts';
+import { SlimmedRecord } from './lifecycle/tidy/slim-runs.ts';
+import { askForTidying, TidyRecord, tidyJob } from './lifecycle/tidy/tidy.ts';
 import { outboxPart } from './outbox/part.ts';
 import { approvalsPart } from './questions/asking.ts';
 import { chatPart, runsPart } from './runs/parts.ts';
@@ -70,6 +72,13 @@ export function withCore(features: Feature[]): Feature[] {
       due: [finishDeleting(all), finishClosing(all)],
       runsInPause: true,
       records: [TombstoneRecord, ReceiptRecord],
+    },
+    {
+      name: 'tidy',
+      jobs: [tidyJob],
+      records: [TidyRecord, SlimmedRecord],
+      afterRun: askForTidying,
+      onReset: askForTidying,
     },
   );
   return all;

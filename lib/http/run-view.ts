@@ -8,7 +8,8 @@ export const RunParams = z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'is no
 
 export const RunView = z
   .object({
-    ...Run.omit({ position: true, message: true, eventCount: true, sentFiles: true }).shape,
+    ...Run.omit({ position: true, message: true, eventCount: true, sentFiles: true, textsInHistory: true })
+      .shape,
     attachments: AttachmentsView,
     createdAt: Instant,
     startedAt: Instant.nullable(),

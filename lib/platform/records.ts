@@ -50,6 +50,25 @@ export class Records {
     return Promise.all(rows.map((row) => this.decode(type, row)));
   }
 
+  /** The keys in a range. It reads no blob. */
+  async keys(range: Range): Promise<string[]> {
+    return (await this.#platform.table.range(this.#partition, range)).map(({ key }) => key);
+  }
+
+  /** The keys under a prefix that have a blob, whether or not their record is still there. */
+  async keysWithBlobs(prefix: string): Promise<string[]> {
+    const keys = new Set<string>();
+    for await (const blob of this.#bodies.versionedKeys()) keys.add(keyOfBody(blob));
+    return [...keys].filter((key) => key.startsWith(prefix));
+  }
+
+  /** Whether each large record under a prefix still has its blob. */
+  async hasBlobs(prefix: string): Promise<boolean> {
+    const rows = await this.#platform.table.range(this.#partition, { prefix });
+    const blobs = rows.flatMap(({ data }) => Envelope.parse(JSON.parse(data)).blob ?? []);
+    return (await Promise.all(blobs.map((blob) => this.#bodies.exists(blob)))).every(Boolean);
+  }
+
   /** Returns a stamp that changes whenever a record in the range is written, added or removed. */
   async stamp(range: Range): Promise<string> {
     const rows = await this.#platform.table.range(this.#partition, range);
@@ -141,8 +160,7 @@ export class Records {
   /** Erases the leftover blobs of every record, present or deleted, under a prefix that ends in a slash. */
   async shredUnder(prefix: string): Promise<void> {
     const keys = new Set<string>();
-    for await (const { key } of this.#bodies.list(bodyPath(prefix)))
-      keys.add(decodeURIComponent(key.slice(0, key.lastIndexOf('/'))));
+    for await (const { key } of this.#bodies.list(bodyPath(prefix))) keys.add(keyOfBody(key));
     for (const key of keys) await this.shred(key);
   }
 
@@ -177,6 +195,10 @@ export class Records {
 
 function bodyPath(key: string): string {
   return key.split('/').map(encodeURIComponent).join('/');
+}
+
+function keyOfBody(path: string): string {
+  return decodeURIComponent(path.slice(0, path.lastIndexOf('/')));
 }
 
 export const CONTENDED = Symbol('contended');

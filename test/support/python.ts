@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 /** Installs the requirements into a virtual environment, unless it has them. Returns its interpreter. */
-export function pythonWith(requirements, folder) {
+export function pythonWith(requirements: string, folder: string) {
   const [python, installed] = [resolve(folder, 'bin/python'), resolve(folder, 'installed.txt')];
   const wanted = readFileSync(requirements, 'utf8');
   if (!existsSync(installed) || readFileSync(installed, 'utf8') !== wanted) {

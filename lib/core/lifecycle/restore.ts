@@ -11,7 +11,10 @@ import type { Row, Table, TableWrite } from '../../platform/table.ts';
 import { partitionOf, type UserScope, userScope } from '../../platform/user-scope.ts';
 import { AGENTS, AgentRecord } from '../accounts/agents.ts';
 import { lastErasure } from '../accounts/erasure-log.ts';
+import { HeadRecord } from '../runs/head.ts';
+import { keys } from '../runs/keys.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { endEpoch } from './forget/scrub-sessions.ts';
 import { type LifecycleHooks, recordsIn } from './hooks.ts';
 
 const PAGE = 50;
@@ -61,9 +64,22 @@ export async function restoreUser(
       rows.flatMap((row) => (wanted.has(row.key) || isLeft(row) ? [] : { kind: 'delete', key: row.key })),
     );
 
-  for (const { value: agent } of await user.records.list(AgentRecord, { prefix: AGENTS }))
+  for (const { value: agent } of await user.records.list(AgentRecord, { prefix: AGENTS })) {
+    await endErasedEpochs(user, agent.id);
     for (const feature of features) await feature.afterRestore?.(new Workspace(user, agent.id));
+  }
   return undefined;
+}
+
+/** An epoch that has ended since the backup may have lost its blobs. The next one is then built from the history. */
+async function endErasedEpochs(user: UserScope, agent: string): Promise<void> {
+  for await (const {
+    key,
+    value: { epoch },
+  } of user.records.each(HeadRecord, keys.heads(agent))) {
+    const ref = { agent, session: key.slice(keys.heads(agent).length) };
+    if (epoch && !(await user.records.hasBlobs(keys.journal(ref, epoch.id)))) await endEpoch(user, ref);
+  }
 }
 
 /**

@@ -8,7 +8,7 @@ import { type Attachment, type Message, toParts, wordsOf } from '../messages/mes
 import { HistoryRecord } from './history.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { nextSlot, ringIfPossible } from './mailbox.ts';
-import { inHistory, type Run, RunRecord } from './run.ts';
+import { findRun, inHistory, type Run, RunRecord } from './run.ts';
 import { assertSession } from './sessions.ts';
 
 export interface NewMessage extends SessionRef {
@@ -33,10 +33,7 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
   const attachments = message.attach && (await isNew()) ? await message.attach(id) : undefined;
 
   return untilUncontended(async () => {
-    const [earlier, slot] = await Promise.all([
-      user.records.get(RunRecord, keys.run(id)),
-      nextSlot(user, message),
-    ]);
+    const [earlier, slot] = await Promise.all([findRun(user, id), nextSlot(user, message)]);
     if (earlier) return replayOf(user, earlier.value, message);
 
     const { position } = slot.address;

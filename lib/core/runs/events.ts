@@ -3,15 +3,13 @@ import { DAY } from '../../platform/clock.ts';
 import { sortable } from '../../platform/ids.ts';
 import { put, recordType, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { unlessSilence } from '../../text/silence.ts';
-import { shortened } from '../../text/text.ts';
 import { keys } from './keys.ts';
+import { summaryOf } from './receipts.ts';
 import { hasEnded, Notice, type Run, requireRun } from './run.ts';
 
-/** Events are for following a run. Its result is kept for good, in the run itself. */
+/** Events are for following a run. Its result and its receipts are kept for good, with its messages. */
 const KEPT_MS = 7 * DAY;
 const BATCHES_PER_READ = 100;
-const SUMMARY_CHARS = 200;
 
 /** The events that the loop itself publishes. */
 export const LoopEvent = z.discriminatedUnion('type', [
@@ -61,13 +59,7 @@ export function noticeEvent(notice: Notice): RunEvent {
 }
 
 export function toolEvent(callId: string, name: string, input: unknown): RunEvent {
-  const silent = (_: string, value: unknown) => (typeof value === 'string' ? unlessSilence(value) : value);
-  return {
-    type: 'tool',
-    callId,
-    name,
-    summary: shortened(JSON.stringify(input, silent) ?? '', SUMMARY_CHARS),
-  };
+  return { type: 'tool', callId, name, summary: summaryOf(input) };
 }
 
 /** `done` is not stored: it is the run itself, once that has ended. */

@@ -4,6 +4,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutCredentials } from '../../text/credentials.ts';
 import { Message, scrubbed, withParts } from '../messages/message.ts';
 import { keys, type SessionRef } from './keys.ts';
+import { MessageOutcome } from './message-outcome.ts';
 
 /** One message of the conversation as the user sees it: no tool calls, and no notes to the model. */
 export const HistoryMessage = Message.extend({
@@ -22,6 +23,7 @@ export const HistoryMessage = Message.extend({
   turn: z.string().optional(),
   /** What the model is told of a turn that ended here without its reply. */
   interruption: z.string().optional(),
+  outcome: MessageOutcome.optional(),
   createdAt: z.number(),
 });
 export type HistoryMessage = z.infer<typeof HistoryMessage>;

@@ -23,6 +23,7 @@ export const keys = {
   /** These records are written only by the lease holder. */
   heads: (agent: string) => `${ownedBy(agent)}head/`,
   head: (ref: SessionRef) => keys.heads(ref.agent) + ref.session,
+  allJournals: (agent: string) => `${ownedBy(agent)}journal/`,
   journals: (ref: SessionRef) => of('journal', ref),
   journal: (ref: SessionRef, epoch: string) => `${of('journal', ref)}${epoch}/`,
   entry: (ref: SessionRef, epoch: string, index: number) => keys.journal(ref, epoch) + sortable(index),
@@ -33,6 +34,8 @@ export const keys = {
   history: (ref: SessionRef) => of('history', ref),
   message: (ref: SessionRef, position: number, role: 'user' | 'assistant') =>
     `${keys.history(ref)}${sortable(position)}.${role === 'user' ? 0 : 1}`,
+  /** How far the session's runs have left their texts to the history. */
+  slimmed: (ref: SessionRef) => `${ownedBy(ref.agent)}slimmed/${ref.session}`,
 
   /** A run is found by its id alone, so it lies outside its agent's prefix. */
   runFolder: (id: string) => `run/${id}/`,

@@ -3,7 +3,7 @@ import { Trust } from '../workspace/labels.ts';
 import { Notice } from './notice.ts';
 import { Receipts } from './receipts.ts';
 
-const MAX_NOTICES = 20;
+export const MAX_NOTICES = 20;
 
 /**
  * What became of a message, kept with it for good. Every message of a turn has the status. One has the rest: the
@@ -23,9 +23,13 @@ export type TurnReport = Omit<MessageOutcome, 'status'>;
 
 /** An error's `detail` is for an operator, and stays in the run. */
 export function reportOf(
-  { error, notices, trust }: { error: Notice | null; notices: Notice[]; trust: Trust },
-  { receipts, receiptsLeftOut }: Receipts,
+  { error, notices: ofRun, trust }: { error: Notice | null; notices: Notice[]; trust: Trust },
+  { receipts, receiptsLeftOut, notices: published = [] }: Receipts & { notices?: Notice[] },
 ): TurnReport {
+  const notices = [
+    ...published.filter(({ message }) => !ofRun.some((one) => one.message === message)),
+    ...ofRun,
+  ];
   return {
     error: error ? Notice.parse(error) : undefined,
     // The last notices are the turn's ending, such as its request for approval.

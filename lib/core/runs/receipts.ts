@@ -20,7 +20,10 @@ export const CallReceipt = z.object({
   type: z.literal('call'),
   name: z.string(),
   isError: z.boolean(),
-  text: z.string().optional().describe("The call in one line of the user's language, if its tool describes it"),
+  text: z
+    .string()
+    .optional()
+    .describe("The call in one line of the user's language, if its tool describes it"),
   summary: z.string().optional().describe('The start of its input, as JSON'),
 });
 
@@ -33,13 +36,20 @@ export const Receipts = z.object({
 export type Receipts = z.infer<typeof Receipts>;
 
 /** Adds to a turn's receipts. The same call made twice is listed twice, and anything else once. */
-export function withReceipts({ receipts = [], receiptsLeftOut }: Receipts, added: { type: string }[]): Receipts {
+export function withReceipts(
+  { receipts = [], receiptsLeftOut }: Receipts,
+  added: { type: string }[],
+): Receipts {
   const kept = [...receipts];
   for (const one of added) {
     const alike = kept.filter(({ type }) => type === one.type);
     if (one.type !== 'call' && alike.some((known) => isDeepStrictEqual(known, one))) continue;
     const receipt = Receipt.safeParse(one).data;
-    if (receipt && alike.length < MAX_OF_A_TYPE && Buffer.byteLength(JSON.stringify(one)) <= MAX_RECEIPT_BYTES)
+    if (
+      receipt &&
+      alike.length < MAX_OF_A_TYPE &&
+      Buffer.byteLength(JSON.stringify(one)) <= MAX_RECEIPT_BYTES
+    )
       kept.push(receipt);
     else receiptsLeftOut = (receiptsLeftOut ?? 0) + 1;
   }
@@ -48,7 +58,8 @@ export function withReceipts({ receipts = [], receiptsLeftOut }: Receipts, added
 
 /** The start of a call's input, as JSON, with each text in it passed through `shown`. */
 export function summaryOf(input: unknown, shown = (text: string) => text): string {
-  const each = (_: string, value: unknown) => (typeof value === 'string' ? shown(unlessSilence(value)) : value);
+  const each = (_: string, value: unknown) =>
+    typeof value === 'string' ? shown(unlessSilence(value)) : value;
   return shortened(JSON.stringify(input, each) ?? '', SUMMARY_CHARS);
 }
 
@@ -70,6 +81,11 @@ export function receiptsOfCall(
 /** The receipts after a forget. A call's words may hold a part of the text, which no search would find, so all go. */
 export function receiptsLeft(receipts: Receipt[], isForgotten: (text: string) => boolean): Receipt[] {
   return receipts
-    .map((one): Receipt => (one.type === 'call' ? { type: 'call', name: one.name, isError: one.isError } : one))
-    .filter(({ type: _, ...fields }) => !Object.values(fields).some((one) => typeof one === 'string' && isForgotten(one)));
+    .map(
+      (one): Receipt => (one.type === 'call' ? { type: 'call', name: one.name, isError: one.isError } : one),
+    )
+    .filter(
+      ({ type: _, ...fields }) =>
+        !Object.values(fields).some((one) => typeof one === 'string' && isForgotten(one)),
+    );
 }

@@ -3,37 +3,14 @@ import { Usage } from '../../model/usage.ts';
 import { Fault } from '../../platform/fault.ts';
 import { recordType, type Stored } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { Attachment, Message, withParts } from '../messages/message.ts';
+import { Attachment, Message, withParts, wordsOf } from '../messages/message.ts';
 import { Trust } from '../workspace/labels.ts';
 import type { Received } from './contexts.ts';
-import type { HistoryMessage } from './history.ts';
+import { type HistoryMessage, HistoryRecord } from './history.ts';
 import { keys } from './keys.ts';
+import { Notice, paramsLeft } from './notice.ts';
 
-/** Something that the user should know although the run went on, such as a truncated file. */
-export const Notice = z.object({
-  code: z.string(),
-  message: z.string(),
-  /** What the message was made from, for a client that words its own. */
-  params: z.record(z.string(), z.union([z.string(), z.number()])).optional(),
-});
-export type Notice = z.infer<typeof Notice>;
-
-/**
- * A notice's parameters after a forget, given its text before and after. They go as a whole if anything goes from the
- * text or from them, so that no client words the notice with a gap in it.
- */
-export function paramsLeft(
-  params: Notice['params'],
-  { before, after }: { before: string; after: string },
-  scrub: (text: string) => string,
-): Pick<Notice, 'params'> {
-  if (!params) return {};
-  const unquoted = Object.values(params).flatMap((one) =>
-    typeof one === 'string' && !before.includes(one) ? one : [],
-  );
-  const isTouched = unquoted.filter((one) => scrub(one) !== one).length > 0;
-  return { params: isTouched || before !== after ? undefined : params };
-}
+export { Notice, paramsLeft };
 
 /** Why a run failed. Its `params` hold no text of the user's or the model's. */
 export const RunError = Notice.extend({
@@ -72,6 +49,10 @@ export const Run = z.object({
   /** The run whose turn this message steered. It shares that run's outcome and reply. */
   joined: z.string().nullable(),
   reply: z.string().nullable(),
+  /**
+   * Set once the message, and the reply at that position, are stored only in the history. `findRun` puts them back.
+   */
+  textsInHistory: z.object({ replyAt: z.number().optional() }).optional(),
   /** The files that the agent sent. Set when the run ends. */
   sentFiles: z.array(Attachment).optional(),
   /** The label of the message until the run ends, and then the label of the reply. */
@@ -121,8 +102,26 @@ export function outcomeOf({ status, error }: Run): Outcome {
   return error ? { status: 'failed', error } : { status: status === 'cancelled' ? status : 'succeeded' };
 }
 
+/** Reads a run with its message and its reply, wherever those are stored. */
+export async function findRun(user: UserScope, id: string): Promise<Stored<Run> | undefined> {
+  const stored = await user.records.get(RunRecord, keys.run(id));
+  if (!stored?.value.textsInHistory) return stored;
+
+  const { textsInHistory, ...run } = stored.value;
+  const read = async (position: number | undefined, author: Message['author']) =>
+    position === undefined
+      ? undefined
+      : (await user.records.get(HistoryRecord, keys.message(run, position, author)))?.value;
+  const [said, reply] = await Promise.all([
+    read(run.position, 'user'),
+    read(textsInHistory.replyAt, 'assistant'),
+  ]);
+  const message = { ...run.message, parts: (said ?? run.message).parts };
+  return { ...stored, value: { ...run, message, reply: reply ? wordsOf(reply) : run.reply } };
+}
+
 export async function requireRun(user: UserScope, id: string): Promise<Stored<Run>> {
-  const run = await user.records.get(RunRecord, keys.run(id));
+  const run = await findRun(user, id);
   if (!run) throw new Fault('not_found', `There is no run "${id}".`);
   return run;
 }

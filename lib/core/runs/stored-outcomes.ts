@@ -1,9 +1,9 @@
 import type { UserScope } from '../../platform/user-scope.ts';
-import { LoopEvent, readEvents } from './events.ts';
+import { type Done, doneAfter } from './done.ts';
+import { LoopEvent, RunEvent, readEvents } from './events.ts';
 import type { HistoryMessage } from './history.ts';
 import { keys } from './keys.ts';
 import { reportOf, type TurnReport } from './message-outcome.ts';
-import { type Receipts, withReceipts } from './receipts.ts';
 import { hasEnded, type Run, RunRecord } from './run.ts';
 
 /**
@@ -20,10 +20,10 @@ export async function outcomeOfMessage(
 
   const isAnswered = Boolean(run.reply) || run.textsInHistory?.replyAt !== undefined;
   const hasReport = hasEnded(run) && (author === 'assistant' || !(isAnswered || run.joined));
-  return { status: run.status, ...(hasReport && reportOf(run, await receiptsInEvents(user, runId))) };
+  return { status: run.status, ...(hasReport && reportOf(run, await doneInEvents(user, runId))) };
 }
 
-async function receiptsInEvents(user: UserScope, runId: string): Promise<Receipts> {
+async function doneInEvents(user: UserScope, runId: string): Promise<Done> {
   const { events } = await readEvents(user, runId, 0);
   const own = events.flatMap((event) => LoopEvent.safeParse(event).data ?? []);
   const calls = own.flatMap((event) => {
@@ -32,6 +32,8 @@ async function receiptsInEvents(user: UserScope, runId: string): Promise<Receipt
     const call = own.find((one) => one.type === 'tool' && one.callId === callId);
     return { type: 'call', name, isError, text, summary: call?.type === 'tool' ? call.summary : undefined };
   });
-  const others = events.filter((event) => event.type !== 'done' && !LoopEvent.safeParse(event).success);
-  return withReceipts({}, [...others.map(({ id: _, ...event }) => event), ...calls]);
+  const published = events.flatMap(({ id: _, ...event }) =>
+    event.type === 'done' ? [] : RunEvent.parse(event),
+  );
+  return doneAfter(undefined, published, calls);
 }

@@ -15,6 +15,8 @@ export const Provenance = z.object({
   operation: z.string().optional(),
   at: z.number().optional(),
   untrusted: z.array(LineRange),
+  /** Code wrote the version as upkeep, and may erase it once others follow. No earlier release set this. */
+  routine: z.literal(true).optional(),
 });
 export type Provenance = z.infer<typeof Provenance>;
 

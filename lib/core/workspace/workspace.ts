@@ -15,6 +15,7 @@ import { labelName } from './labelled-names.ts';
 import { type LineRange, labelling, type Trust } from './labels.ts';
 import { ancestorsOf, assertPath } from './paths.ts';
 import { fromNote, type Provenance, toNote } from './provenance.ts';
+import { isRoutine } from './routine-versions.ts';
 import { storedFolder, storedPath } from './stored-path.ts';
 
 /** In base64, a file of this size still fits Lambda's 6 MB payload. */
@@ -94,7 +95,7 @@ export class Workspace {
     if (!base && change.trust === 'untrusted') await labelName(this, await this.#newPartOf(path));
 
     const untrusted = change.labels ?? (await labelsAfter(this.user, base, body, change.trust));
-    const note = this.#note(change, untrusted);
+    const note = this.#note(change, untrusted, isRoutine(path, change.author) || undefined);
     const keyless = mustBeKeyless(path, change.author)
       ? await inThread(this.user, leavingOutKeys, { before: base?.body, after: body })
       : undefined;
@@ -168,8 +169,8 @@ export class Workspace {
     return this.#announced.includes(path) ? work() : logged(this, [path], change, work);
   }
 
-  #note({ author, operation }: Change, untrusted: Provenance['untrusted']): string {
-    return toNote({ author, operation, at: this.user.clock.now(), untrusted });
+  #note({ author, operation }: Change, untrusted: Provenance['untrusted'], routine?: true): string {
+    return toNote({ author, operation, at: this.user.clock.now(), untrusted, routine });
   }
 
   /** The path without the folders that are there already. */

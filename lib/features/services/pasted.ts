@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { wordsOf } from '../../core/messages/message.ts';
 import { postNotice } from '../../core/outbox/outbox.ts';
 import type { AgentContext, Contribution, WakeContext } from '../../core/runs/contexts.ts';
-import { keys } from '../../core/runs/keys.ts';
-import { RunRecord } from '../../core/runs/run.ts';
+import { findRun } from '../../core/runs/run.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { Fault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
@@ -110,7 +109,7 @@ export async function pastedValue(user: UserScope, { id, runId, status }: Pasted
 }
 
 async function typedIn(user: UserScope, runId: string): Promise<string> {
-  const run = await user.records.get(RunRecord, keys.run(runId));
+  const run = await findRun(user, runId);
   return run ? wordsOf(run.value.message) : '';
 }
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Time } from '../../core/lifecycle/portable-fields.ts';
 import { Attachment } from '../../core/messages/message.ts';
 import { ATTACHMENT_LIMITS } from '../../core/runs/attachments.ts';
+import { MessageOutcome } from '../../core/runs/message-outcome.ts';
 import { SessionId } from '../../core/runs/sessions.ts';
 import { LineRange, Trust } from '../../core/workspace/labels.ts';
 
@@ -28,6 +29,7 @@ export const PortableExchange = z.object({
           .optional(),
         unasked: z.boolean().optional(),
         withdrawn: z.boolean().optional(),
+        outcome: MessageOutcome.optional(),
         trust: Trust,
         createdAt: Time,
       }),

@@ -12,11 +12,12 @@ import { type HistoryMessage, HistoryRecord } from '../../runs/history.ts';
 import { keys, type SessionRef } from '../../runs/keys.ts';
 import { readMailbox } from '../../runs/mailbox.ts';
 import { expiryIn } from '../../runs/origin.ts';
-import { failedWith, type Notice, paramsLeft, RunRecord } from '../../runs/run.ts';
+import { failedWith, RunRecord } from '../../runs/run.ts';
 import { lastPosition, SessionRecord } from '../../runs/sessions.ts';
 import { Workspace } from '../../workspace/workspace.ts';
 import type { Order } from './order.ts';
 import { Scrubber } from './scrub.ts';
+import { outcomeScrubber, scrubbedNotice } from './scrub-outcomes.ts';
 
 /** Events last seven days, and DynamoDB may take a few more to remove them. */
 const EVENTS_LINGER_MS = 14 * DAY;
@@ -81,11 +82,11 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
     if (!value.unasked) await user.records.purge(keys.runFolder(value.runId));
     for (const { path } of filesOf(value)) await new Workspace(user, ref.agent).purge(path);
     // The message is emptied first: once the record is gone, a second try could not find its blob.
-    await rewrite(user, { key, value }, () => '');
+    await rewrite(user, { key, value: { ...value, outcome: undefined } }, () => '');
     await user.records.commit([remove(key)]);
   }
 
-  await user.records.commit([keys.head(ref), keys.retry(ref)].map((key) => remove(key)));
+  await user.records.commit([keys.head(ref), keys.retry(ref), keys.slimmed(ref)].map((key) => remove(key)));
   const session = await user.records.get(SessionRecord, keys.session(ref));
   if (session && session.value.position <= through)
     await user.records.commit([remove(session.key, unchanged(session))]);
@@ -110,6 +111,7 @@ export function scrubbersIn(order: Order, session: string): Record<HistoryMessag
 export async function scrubHistory(user: UserScope, ref: SessionRef, order: Order): Promise<void> {
   const scrubbers = scrubbersIn(order, ref.session);
   const scrub: MessageScrub = (text, role) => scrubbers[role].marked(text);
+  const scrubOutcome = outcomeScrubber(order, (text) => scrub(text, 'assistant'));
 
   // Messages that steered a turn share its reply, so each of their runs holds a copy of it.
   let unanswered: string[] = [];
@@ -123,10 +125,12 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
       await user.records.purge(keys.events(runId));
     // A run's notices may quote what neither of its messages does.
     if (role === 'user' || (differs && unasked)) await scrubRun(user, runId, scrub);
-    if (differs) {
-      for (const id of role === 'assistant' && !unasked ? unanswered : []) await scrubRun(user, id, scrub);
-      await rewrite(user, stored, scrubOwn);
-    } else if (JSON.stringify(stored.value.parts).includes(MARK)) await user.records.shred(stored.key);
+    if (differs && role === 'assistant' && !unasked)
+      for (const id of unanswered) await scrubRun(user, id, scrub);
+    const outcome = stored.value.outcome && scrubOutcome(stored.value.outcome);
+    if (differs || JSON.stringify(outcome) !== JSON.stringify(stored.value.outcome))
+      await rewrite(user, { ...stored, value: { ...stored.value, outcome } }, scrubOwn);
+    else if (JSON.stringify(stored.value).includes(MARK)) await user.records.shred(stored.key);
     if (role === 'assistant' && !unasked) unanswered = [];
   }
 }
@@ -159,13 +163,4 @@ async function scrubRun(user: UserScope, id: string, scrub: MessageScrub): Promi
     return (await user.records.commit([put(RunRecord, run.key, value, options)])).ok || CONTENDED;
   });
   if (marked) await user.records.shred(keys.run(id));
-}
-
-function scrubbedNotice(notice: Notice, scrub: (text: string) => string): Notice {
-  const message = scrub(notice.message);
-  return {
-    ...notice,
-    message,
-    ...paramsLeft(notice.params, { before: notice.message, after: message }, scrub),
-  };
 }

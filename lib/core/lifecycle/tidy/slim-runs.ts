@@ -6,31 +6,26 @@ import type { UserScope } from '../../../platform/user-scope.ts';
 import { toParts, wordsOf } from '../../messages/message.ts';
 import { type HistoryMessage, historyAsTyped } from '../../runs/history.ts';
 import type { JobContext } from '../../runs/job.ts';
-import { keys, type SessionRef } from '../../runs/keys.ts';
+import { keys } from '../../runs/keys.ts';
 import { readMailbox } from '../../runs/mailbox.ts';
 import { hasEnded, RunRecord } from '../../runs/run.ts';
 import { SessionRecord } from '../../runs/sessions.ts';
-import { ownedBy } from '../../workspace/owned-by.ts';
 
 /** Each of these many positions may add a run to one transaction. */
 const POSITIONS_AT_ONCE = 50;
 
-/** How far a session's runs have given up their texts. A session that is erased and begun again has another `createdAt`. */
-export const SlimmedRecord = recordType('slimmed', z.object({ through: z.number(), createdAt: z.number() }), BOOKKEEPING);
-
-export const slimmedKey = ({ agent, session }: SessionRef) => `${ownedBy(agent)}slimmed/${session}`;
+export const SlimmedRecord = recordType('slimmed', z.number(), BOOKKEEPING);
 
 /** Takes the message and the reply out of each chat run that has ended, where the history has the very same. */
 export async function slimRuns({ user, agent, record, signal }: JobContext): Promise<'more' | undefined> {
-  const slimmed = new Map<string, z.infer<typeof SlimmedRecord.schema>>();
-  for await (const { key, value } of user.records.each(SlimmedRecord, slimmedKey({ agent, session: '' })))
+  const slimmed = new Map<string, number>();
+  for await (const { key, value } of user.records.each(SlimmedRecord, keys.slimmed({ agent, session: '' })))
     slimmed.set(key, value);
 
   for await (const { value } of user.records.each(SessionRecord, keys.sessions(agent))) {
-    const { id: session, position, createdAt } = value;
+    const { id: session, position } = value;
     const ref = { agent, session };
-    const before = slimmed.get(slimmedKey(ref));
-    let through = before?.createdAt === createdAt ? before.through : 0;
+    let through = slimmed.get(keys.slimmed(ref)) ?? 0;
     if (through >= position) continue;
 
     const [waiting] = await readMailbox(user, ref);
@@ -41,7 +36,7 @@ export async function slimRuns({ user, agent, record, signal }: JobContext): Pro
       const writes = await Promise.all(history.map((message) => slimRun(user, message, history)));
       const { ok } = await user.records.commit([
         check(record.key, unchanged(record)),
-        put(SlimmedRecord, slimmedKey(ref), { through: next, createdAt }),
+        put(SlimmedRecord, keys.slimmed(ref), next),
         ...writes.flat(),
       ]);
       if (!ok || signal.aborted) return 'more';
@@ -58,7 +53,11 @@ async function slimRun(user: UserScope, said: HistoryMessage, history: HistoryMe
   if (run.position !== said.position || !isDeepStrictEqual(run.message.parts, said.parts)) return [];
 
   const reply = history.find(
-    (one) => one.author === 'assistant' && !one.unasked && one.runId === (run.joined ?? run.id) && wordsOf(one) === run.reply,
+    (one) =>
+      one.author === 'assistant' &&
+      !one.unasked &&
+      one.runId === (run.joined ?? run.id) &&
+      wordsOf(one) === run.reply,
   );
   const slim = {
     ...run,

@@ -4,32 +4,25 @@ import { put, remove, type Write } from '../../../platform/record-type.ts';
 import { withoutSilence } from '../../../text/silence.ts';
 import { wordsIn } from '../../../text/words.ts';
 import { readProfile } from '../../accounts/profile.ts';
-import { type Attachment, toParts, withWords } from '../../messages/message.ts';
+import { type Attachment, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { NO_LOCALE, newTurn, type Turn } from '../head.ts';
-import { type HistoryMessage, HistoryRecord, historyId } from '../history.ts';
+import { HistoryRecord } from '../history.ts';
 import { gather } from '../hooks.ts';
 import { type Journal, trustOf } from '../journal.ts';
 import { keys } from '../keys.ts';
 import { kindOf, type RunKind } from '../kinds.ts';
 import type { Lease } from '../lease.ts';
 import type { Mail, MessageMail } from '../mailbox.ts';
+import { reportOf } from '../message-outcome.ts';
 import { notes } from '../notes.ts';
 import { expiryIn, historyExpiryIn, ownOrigin } from '../origin.ts';
 import { spoilsEpoch } from '../reply-decision.ts';
-import {
-  failedWith,
-  inHistory,
-  type Notice,
-  type Outcome,
-  type Run,
-  RunRecord,
-  received,
-  requireRun,
-} from '../run.ts';
+import { failedWith, type Notice, type Outcome, type Run, RunRecord, received, requireRun } from '../run.ts';
 import { replyOf, shownText, startOf } from '../transcript.ts';
 import { runContext, type Work } from '../work.ts';
+import { historyOf } from './ended-history.ts';
 
 interface Ending {
   turn: Turn;
@@ -145,8 +138,14 @@ async function end(
       ? undefined
       : notes.interrupted(outcome, trustOf(journal) === 'trusted' ? changedIn(journal, turn) : []);
   const expiresAt = expiryIn(ref, user);
-  // Erasing a session erases its messages' files, and a background run's files belong to the chat that they went to.
-  const history = historyOf(runs, isBackground(ref.session) ? [] : files, note, spoilsEpoch(outcome));
+  const isChat = !isBackground(ref.session);
+  const history = historyOf(runs, {
+    // Erasing a session erases its messages' files, and a background run's files belong to the chat that they went to.
+    files: isChat ? files : [],
+    interruption: note,
+    withdrawn: spoilsEpoch(outcome),
+    outcome: isChat ? { status: outcome.status, ...reportOf(shared, {}) } : undefined,
+  });
   const saved = await lease.save({
     entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],
     turn: null,
@@ -180,38 +179,4 @@ function changedIn(journal: Journal, turn: Turn): string[] {
 function lastWordsOf(journal: Journal, turn: Turn): string {
   const last = journal.slice(startOf(journal, turn)).findLast((entry) => entry.kind === 'reply');
   return last && toolCallsOf(last.content).length === 0 ? withoutSilence(shownText(journal, last)) : '';
-}
-
-/**
- * The history messages to write: the reply, and for a turn that ended badly, its own messages, marked for the epochs
- * that will carry them.
- */
-function historyOf(
-  ended: Run[],
-  files: Attachment[],
-  interruption: string | undefined,
-  withdrawn: boolean,
-): HistoryMessage[] {
-  const last = ended.at(-1);
-  // The reply to a message that nobody sent enters the history when it is delivered.
-  if (!last || last.message.automatic) return [];
-  const turn = last.joined ?? last.id;
-  const marks = withdrawn ? { withdrawn, turn } : {};
-  const messages: HistoryMessage[] = ended.map((run) => ({ ...inHistory(run), ...marks }));
-  const { reply, position, trust, endedAt, createdAt } = last;
-  const hasAnswer = Boolean(reply) || files.length > 0;
-  if (hasAnswer) {
-    const place = { author: 'assistant' as const, runId: turn, position };
-    messages.push({
-      ...place,
-      id: historyId(place),
-      parts: toParts(reply ?? '', files),
-      trust,
-      createdAt: endedAt ?? createdAt,
-      ...marks,
-    });
-  }
-
-  const rewritten = withdrawn ? messages : messages.slice(hasAnswer || interruption ? -1 : messages.length);
-  return rewritten.map((one) => (one === messages.at(-1) ? { ...one, interruption } : one));
 }

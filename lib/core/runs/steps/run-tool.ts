@@ -77,7 +77,15 @@ async function saveResult(
 
   await work.lease.save({
     entries: [{ kind: 'result', callId, content: text, pictures, isError, saw, changed, sources, trust }],
-    turn: { ...turn, origin, files, cleanCalls, locale, messaged, notices: [...turn.notices, ...notices] },
+    turn: {
+      ...turn,
+      origin,
+      files,
+      cleanCalls,
+      locale,
+      messaged,
+      notices: [...turn.notices, ...notices],
+    },
     events,
     writes: [
       ...(result.writes ?? []),

@@ -14,6 +14,13 @@ const Near = Hash.extend({ _distance: z.number() });
 
 export const vectorsTableName = (embedder: string) => `vectors_${derivedId(embedder).slice(0, 12)}`;
 
+/** The bits of the nearest 16-bit float to a part of a unit vector. Arrow's own conversion drops the carry when it rounds up. */
+export function halfPrecisionBits(value: number): number {
+  const size = Math.abs(value);
+  const exponent = Math.max(-14, Math.floor(Math.log2(size)));
+  return (value < 0 ? 0x8000 : 0) + (exponent + 14) * 1024 + Math.round(size * 2 ** (10 - exponent));
+}
+
 /** One embedder's vectors, by the hash of their text: a line that moves or repeats is embedded once. */
 export class VectorsTable {
   readonly #lance: Lance;
@@ -44,7 +51,7 @@ export class VectorsTable {
   async add(hashes: string[], vectors: Float32Array[]): Promise<void> {
     const width = vectors[0]?.length;
     if (!width) return;
-    const data = this.#toArrow(hashes, vectors, width);
+    const data = this.#toArrow(hashes, vectors, width, await this.#isWide());
     if (this.#table) await this.#table.add(data);
     else this.#table = await this.#db.createTable(this.#name, data);
   }
@@ -71,6 +78,7 @@ export class VectorsTable {
       kept.map(({ hash }) => hash),
       kept.map(({ vector }) => vector.toArray()),
       width,
+      await this.#isWide(),
     );
     this.close();
     this.#table = await this.#db.createTable(this.#name, data, { mode: 'overwrite' });
@@ -100,13 +108,24 @@ export class VectorsTable {
     this.#table?.close();
   }
 
-  #toArrow(hashes: string[], vectors: Float32Array[], width: number) {
-    const { Field, FixedSizeList, Float32, makeData, makeVector, Table, Utf8, vectorFromArray } =
+  /** A table that an earlier release made has 32 bits a dimension, and keeps them until it is built again. */
+  async #isWide(): Promise<boolean> {
+    const field = (await this.#table?.schema())?.fields.find(({ name }) => name === 'vector');
+    return field?.type.children[0]?.type.precision === this.#lance.arrow.Precision.SINGLE;
+  }
+
+  /** Sixteen bits a dimension halve the table, and move a similarity by less than 0.001. A `Uint16Array` has them already. */
+  #toArrow(hashes: string[], vectors: (Float32Array | Uint16Array)[], width: number, isWide: boolean) {
+    const { Field, FixedSizeList, Float16, Float32, makeData, makeVector, Table, Utf8, vectorFromArray } =
       this.#lance.arrow;
-    const values = new Float32Array(vectors.length * width);
-    for (const [index, vector] of vectors.entries()) values.set(vector, index * width);
-    const type = new FixedSizeList(width, new Field('item', new Float32(), true));
-    const child = makeData({ type: new Float32(), data: values });
+    const values = new (isWide ? Float32Array : Uint16Array)(vectors.length * width);
+    for (const [index, vector] of vectors.entries()) {
+      const isReady = isWide || vector instanceof Uint16Array;
+      values.set(isReady ? vector : vector.map(halfPrecisionBits), index * width);
+    }
+    const item = isWide ? new Float32() : new Float16();
+    const type = new FixedSizeList(width, new Field('item', item, true));
+    const child = makeData({ type: item, data: values });
     return new Table({
       hash: vectorFromArray(hashes, new Utf8()),
       vector: makeVector(makeData({ type, length: vectors.length, child })),
