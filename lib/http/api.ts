@@ -1,6 +1,7 @@
 import { OpenAPIHono, z } from '@hono/zod-openapi';
 import { AgentId, requireAgent } from '../core/accounts/agents.ts';
 import type { Api, ApiEnv } from '../core/feature.ts';
+import { catchUpHandoff } from '../core/runs/handoff-requests.ts';
 import { assertPath } from '../core/workspace/paths.ts';
 import { Workspace } from '../core/workspace/workspace.ts';
 import { describeIssues } from '../platform/environment.ts';
@@ -49,4 +50,14 @@ export async function openWorkspace(
   if (path !== undefined) assertPath(path);
   await requireAgent(user, agent);
   return new Workspace(user, agent);
+}
+
+/** Opens a workspace for a route that shows the named file or, with no path, all of them. */
+export async function openCaughtUp(
+  user: UserScope,
+  params: { agent: string; path?: string },
+): Promise<Workspace> {
+  const workspace = await openWorkspace(user, params);
+  await catchUpHandoff(workspace, params.path);
+  return workspace;
 }

@@ -29,7 +29,7 @@ export const SEAMS: Mutation[] = [
   },
   {
     failure: 'The nightly repair copies a forwarded message into the handoff',
-    file: 'lib/features/memory/handoff.ts',
+    file: 'lib/core/runs/handoff-requests.ts',
     text: "one.trust === 'trusted'",
     replacement: 'true',
     testFile: INJECTION,

@@ -277,3 +277,28 @@ test('a crash after any write sends each attached file once, from one copy', asy
   }
   expect(writes).toBeGreaterThan(8);
 });
+
+test('a plain turn survives a crash after each storage write: one reply, booked once, and once in the handoff', async () => {
+  const fuse = new Fuse();
+  const world = await newWorld({ around: fuse.around });
+  world.model.otherwise = echo;
+  const message = [`${A}/messages`, { json: { text: 'Order ferns' }, headers: { 'idempotency-key': 'one' } }];
+
+  for (let write = 1, crashed = true; crashed; write++) {
+    const user = await world.user(`user${write}`);
+    await user.get(A);
+    fuse.blowAfter(write);
+    await user.request('POST', ...message);
+    await Promise.race([fuse.blowing, world.idle()]);
+    await user.request('GET', `${A}/files/handoff.md`);
+    crashed = fuse.blown;
+    await world.restart({ beforeStart: () => fuse.mend() });
+    await user.request('POST', ...message);
+    await world.pass(MINUTE);
+
+    const place = `after write ${write}`;
+    expect(await user.history(), place).toEqual(['user: Order ferns', 'assistant: Re: Order ferns']);
+    expect((await user.get('/v1/usage')).items, place).toMatchObject([{ kind: 'chat', modelCalls: 1 }]);
+    expect((await user.read('handoff.md')).match(/Order ferns/g), place).toHaveLength(1);
+  }
+});

@@ -1,23 +1,21 @@
-import type { Model, ModelError, ModelResult, ScheduledWork } from '../../model/model.ts';
+import type { Model, ModelError, ModelResult } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
-import { addCall, NO_TOKENS, NO_USAGE, promptTokens, type Tokens } from '../../model/usage.ts';
+import { NO_TOKENS, promptTokens } from '../../model/usage.ts';
 import { awaitedLater } from '../../platform/awaited-later.ts';
 import { pause, SECOND } from '../../platform/clock.ts';
 import { THIS_PROCESS } from '../../platform/ids.ts';
-import { errorFields } from '../../platform/log.ts';
-import { put } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { wordsIn } from '../../text/words.ts';
 import { isSuspended, SUSPENDED } from '../accounts/suspension.ts';
 import { postNotice } from '../outbox/outbox.ts';
-import type { Meter, Spender } from '../runs/meter.ts';
+import type { Meter, MeteredCall, Spender } from '../runs/meter.ts';
 import { OVER_BUDGET } from '../runs/run.ts';
 import { MAIN_SESSION } from '../runs/sessions.ts';
 import type { Settings } from '../runs/settings.ts';
-import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
+import { type Account, readAccount } from './account.ts';
+import { book, bookWithResult } from './booking.ts';
 import { capParams, describeCap } from './caps.ts';
-import { bookingFor } from './schedule-costs.ts';
-import { charged, HOLD_MS, type Span, standing } from './tally.ts';
+import { HOLD_MS, type Span, standing } from './tally.ts';
 import { chargeTenant, hasCap, reserveForTenant, tenantStanding } from './tenant.ts';
 import { mostFor } from './worst-case.ts';
 
@@ -59,10 +57,16 @@ export function meterOf(model: Model, settings: Settings): Meter {
  * Reserves money before each call, and books what it cost after. A call waits while the reservations of other calls are
  * in its way.
  */
-function metered(model: Model, spender: Spender, settings: Settings, read: () => Promise<Reading>): Model {
+function metered(
+  model: Model,
+  spender: Spender,
+  settings: Settings,
+  read: () => Promise<Reading>,
+): MeteredCall {
   return async (request, options) => {
     const id = spender.user.newId();
     const worstCaseUsd = mostFor(request, settings);
+    const heldUntil = spender.user.clock.now() + HOLD_MS;
     for (let waitMs = 20; ; waitMs = Math.min(2 * waitMs, MAX_WAIT_MS)) {
       const outcome = await reserve(spender, settings, { id, worstCaseUsd, read });
       if (outcome === 'reserved') break;
@@ -100,11 +104,10 @@ function metered(model: Model, spender: Spender, settings: Settings, read: () =>
       ...figures,
     });
 
-    // The reply is paid for, and must not be lost with the booking.
-    const call = { id, tokens: result.tokens, usd, scheduled: options.scheduled };
-    await book({ ...spender, kind }, settings, call).catch((error: unknown) =>
-      spender.user.log('error', 'spending.unbooked', { costUsd: usd, ...errorFields(error) }),
-    );
+    const { scheduled, onSpent } = options;
+    const call = { ...spender, kind, id, heldUntil, tokens: result.tokens, usd, scheduled };
+    if (onSpent) onSpent(bookWithResult(call, settings));
+    else await book(call, settings);
     return result;
   };
 }
@@ -171,31 +174,4 @@ async function refuse(
 
 function overBudget(message: string, cap: ModelError['cap']): ModelResult {
   return { kind: 'error', error: { kind: 'over_budget', message, cap }, tokens: NO_TOKENS };
-}
-
-async function book(
-  { user, agent, kind }: Spender,
-  settings: Settings,
-  { id, tokens, usd, scheduled }: { id: string; tokens: Tokens; usd: number; scheduled?: ScheduledWork },
-): Promise<void> {
-  const own = untilUncontended(async () => {
-    const { date, tally, save } = await readAccount(user, settings);
-    const key = `${USAGE}${date}/${agent}/${kind}`;
-    // The tally's condition covers these rows too.
-    const [before, forSchedule = []] = await Promise.all([
-      user.records.get(UsageRecord, key),
-      scheduled && bookingFor(user, scheduled, { date, usd }),
-    ]);
-    const usage = addCall(before?.value ?? NO_USAGE, tokens, usd);
-    return (
-      (
-        await user.records.commit([
-          save(charged(tally, id, usd)),
-          put(UsageRecord, key, { date, agent, kind, ...usage }),
-          ...forSchedule,
-        ])
-      ).ok || CONTENDED
-    );
-  });
-  await Promise.all([own, hasCap(settings.tenantCaps) && chargeTenant(user, id, usd)]);
 }

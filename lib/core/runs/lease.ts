@@ -1,4 +1,5 @@
 import { SECOND } from '../../platform/clock.ts';
+import { errorFields } from '../../platform/log.ts';
 import { oneAtATime } from '../../platform/one-at-a-time.ts';
 import { put, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import type { TransactionOptions } from '../../platform/table.ts';
@@ -30,18 +31,33 @@ export interface Progress {
   writes?: Write[];
 }
 
+function joined(first: Progress, second: Progress): Progress {
+  return {
+    ...first,
+    ...second,
+    entries: [...(first.entries ?? []), ...(second.entries ?? [])],
+    events: [...(first.events ?? []), ...(second.events ?? [])],
+    writes: [...(first.writes ?? []), ...(second.writes ?? [])],
+  };
+}
+
 /** The right to append to one session. Its writes go one at a time, each fenced by the head's version. */
 export class Lease {
   readonly user: UserScope;
   readonly ref: SessionRef;
+  /** The session's last worker did not crash. */
+  readonly isFirstClaim: boolean;
   #head: Head;
   #version: string;
   #journal: Journal = [];
+  /** A step that waits to be saved with the next, and the session as it will then be. */
+  #staged: { progress: Progress; head: Head; journal: Journal } | undefined;
   readonly #serially = oneAtATime();
 
   private constructor(user: UserScope, ref: SessionRef, head: Head, version: string) {
     this.user = user;
     this.ref = ref;
+    this.isFirstClaim = head.fruitlessClaims === 1;
     this.#head = head;
     this.#version = version;
   }
@@ -65,11 +81,11 @@ export class Lease {
   }
 
   get head(): Head {
-    return this.#head;
+    return this.#staged?.head ?? this.#head;
   }
 
   get journal(): Journal {
-    return this.#journal;
+    return this.#staged?.journal ?? this.#journal;
   }
 
   async loadJournal(): Promise<void> {
@@ -77,29 +93,39 @@ export class Lease {
   }
 
   /** Returns false, with nothing saved, if a condition of the step's own writes failed. */
-  save({ entries = [], turn, epoch: fate, heard, events = [], writes = [] }: Progress): Promise<boolean> {
+  save(step: Progress): Promise<boolean> {
     return this.#serially(async () => {
-      const epoch = this.#epochAfter(entries, fate);
-      const journal = epoch ? [...(epoch.id === this.#head.epoch?.id ? this.#journal : []), ...entries] : [];
+      const progress = this.#staged ? joined(this.#staged.progress, step) : step;
+      const { entries = [], events = [], writes = [] } = progress;
+      const { changes, journal } = this.#after(progress);
+      const { epoch } = changes;
       const appended = epoch
         ? entries.map((entry, index) => {
             const key = keys.entry(this.ref, epoch.id, epoch.length - entries.length + index);
             return put(EntryRecord, key, entry, { expiresAt: expiryIn(this.ref, this.user) });
           })
         : [];
-      const changes = {
-        epoch,
-        fruitlessClaims: 0,
-        streamed: false,
-        ...(turn !== undefined && { turn }),
-        ...(heard && { heard }),
-      };
 
       if (!(await this.#write(changes, events, [...appended, ...writes]))) return false;
+      this.#staged = undefined;
       this.#journal = journal;
       if (epoch?.length === journal.length) rememberJournal(this.user, epoch, journal);
       return true;
     });
+  }
+
+  /**
+   * Saves `progress` in one transaction with the step that `next` takes, which sees it as saved already. If that step
+   * fails or saves nothing, `progress` is saved alone, and the loop comes to the step again.
+   */
+  async saveWithNext(progress: Progress, next: () => Promise<void>): Promise<boolean> {
+    const { changes, journal } = this.#after(progress);
+    const eventCount = this.#head.eventCount + (progress.events?.length ?? 0);
+    this.#staged = { progress, journal, head: { ...this.#head, ...changes, eventCount } };
+    await next().catch((error: unknown) => this.user.log('warn', 'step.put_off', errorFields(error)));
+    if (!this.#staged) return true;
+    this.#staged = undefined;
+    return this.save(progress);
   }
 
   /** Publishes events without saving a step, and extends the lease. */
@@ -113,6 +139,19 @@ export class Lease {
   async release({ clean }: { clean: boolean }): Promise<void> {
     const changes = { leaseUntil: null, ...(clean && { fruitlessClaims: 0 }) };
     await this.#serially(() => this.#write(changes, [], [], { transient: true }));
+  }
+
+  #after({ entries = [], turn, epoch: fate, heard }: Progress) {
+    const epoch = this.#epochAfter(entries, fate);
+    const journal = epoch ? [...(epoch.id === this.#head.epoch?.id ? this.#journal : []), ...entries] : [];
+    const changes = {
+      epoch,
+      fruitlessClaims: 0,
+      streamed: false,
+      ...(turn !== undefined && { turn }),
+      ...(heard && { heard }),
+    };
+    return { changes, journal };
   }
 
   #epochAfter(entries: Entry[], fate: Progress['epoch']): Epoch | null {

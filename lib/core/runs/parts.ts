@@ -5,6 +5,7 @@ import { ShareRecord } from './budget-group.ts';
 import { StopRecord, stopJob } from './cancel.ts';
 import { changeJob } from './changes.ts';
 import { BatchRecord } from './events.ts';
+import { PendingRequestRecord } from './handoff-requests.ts';
 import { HeadRecord } from './head.ts';
 import { HistoryRecord } from './history.ts';
 import { EntryRecord } from './journal.ts';
@@ -38,6 +39,7 @@ export function runsPart(features: Behaviour[]): Behaviour & { records: RecordTy
       ShareRecord,
       TroubleRecord,
       LapseRecord,
+      PendingRequestRecord,
     ],
   };
 }

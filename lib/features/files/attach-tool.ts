@@ -6,6 +6,7 @@ import { post } from '../../core/outbox/outbox.ts';
 import { isReplyDelivered } from '../../core/outbox/run-message.ts';
 import { hashOf } from '../../core/runs/attachments.ts';
 import type { EndContext } from '../../core/runs/contexts.ts';
+import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
 import { defineTool, refusal } from '../../core/runs/tool.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
 import type { Write } from '../../platform/record-type.ts';
@@ -26,6 +27,7 @@ export const attach = defineTool({
 
   async run({ path: given }, { user, workspace, origin, kind, runId, operation, files }) {
     const path = await resolvePath(workspace, given);
+    await catchUpHandoff(workspace, path);
     const file = await workspace.read(path);
     if (!file) return refusal(`There is no file ${path}. Use ls to see what there is.`);
     if (file.body.length === 0) return refusal(`${path} is empty, so it was not attached.`);

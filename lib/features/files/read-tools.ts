@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isDocument } from '../../core/documents/document-text.ts';
 import { READS_FILES } from '../../core/gate/file-needs.ts';
+import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
 import { defineTool, refusal, type ToolContext, type ToolResult } from '../../core/runs/tool.ts';
 import { labelledNames } from '../../core/workspace/labelled-names.ts';
 import { type LineRange, trustOfLines } from '../../core/workspace/labels.ts';
@@ -40,6 +41,7 @@ export async function readLines(
 ): Promise<ToolResult> {
   const { workspace, seen } = context;
   const path = await resolvePath(workspace, given);
+  await catchUpHandoff(workspace, path);
   const file = await workspace.read(path);
   if (!file)
     return {
@@ -115,6 +117,7 @@ export const ls = defineTool({
   inWords: pathInWords('file.list'),
   async run({ path = '' }, { workspace }) {
     const folder = path === '/' ? '' : await relativePath(workspace, path);
+    if (folder === '') await catchUpHandoff(workspace);
     const entries: BlobEntry[] = [];
     for await (const entry of workspace.list(folder, { shallow: true })) {
       if (entries.push(entry) > MAX_LISTED) break;

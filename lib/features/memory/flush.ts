@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { findAgent, isHeld } from '../../core/accounts/agents.ts';
+import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
 import { defineJob } from '../../core/runs/job.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
@@ -83,6 +84,8 @@ export const flushJob = defineJob(FlushRecord, async (context, job) => {
     : 'done';
   if (outcome === 'more') return 'more';
   if (context.signal.aborted) return undefined;
+  // The requests need no model, so they are written whatever became of the flush.
+  await catchUpHandoff(context.workspace);
 
   const retry = { expect: unchanged(job), dueAt: user.clock.now() + (delay ?? 0) };
   await user.records.commit([

@@ -1,27 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { describeTime } from '../../core/accounts/local-time.ts';
-import { type Message, wordsOf } from '../../core/messages/message.ts';
 import type { BriefingSection } from '../../core/runs/briefing.ts';
-import type { EndContext } from '../../core/runs/contexts.ts';
+import {
+  catchUpHandoff,
+  MAX_REQUESTS,
+  REQUESTS,
+  type Request,
+  reviseHandoff,
+  withRequests,
+} from '../../core/runs/handoff-requests.ts';
 import { HistoryRecord } from '../../core/runs/history.ts';
 import { keys } from '../../core/runs/keys.ts';
-import { notes } from '../../core/runs/notes.ts';
 import { SessionRecord } from '../../core/runs/sessions.ts';
-import { HANDOFF } from '../../core/workspace/memory-files.ts';
+import { BLANK_HANDOFF, HANDOFF } from '../../core/workspace/memory-files.ts';
 import { labelledLines, revise } from '../../core/workspace/revise.ts';
-import type { Workspace } from '../../core/workspace/workspace.ts';
+import type { Workspace, WorkspaceFile } from '../../core/workspace/workspace.ts';
 import { DAY } from '../../platform/clock.ts';
 import { isFileFault } from '../../platform/fault.ts';
 import { withoutCredentials } from '../../text/credentials.ts';
-import { oneLine, sessionSource } from '../../text/note-lines.ts';
+import { oneLine } from '../../text/note-lines.ts';
 import { sectionOf, withSection } from '../../text/sections.ts';
-import { keyTermsOf } from '../../text/terms.ts';
-
-const REQUESTS = 'Last requests';
-const MAX_REQUESTS = 20;
-const REQUESTS_CHARS = 5000;
-const REQUEST_CHARS = 1000;
+import { decodeText } from '../../text/text.ts';
 
 export const Standing = z.object({
   done: z.string(),
@@ -40,8 +39,6 @@ const HEADINGS: [keyof Standing, string][] = [
 
 export const NO_STANDING: Standing = { done: '', status: '', blocked: '', next: '' };
 
-const BLANK = withStanding('# Handoff\n', NO_STANDING);
-
 /** Rewrites only the summary's sections. Whatever else someone has put in the file stays. */
 export function withStanding(text: string, standing: Standing): string {
   // Each summary is written as a list item, so that it cannot start a heading.
@@ -52,24 +49,40 @@ export function withStanding(text: string, standing: Standing): string {
   );
 }
 
-async function standingLines(workspace: Workspace): Promise<[keyof Standing, string, string][]> {
-  const lines = labelledLines(await workspace.read(HANDOFF)).filter(({ trust }) => trust === 'trusted');
-  const text = withoutCredentials(lines.map((line) => line.text).join('\n'));
-  return HEADINGS.map(([field, heading]) => [field, heading, sectionOf(text, heading).join(' ')]);
+function standingIn(file: WorkspaceFile | undefined): [keyof Standing, string, string][] {
+  const lines = labelledLines(file).filter(({ trust }) => trust === 'trusted');
+  const text = lines.map((line) => line.text).join('\n');
+  return HEADINGS.map(([field, heading]) => [
+    field,
+    heading,
+    withoutCredentials(sectionOf(text, heading).join('\n')).replaceAll('\n', ' '),
+  ]);
 }
 
 export async function readStanding(workspace: Workspace): Promise<string> {
-  return (await standingLines(workspace)).map(([field, , text]) => `${field}: ${text}`).join('\n');
+  return standingIn(await workspace.read(HANDOFF))
+    .map(([field, , text]) => `${field}: ${text}`)
+    .join('\n');
 }
 
-/** The handoff's summary as lines of the briefing. A file that cannot be read gives none. */
-export async function standingBriefing(workspace: Workspace): Promise<BriefingSection['lines']> {
-  const standing = await standingLines(workspace).catch((error: unknown) =>
-    isFileFault(error) ? [] : Promise.reject(error),
-  );
-  return standing.flatMap(([, heading, text]): BriefingSection['lines'] =>
-    text === '' ? [] : [[heading, oneLine(text.replace(/^- /, ''))]],
-  );
+export interface HandoffGlance {
+  /** The summary, as lines of the briefing. */
+  lines: BriefingSection['lines'];
+  /** False if the file cannot be read as Unicode text, so that no request can be added to it. */
+  isUsable: boolean;
+}
+
+export async function glanceAtHandoff(workspace: Workspace): Promise<HandoffGlance> {
+  try {
+    const file = await workspace.read(HANDOFF);
+    const lines = standingIn(file).flatMap(([, heading, text]): BriefingSection['lines'] =>
+      text === '' ? [] : [[heading, oneLine(text.replace(/^- /, ''))]],
+    );
+    return { lines, isUsable: !file || decodeText(file.body)?.damaged === false };
+  } catch (error) {
+    if (!isFileFault(error)) throw error;
+    return { lines: [], isUsable: false };
+  }
 }
 
 /** Replaces a section that another feature keeps. `assertFree` throws if writing must stop. */
@@ -82,25 +95,12 @@ export async function writeHandoffSection(
   await revise(workspace, HANDOFF, { author: 'system' }, async (text) => {
     if (isDeepStrictEqual(sectionOf(text, heading), lines)) return text;
     await assertFree();
-    return withSection(text || BLANK, heading, lines);
+    return withSection(text || BLANK_HANDOFF, heading, lines);
   });
 }
 
 export async function writeStanding(workspace: Workspace, standing: Standing): Promise<void> {
-  await revise(workspace, HANDOFF, { author: 'flush' }, (text) => withStanding(text || BLANK, standing));
-}
-
-/** Adds a turn's requests in the user's own words, and how it ended. This needs no model. */
-export async function recordRequests(
-  { workspace, session, messages, outcome }: EndContext,
-  timezone: string,
-): Promise<void> {
-  const ending = outcome.status === 'succeeded' ? '' : ` [not answered: ${outcome.status}]`;
-  await addRequests(
-    workspace,
-    messages.map((message) => ({ ...message, session, ending })),
-    timezone,
-  );
+  await reviseHandoff(workspace, 'flush', (text) => withStanding(text || BLANK_HANDOFF, standing));
 }
 
 /** If the handoff is gone or has no requests, rebuilds them from the last day's messages. Returns whether it did. */
@@ -108,6 +108,7 @@ export async function repairRequests(workspace: Workspace, timezone: string): Pr
   const { user, agent } = workspace;
   const since = user.clock.now() - DAY;
   try {
+    await catchUpHandoff(workspace);
     const text = labelledLines(await workspace.read(HANDOFF))
       .map((line) => line.text)
       .join('\n');
@@ -127,43 +128,14 @@ export async function repairRequests(workspace: Workspace, timezone: string): Pr
       const userMessages = history.filter(
         ({ author, withdrawn, createdAt }) => author === 'user' && !withdrawn && createdAt >= since,
       );
-      requests.push(...userMessages.map((one) => ({ ...one, session: value.id, ending: '' })));
+      requests.push(...userMessages.map((one) => ({ ...one, session: value.id })));
     }
-    return await addRequests(
-      workspace,
-      requests.sort((a, b) => a.createdAt - b.createdAt),
-      timezone,
+    requests.sort((a, b) => a.createdAt - b.createdAt);
+    return await revise(workspace, HANDOFF, { author: 'system' }, (old) =>
+      withRequests(old, requests, timezone),
     );
   } catch (error) {
     if (!isFileFault(error)) throw error;
     return false;
   }
-}
-
-interface Request extends Message {
-  createdAt: number;
-  session: string;
-  ending: string;
-}
-
-async function addRequests(workspace: Workspace, requests: Request[], timezone: string): Promise<boolean> {
-  const added = requests
-    // The lines are written with no label, so they may hold only the owner's own words.
-    .map((one) => ({
-      ...one,
-      text: one.trust === 'trusted' ? withoutCredentials(wordsOf(one)) : notes.forwardedPointer,
-    }))
-    // "Thanks" and "ok" would push out what matters.
-    .filter(({ text }) => keyTermsOf(text.slice(0, REQUEST_CHARS)).size > 0)
-    .map(
-      ({ text, createdAt, session, ending }) =>
-        `- ${describeTime(createdAt, timezone)}: ${oneLine(text, REQUEST_CHARS)}${ending} (${sessionSource(session)})`,
-    );
-  if (added.length === 0) return false;
-
-  return revise(workspace, HANDOFF, { author: 'system' }, (text) => {
-    const lines = [...new Set([...sectionOf(text, REQUESTS), ...added])].slice(-MAX_REQUESTS);
-    while (lines.join('').length > REQUESTS_CHARS) lines.shift();
-    return withSection(text || BLANK, REQUESTS, lines);
-  });
 }

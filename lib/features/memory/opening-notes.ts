@@ -1,5 +1,6 @@
 import { localTime } from '../../core/accounts/local-time.ts';
 import type { WakeContext } from '../../core/runs/contexts.ts';
+import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
 import { notes } from '../../core/runs/notes.ts';
 import { isIndexed } from '../../core/workspace/change-log.ts';
 import { HANDOFF } from '../../core/workspace/memory-files.ts';
@@ -22,7 +23,11 @@ export async function openingNotes(
   switches: MemorySwitches,
 ): Promise<string[]> {
   const today = dayOf(localTime(user.clock.now(), timezone).date);
-  const paths = switches.dailyNotes ? (await datedNotes(workspace, today - 1, today)).slice(-MAX_NOTES) : [];
+  const [dated] = await Promise.all([
+    switches.dailyNotes ? datedNotes(workspace, today - 1, today) : [],
+    switches.handoff && catchUpHandoff(workspace),
+  ]);
+  const paths = dated.slice(-MAX_NOTES);
   const shown = await Promise.all([
     switches.handoff ? show(workspace, HANDOFF, HANDOFF_CHARS) : undefined,
     ...paths.map((path) => show(workspace, path, Math.floor(NOTES_CHARS / paths.length))),

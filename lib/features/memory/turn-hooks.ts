@@ -1,6 +1,4 @@
-import { findAgent, isHeld } from '../../core/accounts/agents.ts';
-import { readProfile } from '../../core/accounts/profile.ts';
-import type { BriefingSection } from '../../core/runs/briefing.ts';
+import { findAgent } from '../../core/accounts/agents.ts';
 import type {
   CompactContext,
   Contribution,
@@ -8,13 +6,14 @@ import type {
   LoadContext,
   WakeContext,
 } from '../../core/runs/contexts.ts';
+import { putPendingRequests } from '../../core/runs/handoff-requests.ts';
 import { askForIndexing, conversationSource, putChange } from '../../core/workspace/change-log.ts';
 import { HANDOFF } from '../../core/workspace/memory-files.ts';
 import { awaitedLater } from '../../platform/awaited-later.ts';
-import { isFileFault, isOutage } from '../../platform/fault.ts';
+import { isOutage } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
 import { flush, flushWhenIdle, skipFlush } from './flush.ts';
-import { recordRequests, standingBriefing } from './handoff.ts';
+import { glanceAtHandoff, type HandoffGlance } from './handoff.ts';
 import { glanceAtIndex, type IndexView, wakeIndexer } from './indexing/index-state.ts';
 import { openingNotes } from './opening-notes.ts';
 import { recall } from './recall.ts';
@@ -32,7 +31,7 @@ interface Loaded {
   switches: MemorySwitches;
   /** This is not awaited while loading, because recall has a deadline and must not fail the turn. */
   index: Promise<IndexView> | undefined;
-  standing: BriefingSection['lines'] | undefined;
+  handoff: HandoffGlance | undefined;
 }
 
 export async function loadMemory({
@@ -45,7 +44,7 @@ export async function loadMemory({
   const switches = switchesOf(agentRecord);
   const index =
     switches.index && switches.recall ? awaitedLater(glanceAtIndex(user, agentRecord)) : undefined;
-  return { switches, index, standing: switches.handoff ? await standingBriefing(workspace) : undefined };
+  return { switches, index, handoff: switches.handoff ? await glanceAtHandoff(workspace) : undefined };
 }
 
 /** Gives a message the recent notes, the handoff, and whatever a search finds for it. */
@@ -54,26 +53,33 @@ export async function remind(
   loaded: Loaded | undefined,
 ): Promise<Contribution | undefined> {
   if (!loaded || context.opening?.bare) return undefined;
-  const { switches, index, standing } = loaded;
+  const { switches, index, handoff } = loaded;
   const recent = context.opening ? openingNotes(context, switches) : Promise.resolve([]);
   // A turn that a decision resumes has no words to search with.
   const searching = index && !context.message.automatic ? recall(context, index, recent) : undefined;
   const [texts, recalled] = await Promise.all([recent, searching]);
+  const isStuck = handoff?.isUsable === false && !context.kind.background;
   return {
     ...recalled,
+    notices: [
+      ...(recalled?.notices ?? []),
+      ...(isStuck ? [context.words.notice('handoff_failed', { path: HANDOFF })] : []),
+    ],
     // An epoch opens with the whole handoff. After that, the briefing carries what changes in it.
-    briefing: standing ? [{ title: 'Handoff', lines: standing, shown: context.opening !== undefined }] : [],
+    briefing: handoff
+      ? [{ title: 'Handoff', lines: handoff.lines, shown: context.opening !== undefined }]
+      : [],
     notes: [...texts.map((text) => ({ text, trust: 'trusted' as const })), ...(recalled?.notes ?? [])],
   };
 }
 
-/** Arranges for a chat turn to be indexed and flushed, and notes its requests in the handoff. */
+/** Arranges for a chat turn to be indexed and flushed, and for its requests to reach the handoff. */
 export async function rememberTurn(context: EndContext): Promise<Contribution | undefined> {
   const { user, agent, session, runId, messages } = context;
   // A background run has no words of the user's to remember.
   if (context.kind.background) return undefined;
   const last = messages.at(-1);
-  const [record, { timezone }] = await Promise.all([findAgent(user, agent), readProfile(user)]);
+  const record = await findAgent(user, agent);
   if (!record) return undefined;
 
   const switches = switchesOf(record.value);
@@ -85,20 +91,13 @@ export async function rememberTurn(context: EndContext): Promise<Contribution | 
       putChange(user, agent, conversationSource(session, position), runId, true),
     ),
     askForIndexing(user, agent),
-    switches.flush ? flushWhenIdle(user, context, last.position) : skipFlush(context, last.position),
+    ...(switches.handoff ? putPendingRequests(context) : []),
+    // With the flush switched off, its job only writes the handoff's requests.
+    ...(switches.flush || switches.handoff ? [flushWhenIdle(user, context, last.position)] : []),
+    ...(switches.flush ? [] : [skipFlush(context, last.position)]),
   ];
   if (last.position % INDEX_EVERY === 0) await wakeIndexer(user, agent);
-
-  try {
-    if (switches.handoff && !isHeld(record.value)) await recordRequests(context, timezone);
-    return { writes };
-  } catch (error) {
-    if (!isFileFault(error)) throw error;
-    return {
-      writes,
-      notices: [context.words.notice('handoff_failed', { path: HANDOFF })],
-    };
-  }
+  return { writes };
 }
 
 export async function flushAndSummarise(context: CompactContext): Promise<Contribution | undefined> {

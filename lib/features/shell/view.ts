@@ -1,3 +1,4 @@
+import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
 import type { ToolContext } from '../../core/runs/tool.ts';
 import { aliasesOf, HOME, WORKSPACE_ROOT } from '../../core/workspace/aliases.ts';
 import type { WorkspaceFile } from '../../core/workspace/workspace.ts';
@@ -21,7 +22,7 @@ export interface View {
 export async function viewOf(context: ToolContext): Promise<View> {
   const { workspace, features } = context;
   const [own, aliases, found] = await Promise.all([
-    workspace.listAll(),
+    catchUpHandoff(workspace).then(() => workspace.listAll()),
     aliasesOf(context),
     Promise.all(MOUNTS.in(features).map((mountsOf) => mountsOf(context))),
   ]);

@@ -1,5 +1,6 @@
 import { pMapIterable } from 'p-map';
 import { z } from 'zod';
+import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
 import { labelledNames } from '../../core/workspace/labelled-names.ts';
 import { isPrivateKey, neverCopied, PRIVATE_KEY } from '../../core/workspace/never-copied.ts';
 import type { Workspace, WorkspaceFile } from '../../core/workspace/workspace.ts';
@@ -29,7 +30,7 @@ export async function exportFiles(
   workspace: Workspace,
   after: string | undefined,
 ): Promise<AsyncIterable<OutgoingFile>> {
-  const isLabelled = await labelledNames(workspace);
+  const [isLabelled] = await Promise.all([labelledNames(workspace), catchUpHandoff(workspace)]);
   const read = async (entry: BlobEntry) => ({
     ...(await outgoing(entry, () => workspace.read(entry.key))),
     ...(isLabelled(entry.key) && { untrustedName: true }),

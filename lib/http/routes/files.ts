@@ -1,7 +1,8 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Api } from '../../core/feature.ts';
 import { deleteAsOwner, missingFile, putAsOwner } from '../../core/workspace/owner-changes.ts';
-import { AgentParams, json, openWorkspace, problems } from '../api.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
+import { AgentParams, json, openCaughtUp, openWorkspace, problems } from '../api.ts';
 import { byteResponses, RangeHeader, sendBytes } from '../byte-range.ts';
 import { bytes, DeepPath, deep } from '../deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
@@ -52,7 +53,7 @@ const remove = createRoute({
 export function fileRoutes(api: Api): void {
   api.openapi(list, async (c) => {
     const { limit, cursor } = c.req.valid('query');
-    const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
+    const workspace = await openCaughtUp(c.var.user, c.req.valid('param'));
     const page = await takePage(workspace.list('', { after: positionOf(cursor) }), limit, ({ key }) => key);
     return c.json(
       mapPage(page, ({ key, size }) => ({ path: key, size })),
@@ -62,7 +63,7 @@ export function fileRoutes(api: Api): void {
 
   api.openapi(deep(api, get), async (c) => {
     const params = c.req.valid('param');
-    const file = await (await openWorkspace(c.var.user, params)).read(
+    const file = await (await openCaughtUp(c.var.user, params)).read(
       params.path,
       c.req.valid('query').version,
     );
@@ -74,7 +75,7 @@ export function fileRoutes(api: Api): void {
     const params = c.req.valid('param');
     const body = Buffer.from(await c.req.arrayBuffer());
     const etag = await putAsOwner(
-      await openWorkspace(c.var.user, params),
+      await openToChange(c.var.user, params, c.req.valid('header')),
       params.path,
       body,
       expectation(c.req.valid('header')),
@@ -85,12 +86,22 @@ export function fileRoutes(api: Api): void {
   api.openapi(deep(api, remove), async (c) => {
     const params = c.req.valid('param');
     await deleteAsOwner(
-      await openWorkspace(c.var.user, params),
+      await openToChange(c.var.user, params, c.req.valid('header')),
       params.path,
       expectation(c.req.valid('header')),
     );
     return c.body(null, 204);
   });
+}
+
+/** A change with a condition is checked against the handoff as it was last read. Any other replaces all of it. */
+function openToChange(
+  user: UserScope,
+  params: z.infer<typeof FileParams>,
+  headers: z.infer<typeof Conditions>,
+) {
+  const isConditional = headers['if-match'] !== undefined || headers['if-none-match'] !== undefined;
+  return isConditional ? openWorkspace(user, params) : openCaughtUp(user, params);
 }
 
 function expectation(headers: z.infer<typeof Conditions>): (etag: string | undefined) => boolean {

@@ -6,7 +6,7 @@ import { missingFile } from '../../core/workspace/owner-changes.ts';
 import type { FileVersion } from '../../core/workspace/workspace.ts';
 import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
-import { AgentParams, Instant, json, jsonBody, openWorkspace, problems } from '../api.ts';
+import { AgentParams, Instant, json, jsonBody, openCaughtUp, openWorkspace, problems } from '../api.ts';
 import { DeepPath, deep } from '../deep-route.ts';
 import { mapPage, pageOf, pageQuery, positionOf, takePage } from '../paging.ts';
 
@@ -55,7 +55,7 @@ export function historyRoutes(api: Api): void {
   api.openapi(deep(api, list), async (c) => {
     const given = c.req.valid('param');
     const { limit, cursor } = c.req.valid('query');
-    const all = (await openWorkspace(c.var.user, given)).versions(given.path);
+    const all = (await openCaughtUp(c.var.user, given)).versions(given.path);
     const page = await takePage(olderThan(positionOf(cursor), all), limit, ({ id }) => id);
     if (page.items.length === 0 && !cursor) throw missingFile(given.path);
     return c.json(mapPage(page, view), 200);

@@ -4,6 +4,7 @@ import { isInName } from '../../../text/phrase.ts';
 import { decodeText, shortened } from '../../../text/text.ts';
 import { wordsFor } from '../../accounts/profile.ts';
 import { wordsOf, wouldChange } from '../../messages/message.ts';
+import { catchUpHandoff } from '../../runs/handoff-requests.ts';
 import { HistoryRecord } from '../../runs/history.ts';
 import { keys } from '../../runs/keys.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -26,6 +27,7 @@ export async function preview(
   { target: given, only }: { target: Target; only: string[] | undefined },
   signal: AbortSignal,
 ): Promise<Survey> {
+  await catchUpHandoff(workspace);
   const { target, through } = await findTarget(workspace.user, workspace.agent, given);
   const prints = await takePrints(workspace, target, through);
   return surveyAll(workspace, features, new Order(target, { through, prints, only, near: true }), signal);

@@ -9,6 +9,7 @@ import { fold } from '../../../text/phrase.ts';
 import { keyTermsOf } from '../../../text/terms.ts';
 import { AgentRecord, requireAgent } from '../../accounts/agents.ts';
 import { noteErasure } from '../../accounts/erasure-log.ts';
+import { catchUpHandoff } from '../../runs/handoff-requests.ts';
 import { assertSession, lastPosition, SessionId } from '../../runs/sessions.ts';
 import { ownedBy } from '../../workspace/owned-by.ts';
 import { missingFile } from '../../workspace/owner-changes.ts';
@@ -91,6 +92,8 @@ export async function forget(
       'text: it has only common words, and would match far too much. Preview it, and choose the matches.',
     );
 
+  // The handoff itself may be the target, and nothing that it was about to say may outlast it.
+  await catchUpHandoff(new Workspace(user, agent));
   const id = user.newId();
   const key = tombstoneKey(agent, id);
   const tombstone = await untilUncontended(async () => {

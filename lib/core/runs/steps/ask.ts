@@ -20,6 +20,7 @@ import type { Turn } from '../head.ts';
 import { attachmentsIn, type Entry, type Journal, openingOf, trustOf } from '../journal.ts';
 import { sanitiser } from '../known-urls.ts';
 import type { Lease, Progress } from '../lease.ts';
+import type { SaveWithSpending } from '../meter.ts';
 import { notes } from '../notes.ts';
 import { loadPictures, roomForPictures } from '../pictures.ts';
 import { askingAgainIfEmpty, decideAfterCall, type ReplyDecision, ROOMY_TOKENS } from '../reply-decision.ts';
@@ -30,6 +31,7 @@ import { TextStream } from '../text-stream.ts';
 import { replyOf, toMessages } from '../transcript.ts';
 import { untilCancelled } from '../until-cancelled.ts';
 import type { Work } from '../work.ts';
+import { finish } from './finish.ts';
 
 const MAX_CALL_MS = 10 * MINUTE;
 
@@ -57,11 +59,13 @@ export async function ask(work: Work, before: Turn): Promise<void> {
     trustOf(lease.journal) === 'untrusted' ? sanitiser(lease.journal, 'untrusted') : undefined,
   );
 
-  const result = await call(work, before, request, stream);
-  const decision = await record(work, before, { request, result, stream, spoken }).catch((cause: unknown) => {
-    // The call was paid for. However the saving failed, it counts as a crash, so that it cannot repeat for ever.
-    throw isOutage(cause) ? new Error('A model call could not be saved.', { cause }) : cause;
-  });
+  const answer = await call(work, before, request, stream);
+  const decision = await record(work, before, { ...answer, request, stream, spoken }).catch(
+    (cause: unknown) => {
+      // The call was paid for. However the saving failed, it counts as a crash, so that it cannot repeat for ever.
+      throw isOutage(cause) ? new Error('A model call could not be saved.', { cause }) : cause;
+    },
+  );
   if (decision?.kind === 'retry' && decision.waitMs <= MAX_SLEEP_MS) {
     await untilCancelled(work, before, decision.waitMs, (signal) => pause(decision.waitMs, signal));
   }
@@ -79,15 +83,46 @@ async function loadBlocks({ user, ref, head, journal }: Lease): Promise<Map<stri
 interface Call {
   request: ModelRequest;
   result: ModelResult;
+  saveWithSpending: SaveWithSpending;
   stream: TextStream;
   /** An earlier step of the turn produced text. */
   spoken: boolean;
 }
 
 async function record(work: Work, before: Turn, made: Call): Promise<ReplyDecision | undefined> {
+  const { lease } = work;
+  const unsent = await made.stream.close().catch(async (error: unknown) => {
+    await made.saveWithSpending(() => Promise.reject(error));
+    throw error;
+  });
+  const { progress, decision } = progressOf(work, before, made, unsent);
+  const { turn, writes = [] } = progress;
+  const ending = decision?.kind === 'keep' && endsAtOnce(work, before, decision.content) && turn?.outcome;
+
+  await made.saveWithSpending((spending) => {
+    const booked = { ...progress, writes: [...writes, ...spending] };
+    return ending ? lease.saveWithNext(booked, () => finish(work, turn, ending)) : lease.save(booked);
+  });
+  return decision;
+}
+
+/**
+ * A chat turn that made no call ends in its reply's transaction. The hooks of any other turn may take a while, and
+ * after a crash they may be its cause, so there the reply is saved first.
+ */
+function endsAtOnce({ kind, lease }: Work, { steps, automatic }: Turn, reply: Block[]): boolean {
+  const isPlain = !kind.background && !automatic && steps === 0 && toolCallsOf(reply).length === 0;
+  return isPlain && lease.isFirstClaim;
+}
+
+function progressOf(
+  work: Work,
+  before: Turn,
+  made: Call,
+  unsent: RunEvent[],
+): { progress: Progress; decision?: ReplyDecision } {
   const { lease, settings } = work;
-  const { request, result, stream } = made;
-  const unsent = await stream.close();
+  const { request, result } = made;
   const withdrawal: RunEvent[] = lease.head.streamed ? [{ type: 'reset', step: before.steps + 1 }] : [];
 
   const refused = result.kind === 'error' && result.error.kind === 'over_budget';
@@ -96,15 +131,14 @@ async function record(work: Work, before: Turn, made: Call): Promise<ReplyDecisi
     : addCall(before.usage, result.tokens, costOf(result.tokens, settings.prices[request.model]));
   const turn = { ...before, usage, model: result.answeredBy ?? request.model, retryAt: null };
   const share = putShare(lease.user, turn);
-  if (result.kind === 'aborted') return void (await lease.save({ turn, events: withdrawal, writes: share }));
+  if (result.kind === 'aborted') return { progress: { turn, events: withdrawal, writes: share } };
 
   const first = decideAfterCall(result, turn, settings, Math.random());
   const decision = work.kind.answers ? askingAgainIfEmpty(first, turn) : first;
   const progress =
     decision.kind === 'keep' ? keep(lease, turn, decision, made) : discard(work, turn, decision);
   const events = [...(decision.kind === 'keep' ? unsent : withdrawal), ...(progress.events ?? [])];
-  await lease.save({ ...progress, events, writes: [...(progress.writes ?? []), ...share] });
-  return decision;
+  return { progress: { ...progress, events, writes: [...(progress.writes ?? []), ...share] }, decision };
 }
 
 function requestFor(
@@ -126,13 +160,24 @@ function requestFor(
   });
 }
 
-async function call(work: Work, turn: Turn, request: ModelRequest, stream: TextStream): Promise<ModelResult> {
+async function call(
+  work: Work,
+  turn: Turn,
+  request: ModelRequest,
+  stream: TextStream,
+): Promise<Pick<Call, 'result' | 'saveWithSpending'>> {
+  // A call that the budget refuses has nothing to book.
+  let saveWithSpending: SaveWithSpending = async (save) => void (await save([]));
+  const onSpent = (saving: SaveWithSpending) => {
+    saveWithSpending = saving;
+  };
   const onText = (text: string) => void (work.kind.background || stream.add(text));
   const { result, cancelled } = await untilCancelled(work, turn, MAX_CALL_MS, (signal) =>
-    work.model(request, { signal, onText, run: turn.runs[0].id }),
+    work.model(request, { signal, onText, onSpent, run: turn.runs[0].id }),
   );
-  if (result.kind !== 'aborted' || cancelled || work.signal.aborted) return result;
-  return { ...result, kind: 'error', error: { kind: 'passing', message: 'The call timed out.' } };
+  if (result.kind !== 'aborted' || cancelled || work.signal.aborted) return { result, saveWithSpending };
+  const error = { kind: 'passing', message: 'The call timed out.' } as const;
+  return { result: { ...result, kind: 'error', error }, saveWithSpending };
 }
 
 function keep(
