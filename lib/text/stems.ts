@@ -9,7 +9,10 @@ const MAX_WORDS_KEPT = 50_000;
 const LEAST_STEM_CHARS = 3;
 
 /** A word in Latin letters does not say which language it is in, so it gets the stem of each of these. */
-const CONTINENTAL = [languages.german, languages.french, languages.spanish, languages.italian];
+const CONTINENTAL = [languages.german, languages.french, languages.spanish];
+
+/** A stemmer that takes more letters than this from such a word has probably mistaken its language. */
+const MAX_ENDING_CHARS = 4;
 
 const SPELLED_OUT: Record<string, string> = { ä: 'ae', ö: 'oe', ü: 'ue', ø: 'oe', å: 'aa' };
 
@@ -68,7 +71,10 @@ export function otherStemsOf(word: string): string[] {
 /** The `~` keeps these stems apart from English ones: German makes "boil" of "boiler". */
 function latinStemsOf(word: string): string[] {
   if (/\d/.test(word)) return [];
-  const apart = CONTINENTAL.map((stemmer) => `~${foldWord(stemmer()(word))}`);
+  // Spanish's stemmer also serves for Italian, but for its plurals.
+  const apart = [...CONTINENTAL, ...(word.endsWith('i') ? [languages.italian] : [])]
+    .map((stemmer) => foldWord(stemmer()(word)))
+    .flatMap((stem) => (word.length - stem.length > MAX_ENDING_CHARS ? [] : `~${stem}`));
   if (!/[äöüøå]/.test(word)) return apart;
   const spelledOut = word.replace(/[äöüøå]/g, (letter) => SPELLED_OUT[letter] ?? letter);
   return [...apart, makeStem(spelledOut), makeStem(languages.german()(word))];

@@ -38,7 +38,7 @@ export function Notes({ agent, query }: { agent: string; query: string }) {
 
 function Found({ agent, query }: { agent: string; query: string }) {
   const data = useData(query, ['files'], () =>
-    api.call('GET /v1/agents/{agent}/memory/search', { agent, query: { q: query, limit: 20 } }),
+    api.call('GET /v1/agents/{agent}/memory/search', { agent, query: { q: query, limit: 20, fill: false } }),
   );
   return (
     <Loaded data={data}>

@@ -14,7 +14,7 @@ export async function searchMemory(
 ): Promise<void> {
   const found = await connect(environment).call('GET /v1/agents/{agent}/memory/search', {
     agent: options.agent,
-    query: { q, limit, within },
+    query: { q, limit, within, fill: false },
   });
   const items = found.items.map(({ path, startLine, endLine, score, text, match }) => {
     const [first, last] = match ? [match.excerptLine, match.lines.at(-1)] : [startLine, endLine];
