@@ -1,3 +1,4 @@
+import { readSettings } from '../lib/core/runs/settings.ts';
 import { lookUp } from '../lib/features/memory/search/lookup.ts';
 import type { Weights } from '../lib/features/memory/search/ranking.ts';
 import { BUDGET_CHARS, coverage, type LabelledSet, noteRecall, percent } from './labelled-sets.ts';
@@ -15,8 +16,14 @@ const VARIANTS: Record<string, Partial<Weights>> = {
 export async function measureWeights(sets: LabelledSet[]): Promise<void> {
   const product = await startProduct({ ...process.env, WAKEFUL_RERANK: 'off' }, rememberingQueries);
   for (const [index, { files }] of sets.entries()) await product.load(`set-${index}`, files);
-  const signal = new AbortController().signal;
-  const everything = { within: 'all', limit: BUDGET_CHARS, maxChars: BUDGET_CHARS, signal } as const;
+  const [signal, settings] = [new AbortController().signal, readSettings({})];
+  const everything = {
+    within: 'all',
+    limit: BUDGET_CHARS,
+    maxChars: BUDGET_CHARS,
+    signal,
+    settings,
+  } as const;
 
   for (const [variant, weights] of Object.entries(VARIANTS)) {
     const [covered, notes]: [number[], number[]] = [[], []];

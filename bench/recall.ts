@@ -1,6 +1,7 @@
 // Measures what a turn is given from memory, and what the search route finds, on labelled questions.
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
+import { PROBES } from '../lib/features/memory/search/similarity-scale.ts';
 import { startAsker } from './asking.ts';
 import { type LabelledSet, readSets } from './labelled-sets.ts';
 import { asChat, bySearch, inTurn, OFF_TOPIC, offTopic } from './recall-measures.ts';
@@ -53,7 +54,8 @@ for (const [name, all] of readSets(options.data)) {
     files,
     queries: queries.filter((_, index) => index % options.sample === 0),
   }));
-  const messages = [...OFF_TOPIC, ...sets.flatMap(({ queries }) => queries.map(({ query }) => query))];
+  const questions = sets.flatMap(({ queries }) => queries.map(({ query }) => query));
+  const messages = [...OFF_TOPIC, ...questions, ...PROBES.map(([message]) => message)];
   const embedder = options.squeeze && (await startSqueezedEmbedder(options.squeeze, new Set(messages)));
   const environment = embedder ? embedder.environment : {};
 

@@ -23,19 +23,16 @@ export interface ModelProfile {
   latinOnly: boolean;
   /** The share of a line's score that comes from its vector. */
   weight: number;
-  /** A line at least this similar to a message is relevant to it. */
-  relevant: number;
+  /** A line at least this similar to a message is relevant to it. Without it, search calibrates the model. */
+  relevant?: number;
   pooling: 'mean' | 'first';
   prefix: { query: string; passage: string };
 }
 
-/**
- * The profile of a model that has not been measured. Only a similarity as high as a paraphrase's counts as relevant.
- */
+/** The profile of a model that has not been measured. */
 const UNMEASURED: ModelProfile = {
   latinOnly: false,
   weight: 0.7,
-  relevant: 0.8,
   pooling: 'mean',
   prefix: { query: '', passage: '' },
 };
@@ -44,7 +41,7 @@ const KNOWN: [RegExp, Partial<ModelProfile>][] = [
   [/all-minilm|all-mpnet|multi-qa-minilm/i, { latinOnly: true, weight: 0.4, relevant: 0.45 }],
   [/-en\b|nomic-embed-text|mxbai|(^|\/)e5-/i, { latinOnly: true }],
   [/bge-/i, { pooling: 'first' }],
-  [/e5-/i, { prefix: { query: 'query: ', passage: 'passage: ' }, relevant: 0.9 }],
+  [/e5-/i, { prefix: { query: 'query: ', passage: 'passage: ' } }],
 ];
 
 export function profileOf(model: string): ModelProfile {

@@ -11,25 +11,28 @@ import { unlessAborted, withDeadline } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import { keyTermsOf } from '../../text/terms.ts';
 import { slice } from '../../text/text.ts';
+import { type Deadlines, linesBearingOn } from './bearing-lines.ts';
 import type { IndexView } from './indexing/index-state.ts';
 import { among, quoted } from './indexing/lance.ts';
-import { conversationOf, nearbyExchanges } from './indexing/rows.ts';
+import { conversationOf } from './indexing/rows.ts';
 import { RecalledEvent, recordRecall } from './recalled.ts';
-import { relevanceTo } from './relevance.ts';
 import { cite, toPassages } from './search/passages.ts';
-import { type Ranked, rank } from './search/ranking.ts';
-import { MAX_QUERY_CHARS, type Search, search } from './search/search.ts';
+import type { Ranked } from './search/ranking.ts';
+import { rerankerFor } from './search/rerank.ts';
+import { MAX_QUERY_CHARS, type Search } from './search/search.ts';
 
 export const RecallSettings = z
   .object({ WAKEFUL_RECALL_MS: z.coerce.number().int().min(1).default(1500) })
   .transform(({ WAKEFUL_RECALL_MS }) => ({ deadlineMs: WAKEFUL_RECALL_MS }));
 
-const BUDGET = { limit: 8, maxChars: 2400 };
-const LINES_CONSIDERED = 40;
+const BUDGET = { limit: 12, maxChars: 2400 };
 const BACKGROUND_CHARS = 300;
 
 /** The share of the deadline that embedding the query may take. The rest leaves time for a search by keyword. */
 const EMBED_SHARE = 0.4;
+
+/** The reranker is stopped at this share of the deadline, and the scores that it has made by then are used. */
+const RERANK_SHARE = 0.8;
 
 /** Documents and tables are found only by a search that someone asks for. */
 const NOTE_OR_EXCHANGE = "(session != '' OR lower(source) LIKE '%.md' OR lower(source) LIKE '%.markdown')";
@@ -43,10 +46,14 @@ export async function recall(
   const { user, agent, settings, words } = context;
   const degraded = (cause: string) => ({ notices: [words.notice('search_degraded', { cause })] });
   try {
-    const found = await withDeadline(context.signal, settings.of(RecallSettings).deadlineMs, (signal) => {
-      const work = index.then(async (view) => recallFrom(view, context, await alreadyShown, signal));
-      return unlessAborted(signal, work);
-    });
+    const { deadlineMs } = settings.of(RecallSettings);
+    const found = await withDeadline(context.signal, deadlineMs, (signal) =>
+      withDeadline(signal, deadlineMs * RERANK_SHARE, (rerankSignal) => {
+        const deadlines = { signal, rerankSignal, embedMs: deadlineMs * EMBED_SHARE };
+        const work = index.then(async (view) => recallFrom(view, context, await alreadyShown, deadlines));
+        return unlessAborted(signal, work);
+      }),
+    );
     return found ?? degraded('slow');
   } catch (error) {
     user.log('error', 'recall.failed', { agent, ...errorFields(error) });
@@ -58,55 +65,35 @@ async function recallFrom(
   view: IndexView,
   context: WakeContext,
   shown: string[],
-  signal: AbortSignal,
+  deadlines: Deadlines,
 ): Promise<Contribution> {
-  const { workspace, timezone, settings, words } = context;
+  const { user, agent, workspace, timezone, settings, kind, words } = context;
   const query = slice(wordsOf(context.message), 0, MAX_QUERY_CHARS);
   const background = lastExchange(context);
   if (keyTermsOf(query + background).size === 0) return {};
 
-  const embedMs = settings.of(RecallSettings).deadlineMs * EMBED_SHARE;
-  const found = await search(workspace, view, {
+  const { lines, terms, isFaulty } = await linesBearingOn(workspace, view, {
     query,
     background,
     timezone,
     scope: outOfContext(context),
-    embedMs,
-    signal,
+    reranker: rerankerFor(view, { user, agent, settings, background: kind.background }, query),
+    ...deadlines,
   });
-
-  const isFaulty = found.shortfalls.some(({ fault }) => fault !== undefined);
   const notices = isFaulty ? [words.notice('search_degraded', { cause: 'partly' })] : [];
-  if (found.evidence.units.length === 0) return { notices };
+  if (lines.length === 0) return { notices };
 
   const inContext = [...shown, ...context.delivered, ...textsInContext(context)];
   const isNew = ({ text }: Ranked) =>
     !inContext.some((known) => known.includes(text.replace(/^(User|Agent): /, '')));
-  const isRelevant = relevanceTo(query, background, view.embedder?.profile.relevant ?? 1);
-  const passages = toPassages(
-    worthRecalling(rank(found.evidence, found.terms, found.weights), isRelevant).filter(isNew),
-    found.terms,
-    BUDGET,
-  );
+  const passages = toPassages(lines.filter(isNew), terms, BUDGET);
   const text = `Recalled from your memory, in case it bears on the message. It may be out of date.\n${cite(passages)}`;
   return {
     notes: passages.length > 0 ? [{ text, trust: leastTrusted(passages.map(({ trust }) => trust)) }] : [],
     notices,
     events: passages.map(({ path, startLine, endLine }) => RecalledEvent.make({ path, startLine, endLine })),
-    writes: context.kind.background ? [] : recordRecall(context, query, passages),
+    writes: kind.background ? [] : recordRecall(context, query, passages),
   };
-}
-
-/** The lines that bear on the message, and those that stand beside them. */
-function worthRecalling(ranked: Iterable<Ranked>, isRelevant: (line: Ranked) => boolean): Ranked[] {
-  const lines: Ranked[] = [];
-  for (const line of ranked) if (lines.push(line) === LINES_CONSIDERED) break;
-  const relevant = lines.filter(isRelevant);
-  const isBeside = (line: Ranked, other: Ranked) =>
-    line.source === other.source
-      ? Math.abs(line.place - other.place) <= 1
-      : nearbyExchanges(other.source).includes(line.source);
-  return lines.filter((line) => relevant.some((other) => isBeside(line, other)));
 }
 
 /**

@@ -129,6 +129,7 @@ export function addRoutes(api: Api): void {
   api.openapi(search, async (c) => {
     const { q: query, within, maxChars, ...given } = c.req.valid('query');
     const { limit = maxChars ? MAX_CHARS : DEFAULT_LIMIT, fill = true } = given;
+    const { signal } = c.req.raw;
     const budget = {
       limit,
       maxChars: maxChars ?? Math.min(MAX_CHARS, Math.max(2, limit) * DEFAULT_CHARS_EACH),
@@ -136,7 +137,7 @@ export function addRoutes(api: Api): void {
     const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
     return c.json(
       {
-        ...(await lookUp(workspace, { query, within, fill, signal: c.req.raw.signal, ...budget })),
+        ...(await lookUp(workspace, { query, within, fill, signal, settings: c.var.settings, ...budget })),
         nextCursor: null,
       },
       200,

@@ -83,6 +83,8 @@ async function searchFor(query: string, within: Lookup['within'], context: ToolC
     query,
     within,
     signal: context.signal,
+    settings: context.settings,
+    background: context.kind.background,
     ...BUDGET,
   }).catch((cause: unknown) => {
     // The turn does not wait for an index whose storage is down.

@@ -74,7 +74,8 @@ export async function findCandidates(
     units.set(unit.id, unit);
 
   const keyword = new Map([...matched, ...matchedOnDays].map(({ id, score }) => [id, score]));
-  return { units: [...units.values()], keyword, chunks, similarity, days };
+  const hasEverySimilarity = similarity.size < BY_VECTOR;
+  return { units: [...units.values()], keyword, chunks, similarity, hasEverySimilarity, days };
 }
 
 /** An SQL condition for the first lines of the exchanges around a hit, on the same day. */

@@ -2,6 +2,7 @@ import { searchKeysOf, sharedTerms } from '../../../text/search-terms.ts';
 import { overlap } from '../../../text/terms.ts';
 import { nearbyExchanges, neighbourId, type Unit } from '../indexing/rows.ts';
 import type { DayRange } from './named-days.ts';
+import { ENOUGH_NEAREST, type SimilarityScale } from './similarity-scale.ts';
 
 /** What the index found for a query, with the scores as the index gave them. */
 export interface Evidence {
@@ -12,6 +13,10 @@ export interface Evidence {
   chunks: Map<string, number>;
   /** Cosine similarities, by the hash of a unit's text. */
   similarity: Map<string, number>;
+  /** Whether the memory is so small that `similarity` has every line that has a vector. */
+  hasEverySimilarity: boolean;
+  /** Undefined if the query has no vector, or the embedder is not calibrated yet. */
+  scale?: SimilarityScale;
   days: DayRange[];
   /** The query's less sure terms, each with the stem that it stands for. */
   forms?: Map<string, string>;
@@ -63,7 +68,12 @@ const NEAR_EQUAL_PLACES = 4;
 
 export interface Ranked extends Unit {
   score: number;
-  similarity: number;
+  /** In meaning, on any embedder: 0 is unrelated, and 1 is about the same thing. Undefined if it is not known. */
+  closeness: number | undefined;
+  /** By the reranker, if it read the line: 0 is unrelated, and 1 is as good as the query's own text. */
+  fit?: number;
+  /** The line says much the same as the best one, so only its date decides its place. */
+  isNearEqual?: boolean;
   terms: Set<string>;
 }
 
@@ -78,15 +88,11 @@ export function* rank(evidence: Evidence, queryTerms: Set<string>, weights: Weig
   yield* lines;
 }
 
-function scored(
-  { units, keyword, chunks, similarity, days }: Evidence,
-  queryTerms: Set<string>,
-  weights: Weights,
-): Omit<Ranked, 'terms'>[] {
+function scored(evidence: Evidence, queryTerms: Set<string>, weights: Weights): Omit<Ranked, 'terms'>[] {
+  const { units, keyword, chunks, similarity, days } = evidence;
   const share = similarity.size > 0 ? (keyword.size > 0 ? weights.vector : 1) : 0;
   const [words, context] = [scaled(keyword, 0), scaled(chunks, 0)];
-  // Cosines have no natural zero, so they are measured from the least of the nearest.
-  const meaning = scaled(similarity, similarity.size > 20 ? Math.min(...similarity.values()) : 0);
+  const meaning = scaled(similarity, floorOf(evidence));
   const own = new Map(units.map(({ id, hash }) => [id, (1 - share) * words(id) + share * meaning(hash)]));
 
   const bestOfSource = new Map<string, number>();
@@ -117,12 +123,26 @@ function scored(
     const freshness = day === null || days.length > 0 ? 1 : 0.5 ** ((newest - day) / HALF_LIFE_DAYS);
     const labelled = namesLabel(queryTerms, unit.text) ? 1 + weights.label : 1;
     const score = relevance * labelled * (weights.decayFloor + (1 - weights.decayFloor) * freshness);
-    return { ...unit, score, similarity: similarity.get(hash) ?? 0 };
+    return { ...unit, score, closeness: closenessOf(hash, evidence) };
   });
   return all
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score || a.place - b.place || (a.id < b.id ? -1 : 1));
 }
+
+/** Cosines have no natural zero, so they are measured from the least of the nearest, if there are enough. */
+function floorOf({ similarity, scale }: Evidence): number {
+  return similarity.size > ENOUGH_NEAREST ? Math.min(...similarity.values()) : (scale?.unrelated ?? 0);
+}
+
+function closenessOf(hash: string, { similarity, hasEverySimilarity, scale }: Evidence): number | undefined {
+  const cosine = similarity.get(hash);
+  if (!scale) return undefined;
+  if (cosine === undefined) return hasEverySimilarity ? undefined : 0;
+  return (cosine - scale.unrelated) / (scale.close - scale.unrelated);
+}
+
+export const isClose = ({ closeness = 0 }: Ranked) => closeness >= 1;
 
 function namesLabel(queryTerms: Set<string>, text: string): boolean {
   const [, label = ''] = /^([^:：]{1,40})(?::\**\s|：)/.exec(text) ?? [];
@@ -187,5 +207,8 @@ function newestFirst(lines: Ranked[], queryTerms: Set<string>): Ranked[] {
     matched.length > 0 &&
     matched.every((term) => terms.has(term));
   const equals = lines.filter(isEqual).sort((a, b) => (b.day ?? 0) - (a.day ?? 0));
-  return lines.map((line) => (isEqual(line) ? { ...(equals.shift() ?? line), score: line.score } : line));
+  const isNearEqual = equals[0]?.day !== equals.at(-1)?.day;
+  return lines.map((line) =>
+    isEqual(line) ? { ...(equals.shift() ?? line), score: line.score, isNearEqual } : line,
+  );
 }

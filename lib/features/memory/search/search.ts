@@ -14,6 +14,7 @@ import { findCandidates } from './candidates.ts';
 import { namedDays } from './named-days.ts';
 import { furtherTerms, looseFormsOf } from './query-terms.ts';
 import { type Evidence, WEIGHTS, type Weights } from './ranking.ts';
+import { raisedFor, type SimilarityScale, scaleOf } from './similarity-scale.ts';
 
 export const MAX_QUERY_CHARS = 2000;
 const MAX_TERMS = 64;
@@ -26,6 +27,8 @@ export interface Search {
   query: string;
   /** Words from around the query, such as the last exchange. */
   background?: string;
+  /** If true, the background adds only its words to the search, and is never embedded with a short query. */
+  standsAlone?: boolean;
   timezone: string;
   /** Limits the search. `filter` is an SQL condition on the lines table, and `includes` tests a source's name. */
   scope?: { filter: string; includes(source: string): boolean };
@@ -54,6 +57,7 @@ const NOTHING: Evidence = {
   keyword: new Map(),
   chunks: new Map(),
   similarity: new Map(),
+  hasEverySimilarity: true,
   days: [],
 };
 
@@ -65,7 +69,7 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
   const { query, terms, groups, meaning } = readQuery(request);
   const days = await namedDays(request.query, dayOf(localTime(user.clock.now(), request.timezone).date));
   const ready = await withIndex(user, view, (opened) => catchUp(opened, workspace, view, request));
-  const { vector, ...embedding } = await embedQuery(
+  const { vector, scale, ...embedding } = await embedQuery(
     view,
     ready.hasVectors && !ready.empty ? meaning : undefined,
     request,
@@ -79,7 +83,8 @@ export async function search(workspace: Workspace, view: IndexView, request: Sea
     const wanted = { terms: all, vector, days, filter: request.scope?.filter };
     return { ...(await findCandidates(opened.index, wanted)), forms: looseFormsOf(query) };
   };
-  const evidence = ready.empty ? NOTHING : await withIndex(user, view, find);
+  const candidates = ready.empty ? NOTHING : await withIndex(user, view, find);
+  const evidence = { ...candidates, scale: scale && raisedFor(scale, [...candidates.similarity.values()]) };
 
   const embedderChanged =
     view.state !== undefined && view.state.value.embedder !== (view.embedder?.id ?? null);
@@ -103,7 +108,8 @@ function readQuery(request: Search) {
     { terms: [...terms].slice(0, MAX_TERMS), boost: 1 },
     { terms: others.slice(0, MAX_TERMS / 2), boost: BACKGROUND_BOOST },
   ];
-  const meaning = terms.size < 3 && background !== '' ? `${background}\n${query}` : query;
+  const meaning =
+    terms.size < 3 && background !== '' && !request.standsAlone ? `${background}\n${query}` : query;
   return { query, terms, groups: groups.filter((group) => group.terms.length > 0), meaning };
 }
 
@@ -126,7 +132,7 @@ async function catchUp(
   };
 }
 
-type Embedding = Pick<Found, 'mode' | 'shortfalls'> & { vector?: Float32Array };
+type Embedding = Pick<Found, 'mode' | 'shortfalls'> & { vector?: Float32Array; scale?: SimilarityScale };
 
 /** `text` is undefined when there are no vectors to compare it with. */
 async function embedQuery(
@@ -145,17 +151,22 @@ async function embedQuery(
     return { mode: 'hybrid', shortfalls: [...faults, { kind: 'unsuited' }] };
 
   try {
-    const vector = await vectorWithin(embedder, text, request);
-    return vector ? { mode: 'hybrid', vector, shortfalls: faults } : keywordOnly({ kind: 'not_ready' });
+    const { vector, scale } = await vectorWithin(embedder, text, request);
+    return vector
+      ? { mode: 'hybrid', vector, scale, shortfalls: faults }
+      : keywordOnly({ kind: 'not_ready' });
   } catch (error) {
     return keywordOnly({ kind: 'failed', fault: messageOf(error) });
   }
 }
 
 function vectorWithin(embedder: Embedder, text: string, { signal: parent, embedMs = EMBED_MS }: Search) {
-  return withDeadline(
-    parent,
-    embedMs,
-    async (signal) => (await unlessAborted(signal, embedder.embed([text], 'query', signal)))?.[0],
-  );
+  return withDeadline(parent, embedMs, async (signal) => {
+    const [vectors, scale] = await Promise.all([
+      unlessAborted(signal, embedder.embed([text], 'query', signal)),
+      // Without a scale the vector still orders the lines, and the next search asks for one again.
+      unlessAborted(signal, scaleOf(embedder)).catch(() => undefined),
+    ]);
+    return { vector: vectors?.[0], scale };
+  });
 }
