@@ -39,6 +39,16 @@ test('an announced job sends its final reply, and one that names Haiku keeps to 
   expect([deliver ?? null, model ?? null, report.mended]).toEqual([null, null, []]);
 });
 
+test('an older job that asks for delivery in its payload is an announced one', async () => {
+  const { alice, bring } = await importing();
+  const payloads = { Asks: { deliver: true }, Names: { to: '123' }, Declines: { deliver: false, to: '123' } };
+
+  await bring(homeWith(Object.entries(payloads).map((one) => ({ ...job(...one), delivery: undefined }))));
+
+  const { items } = await alice.get(`${A}/schedules`);
+  expect(items.flatMap(({ name, deliver }) => (deliver ? name : [])).sort()).toEqual(['Asks', 'Names']);
+});
+
 test('importing again mends what was not edited, and keeps its state, its history and its permissions', async () => {
   const outside = await startOutside();
   const { alice, model, live, bring, schedule } = await importing({ env: outside.env });

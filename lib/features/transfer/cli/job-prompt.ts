@@ -13,6 +13,8 @@ export const Payload = z.object({
   env: z.record(z.string(), z.unknown()).nullish(),
   script: text,
   model: text.catch(undefined),
+  deliver: z.boolean().nullish().catch(undefined),
+  to: text.catch(undefined),
 });
 type Payload = z.infer<typeof Payload>;
 

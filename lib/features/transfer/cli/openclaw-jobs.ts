@@ -95,11 +95,17 @@ export function readJobs(tree: Tree, skipped: Skipped[]): Jobs {
 const promptOf = ({ payload, message }: Job) => (payload && promptFor(payload)) ?? message ?? '';
 
 /** An announced job's last reply is its message. A job that names Haiku, by an id or an alias, keeps to a small model. */
-function runOptionsOf({ delivery, payload }: Job) {
+function runOptionsOf(job: Job) {
   return {
-    ...(delivery?.mode?.trim().toLowerCase() === 'announce' && { deliver: 'reply' }),
-    ...(payload?.model?.toLowerCase().includes('haiku') && { model: 'small' }),
+    ...(isAnnounced(job) && { deliver: 'reply' }),
+    ...(job.payload?.model?.toLowerCase().includes('haiku') && { model: 'small' }),
   };
+}
+
+/** A job from before there was `delivery` says so in its payload, or just names a recipient there. */
+function isAnnounced({ delivery, payload }: Job): boolean {
+  if (delivery) return (delivery.mode ?? 'announce').trim().toLowerCase() === 'announce';
+  return payload?.deliver ?? Boolean(payload?.to?.trim());
 }
 
 function objectionTo(job: Job): string | undefined {
