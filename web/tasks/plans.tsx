@@ -6,6 +6,12 @@ import { Empty, Loaded, Outcome, Outside, Section } from '../parts/states.tsx';
 
 const SNOOZE_MS = 86_400_000;
 const SETTLE = 'PATCH /v1/agents/{agent}/commitments/{id}';
+const WHY_FAILING = {
+  failed: 'The checks go on, and catch up once it can be read.',
+  refused: 'The limits set for the agent do not allow it.',
+  held: 'Each would need your permission, which you can give in Settings.',
+  not_a_read: 'It would send or change something. Ask the agent to set it up another way.',
+};
 
 export function Plans({ agent }: { agent: string }) {
   const schedules = useData(agent, ['schedules'], () =>
@@ -96,11 +102,18 @@ function Watching({ schedule: { watch, checks } }: { schedule: Schedule }) {
   return watch ? (
     <>
       <p class="verbatim">Only when this changes: {watchInWords(watch)}</p>
-      <p class="row">
-        <small>{checks ? `Last checked: ${when(checks.lastCheckedAt)}` : 'Not checked yet'}</small>
-        {checks?.failing && <span class="tag problem">Unreadable since {when(checks.failing.since)}</span>}
-        {checks?.restless && <span class="tag warn">Differs every time</span>}
-      </p>
+      <small>{checks ? `Last checked: ${when(checks.lastCheckedAt)}` : 'Not checked yet'}</small>
+      {checks?.failing && (
+        <p class="note problem">
+          No check has worked since {when(checks.failing.since)}. {WHY_FAILING[checks.failing.cause]}
+        </p>
+      )}
+      {checks?.restless && (
+        <p class="note">
+          It differs nearly every time, so the agent looks only every few hours. Ask it to watch just the part
+          that matters.
+        </p>
+      )}
     </>
   ) : null;
 }

@@ -84,7 +84,7 @@ function watchLines({ watch, checks }: Schedule): string[] {
   return [
     what,
     `Last checked ${when(lastCheckedAt)}. Checks in a row with no change: ${unchanged}.`,
-    ...(restless ? ['The result differs every time, so its runs are held back.'] : []),
+    ...(restless ? ['The result differs nearly every time, so its runs are held back.'] : []),
     ...(failing ? [`The read has failed since ${when(failing.since)}.`] : []),
   ];
 }

@@ -4,7 +4,7 @@ import { DailyLimit } from '../../core/gate/grants.ts';
 import { iso, MINUTE } from '../../platform/clock.ts';
 import { describeIssues } from '../../platform/environment.ts';
 import { Fault } from '../../platform/fault.ts';
-import { ScheduleFields } from './edit.ts';
+import { ScheduleFields } from './fields.ts';
 import { watchOf } from './watch-input.ts';
 
 export const CronInput = z.object({

@@ -1,17 +1,16 @@
-import { z } from 'zod';
 import { whileFree } from '../../core/accounts/agents.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { revokingFor } from '../../core/gate/grants.ts';
 import { putStop } from '../../core/runs/cancel.ts';
-import { MAIN_SESSION, SessionId } from '../../core/runs/sessions.ts';
+import { MAIN_SESSION } from '../../core/runs/sessions.ts';
 import { leastTrusted } from '../../core/workspace/labels.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { remove, type Stored, unchanged, type Write } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { withoutSilence } from '../../text/silence.ts';
 import { keepingGrants } from './allowing.ts';
+import { payloadOf, runOptionsOf, type ScheduleFields } from './fields.ts';
 import {
   hasMoved,
   isSpent,
@@ -21,33 +20,14 @@ import {
   type Occurrence,
   type Schedule,
   spentOf,
-  Watch,
 } from './schedule.ts';
 import { notesKey } from './series-notes.ts';
 import { disarm, findSchedule, liveSchedules, requireSchedule, saving } from './store.ts';
-import { nextOccurrence, readTiming, type Timing, TimingInput } from './timing.ts';
+import { nextOccurrence, readTiming, type Timing } from './timing.ts';
 import { assertWatchFits } from './watch-input.ts';
 import { resettingWatch } from './watch-records.ts';
 
 const MAX_SCHEDULES = 500;
-
-const Text = z.string().max(20_000).regex(/\S/, 'must not be empty');
-
-export const ScheduleFields = z
-  .strictObject({
-    name: z.string().trim().min(1).max(200),
-    schedule: TimingInput,
-    message: Text,
-    reminder: Text,
-    watch: z.strictObject({ ...Watch.shape, tool: z.string().min(1).max(200) }).nullable(),
-    deliver: z.literal('reply').nullable(),
-    model: z.literal('small').nullable(),
-    enabled: z.boolean(),
-    session: SessionId,
-    lateMinutes: z.number().int().min(10).max(10_080),
-  })
-  .partial();
-export type ScheduleFields = z.infer<typeof ScheduleFields>;
 
 export interface Draft {
   schedule: Schedule;
@@ -207,32 +187,6 @@ export async function draftRemoval(user: UserScope, stored: Stored<Schedule>): P
     ...(active ? [putStop(user, agent, active.runId)] : []),
   ];
   return { schedule: { ...stored.value, nextRunAt: null }, writes };
-}
-
-export function payloadOf({
-  message,
-  reminder,
-}: ScheduleFields): Pick<Schedule, 'kind' | 'text'> | undefined {
-  if (message !== undefined && reminder !== undefined)
-    throw new Fault('invalid_request', 'Give a message or a reminder, not both.');
-  if (reminder === undefined) return message === undefined ? undefined : { kind: 'message', text: message };
-  if (withoutSilence(reminder) === '')
-    throw new Fault(
-      'invalid_request',
-      'reminder: that is the word for saying nothing, and would never be shown.',
-    );
-  return { kind: 'reminder', text: reminder };
-}
-
-const RUN_OPTIONS = ['watch', 'deliver', 'model'] as const;
-type RunOptions = Pick<Schedule, (typeof RUN_OPTIONS)[number]>;
-
-/** A null takes an option away. A reminder starts no run, so it has none. */
-function runOptionsOf(kind: Schedule['kind'], fields: ScheduleFields, before: RunOptions = {}): RunOptions {
-  const stray = kind === 'reminder' && RUN_OPTIONS.find((option) => fields[option]);
-  if (stray) throw new Fault('invalid_request', `${stray}: it goes with a message, not with a reminder.`);
-  const { watch, deliver, model }: ScheduleFields = kind === 'reminder' ? {} : { ...before, ...fields };
-  return { watch: watch ?? undefined, deliver: deliver ?? undefined, model: model ?? undefined };
 }
 
 export async function assertRoom(user: UserScope, agent: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Id, Time } from '../../core/lifecycle/portable-fields.ts';
 import { Trust } from '../../core/workspace/labels.ts';
-import { ScheduleFields } from './edit.ts';
+import { ScheduleFields } from './fields.ts';
 import { TimingInput } from './timing.ts';
 
 export const PortableSchedule = z.object({

@@ -13,7 +13,9 @@ const ChecksView = z
   .object({
     lastCheckedAt: Instant,
     unchanged: z.number().openapi({ description: 'How many checks in a row have found the same result' }),
-    restless: z.boolean().openapi({ description: 'The result differs every time, so few runs are started' }),
+    restless: z
+      .boolean()
+      .openapi({ description: 'The result differs nearly every time, so few runs are started' }),
     failing: z.object({ cause: z.enum(READ_FAILURES), since: Instant }).nullable(),
   })
   .openapi('WatchChecks');

@@ -8,8 +8,10 @@ const FAILING_MS = HOUR;
 /** However often a watch breaks and mends, its owner is told of that at most once in this time. */
 const RETELL_MS = 3 * DAY;
 
-/** A result is restless once this many checks in a row have each found another. It then starts few runs. */
-export const RESTLESS_AFTER = 8;
+/** A result is restless if this many of the recent checks found it changed, until it is still for some in a row. */
+const RESTLESS_AFTER = 8;
+const RECENT_CHECKS = 12;
+const SETTLED_AFTER = 2;
 export const RESTLESS_WAIT_MS = 3 * HOUR;
 
 /** How a watch's checks have gone. It holds nothing of what they read. */
@@ -19,9 +21,10 @@ export const Checks = z.object({
   lastAt: z.number(),
   /** The digest of the last result, whether or not a run has handled it. */
   digest: z.string().optional(),
-  /** How many checks in a row have found the result of the check before, or else another. One of the two is 0. */
+  /** How many checks in a row have found the result of the check before. */
   unchanged: z.number(),
-  changed: z.number(),
+  /** For each recent check, whether it found another result than the one before. */
+  changes: z.array(z.boolean()).default([]),
   /** When a check last started a run. */
   startedAt: z.number().optional(),
   failing: z.object({ cause: z.enum(READ_FAILURES), since: z.number(), isTold: z.boolean() }).optional(),
@@ -37,11 +40,13 @@ export function afterRead(before: Checks, digest: string, now: number): Checks {
     ...before,
     ...{ lastAt: now, digest, failing: undefined },
     unchanged: isSame ? before.unchanged + 1 : 0,
-    changed: isSame || isFirst ? 0 : before.changed + 1,
+    changes: isFirst ? [] : [...before.changes, !isSame].slice(-RECENT_CHECKS),
   };
 }
 
-export const isRestless = ({ changed }: Checks) => changed >= RESTLESS_AFTER;
+export function isRestless({ changes, unchanged }: Checks): boolean {
+  return changes.filter(Boolean).length >= RESTLESS_AFTER && unchanged < SETTLED_AFTER;
+}
 
 export function mustWait(checks: Checks, now: number): boolean {
   return isRestless(checks) && isWaiting((checks.startedAt ?? 0) + RESTLESS_WAIT_MS, now, RESTLESS_WAIT_MS);

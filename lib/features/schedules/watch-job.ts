@@ -90,7 +90,7 @@ async function conclude(
   const { user, record: agent } = job;
   const key = resultsKey(check);
   const before = await user.records.get(ResultsRecord, key);
-  const fresh = { of: watchDigest(stored.value) ?? '', lastAt: 0, unchanged: 0, changed: 0 };
+  const fresh = { of: watchDigest(stored.value) ?? '', lastAt: 0, unchanged: 0, changes: [] };
   const checks = (check.why !== 'set' && checksOf(stored.value)) || fresh;
   const checking = {
     job,

@@ -78,7 +78,7 @@ export async function compared(checking: Checking, { watch, snapshot, sources }:
 
 function restlessNotice({ job, schedule }: Checking, checks: Checks, locale: Locale) {
   if (!isRestless(checks) || checks.toldRestless) return { checks, writes: [] };
-  const params = { name: schedule.name, count: checks.changed, hours: RESTLESS_WAIT_MS / HOUR };
+  const params = { name: schedule.name, hours: RESTLESS_WAIT_MS / HOUR };
   const told = wordsIn(locale).notice('watch_restless', params);
   return { checks: { ...checks, toldRestless: true }, writes: [notice(job.user, schedule, told)] };
 }

@@ -14,6 +14,7 @@ import { addedFrom, checkWrites, onCurrentVersion, type PendingChange } from './
 import { type Execution, type Job, notKept, someOf } from './execution.ts';
 import { progressKey, putProgress, saveParts, type Work } from './progress.ts';
 import { store } from './store.ts';
+import { watchedOutput } from './watched-output.ts';
 
 type Output = Omit<Work, 'changes'>;
 
@@ -127,11 +128,9 @@ async function keepable(
   return { output: outputOf(execution, job, [lost]), changes };
 }
 
-function outputOf(
-  { output, failed, sawLabelled, remarks, writes }: Execution,
-  { network, view, context }: Job,
-  more: string[] = [],
-): Output {
+function outputOf(execution: Execution, job: Job, more: string[] = []): Output {
+  const { output, failed, sawLabelled, remarks, writes } = execution;
+  const { network, view, context } = job;
   const readOnly = writes
     .filter(({ path }) => view.isReadOnly(path))
     .map(({ path }) => ({ path, kind: 'readOnly' as const }));
@@ -146,12 +145,8 @@ function outputOf(
   const isSilent = output === '' && all.length === 0 && writes.length === 0;
   const isLabelled = (sawLabelled || network.answeredBy.size > 0) && !isSilent;
   const result: Output = { content: output, isError: failed, trust: isLabelled ? 'untrusted' : 'trusted' };
-  if (!context.isWatch || failed) return withRemarks(result, all);
-
-  // A watch must not take an error page for its result.
-  const status = network.failedStatus;
-  const errors = [...network.remarks, ...(status ? [`A request was answered with ${status}.`] : [])];
-  return errors.length > 0 ? { ...result, content: errors.join(' '), isError: true } : result;
+  const watched = context.isWatch && watchedOutput(execution, job);
+  return watched ? { ...result, ...watched } : withRemarks(result, all);
 }
 
 /** An instruction that the owner has read and approved is theirs. Any other change has the command's label. */

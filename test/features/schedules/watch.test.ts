@@ -167,6 +167,19 @@ test("a command's result is its output alone, and an error page or a failure is 
   expect(await alice.inbox()).toContain('In stock');
 });
 
+test('a grep that finds nothing has an empty result, and any other silent failure is a failure', async () => {
+  const { alice, watch, checks } = await newWatchWorld();
+  await alice.write('app.log', 'INFO started\n');
+  await watch({ tool: 'bash', input: { command: "cat app.log | grep -E 'ERROR|FATAL'" } });
+  await watch({ tool: 'bash', input: { command: 'grep -q INFO app.log && false' } }, { name: 'Broken' });
+  await checks();
+
+  await alice.write('app.log', 'INFO started\nERROR disk full\n');
+  await checks();
+
+  expect(await alice.inbox()).toEqual([expect.stringContaining('check on “Broken”'), 'ERROR disk full']);
+});
+
 test('a change beyond what a model is shown of a result is found, and shown by itself', async () => {
   const { alice, model, outside, watch, checks } = await newWatchWorld();
   const long = (end) => `${Array.from({ length: 6000 }, (_, line) => `Line ${line}`).join('\n')}\n${end}`;
@@ -190,21 +203,22 @@ test('a change beyond what a model is shown of a result is found, and shown by i
   expect(allOf(model.requests.at(-1))).not.toContain('Line 10\n');
 });
 
-test('a result that differs every time is told once and starts few runs, until it settles', async () => {
+test('a result that differs nearly every time is told once and starts few runs, until it settles', async () => {
   const { alice, model, outside, watch, checks, notices, statuses, shown } = await newWatchWorld();
   model.otherwise = say('NO_REPLY');
   const schedule = await watch();
 
   for (let check = 1; check <= 21; check++) {
-    outside.mail = `Updated ${check}`;
+    if (check % 7 !== 4) outside.mail = `Updated ${check}`;
     await checks();
   }
   expect(await statuses(schedule)).toHaveLength(7 + 2);
   expect((await notices()).map(({ code }) => code)).toEqual(['watch_restless']);
   expect((await shown(schedule)).checks.restless).toBe(true);
 
-  await checks();
+  await checks(2);
   expect(addedIn(model.requests.at(-1))).toEqual(['Updated 21']);
+  expect((await shown(schedule)).checks.restless).toBe(false);
   expect(await alice.inbox()).toHaveLength(1);
 });
 
