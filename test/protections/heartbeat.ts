@@ -60,10 +60,18 @@ export const HEARTBEAT: Mutation[] = [
   {
     failure: 'A confirmation covers a plan that the owner has not seen',
     file: 'lib/features/heartbeat/choices.ts',
-    text: 'planToConfirm(items, rate) !== plan',
+    text: 'planToConfirm(rate) !== plan',
     replacement: 'false',
     testFile: 'test/scenarios/heartbeat-limit.test.ts',
     testName: 'a confirmation covers only',
+  },
+  {
+    failure: 'A log line in HEARTBEAT.md gets through quiet hours',
+    file: 'lib/features/heartbeat/agenda.ts',
+    text: '!isLikelyLog(item)',
+    replacement: 'true',
+    testFile: 'test/features/heartbeat/reading.test.ts',
+    testName: 'a line that looks like a log',
   },
   {
     failure: "The model's word for no news is sent to the owner",

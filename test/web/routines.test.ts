@@ -20,6 +20,11 @@ test('the owner sees and corrects the heartbeat’s reading, sees what a schedul
     message: 'Tell me if the fare is under $500',
     ...{ watch: { tool: 'read', input: { path: 'fares.md' } }, deliver: 'reply', model: 'small' },
   });
+  await me.addSchedule({
+    schedule: { kind: 'every', everyMs: 1_800_000 },
+    message: 'Tell me when the report comes',
+    watch: { tool: 'read', input: { path: 'report.md' } },
+  });
   const page = await openPage(link, { viewport: { width: 360, height: 900 } });
   const heartbeat = () => me.get(`${A}/heartbeat`);
 
@@ -27,11 +32,11 @@ test('the owner sees and corrects the heartbeat’s reading, sees what a schedul
   await page.open('Heartbeat');
   await page.getByRole('region', { name: 'Not acted on' }).getByText('Search shipped').waitFor();
   await inspect(page, 'heartbeat');
-  await page.sees('Confirming also changes 1 item');
-  await page.button('Keep it as it is').click();
-  await page.sees('Corrected by you');
   await page.getByRole('button', { name: /^Confirm \d+ a day/ }).click();
   await page.sees(/Up to 14\d checks a day/);
+  await page.sees('For line 4, the model suggests');
+  await page.button('Keep it as it is').click();
+  await page.sees('Corrected by you');
   expect(await heartbeat()).toMatchObject({
     toConfirm: null,
     items: [{}, {}, { cadence: 'cron 0 22 * * *' }],
@@ -57,6 +62,7 @@ test('the owner sees and corrects the heartbeat’s reading, sees what a schedul
   for (const text of [
     'the file fares.md',
     'Last checked: today',
+    'No check has worked since today',
     'Sends you its reply · Small model · $0.00 in 30 days',
   ])
     await page.sees(text);

@@ -33,6 +33,13 @@ export function Heartbeat({ agent }: { agent: string }) {
       {(view) => (
         <>
           <Day view={view} {...props} />
+          {view.proposals.length > 0 && (
+            <Section title="To settle">
+              {view.proposals.map((proposal) => (
+                <ProposalCard key={proposal.id} proposal={proposal} {...props} />
+              ))}
+            </Section>
+          )}
           <Section title="Acted on">
             {view.items.map((item) => (
               <ItemCard key={item.id} item={item} {...props} />
@@ -63,8 +70,7 @@ function Day({ agent, view, reload }: Props & { view: View }) {
     action.run(() =>
       api.call('POST /v1/agents/{agent}/heartbeat/confirmation', { agent, json: { plan } }).finally(reload),
     );
-  const suggested = view.items.filter(({ proposed }) => proposed).length;
-  const isHeldBack = day.wantedBeats > day.beats;
+  const isHeldBack = enabled && plan !== null;
   return (
     <article class="card" aria-label="A day">
       <b>
@@ -87,16 +93,10 @@ function Day({ agent, view, reload }: Props & { view: View }) {
           gets {day.beats} unless you confirm that.
         </p>
       )}
-      {suggested > 0 && (
-        <p class="note">
-          Confirming {isHeldBack && 'also '}changes {counted(suggested, 'item')} below to what the model
-          suggests.
-        </p>
-      )}
       <div class="row">
-        {plan && (
+        {isHeldBack && (
           <button type="button" class="primary" onClick={() => confirm(plan)}>
-            {isHeldBack ? `Confirm ${day.wantedBeats} a day` : 'Confirm'}
+            Confirm {day.wantedBeats} a day
           </button>
         )}
         {reading.status === 'unread' && (
@@ -111,17 +111,41 @@ function Day({ agent, view, reload }: Props & { view: View }) {
   );
 }
 
+function ProposalCard({ agent, proposal, reload }: Props & { proposal: View['proposals'][number] }) {
+  const { id, text, lines, when: now, proposed } = proposal;
+  const action = useAction();
+  const answer = (decision: 'accept' | 'decline') =>
+    action.run(() =>
+      api
+        .call('POST /v1/agents/{agent}/heartbeat/proposals/{id}', { agent, id, json: { decision } })
+        .finally(reload),
+    );
+  return (
+    <article class="card">
+      <p class="verbatim">{text}</p>
+      <small>Now: {now}</small>
+      <p class="note">
+        For {linesInWords(lines)}, the model suggests: {proposed}
+      </p>
+      <div class="row">
+        <button type="button" onClick={() => answer('accept')}>
+          Use the suggestion
+        </button>
+        <button type="button" onClick={() => answer('decline')}>
+          Keep it as it is
+        </button>
+      </div>
+      <Outcome of={action} />
+    </article>
+  );
+}
+
 function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
-  const { id, text, lines, kind, readBy, proposed } = item;
+  const { id, text, lines, kind, readBy } = item;
   const [[isOpen, setOpen], action] = [useState(false), useAction()];
   const undo = () =>
     action.run(() =>
       api.call('DELETE /v1/agents/{agent}/heartbeat/items/{id}/correction', { agent, id }).then(reload),
-    );
-  // A correction that changes nothing makes the present timing the owner's own.
-  const keep = () =>
-    action.run(() =>
-      api.call('PATCH /v1/agents/{agent}/heartbeat/items/{id}', { agent, id, json: {} }).then(reload),
     );
   const close = () => {
     setOpen(false);
@@ -131,7 +155,6 @@ function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
     <article class="card">
       <b>{capitalised(item.when)}</b>
       <p class="verbatim">{text}</p>
-      {proposed && <p class="note">The model suggests: {proposed}</p>}
       <p class="row">
         <span class="tag">{KINDS[kind]}</span>
         <span class={readBy === 'unread' ? 'tag warn' : 'tag'}>{READERS[readBy]}</span>
@@ -144,11 +167,6 @@ function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
           <button type="button" onClick={() => setOpen(true)}>
             Correct
           </button>
-          {proposed && (
-            <button type="button" onClick={keep}>
-              Keep it as it is
-            </button>
-          )}
           {readBy === 'owner' && (
             <button type="button" onClick={undo}>
               Undo correction

@@ -6,6 +6,7 @@ import { cardLine, type Ledger } from '../tasks/index.ts';
 import { hasClockTime, type Item } from './items.ts';
 import { rangesOf } from './line-ranges.ts';
 import type { Facts } from './plan.ts';
+import { isLikelyLog } from './proposals.ts';
 import { AGENDA_BYTES } from './rate.ts';
 import { type Reason, stateOf } from './state.ts';
 
@@ -77,13 +78,14 @@ function turnOf(item: Item, { rate, state, now }: Facts): number {
 
 /**
  * An item with a clock time, or a reminder, is meant to be said again each time. A time that code has read gets
- * through quiet hours whatever a reading says of it.
+ * through quiet hours whatever a reading says of it, unless its line is likely a log.
  */
 function sendsFor(items: Item[], { rate }: Facts): RunOrigin['sends'] {
   const timed = items.filter((item) => hasClockTime(item) || (item.reminder && item.timings.length > 0));
   if (timed.length === 0) return 'news';
   const isWanted = (item: Item) =>
     hasClockTime(item) &&
+    !isLikelyLog(item) &&
     (item.reminder || item.block.written !== undefined) &&
     (rate.timesADay.get(item.id) ?? 0) <= MAX_WANTED_A_DAY;
   return timed.some(isWanted) ? 'wanted' : undefined;

@@ -11,17 +11,11 @@ import { type Words, wordsIn } from '../../text/words.ts';
 import { close, openCommitments } from '../commitments/index.ts';
 import { itemsTold, messagesSent } from '../inbox/index.ts';
 import { statesAfterBeat } from './item-states.ts';
+import { callHeartbeat } from './look-record.ts';
 import rules from './prompts/beat.md';
 import { settleTool } from './settle-tool.ts';
 import { signalsOf } from './signals.ts';
-import {
-  callHeartbeat,
-  type Heartbeat,
-  HeartbeatRecord,
-  heartbeatKey,
-  type Reason,
-  readHeartbeat,
-} from './state.ts';
+import { type Heartbeat, HeartbeatRecord, heartbeatKey, type Reason, readHeartbeat } from './state.ts';
 import { tick } from './ticks.ts';
 
 const FAILURES_BEFORE_NOTICE = 3;

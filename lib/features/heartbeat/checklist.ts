@@ -4,9 +4,11 @@ import type { Workspace } from '../../core/workspace/workspace.ts';
 import type { Stored } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { wordsIn } from '../../text/words.ts';
+import { asNoteIfLogged } from './item-states.ts';
 import { type Item, itemsOf } from './items.ts';
 import { isActedOn } from './meaning.ts';
 import { NAME, type Outline, outlineOf, type Section } from './outline.ts';
+import { isLikelyLog, type Proposal, proposalsIn } from './proposals.ts';
 import { allowedAt, type Rate } from './rate.ts';
 import {
   isBusy,
@@ -28,6 +30,7 @@ export interface Checklist {
   /** What is acted on, and what is not. A line from an outside source is neither. */
   items: Item[];
   notes: Item[];
+  proposals: Proposal[];
   problem: string | undefined;
   profile: Profile;
   state: Heartbeat;
@@ -55,7 +58,9 @@ export async function checklistOf(
   ]);
   const readings = storedReadings?.value ?? NO_READINGS;
   const outline = outlineOf(file ? trustedText(file) : '', state.ticksInDoubt);
-  const all = itemsOf(outline, readings.entries, state.corrections, profile);
+  const all = itemsOf(outline, readings.entries, state.corrections, profile).map((item) =>
+    asNoteIfLogged(item, state),
+  );
   const items = all.filter(isActedOn);
 
   const [count, max] =
@@ -66,14 +71,19 @@ export async function checklistOf(
     ...{ outline, profile, state, stored, readings, storedReadings },
     items: withinLimit(items),
     notes: all.filter((item) => !isActedOn(item)),
+    proposals: proposalsIn(items).slice(0, MAX_ITEMS),
     problem: file?.problem ?? tooMany,
   };
 }
 
-/** What code has read is taken first, so that no reading can push it past the limit. */
+/** What code has read is taken first, so that no reading can push it past the limit. Nor can a long log. */
 function withinLimit(items: Item[]): Item[] {
-  const isProse = ({ block }: Item) => Number(block.written === undefined);
-  const taken = new Set(items.toSorted((a, b) => isProse(a) - isProse(b)).slice(0, MAX_ITEMS));
+  const rank = (item: Item) => {
+    const { written } = item.block;
+    if (isLikelyLog(item)) return 3;
+    return written ? Number(written.isTimeFirst === true) : 2;
+  };
+  const taken = new Set(items.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ITEMS));
   return items.filter((item) => taken.has(item));
 }
 

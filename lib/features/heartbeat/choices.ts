@@ -6,12 +6,12 @@ import { put, unchanged, type Write } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { type Checklist, openChecklist } from './checklist.ts';
 import { correctedLines, type Item } from './items.ts';
+import { callHeartbeat } from './look-record.ts';
 import { type Correction, type Entry, type Meaning, meaningOf } from './meaning.ts';
-import { isOver, rateOf } from './rate.ts';
+import { planToConfirm, rateOf } from './rate.ts';
 import { inLastDay, ReadingsRecord, readingsKey } from './readings.ts';
-import { callHeartbeat, type Heartbeat, HeartbeatRecord, heartbeatKey } from './state.ts';
+import { type Heartbeat, HeartbeatRecord, heartbeatKey } from './state.ts';
 import { refusalOf } from './timing.ts';
-import { planToConfirm } from './view.ts';
 
 const MAX_CORRECTIONS = 200;
 /** With this many readings in 24 hours, the owner cannot ask for another. */
@@ -91,21 +91,29 @@ export function undoCorrection(workspace: Workspace, id: string) {
 }
 
 export function confirmPlan(workspace: Workspace, plan: string) {
-  return changeHeartbeat(workspace, (checklist, now) => {
-    const { items, state, profile } = checklist;
+  return changeHeartbeat(workspace, ({ items, state, profile }, now) => {
     const rate = rateOf(items, state, now, profile.timezone);
-    if (planToConfirm(items, rate) !== plan)
+    if (planToConfirm(rate) !== plan)
       throw new Fault(
         'precondition_failed',
         'That is not the plan that waits to be confirmed. Look at it again.',
       );
-    const proposals = items.flatMap((item): [Item, Meaning][] =>
-      item.proposal ? [[item, item.proposal]] : [],
-    );
-    return {
-      confirmedBeats: isOver(rate) ? rate.wanted : state.confirmedBeats,
-      corrections: withCorrections(checklist, proposals),
-    };
+    return { confirmedBeats: rate.wanted };
+  });
+}
+
+/** Either answer becomes the owner's correction, so it is not asked for again, and can be undone. */
+export function answerProposal(workspace: Workspace, id: string, decision: 'accept' | 'decline') {
+  return changeHeartbeat(workspace, (checklist) => {
+    const proposal = checklist.proposals.find((one) => one.id === id);
+    if (!proposal)
+      throw new Fault('not_found', 'That proposal has been answered, or its lines have changed. Look again.');
+    const { items, meaning } = proposal;
+    const changes: [Item, Meaning][] =
+      decision === 'accept'
+        ? [[{ ...items[0], lines: items.flatMap(({ lines }) => lines) }, meaning]]
+        : items.map((item) => [item, meaningOf(item)]);
+    return { corrections: withCorrections(checklist, changes) };
   });
 }
 

@@ -69,12 +69,26 @@ export async function confirmPlan(environment: Environment, plan: string, option
   show(await connect(environment).call('POST /v1/agents/{agent}/heartbeat/confirmation', request), options);
 }
 
+export async function answerProposal(
+  environment: Environment,
+  proposal: string,
+  decision: 'accept' | 'decline',
+  options: AgentOptions,
+) {
+  const { agent } = options;
+  const id = idAmong((await fetchView(environment, agent)).proposals, proposal, 'proposal for');
+  const request = { agent, id, json: { decision } };
+  show(await connect(environment).call('POST /v1/agents/{agent}/heartbeat/proposals/{id}', request), options);
+}
+
 async function idOf(environment: Environment, agent: string, idOrLine: string): Promise<string> {
   const { items, notes } = await fetchView(environment, agent);
-  const found = [...items, ...notes].find(
-    ({ id, lines }) => id === idOrLine || lines.includes(Number(idOrLine)),
-  );
-  if (!found) throw new Fault('not_found', `No item of HEARTBEAT.md has the id or line ${idOrLine}.`);
+  return idAmong([...items, ...notes], idOrLine, 'item of');
+}
+
+function idAmong(all: { id: string; lines: number[] }[], idOrLine: string, what: string): string {
+  const found = all.find(({ id, lines }) => id === idOrLine || lines.includes(Number(idOrLine)));
+  if (!found) throw new Fault('not_found', `No ${what} HEARTBEAT.md has the id or line ${idOrLine}.`);
   return found.id;
 }
 
@@ -107,7 +121,7 @@ function spansIn(hours: string): Meaning['hours'] {
 }
 
 function show(view: HeartbeatView, options: AgentOptions): void {
-  const { nextBeatAt, lastBeat, lastLook, items, notes, reading, day, toConfirm, problem } = view;
+  const { nextBeatAt, lastBeat, lastLook, items, notes, proposals, reading, day, toConfirm, problem } = view;
   const reasons = [...new Set(lastBeat?.reasons.map(({ kind }) => kind))].join(', ');
   const unread = rangesOf(reading.unreadLines.map((line) => line - 1)).join(', ');
   const rows = [
@@ -116,24 +130,26 @@ function show(view: HeartbeatView, options: AgentOptions): void {
     lastLook?.skipped && ['Skipped', `${when(lastLook.at)}, ${lastLook.skipped.replaceAll('_', ' ')}`],
     ...items.flatMap((item) => rowsOf('Item', item)),
     ...notes.flatMap((item) => rowsOf('Note', item)),
+    ...proposals.flatMap(({ lines, proposed }) => [
+      ['Proposed', `${linesInWords(lines)}: ${proposed}`],
+      ['', `To settle it: wakeful heartbeat accept ${lines[0]}, or decline ${lines[0]}`],
+    ]),
     reading.status === 'reading' && ['Reading', 'The file is still being read.'],
     reading.status === 'unread' && ['Unread', `Lines ${unread}. To try again: wakeful heartbeat read`],
     ['A day', day.summary],
-    toConfirm && ['To accept', `wakeful heartbeat confirm ${toConfirm}`],
+    toConfirm && ['To allow', `wakeful heartbeat confirm ${toConfirm}`],
     problem && ['Problem', problem],
   ];
   print(options, view, columns(rows.filter((row) => Array.isArray(row))));
 }
 
-function rowsOf(
-  label: string,
-  { text, cadence, lines, when: timing, readBy, proposed }: ItemView,
-): string[][] {
-  const where = `${lines.length > 1 ? 'lines' : 'line'} ${rangesOf(lines.map((line) => line - 1)).join(', ')}`;
+function rowsOf(label: string, { text, cadence, lines, when: timing, readBy }: ItemView): string[][] {
   const shown = text.replace(/\s+/g, ' ').slice(0, SHOWN_CHARS);
   return [
     [label, label === 'Item' ? `${shown} (${cadence})` : shown],
-    ['', `${where}: ${timing}; ${READ_BY[readBy]}`],
-    ...(proposed ? [['', `proposed: ${proposed}`]] : []),
+    ['', `${linesInWords(lines)}: ${timing}; ${READ_BY[readBy]}`],
   ];
 }
+
+const linesInWords = (lines: number[]) =>
+  `${lines.length > 1 ? 'lines' : 'line'} ${rangesOf(lines.map((line) => line - 1)).join(', ')}`;

@@ -44,7 +44,15 @@ export function addCommands(program: Command): void {
 
   heartbeat
     .command('confirm')
-    .description('accept a plan that is over the daily limit, or has proposals')
+    .description('allow the beats of a plan that is over the daily limit')
     .argument('<plan>', 'the name that "wakeful heartbeat" gives it', filled)
     .action(async (plan) => (await load()).confirmPlan(env, plan, heartbeat.opts()));
+
+  for (const decision of ['accept', 'decline'] as const) {
+    heartbeat
+      .command(decision)
+      .description(`${decision} what the model proposes for a time that code has read`)
+      .argument('<proposal>', 'its id, or the number of one of its lines', filled)
+      .action(async (one) => (await load()).answerProposal(env, one, decision, heartbeat.opts()));
+  }
 }

@@ -4,18 +4,12 @@ import { BEAT, beatEnded } from './beat.ts';
 import { checklistBriefing, loadWatched } from './briefing.ts';
 import { openChecklist } from './checklist.ts';
 import { lookJob } from './look.ts';
+import { callHeartbeat, callHeartbeatSoon, LookRecord } from './look-record.ts';
 import { readerJob } from './reader.ts';
 import { ReaderRecord, ReadingsRecord } from './readings.ts';
 import { settleTool } from './settle-tool.ts';
 import { HookRecord, SignalReceiptRecord, SignalRecord } from './signals.ts';
-import {
-  ActivityRecord,
-  activityKey,
-  callHeartbeat,
-  callHeartbeatSoon,
-  HeartbeatRecord,
-  LookRecord,
-} from './state.ts';
+import { ActivityRecord, activityKey, HeartbeatRecord } from './state.ts';
 
 /** Wakes the agent when code finds a reason, and only then. */
 export default defineFeature({

@@ -1,27 +1,41 @@
+import type { Checklist } from './checklist.ts';
 import type { Item } from './items.ts';
 import type { Heartbeat, ItemState } from './state.ts';
 
 /** The state of each part of the items that the file has now. */
 export function statesFor(
-  items: Item[],
+  { items, notes }: Checklist,
   before: Heartbeat,
   userIsBack: boolean,
   now: number,
 ): Heartbeat['items'] {
   const followsBeat = before.lastBeat !== null && before.lastLook?.skipped === null;
-  const parts = items.flatMap((item) => item.parts.map((id) => ({ id, line: lineOf(id, item) })));
+  const isByBeat = followsBeat && before.lastBeatEdited;
+  // A beat's log line keeps its state, which is what makes it a note.
+  const logged = notes.filter(({ id, block }) => block.written && before.items[id]?.addedByBeat);
+  const parts = [...items, ...logged].flatMap((item) =>
+    item.parts.map((id) => ({ id, line: lineOf(id, item) })),
+  );
   const present = new Set(parts.map(({ id }) => id));
   // A beat that rewrites an item, say to note a count, has not made a new one.
   const rewritten = Object.entries(before.items).filter(([id]) => followsBeat && !present.has(id));
 
   const states = parts.map(({ id, line }): [string, ItemState] => {
+    const fresh = { since: now, lastAt: null, silent: 0, ...(isByBeat && { addedByBeat: true }) };
     const state = before.items[id] ?? {
-      ...(rewritten.find(([, old]) => old.line === line)?.[1] ?? { since: now, lastAt: null, silent: 0 }),
-      ...(followsBeat && before.lastBeatEdited && { beatWroteAt: now }),
+      ...(rewritten.find(([, old]) => old.line === line)?.[1] ?? fresh),
+      ...(isByBeat && { beatWroteAt: now }),
     };
     return [id, { ...state, line, silent: userIsBack ? 0 : state.silent }];
   });
   return Object.fromEntries(states);
+}
+
+/** A time that a beat added is not the owner's, so the reading that its line is a note needs no acceptance. */
+export function asNoteIfLogged(item: Item, { items }: Heartbeat): Item {
+  const { id, proposal, block } = item;
+  const isLogged = proposal?.kind === 'note' && block.box === 'none' && items[id]?.addedByBeat;
+  return isLogged ? { ...item, ...proposal, readBy: 'model', proposal: undefined } : item;
 }
 
 function lineOf(part: string, { lines, block }: Item): number {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { DAY } from '../../platform/clock.ts';
+import { DAY, MINUTE } from '../../platform/clock.ts';
 import { CATALOGUES } from '../../text/catalogues/index.ts';
 import { wordsIn } from '../../text/words.ts';
 import type { Meaning } from './meaning.ts';
@@ -57,7 +57,9 @@ export function isBorneOut(
 ): boolean {
   const [[own], [read, another]] = [written.meaning.timings, reading.timings];
   if (own?.kind !== 'cron' || !read || another || read.kind === 'every') return false;
-  const text = [block.text, ...block.context].map((part) => part.slice(0, 2000)).join('\n');
+  const parts = [block.text, ...block.context].map((part) => part.slice(0, 2000));
+  // Chinese has two words for the day of a month, and `Intl` gives only the formal one.
+  const text = parts.join('\n').replace(/(?<=\d)[号號]/g, '日');
   const city = reading.zone?.split('/').at(-1)?.replaceAll('_', ' ');
   if (city && reading.zone !== written.meaning.zone && !asWord(city).test(text)) return false;
   if (read.kind === 'cron' && reading.kind === 'once' && block.box === 'none') return false;
@@ -65,7 +67,9 @@ export function isBorneOut(
   if (written.form !== 'time') return false;
 
   const [minute = 0] = patternOf(own.expr).minutes;
-  const times = written.mayBeAfternoon ? [minute, minute + NOON] : [minute];
+  const mayBeLater =
+    written.mayBeAfternoon || (minute < NOON && namesPartOfDay(text, minute + NOON, language));
+  const times = mayBeLater ? [minute, minute + NOON] : [minute];
   if (read.kind === 'at')
     return times.some((time) => read.at.slice(11) === clockOf(time)) && namesDate(text, read.at, language);
 
@@ -76,6 +80,13 @@ export function isBorneOut(
     return ourWords().some((words) => asWord(words.say('timing.date', { date: dates[0] ?? 0 })).test(text));
   const named = dayNames.memo(language ?? 'en').flatMap(([name, days]) => (name.test(text) ? days : []));
   return weekdays.length === 7 || (named.length > 0 && named.every((day) => weekdays.includes(day)));
+}
+
+/** Whether the text names the part of the day in which this minute falls, such as "at night". */
+function namesPartOfDay(text: string, minute: number, language: string | null): boolean {
+  return [...OUR_LANGUAGES, ...OTHER_LANGUAGES, language ?? 'en'].some((tag) =>
+    text.toLowerCase().includes(nameOf(A_SUNDAY + minute * MINUTE, tag, { dayPeriod: 'long' }).toLowerCase()),
+  );
 }
 
 function namesDate(text: string, at: string, language: string | null): boolean {

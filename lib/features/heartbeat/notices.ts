@@ -2,10 +2,12 @@ import { onOneLine } from '../../core/runs/call-in-words.ts';
 import type { Notice } from '../../core/runs/run.ts';
 import { DAY, isWaiting, MINUTE } from '../../platform/clock.ts';
 import { wordsIn } from '../../text/words.ts';
+import type { Audience } from '../schedules/index.ts';
 import { type Checklist, unreadLines } from './checklist.ts';
 import { meaningInWords } from './in-words.ts';
 import { rangesOf } from './line-ranges.ts';
 import { NAME } from './outline.ts';
+import { isLikelyLog, type Proposal } from './proposals.ts';
 import { isOver, type Rate } from './rate.ts';
 import type { Heartbeat } from './state.ts';
 
@@ -25,7 +27,7 @@ export function noticesFor(
   readingAt: number | undefined,
   now: number,
 ): { notices: Notice[]; told: Heartbeat['told'] } {
-  const { profile, items, state } = checklist;
+  const { profile, proposals, state } = checklist;
   const words = wordsIn(profile);
   const notices: Notice[] = [];
   const told = { ...state.told };
@@ -46,20 +48,22 @@ export function noticesFor(
   if (!isOver(rate) || rate.wanted > told.beats)
     told.beats = isOver(rate) ? Math.floor(rate.wanted * 1.5) : 0;
 
-  const doubted = items.filter(({ proposal }) => proposal);
-  const [item, ...others] = doubted.filter(({ id }) => !told.proposals.includes(id));
-  if (item?.proposal && !isWaiting(told.proposalsAgainAt, now, DAY)) {
-    const audience = { words, zone: profile.timezone, now };
-    notices.push(
-      words.notice('heartbeat_unsure', {
-        file: NAME,
-        text: onOneLine(item.text, QUOTED_CHARS),
-        when: meaningInWords(item, item.active, audience),
-        proposed: meaningInWords(item.proposal, undefined, audience),
-        others: others.length,
-      }),
-    );
-    Object.assign(told, { proposals: doubted.map(({ id }) => id), proposalsAgainAt: now + DAY });
+  const idsIn = (proposal: Proposal) => proposal.items.map(({ id }) => id);
+  const [first, ...others] = proposals.filter((one) => idsIn(one).some((id) => !told.proposals.includes(id)));
+  if (first && !isWaiting(told.proposalsAgainAt, now, DAY)) {
+    notices.push(proposalNotice(first, others.length, { words, zone: profile.timezone, now }));
+    Object.assign(told, { proposals: proposals.flatMap(idsIn), proposalsAgainAt: now + DAY });
   }
   return { notices, told };
+}
+
+function proposalNotice({ items, meaning }: Proposal, others: number, audience: Audience): Notice {
+  const [item] = items;
+  const about = { file: NAME, text: onOneLine(item.text, QUOTED_CHARS), others };
+  if (isLikelyLog(item)) return audience.words.notice('heartbeat_log', { ...about, count: items.length });
+  return audience.words.notice('heartbeat_unsure', {
+    ...about,
+    when: meaningInWords(item, item.active, audience),
+    proposed: meaningInWords(meaning, undefined, audience),
+  });
 }

@@ -1,5 +1,7 @@
 import { DAY, MINUTE } from '../../platform/clock.ts';
+import { derivedId } from '../../platform/ids.ts';
 import type { Item } from './items.ts';
+import { isLikelyLog } from './proposals.ts';
 import { inLastDay } from './readings.ts';
 import { onBusiestDay, slotsOf } from './slots.ts';
 import { type Heartbeat, stateOf } from './state.ts';
@@ -42,9 +44,10 @@ export function rateOf(items: Item[], state: Heartbeat, now: number, userZone: s
   const timesADay = new Map([...slots].map(([{ id }, minutes]) => [id, onBusiestDay(minutes)]));
   const tiers = new Map<string, Tier>(items.map(({ id }) => [id, 'paced']));
 
-  /** Gives a tier to as many of these items as fit in `room` beats a day, the rarest first. */
+  /** Gives a tier to as many of these items as fit in `room` beats a day, the rarest first and logs last. */
   const fill = (tier: Tier, room: number, isFor: (item: Item) => boolean, count = onBusiestDay) => {
-    const rank = (item: Item) => (timesADay.get(item.id) ?? 0) + (item.proposal ? 0.5 : 0);
+    const rank = (item: Item) =>
+      isLikelyLog(item) ? DAY_MINUTES : (timesADay.get(item.id) ?? 0) + (item.proposal ? 0.5 : 0);
     let taken = new Set<number>();
     for (const item of items
       .filter((one) => tiers.get(one.id) === 'paced' && isFor(one))
@@ -63,7 +66,7 @@ export function rateOf(items: Item[], state: Heartbeat, now: number, userZone: s
   const exact = fill(
     'exact',
     MAX_EXACT,
-    (item) => isClock(item) && item.block.written !== undefined && isOwners(item),
+    (item) => isClock(item) && item.block.written !== undefined && isOwners(item) && !isLikelyLog(item),
     // Any 24 hours may hold the times of two days.
     (minutes) => new Set([...minutes].map((minute) => minute % DAY_MINUTES)).size,
   );
@@ -87,6 +90,9 @@ function beatsFor(slots: [Item, number[]][], tiers: Rate['tiers']): number {
 }
 
 export const isOver = ({ wanted, limit }: Rate) => wanted > limit;
+
+/** Names a rate that is over the limit, so that a confirmation cannot cover one that the owner has not seen. */
+export const planToConfirm = (rate: Rate) => (isOver(rate) ? derivedId(rate.wanted).slice(0, 12) : null);
 
 /** The first moment at which the limit lets an item of each tier start a beat, and lets the file be read. */
 export function allowedAt(rate: Rate, { spent }: Heartbeat, readings: number[], now: number) {

@@ -6,6 +6,7 @@ import { put, remove, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { Answer, entriesIn, questionOn } from './answer.ts';
 import { type Checklist, nextReading, openChecklist } from './checklist.ts';
+import { callHeartbeatIfIdle } from './look-record.ts';
 import type { Entry } from './meaning.ts';
 import { LINES_A_READING, type Section, within } from './outline.ts';
 import instructions from './prompts/reading.md';
@@ -18,7 +19,7 @@ import {
   ReadingsRecord,
   readingsKey,
 } from './readings.ts';
-import { callHeartbeatIfIdle } from './state.ts';
+import { scheduled } from './timing.ts';
 
 /** Has the small model read the sections that have changed. It makes one call, and the next look asks for any more. */
 export const readerJob = defineJob(
@@ -36,7 +37,8 @@ export const readerJob = defineJob(
       const begun = withTry(checklist, sections, due.length > sections.length, now);
       const claim = put(ReadingsRecord, readingsKey(agent), begun, { expect: unchanged(storedReadings) });
       if (!(await user.records.commit([await whileFree(user, agent), claim])).ok) return 'more';
-      await store(context, sections, await read(context, sections, profile.timezone));
+      const entries = await read(context, sections, profile.timezone);
+      await store(context, sections, entries && withoutRedating(entries, checklist, now));
     }
     await user.records.commit([remove(job.key, unchanged(job))]);
     return undefined;
@@ -88,6 +90,20 @@ async function read(context: JobContext, sections: Section[], zone: string): Pro
   );
   if (answer.ok) return entriesIn(answer.value.checklist, sections, now, zone);
   return answer.reason === 'malformed' ? [] : undefined;
+}
+
+/**
+ * A one-off keeps its date while its lines are unchanged, because "tomorrow" is another day at each reading, and one
+ * that has run must not run again. Only a reading that the owner asks for can move one that is still to come.
+ */
+function withoutRedating(made: Entry[], { readings, profile }: Checklist, now: number): Entry[] {
+  const isFixed = ({ timings, zone }: Entry) =>
+    timings.some((given) => {
+      const timing = scheduled(given, zone ?? profile.timezone);
+      return timing.kind === 'at' && (!readings.asked || timing.at <= now);
+    });
+  const fixed = new Set(readings.entries.filter(isFixed).flatMap(({ keys }) => keys));
+  return made.filter(({ keys }) => !keys.every((key) => fixed.has(key)));
 }
 
 async function store({ user, agent }: JobContext, sections: Section[], entries: Entry[] | undefined) {

@@ -5,10 +5,18 @@ import type { Workspace } from '../../core/workspace/workspace.ts';
 import { AgentParams, json, jsonBody, openWorkspace, problems } from '../../http/api.ts';
 import { pause, SECOND, withDeadline } from '../../platform/clock.ts';
 import { openChecklist } from './checklist.ts';
-import { askForReading, changeHeartbeat, confirmPlan, correctItem, undoCorrection } from './choices.ts';
+import {
+  answerProposal,
+  askForReading,
+  changeHeartbeat,
+  confirmPlan,
+  correctItem,
+  undoCorrection,
+} from './choices.ts';
 import { addHookRoutes } from './hook-routes.ts';
+import { callHeartbeat, callHeartbeatIfIdle } from './look-record.ts';
 import { Correction } from './meaning.ts';
-import { callHeartbeat, callHeartbeatIfIdle, HeartbeatSettings } from './state.ts';
+import { HeartbeatSettings } from './state.ts';
 import { viewOf } from './view.ts';
 import { HeartbeatView } from './view-schema.ts';
 
@@ -86,8 +94,19 @@ const reread = createRoute({
 const confirm = createRoute({
   method: 'post',
   path: `${path}/confirmation`,
-  summary: 'Confirm the plan that `toConfirm` names: its rate, and its proposals',
+  summary: 'Confirm the rate of the plan that `toConfirm` names',
   request: { params: AgentParams, body: jsonBody(z.strictObject({ plan: z.string().max(100) })) },
+  responses,
+});
+
+const answer = createRoute({
+  method: 'post',
+  path: `${path}/proposals/{id}`,
+  summary: "Accept or decline the model's reading of a time that code has read",
+  request: {
+    params: ItemParams,
+    body: jsonBody(z.strictObject({ decision: z.enum(['accept', 'decline']) })),
+  },
   responses,
 });
 
@@ -113,6 +132,11 @@ export function addRoutes(api: Api): void {
   api.openapi(reread, (c) => viewAfter(c, c.req.valid('param'), askForReading));
   api.openapi(confirm, (c) =>
     viewAfter(c, c.req.valid('param'), (workspace) => confirmPlan(workspace, c.req.valid('json').plan)),
+  );
+  api.openapi(answer, (c) =>
+    viewAfter(c, c.req.valid('param'), (workspace) =>
+      answerProposal(workspace, c.req.valid('param').id, c.req.valid('json').decision),
+    ),
   );
 
   api.openapi(run, async (c) => {

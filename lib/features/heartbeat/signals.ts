@@ -12,7 +12,7 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { UserId } from '../../platform/tokens.ts';
 import { type UserScope, userScope } from '../../platform/user-scope.ts';
 import { shortened } from '../../text/text.ts';
-import { callHeartbeat } from './state.ts';
+import { callHeartbeat } from './look-record.ts';
 
 const MAX_HOOKS = 20;
 const MAX_A_MINUTE = 60;

@@ -17,9 +17,18 @@ const ItemView = z.object({
   proposed: z
     .string()
     .nullable()
-    .describe("What the model made of a time that code read, in the user's language. Confirming applies it"),
+    .describe("What the model made of a time that code read, in the user's language. See `proposals`"),
 });
 export type ItemView = z.infer<typeof ItemView>;
+
+const ProposalView = z.object({
+  id: z.string(),
+  lines: z.array(z.number()).describe('Those of one item, or of all the likely log lines of a section'),
+  text: z.string().describe('The text of its first item'),
+  when: z.string().describe("What is done with that item now, in the user's language"),
+  proposed: z.string().describe('What would be done instead'),
+});
+export type ProposalView = z.infer<typeof ProposalView>;
 
 export const HeartbeatView = z
   .object({
@@ -29,6 +38,9 @@ export const HeartbeatView = z
     lastLook: z.object({ at: Instant, skipped: Skip.nullable() }).nullable(),
     items: z.array(ItemView).describe('What is acted on'),
     notes: z.array(ItemView).describe('What is not: logs, notes, and lines that only give active hours'),
+    proposals: z
+      .array(ProposalView)
+      .describe('The readings that wait for the owner to accept or decline them'),
     reading: z.object({
       status: z.enum(['read', 'reading', 'unread']).describe('`unread`: the model gave no usable answer'),
       unreadLines: z.array(z.number()),
@@ -46,7 +58,7 @@ export const HeartbeatView = z
     toConfirm: z
       .string()
       .nullable()
-      .describe('Names this plan, if it is over the limit or has a proposal. Send it as `plan` to confirm'),
+      .describe('Names this plan, if it is over the limit. Send it as `plan` to confirm its rate'),
     problem: z.string().nullable(),
   })
   .openapi('Heartbeat');

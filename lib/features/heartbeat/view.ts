@@ -2,15 +2,15 @@ import type { Settings } from '../../core/runs/settings.ts';
 import { costOf } from '../../model/prices.ts';
 import { NO_TOKENS } from '../../model/usage.ts';
 import { iso, isoOrNull, MINUTE } from '../../platform/clock.ts';
-import { derivedId } from '../../platform/ids.ts';
 import { wordsIn } from '../../text/words.ts';
 import { type Checklist, nextReading, unreadLines } from './checklist.ts';
 import { meaningInWords } from './in-words.ts';
 import type { Item } from './items.ts';
 import { meaningOf } from './meaning.ts';
-import { AGENDA_BYTES, isOver, type Rate, rateOf } from './rate.ts';
+import type { Proposal } from './proposals.ts';
+import { AGENDA_BYTES, isOver, planToConfirm, type Rate, rateOf } from './rate.ts';
 import { stateOf } from './state.ts';
-import type { HeartbeatView, ItemView } from './view-schema.ts';
+import type { HeartbeatView, ItemView, ProposalView } from './view-schema.ts';
 
 /** The size of a beat that has nothing to say, without its agenda. */
 const BEAT_TOKENS = { input: 1400, output: 60 };
@@ -29,18 +29,24 @@ export function viewOf(checklist: Checklist, settings: Settings, now: number): H
     lastLook: lastLook && { ...lastLook, at: iso(lastLook.at) },
     items: items.map((item) => itemView(item, checklist, now)),
     notes: notes.map((item) => itemView(item, checklist, now)),
+    proposals: checklist.proposals.map((proposal) => proposalView(proposal, checklist, now)),
     reading: { status: isAtHand ? 'reading' : unread.length > 0 ? 'unread' : 'read', unreadLines: unread },
     day: dayOf(checklist, rate, settings),
-    toConfirm: planToConfirm(items, rate),
+    toConfirm: planToConfirm(rate),
     problem: problem ?? null,
   };
 }
 
-/** Names all that a confirmation would cover, so that it cannot cover a plan that the owner has not seen. */
-export function planToConfirm(items: Item[], rate: Rate): string | null {
-  const proposals = items.flatMap(({ id, proposal }) => (proposal ? [[id, proposal]] : []));
-  if (!isOver(rate) && proposals.length === 0) return null;
-  return derivedId(JSON.stringify([rate.wanted, proposals])).slice(0, 12);
+function proposalView({ id, items, meaning }: Proposal, { profile }: Checklist, now: number): ProposalView {
+  const audience = { words: wordsIn(profile), zone: profile.timezone, now };
+  const [first] = items;
+  return {
+    id,
+    lines: items.flatMap(({ lines }) => lines.map(({ number }) => number + 1)),
+    text: first.text,
+    when: meaningInWords(first, first.active, audience),
+    proposed: meaningInWords(meaning, undefined, audience),
+  };
 }
 
 function itemView(item: Item, { state, profile }: Checklist, now: number): ItemView {

@@ -15,6 +15,8 @@ const ZONE_FIELD = /^(?:tz|timezone): *["']?([\w/+-]+)/im;
 const ANY_TIME = /(?<![\d.])\d{1,2}[:：]\d\d(?!\d)/g;
 const PLAIN_TIME =
   /(?<![\w.:/+-])([01]?\d|2[0-3])[:：]([0-5]\d)(?![\w]|[:：.]\d|[+–~-]\d)[*_`]* ?[([]?(.{0,40})/;
+/** The start of a line such as "10:15 shipped" or "[2026-03-02 10:15] shipped". */
+const TIME_FIRST = /^\P{L}*\d[:：]\d\d/u;
 const HALF_OF_DAY = /^[ap]\.?m\b/i;
 const ZONE_MARK = /^(UTC|GMT|MSK|[A-Z]{1,3}[SDE]T|[ECMPB]T|HKT|SGT|ICT|BRT|[WCE]AT)\b/;
 
@@ -27,6 +29,8 @@ export interface Written {
   meaning: Meaning;
   /** Its hour has one digit, so the words around it may put it after noon. */
   mayBeAfternoon?: boolean;
+  /** No word comes before the time, as in a log. */
+  isTimeFirst?: boolean;
 }
 
 export function writtenIn({ text: whole, isTopLevel }: ChecklistItem): Written | undefined {
@@ -44,7 +48,7 @@ export function writtenIn({ text: whole, isTopLevel }: ChecklistItem): Written |
   const time = isTopLevel && !exact && plainTimeIn(text);
   if (!time) return exact;
   const daily = routine('time', cron(`${Number(time.minute)} ${Number(time.hour)} * * *`));
-  return daily && { ...daily, mayBeAfternoon: time.hour.length === 1 };
+  return daily && { ...daily, mayBeAfternoon: time.hour.length === 1, isTimeFirst: TIME_FIRST.test(text) };
 }
 
 function intervalIn(text: string): ItemTiming | undefined {

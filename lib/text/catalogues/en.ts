@@ -215,7 +215,9 @@ export const en = {
   'notice.heartbeat_limited':
     'As I read it, {file} asks for {wanted, number} checks a day. To keep the cost down I’ll make at most {limit, number}, spread over the day, with set times first. If you do want them all, confirm that in the app.',
   'notice.heartbeat_unsure':
-    'I’m not sure about “{text}” in {file}. It may mean: {proposed}. So as to miss nothing, I’ll see to it {when}, unless you confirm or correct that in the app.{others, plural, =0 {} one { One more item is waiting for you there.} other { # more items are waiting for you there.}}',
+    'I’m not sure about “{text}” in {file}. It may mean: {proposed}. So as to miss nothing, I’ll see to it {when} for now. To say which is right, open Tasks in the app, then Heartbeat.{others, plural, =0 {} one { One more question is waiting there.} other { # more questions are waiting there.}}',
+  'notice.heartbeat_log':
+    '{count, plural, one {“{text}” in {file} looks like a record of something done. In case it’s a reminder, I’ll look at it every day at its time} other {# lines of {file}, starting with “{text}”, look like a record of things done. In case they’re reminders, I’ll look at them every day}}, but won’t disturb your quiet hours. To say which is right, open Tasks in the app, then Heartbeat.{others, plural, =0 {} one { One more question is waiting there.} other { # more questions are waiting there.}}',
   'notice.heartbeat_stopped': 'My regular check has stopped until you next write. {why}',
   'notice.heartbeat_failing': 'My regular check keeps failing, so I’ll try it less often. {why}',
   'notice.key_offer':
@@ -280,7 +282,7 @@ export const en = {
   'notice.watch_failing':
     '{cause, select, held {I can’t check on “{name}”, because each check would need your permission. You can allow it in the settings, or ask me to watch something else.} refused {I can’t check on “{name}”, because the limits set for me don’t allow it.} not_a_read {I can’t check on “{name}”, because the check would send or change something, and I only repeat checks that read. Ask me to set it up another way.} other {I haven’t been able to check on “{name}” since {since, date, moment}. I’ll keep trying, and catch up once it works.}}',
   'notice.watch_restless':
-    'What I’m watching for “{name}” has been different on each of my last {count} checks, perhaps because it shows the time or a counter. Until it settles, I’ll go through it at most once every {hours} hours. Ask me to watch just the part that matters.',
+    'What I’m watching for “{name}” has been different on nearly every check, perhaps because it shows the time or a counter. Until it settles, I’ll go through it at most once every {hours} hours. Ask me to watch just the part that matters.',
   'notice.schedule_missed':
     'I missed your {kind, select, reminder {reminder} other {schedule}} “{name}”, set for {at, date, moment}, because this service wasn’t running then.',
   'notice.schedule_missed_in_pause':

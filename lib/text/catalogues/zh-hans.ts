@@ -206,7 +206,9 @@ export const zhHans: Catalogue = {
   'notice.heartbeat_limited':
     '按我的理解，{file} 需要每天检查 {wanted, number} 次。为了节省费用，我每天最多检查 {limit, number} 次，分散在一天之中，并优先保证指定的时间。如果你确实需要这么多次，请在应用里确认。',
   'notice.heartbeat_unsure':
-    '我不太确定 {file} 里“{text}”的意思，它可能是指：{proposed}。为了不漏掉，在你到应用里确认或更正之前，我会这样安排：{when}。{others, plural, =0 {} other {另外还有 # 项等你确认。}}',
+    '我不太确定 {file} 里“{text}”的意思，它可能是指：{proposed}。为了不漏掉，我暂时这样安排：{when}。请到应用的任务页，在定时检查里告诉我哪个对。{others, plural, =0 {} other {那里还有 # 项等你确认。}}',
+  'notice.heartbeat_log':
+    '{file} 里{count, plural, =1 {的“{text}”} other {从“{text}”开始的 # 行}}看起来是已完成事项的记录。以防其实是提醒，我每天仍会查看，但不会在免打扰时段打扰你。请到应用的任务页，在定时检查里告诉我哪个对。{others, plural, =0 {} other {那里还有 # 项等你确认。}}',
   'notice.heartbeat_stopped': '我的定时检查已暂停，等你下次发消息时再恢复。{why}',
   'notice.heartbeat_failing': '我的定时检查一直失败，接下来我会降低尝试的频率。{why}',
   'notice.key_offer':
@@ -259,7 +261,7 @@ export const zhHans: Catalogue = {
   'notice.watch_failing':
     '{cause, select, held {我没法替你盯着“{name}”，因为每次检查都需要你的许可。你可以在设置里允许，或者让我改盯别的内容。} refused {我没法替你盯着“{name}”，因为给我设定的限制不允许这样做。} not_a_read {我没法替你盯着“{name}”，因为这项检查会发送或修改内容，而我只会重复只读的检查。可以让我换一种方式来设置。} other {从 {since, date, moment} 起，我一直没能检查“{name}”。我会继续尝试，恢复后就补上。}}',
   'notice.watch_restless':
-    '我为“{name}”盯着的内容，最近 {count} 次检查每次都不一样，可能是里面带有时间或计数。在它稳定下来之前，我最多每 {hours} 小时细看一次。你可以让我只盯要紧的那部分。',
+    '我为“{name}”盯着的内容，最近几乎每次检查都不一样，可能是里面带有时间或计数。在它稳定下来之前，我最多每 {hours} 小时细看一次。你可以让我只盯要紧的那部分。',
   'notice.schedule_missed':
     '我错过了你定在 {at, date, moment} 的{kind, select, reminder {提醒} other {定时任务}}“{name}”，因为当时这项服务没有运行。',
   'notice.schedule_missed_in_pause':

@@ -207,7 +207,9 @@ export const zhHant: Catalogue = {
   'notice.heartbeat_limited':
     '依我的理解，{file} 需要每天檢查 {wanted, number} 次。為了節省費用，我每天最多檢查 {limit, number} 次，分散在一天之中，並優先保證指定的時間。如果你確實需要這麼多次，請在應用程式裡確認。',
   'notice.heartbeat_unsure':
-    '我不太確定 {file} 裡「{text}」的意思，它可能是指：{proposed}。為了不漏掉，在你到應用程式裡確認或更正之前，我會這樣安排：{when}。{others, plural, =0 {} other {另外還有 # 項等你確認。}}',
+    '我不太確定 {file} 裡「{text}」的意思，它可能是指：{proposed}。為了不漏掉，我暫時這樣安排：{when}。請到應用程式的任務頁，在定時檢查裡告訴我哪個才對。{others, plural, =0 {} other {那裡還有 # 項等你確認。}}',
+  'notice.heartbeat_log':
+    '{file} 裡{count, plural, =1 {的「{text}」} other {從「{text}」開始的 # 行}}看起來是已完成事項的紀錄。以防其實是提醒，我每天仍會查看，但不會在勿擾時段打擾你。請到應用程式的任務頁，在定時檢查裡告訴我哪個才對。{others, plural, =0 {} other {那裡還有 # 項等你確認。}}',
   'notice.heartbeat_stopped': '我的定時檢查已暫停，等你下次傳訊息時再恢復。{why}',
   'notice.heartbeat_failing': '我的定時檢查一直失敗，接下來我會降低嘗試的頻率。{why}',
   'notice.key_offer':
@@ -260,7 +262,7 @@ export const zhHant: Catalogue = {
   'notice.watch_failing':
     '{cause, select, held {我沒辦法幫你留意「{name}」，因為每次檢查都需要你的許可。你可以在設定裡允許，或是請我改留意別的內容。} refused {我沒辦法幫你留意「{name}」，因為為我設定的限制不允許這麼做。} not_a_read {我沒辦法幫你留意「{name}」，因為這項檢查會傳送或修改內容，而我只會重複唯讀的檢查。可以請我換個方式來設定。} other {從 {since, date, moment} 起，我一直沒能檢查「{name}」。我會繼續嘗試，恢復後就補上。}}',
   'notice.watch_restless':
-    '我為「{name}」留意的內容，最近 {count} 次檢查每次都不一樣，可能是裡面帶有時間或計數。在它穩定下來之前，我最多每 {hours} 小時細看一次。你可以請我只留意重要的那部分。',
+    '我為「{name}」留意的內容，最近幾乎每次檢查都不一樣，可能是裡面帶有時間或計數。在它穩定下來之前，我最多每 {hours} 小時細看一次。你可以請我只留意重要的那部分。',
   'notice.schedule_missed':
     '我錯過了你訂在 {at, date, moment} 的{kind, select, reminder {提醒} other {排程}}「{name}」，因為當時這項服務沒有運作。',
   'notice.schedule_missed_in_pause':

@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { HEARTBEAT_FILES } from '../../../eval/heartbeat-files.ts';
 import { blocksOf } from '../../../lib/features/heartbeat/outline.ts';
 import { heartbeatKey } from '../../../lib/features/heartbeat/state.ts';
+import { clockOf } from '../../../lib/features/heartbeat/timing.ts';
 import { DAY, HOUR, MINUTE } from '../../../lib/platform/clock.ts';
 import { BOOKKEEPING } from '../../../lib/platform/record-policies.ts';
 import { put, recordType } from '../../../lib/platform/record-type.ts';
 import { A } from '../../support/client.ts';
-import { askedIn, httpError, lastMessageOf, plan, say, use } from '../../support/scripts.ts';
+import { askedIn, editOf, httpError, lastMessageOf, plan, say, use } from '../../support/scripts.ts';
 import { every, reading, smallModel } from '../../support/small-model.ts';
 import { newWorld } from '../../support/world.ts';
 import { beatsOf, idOf, timesOf } from './beats.ts';
@@ -192,20 +193,91 @@ test('a correction outlives other edits and new readings, and can be undone', as
   });
 });
 
-test('a time that code has read keeps running until the owner confirms that it is only a log', async () => {
+test('a line that looks like a log keeps running, but not through quiet hours, until the owner settles it', async () => {
   const { alice, model, live } = await withFile(
-    '## Log\n- 10:15 shipped search\n',
-    reading({ shipped: { kind: 'note' } }),
+    '## Log\n- 10:15 shipped search\n- [2026-02-01 18:00] shipped sync\n- Pills at 10:45\n',
+    reading({ '': { kind: 'note' } }),
   );
-  await live(2 * HOUR);
-  const { items, toConfirm } = await alice.get(H);
-  expect(items).toMatchObject([{ when: 'every day at 10:15', proposed: 'a note that I don’t act on' }]);
+  await alice.patch('/v1/me', { quietHours: { start: '10:00', end: '11:00' } });
+  model.otherwise = (request) =>
+    plan(use('message', { message: askedIn(request).match(/search|sync|Pills/)[0] }), say(''))(request);
+  await live(3 * HOUR);
 
-  await alice.post(`${H}/confirmation`, { plan: toConfirm });
-  await live(2 * DAY);
+  expect(await alice.delivered()).toEqual([
+    expect.stringMatching(/2 lines of HEARTBEAT.md, starting with “10:15 shipped search”.*open Tasks/),
+    '03-02T10:45 Pills',
+    '03-02T11:00 search',
+  ]);
+  const { proposals } = await alice.get(H);
+  expect(proposals).toMatchObject([
+    { lines: [2, 3], when: 'every day at 10:15', proposed: 'a note that I don’t act on' },
+    { lines: [4] },
+  ]);
 
-  expect(timesOf(model)).toEqual(['02 10:15']);
-  expect(await alice.inbox()).toEqual([expect.stringContaining('I’m not sure about “10:15 shipped search”')]);
+  const answer = ({ id }, decision) => alice.request('POST', `${H}/proposals/${id}`, { json: { decision } });
+  await answer(proposals[0], 'accept');
+  await answer(proposals[1], 'decline');
+  await live(DAY);
+
+  expect(timesOf(model)).toEqual(['02 10:15', '02 10:45', '03 10:45']);
+  expect((await answer(proposals[1], 'accept')).status).toBe(404);
+});
+
+test('a long log pushes out no other item, and one answer settles all of it', async () => {
+  const log = Array.from({ length: 210 }, (_, index) => `- ${clockOf(index * 6)} shipped`);
+  const { alice, model, live } = await withFile(
+    ['## Log', ...log, '## Do', '- Brief at half past nine', '- Pills at 09:20'].join('\n'),
+    reading({ shipped: { kind: 'note' }, Brief: { kind: 'routine', cron: ['30 9 * * *'] } }),
+  );
+  await live(35 * MINUTE);
+  expect([timesOf(model, 'Pills'), timesOf(model, 'Brief')]).toEqual([['02 09:20'], ['02 09:30']]);
+
+  const [{ id }] = (await alice.get(H)).proposals;
+
+  expect(await alice.post(`${H}/proposals/${id}`, { decision: 'accept' })).toMatchObject({
+    items: [{ lines: [213] }, { lines: [214] }],
+    problem: null,
+  });
+});
+
+test('a log line that a beat adds is a note with no question, and an item that it rewrites is not', async () => {
+  const { alice, model, live } = await withFile(
+    '- Pills at 09:10\n## Log\n',
+    reading({ ',': { kind: 'note' } }),
+  );
+  model.will({ tools: [editOf('HEARTBEAT.md', '09:10\n## Log', '09:10, taken\n## Log\n- 09:11, reminded')] });
+
+  await live(DAY + HOUR);
+
+  expect(timesOf(model)).toEqual(['02 09:10', '03 09:10']);
+  expect(await alice.get(H)).toMatchObject({ notes: [{ lines: [3] }], proposals: [{ lines: [1] }] });
+});
+
+test('a one-off keeps its date, and does not run again, when its section is read again', async () => {
+  const text = '- Dentist on 2 March at 15:00\n- Ring Bob tomorrow at 3pm\n';
+  const at = (date) => ({ kind: 'once', at: `2026-03-${date}T15:00` });
+  const { alice, model, live } = await withFile(text, reading({ Dentist: at('02'), Bob: at('03') }));
+  await live(DAY);
+
+  model.small = reading({ Dentist: { kind: 'once' }, Bob: at('04'), Thanks: { kind: 'note' } });
+  await alice.write('HEARTBEAT.md', `${text}- Thanks\n`);
+  await live(DAY);
+  await alice.post(`${H}/reading`);
+  await live(DAY);
+
+  expect([timesOf(model, 'Dentist'), timesOf(model, 'Bob')]).toEqual([['02 15:00'], ['03 15:00']]);
+});
+
+test('confirming a higher rate accepts no proposal', async () => {
+  const { alice } = await withFile('- Prices, often\n- Pills at 22:00\n', reading({ Prices: every(10) }));
+  const { toConfirm: plan } = await alice.get(`${H}?wait=30`);
+
+  expect(await alice.post(`${H}/confirmation`, { plan })).toMatchObject({
+    toConfirm: null,
+    day: { beats: 144 },
+    items: [{}, { when: 'every day at 22:00' }],
+    proposals: [{ lines: [2] }],
+  });
 });
 
 test('items that fall due close together share a beat, and none runs twice', async () => {

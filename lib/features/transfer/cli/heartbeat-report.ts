@@ -50,7 +50,10 @@ export function describeHeartbeat({
   const details = [
     ...all
       .slice(0, MAX_SHOWN)
-      .map(({ line, when, text }) => `Line ${line}, "${shortened(oneLine(text), TEXT_CHARS)}": ${when}`),
+      .map(
+        ({ line, when, text, proposed }) =>
+          `Line ${line}, "${shortened(oneLine(text), TEXT_CHARS)}": ${when}${proposed ? `. The model proposes: ${proposed}` : ''}`,
+      ),
     all.length > MAX_SHOWN && `and ${all.length - MAX_SHOWN} more, which --json lists`,
     problem,
     reading.unreadLines.length > 0 && unread,
