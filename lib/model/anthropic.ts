@@ -2,7 +2,9 @@ import Anthropic from '@anthropic-ai/sdk';
 import { MINUTE } from '../platform/clock.ts';
 import type { Secret, Secrets } from '../platform/platform.ts';
 import { classify } from './anthropic-errors.ts';
+import { asksForAnHour } from './cache.ts';
 import type { Model, ModelRequest } from './model.ts';
+import { droppingRefusedHours } from './refused-hours.ts';
 import { spellingOutSchemas } from './unenforced-schema.ts';
 import { NO_TOKENS, type Tokens } from './usage.ts';
 import { wellFormed } from './well-formed.ts';
@@ -30,7 +32,7 @@ export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
 export function streamingModel(
   connect: () => Promise<{ messages: Pick<Anthropic['messages'], 'stream'> } | undefined>,
 ): Model {
-  return async (request, { signal, onText }) => {
+  return droppingRefusedHours(async (request, { signal, onText }) => {
     let tokens = NO_TOKENS;
     try {
       const client = await connect();
@@ -42,7 +44,7 @@ export function streamingModel(
       const stream = client.messages.stream(wellFormed(parameters(request)), { signal });
       stream.on('text', (delta) => onText(delta));
       stream.on('streamEvent', (_event, { usage }) => {
-        tokens = tokensOf(usage);
+        tokens = tokensOf(usage, request);
       });
 
       const { content: blocks, stop_reason, stop_details } = await stream.finalMessage();
@@ -52,7 +54,7 @@ export function streamingModel(
     } catch (error) {
       return signal.aborted ? { kind: 'aborted', tokens } : { kind: 'error', error: classify(error), tokens };
     }
-  };
+  });
 }
 
 /** Current models reject sampling parameters, a thinking budget and a forced tool, so none is sent. */
@@ -68,11 +70,16 @@ function parameters({ model, maxTokens, effort, system, tools, messages, schema 
   };
 }
 
-function tokensOf(usage: Partial<Anthropic.Usage> | undefined): Tokens {
+/** If a server does not say how long it keeps what it wrote, that is taken to be as long as was asked. */
+function tokensOf(usage: Partial<Anthropic.Usage> | undefined, request: ModelRequest): Tokens {
+  const written = usage?.cache_creation_input_tokens ?? 0;
+  const forAnHour =
+    usage?.cache_creation?.ephemeral_1h_input_tokens ?? (asksForAnHour(request) ? written : 0);
   return {
     inputTokens: usage?.input_tokens ?? 0,
     outputTokens: usage?.output_tokens ?? 0,
     cacheReadTokens: usage?.cache_read_input_tokens ?? 0,
-    cacheWriteTokens: usage?.cache_creation_input_tokens ?? 0,
+    cacheWriteTokens: written,
+    hourWriteTokens: Math.min(forAnHour, written),
   };
 }

@@ -10,6 +10,7 @@ import { REMEMBERING } from './remembering.ts';
 import { SCHEDULES } from './schedules.ts';
 import { SEAMS } from './seams.ts';
 import { SERIES } from './series.ts';
+import { SUMMARY } from './summary.ts';
 import { TASKS } from './tasks.ts';
 import { WATCH } from './watch.ts';
 import { WORK } from './work.ts';
@@ -25,6 +26,7 @@ export const MUTATIONS = [
   ...PERMISSIONS,
   ...READER,
   ...REMEMBERING,
+  ...SUMMARY,
   ...TASKS,
   ...APPROVALS,
   ...SEAMS,

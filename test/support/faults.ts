@@ -28,6 +28,7 @@ export class Fuse {
   writes = 0;
   blown = false;
   #announce;
+  #isLast;
   #limit = Number.POSITIVE_INFINITY;
 
   blowAfter(writes) {
@@ -38,15 +39,22 @@ export class Fuse {
     });
   }
 
+  /** Dies after the first write for which `isLast(name, args)` holds. */
+  blowWhen(isLast) {
+    this.blowAfter(Number.POSITIVE_INFINITY);
+    this.#isLast = isLast;
+  }
+
   mend() {
     this.blown = false;
+    this.#isLast = undefined;
     this.#limit = Number.POSITIVE_INFINITY;
   }
 
-  around = async (name, call) => {
+  around = async (name, call, args) => {
     if (this.blown) throw new Fault('unavailable', 'The process is dead.');
     const result = await call();
-    if (WRITES.has(name) && ++this.writes === this.#limit) {
+    if (WRITES.has(name) && (++this.writes === this.#limit || this.#isLast?.(name, args))) {
       this.blown = true;
       this.#announce();
     }

@@ -1,3 +1,4 @@
+import { asksForAnHour } from '../../model/cache.ts';
 import type { ModelMessage, ModelRequest } from '../../model/model.ts';
 import { costOf } from '../../model/prices.ts';
 import { NO_TOKENS } from '../../model/usage.ts';
@@ -11,7 +12,7 @@ const sizes = new WeakMap<ModelMessage, { tokens: number; hasDocument: boolean }
 
 /**
  * The most that a call can cost. No token is shorter than a byte, and none costs more than one that is written to the
- * cache.
+ * cache for the longest time that the request asks for.
  */
 export function mostFor(request: ModelRequest, { prices }: Settings): number {
   const messages = request.messages.map((message) => sizes.get(message) ?? measured(message));
@@ -20,7 +21,9 @@ export function mostFor(request: ModelRequest, { prices }: Settings): number {
     (sum, { tokens }) => sum + tokens,
     bytesIn({ ...request, messages: [] }) + pages * TOKENS_A_PAGE,
   );
-  return costOf({ ...NO_TOKENS, cacheWriteTokens, outputTokens: request.maxTokens }, prices[request.model]);
+  const hourWriteTokens = asksForAnHour(request) ? cacheWriteTokens : 0;
+  const tokens = { ...NO_TOKENS, cacheWriteTokens, hourWriteTokens, outputTokens: request.maxTokens };
+  return costOf(tokens, prices[request.model]);
 }
 
 function measured(message: ModelMessage) {

@@ -3,7 +3,7 @@ import { notes } from '../runs/notes.ts';
 import type { ToolResult } from '../runs/tool.ts';
 
 /** The first line of the result of a call that waits for the owner. */
-export const PENDING = 'Pending: this call was not made, and waits for the owner.';
+export const PENDING = notes.pending;
 
 export const CallOutcome = z.enum(['done', 'failed', 'unknown', 'held']);
 export type CallOutcome = z.infer<typeof CallOutcome>;

@@ -7,7 +7,15 @@ import { briefingIn } from './briefing.ts';
 import { carriedFrom } from './epochs.ts';
 import type { Turn } from './head.ts';
 import type { HistoryMessage } from './history.ts';
-import { attachmentsIn, type Entry, type Journal, type Opening, openingOf, trustOf } from './journal.ts';
+import {
+  attachmentsIn,
+  type Entry,
+  type Journal,
+  type Opening,
+  openingOf,
+  trustOf,
+  type Utterance,
+} from './journal.ts';
 import { vouchedUrls } from './known-urls.ts';
 import { notes } from './notes.ts';
 import { shownFiles, systemPrompt } from './prompt.ts';
@@ -62,10 +70,12 @@ export function passagesOf(journal: Journal, turn: Turn): string[] {
       ];
     if (entry.kind === 'interruption') return [entry.note];
     if (entry.kind !== 'opening') return describeWork(entry);
-    const carried = entry.carried.map(({ role, text }) => `${role === 'user' ? 'User' : 'Agent'}: ${text}`);
+    const carried = entry.carried.map(passageOf);
     return entry.recap ? [...carried, entry.recap] : carried;
   });
 }
+
+export const passageOf = ({ role, text }: Utterance) => `${role === 'user' ? 'User' : 'Agent'}: ${text}`;
 
 export interface Compaction {
   journal: Journal;

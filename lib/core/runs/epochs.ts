@@ -3,15 +3,16 @@ import type { ToolDefinition } from '../../model/model.ts';
 import { HOUR, MINUTE } from '../../platform/clock.ts';
 import { isBackground } from '../../platform/platform.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { withoutCredentials } from '../../text/credentials.ts';
 import { filesOf, withWords, wordsOf } from '../messages/message.ts';
 import type { Trust } from '../workspace/labels.ts';
+import { isWorthShrinking } from './cold-epoch.ts';
 import type { Epoch, Head } from './head.ts';
 import { type HistoryMessage, historyBetween } from './history.ts';
 import { type Journal, type Opening, openingOf, type Utterance } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import { notes } from './notes.ts';
 import { asPointer, requestsBehind, withPointers } from './pointers.ts';
+import { cleanSummary, latestSummary } from './summaries.ts';
 
 const IDLE_MS = 4 * HOUR;
 const MAX_TAINT_MS = 12 * HOUR;
@@ -33,6 +34,7 @@ export function epochIsOver(
   now: number,
 ): boolean {
   if (!epoch || epoch.spoiled || now - epoch.activeAt >= IDLE_MS) return true;
+  if (isWorthShrinking(journal, now - epoch.activeAt)) return true;
   // Otherwise a conversation that never rests would stay tainted for ever.
   if (now - (epoch.taintedAt ?? now) >= MAX_TAINT_MS && now - epoch.activeAt >= PAUSE_MS) return true;
   return !isDeepStrictEqual(openingOf(journal).tools, tools);
@@ -51,7 +53,9 @@ export async function pastBefore(
   }: { user: UserScope; ref: SessionRef; head: Pick<Head, 'epoch' | 'heard'>; journal: Journal },
   position: number,
 ): Promise<{ past: ByTrust<Past>; restarted?: true }> {
-  const since = head.epoch?.since ?? position;
+  const { summary: last, since } = head.epoch
+    ? await latestSummary(user, ref, head.epoch, journal)
+    : { summary: undefined, since: position };
   const all = await historyBetween(user, ref, since, position);
   const exchanges = all.filter(({ unasked }) => !unasked);
 
@@ -64,17 +68,7 @@ export async function pastBefore(
     return { past: { trusted: none, untrusted: none }, restarted: true };
   }
 
-  const stored = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;
-  // A summary that an earlier release made may hold credentials.
-  const last = stored && {
-    ...stored,
-    text: withoutCredentials(stored.text),
-    clean: stored.clean && withoutCredentials(stored.clean),
-  };
-  const summary =
-    last?.trust === 'untrusted'
-      ? { text: [last.clean, notes.summaryWithheld].filter(Boolean).join('\n'), trust: 'trusted' as const }
-      : last;
+  const summary = cleanSummary(last);
   const carried = carriedFrom(withPointers(ref, all), head.heard);
   const whole = {
     summary: last,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Lifetimes } from '../../model/cache.ts';
 import { NO_USAGE, Usage } from '../../model/usage.ts';
 import { recordType } from '../../platform/record-type.ts';
 import type { Locale } from '../../text/words.ts';
@@ -46,6 +47,8 @@ export const Turn = z.object({
   notices: z.array(Notice),
   usage: Usage,
   model: z.string().nullable(),
+  /** How long the cache is asked to keep the turn's requests. */
+  lifetimes: Lifetimes.optional(),
   /** Set for a background run, and for a chat turn that has started one. */
   origin: RunOrigin.optional(),
   /** Nobody sent the turn's message. The turn goes on after an approval. */

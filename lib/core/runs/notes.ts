@@ -65,6 +65,8 @@ export const notes = {
   emptyReply:
     'Your reply was empty, and longer text that you write before a tool call is never shown. Give your whole answer now, with no tool call. If there is nothing more to say, reply NO_REPLY.',
 
+  /** The first line of the result of a call that waits for the owner. */
+  pending: 'Pending: this call was not made, and waits for the owner.',
   notRun: 'Not run: the turn was stopped first.',
   outcomeUnknown:
     'Outcome unknown: the system stopped while this call was under way, and it may or may not have taken effect. Do not repeat it; tell the user.',

@@ -13,6 +13,7 @@ import type { Head } from './head.ts';
 import type { SessionRef } from './keys.ts';
 import type { MessageMail } from './mailbox.ts';
 import { ownOrigin, type RunOrigin } from './origin.ts';
+import { type Rhythm, RhythmRecord, rhythmKey } from './rhythm.ts';
 import { type Run, requireRun } from './run.ts';
 import { featuresFor, type Runtime, runKindOf, type Work } from './work.ts';
 
@@ -25,6 +26,7 @@ export interface TurnInputs {
     locale: Locale;
     standardFiles: PromptFile[];
     delivered: Awaited<ReturnType<typeof deliveriesBefore>>;
+    rhythm: Rhythm | undefined;
   }>;
   /** What each feature's `load` gave. */
   loaded: Map<Behaviour, Promise<unknown>>;
@@ -54,11 +56,13 @@ export function loadTurn(
     readProfile(user),
     standardFiles,
     deliveriesBefore(session, mail.position, mail.replyTo),
-  ]).then(([run, { language, timezone }, files, delivered]) => ({
+    user.records.get(RhythmRecord, rhythmKey(ref, kind, origin)),
+  ]).then(([run, { language, timezone }, files, delivered, rhythm]) => ({
     run,
     locale: { language, timezone },
     standardFiles: files,
     delivered,
+    rhythm: rhythm?.value,
   }));
 
   const context: LoadContext = {

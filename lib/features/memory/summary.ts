@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { CompactContext } from '../../core/runs/contexts.ts';
-import { askSmallModel } from '../../core/runs/small-model.ts';
+import { askSmallModel, type Caller } from '../../core/runs/small-model.ts';
 import { shortened, slice } from '../../text/text.ts';
 import instructions from './prompts/summary.md';
 
@@ -14,7 +14,9 @@ const MAX_PART_CHARS = 200_000;
 const Summary = z.object({ summary: z.string().regex(/\S/) });
 
 /** Folds the conversation into its summary, a part at a time. Returns undefined unless every part was included. */
-export async function summarise(context: CompactContext): Promise<string | undefined> {
+export async function summarise(
+  context: Caller & Pick<CompactContext, 'earlier' | 'passages'>,
+): Promise<string | undefined> {
   const { contextTokens } = context.settings;
   const text = context.passages.join('\n\n');
   let summary = context.earlier ?? '';

@@ -287,7 +287,7 @@ describe('caps', () => {
   });
 
   test('a run costs its tokens at the prices in the settings', async () => {
-    const prices = { 'claude-x': { input: 3, output: 20, cacheRead: 0.5 } };
+    const prices = { 'claude-x': { input: 3, output: 20, cacheRead: 0.5, cacheWriteHour: 3.75 } };
     const { alice, model } = await newWorld({
       env: { WAKEFUL_MODEL: 'claude-x', WAKEFUL_PRICES: JSON.stringify(prices) },
     });

@@ -3,6 +3,7 @@ import { put, type Stored, unchanged, type Write } from '../../../platform/recor
 import { cancelRun } from '../cancel.ts';
 import { noticeEvent, putEvents } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
+import { lifetimesFor } from '../rhythm.ts';
 import { type Run, RunRecord } from '../run.ts';
 import type { TurnInputs } from '../turn-inputs.ts';
 import type { Work } from '../work.ts';
@@ -23,7 +24,8 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
   // An earlier turn has made the calls that this one was for.
   if (automatic && !approvedCalls) return void (await cancelRun(lease.user, mail.runId));
 
-  const { locale } = await inputs.core;
+  const { locale, rhythm } = await inputs.core;
+  const cache = lifetimesFor(work, inputs.origin, rhythm);
   lease.user.log('info', 'run.started', {
     run: mail.runId,
     ...lease.ref,
@@ -39,9 +41,10 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
       origin: mail.origin,
       automatic,
       approvedCalls,
+      lifetimes: cache.lifetimes,
     },
     events: [{ type: 'started' }, ...admitted.events, ...notices.map(noticeEvent)],
-    writes: [markRunning(run, now, null), ...writes],
+    writes: [markRunning(run, now, null), ...cache.writes, ...writes],
   });
 }
 
