@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { METRICS } from '../lib/platform/aws/metrics.ts';
 import { FREE_USERS, MONTHLY_PRICES, USAGE_PRICES } from './aws-prices.ts';
+import { modelCostOfADay } from './bill/typical.ts';
 
 type Counts = Record<keyof typeof USAGE_PRICES | 'tableBytes' | 'bucketBytes' | 'metrics', number>;
 
@@ -37,6 +38,7 @@ const waiting =
   MODEL_SECONDS * priced(USAGE_PRICES, { x86GbSeconds: waitingGb.x86, armGbSeconds: waitingGb.arm });
 // A year's data is kept.
 const typicalUser = DAYS * (used(typicalDay) + 2 * turns * waiting) + 365 * kept(typicalDay);
+const typicalModel = DAYS * (await modelCostOfADay());
 const tenant = (metrics: number) =>
   SWEEPS_A_MONTH * (used(sweep) + USAGE_PRICES.timers) + priced(MONTHLY_PRICES, { ...fixed, metrics });
 const tenantOf = (users: number) =>
@@ -62,9 +64,13 @@ console.table({
   [`And ${MODEL_SECONDS} s of waiting for the model`]: dollars(waiting),
   'An idle user, a month': dollars(used(idleMonth) + kept(firstWeek)),
   'A typical user, a month': dollars(typicalUser),
+  'And their model': dollars(typicalModel),
   'An idle tenant, a month': dollars(tenant(sweep.metrics)),
   ...Object.fromEntries(
-    [1, 1000, 100_000].map((users) => [`A tenant of ${users}, a month`, dollars(tenantOf(users))]),
+    [1, 1000, 100_000].flatMap((users) => [
+      [`A tenant of ${users}, a month`, dollars(tenantOf(users))],
+      [`A tenant of ${users}, with the model`, dollars(tenantOf(users) + users * typicalModel)],
+    ]),
   ),
 });
 

@@ -84,6 +84,14 @@ export function smallAnswer({ output_config, messages }: Request, text: (chars: 
     return { purpose: 'dream', answer: { actions } };
   }
 
+  if ('checklist' in properties) {
+    const lines = [...input.matchAll(/^(\d+)\| (?!#)/gm)].map(([, number]) => [Number(number)]);
+    return {
+      purpose: 'review',
+      answer: { checklist: lines.map((one) => ({ lines: one, kind: 'standing' })) },
+    };
+  }
+
   const lists = Object.fromEntries(Object.keys(properties).map((field) => [field, []]));
   if (!('facts' in properties)) return { purpose: 'review', answer: lists };
   const facts = [...input.matchAll(/^User: (.*)/gm)]

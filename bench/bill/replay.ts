@@ -7,8 +7,11 @@ import { madeUp, smallAnswer } from './made-up.ts';
 
 const START = Date.parse('2026-03-02T09:00:00Z');
 const DAYS_OF_NOTES = 30;
-const AGENT = '/v1/agents/main';
+export const AGENT = '/v1/agents/main';
 const RECALLED = /Recalled from your memory[\s\S]*/;
+
+/** The share of messages that are on something that the agent has notes on, unless another is given. */
+export const ON_TOPIC = 0.5;
 
 /** For each message, the seconds since the first one, and its length in characters. */
 export const Chat = z.array(z.tuple([z.number(), z.number()]));
@@ -21,7 +24,12 @@ export interface Replayed {
 }
 
 /** Lives a chat and the day after it. `share` of its messages are on something that the agent has notes on. */
-export async function replay(folder: string, chat: Chat, share: number): Promise<Replayed> {
+export async function replay(
+  folder: string,
+  chat: Chat,
+  share: number,
+  prepare?: (server: Checkout) => Promise<void>,
+): Promise<Replayed> {
   const model = await new ModelServer().start();
   const server = await startCheckout(folder, model.url, START);
   // The small model has words of its own, so that the user says the same however often it is called.
@@ -29,6 +37,7 @@ export async function replay(folder: string, chat: Chat, share: number): Promise
   const purposes: string[] = [];
   const recalled: number[] = [];
   let [now, reply] = [START, ''];
+  // The cache's clock moves with each message, which is exact for a chat and near enough for a daily run.
   model.now = () => now;
   model.otherwise = (request) => {
     purposes.push('chat');
@@ -43,6 +52,7 @@ export async function replay(folder: string, chat: Chat, share: number): Promise
 
   try {
     await furnish(server, life);
+    await prepare?.(server);
     for (const [seconds, chars] of chat) {
       await server.call('POST', '/dev/clock', { advanceMs: START + seconds * SECOND - now });
       now = START + seconds * SECOND;
