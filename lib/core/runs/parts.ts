@@ -15,8 +15,10 @@ import { MailRecord, recoverMail } from './mailbox.ts';
 import { TroubleRecord } from './model-health.ts';
 import { dropOldPictures, PictureRecord } from './pictures.ts';
 import { RetryRecord, ringForRetry } from './retry.ts';
+import { RhythmRecord } from './rhythm.ts';
 import { RunRecord } from './run.ts';
 import { SessionRecord } from './sessions.ts';
+import { SummaryRecord } from './summaries.ts';
 
 /** What runs need of the sweep and the jobs, and the records that they keep. */
 export function runsPart(features: Behaviour[]): Behaviour & { records: RecordType[] } {
@@ -39,6 +41,8 @@ export function runsPart(features: Behaviour[]): Behaviour & { records: RecordTy
       ShareRecord,
       TroubleRecord,
       LapseRecord,
+      RhythmRecord,
+      SummaryRecord,
       PendingRequestRecord,
     ],
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import type { Lifetimes } from '../../model/cache.ts';
+import type { Lifetime, Lifetimes } from '../../model/cache.ts';
 import { cheaperLifetime, Pauses, withPause } from '../../model/pauses.ts';
+import type { Price } from '../../model/prices.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, type Write } from '../../platform/record-type.ts';
@@ -52,6 +53,11 @@ export function lifetimesFor(
     },
     writes: isNews ? [put(RhythmRecord, rhythmKey(lease.ref, kind, origin), rhythm)] : [],
   };
+}
+
+/** The lifetime that the pauses so far give to the messages of a chat. */
+export function chatLifetime(rhythm: Rhythm | undefined, price: Price | undefined): Lifetime {
+  return cheaperLifetime(rhythm?.conversation ?? EXPECTED.chat, price);
 }
 
 function rhythmAt(

@@ -13,6 +13,7 @@ import { CHAT } from '../../core/runs/kinds.ts';
 import { notes } from '../../core/runs/notes.ts';
 import { ownOrigin } from '../../core/runs/origin.ts';
 import { renderOpening } from '../../core/runs/prompt.ts';
+import { chatLifetime, RhythmRecord, rhythmKey } from '../../core/runs/rhythm.ts';
 import { assertSession, lastPosition } from '../../core/runs/sessions.ts';
 import type { Settings } from '../../core/runs/settings.ts';
 import { toMessages } from '../../core/runs/transcript.ts';
@@ -20,6 +21,7 @@ import { isOffered } from '../../core/runs/work.ts';
 import { fitToBudget } from '../../core/workspace/prompt-budget.ts';
 import { readPromptFiles, withoutUntrusted } from '../../core/workspace/prompt-files.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
+import type { Lifetime } from '../../model/cache.ts';
 import { costOf } from '../../model/prices.ts';
 import { toolDefinition } from '../../model/tool-schema.ts';
 import { NO_TOKENS } from '../../model/usage.ts';
@@ -86,11 +88,14 @@ export async function describeContext(
   const recent = opensEpoch ? await openingNotes({ user, workspace, timezone }, switchesOf(agent)) : [];
   const messages = toMessages(opensEpoch ? [opening] : journal);
 
+  const rhythm = await user.records.get(RhythmRecord, rhythmKey(ref, CHAT, ownOrigin(ref, '')));
+  const lifetime = chatLifetime(rhythm?.value, settings.prices[settings.model]);
+
   const part = (kind: Part['kind'], name: string, text: string, truncated = false): Part => ({
     kind,
     name,
     truncated,
-    ...sizeOf(Buffer.byteLength(text), settings),
+    ...sizeOf(Buffer.byteLength(text), settings, lifetime),
   });
   const parts = [
     part('rules', 'base rules', opening.system[0] ?? ''),
@@ -107,14 +112,18 @@ export async function describeContext(
     total: sizeOf(
       parts.reduce((sum, { bytes }) => sum + bytes, 0),
       settings,
+      lifetime,
     ),
   };
 }
 
-function sizeOf(bytes: number, settings: Settings): z.infer<typeof Size> {
+function sizeOf(bytes: number, settings: Settings, lifetime: Lifetime): z.infer<typeof Size> {
   const tokens = Math.ceil(bytes / BYTES_PER_TOKEN);
   const price = settings.prices[settings.model];
-  const costUsd = costOf({ ...NO_TOKENS, cacheWriteTokens: tokens }, price);
+  const costUsd = costOf(
+    { ...NO_TOKENS, cacheWriteTokens: tokens, hourWriteTokens: lifetime === '1h' ? tokens : 0 },
+    price,
+  );
   return {
     bytes,
     tokens,

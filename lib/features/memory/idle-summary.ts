@@ -31,7 +31,7 @@ export const SummariseRecord = recordType(
   BOOKKEEPING,
 );
 
-const summariseKey = ({ agent, session }: SessionRef) => `${ownedBy(agent)}summarise/${session}`;
+export const summariseKey = ({ agent, session }: SessionRef) => `${ownedBy(agent)}summarise/${session}`;
 
 /** Puts off the summary until the conversation has rested after the message at `position`. */
 export function summariseWhenIdle({ user, agent, session, journal }: EndContext, position: number): Write[] {

@@ -1,4 +1,5 @@
 import { defineFeature } from '../../core/feature.ts';
+import { summaryKey } from '../../core/runs/summaries.ts';
 import { HANDOFF } from '../../core/workspace/memory-files.ts';
 import { remove } from '../../platform/record-type.ts';
 import { DreamRecord } from './dreaming/diary.ts';
@@ -7,6 +8,7 @@ import { scrubDreams, surveyDreams } from './dreaming/forget-dreams.ts';
 import { DreamingRecord } from './dreaming/schedule.ts';
 import { FlushedRecord, FlushRecord, flushedKey, flushJob, flushKey, flushNow } from './flush.ts';
 import { NO_STANDING, withStanding } from './handoff.ts';
+import { SummariseRecord, summariseKey, summaryJob } from './idle-summary.ts';
 import { indexHealth } from './indexing/health.ts';
 import { IndexStateRecord } from './indexing/index-state.ts';
 import { indexer, reindex } from './indexing/indexer.ts';
@@ -34,10 +36,11 @@ export default defineFeature({
   dependsOn: ['files'],
   uses: ['embedder', 'indexFolder'],
   tools: [memorySearch, memoryGet, sessionsSearch],
-  jobs: [indexer, flushJob, dreamJob],
+  jobs: [indexer, flushJob, summaryJob, dreamJob],
   records: [
     FlushRecord,
     FlushedRecord,
+    SummariseRecord,
     TurnLogRecord,
     RecalledRecord,
     IndexStateRecord,
@@ -57,7 +60,9 @@ export default defineFeature({
   onWake: remind,
   afterRun: rememberTurn,
   onCompact: flushAndSummarise,
-  onReset: async ({ user, ...ref }) => ({ writes: await flushNow(user, ref) }),
+  onReset: async ({ user, ...ref }) => ({
+    writes: [...(await flushNow(user, ref)), remove(summaryKey(ref))],
+  }),
 
   previewForget: surveyDreams,
 
@@ -67,6 +72,7 @@ export default defineFeature({
       await user.records.commit([
         remove(flushKey({ agent, session })),
         remove(flushedKey({ agent, session })),
+        remove(summariseKey({ agent, session })),
       ]);
     await scrubDreams(workspace, order);
   },

@@ -14,6 +14,7 @@ import { isOutage } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
 import { flush, flushWhenIdle, skipFlush } from './flush.ts';
 import { glanceAtHandoff, type HandoffGlance } from './handoff.ts';
+import { summariseWhenIdle } from './idle-summary.ts';
 import { glanceAtIndex, type IndexView, wakeIndexer } from './indexing/index-state.ts';
 import { openingNotes } from './opening-notes.ts';
 import { recall } from './recall.ts';
@@ -91,6 +92,7 @@ export async function rememberTurn(context: EndContext): Promise<Contribution | 
       putChange(user, agent, conversationSource(session, position), runId, true),
     ),
     askForIndexing(user, agent),
+    ...(switches.compaction ? summariseWhenIdle(context, last.position) : []),
     ...(switches.handoff ? putPendingRequests(context) : []),
     // With the flush switched off, its job only writes the handoff's requests.
     ...(switches.flush || switches.handoff ? [flushWhenIdle(user, context, last.position)] : []),

@@ -144,20 +144,23 @@ function progressOf(
 function requestFor(
   journal: Journal,
   attached: Map<string, Block>,
-  { remedies }: Turn,
+  { remedies, lifetimes }: Turn,
   settings: Settings,
 ): ModelRequest {
   const { system, tools } = openingOf(journal);
-  return withBreakpoints({
-    model:
-      (remedies.includes('fallback') && !remedies.includes('no_fallback') && settings.fallbackModel) ||
-      settings.model,
-    maxTokens: remedies.includes('more_room') ? ROOMY_TOKENS : settings.maxTokens,
-    effort: settings.effort,
-    system: system.map((text) => ({ type: 'text', text })),
-    tools,
-    messages: toMessages(journal, attached),
-  });
+  return withBreakpoints(
+    {
+      model:
+        (remedies.includes('fallback') && !remedies.includes('no_fallback') && settings.fallbackModel) ||
+        settings.model,
+      maxTokens: remedies.includes('more_room') ? ROOMY_TOKENS : settings.maxTokens,
+      effort: settings.effort,
+      system: system.map((text) => ({ type: 'text', text })),
+      tools,
+      messages: toMessages(journal, attached),
+    },
+    lifetimes,
+  );
 }
 
 async function call(
