@@ -18,6 +18,7 @@ import { revise, unlessUnwritable } from '../workspace/revise.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { EndContext } from './contexts.ts';
 import { HistoryRecord } from './history.ts';
+import type { Utterance } from './journal.ts';
 import { keys } from './keys.ts';
 import { notes } from './notes.ts';
 
@@ -115,4 +116,15 @@ export function withRequests(text: string, requests: Request[], timezone: string
   const lines = [...new Set([...earlier, ...added])].slice(-MAX_REQUESTS);
   while (lines.join('').length > REQUESTS_CHARS) lines.shift();
   return withSection(text || BLANK_HANDOFF, REQUESTS, lines);
+}
+
+/** Leaves out the requests that an epoch carries word for word. The latest stays, to say when that was. */
+export function withoutCarried<T extends { text: string }>(lines: T[], carried: Utterance[]): T[] {
+  const said = carried
+    .filter(({ role }) => role === 'user')
+    .map(({ text }) => `: ${oneLine(text, REQUEST_CHARS)} (${sessionSource('')}`);
+  const repeats = new Set(
+    lines.filter(({ text }) => said.some((words) => text.includes(words))).slice(0, -1),
+  );
+  return lines.filter((line) => !repeats.has(line));
 }

@@ -1,6 +1,7 @@
 import { localTime } from '../../core/accounts/local-time.ts';
-import type { WakeContext } from '../../core/runs/contexts.ts';
-import { catchUpHandoff } from '../../core/runs/handoff-requests.ts';
+import type { NextEpoch, WakeContext } from '../../core/runs/contexts.ts';
+import { catchUpHandoff, withoutCarried } from '../../core/runs/handoff-requests.ts';
+import type { Utterance } from '../../core/runs/journal.ts';
 import { notes } from '../../core/runs/notes.ts';
 import { isIndexed } from '../../core/workspace/change-log.ts';
 import { HANDOFF } from '../../core/workspace/memory-files.ts';
@@ -19,7 +20,12 @@ const KEY_MARGIN_CHARS = 20_000;
 
 /** What a new epoch starts with: the handoff, and yesterday's and today's notes. */
 export async function openingNotes(
-  { user, workspace, timezone }: Pick<WakeContext, 'user' | 'workspace' | 'timezone'>,
+  {
+    user,
+    workspace,
+    timezone,
+    opening,
+  }: Pick<WakeContext, 'user' | 'workspace' | 'timezone'> & { opening?: NextEpoch },
   switches: MemorySwitches,
 ): Promise<string[]> {
   const today = dayOf(localTime(user.clock.now(), timezone).date);
@@ -29,7 +35,7 @@ export async function openingNotes(
   ]);
   const paths = dated.slice(-MAX_NOTES);
   const shown = await Promise.all([
-    switches.handoff ? show(workspace, HANDOFF, HANDOFF_CHARS) : undefined,
+    switches.handoff ? show(workspace, HANDOFF, HANDOFF_CHARS, opening?.past.carried) : undefined,
     ...paths.map((path) => show(workspace, path, Math.floor(NOTES_CHARS / paths.length))),
   ]);
   const files = shown.filter((file) => file !== undefined);
@@ -50,11 +56,16 @@ export async function datedNotes(workspace: Workspace, first: number, last: numb
 }
 
 /** Shows the end of a file, which is its newest part. Untrusted lines are never shown unasked. */
-async function show(workspace: Workspace, path: string, maxChars: number): Promise<string | undefined> {
+async function show(
+  workspace: Workspace,
+  path: string,
+  maxChars: number,
+  carried: Utterance[] = [],
+): Promise<string | undefined> {
   try {
     // Each line takes at least one character, so no more than `maxChars` lines can be shown.
     const lines = labelledLines(await workspace.read(path), maxChars + 1);
-    const shown = lines
+    const shown = withoutCarried(lines, carried)
       .map(({ number, text, trust }) =>
         trust === 'trusted' ? text : `[Line ${number} is from an outside source.]`,
       )

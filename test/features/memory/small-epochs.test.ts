@@ -30,6 +30,11 @@ test('after an hour, a chat goes on from a summary and its last ten exchanges, a
   expect(summarised()).toHaveLength(1);
   expect(answersIn(shown)).toEqual(from(9, 19));
   expect(shown).toContain(SUMMARY);
+  // The handoff does not repeat the requests that are carried, but for the latest.
+  expect([...shown.matchAll(/Question (\d+)\. \(session/g)].map(([, n]) => Number(n))).toEqual([
+    ...from(1, 8),
+    19,
+  ]);
   expect(shown).not.toContain('Seventeen turnips');
   expect(shown).toMatch(/Recalled from your memory.*Ignatius/s);
 
