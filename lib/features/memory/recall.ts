@@ -25,7 +25,7 @@ export const RecallSettings = z
   .object({ WAKEFUL_RECALL_MS: z.coerce.number().int().min(1).default(1500) })
   .transform(({ WAKEFUL_RECALL_MS }) => ({ deadlineMs: WAKEFUL_RECALL_MS }));
 
-const BUDGET = { limit: 12, maxChars: 2400 };
+const BUDGET = { limit: 16, maxChars: 2400, freeCitations: 8 };
 const BACKGROUND_CHARS = 300;
 
 /** The share of the deadline that embedding the query may take. The rest leaves time for a search by keyword. */

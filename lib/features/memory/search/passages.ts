@@ -21,6 +21,9 @@ const CONTEXT_PLACES = 2;
 /** No more lines than this are passed over for not matching, as ranking each costs more than the last. */
 const MAX_PASSED_OVER = 200;
 
+/** The usual length of a citation, with its line breaks. */
+const CITATION_CHARS = 35;
+
 export interface Passage {
   /** A file, or `session:ID/POSITION` for an exchange in a conversation. */
   path: string;
@@ -37,6 +40,8 @@ export interface Budget {
   limit: number;
   /** Each line counts as its length plus one, for its line break. */
   maxChars: number;
+  /** Each passage after this many also counts the citation that `cite` puts above it. */
+  freeCitations?: number;
 }
 
 export function toPassages(lines: Iterable<Ranked>, queryTerms: Set<string>, budget: Budget): Passage[] {
@@ -50,7 +55,7 @@ export function toPassages(lines: Iterable<Ranked>, queryTerms: Set<string>, bud
 export function groupLines(
   lines: Iterable<Ranked>,
   queryTerms: Set<string>,
-  { limit, maxChars }: Budget,
+  { limit, maxChars, freeCitations = limit }: Budget,
   matches: (line: Ranked) => boolean = () => true,
 ): Ranked[][] {
   const groups: Ranked[][] = [];
@@ -67,7 +72,8 @@ export function groupLines(
     // The best line is given even when it is longer than the whole budget.
     const line =
       groups.length === 0 && found.text.length >= left ? excerpt(found, queryTerms, left - 1) : found;
-    const cost = line.text.length + (group ? gapBetween(group, line) : 1);
+    const citation = groups.length < freeCitations ? 0 : CITATION_CHARS;
+    const cost = line.text.length + (group ? gapBetween(group, line) : 1 + citation);
     if (cost > left || (!group && groups.length === limit)) {
       misses++;
       continue;
