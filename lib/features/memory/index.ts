@@ -34,7 +34,7 @@ export { MemorySwitches, switchesOf } from './switches.ts';
 export default defineFeature({
   name: 'memory',
   dependsOn: ['files'],
-  uses: ['embedder', 'indexFolder'],
+  uses: ['embedder', 'reranker', 'indexFolder'],
   tools: [memorySearch, memoryGet, sessionsSearch],
   jobs: [indexer, flushJob, summaryJob, dreamJob],
   records: [
