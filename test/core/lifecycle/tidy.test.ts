@@ -164,3 +164,31 @@ test('of the versions that code wrote, the newest stay, and those around anybody
     'b8 b7 b6 b5 b4 b1 mine a4 a1 r3 r2 r1',
   );
 });
+
+test('a turn leaves three rows and no version, in under six times what was said', async () => {
+  const world = await newWorld();
+  const [question, answer] = ['What next? '.repeat(9), 'Water the beans. '.repeat(24)];
+  let flushes = 0;
+  world.model.otherwise = () => say(answer);
+  world.model.small = (request) =>
+    smallModel({ facts: [], summary: 'Beans.', handoff: { done: `Step ${flushes++}`, status: '', blocked: '', next: '' } })(request);
+  await world.alice.patch(A, { memory: { index: false } });
+  const keptAfter = async (turns) => {
+    for (let turn = 0; turn < turns; turn++) {
+      await world.alice.ask(question);
+      await world.pass(5 * HOUR);
+    }
+    await world.pass(TIDIED);
+    const rows = await rowsOf(world);
+    // A session has one journal and one summary, and spending is kept by the day.
+    const lasting = rows.filter(({ expiresAt, data }) => !expiresAt && !/^\{"type":"(entry|usage|summary)"/.test(data));
+    const bytes = lasting.reduce((sum, { key, data }) => sum + key.length + data.length, 0);
+    return { rows: lasting.length, bytes, versions: (await world.alice.versions('handoff.md')).length };
+  };
+
+  const [before, after] = [await keptAfter(7), await keptAfter(4)];
+
+  expect([after.rows - before.rows, after.versions - before.versions]).toEqual([3 * 4, 0]);
+  expect((await epochsIn(world))[0]).toHaveLength(1);
+  expect((after.bytes - before.bytes) / (4 * (question + answer).length)).toBeLessThan(6);
+});
