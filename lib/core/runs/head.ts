@@ -4,6 +4,7 @@ import { NO_USAGE, Usage } from '../../model/usage.ts';
 import { recordType } from '../../platform/record-type.ts';
 import type { Locale } from '../../text/words.ts';
 import { Attachment } from '../messages/message.ts';
+import { Done } from './done.ts';
 import { RunOrigin, withOriginRenamed } from './origin.ts';
 import { Notice, Outcome } from './run.ts';
 
@@ -60,6 +61,8 @@ export const Turn = z.object({
   /** The turn has sent the owner a message. This too must outlast a compaction. */
   messaged: z.boolean().optional(),
   cleanCalls: z.array(CleanCallMade).optional(),
+  /** The receipts so far, which the turn's messages take when it ends. */
+  done: Done.optional(),
 });
 export type Turn = z.infer<typeof Turn>;
 export type TurnFiles = NonNullable<Turn['files']>;

@@ -30,7 +30,9 @@ export async function latestSummary(
   journal: Journal,
 ): Promise<Pick<Opening, 'summary' | 'since'>> {
   const ready = (await user.records.get(SummaryRecord, summaryKey(ref)))?.value;
-  if (ready?.conversation === epoch.conversation && ready.since > epoch.since)
+  // After a restore the epoch may have no journal, and the summary that it opened with is then only in this record.
+  const least = journal.length === 0 ? epoch.since : epoch.since + 1;
+  if (ready?.conversation === epoch.conversation && ready.since >= least)
     return { summary: { text: ready.text, trust: 'trusted' }, since: ready.since };
 
   const stored = journal[0]?.kind === 'opening' ? journal[0].summary : undefined;

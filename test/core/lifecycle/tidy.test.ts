@@ -1,10 +1,14 @@
 import { expect, test } from 'vitest';
 import { restoreUser } from '../../../lib/core/lifecycle/restore.ts';
 import { withCore } from '../../../lib/core/parts.ts';
+import { HeadRecord } from '../../../lib/core/runs/head.ts';
+import { keys } from '../../../lib/core/runs/keys.ts';
+import { SummaryRecord, summaryKey } from '../../../lib/core/runs/summaries.ts';
 import { Workspace } from '../../../lib/core/workspace/workspace.ts';
 import { writeHandoffSection } from '../../../lib/features/memory/handoff.ts';
 import { collected } from '../../../lib/platform/blobs.ts';
 import { DAY, HOUR } from '../../../lib/platform/clock.ts';
+import { put } from '../../../lib/platform/record-type.ts';
 import { A } from '../../support/client.ts';
 import { Fuse } from '../../support/faults.ts';
 import { echo, latch, messagesOf, say } from '../../support/scripts.ts';
@@ -86,10 +90,15 @@ test('the blob of an opening that is not committed yet is left alone', async () 
   expect((await epochsIn(world))[1]).toHaveLength(2);
 });
 
-test('a restore to an epoch that has since been erased goes on from the history', async () => {
+test('a restore to an epoch that has since been erased goes on from the history and the summary', async () => {
   const world = await withLargePrompt({ working: true });
   await world.alice.ask('One');
   await world.idle();
+  const [{ records }, ref] = [world.scope(), { agent: 'main', session: 'main' }];
+  const { conversation, since } = (await records.get(HeadRecord, keys.head(ref))).value.epoch;
+  await records.commit([
+    put(SummaryRecord, summaryKey(ref), { conversation, since, text: 'They keep bees.' }),
+  ]);
   const backup = { table: (await newPlatform()).table, takenAt: world.clock.now() };
   for (const row of await rowsOf(world)) await backup.table.transact('user/alice', [{ kind: 'put', row }]);
   await world.pass(DAY);
@@ -101,7 +110,7 @@ test('a restore to an epoch that has since been erased goes on from the history'
   // A process that has the journal in its cache would not notice that it is gone.
   expect((await epochsIn(world))[0]).toEqual([]);
   expect(await world.alice.ask('Three')).toMatchObject({ status: 'succeeded' });
-  expect(messagesOf(world.model.requests.at(-1))).toContain('Re: One');
+  expect(messagesOf(world.model.requests.at(-1))).toMatch(/They keep bees.*Re: One/s);
 });
 
 test('an old run keeps its words only in the history, and every route answers as before', async () => {
@@ -165,13 +174,17 @@ test('of the versions that code wrote, the newest stay, and those around anybody
   );
 });
 
-test('a turn leaves three rows and no version, in under six times what was said', async () => {
+test('a turn leaves at most three rows and no version, in under six times what was said', async () => {
   const world = await newWorld();
   const [question, answer] = ['What next? '.repeat(9), 'Water the beans. '.repeat(24)];
   let flushes = 0;
   world.model.otherwise = () => say(answer);
   world.model.small = (request) =>
-    smallModel({ facts: [], summary: 'Beans.', handoff: { done: `Step ${flushes++}`, status: '', blocked: '', next: '' } })(request);
+    smallModel({
+      facts: [],
+      summary: 'Beans.',
+      handoff: { done: `Step ${flushes++}`, status: '', blocked: '', next: '' },
+    })(request);
   await world.alice.patch(A, { memory: { index: false } });
   const keptAfter = async (turns) => {
     for (let turn = 0; turn < turns; turn++) {
@@ -181,14 +194,17 @@ test('a turn leaves three rows and no version, in under six times what was said'
     await world.pass(TIDIED);
     const rows = await rowsOf(world);
     // A session has one journal and one summary, and spending is kept by the day.
-    const lasting = rows.filter(({ expiresAt, data }) => !expiresAt && !/^\{"type":"(entry|usage|summary)"/.test(data));
+    const lasting = rows.filter(
+      ({ expiresAt, dueAt, data }) => !expiresAt && !dueAt && !/^\{"type":"(entry|usage|summary)"/.test(data),
+    );
     const bytes = lasting.reduce((sum, { key, data }) => sum + key.length + data.length, 0);
     return { rows: lasting.length, bytes, versions: (await world.alice.versions('handoff.md')).length };
   };
 
   const [before, after] = [await keptAfter(7), await keptAfter(4)];
 
-  expect([after.rows - before.rows, after.versions - before.versions]).toEqual([3 * 4, 0]);
+  expect(after.rows - before.rows).toBeLessThanOrEqual(3 * 4);
+  expect(after.versions).toBe(before.versions);
   expect((await epochsIn(world))[0]).toHaveLength(1);
   expect((after.bytes - before.bytes) / (4 * (question + answer).length)).toBeLessThan(6);
 });

@@ -56,6 +56,7 @@ export async function endEpoch(user: UserScope, ref: SessionRef): Promise<void> 
         ...turn,
         outcome: failedWith(wordsIn(turn.locale).notice('interrupted')),
         files: undefined,
+        done: undefined,
         // A notice's parameters may quote the text, and the run takes its notices only after it has been scrubbed.
         notices: turn.notices.filter(({ params = {} }) => Object.keys(params).length === 0),
       },

@@ -30,12 +30,16 @@ export async function slimRuns({ user, agent, record, signal }: JobContext): Pro
 
     const [waiting] = await readMailbox(user, ref);
     const last = Math.min(position, (waiting?.value.position ?? Number.POSITIVE_INFINITY) - 1);
-  // A large run stays whole. A restore needs its blobs, and a forget looks for those only where the run has the text.
-  const large = new Set(await user.records.keysWithBlobs('run/'));
+    // A large run stays whole. A restore needs its blobs, and a forget looks for those only where the run has the text.
+    const large = new Set(await user.records.keysWithBlobs('run/'));
     while (through < last) {
       const next = Math.min(last, through + POSITIONS_AT_ONCE);
       const history = await historyAsTyped(user, ref, through + 1, next + 1);
-      const writes = await Promise.all(history.filter(({ runId }) => !large.has(keys.run(runId))).map((message) => slimRun(user, message, history)));
+      const writes = await Promise.all(
+        history
+          .filter(({ runId }) => !large.has(keys.run(runId)))
+          .map((message) => slimRun(user, message, history)),
+      );
       const { ok } = await user.records.commit([
         check(record.key, unchanged(record)),
         put(SlimmedRecord, keys.slimmed(ref), next),

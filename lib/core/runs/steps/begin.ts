@@ -1,6 +1,7 @@
 import { toolCallsOf } from '../../../model/model.ts';
 import { put, type Stored, unchanged, type Write } from '../../../platform/record-type.ts';
 import { cancelRun } from '../cancel.ts';
+import { doneAfter } from '../done.ts';
 import { noticeEvent, putEvents } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { lifetimesFor } from '../rhythm.ts';
@@ -41,6 +42,7 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
       origin: mail.origin,
       automatic,
       approvedCalls,
+      done: doneAfter(undefined, admitted.events),
       lifetimes: cache.lifetimes,
     },
     events: [{ type: 'started' }, ...admitted.events, ...notices.map(noticeEvent)],
@@ -67,6 +69,7 @@ export async function steer(work: Work, turn: Turn, inputs: TurnInputs): Promise
       ...turn,
       runs: [...turn.runs, { id: mail.runId, position: mail.position }],
       notices: [...turn.notices, ...notices],
+      done: doneAfter(turn.done, admitted.events),
     },
     events: [...admitted.events, ...notices.map(noticeEvent)],
     writes: [

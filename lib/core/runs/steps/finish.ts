@@ -144,7 +144,7 @@ async function end(
     files: isChat ? files : [],
     interruption: note,
     withdrawn: spoilsEpoch(outcome),
-    outcome: isChat ? { status: outcome.status, ...reportOf(shared, {}) } : undefined,
+    outcome: isChat ? { status: outcome.status, ...reportOf(shared, turn.done ?? {}) } : undefined,
   });
   const saved = await lease.save({
     entries: note ? [{ kind: 'interruption', note, trust: 'trusted' }] : [],

@@ -6,6 +6,7 @@ import { errorFields } from '../../../platform/log.ts';
 import { shortened } from '../../../text/text.ts';
 import { putShare } from '../budget-group.ts';
 import { withCleanCall } from '../clean-call.ts';
+import { doneAfter } from '../done.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
 import { NO_FILES } from '../head.ts';
 import { runInside } from '../inner-run.ts';
@@ -13,6 +14,7 @@ import { LeaseLost } from '../lease.ts';
 import type { Step } from '../next-step.ts';
 import { notes } from '../notes.ts';
 import { keepPictures } from '../pictures.ts';
+import { receiptsOfCall } from '../receipts.ts';
 import { lastSeen } from '../seen-files.ts';
 import type { EffectContext } from '../tool.ts';
 import { type CheckedCall, type Effect, refusal, type ToolContext, type ToolResult } from '../tool.ts';
@@ -75,6 +77,8 @@ async function saveResult(
     ...notices.map(noticeEvent),
   ];
 
+  const done = doneAfter(turn.done, result.events, receiptsOfCall(open.call, result));
+
   await work.lease.save({
     entries: [{ kind: 'result', callId, content: text, pictures, isError, saw, changed, sources, trust }],
     turn: {
@@ -84,6 +88,7 @@ async function saveResult(
       cleanCalls,
       locale,
       messaged,
+      done,
       notices: [...turn.notices, ...notices],
     },
     events,
