@@ -4,6 +4,7 @@ import type { Secret, Secrets } from '../platform/platform.ts';
 import { classify } from './anthropic-errors.ts';
 import { asksForAnHour } from './cache.ts';
 import type { Model, ModelRequest } from './model.ts';
+import { plainFetch } from './plain-fetch.ts';
 import { droppingRefusedHours } from './refused-hours.ts';
 import { spellingOutSchemas } from './unenforced-schema.ts';
 import { NO_TOKENS, type Tokens } from './usage.ts';
@@ -22,7 +23,8 @@ export function anthropicModel(secrets: Secrets, baseURL?: string): Model {
   const model = streamingModel(async () => {
     const apiKey = await secrets.get(API_KEY);
     if (!apiKey || !/^[!-~]+$/.test(apiKey)) return undefined;
-    if (client?.apiKey !== apiKey) client = new Anthropic({ apiKey, baseURL, ...CLIENT_OPTIONS });
+    if (client?.apiKey !== apiKey)
+      client = new Anthropic({ apiKey, baseURL, fetch: plainFetch, ...CLIENT_OPTIONS });
     return client;
   });
   return spellingOutSchemas(model);

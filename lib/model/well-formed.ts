@@ -6,11 +6,20 @@ export function wellFormed<T>(data: T): T {
   return isWellFormed(data) ? data : JSON.parse(JSON.stringify(data, replaceLoneSurrogates));
 }
 
+/** A session sends the same messages and tools many times, and never changes one. */
+const checked = new WeakSet<object>();
+
 function isWellFormed(value: unknown): boolean {
   if (typeof value === 'string') return value.isWellFormed();
   if (typeof value !== 'object' || value === null) return true;
-  if (Array.isArray(value)) return value.every(isWellFormed);
+  if (Array.isArray(value)) return value.every(isWellFormedItem);
   return Object.entries(value).every(([key, inner]) => key.isWellFormed() && isWellFormed(inner));
+}
+
+function isWellFormedItem(item: unknown): boolean {
+  if (typeof item !== 'object' || item === null) return isWellFormed(item);
+  if (!checked.has(item) && isWellFormed(item)) checked.add(item);
+  return checked.has(item);
 }
 
 function replaceLoneSurrogates(_key: string, value: unknown): unknown {

@@ -7,9 +7,17 @@ export const commaList = z.string().transform((list) => list.split(',').map((ent
 
 /** Reads variables by a schema. An empty variable counts as unset. */
 export function readEnvironment<T>(schema: z.ZodType<T>, environment: Environment): T {
-  const result = schema.safeParse(withoutEmpty(environment));
-  if (result.success) return result.data;
-  throw refusal([result.error]);
+  return environmentReader(environment)(schema);
+}
+
+/** Like `readEnvironment`, for one who reads often. It sees the environment as it is now. */
+export function environmentReader(environment: Environment): <T>(schema: z.ZodType<T>) => T {
+  const variables = withoutEmpty(environment);
+  return (schema) => {
+    const result = schema.safeParse(variables);
+    if (result.success) return result.data;
+    throw refusal([result.error]);
+  };
 }
 
 /** Checks variables by several schemas, so that one refusal names every variable at fault. */

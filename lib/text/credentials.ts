@@ -42,6 +42,8 @@ export function withoutCredentials(text: string, kept: ReadonlySet<string> = new
 
 /** A pattern ends with its `value` group, or is the value as a whole. */
 function matchesOf({ pattern, accepts, ...known }: Shape, text: string): Credential[] {
+  // Few texts have a match, and `matchAll` would copy the pattern for each.
+  if (text.search(pattern) < 0) return [];
   return [...text.matchAll(pattern)].flatMap(({ 0: whole, index, groups }) => {
     const value = groups?.value ?? whole;
     if (accepts && !accepts(value)) return [];

@@ -41,6 +41,20 @@ test('a range keeps to its prefix, in either direction and from any point', asyn
   expect(await range({ prefix: 'b%' })).toEqual(['b%']);
 });
 
+test('a range that is read again shows each write since, and no refused one', async () => {
+  const { table } = await newPlatform();
+  const after = async (...writes) => {
+    await table.transact('p', writes);
+    return (await table.range('p', { prefix: 'b/' })).map(({ key, version }) => `${key} ${version}`);
+  };
+
+  expect(await after(put('a'))).toEqual([]);
+  expect(await after(put('b/1'))).toEqual(['b/1 v1']);
+  expect(await after(put('b/1', { version: 'v2' }))).toEqual(['b/1 v2']);
+  expect(await after(put('b/2'), put('a', {}, 'absent'))).toEqual(['b/1 v2']);
+  expect(await after({ kind: 'delete', key: 'b/1' })).toEqual([]);
+});
+
 test('a range is whole even when the store pages it short', async () => {
   const { table } = await newPlatform();
   const keys = ['1', '2', '3', '4', '5', '6'];

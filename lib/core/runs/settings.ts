@@ -4,7 +4,7 @@ import {
   assertEnvironment,
   commaList,
   type Environment,
-  readEnvironment,
+  environmentReader,
 } from '../../platform/environment.ts';
 
 /** A longer prompt costs five times as much on the default small model. */
@@ -100,7 +100,7 @@ export function onSmallModel(base: Settings): Settings {
 
 /** Refuses a wrong value of the core's variables, and of those of the features that are given. */
 export function readSettings(environment: Environment, features: { settings?: z.ZodType }[] = []): Settings {
-  const given = { ...environment };
-  assertEnvironment([Variables, ...features.flatMap(({ settings }) => settings ?? [])], given);
-  return { ...readEnvironment(Variables, given), of: (schema) => readEnvironment(schema, given) };
+  assertEnvironment([Variables, ...features.flatMap(({ settings }) => settings ?? [])], environment);
+  const of = environmentReader(environment);
+  return { ...of(Variables), of };
 }

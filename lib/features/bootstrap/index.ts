@@ -2,12 +2,11 @@ import { z } from 'zod';
 import { defineFeature } from '../../core/feature.ts';
 import { shownFiles } from '../../core/runs/prompt.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
-import { findStandardFiles, standardName } from '../../core/workspace/prompt-files.ts';
+import { findStandardFiles, readStandardFiles, standardName } from '../../core/workspace/prompt-files.ts';
 import type { Workspace } from '../../core/workspace/workspace.ts';
 import { STAND_IN } from '../../model/model.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
 import { put, recordType, remove, unchanged } from '../../platform/record-type.ts';
-import { decodeText } from '../../text/text.ts';
 
 /** BOOTSTRAP.md is deleted after this many turns, even if the model never gets round to it. */
 const MAX_TURNS = 10;
@@ -18,6 +17,8 @@ const FirstConversation = recordType(
   z.object({ conversation: z.string(), turns: z.number(), identityEtag: z.string() }),
   BOOKKEEPING,
 );
+
+const READ_AFTER_A_TURN = ['IDENTITY.md', 'BOOTSTRAP.md'];
 
 const keyOf = (agent: string) => `${ownedBy(agent)}bootstrap`;
 
@@ -49,17 +50,15 @@ export default defineFeature({
 
     const [stored, files] = await Promise.all([
       user.records.get(FirstConversation, keyOf(agent)),
-      findStandardFiles(workspace),
+      readStandardFiles(workspace, READ_AFTER_A_TURN),
     ]);
     const first = stored?.value ?? {
       conversation,
       turns: 0,
       identityEtag: shownAs('IDENTITY.md')?.etag ?? '',
     };
-    const [identity, guide] = await Promise.all(
-      ['IDENTITY.md', 'BOOTSTRAP.md'].map((name) => workspace.read(files.get(name)?.key ?? name)),
-    );
-    const isLeading = guide !== undefined && decodeText(guide.body)?.text.trim() !== '';
+    const [identity, guide] = READ_AFTER_A_TURN.map((name) => files.find((file) => file.name === name));
+    const isLeading = guide !== undefined && (guide.problem !== undefined || guide.text.trim() !== '');
     const turns = first.turns + 1;
     if (isLeading && turns < MAX_TURNS && (identity?.etag ?? '') === first.identityEtag) {
       return {

@@ -27,6 +27,7 @@ export class DiskFolder {
 
   read(key: string): Buffer | undefined {
     return translated(key, () => {
+      if (this.#isAbsent(key)) return undefined;
       const path = this.#locate(key);
       const stats = statOf(path);
       if (!stats?.isFile()) return undefined;
@@ -87,6 +88,7 @@ export class DiskFolder {
   }
 
   *list(folder: string, options: ListOptions): Iterable<BlobEntry> {
+    if (this.#isAbsent(folder)) return;
     const path = translated(folder, () => this.#locate(folder));
     const after = Buffer.from(options.after ?? '');
     for (const { key, order, entry } of translated(folder, () => childrenOf(path, folder))) {
@@ -128,6 +130,16 @@ export class DiskFolder {
     if (!stats?.isFile()) return;
     const steady = isSteady(Number(stats.ctimeNs / 1000n) / 1000);
     yield { key, size: Number(stats.size), stamp: steady ? `${stats.ino}-${stats.ctimeNs}` : randomId() };
+  }
+
+  /** Each turn looks for several things that are seldom there. One call settles it if the path's first name is missing. */
+  #isAbsent(key: string): boolean {
+    const [first] = key.split('/', 1);
+    try {
+      return !fs.lstatSync(first ? this.#root + sep + first : this.#root, { throwIfNoEntry: false });
+    } catch {
+      return false;
+    }
   }
 
   #leadsInside(key: string): boolean {

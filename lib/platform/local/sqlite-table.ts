@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import {
   assertWithinLimits,
@@ -14,6 +13,7 @@ import {
 } from '../table.ts';
 import type { Sqlite } from './database.ts';
 import { GroupCommit } from './group-commit.ts';
+import { RowCache } from './row-cache.ts';
 import { shredder } from './shredder.ts';
 import { Watchers } from './watchers.ts';
 
@@ -33,22 +33,15 @@ const SqlRow = z.object({
 const DueRow = z.object({ part: z.string(), key: z.string(), dueAt: z.number() });
 
 const DUE_PAGE = 500;
-const CACHED_CHARS = 4_000_000;
 const COLUMNS = 'key, version, data, dueAt, expiresAt';
-
-const cacheKeyOf = (partition: string, key: string) =>
-  `${partition.length} ${partition}${key}`.toWellFormed();
 
 export class SqliteTable implements Table {
   readonly shred: () => Promise<void>;
   readonly #db: Sqlite;
   readonly #commits: GroupCommit<TransactionResult>;
   readonly #watchers = new Watchers();
-  /** A cache of current rows, and of the absence of rows. It stays true because only this object writes rows. */
-  readonly #cache = new LRUCache<string, { row: Row | undefined }>({
-    maxSize: CACHED_CHARS,
-    sizeCalculation: ({ row }) => (row?.data.length ?? 0) + 400,
-  });
+  /** The cache stays true because only this object writes rows. */
+  readonly #cache = new RowCache();
 
   constructor(db: Sqlite) {
     this.#db = db;
@@ -60,12 +53,15 @@ export class SqliteTable implements Table {
     return this.#read(partition, key);
   }
 
-  async range(partition: string, { prefix, after, reverse, limit = -1 }: Range): Promise<Row[]> {
-    const end = prefix + LAST_CHARACTER;
-    const [low, high] = reverse ? [prefix, after ?? end] : [after ?? prefix, end];
-    const sql = `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key BETWEEN ? AND ? AND key IS NOT ?
-      ORDER BY key ${reverse ? 'DESC' : 'ASC'} LIMIT ?`;
-    return this.#db.all(SqlRow, sql, partition, low, high, after ?? null, limit);
+  async range(partition: string, range: Range): Promise<Row[]> {
+    return this.#cache.range(partition, range, () => {
+      const { prefix, after, reverse, limit = -1 } = range;
+      const end = prefix + LAST_CHARACTER;
+      const [low, high] = reverse ? [prefix, after ?? end] : [after ?? prefix, end];
+      const sql = `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key BETWEEN ? AND ? AND key IS NOT ?
+        ORDER BY key ${reverse ? 'DESC' : 'ASC'} LIMIT ?`;
+      return this.#db.all(SqlRow, sql, partition, low, high, after ?? null, limit);
+    });
   }
 
   async transact(
@@ -116,18 +112,8 @@ export class SqliteTable implements Table {
   }
 
   #read(partition: string, key: string): Row | undefined {
-    const cacheKey = cacheKeyOf(partition, key);
-    const known = this.#cache.get(cacheKey);
-    if (known) return known.row;
-
-    const [row] = this.#db.all(
-      SqlRow,
-      `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key = ?`,
-      partition,
-      key,
-    );
-    this.#cache.set(cacheKey, { row });
-    return row;
+    const sql = `SELECT ${COLUMNS} FROM rows WHERE part = ? AND key = ?`;
+    return this.#cache.row(partition, key, () => this.#db.all(SqlRow, sql, partition, key)[0]);
   }
 
   #holds(partition: string, write: TableWrite): boolean {
@@ -138,9 +124,7 @@ export class SqliteTable implements Table {
 
   #apply(partition: string, write: TableWrite): void {
     if (write.kind === 'check') return;
-    this.#cache.set(cacheKeyOf(partition, keyOf(write)), {
-      row: write.kind === 'put' ? write.row : undefined,
-    });
+    this.#cache.written(partition, keyOf(write), write.kind === 'put' ? write.row : undefined);
     if (write.kind === 'delete')
       return void this.#db.run('DELETE FROM rows WHERE part = ? AND key = ?', partition, write.key);
     const { key, version, data, dueAt = null, expiresAt = null } = write.row;
