@@ -3,6 +3,7 @@
 import { isBuiltin } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { CARRIED, carriedAs } from './carried-packages.js';
 import { featureParts } from './feature-parts.js';
 
 const [entry, outdir, searches] = process.argv.slice(2);
@@ -35,6 +36,15 @@ const quickStart = {
   },
 };
 
+const external = [
+  ...(searches ? NEVER_USED : FOR_WORKERS),
+  '@img/sharp-*',
+  '@modelcontextprotocol/server',
+  'piscina',
+  ...(entry === 'api' || searches ? [] : ['sharp', 'unpdf', 'htmlparser2', 'yauzl']),
+];
+const carried = CARRIED.filter((name) => !external.includes(name));
+
 await build({
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
   entryPoints: { [String(entry)]: `functions/${entry}.ts`, 'worker-thread': 'lib/worker-thread.ts' },
@@ -45,12 +55,8 @@ await build({
   platform: 'node',
   target: 'node24',
   format: 'esm',
-  external: [
-    ...(searches ? NEVER_USED : FOR_WORKERS),
-    '@img/sharp-*',
-    'piscina',
-    ...(entry === 'api' || searches ? [] : ['sharp', 'unpdf', 'htmlparser2', 'yauzl']),
-  ],
+  external,
+  alias: Object.fromEntries(carried.map((name) => [name, `./dist/${carriedAs(name)}.js`])),
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
   plugins: [featureParts({ withRoutes: ['api', 'search', 'stream'].includes(String(entry)) }), quickStart],

@@ -1,10 +1,10 @@
 // Builds the `wakeful` command, the package's exports and the web app into dist/.
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { CARRIED, carriedAs } from '../infra/carried-packages.js';
 import { featureParts } from '../infra/feature-parts.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -23,23 +23,15 @@ const forNode = {
   loader: { '.md': 'text' },
 };
 
-const BANNER = `// It may hold parts of @anthropic-ai/sdk, diff, jose and what they import, under their own licences.`;
+const BANNER =
+  '// It may hold parts of @anthropic-ai/sdk, @anthropic-ai/bedrock-sdk, @modelcontextprotocol/server, chrono-node, ' +
+  'diff, jose and what they import, under their own licences.';
 
-/**
- * These three are hundreds of small files, and loading them one by one is a third of the server's start.
- * @type {import('esbuild').Plugin}
- */
-const quickStart = {
-  name: 'quick-start',
-  setup({ onResolve }) {
-    onResolve({ filter: /^[@a-z]/ }, ({ path, importer }) =>
-      /^(@anthropic-ai\/sdk|diff|jose)(\/|$)/.test(path) ||
-      (importer.includes('node_modules') && !isBuiltin(path))
-        ? undefined
-        : { external: true },
-    );
-  },
-};
+/** What is installed with Wakeful. The code of any other package that it imports must be in dist/. */
+const INSTALLED = Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies);
+
+/** These are hundreds of small files, and loading them one by one slows the server's start. */
+const BUNDLED_ANYWAY = ['diff', 'jose'];
 
 // Depending on LanceDB would install its optional packages, which are unused and 330 MB. So its script is carried instead.
 const lance = build({
@@ -79,6 +71,18 @@ const languages = build({
   },
 });
 
+const carried = build({
+  ...forNode,
+  splitting: true,
+  packages: 'bundle',
+  external: INSTALLED,
+  mainFields: ['module', 'main'],
+  entryPoints: Object.fromEntries(CARRIED.map((name) => [carriedAs(name), name])),
+  chunkNames: 'carried/[name]-[hash]',
+  minifyWhitespace: true,
+  banner: { js: BANNER },
+});
+
 // The sandbox has no node_modules, so these carry what they import. They find just-bash beside them.
 /** @satisfies {import('esbuild').BuildOptions} */
 const forSandbox = { ...common, platform: 'node', target: 'node20.19' };
@@ -106,13 +110,15 @@ const runner = [
 const results = await Promise.all([
   lance,
   shell,
+  carried,
   languages,
   ...runner,
   build({
     ...forNode,
     splitting: true,
     packages: 'bundle',
-    plugins: [featureParts({ withRoutes: true }), quickStart],
+    external: [...forNode.external, ...INSTALLED.filter((name) => !BUNDLED_ANYWAY.includes(name))],
+    plugins: [featureParts({ withRoutes: true })],
     banner: { js: BANNER },
     entryPoints: {
       main: 'lib/main.ts',
@@ -150,7 +156,10 @@ for (const { path, contents } of outputFiles) {
   writeFileSync(`${path}.${process.pid}`, contents);
   renameSync(`${path}.${process.pid}`, path);
 }
-for (const name of readdirSync(dist)) {
+for (const name of [
+  ...readdirSync(dist),
+  ...readdirSync(join(dist, 'carried')).map((one) => `carried/${one}`),
+]) {
   const path = join(dist, name);
   if (name.endsWith('.js') && !outputFiles.some((file) => file.path === path)) rmSync(path, { force: true });
 }

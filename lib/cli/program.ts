@@ -43,6 +43,11 @@ function addBasicCommands(program: Command, loadApp: LoadApp): void {
     });
 
   program
+    .command('fetch-models')
+    .description("download search's local models and their runtime now, for a server that will be offline")
+    .action(async () => (await import('./fetch-models.ts')).fetchModels(process.env));
+
+  program
     .command('token')
     .description('print a bearer token for a local user')
     .argument('<user>')

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { A } from '../support/client.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/loopback.ts';
+import { cacheWithRuntime } from '../support/onnx-runtime.ts';
 import { startServer, wakeful } from '../support/processes.ts';
 import { latch } from '../support/scripts.ts';
 import { TINY_MODEL } from '../support/tiny-onnx.ts';
@@ -14,7 +15,8 @@ async function withHub(answer) {
   });
   const env = {
     WAKEFUL_HOME: tempFolder(),
-    WAKEFUL_MODEL_CACHE: tempFolder(),
+    WAKEFUL_MODEL_CACHE: await cacheWithRuntime(tempFolder()),
+    WAKEFUL_RERANK: 'off',
     WAKEFUL_EMBEDDINGS: 'local',
     WAKEFUL_EMBEDDINGS_MODEL: 'acme/tiny',
     HF_ENDPOINT,

@@ -12,6 +12,8 @@ const { devDependencies, optionalDependencies, peerDependencies } = JSON.parse(
   readFileSync('package.json', 'utf8'),
 );
 
+const MAX_MIB = 450;
+
 const SOURCES = {
   'a tarball': (run, folder) =>
     join(folder, run('npm', 'pack', '--silent', resolve('.')).trim().split('\n').at(-1)),
@@ -38,7 +40,8 @@ test.each([
       ...process.env,
       NODE_ENV: '',
       PATH: dirname(node) + delimiter + process.env.PATH,
-      ONNXRUNTIME_NODE_INSTALL: 'skip',
+      WAKEFUL_MODEL_CACHE: join(folder, 'models'),
+      WAKEFUL_RERANK: 'off',
     });
     const runWith =
       (env) =>
@@ -50,9 +53,15 @@ test.each([
 
     run('npm', 'install', '--no-audit', '--no-fund', given);
 
-    console.log(
-      `From ${source}: ${run('du', '-sm', 'node_modules').split('\t')[0]} MiB in ${Math.round((performance.now() - started) / 1000)} s`,
+    const seconds = Math.round((performance.now() - started) / 1000);
+    expect(run('npx', 'wakeful', 'fetch-models')).toContain('is ready');
+    const [installed, runtime, model] = ['node_modules', 'models/.runtime', 'models/Xenova'].map((path) =>
+      Number.parseInt(run('du', '-sm', path), 10),
     );
+    console.log(
+      `From ${source}: ${installed} MiB in ${seconds} s, then ${runtime} of runtime and ${model} of model`,
+    );
+    expect(installed + runtime).toBeLessThan(MAX_MIB);
     const tools = Object.entries({ ...peerDependencies, '@types/node': devDependencies['@types/node'] });
     run('npm', 'install', '--no-audit', '--no-fund', ...tools.map((pair) => pair.join('@')));
     cpSync('test/package/consumer', folder, { recursive: true });

@@ -20,37 +20,30 @@ const MEANINGS = {
 };
 
 /** A real ONNX graph of one node, which looks each token up in a table, in ONNX's protobuf fields. */
-function weights() {
-  const rows = Object.values(MEANINGS);
+function weights(rows, input, output) {
   const table = bytes(
     5,
     number(1, rows.length),
-    number(1, 3),
+    number(1, rows[0].length),
     number(2, FLOAT),
     bytes(8, 'table'),
     bytes(9, Float32Array.from(rows.flat()).buffer),
   );
-  const gather = bytes(
-    1,
-    bytes(1, 'table'),
-    bytes(1, 'input_ids'),
-    bytes(2, 'last_hidden_state'),
-    bytes(4, 'Gather'),
-  );
+  const gather = bytes(1, bytes(1, 'table'), bytes(1, input), bytes(2, output), bytes(4, 'Gather'));
   const graph = bytes(
     7,
     gather,
     bytes(2, 'tiny'),
     table,
-    declared(11, 'input_ids', INT64),
-    declared(12, 'last_hidden_state', FLOAT),
+    declared(11, input, INT64),
+    declared(12, output, FLOAT),
   );
   return Buffer.concat([number(1, 8), graph, bytes(8, number(2, 13))]);
 }
 
 /** The files of a sentence model, as Hugging Face lays them out. */
 export const TINY_MODEL = {
-  'onnx/model.onnx': weights(),
+  'onnx/model.onnx': weights(Object.values(MEANINGS), 'input_ids', 'last_hidden_state'),
   'tokenizer_config.json': '{}',
   'tokenizer.json': JSON.stringify({
     added_tokens: [],
@@ -65,4 +58,10 @@ export const TINY_MODEL = {
       vocab: Object.fromEntries(Object.keys(MEANINGS).map((token, id) => [token, id])),
     },
   }),
+};
+
+/** A cross-encoder whose logit is the number of words in the text, less one and the number in the query. */
+export const TINY_RERANKER = {
+  ...TINY_MODEL,
+  'onnx/model.onnx': weights([[-1], [1]], 'token_type_ids', 'logits'),
 };

@@ -1,7 +1,5 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { chooseEmbedder } from '../choose-embedder.ts';
-import { chooseReranker } from '../choose-reranker.ts';
 import type { Clock } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
@@ -15,9 +13,8 @@ import { diskIndexFolder } from './disk-index-folder.ts';
 import { lockFolder } from './folder-lock.ts';
 import { keyFile } from './key-file.ts';
 import { localIdentity } from './local-identity.ts';
+import { localModels } from './local-models.ts';
 import { localSandbox } from './local-sandbox.ts';
-import { onnxEmbedder } from './onnx-embedder.ts';
-import { onnxReranker } from './onnx-reranker.ts';
 import { ProcessQueue } from './process-queue.ts';
 import { SqliteTable } from './sqlite-table.ts';
 import { VersionLog } from './version-log.ts';
@@ -53,12 +50,7 @@ export function openLocalPlatform({
     get: async (secret) =>
       environment[secret.variable]?.trim() || (secret === DATA_KEY ? dataKey() : undefined),
   };
-  const embedder = chooseEmbedder(environment, secrets, 'local', (model) =>
-    onnxEmbedder(model, environment, report),
-  );
-  const reranker = chooseReranker(environment, secrets, 'local', ({ model }) =>
-    onnxReranker(model, environment, report),
-  );
+  const { embedder, reranker } = localModels(environment, secrets, report);
   const outbound = guardedOutbound(environment);
   const sandbox = localSandbox(environment, home);
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { MINUTE, withDeadline } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 
@@ -11,31 +11,30 @@ export interface ModelFiles {
   weights: string;
 }
 
-/** The 8-bit weights are a quarter of the size and twice as fast, where a model has them. */
-const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx'];
 const MAX_DOWNLOAD_MS = 30 * MINUTE;
 
-/** The hub answered, and has no such file. */
-export class MissingFile extends Error {}
+/** A server answered, and does not have what is needed. Another try soon would fare no better. */
+export class Unobtainable extends Error {}
 
-interface Download {
+export interface Download {
   signal: AbortSignal;
   onProgress(share: number): void;
 }
 
+export function modelCache({ WAKEFUL_MODEL_CACHE, XDG_CACHE_HOME }: Environment): string {
+  return resolve(WAKEFUL_MODEL_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'wakeful/models'));
+}
+
 /**
  * Returns the paths of a model's files on this machine. `model` is a Hugging Face id, fetched on first use,
- * or the path of a folder.
+ * or the path of a folder. Of the files that `weights` names, it takes the first that the model has.
  */
 export async function modelFiles(
-  model: string,
+  { model, weights }: { model: string; weights: string[] },
   environment: Environment,
   download: Download,
 ): Promise<ModelFiles> {
-  const cache =
-    environment.WAKEFUL_MODEL_CACHE ||
-    join(environment.XDG_CACHE_HOME || join(homedir(), '.cache'), 'wakeful/models');
-  const folder = isAbsolute(model) ? model : join(cache, model);
+  const folder = isAbsolute(model) ? model : join(modelCache(environment), model);
   const source = `${(environment.HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '')}/${model}/resolve/main`;
 
   const obtain = async (names: string[], options: Download) => {
@@ -44,14 +43,14 @@ export async function modelFiles(
     for (const name of isAbsolute(model) ? [] : names) {
       if (await fetchFile(`${source}/${name}`, join(folder, name), options)) return join(folder, name);
     }
-    throw new (isAbsolute(model) ? Error : MissingFile)(`it has no ${names.join(' or ')}`);
+    throw new (isAbsolute(model) ? Error : Unobtainable)(`it has no ${names.join(' or ')}`);
   };
 
   const quietly = { ...download, onProgress: () => undefined };
   return {
     tokenizer: await obtain(['tokenizer.json'], quietly),
     tokenizerConfig: await obtain(['tokenizer_config.json'], quietly),
-    weights: await obtain(WEIGHTS, download),
+    weights: await obtain(weights, download),
   };
 }
 

@@ -16,6 +16,7 @@ export function onnxEmbedder(
   const { run, ...lifecycle } = onnxModel(
     {
       model,
+      weights: ['onnx/model_quantized.onnx', 'onnx/model.onnx'],
       purpose: 'embedding',
       output: profile.pooling,
       without: 'Search uses keywords only.',

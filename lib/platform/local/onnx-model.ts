@@ -6,7 +6,8 @@ import type { Environment } from '../environment.ts';
 import { messageOf } from '../fault.ts';
 import { oneAtATime } from '../one-at-a-time.ts';
 import { YOUNG_HEAP_MB } from '../threads.ts';
-import { MissingFile, modelFiles } from './model-files.ts';
+import { type Download, modelFiles, Unobtainable } from './model-files.ts';
+import { onnxRuntime } from './onnx-runtime.ts';
 
 /** A text to embed, or a query and a text to score. */
 export type ModelInput = [text: string] | [query: string, text: string];
@@ -14,6 +15,8 @@ export type ModelInput = [text: string] | [query: string, text: string];
 export interface ModelSpec {
   /** A Hugging Face id, or the path of a folder. */
   model: string;
+  /** The files that may hold the weights, the best first. 8-bit ones are a quarter of the size and twice as fast. */
+  weights: string[];
   purpose: 'embedding' | 'reranking';
   /** How the model's output becomes the answer: its tokens' vectors are pooled, or its logits are taken. */
   output: 'mean' | 'first' | 'logits';
@@ -45,11 +48,14 @@ export function onnxModel(
   let retryAt = 0;
   let reported: string | undefined;
 
-  const onProgress = (progress: number) => {
-    const before = state.state === 'loading' ? (state.progress ?? -1) : -1;
-    if (Math.floor(progress * 5) > Math.floor(before * 5))
-      report?.(`Downloading ${spec.model}: ${Math.floor(progress * 100)}%`);
-    state = { state: 'loading', progress };
+  const downloadOf = (what: string): Download => {
+    let shown = -1;
+    const onProgress = (progress: number) => {
+      if (Math.floor(progress * 5) > shown) report?.(`Downloading ${what}: ${Math.floor(progress * 100)}%`);
+      shown = Math.max(shown, Math.floor(progress * 5));
+      state = { state: 'loading', progress };
+    };
+    return { signal: closing.signal, onProgress };
   };
 
   const fail = (cause: unknown) => {
@@ -57,15 +63,15 @@ export function onnxModel(
     if (!closing.signal.aborted && problem !== reported) report?.(`${problem} ${spec.without}`);
     reported = problem;
     state = { state: 'failed', problem };
-    // A file that the hub does not have will not be there in a minute.
-    retryAt = Date.now() + (cause instanceof MissingFile ? DAY : spec.retryMs(++failures));
+    retryAt = Date.now() + (cause instanceof Unobtainable ? DAY : spec.retryMs(++failures));
     return new Error(problem, { cause });
   };
 
   const load = async () => {
     state = { state: 'loading' };
-    const files = await modelFiles(spec.model, environment, { signal: closing.signal, onProgress });
-    const worker = await startWorker({ ...files, output: spec.output });
+    const files = await modelFiles(spec, environment, downloadOf(spec.model));
+    const runtime = await onnxRuntime(environment, downloadOf('ONNX Runtime'));
+    const worker = await startWorker({ ...files, runtime, output: spec.output });
     state = { state: 'ready' };
     [failures, reported] = [0, undefined];
     return worker.on('error', fail);

@@ -6,6 +6,13 @@ import { onnxModel } from './onnx-model.ts';
 
 const DEFAULT_MODEL = 'cross-encoder/ms-marco-MiniLM-L6-v2';
 
+/** Sentence Transformers names its 8-bit weights for the processor that they suit. */
+const WEIGHTS = [
+  'onnx/model_quantized.onnx',
+  process.arch === 'arm64' ? 'onnx/model_qint8_arm64.onnx' : 'onnx/model_quint8_avx2.onnx',
+  'onnx/model.onnx',
+];
+
 /** Search does well without it, so a model that cannot be had is asked for less and less often. */
 const retryMs = (failures: number) => Math.min(DAY, 10 * MINUTE * 2 ** (failures - 1));
 
@@ -18,7 +25,14 @@ export function onnxReranker(
   const model = chosen ?? DEFAULT_MODEL;
   const profile = rerankerProfileOf(model);
   const { run, ...lifecycle } = onnxModel(
-    { model, purpose: 'reranking', output: 'logits', without: 'Search goes on without it.', retryMs },
+    {
+      model,
+      weights: WEIGHTS,
+      purpose: 'reranking',
+      output: 'logits',
+      without: 'Search goes on without it.',
+      retryMs,
+    },
     environment,
     report,
   );

@@ -1,14 +1,17 @@
 // Runs an embedding or reranking model off the main thread. Plain JavaScript, as Node starts it from this file.
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
-import { InferenceSession, Tensor } from 'onnxruntime-node';
 
 /** Small models are trained on texts, and on pairs of texts, of no more tokens than this. */
 const MAX_TOKENS = { text: 256, pair: 512 };
 
-/** @type {import('./model-files.ts').ModelFiles & Pick<import('./onnx-model.ts').ModelSpec, 'output'>} */
-const { tokenizer: vocabulary, tokenizerConfig, weights, output } = workerData;
+/** @type {import('./model-files.ts').ModelFiles & Pick<import('./onnx-model.ts').ModelSpec, 'output'> & { runtime: string }} */
+const { tokenizer: vocabulary, tokenizerConfig, weights, output, runtime } = workerData;
+
+/** @type {typeof import('onnxruntime-common')} */
+const { InferenceSession, Tensor } = createRequire(import.meta.url)(runtime);
 
 /** @param {string} file */
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
