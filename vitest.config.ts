@@ -22,7 +22,8 @@ const SLOW = [
   'test/cli/*.test.ts',
   'test/core/gate/{injection*,everyday,permissions,precedents,rights}.test.ts',
   'test/core/questions/resuming.test.ts',
-  'test/core/runs/model-outcomes.test.ts',
+  'test/core/runs/{bill,model-outcomes}.test.ts',
+  'test/features/memory/small-epochs.test.ts',
   'test/features/schedules/watch.test.ts',
   'test/scenarios/!(forgetting|ledger-invariants|round-trip).test.ts',
 ];
