@@ -164,6 +164,10 @@ export class Records {
     for (const key of keys) await this.shred(key);
   }
 
+  pack(keys: string[]): Promise<void> {
+    return this.#platform.table.pack(this.#partition, keys);
+  }
+
   shredTable(): Promise<void> {
     return this.#platform.table.shred();
   }

@@ -50,6 +50,8 @@ export interface Table {
   due(until: number): AsyncIterable<RowKey>;
   /** Drops whatever the store itself still keeps of rows that were replaced or deleted, as far as it can. */
   shred(): Promise<void>;
+  /** Lets the store move rows that will last, so that they take less room. No reader can tell. */
+  pack(partition: string, keys: string[]): Promise<void>;
   /** Yields at once, then whenever rows under the prefix may have changed, until the signal aborts. */
   watch(partition: string, prefix: string, signal: AbortSignal): AsyncIterable<void>;
 }

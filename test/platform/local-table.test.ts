@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Sqlite } from '../../lib/platform/local/database.ts';
+import { SqliteTable } from '../../lib/platform/local/sqlite-table.ts';
+import { tempFolder } from '../support/folders.ts';
 import { newPlatform } from '../support/storage.ts';
 import { newWorld } from '../support/world.ts';
 
@@ -87,4 +90,21 @@ test('writes that come at once share one flush, and leave room for other work be
 
   expect(flushes).toEqual([true]);
   expect([...seen]).toEqual([8, 16, 20]);
+});
+
+test('packing rows changes none of them, and frees the pages that deleted rows left half empty', async () => {
+  const db = Sqlite.own(join(tempFolder(), 'wakeful.db'));
+  onTestFinished(() => db.close());
+  const table = new SqliteTable(db);
+  const keys = Array.from({ length: 100 }, (_, index) => `row ${index}`);
+  const rowAt = (key, index) => put(key, { data: 'x'.repeat(900), expiresAt: index % 2 ? 1 : undefined });
+  await table.transact('p', keys.flatMap(rowAt));
+  table.removeExpired(2);
+  const used = () => db.pragma('page_count') - db.pragma('freelist_count');
+  const [before, pages] = [await table.range('p', { prefix: '' }), used()];
+
+  await table.pack('p', keys);
+
+  expect(await table.range('p', { prefix: '' })).toEqual(before);
+  expect(pages - used()).toBeGreaterThanOrEqual(10);
 });

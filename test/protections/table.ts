@@ -10,6 +10,7 @@ import { REMEMBERING } from './remembering.ts';
 import { SCHEDULES } from './schedules.ts';
 import { SEAMS } from './seams.ts';
 import { SERIES } from './series.ts';
+import { STORAGE } from './storage.ts';
 import { SUMMARY } from './summary.ts';
 import { TASKS } from './tasks.ts';
 import { WATCH } from './watch.ts';
@@ -30,6 +31,7 @@ export const MUTATIONS = [
   ...TASKS,
   ...APPROVALS,
   ...SEAMS,
+  ...STORAGE,
   ...WATCH,
   ...WORK,
 ];

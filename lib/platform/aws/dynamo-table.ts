@@ -104,6 +104,9 @@ export class DynamoTable implements Table {
   /** DynamoDB keeps old rows only in its backups, which cannot be edited. */
   async shred(): Promise<void> {}
 
+  /** An item is billed by its own size, wherever it lies. */
+  async pack(): Promise<void> {}
+
   async *watch(_partition: string, _prefix: string, signal: AbortSignal): AsyncIterable<void> {
     let interval = FIRST_POLL_MS;
     do {

@@ -102,6 +102,19 @@ export class SqliteTable implements Table {
     return this.#watchers.watch(partition, prefix, signal);
   }
 
+  /**
+   * A row is first written among others that are soon deleted, which leaves its page half empty. Moving it to the end of
+   * the table frees that page.
+   */
+  async pack(partition: string, keys: string[]): Promise<void> {
+    const sql = 'UPDATE rows SET rowid = (SELECT max(rowid) + 1 FROM rows) WHERE part = ? AND key = ?';
+    const move = (): TransactionResult => {
+      for (const key of keys) this.#db.run(sql, partition, key);
+      return { ok: true };
+    };
+    await this.#commits.add(move, { transient: true });
+  }
+
   earliestDue(): number | undefined {
     const sql = 'SELECT part, key, dueAt FROM rows WHERE dueAt IS NOT NULL ORDER BY dueAt LIMIT 1';
     return this.#db.all(DueRow, sql)[0]?.dueAt;

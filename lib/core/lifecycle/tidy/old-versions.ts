@@ -1,8 +1,10 @@
 import type { JobContext } from '../../runs/job.ts';
+import { HANDOFF } from '../../workspace/memory-files.ts';
 import { THINNED_FILES } from '../../workspace/routine-versions.ts';
 import type { FileVersion, Workspace } from '../../workspace/workspace.ts';
 
-const NEWEST_KEPT = 5;
+/** The other files are only added to, so their newest version has what the others had. */
+const newestKept = (path: string) => (path === HANDOFF ? 5 : 2);
 
 /** Each version's note is a request on AWS, so the walk ends at this many in a row that must be kept. */
 const MAX_KEPT_IN_A_ROW = 50;
@@ -29,7 +31,7 @@ async function needlessVersions(workspace: Workspace, path: string): Promise<str
   for await (const version of workspace.versions(path)) {
     seen.push(version);
     const middle = seen.at(-2);
-    const isNeedless = seen.length > NEWEST_KEPT + 1 && seen.slice(-3).every(({ routine }) => routine);
+    const isNeedless = seen.length > newestKept(path) + 1 && seen.slice(-3).every(({ routine }) => routine);
     if (middle && isNeedless) needless.push(middle.id);
     keptInARow = isNeedless ? 0 : keptInARow + 1;
     if (keptInARow === MAX_KEPT_IN_A_ROW) break;

@@ -45,6 +45,7 @@ export async function slimRuns({ user, agent, record, signal }: JobContext): Pro
         put(SlimmedRecord, keys.slimmed(ref), next),
         ...writes.flat(),
       ]);
+      if (ok) await user.records.pack(history.map((one) => keys.message(ref, one.position, one.author)));
       if (!ok || signal.aborted) return 'more';
       through = next;
     }
