@@ -38,8 +38,11 @@ function addBasicCommands(program: Command, loadApp: LoadApp): void {
     .command('serve')
     .description('run the server on this machine')
     .action(async () => {
-      const [{ serve }, features] = await Promise.all([import('./serve.ts'), loadApp()]);
-      await serve(process.env, features);
+      const { withRunnerAhead } = await import('../platform/local/local-sandbox.ts');
+      await withRunnerAhead(process.env, async () => {
+        const [{ serve }, features] = await Promise.all([import('./serve.ts'), loadApp()]);
+        await serve(process.env, features);
+      });
     });
 
   program

@@ -32,6 +32,25 @@ interface Pooled extends LaunchedRunner {
   expiry?: NodeJS.Timeout;
 }
 
+let launchedAhead: LaunchedRunner | undefined;
+
+/** Launches the self-test's runner before `start`, so that it boots while the server's code loads. */
+export async function withRunnerAhead(environment: Environment, start: () => Promise<void>): Promise<void> {
+  try {
+    const { off, diskMb } = readSandboxSettings(environment);
+    if (!off && process.platform === 'linux') launchedAhead = launchRunner({ diskMb });
+  } catch {
+    // The server meets the same failure as it starts, and explains it.
+  }
+  await start().finally(() => takeLaunched()?.kill());
+}
+
+function takeLaunched(): LaunchedRunner | undefined {
+  const runner = launchedAhead;
+  launchedAhead = undefined;
+  return runner;
+}
+
 /** Runners under bubblewrap, if its self-test passes on this machine. The test's file is put in the data folder. */
 export function localSandbox(environment: Environment, home: string): LocalSandbox {
   const { off, diskMb } = readSandboxSettings(environment);
@@ -58,12 +77,13 @@ class RunnerPool implements LocalSandbox {
   }
 
   offer(): Promise<SandboxOffer> {
-    this.#offer ??= selfTest({ diskMb: this.#diskMb, folder: this.#home }).then((offer) =>
-      'toolset' in offer
-        ? offer
-        : {
-            unavailable: `${offer.unavailable.includes('bwrap ENOENT') ? 'bubblewrap is not installed.' : offer.unavailable} ${HOW_TO_GET_ONE}`,
-          },
+    this.#offer ??= selfTest({ diskMb: this.#diskMb, folder: this.#home, launched: takeLaunched() }).then(
+      (offer) =>
+        'toolset' in offer
+          ? offer
+          : {
+              unavailable: `${offer.unavailable.includes('bwrap ENOENT') ? 'bubblewrap is not installed.' : offer.unavailable} ${HOW_TO_GET_ONE}`,
+            },
     );
     return this.#offer;
   }

@@ -35,6 +35,10 @@ const DueRow = z.object({ part: z.string(), key: z.string(), dueAt: z.number() }
 const DUE_PAGE = 500;
 const COLUMNS = 'key, version, data, dueAt, expiresAt';
 
+/** REPLACE would move the row, and so write a page of each index as well. */
+const UPSERT = `INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+  SET version = excluded.version, data = excluded.data, dueAt = excluded.dueAt, expiresAt = excluded.expiresAt`;
+
 export class SqliteTable implements Table {
   readonly shred: () => Promise<void>;
   readonly #db: Sqlite;
@@ -141,14 +145,6 @@ export class SqliteTable implements Table {
     if (write.kind === 'delete')
       return void this.#db.run('DELETE FROM rows WHERE part = ? AND key = ?', partition, write.key);
     const { key, version, data, dueAt = null, expiresAt = null } = write.row;
-    this.#db.run(
-      'REPLACE INTO rows VALUES (?, ?, ?, ?, ?, ?)',
-      partition,
-      key,
-      version,
-      data,
-      dueAt,
-      expiresAt,
-    );
+    this.#db.run(UPSERT, partition, key, version, data, dueAt, expiresAt);
   }
 }

@@ -37,9 +37,12 @@ for folder in filter(lambda path: "-packages" in path and os.path.isdir(path), s
 export async function selfTest({
   diskMb,
   folder,
+  launched,
 }: {
   diskMb: number;
   folder: string;
+  /** A new runner that has been started for this test already. */
+  launched?: LaunchedRunner;
 }): Promise<SandboxOffer> {
   const canary = join(folder, 'sandbox-self-test');
   const listener = createServer((socket) => socket.destroy());
@@ -47,7 +50,7 @@ export async function selfTest({
   const timer = setTimeout(() => runner?.kill(), MAX_MS);
   try {
     // Even starting it can throw, as it does for the root of a container that has no other user.
-    runner = launchRunner({ diskMb });
+    runner = launched ?? launchRunner({ diskMb });
     await Promise.all([writeFile(canary, ''), once(listener.listen(0, '127.0.0.1'), 'listening')]);
     const address = listener.address();
     const client = await RunnerClient.open(runner.stream);
