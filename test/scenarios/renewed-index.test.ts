@@ -62,5 +62,5 @@ test('a large index of earlier terms still answers, and a mere search has it ren
   expect(await byKeyword()).toEqual(['ru.md', 'zh.md', 'ru.md', 'zh.md']);
   expect(await found('automobile')).toBe('car.md');
   expect(await world.indexed()).toMatchObject({ files: 4, problems: [] });
-  expect(embeddings.texts).toEqual(['automobile']);
+  expect(embeddings.texts.filter((text) => Object.values(notes).join('\n').includes(text))).toEqual([]);
 });

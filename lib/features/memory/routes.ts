@@ -128,7 +128,7 @@ export function addRoutes(api: Api): void {
 
   api.openapi(search, async (c) => {
     const { q: query, within, maxChars, ...given } = c.req.valid('query');
-    const { limit = maxChars ? MAX_CHARS : DEFAULT_LIMIT, fill = true } = given;
+    const { limit = maxChars ? MAX_CHARS : DEFAULT_LIMIT, fill = maxChars !== undefined } = given;
     const { signal } = c.req.raw;
     const budget = {
       limit,
