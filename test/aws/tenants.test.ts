@@ -11,6 +11,7 @@ const arn = (service, name) => `arn:aws:${service}:us-east-1:123456789012:${name
 const EVERYTHING = {
   region: 'us-east-1',
   models: { provider: 'bedrock' },
+  reranker: { kind: 'bedrock' },
   search: { provider: 'brave', keySecret: arn('secretsmanager', 'secret:search-AbCdEf') },
   budgets: { userDailyUsd: 5, tenantDailyUsd: 100 },
   identity: { issuer: 'https://id.example.com', audiences: ['app'] },
@@ -54,7 +55,7 @@ test('a tenant with every setting is clean, shares no name with another, answers
   });
   expect(fixedNames(acme).length).toBeGreaterThan(5);
   expect(fixedNames(acme).filter((name) => fixedNames(assembly()).includes(name))).toEqual([]);
-  const { user, model, fetcher, poller, services } = await deploy({}, { from: acme, polling: true });
+  const { user, model, fetcher, poller, services, embedded } = await deploy({}, { from: acme, polling: true });
   await new SNS().createPlatformApplication({
     Name: 'acme',
     Platform: 'GCM',
@@ -67,6 +68,10 @@ test('a tenant with every setting is clean, shares no name with another, answers
   await poller.idle();
   expect((await alice.request('DELETE', `/v1/devices/${device.id}`)).status).toBe(204);
   expect(services.calls.flatMap(({ needs }) => needs).map(({ action }) => action)).toContain('sns:Publish');
+  await alice.write('house.md', 'The boiler was serviced in May.');
+  expect(await alice.search('boiler')).toMatchObject({ items: [{ path: 'house.md' }] });
+  expect(embedded.at(-1)).toMatchObject({ path: '/model/cohere.rerank-v3-5:0/invoke', query: 'boiler', api_version: 2 });
+  expect((await alice.get('/v1/usage')).items).toContainEqual(expect.objectContaining({ kind: 'rerank', costUsd: 0.002 }));
   const preflight = await fetcher('/v1/runs/1/events', {
     method: 'OPTIONS',
     headers: { origin: 'https://app.example.com', 'access-control-request-method': 'GET' },

@@ -85,6 +85,7 @@ export async function undoDream(
 function describeStatus({
   mode,
   embedder,
+  reranker,
   files,
   exchanges,
   lines,
@@ -92,17 +93,23 @@ function describeStatus({
   deep,
   problems,
 }: MemoryStatus): string[] {
-  const progress = embedder?.progress === undefined ? '' : `, ${Math.floor(embedder.progress * 100)}%`;
   return [
     `Search    ${mode}`,
-    `Embedder  ${embedder ? `${embedder.id} (${embedder.state}${progress})` : 'off'}`,
+    `Embedder  ${describeModel(embedder)}`,
+`Reranker  ${describeModel(reranker)}`,
     `Indexed   ${counted(lines, 'line')}, from ${counted(files, 'file')} and ${counted(exchanges, 'exchange')}`,
     `Pending   ${pending}`,
     ...(deep
       ? [`Vectors   ${deep.vectors}${deep.vectorIndex ? ', with an index' : ''}`, `Drifted   ${deep.drifted}`]
       : []),
-    ...problems.map((problem) => `Problem   ${problem}`),
+    ...problems.concat(reranker?.problem ?? []).map((problem) => `Problem   ${problem}`),
   ];
+}
+
+function describeModel(model: MemoryStatus['embedder']): string {
+  if (!model) return 'off';
+  const progress = model.progress === undefined ? '' : `, ${Math.floor(model.progress * 100)}%`;
+  return `${model.id} (${model.state}${progress})`;
 }
 
 function describeDream({ id, date, status, changes }: Dream): string[] {

@@ -22,14 +22,18 @@ export const indexHealth: HealthCheck = {
 
 const INDEX_MS = 60 * SECOND;
 
-async function checkIndex({ workspace, record, signal }: JobContext, fix: boolean): Promise<Diagnosis[]> {
+async function checkIndex({ workspace, record, settings, signal }: JobContext, fix: boolean): Promise<Diagnosis[]> {
   if (!switchesOf(record.value).index) return [];
-  const { problems, deep } = await withDeadline(signal, INDEX_MS, (limited) =>
-    indexStatus(workspace, true, limited),
+  const { problems, reranker, deep } = await withDeadline(signal, INDEX_MS, (limited) =>
+    indexStatus(workspace, { deep: true, settings }, limited),
   );
   const faults = problems.map(
     (message): Diagnosis => ({ status: 'warning', message, advice: 'See `wakeful memory status`.' }),
   );
+  if (reranker?.state === 'failed') {
+    const advice = 'Search works without it, and ranks less well. WAKEFUL_RERANK=off stops the tries.';
+    faults.push({ status: 'warning', message: reranker.problem, advice });
+  }
   if (!deep?.drifted) return faults;
   const message = `${deep.drifted} files or exchanges had changed with no word to the index.`;
   return [...faults, await mendable(fix, message, () => reindex(workspace))];

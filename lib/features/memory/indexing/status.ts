@@ -1,14 +1,16 @@
 import { keys } from '../../../core/runs/keys.ts';
 import { MailRecord } from '../../../core/runs/mailbox.ts';
+import type { Settings } from '../../../core/runs/settings.ts';
 import { conversationSource } from '../../../core/workspace/change-log.ts';
 import type { Workspace } from '../../../core/workspace/workspace.ts';
 import { iso, unlessAborted } from '../../../platform/clock.ts';
 import type { EmbedderState } from '../../../platform/embedder.ts';
 import { messageOf } from '../../../platform/fault.ts';
-import { mayBeAtWork } from '../../../platform/user-scope.ts';
-import { assertSearchable } from '../switches.ts';
+import { mayBeAtWork, ports } from '../../../platform/user-scope.ts';
+import { assertSearchable, switchesOf } from '../switches.ts';
 import { type IndexView, viewIndex, wakeIndexer } from './index-state.ts';
 import { withIndex } from './open-index.ts';
+import { type RerankerStatus, triedReranker } from './reranker-status.ts';
 import { conversationOf } from './rows.ts';
 
 const MAX_PROBLEMS = 20;
@@ -18,6 +20,7 @@ export interface IndexStatus {
   pending: number;
   mode: 'hybrid' | 'keyword';
   embedder: ({ id: string } & EmbedderState) | null;
+  reranker: RerankerStatus | null;
   files: number;
   exchanges: number;
   lines: number;
@@ -28,11 +31,11 @@ export interface IndexStatus {
 
 /**
  * Reports on the index, and wakes the indexer if it has work. `deep` also compares every source with the index,
- * and tries the embedder.
+ * and tries the embedder and the reranker.
  */
 export async function indexStatus(
   workspace: Workspace,
-  deep: boolean,
+  { deep, settings }: { deep: boolean; settings: Settings },
   signal: AbortSignal,
 ): Promise<IndexStatus> {
   const { user, agent } = workspace;
@@ -72,7 +75,11 @@ export async function indexStatus(
     };
   });
 
-  const failure = deep ? await embedderFailure(view, signal) : state?.problem;
+  const reranker = switchesOf(view.agent).vectors ? ports.reranker(user) : undefined;
+  const [failure, tried] = await Promise.all([
+    deep ? embedderFailure(view, signal) : state?.problem,
+    deep && reranker ? triedReranker(reranker, { user, agent, settings, background: false }, signal) : undefined,
+  ]);
   const outdated = counts.lines > 0 && state?.embedder !== (embedder?.id ?? null);
   // Lines that a failing embedder cannot take are a problem, and not something to wait for.
   const pending = unread + (outdated ? counts.lines : state?.problem ? 0 : (state?.unembedded ?? 0));
@@ -84,6 +91,7 @@ export async function indexStatus(
     pending,
     mode: embedder && !failure ? 'hybrid' : 'keyword',
     embedder: embedder ? { id: embedder.id, ...embedder.state() } : null,
+    reranker: tried ?? (reranker ? { id: reranker.id, ...reranker.state() } : null),
     problems: [...(failure ? [failure] : []), ...counts.problems].slice(0, MAX_PROBLEMS),
     updatedAt: state?.updatedAt ? iso(state.updatedAt) : null,
     ...(details && { deep: { ...details, embedderWorks: embedder ? !failure : null } }),
