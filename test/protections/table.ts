@@ -9,6 +9,7 @@ import { READER } from './reader.ts';
 import { REMEMBERING } from './remembering.ts';
 import { SCHEDULES } from './schedules.ts';
 import { SEAMS } from './seams.ts';
+import { SEARCH_MODELS } from './search-models.ts';
 import { SERIES } from './series.ts';
 import { STORAGE } from './storage.ts';
 import { SUMMARY } from './summary.ts';
@@ -31,6 +32,7 @@ export const MUTATIONS = [
   ...TASKS,
   ...APPROVALS,
   ...SEAMS,
+  ...SEARCH_MODELS,
   ...STORAGE,
   ...WATCH,
   ...WORK,
