@@ -55,7 +55,10 @@ test('a tenant with every setting is clean, shares no name with another, answers
   });
   expect(fixedNames(acme).length).toBeGreaterThan(5);
   expect(fixedNames(acme).filter((name) => fixedNames(assembly()).includes(name))).toEqual([]);
-  const { user, model, fetcher, poller, services, embedded } = await deploy({}, { from: acme, polling: true });
+  const { user, model, fetcher, poller, services, embedded } = await deploy(
+    {},
+    { from: acme, polling: true },
+  );
   await new SNS().createPlatformApplication({
     Name: 'acme',
     Platform: 'GCM',
@@ -70,8 +73,14 @@ test('a tenant with every setting is clean, shares no name with another, answers
   expect(services.calls.flatMap(({ needs }) => needs).map(({ action }) => action)).toContain('sns:Publish');
   await alice.write('house.md', 'The boiler was serviced in May.');
   expect(await alice.search('boiler')).toMatchObject({ items: [{ path: 'house.md' }] });
-  expect(embedded.at(-1)).toMatchObject({ path: '/model/cohere.rerank-v3-5:0/invoke', query: 'boiler', api_version: 2 });
-  expect((await alice.get('/v1/usage')).items).toContainEqual(expect.objectContaining({ kind: 'rerank', costUsd: 0.002 }));
+  expect(embedded.at(-1)).toMatchObject({
+    path: '/model/cohere.rerank-v3-5:0/invoke',
+    query: 'boiler',
+    api_version: 2,
+  });
+  expect((await alice.get('/v1/usage')).items).toContainEqual(
+    expect.objectContaining({ kind: 'rerank', costUsd: 0.002 }),
+  );
   const preflight = await fetcher('/v1/runs/1/events', {
     method: 'OPTIONS',
     headers: { origin: 'https://app.example.com', 'access-control-request-method': 'GET' },

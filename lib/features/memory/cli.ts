@@ -96,7 +96,7 @@ function describeStatus({
   return [
     `Search    ${mode}`,
     `Embedder  ${describeModel(embedder)}`,
-`Reranker  ${describeModel(reranker)}`,
+    `Reranker  ${describeModel(reranker)}`,
     `Indexed   ${counted(lines, 'line')}, from ${counted(files, 'file')} and ${counted(exchanges, 'exchange')}`,
     `Pending   ${pending}`,
     ...(deep

@@ -21,7 +21,11 @@ export function addCommands(program: Command): void {
   memory
     .command('status')
     .description('show how far the index is behind')
-    .option('--deep', 'also compare every source with the index, and try the embedder and the reranker', false)
+    .option(
+      '--deep',
+      'also compare every source with the index, and try the embedder and the reranker',
+      false,
+    )
     .action(async ({ deep }) => (await load()).showStatus(env, deep, memory.opts()));
 
   memory

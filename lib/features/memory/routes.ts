@@ -50,18 +50,19 @@ const SearchView = z
   })
   .openapi('SearchResults');
 
+const ModelView = z.object({
+  id: z.string(),
+  state: z.string(),
+  progress: z.number().optional(),
+  problem: z.string().optional(),
+});
+
 const StatusView = z
   .object({
     pending: z.number(),
     mode: Mode,
-    embedder: z
-      .object({
-        id: z.string(),
-        state: z.string(),
-        progress: z.number().optional(),
-        problem: z.string().optional(),
-      })
-      .nullable(),
+    embedder: ModelView.nullable(),
+    reranker: ModelView.nullable(),
     files: z.number(),
     exchanges: z.number(),
     lines: z.number(),
@@ -148,7 +149,9 @@ export function addRoutes(api: Api): void {
     const workspace = await openWorkspace(c.var.user, c.req.valid('param'));
     const { deep = false } = c.req.valid('query');
     return c.json(
-      await holdOpen(c, DEEP_STATUS_SECONDS, (signal) => indexStatus(workspace, deep, signal)),
+      await holdOpen(c, DEEP_STATUS_SECONDS, (signal) =>
+        indexStatus(workspace, { deep, settings: c.var.settings }, signal),
+      ),
       200,
     );
   });

@@ -20,7 +20,9 @@ test.each(['WAKEFUL_USER_DAILY_USD', 'WAKEFUL_TENANT_DAILY_USD'])(
       expect(await alice.search('boiler')).toMatchObject({ items: [{ path: 'house.md' }] });
 
     expect(reranker.calls).toHaveLength(2);
-    expect((await alice.get('/v1/usage')).items).toMatchObject([{ kind: 'rerank', modelCalls: 2, costUsd: 0.5 }]);
+    expect((await alice.get('/v1/usage')).items).toMatchObject([
+      { kind: 'rerank', modelCalls: 2, costUsd: 0.5 },
+    ]);
   },
 );
 
@@ -31,7 +33,10 @@ test('a failing reranker costs nothing, and shows in the status and to the docto
   const status = await alice.get(`${A}/memory/status?deep=true`);
 
   const problem = 'The rerank endpoint answered 503.';
-  expect(status).toMatchObject({ problems: [], reranker: { id: 'endpoint:overlap', state: 'failed', problem } });
+  expect(status).toMatchObject({
+    problems: [],
+    reranker: { id: 'endpoint:overlap', state: 'failed', problem },
+  });
   expect(JSON.stringify(await alice.post(`${A}/doctor?wait=30`, {}))).toContain(problem);
   expect((await alice.get('/v1/usage')).items).toMatchObject([{ modelCalls: 0, costUsd: 0 }]);
   reranker.failing = false;

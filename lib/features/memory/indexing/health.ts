@@ -22,7 +22,10 @@ export const indexHealth: HealthCheck = {
 
 const INDEX_MS = 60 * SECOND;
 
-async function checkIndex({ workspace, record, settings, signal }: JobContext, fix: boolean): Promise<Diagnosis[]> {
+async function checkIndex(
+  { workspace, record, settings, signal }: JobContext,
+  fix: boolean,
+): Promise<Diagnosis[]> {
   if (!switchesOf(record.value).index) return [];
   const { problems, reranker, deep } = await withDeadline(signal, INDEX_MS, (limited) =>
     indexStatus(workspace, { deep: true, settings }, limited),

@@ -7,7 +7,11 @@ import type { Reranker } from '../../../platform/reranker.ts';
 export type RerankerStatus = { id: string } & EmbedderState;
 
 /** Loads the reranker and has it score one line, which a paid service charges for as a search. */
-export async function triedReranker(reranker: Reranker, payer: Payer, signal: AbortSignal): Promise<RerankerStatus> {
+export async function triedReranker(
+  reranker: Reranker,
+  payer: Payer,
+  signal: AbortSignal,
+): Promise<RerankerStatus> {
   const { id } = reranker;
   try {
     await unlessAborted(signal, reranker.ready());

@@ -78,7 +78,9 @@ export async function indexStatus(
   const reranker = switchesOf(view.agent).vectors ? ports.reranker(user) : undefined;
   const [failure, tried] = await Promise.all([
     deep ? embedderFailure(view, signal) : state?.problem,
-    deep && reranker ? triedReranker(reranker, { user, agent, settings, background: false }, signal) : undefined,
+    deep && reranker
+      ? triedReranker(reranker, { user, agent, settings, background: false }, signal)
+      : undefined,
   ]);
   const outdated = counts.lines > 0 && state?.embedder !== (embedder?.id ?? null);
   // Lines that a failing embedder cannot take are a problem, and not something to wait for.
