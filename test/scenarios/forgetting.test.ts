@@ -169,6 +169,8 @@ test('a turn that holds it is stopped, visibly', async () => {
 test.each([2, 14, 40])('a forget that crashes after %i writes is completed', async (writes) => {
   const fuse = new Fuse();
   const world = await spread({ around: fuse.around });
+  // With the handoff up to date, the second write is the tombstone.
+  await world.alice.read('handoff.md');
 
   fuse.blowAfter(writes);
   const asking = world.alice.request('POST', `${A}/memory/forget?wait=0`, { json: { session: 'secret' } });
