@@ -38,7 +38,9 @@ test('a failing reranker costs nothing, and shows in the status and to the docto
     reranker: { id: 'endpoint:overlap', state: 'failed', problem },
   });
   expect(JSON.stringify(await alice.post(`${A}/doctor?wait=30`, {}))).toContain(problem);
-  expect((await alice.get('/v1/usage')).items).toMatchObject([{ modelCalls: 0, costUsd: 0 }]);
+  expect((await alice.get('/v1/usage')).items).toContainEqual(
+    expect.objectContaining({ kind: 'rerank', modelCalls: 0, costUsd: 0 }),
+  );
   reranker.failing = false;
   expect((await alice.get(`${A}/memory/status?deep=true`)).reranker.state).toBe('ready');
 });
