@@ -7,7 +7,7 @@ const ENOUGH_SHARE = 1 / 3;
 const ENOUGH_TERMS = 3;
 
 /** A line that shares the message's words need be only this close in meaning, if the reranker does not reject it. */
-const CLOSE_WITH_WORDS = 2 / 3;
+const CLOSE_WITH_WORDS = 0.7;
 
 /** A shorter message that has no subject and asks nothing is a greeting or an acknowledgement. */
 const FOLLOW_UP_WORDS = 4;

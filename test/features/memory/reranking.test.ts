@@ -16,7 +16,8 @@ async function withNotes(notes, env) {
     await world.alice.ask(text, more);
     return lastMessageOf(world.model.requests.at(-1));
   };
-  const found = async (query) => (await world.alice.search(query)).items.map(({ text }) => text);
+  const found = async (query) =>
+    (await world.alice.search(query, { limit: '10' })).items.map(({ text }) => text);
   return Object.assign(world, { told, found });
 }
 
@@ -32,8 +33,9 @@ test('the reranker lifts a line in the search, but an old address stays behind t
   const reranker = await startReranker(liking((_, text) => /Nordvik|Elm/.test(text)));
   const world = await withNotes(
     {
-      '01-01': 'Boiler, boiler, boiler!',
-      '01-02': 'Boiler room, boiler suit.',
+      ...Object.fromEntries(
+        [1, 2, 3, 4, 5, 6].map((day) => [`03-0${day}`, `Boiler room${day}, boiler suit${day}.`]),
+      ),
       '01-03': `${BOILER} They came early, and stayed for tea, and left before the rain set in.`,
       '02-01': 'My address is 14 Elm Road.',
       '09-01': 'My address is 3 Oak Lane.',

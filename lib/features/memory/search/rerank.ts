@@ -34,7 +34,7 @@ const EDGE = 1e-6;
 export const isAnswer = ({ fit = 0 }: Ranked) => fit >= 0.5;
 
 /** The reranker tells the line apart from unrelated text. */
-export const isPlausible = ({ fit = 0 }: Ranked) => fit >= 0.07;
+export const isPlausible = ({ fit = 0 }: Ranked) => fit >= 0.11;
 
 /** The reranker, if there is one that knows the query's language. An agent's `vectors` switch covers it too. */
 export function rerankerFor({ agent }: IndexView, payer: Payer, query: string): Reranker | undefined {
