@@ -68,6 +68,8 @@ export async function startServices({ moto, grants, standIns, onCall }) {
         startedAt,
         endedAt: performance.now(),
       });
+    // Under the simulated clock, a date would look like skew, and the SDK would repeat each call that finds nothing.
+    outgoing.sendDate = false;
     outgoing.writeHead(response.status, response.headers).end(response.body);
     onCall(call);
   }
@@ -107,6 +109,6 @@ async function passOn(moto, { method, path, headers: { expect: _, ...headers }, 
     httpRequest({ hostname, port, path, method, headers, agent: false }).end(body),
     'response',
   );
-  const { connection: __, ...kept } = response.headers;
+  const { connection: __, date: ___, ...kept } = response.headers;
   return { status: response.statusCode, headers: kept, body: await buffer(response) };
 }
