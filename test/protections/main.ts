@@ -13,8 +13,11 @@ const Result = z.object({ fullName: z.string(), status: z.string(), failureMessa
 type Result = z.infer<typeof Result>;
 const Report = z.object({ testResults: z.array(z.object({ assertionResults: z.array(Result) })) });
 
-/** A mutation that breaks the code, or hangs it, says nothing about the protection. */
-const BROKEN = /^(ReferenceError|SyntaxError|Error: Test timed out)/;
+/**
+ * A mutation that breaks the code, or hangs it, says nothing about the protection. Vitest's report gives a timeout as
+ * STACK_TRACE_ERROR.
+ */
+const BROKEN = /^(ReferenceError|SyntaxError|Error: (Test timed out|STACK_TRACE_ERROR))/;
 const MAX_TEST_MS = 3 * 60_000;
 const MAX_RUN_MS = 10 * 60_000;
 const AT_ONCE = Math.min(4, availableParallelism());
