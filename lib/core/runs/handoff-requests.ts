@@ -30,9 +30,13 @@ const REQUEST_CHARS = 1000;
 /** A request waits this long for a handoff that cannot be written. */
 const KEPT_MS = 30 * DAY;
 
-const Pending = z.object({ session: z.string(), position: z.number(), id: z.string(), status: z.string() });
+const Pending = z.object({
+  session: z.string(),
+  status: z.string(),
+  messages: z.array(z.object({ position: z.number(), id: z.string() })),
+});
 
-/** Points to a message that the handoff does not have yet. The words stay in the history, where a forget finds them. */
+/** Points to a turn's messages until the handoff has them. The words stay in the history, where a forget finds them. */
 export const PendingRequestRecord = recordType('pending-request', Pending, BOOKKEEPING);
 
 const pendingOf = (agent: string) => `${ownedBy(agent)}pending-request/`;
@@ -44,17 +48,17 @@ export interface Request extends Message {
   status?: string;
 }
 
-/** Notes a turn's requests for the handoff, in the transaction that ends the turn. */
+/** Notes a turn's requests for the handoff. They take one write, as the transaction that ends a turn may be nearly full. */
 export function putPendingRequests({ user, agent, session, messages, outcome }: EndContext): Write[] {
   const now = user.clock.now();
-  return messages.map(({ id, position }) =>
-    put(
-      PendingRequestRecord,
-      pendingOf(agent) + timeOrderedId(now),
-      { session, position, id, status: outcome.status },
-      { expiresAt: now + KEPT_MS },
-    ),
-  );
+  const pending = {
+    session,
+    status: outcome.status,
+    messages: messages.map(({ id, position }) => ({ id, position })),
+  };
+  return [
+    put(PendingRequestRecord, pendingOf(agent) + timeOrderedId(now), pending, { expiresAt: now + KEPT_MS }),
+  ];
 }
 
 /**
@@ -78,7 +82,7 @@ export async function reviseHandoff(
     // These reads follow that of the file, so of two writers, the later one knows all that the earlier one did.
     await revise(workspace, HANDOFF, { author }, async (text) => {
       const [pending, { timezone }] = await Promise.all([pendingIn(workspace), readProfile(user)]);
-      const requests = await Promise.all(pending.map(({ value }) => requestAt(workspace, value)));
+      const requests = await Promise.all(pending.map(({ value }) => requestsOf(workspace, value)));
       const record = await findAgent(user, agent);
       taken = record && !isHeld(record.value) ? pending : [];
       return withRequests(change(text), taken.length > 0 ? requests.flat() : [], timezone);
@@ -91,13 +95,16 @@ function pendingIn({ user, agent }: Workspace, limit = MAX_TRANSACTION_WRITES) {
   return user.records.list(PendingRequestRecord, { prefix: pendingOf(agent), limit });
 }
 
-async function requestAt(
+async function requestsOf(
   { user, agent }: Workspace,
-  { session, position, id, status }: z.infer<typeof Pending>,
+  { session, status, messages }: z.infer<typeof Pending>,
 ): Promise<Request[]> {
-  const stored = await user.records.get(HistoryRecord, keys.message({ agent, session }, position, 'user'));
-  // The session may have been forgotten, and begun again.
-  return stored?.value.id === id ? [{ ...stored.value, session, status }] : [];
+  const found = messages.map(async ({ position, id }) => {
+    const stored = await user.records.get(HistoryRecord, keys.message({ agent, session }, position, 'user'));
+    // The session may have been forgotten, and begun again.
+    return stored?.value.id === id ? [{ ...stored.value, session, status }] : [];
+  });
+  return (await Promise.all(found)).flat();
 }
 
 /** Adds requests to the handoff's text in the user's own words. Adding the same ones again changes nothing. */

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { Fault } from '../../../lib/platform/fault.ts';
+import { MAX_TRANSACTION_WRITES } from '../../../lib/platform/table.ts';
 import { shownText } from '../../support/client.ts';
-import { say } from '../../support/scripts.ts';
+import { latch, say, use } from '../../support/scripts.ts';
 import { newWorld } from '../../support/world.ts';
 
 const keysOf = ([, writes]) => writes.map((write) => write.row?.key ?? write.key);
@@ -67,4 +68,26 @@ test('a reply is paid for once and booked once, whatever becomes of the transact
     expect([coming, (await user.ended({ id })).reply, await callsBooked(user)]).toEqual([[], name, 1]);
   }
   expect(world.model.requests).toHaveLength(3);
+});
+
+test('a turn of fifteen messages leaves room in its last transaction for what any feature adds', async () => {
+  const sizes = [];
+  const world = await newWorld({
+    around(name, call, args) {
+      if (endsTurn(name, args)) sizes.push(args[1].length);
+      return call();
+    },
+  });
+  const { alice, model } = world;
+  const slow = latch();
+  model.will(use('ls', {}, { hold: slow.opened }), say('Ordered.'));
+  const first = await alice.send('Order ferns');
+  await expect.poll(() => model.requests).toHaveLength(1);
+  for (let more = 1; more < 15; more++) await alice.send(`And moss number ${more}`);
+  slow.open();
+  await alice.ended(first);
+
+  // Ten calls that wait, a push, a chat service and the model's health take about twenty writes more.
+  expect(sizes).toEqual([expect.toSatisfy((size) => size + 20 <= MAX_TRANSACTION_WRITES)]);
+  expect((await alice.read('handoff.md')).match(/moss number \d+/g)).toHaveLength(14);
 });
