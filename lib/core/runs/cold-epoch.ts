@@ -26,7 +26,10 @@ function growthOf(journal: Journal): number {
 /** Whether the next message is likely to need something that a new epoch would leave behind. */
 function holdsWork(journal: Journal): boolean {
   const starts = journal.flatMap(({ kind }, index) => (kind === 'message' ? [index] : []));
-  const lastTurn = journal.slice(starts.at(-1));
+  // A message that follows a result or another message has steered a turn, and has not begun one.
+  const lastTurn = journal.slice(
+    starts.findLast((index) => !['result', 'message'].includes(journal[index - 1]?.kind ?? '')),
+  );
   return (
     lastTurn.some(({ kind }) => kind === 'result' || kind === 'interruption') ||
     journal.slice(starts.at(-MESSAGES_ABOUT_A_FILE)).some(showsFile) ||

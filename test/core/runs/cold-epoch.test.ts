@@ -14,8 +14,9 @@ const exchanges = (count) => Array.from({ length: count }, () => [message(), rep
 test.each([
   ['has grown', exchanges(1), true],
   ['has hardly grown', [message(), reply(21_000)], false],
-  ['has a tool result in an earlier turn', [message(), result('Files'), ...exchanges(1)], true],
+  ['has a tool result in an earlier turn', [message(), result('Files'), reply(0), ...exchanges(1)], true],
   ['has a tool result in its last turn', [message(), result('Files'), reply(30_000)], false],
+  ['has one before a message that steered it', [message(), result('Files'), message(), reply(30_000)], false],
   ['ended in a failure', [...exchanges(1), message(), { kind: 'interruption' }], false],
   ['was sent a PDF three messages ago', [message(PDF), ...exchanges(2)], false],
   ['was sent a PDF four messages ago', [message(PDF), ...exchanges(3)], true],
