@@ -90,6 +90,17 @@ test('an English reranker is given no Chinese, which is recalled without it', as
   expect(JSON.stringify(reranker.calls)).not.toMatch(/\p{sc=Han}/u);
 });
 
+test('the reranker is given no key, from a note or from a query', async () => {
+  const reranker = await startReranker();
+  const key = `ghp_${'aB3dE5gH7j'.repeat(4).slice(0, 36)}`;
+  const world = await withNotes({ '01-10': `${BOILER} ${key}` }, reranker.env);
+
+  await world.found(`boiler ${key}`);
+
+  expect(reranker.calls[0].query).toContain('boiler');
+  expect(JSON.stringify(reranker.calls)).not.toContain(key);
+});
+
 test('search and recall go on when the reranker fails or never answers', async () => {
   const reranker = await startReranker();
   const world = await withNotes({ '01-10': BOILER }, { ...reranker.env, WAKEFUL_RECALL_MS: '2500' });

@@ -76,9 +76,10 @@ export async function reranked(
 async function withFits(
   lines: Ranked[],
   reranker: Reranker,
-  { query, owner, signal, isPromising }: Reranking,
+  { query: typed, owner, signal, isPromising }: Reranking,
 ): Promise<Ranked[]> {
-  // An index that an earlier release built may hold credentials.
+  // A query may hold credentials, and so may an index that an earlier release built.
+  const query = withoutCredentials(typed);
   const texts = lines.map(({ text }) => withoutCredentials(text));
   const score = (some: string[]) => reranker.rerank(query, some, { owner, signal });
   // A paid service charges by the call, however few the lines.
