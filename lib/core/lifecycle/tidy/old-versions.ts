@@ -3,7 +3,7 @@ import { HANDOFF } from '../../workspace/memory-files.ts';
 import { THINNED_FILES } from '../../workspace/routine-versions.ts';
 import type { FileVersion, Workspace } from '../../workspace/workspace.ts';
 
-/** The other files are only added to, so their newest version has what the others had. */
+/** The newest version of another file has what the others had, but for the oldest dreams of a full diary. */
 const newestKept = (path: string) => (path === HANDOFF ? 5 : 2);
 
 /** Each version's note is a request on AWS, so the walk ends at this many in a row that must be kept. */
