@@ -17,4 +17,12 @@ export const SEARCH_MODELS: Mutation[] = [
     testFile: 'test/features/memory/paid-reranking.test.ts',
     testName: 'stop at WAKEFUL_USER_DAILY_USD',
   },
+  {
+    failure: 'A key in a query is sent to the reranker',
+    file: 'lib/features/memory/search/rerank.ts',
+    text: 'withoutCredentials(typed)',
+    replacement: 'typed',
+    testFile: 'test/features/memory/reranking.test.ts',
+    testName: 'is given no key',
+  },
 ];
