@@ -1,5 +1,6 @@
 import { IntlMessageFormat } from 'intl-messageformat';
 import { LRUCache } from 'lru-cache';
+import { chooseCatalogue } from './catalogues/choose.ts';
 import { CATALOGUES, type Catalogue, type MessageKey } from './catalogues/index.ts';
 import { MARK } from './forgotten.ts';
 
@@ -37,22 +38,9 @@ const made = new LRUCache<string, Words>({ max: 200 });
 
 export function wordsIn({ language, timezone }: Locale): Words {
   const key = `${language} ${timezone}`;
-  const words = made.get(key) ?? makeWords(...catalogueFor(language), timezone);
+  const words = made.get(key) ?? makeWords(...chooseCatalogue(CATALOGUES, language), timezone);
   made.set(key, words);
   return words;
-}
-
-/** Finds a catalogue by language and script, so `zh-TW` gets `zh-Hant`. A tag with a region keeps that region's dates. */
-function catalogueFor(language: string | null): [locale: string, Catalogue] {
-  if (language === null) return CATALOGUES[0];
-  const found = CATALOGUES.find(([tag]) => writingOf(tag) === writingOf(language));
-  if (!found) return CATALOGUES[0];
-  return new Intl.Locale(language).region ? [language, found[1]] : found;
-}
-
-function writingOf(tag: string): string {
-  const { language, script } = new Intl.Locale(tag).maximize();
-  return `${language}-${script}`;
 }
 
 function makeWords(locale: string, catalogue: Catalogue, timeZone: string): Words {

@@ -1,9 +1,13 @@
 import { IntlMessageFormat } from 'intl-messageformat';
 import { expect, test } from 'vitest';
+import { APP_CATALOGUES } from '../../lib/text/catalogues/app/index.ts';
 import { CATALOGUES } from '../../lib/text/catalogues/index.ts';
 import { wordsIn } from '../../lib/text/words.ts';
 
-const [[, english]] = CATALOGUES;
+const ALL = [
+  ...CATALOGUES.map(([tag, catalogue]) => [tag, catalogue, CATALOGUES[0][1]]),
+  ...APP_CATALOGUES.map(([tag, catalogue]) => [`${tag} in the app`, catalogue, APP_CATALOGUES[0][1]]),
+];
 
 const astOf = (message) => new IntlMessageFormat(message, 'en', undefined, { ignoreTag: true }).getAst();
 
@@ -18,18 +22,21 @@ const LITERAL = 0;
 const argumentsOf = (message) =>
   new Set(elementsOf(astOf(message)).flatMap(({ type, value }) => (type === LITERAL ? [] : (value ?? []))));
 
-test.each(CATALOGUES)('%s has every message, with the same arguments', (_, catalogue) => {
+test.each(ALL)('%s has every message, with the same arguments', (_, catalogue, english) => {
   const shape = (messages) =>
     Object.fromEntries(Object.entries(messages).map(([key, text]) => [key, argumentsOf(text)]));
   expect(shape(catalogue)).toEqual(shape(english));
 });
 
-test.each(CATALOGUES.filter(([tag]) => tag.startsWith('zh')))('%s has no English', (_, catalogue) => {
+test.each(ALL.filter(([tag]) => tag.startsWith('zh')))('%s has no English', (_, catalogue) => {
   const literals = (message) =>
     elementsOf(astOf(message)).flatMap(({ type, value }) => (type === LITERAL ? value : []));
-  // Names such as PDF are written in capitals in Chinese too.
+  // Names such as PDF are written in capitals in Chinese too, and these are not translated.
+  const names = /Wakeful|Telegram|OpenClaw|Markdown|OAuth|iPhone|\.md\b/g;
   expect(
-    Object.entries(catalogue).filter(([, message]) => /[a-z]{2}/.test(literals(message).join(' '))),
+    Object.entries(catalogue).filter(([, message]) =>
+      /[a-z]{2}/.test(literals(message).join(' ').replace(names, '')),
+    ),
   ).toEqual([]);
 });
 
