@@ -14,21 +14,16 @@ export async function measureGrowth(model: InstantModel): Promise<void> {
   };
   for (const [name, grow] of Object.entries(grown)) {
     const server = await serve(model, outsideEmbedder(model));
-    const recall = (on: boolean, agent = 'main') =>
-      server.call(`/v1/agents/${agent}`, {
-        method: 'PATCH',
-        body: JSON.stringify({ memory: { recall: on } }),
-      });
     await grow(server);
     await server.indexed();
     await server.call('/v1/agents', { method: 'POST', body: '{"id": "new"}' });
-    await recall(false, 'new');
+    await server.setRecall(false, 'new');
     const rounds: number[][] = [];
     // In turns, so that a busy moment falls on all three alike.
     while (rounds.length < ROUNDS) {
-      await recall(true);
+      await server.setRecall(true);
       const on = await warmTurns(server, TURNS_A_ROUND);
-      await recall(false);
+      await server.setRecall(false);
       const off = await warmTurns(server, TURNS_A_ROUND);
       rounds.push([on, off, await warmTurns({ turn: (text) => server.turn(text, 'new') }, TURNS_A_ROUND)]);
     }

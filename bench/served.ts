@@ -47,6 +47,12 @@ export async function serve(model: { url: string }, more: Record<string, string>
       return ms;
     },
 
+    async setRecall(recall: boolean, agent = 'main'): Promise<void> {
+      const body = JSON.stringify({ memory: { recall } });
+      const answer = await call(`/v1/agents/${agent}`, { method: 'PATCH', body });
+      if (!answer.ok) throw new Error(await answer.text());
+    },
+
     /** Writes a daily note for each of so many days, and waits until they are indexed. */
     async addNotes(days: number, linesEach: number): Promise<void> {
       for (let day = 0; day < days; day++) {

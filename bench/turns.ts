@@ -55,9 +55,11 @@ export const outsideEmbedder = ({ url }: InstantModel) => ({
 
 export async function measureTurns(model: InstantModel, peer: string | undefined): Promise<void> {
   const month = (server: Served) => server.addNotes(30, 30);
+  const noRecall = (server: Served) => server.setRecall(false);
   const contenders = Object.entries({
+    'A new agent, recall off': async () => sample(model, await serve(model), noRecall),
     'A new agent': async () => sample(model, await serve(model)),
-    'With recall': async () => sample(model, await serve(model), month),
+    'With notes': async () => sample(model, await serve(model), month),
     'The same, embedder outside': async () =>
       sample(model, await serve(model, outsideEmbedder(model)), month),
     ...(peer && { OpenClaw: async () => sample(model, await servePeer(peer, model)) }),

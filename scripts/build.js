@@ -23,15 +23,15 @@ const forNode = {
   loader: { '.md': 'text' },
 };
 
-const BANNER =
-  '// It may hold parts of @anthropic-ai/sdk, @anthropic-ai/bedrock-sdk, @modelcontextprotocol/server, chrono-node, ' +
-  'diff, jose and what they import, under their own licences.';
-
 /** What is installed with Wakeful. The code of any other package that it imports must be in dist/. */
 const INSTALLED = Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies);
 
 /** These are hundreds of small files, and loading them one by one slows the server's start. */
-const BUNDLED_ANYWAY = ['diff', 'jose'];
+const BUNDLED_ANYWAY = ['@hono/node-server', '@hono/zod-openapi', 'diff', 'hono', 'jose', 'zod'];
+
+const BANNER =
+  `// It may hold parts of ${[...CARRIED, '@modelcontextprotocol/server', ...BUNDLED_ANYWAY].join(', ')} ` +
+  'and what they import, under their own licences.';
 
 // Depending on LanceDB would install its optional packages, which are unused and 330 MB. So its script is carried instead.
 const lance = build({
@@ -119,6 +119,9 @@ const results = await Promise.all([
     packages: 'bundle',
     external: [...forNode.external, ...INSTALLED.filter((name) => !BUNDLED_ANYWAY.includes(name))],
     plugins: [featureParts({ withRoutes: true })],
+    // A third of the bundle would be comments and indentation. Names are kept, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 160,
     banner: { js: BANNER },
     entryPoints: {
       main: 'lib/main.ts',

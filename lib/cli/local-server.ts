@@ -21,6 +21,7 @@ import type { Platform } from '../platform/platform.ts';
 import type { SandboxOffer } from '../platform/sandbox/sandbox.ts';
 import { userScope } from '../platform/user-scope.ts';
 import { announce, DEFAULT_PORT, FOLDER_HEADER, folderId, homeOf } from './home.ts';
+import { serveNewcomersFirst } from './newcomers-first.ts';
 import { explainUnparsedRequests } from './unparsed-requests.ts';
 
 const Variables = z
@@ -90,7 +91,9 @@ export async function startLocalServer(
     advanceClock,
     webFolder: new URL('web/', import.meta.url),
   });
-  const http = createHttpServer(
+  const http = createHttpServer();
+  serveNewcomersFirst(
+    http,
     getRequestListener(onlyForFolder(home, api), { errorHandler: unreadableRequest }),
   );
   explainUnparsedRequests(http);

@@ -1,10 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Sqlite } from './database.ts';
 
-/**
- * Node accepts one connection in each pass of its event loop, so the answers to a large group are spread over
- * several passes.
- */
+/** The answers to a large group are spread over several passes of the event loop, so that its sockets are read in between. */
 const ANSWERS_PER_PASS = 8;
 
 interface Waiting<T> {
