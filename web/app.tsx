@@ -1,15 +1,20 @@
 import { render } from 'preact';
-import { finishSignIn, signedIn } from './core/auth.ts';
-import { explain } from './core/data.ts';
+import { useLayoutEffect } from 'preact/hooks';
+import { finishSignIn, followTokens, signedIn } from './core/auth.ts';
+import { explain } from './core/explain.ts';
 import { HOME, linkTo, place } from './core/place.ts';
+import { language, locale } from './core/say.ts';
 import { useShared } from './core/state.ts';
-import { finishConnecting } from './settings/connectors.tsx';
+import { finishConnecting } from './settings/connecting.ts';
 import { Shell } from './shell.tsx';
 import { SignIn } from './sign-in.tsx';
 
 function App({ problem }: { problem: string | undefined }) {
   const user = useShared(signedIn);
-  return user ? <Shell key={user} user={user} problem={problem} /> : <SignIn problem={problem} />;
+  const tag = useShared(language);
+  useLayoutEffect(() => document.documentElement.setAttribute('lang', locale()), [tag]);
+  // Every label changes with the language, so the key renders them all again.
+  return user ? <Shell key={`${user}/${locale()}`} problem={problem} /> : <SignIn problem={problem} />;
 }
 
 async function start(): Promise<void> {
@@ -17,9 +22,13 @@ async function start(): Promise<void> {
   // A token or a code must not stay in the history.
   if (arrival.search || arrival.hash.startsWith('#token='))
     history.replaceState(null, '', HOME + linkTo(...place.value));
+  await followTokens();
   const problem = await finishSignIn(arrival)
     .then(() => finishConnecting(arrival))
-    .then(() => undefined, explain);
+    .then(
+      () => undefined,
+      (error: unknown) => explain(error),
+    );
   render(<App problem={problem} />, document.getElementById('app') ?? document.body);
 }
 

@@ -1,27 +1,31 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { AgentPicker } from './agent-picker.tsx';
 import { Chat } from './chat/chat.tsx';
 import { keepSending } from './chat/outbox.ts';
-import { api, isOnline, keepUp, reportDevice } from './core/api.ts';
-import { useData } from './core/data.ts';
-import { currentAgent, go, linkTo, openChat, place } from './core/place.ts';
+import { isOnline, keepUp } from './core/api.ts';
+import { currentAgent, linkTo, place } from './core/place.ts';
+import { useProfile } from './core/profile.ts';
+import { say } from './core/say.ts';
 import { useShared } from './core/state.ts';
-import { capitalised } from './core/words.ts';
 import { Memory } from './memory/memory.tsx';
 import { Icon } from './parts/icon.tsx';
+import { Sheets } from './parts/sheet.tsx';
+import { Toasts } from './parts/toast.tsx';
 import { Settings } from './settings/settings.tsx';
 import { Tasks } from './tasks/tasks.tsx';
 import { Today } from './today/today.tsx';
 import { useUnread } from './today/unread.ts';
+import { ZoneOffer } from './zone-offer.tsx';
 
 const SCREENS = { chat: Chat, today: Today, tasks: Tasks, memory: Memory, settings: Settings };
 const NAMES = ['chat', 'today', 'tasks', 'memory', 'settings'] as const;
 
-export function Shell({ user, problem }: { user: string; problem: string | undefined }) {
+export function Shell({ problem }: { problem: string | undefined }) {
   const [[first, ...rest], agent, online] = [useShared(place), useShared(currentAgent), useShared(isOnline)];
   const name = NAMES.find((one) => one === first) ?? 'chat';
   const [Screen, unread, title] = [SCREENS[name], useUnread(), useRef<HTMLHeadingElement>(null)];
   const [banner, setBanner] = useState(problem);
-  useData(user, [], () => reportDevice(user));
+  const { value: me } = useProfile();
 
   useEffect(() => {
     const leaving = new AbortController();
@@ -30,74 +34,51 @@ export function Shell({ user, problem }: { user: string; problem: string | undef
     return () => leaving.abort();
   }, []);
 
-  // A notification names an agent as well as a session.
-  useEffect(() => {
-    if (first === 'open' && rest[0]) openChat(rest[0], rest[1] ?? 'main');
-  });
-
   // A screen reader starts again from the top, as on a new page.
   useEffect(() => place.listen(() => title.current?.focus()), []);
   useEffect(() => {
-    document.title = `${unread > 0 ? `(${unread}) ` : ''}${capitalised(name)} · Wakeful`;
+    document.title = `${unread > 0 ? `(${unread}) ` : ''}${say(`screen.${name}`)} · Wakeful`;
   }, [name, unread]);
 
   return (
     <div class="shell">
       <header>
         <h1 ref={title} tabIndex={-1}>
-          {capitalised(name)}
+          {say(`screen.${name}`)}
         </h1>
         <AgentPicker agent={agent} screen={name} />
       </header>
       <div class="banners" role="status">
-        {!online && <p>You are offline. What you write is sent when you are back.</p>}
+        {!online && <p>{say(name === 'chat' ? 'shell.offlineChat' : 'shell.offline')}</p>}
         {banner && (
-          <p>
-            {banner}{' '}
-            <button type="button" onClick={() => setBanner(undefined)}>
-              Dismiss
+          <div>
+            <p>{banner}</p>
+            <button type="button" class="plain" onClick={() => setBanner(undefined)}>
+              {say('common.dismiss')}
             </button>
-          </p>
+          </div>
         )}
+        {online && me?.timezoneIsSet && <ZoneOffer chosen={me.timezone} />}
       </div>
       <main class={name} key={`${agent}/${name}`}>
         <Screen agent={agent} at={name === first ? rest : []} />
       </main>
-      <nav class="screens" aria-label="Screens">
+      <nav class="screens" aria-label={say('shell.screens')}>
         {NAMES.map((one) => (
           <a key={one} href={linkTo(one)} aria-current={one === name && 'page'}>
             <Icon name={one} />
-            {capitalised(one)}
+            {say(`screen.${one}`)}
             {one === 'today' && unread > 0 && (
               <b class="badge">
                 {unread}
-                <span class="unseen"> new</span>
+                <span class="unseen"> {say('shell.new')}</span>
               </b>
             )}
           </a>
         ))}
       </nav>
+      <Toasts />
+      <Sheets />
     </div>
-  );
-}
-
-function AgentPicker({ agent, screen }: { agent: string; screen: string }) {
-  const { value: agents } = useData('agents', ['agents'], async () => {
-    const { items } = await api.list('GET /v1/agents', {});
-    if (!items.some(({ id }) => id === currentAgent.value)) currentAgent.set('main');
-    return items;
-  });
-  const choose = (id: string) => {
-    currentAgent.set(id);
-    go(screen);
-  };
-  return (
-    <select aria-label="Agent" value={agent} onChange={({ currentTarget }) => choose(currentTarget.value)}>
-      {(agents ?? [{ id: agent, name: agent }]).map(({ id, name }) => (
-        <option key={id} value={id}>
-          {name === 'main' ? 'Main agent' : name}
-        </option>
-      ))}
-    </select>
   );
 }

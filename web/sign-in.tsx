@@ -1,38 +1,43 @@
-import { findIssuer, signInWithToken, startSignIn } from './core/auth.ts';
-import { submitted, useAction, useData } from './core/data.ts';
+import { useAction } from './core/action.ts';
+import { findIssuer, hasExpired, signInWithToken, startSignIn } from './core/auth.ts';
+import { useData } from './core/data.ts';
+import { say } from './core/say.ts';
+import { useShared } from './core/state.ts';
+import { Form } from './parts/form.tsx';
 import { Loaded, Outcome } from './parts/states.tsx';
 
 export function SignIn({ problem }: { problem: string | undefined }) {
   const data = useData('issuer', [], async () => ({ issuer: await findIssuer() }));
-  const action = useAction();
+  const [action, isExpired] = [useAction(), useShared(hasExpired)];
   return (
     <main class="sign-in">
       <img src="icon.svg" alt="" width="72" height="72" />
       <h1>Wakeful</h1>
-      <p class="quiet">An agent that remembers, follows up and speaks first.</p>
+      <p class="quiet">{say('signIn.tagline')}</p>
+      {isExpired && (
+        <p class="note" role="alert">
+          {say('signIn.expired')}
+        </p>
+      )}
       <Loaded data={data}>
         {({ issuer }) =>
           issuer ? (
             <button type="button" class="primary" onClick={() => action.run(() => startSignIn(issuer))}>
-              Sign in
+              {say('signIn.verb')}
             </button>
           ) : (
-            <form
-              class="card"
-              onSubmit={submitted((field) => action.run(() => signInWithToken(field('token'))))}
-            >
+            <Form class="card" action={action} onSubmit={(field) => signInWithToken(field('token'))}>
               <p>
-                Open the link that the server printed, or paste the token from{' '}
-                <code>npx wakeful token me</code>.
+                {say('signIn.how')} <code>npx wakeful token me</code>
               </p>
               <label>
-                Token
+                {say('signIn.token')}
                 <input name="token" type="password" autocomplete="off" required />
               </label>
               <button type="submit" class="primary">
-                Sign in
+                {say('signIn.verb')}
               </button>
-            </form>
+            </Form>
           )
         }
       </Loaded>

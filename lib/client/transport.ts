@@ -26,7 +26,7 @@ const IDEMPOTENCY_KEY_ROUTES: Route[] = [
 
 /** POST routes that need no idempotency key: they have their effect once, however often they are sent. */
 const REPEATABLE =
-  /\/(import\/\w+|uploads|approvals\/\{id\}|devices|cancel|apply|undo|reindex|refresh|doctor|sentinels|pairings|trust\/files)$/;
+  /\/(import\/\w+|uploads|approvals\/\{id\}|devices|cancel|apply|undo|reindex|refresh|doctor|sentinels|pairings|reopen|inbox\/read|trust\/files)$/;
 
 /** Sends a request until it is answered, as far as that is safe. */
 export async function send(options: ClientOptions, route: Route, call: Call): Promise<Response> {

@@ -21,7 +21,13 @@ export function agentView(features: Feature[]) {
     );
 
   const View = z
-    .object({ id: z.string(), name: z.string(), ...fieldsOf(false), createdAt: Instant })
+    .object({
+      id: z.string(),
+      name: z.string(),
+      ...fieldsOf(false),
+      createdAt: Instant,
+      generation: z.string(),
+    })
     .openapi('Agent');
   const Changes = z.strictObject({ name: Name, ...fieldsOf(true) }).partial();
 
@@ -37,6 +43,7 @@ export function agentView(features: Feature[]) {
         withSwitches.map(({ name, switches }) => [name, readSwitches(agent, name, switches)]),
       ),
       createdAt: iso(agent.createdAt),
+      generation: agent.generation,
     }),
 
     toChanges({ name, ...fields }: z.infer<typeof Changes>) {

@@ -5,9 +5,11 @@ import { catchUpHandoff } from '../core/runs/handoff-requests.ts';
 import { assertPath } from '../core/workspace/paths.ts';
 import { Workspace } from '../core/workspace/workspace.ts';
 import { describeIssues } from '../platform/environment.ts';
-import { Fault } from '../platform/fault.ts';
+import { Fault, type FieldError } from '../platform/fault.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { Problem } from './problem.ts';
+
+const MAX_FIELD_ERRORS = 20;
 
 export function newApi(): Api {
   return new OpenAPIHono<ApiEnv>({
@@ -16,9 +18,21 @@ export function newApi(): Api {
       const tooLong =
         result.target === 'json' &&
         result.error.issues.some((issue) => issue.code === 'too_big' && issue.origin === 'string');
-      throw new Fault(tooLong ? 'too_large' : 'invalid_request', describeIssues(result.error));
+      throw new Fault(tooLong ? 'too_large' : 'invalid_request', describeIssues(result.error), {
+        errors: result.error.issues.slice(0, MAX_FIELD_ERRORS).map(toFieldError),
+      });
     },
   });
+}
+
+function toFieldError(issue: z.core.$ZodIssue): FieldError {
+  const field = issue.path.join('.');
+  if (issue.code === 'too_big') {
+    const code = issue.origin === 'string' ? 'too_long' : issue.origin === 'array' ? 'too_many' : 'too_big';
+    return { field, code, limit: Number(issue.maximum) };
+  }
+  if (issue.code !== 'too_small' || issue.origin === 'array') return { field, code: 'invalid' };
+  return { field, code: issue.origin === 'string' ? 'too_short' : 'too_small', limit: Number(issue.minimum) };
 }
 
 export const AgentParams = z.object({ agent: AgentId });

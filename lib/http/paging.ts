@@ -34,7 +34,7 @@ export function positionOf(cursor: string | undefined): string | undefined {
   throw new Fault('invalid_cursor', 'The cursor is not one that this list gave.');
 }
 
-function cursorOf(position: string): string {
+export function cursorOf(position: string): string {
   return Buffer.from(position).toString('base64url');
 }
 

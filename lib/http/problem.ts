@@ -41,8 +41,23 @@ const STATUS: Record<FaultCode, number> = {
   storage_full: 507,
 };
 
+const FieldError = z
+  .object({
+    field: z.string(),
+    code: z.enum(['invalid', 'too_long', 'too_short', 'too_big', 'too_small', 'too_many']),
+    limit: z.number().optional(),
+  })
+  .openapi('FieldError');
+
 export const Problem = z
-  .object({ type: z.string(), title: z.string(), status: z.number(), code: z.string(), detail: z.string() })
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.number(),
+    code: z.string(),
+    detail: z.string(),
+    errors: z.array(FieldError).optional(),
+  })
   .openapi('Problem');
 
 export function toFault(error: unknown): Fault {
@@ -60,8 +75,15 @@ export function toFault(error: unknown): Fault {
 }
 
 /** Builds an RFC 9457 problem document. Clients branch on `code`. */
-export function problemOf({ code, message }: Fault, status = STATUS[code]) {
-  return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message };
+export function problemOf({ code, message, errors }: Fault, status = STATUS[code]) {
+  return {
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail: message,
+    ...(errors && { errors }),
+  };
 }
 
 export function problemResponse(fault: Fault): Response {

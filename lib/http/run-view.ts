@@ -22,6 +22,7 @@ export function viewRun({
   position: _position,
   message,
   eventCount: _count,
+  replyTo: _replyTo,
   sentFiles,
   ...run
 }: Run): RunView {

@@ -20,6 +20,8 @@ import { fileRoutes } from './routes/files.ts';
 import { forgetRoutes } from './routes/forget.ts';
 import { historyRoutes } from './routes/history.ts';
 import { meRoutes } from './routes/me.ts';
+import { messageRoutes } from './routes/messages.ts';
+import { organisingRoutes } from './routes/organising.ts';
 import { runRoutes } from './routes/runs.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { trustRoutes } from './routes/trust.ts';
@@ -47,7 +49,9 @@ const CORE_ROUTES = [
   agentRoutes,
   fileRoutes,
   historyRoutes,
+  organisingRoutes,
   sessionRoutes,
+  messageRoutes,
   runRoutes,
   eventRoutes,
   uploadRoutes,

@@ -36,16 +36,31 @@ export type FaultCode =
   | 'unavailable'
   | 'internal';
 
+/** One field of a request that is at fault, in a form that a client can put in its own words. */
+export interface FieldError {
+  /** Its path, such as `schedule.at`. */
+  field: string;
+  code: 'invalid' | 'too_long' | 'too_short' | 'too_big' | 'too_small' | 'too_many';
+  /** The bound that it passed. */
+  limit?: number;
+}
+
 /** An error whose message is fit to show to the user or the model. */
 export class Fault extends Error {
   override readonly name = 'Fault';
   readonly code: FaultCode;
   readonly retryAfterMs: number | undefined;
+  readonly errors: FieldError[] | undefined;
 
-  constructor(code: FaultCode, message: string, options?: ErrorOptions & { retryAfterMs?: number }) {
+  constructor(
+    code: FaultCode,
+    message: string,
+    options?: ErrorOptions & { retryAfterMs?: number; errors?: FieldError[] },
+  ) {
     super(message, options);
     this.code = code;
     this.retryAfterMs = options?.retryAfterMs;
+    this.errors = options?.errors;
   }
 }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { tempFolder } from './folders.ts';
@@ -9,7 +10,13 @@ import { startServer, usingModel } from './processes.ts';
 import { startModel } from './scripts.ts';
 
 const AXE = readFileSync('node_modules/axe-core/axe.min.js', 'utf8');
-const PHONE = { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+const PHONE = { viewport: { width: 360, height: 780 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
+export const DESKTOP = {
+  viewport: { width: 1360, height: 850 },
+  deviceScaleFactor: 1,
+  isMobile: false,
+  hasTouch: false,
+};
 
 function findChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
@@ -39,37 +46,55 @@ export function useBrowser() {
       reducedMotion: 'reduce',
       ...options,
     });
-    const page = await context.newPage();
-    const faults = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on(
-      'console',
-      (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()),
-    );
-    onTestFinished(async ({ task }) => {
-      if (task.result.state === 'fail') console.log(await page.locator('body').ariaSnapshot());
-      await context.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(url);
-    return Object.assign(page, {
-      faults,
-      button: (name) => page.getByRole('button', { name, exact: true }),
-      open: (name) => page.getByRole('link', { name }).first().click(),
-      sees: (text) => page.getByText(text).first().waitFor(),
-      async say(text) {
-        await page.getByRole('textbox', { name: 'Message' }).fill(text);
-        await page.button('Send').click();
-      },
-    });
+    onTestFinished(() => context.close());
+    return openTab(context, url);
   };
+}
+
+async function openTab(context, url) {
+  const page = await context.newPage();
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on(
+    'console',
+    (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()),
+  );
+  onTestFinished(async ({ task }) => {
+    if (task.result.state === 'fail') console.log(await page.locator('body').ariaSnapshot());
+    expect(faults).toEqual([]);
+  });
+  await page.goto(url);
+  return Object.assign(page, {
+    faults,
+    /** Another tab of the same browser profile. */
+    newTab: (at = page.url()) => openTab(context, at),
+    /** Everything that the page's origin has stored, as text. */
+    storage: () => page.evaluate(readStorage),
+    button: (name) => page.getByRole('button', { name, exact: true }),
+    open: (name) => page.getByRole('link', { name }).first().click(),
+    sees: (text) => page.getByText(text).first().waitFor(),
+    async say(text) {
+      await page.getByRole('textbox', { name: 'Message' }).fill(text);
+      await page.button('Send').click();
+    },
+  });
+}
+
+async function readStorage() {
+  const done = (request) =>
+    new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)));
+  const db = await done(indexedDB.open('wakeful'));
+  const rows = await done(db.transaction('kept').objectStore('kept').getAll());
+  db.close();
+  return JSON.stringify([{ ...localStorage }, { ...sessionStorage }, rows]);
 }
 
 /** The built server on simulated time, behind a network that can fail. */
 export async function startApp(env = {}) {
   const model = await startModel();
+  const home = tempFolder();
   const server = await startServer({
-    WAKEFUL_HOME: tempFolder(),
+    WAKEFUL_HOME: home,
     WAKEFUL_DEV_CLOCK: new Date().toISOString(),
     ...usingModel(model),
     ...env,
@@ -80,6 +105,7 @@ export async function startApp(env = {}) {
     model,
     me: server.me,
     url: server.url,
+    home,
     network,
     link,
     pass: (advanceMs) => server.me.post('/dev/clock', { advanceMs }),
@@ -92,6 +118,8 @@ async function startNetwork(port) {
     isDown: false,
     /** An answer that holds this is lost, with its connection. */
     loses: undefined,
+    /** Each answer is held up for this long. */
+    latencyMs: 0,
     cut() {
       for (const socket of sockets) socket.destroy();
     },
@@ -103,9 +131,16 @@ async function startNetwork(port) {
       [near, far],
       [far, near],
     ]) {
-      sockets.add(one.on('error', () => undefined).on('close', () => other.destroy()));
+      let line = Promise.resolve();
+      const pass = (step) => {
+        const delay = pause(one === far ? network.latencyMs : 0);
+        line = line.then(() => delay).then(step);
+      };
+      sockets.add(one.on('error', () => undefined).on('close', () => pass(() => other.destroy())));
       one.on('data', (bytes) =>
-        one === far && network.loses && bytes.includes(network.loses) ? near.destroy() : other.write(bytes),
+        one === far && network.loses && bytes.includes(network.loses)
+          ? near.destroy()
+          : pass(() => other.write(bytes)),
       );
     }
   });
@@ -128,7 +163,7 @@ export async function inspect(page, name) {
     if (folder) await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
     const found = await page.evaluate(async () => [
       ...(await axe.run({ preload: false })).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-      ...[...document.querySelectorAll('html, main, .log')].flatMap((one) =>
+      ...[...document.querySelectorAll('html, main, .log, .pane, dialog')].flatMap((one) =>
         one.scrollWidth > one.clientWidth ? `${one.tagName} is too wide` : [],
       ),
     ]);

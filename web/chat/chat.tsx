@@ -1,53 +1,28 @@
-import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
-import { go, type ScreenProps } from '../core/place.ts';
-import { when } from '../core/words.ts';
-import { Outcome } from '../parts/states.tsx';
+import { linkTo, type ScreenProps } from '../core/place.ts';
+import { say } from '../core/say.ts';
+import { Panes, useWide } from '../parts/panes.tsx';
 import { Conversation } from './conversation.tsx';
+import { ConversationBar } from './conversation-bar.tsx';
+import { Conversations, LIST, useSessions } from './conversations.tsx';
 
-export function Chat({ agent, at: [given, replyTo] }: ScreenProps) {
-  const session = given || 'main';
-  const { value: known = [] } = useData(
-    agent,
-    ['messages'],
-    async () => (await api.list('GET /v1/agents/{agent}/sessions', { agent })).items,
-  );
-  const action = useAction();
-  const others = known
-    .filter(({ id }) => id !== 'main')
-    .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
-  const isNew = session !== 'main' && !others.some(({ id }) => id === session);
-  const reset = () => api.call('POST /v1/agents/{agent}/sessions/{session}/reset', { agent, session });
+export function Chat({ agent, at: [given, position] }: ScreenProps) {
+  const [sessions, isWide] = [useSessions(agent), useWide()];
+  const session = given === LIST ? (isWide ? 'main' : undefined) : given || 'main';
+  const known = sessions.value?.find(({ id }) => id === session);
+  const focus = Number(position) > 0 ? Number(position) : undefined;
   return (
-    <>
-      <div class="sessions">
-        <select
-          aria-label="Conversation"
-          value={session}
-          onChange={({ currentTarget }) => go('chat', currentTarget.value)}
-        >
-          <option value="main">Main conversation</option>
-          {isNew && <option value={session}>New conversation</option>}
-          {others.map(({ id, createdAt }) => (
-            <option key={id} value={id}>
-              {id.startsWith('web-') ? `Begun ${when(createdAt)}` : id}
-            </option>
-          ))}
-        </select>
-        <button type="button" class="plain" onClick={() => go('chat', `web-${Date.now().toString(36)}`)}>
-          New
-        </button>
-        <button
-          type="button"
-          class="plain"
-          disabled={isNew}
-          onClick={() => action.run(reset, 'The next message starts afresh. The history stays searchable.')}
-        >
-          Start afresh
-        </button>
-        <Outcome of={action} />
-      </div>
-      <Conversation key={session} agent={agent} session={session} replyTo={replyTo || undefined} />
-    </>
+    <Panes
+      list={<Conversations agent={agent} sessions={sessions} current={session} />}
+      opened={linkTo(session ?? '', String(focus))}
+      hint={say('sessions.title')}
+      detail={
+        session && (
+          <>
+            <ConversationBar agent={agent} session={session} known={known} />
+            <Conversation agent={agent} session={session} focus={focus} />
+          </>
+        )
+      }
+    />
   );
 }

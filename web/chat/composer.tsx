@@ -1,50 +1,57 @@
-import { useRef, useState } from 'preact/hooks';
-import { useAction } from '../core/data.ts';
+import { useEffect, useRef } from 'preact/hooks';
+import { useAction } from '../core/action.ts';
+import { Refusal } from '../core/explain.ts';
+import { useDraft } from '../core/kept.ts';
+import { say } from '../core/say.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Outcome } from '../parts/states.tsx';
+import type { Draft } from './outbox.ts';
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_ROWS = 6;
 
-/** So that a look at another screen does not cost what was typed. */
-const drafts = new Map<string, string>();
-
 interface Props {
-  draftKey: string;
-  isReplying: boolean;
-  onSend(text: string, files: { name: string; bytes: Uint8Array }[]): void;
+  /** The name under which the device keeps what is being written. */
+  draft: string;
+  onSend(draft: Draft): void;
   onStop: (() => Promise<unknown>) | undefined;
 }
 
-export function Composer({ draftKey, isReplying, onSend, onStop }: Props) {
-  const [text, setText] = useState(drafts.get(draftKey) ?? '');
-  const [files, setFiles] = useState<{ name: string; bytes: Uint8Array }[]>([]);
+/** A chosen file is only a handle, which fails once the file is changed or moved. */
+const copyOf = async (file: File) => new File([await file.arrayBuffer()], file.name, { type: file.type });
+
+export function Composer({ draft, onSend, onStop }: Props) {
+  const [{ text, files, answers } = { text: '', files: [] }, keep] = useDraft<Draft>(draft);
   const [picker, action] = [useRef<HTMLInputElement>(null), useAction()];
+  const box = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => answers && box.current?.focus(), [answers?.id]);
   const isEmpty = text.trim() === '' && files.length === 0;
 
-  const write = (typed: string) => {
-    drafts.set(draftKey, typed);
-    setText(typed);
-  };
+  const change = (changes: (last: Draft) => Partial<Draft>) =>
+    keep((last = { text: '', files: [] }) => {
+      const next = { ...last, ...changes(last) };
+      return next.text === '' && next.files.length === 0 && !next.answers ? undefined : next;
+    });
   const send = (event: Event) => {
     event.preventDefault();
     if (isEmpty) return;
-    onSend(text, files);
-    write('');
-    setFiles([]);
+    onSend({ text, files, answers });
+    keep(() => undefined);
   };
   const add = async (chosen: File[]) => {
     for (const file of chosen) {
       if (file.size === 0 || file.size > MAX_FILE_BYTES)
-        throw new Error(`${file.name} is ${file.size === 0 ? 'empty' : 'over 32 MB'}.`);
-      const bytes = new Uint8Array(await file.arrayBuffer());
-      setFiles((all) => [...all, { name: file.name, bytes }]);
+        throw new Refusal(
+          say(file.size === 0 ? 'composer.emptyFile' : 'composer.largeFile', { name: file.name }),
+        );
+      const copy = await copyOf(file);
+      change((last) => ({ files: [...last.files, copy] }));
     }
   };
   const pick = (input: HTMLInputElement) => {
     const chosen = [...(input.files ?? [])];
     input.value = '';
-    void action.run(() => add(chosen));
+    void action.queue(() => add(chosen));
   };
   // On a phone, Enter is the only way to make a new line. In an IME, it picks a word.
   const sendsOn = ({ key, shiftKey, isComposing }: KeyboardEvent) =>
@@ -53,14 +60,28 @@ export function Composer({ draftKey, isReplying, onSend, onStop }: Props) {
   return (
     <form class="composer" onSubmit={send}>
       <Outcome of={action} />
-      {(files.length > 0 || isReplying) && (
+      {answers && (
+        <div class="answering">
+          <span class="quote" dir="auto">
+            {answers.text}
+          </span>
+          <button
+            type="button"
+            class="plain"
+            aria-label={say('composer.noReply')}
+            onClick={() => change(() => ({ answers: undefined }))}
+          >
+            <Icon name="close" />
+          </button>
+        </div>
+      )}
+      {files.length > 0 && (
         <div class="chips">
-          {isReplying && <span class="tag">Replying to its message</span>}
           {files.map((file) => (
             <button
               type="button"
-              aria-label={`Remove ${file.name}`}
-              onClick={() => setFiles(files.filter((one) => one !== file))}
+              aria-label={say('composer.remove', { name: file.name })}
+              onClick={() => change((last) => ({ files: last.files.filter((one) => one !== file) }))}
             >
               {file.name} ×
             </button>
@@ -68,27 +89,38 @@ export function Composer({ draftKey, isReplying, onSend, onStop }: Props) {
         </div>
       )}
       <input ref={picker} type="file" hidden multiple onChange={({ currentTarget }) => pick(currentTarget)} />
-      <button type="button" class="round" aria-label="Attach a file" onClick={() => picker.current?.click()}>
+      <button
+        type="button"
+        class="round"
+        aria-label={say('composer.attach')}
+        onClick={() => picker.current?.click()}
+      >
         <Icon name="plus" />
       </button>
       <textarea
-        aria-label="Message"
-        placeholder="Message"
+        ref={box}
+        aria-label={say('composer.message')}
+        placeholder={say('composer.message')}
         dir="auto"
         rows={Math.min(MAX_ROWS, text.split('\n').length)}
         value={text}
-        onInput={({ currentTarget }) => write(currentTarget.value)}
+        onInput={({ currentTarget }) => change(() => ({ text: currentTarget.value }))}
         onKeyDown={(event) => sendsOn(event) && send(event)}
         onPaste={({ clipboardData }) =>
           clipboardData?.files.length && action.run(() => add([...clipboardData.files]))
         }
       />
       {onStop && (
-        <button type="button" class="round" aria-label="Stop" onClick={() => action.run(onStop)}>
+        <button
+          type="button"
+          class="round"
+          aria-label={say('composer.stop')}
+          onClick={() => action.run(onStop)}
+        >
           <Icon name="stop" />
         </button>
       )}
-      <button type="submit" class="round primary" aria-label="Send" disabled={isEmpty}>
+      <button type="submit" class="round primary" aria-label={say('composer.send')} disabled={isEmpty}>
         <Icon name="send" />
       </button>
     </form>

@@ -1,77 +1,116 @@
+import type { ComponentChildren } from 'preact';
 import { type Approval, type Message, type RunEvent, textOf } from '../../lib/client/index.ts';
 import { isOnline } from '../core/api.ts';
+import { linkTo } from '../core/place.ts';
+import { say } from '../core/say.ts';
 import { useShared } from '../core/state.ts';
-import { counted, when } from '../core/words.ts';
+import { timeOf } from '../core/words.ts';
+import { Markdown } from '../markdown/markdown.tsx';
 import { Attachments } from '../parts/attachments.tsx';
-import { Markdown } from '../parts/markdown.tsx';
+import { Icon } from '../parts/icon.tsx';
 import { Outside } from '../parts/states.tsx';
+import { attempt, toast } from '../parts/toast.tsx';
 import { Approvals } from '../today/approval.tsx';
-import { Activity, Receipts } from './activity.tsx';
-import { discard, type Outgoing } from './outbox.ts';
+import { Activity, Receipts, receiptsIn } from './activity.tsx';
+import { discard, type Outgoing, startReply, takeBack } from './outbox.ts';
 import { endOf } from './use-runs.ts';
 
-export function Mine({
-  agent,
-  said: { text, filesOnly, attachments, trust },
-}: {
+interface Props {
   agent: string;
   said: Message;
-}) {
+  isFocused?: boolean;
+}
+
+const focused = (name: string, isFocused = false) => (isFocused ? `${name} focused` : name);
+
+/** A message's time, and what can be done with it. */
+function Foot({ said: { text, createdAt }, children }: { said: Message; children?: ComponentChildren }) {
+  const copy = () => attempt(() => navigator.clipboard.writeText(text).then(() => toast(say('chat.copied'))));
   return (
-    <article class="mine" aria-label="You">
-      {trust === 'untrusted' && <small>Forwarded</small>}
-      <Attachments agent={agent} files={attachments} />
-      {!filesOnly && (
-        <p class="verbatim" dir="auto">
-          {text}
-        </p>
+    <p class="foot">
+      <time dateTime={createdAt}>{timeOf(createdAt)}</time>
+      {text && (
+        <button type="button" class="plain" aria-label={say('chat.copy')} onClick={copy}>
+          <Icon name="copy" />
+        </button>
       )}
-    </article>
+      {children}
+    </p>
   );
 }
 
-export function Unsent({ message: { key, text, fileCount, problem, runId } }: { message: Outgoing }) {
-  const status = useShared(isOnline) ? 'Sending…' : 'Waiting for the network';
+export function Mine({ agent, session, said, isFocused }: Props & { session: string }) {
+  const { text, filesOnly, attachments, trust, replyTo } = said;
   return (
-    <>
-      <article class="mine" aria-label="You">
-        {fileCount > 0 && <small>{counted(fileCount, 'file')}</small>}
+    <div class="from-me">
+      <article class={focused('mine', isFocused)} aria-label={say('who.user')}>
+        {trust === 'untrusted' && <small>{say('chat.forwarded')}</small>}
+        {replyTo && (
+          <a class="quote" dir="auto" href={linkTo('chat', session, String(replyTo.position))}>
+            {replyTo.text}
+          </a>
+        )}
+        <Attachments agent={agent} files={attachments} />
+        {!filesOnly && (
+          <p class="verbatim" dir="auto">
+            {text}
+          </p>
+        )}
+      </article>
+      <Foot said={said} />
+    </div>
+  );
+}
+
+export function Unsent({ message }: { message: Outgoing }) {
+  const { key, text, files, problem, runId, answers } = message;
+  const status = say(useShared(isOnline) ? 'chat.sending' : 'chat.waiting');
+  return (
+    <div class="from-me">
+      <article class="mine" aria-label={say('who.user')}>
+        {answers && <span class="quote">{answers.text}</span>}
+        {files.length > 0 && <small>{files.map(({ name }) => name).join(', ')}</small>}
         <p class="verbatim" dir="auto">
           {text}
         </p>
       </article>
       {problem ? (
-        <p class="status problem" role="alert">
-          Not sent. {problem}{' '}
+        <p class="foot problem" role="alert">
+          <span>{say('chat.notSent', { problem })}</span>
+          <button type="button" class="plain" onClick={() => takeBack(message)}>
+            {say('common.edit')}
+          </button>
           <button type="button" class="plain" onClick={() => discard(key)}>
-            Discard
+            {say('common.discard')}
           </button>
         </p>
       ) : (
-        !runId && <p class="status">{status}</p>
+        <p class="foot">{!runId && status}</p>
       )}
-    </>
+    </div>
   );
 }
 
 export function Unasked({
   agent,
-  said: { text, attachments, createdAt, kind, trust, runId },
+  session,
+  said,
   pending,
-}: {
-  agent: string;
-  said: Message;
-  pending: Approval[];
-}) {
+  isFocused,
+}: Props & { session: string; pending: Approval[] }) {
+  const { id, text, attachments, kind, trust, runId } = said;
   if (kind === 'approval')
     return <Request text={text} calls={pending.filter((call) => call.runId === runId)} />;
   return (
-    <article class="theirs unasked" aria-label="The agent">
-      <small>
-        {when(createdAt)} {kind !== 'reminder' && <Outside trust={trust} />}
-      </small>
+    <article class={focused('theirs unasked', isFocused)} aria-label={say('who.run')}>
       {text && <Markdown text={text} />}
       <Attachments agent={agent} files={attachments} />
+      <Foot said={said}>
+        <button type="button" class="plain" onClick={() => startReply({ agent, session, id, text })}>
+          {say('chat.reply')}
+        </button>
+        {kind !== 'reminder' && <Outside trust={trust} />}
+      </Foot>
     </article>
   );
 }
@@ -81,54 +120,82 @@ function Request({ text, calls }: { text: string; calls: Approval[] }) {
   if (calls.length > 0) return <Approvals items={calls} />;
   return (
     <details class="activity">
-      <summary>Asked for your approval</summary>
+      <summary>{say('chat.asked')}</summary>
       <Markdown text={text} />
     </details>
   );
 }
 
-/** From the history once that has it, and until then from the run's events. */
-export function Reply({ agent, events = [], said }: { agent: string; events?: RunEvent[]; said?: Message }) {
-  const run = endOf(events);
-  const text = said?.text ?? run?.reply ?? textOf(events);
-  const files = (said ?? run)?.attachments?.filter(({ author }) => author === 'assistant');
-  const notices = events.filter((event) => event.type === 'notice');
-  const isWorking = !said && !run;
-  if (run?.joined) return null;
+type Report = Partial<Pick<Message, 'attachments' | 'receipts' | 'receiptsLeftOut' | 'notices'>> & {
+  text: string;
+  error?: { message: string } | null;
+};
+
+function Body({ agent, report, doing }: { agent: string; report: Report; doing?: string }) {
+  const { text, attachments, receipts = [], receiptsLeftOut, notices = [], error } = report;
   return (
-    <article class="theirs" aria-label="The agent">
-      <Activity events={events} />
+    <>
+      <Activity receipts={receipts} leftOut={receiptsLeftOut} doing={doing} />
       {text && <Markdown text={text} />}
-      <Attachments agent={agent} files={files} />
-      <Receipts agent={agent} events={events} />
+      <Attachments agent={agent} files={attachments?.filter(({ author }) => author === 'assistant')} />
+      <Receipts agent={agent} receipts={receipts} />
       {notices.map(
-        ({ id, code, message }) =>
+        ({ code, message }) =>
           // The request for approval follows as a message of its own.
-          code !== 'approval_needed' && (
-            <p key={id} class="note verbatim">
-              {message}
-            </p>
-          ),
+          code !== 'approval_needed' && <p class="note verbatim">{message}</p>,
       )}
-      {run?.error && (
+      {error && (
         <p class="note problem" role="alert">
-          {run.error.message}
+          {error.message}
         </p>
       )}
-      {run?.status === 'cancelled' && <p class="quiet">Stopped.</p>}
-      {isWorking && (
+    </>
+  );
+}
+
+export function Reply({ agent, said, isFocused }: Props) {
+  return (
+    <article class={focused('theirs', isFocused)} aria-label={say('who.run')}>
+      <Body agent={agent} report={said} />
+      {said.role === 'assistant' && (
+        <Foot said={said}>
+          <Outside trust={said.trust} />
+        </Foot>
+      )}
+    </article>
+  );
+}
+
+/** A turn as its events tell it, until the history has its ending. */
+export function LiveReply({ agent, events = [] }: { agent: string; events?: RunEvent[] }) {
+  const run = endOf(events);
+  const { receipts, doing } = receiptsIn(events);
+  const notices = events.filter((event) => event.type === 'notice');
+  const report = { ...run, text: run?.reply ?? textOf(events), receipts, notices };
+  return (
+    <article class="theirs" aria-label={say('who.run')}>
+      <Body agent={agent} report={report} doing={run ? undefined : doing} />
+      {!run && (
         <p class="working">
           {events.at(-1)?.type === 'retry' ? (
-            'The model is busy. Trying again'
+            say('chat.modelBusy')
           ) : (
-            <span class="unseen">Working</span>
+            <span class="unseen">{say('chat.working')}</span>
           )}
           <i />
           <i />
           <i />
         </p>
       )}
-      <Outside trust={said?.trust ?? 'trusted'} />
     </article>
+  );
+}
+
+export function Ending({ status, children }: { status: Message['status']; children: ComponentChildren }) {
+  return (
+    <p class="foot ending">
+      {status === 'cancelled' && say('chat.stopped')}
+      {children}
+    </p>
   );
 }

@@ -1,93 +1,144 @@
-import { ApiError, isPassing, type NewMessage, newKey } from '../../lib/client/index.ts';
+import { ApiError, type InboxItem, isPassing, newKey } from '../../lib/client/index.ts';
 import { api, catchUp, changes } from '../core/api.ts';
 import { signedIn } from '../core/auth.ts';
-import { explain } from '../core/data.ts';
-import { State } from '../core/state.ts';
+import { explain } from '../core/explain.ts';
+import { kept, useKept } from '../core/kept.ts';
+import { say } from '../core/say.ts';
 import { stored } from '../core/stored.ts';
 
+const OUTBOX = 'outbox/';
+const QUOTED_CHARS = 200;
+
+/** A message that is being written. */
+export interface Draft {
+  text: string;
+  files: File[];
+  /** The inbox item that it answers. */
+  answers?: { id: string; text: string };
+}
+
 /** It keeps its key through every try, reload and tab, so the server takes it once. */
-export interface Outgoing {
+export interface Outgoing extends Draft {
   key: string;
-  user: string | undefined;
+  postedAt: number;
   agent: string;
   session: string;
-  text: string;
-  replyTo?: string;
-  fileCount: number;
+  forwarded?: boolean;
   /** Set once it is accepted. */
   runId?: string;
   /** Set if it was refused. */
   problem?: string;
 }
 
-const kept = stored<Outgoing[]>('outbox');
+const all = () =>
+  kept
+    .names(OUTBOX)
+    .flatMap((name) => kept.get<Outgoing>(name) ?? [])
+    .sort((a, b) => a.postedAt - b.postedAt);
 
-/** By key. They are too large to keep past the page. */
-const files = new Map<string, NonNullable<NewMessage['files']>>();
-
-export const outbox = new State(kept.get() ?? []);
-
-function update(change: (all: Outgoing[]) => Outgoing[]): void {
-  const all = change(kept.get() ?? []);
-  kept.set(all);
-  outbox.set(all);
+export function useOutbox(agent: string, session: string): Outgoing[] {
+  useKept(OUTBOX);
+  return all().filter((one) => one.agent === agent && one.session === session);
 }
 
-export function discard(key: string): void {
-  files.delete(key);
-  update((all) => all.filter((one) => one.key !== key));
-}
+export const hasUnsentMessages = () => all().some(({ runId }) => !runId);
 
-export function post(
-  message: Pick<Outgoing, 'agent' | 'session' | 'text' | 'replyTo'>,
-  attached: NonNullable<NewMessage['files']>,
-): void {
+export const discard = (key: string) => kept.set(OUTBOX + key, undefined);
+
+export function post(message: Omit<Outgoing, 'key' | 'postedAt'>): void {
   const key = newKey();
-  files.set(key, attached);
-  update((all) => [...all, { ...message, key, user: signedIn.value, fileCount: attached.length }]);
+  const postedAt = Math.max(Date.now(), (all().at(-1)?.postedAt ?? 0) + 1);
+  kept.set(OUTBOX + key, { ...message, key, postedAt });
   void flush();
+}
+
+export const draftName = (agent: string, session: string) => `chat/${agent}/${session}`;
+
+function changeDraft(agent: string, session: string, change: (last: Draft) => Draft): void {
+  const name = `draft/${draftName(agent, session)}`;
+  kept.set(name, change(kept.get<Draft>(name) ?? { text: '', files: [] }));
+}
+
+/** Moves a refused message back into its conversation's box, ahead of whatever is there. */
+export function takeBack({ key, agent, session, text, files, answers }: Outgoing): void {
+  changeDraft(agent, session, (last) => ({
+    text: [text, last.text].filter(Boolean).join('\n'),
+    files: [...files, ...last.files],
+    answers,
+  }));
+  discard(key);
+}
+
+/** Makes the conversation's next message an answer to this delivery. */
+export function startReply({
+  agent,
+  session,
+  id,
+  text,
+}: Pick<InboxItem, 'agent' | 'session' | 'id' | 'text'>): void {
+  const answers = { id, text: [...text].slice(0, QUOTED_CHARS).join('') };
+  changeDraft(agent, session, (last) => ({ ...last, answers }));
 }
 
 let isFlushing = false;
 
-/** In order. It stops at the first that may yet go through. */
+/** One tab sends at a time. */
 async function flush(): Promise<void> {
-  const next = () =>
-    kept.get()?.find(({ user, runId, problem }) => user === signedIn.value && !runId && !problem);
   if (isFlushing) return;
   isFlushing = true;
-  for (let message = next(); message; message = next()) {
-    const { key } = message;
-    const outcome = await send(message);
-    if (!outcome) break;
-    update((all) => all.map((one) => (one.key === key && !one.runId ? { ...one, ...outcome } : one)));
-    void catchUp();
+  try {
+    await (navigator.locks?.request('wakeful.outbox', sendAll) ?? sendAll());
+  } finally {
+    isFlushing = false;
   }
-  isFlushing = false;
 }
 
-async function send({
-  key,
-  agent,
-  session,
-  text,
-  replyTo,
-  fileCount,
-}: Outgoing): Promise<Partial<Outgoing> | undefined> {
-  if (fileCount > 0 && !files.has(key))
-    return { problem: 'The page was closed before its files were sent. Attach them again.' };
-  try {
-    return { runId: (await api.send(agent, { key, session, text, replyTo, files: files.get(key) })).id };
-  } catch (error) {
-    return isPassing(error) || (error instanceof ApiError && error.status === 401)
-      ? undefined
-      : { problem: explain(error) };
+/** In order. It stops at the first that may yet go through. */
+async function sendAll(): Promise<void> {
+  const user = signedIn.value;
+  const next = () => user === signedIn.value && all().find(({ runId, problem }) => !runId && !problem);
+  for (let message = next(); message; message = next()) {
+    const outcome = await send(message);
+    if (!outcome) return;
+    const current = kept.get<Outgoing>(OUTBOX + message.key);
+    if (current && !current.runId) kept.set(OUTBOX + message.key, { ...current, ...outcome });
+    void catchUp();
   }
+}
+
+async function send({ key, agent, session, text, answers, forwarded, files }: Outgoing) {
+  const read = async (file: File) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+  try {
+    const message = {
+      key,
+      session,
+      text,
+      forwarded,
+      replyTo: answers?.id,
+      files: await Promise.all(files.map(read)),
+    };
+    return { runId: (await api.send(agent, message)).id };
+  } catch (error) {
+    const mayPass = isPassing(error) || (error instanceof ApiError && error.status === 401);
+    return mayPass ? undefined : { problem: explain(error) };
+  }
+}
+
+/** An earlier release kept the outbox in local storage, and its files only as long as the page. */
+function adoptEarlierOutbox(): void {
+  const earlier = stored<(Outgoing & { user: string; fileCount: number; replyTo?: string })[]>('outbox');
+  for (const [postedAt, { user, fileCount, replyTo, ...message }] of (earlier.get() ?? []).entries()) {
+    const problem = message.problem ?? (fileCount > 0 ? say('outbox.filesLost') : undefined);
+    const answers = replyTo ? { id: replyTo, text: '' } : undefined;
+    if (user === signedIn.value)
+      kept.set(OUTBOX + message.key, { ...message, answers, postedAt, files: [], problem });
+  }
+  earlier.set(undefined);
 }
 
 /** Tries again whenever the server has been heard from. */
 export function keepSending(signal: AbortSignal): void {
-  update((all) => all.filter(({ runId }) => !runId));
+  adoptEarlierOutbox();
+  for (const { key, runId } of all()) if (runId) discard(key);
   signal.addEventListener('abort', changes.listen(flush));
-  addEventListener('storage', () => outbox.set(kept.get() ?? []), { signal });
 }

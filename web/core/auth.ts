@@ -1,5 +1,6 @@
 import * as oauth from 'oauth4webapi';
 import { Client, type Issuer, Unreachable } from '../../lib/client/index.ts';
+import { openKept, suspendKept } from './kept.ts';
 import { HOME } from './place.ts';
 import { State } from './state.ts';
 import { stored } from './stored.ts';
@@ -15,7 +16,10 @@ const lastUser = stored<string>('last-user');
 const askAgain = stored<boolean>('ask-again');
 
 /** The user's id, while they are signed in. */
-export const signedIn = new State(subjectOf(tokens.get()?.access));
+export const signedIn = new State<string | undefined>(undefined);
+
+/** Whether the server has refused the token of someone who was signed in. */
+export const hasExpired = new State(false);
 
 /** Undefined where tokens are local. */
 export const findIssuer = async () =>
@@ -29,18 +33,31 @@ function subjectOf(token = ''): string | undefined {
   }
 }
 
-function keep(given: Tokens | undefined): void {
+async function keep(given: Tokens | undefined): Promise<void> {
   const user = subjectOf(given?.access);
   // One user's notifications must not go on to the next.
   if (user && user !== lastUser.get()) void unsubscribe();
   if (user) lastUser.set(user);
+  hasExpired.set(!given);
   tokens.set(given);
+  await followTokens();
+}
+
+/** Opens what the device keeps for the user whose token it holds. With no token, it keeps nothing. */
+export async function followTokens(): Promise<void> {
+  const user = subjectOf(tokens.get()?.access);
+  if (user && user === signedIn.value) return;
+  signedIn.set(undefined);
+  await (user ? openKept(user) : suspendKept());
   signedIn.set(user);
 }
 
+// Another tab has signed someone in or out.
+addEventListener('storage', ({ key }) => (key === null || key === 'wakeful.tokens') && followTokens());
+
 export async function signInWithToken(access: string): Promise<void> {
   await new Client({ url: HOME, token: access }).call('GET /v1/me');
-  keep({ access });
+  await keep({ access });
 }
 
 export async function startSignIn({
@@ -95,17 +112,15 @@ export async function finishSignIn({ hash, searchParams }: URL): Promise<void> {
     response,
   );
   askAgain.set(undefined);
-  keep({ access: access_token, refresh: refresh_token });
+  await keep({ access: access_token, refresh: refresh_token });
 }
 
 export async function currentToken(refused?: string): Promise<string | undefined> {
   // A refresh token may be good only once, and every tab has the same.
   if (refused) await (navigator.locks?.request('wakeful.refresh', () => renew(refused)) ?? renew(refused));
   const access = tokens.get()?.access;
-  // Another tab has signed somebody else in, and what this one shows is not theirs.
-  if (access && subjectOf(access) !== signedIn.value) return void location.reload();
-  if (!access) signedIn.set(undefined);
-  return access;
+  // Another tab may have signed somebody else in, and a request that this one has begun is not theirs.
+  return subjectOf(access) === signedIn.value ? access : undefined;
 }
 
 async function renew(refused: string): Promise<void> {
@@ -119,7 +134,7 @@ async function renew(refused: string): Promise<void> {
     .catch(() => undefined);
   if (!response || response.status >= 500) throw new Unreachable('The sign-in service does not answer.');
   const renewed = await oauth.processRefreshTokenResponse(server, client, response).catch(() => undefined);
-  keep(renewed && { access: renewed.access_token, refresh: renewed.refresh_token ?? refresh });
+  await keep(renewed && { access: renewed.access_token, refresh: renewed.refresh_token ?? refresh });
 }
 
 function partiesOf({ issuer, clientId, tokenEndpoint }: Issuer) {
@@ -132,7 +147,7 @@ function partiesOf({ issuer, clientId, tokenEndpoint }: Issuer) {
 
 /** At the issuer too, or the next person to tap Sign in would be let in as this one. */
 export async function signOut(): Promise<void> {
-  const [issuer] = await Promise.all([findIssuer().catch(() => undefined), unsubscribe()]);
+  const [issuer] = await Promise.all([findIssuer().catch(() => undefined), unsubscribe(), suspendKept()]);
   for (const key of Object.keys(localStorage)) if (key.startsWith('wakeful.')) localStorage.removeItem(key);
   askAgain.set(true);
   if (!issuer?.endSessionEndpoint) return location.replace(HOME);

@@ -1,6 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
-import { ApiError, type Change, Unreachable } from '../../lib/client/index.ts';
-import { catchUp, changes } from './api.ts';
+import { ApiError, type Change, type Page } from '../../lib/client/index.ts';
+import { changes } from './api.ts';
+import { kept } from './kept.ts';
+
+const PAGE = 30;
 
 export interface Data<T> {
   value: T | undefined;
@@ -8,15 +11,34 @@ export interface Data<T> {
   reload(): void;
 }
 
+interface Options {
+  /**
+   * The name under which the device keeps the value, to show it at once and when offline. A name that starts with an
+   * agent's id and a slash is erased by that agent's forget.
+   */
+  offline?: string;
+  /** Loads again when this changes, and keeps showing what it had. */
+  extent?: number;
+}
+
 /** Loads again when `key` is new or one of the topics changes. Meanwhile, and after a failure, it keeps what it had. */
-export function useData<T>(key: string, topics: Change['what'][], load: () => Promise<T>): Data<T> {
+export function useData<T>(
+  key: string,
+  topics: Change['what'][],
+  load: () => Promise<T>,
+  { offline, extent }: Options = {},
+): Data<T> {
   const [state, setState] = useState<{ key?: string; value?: T; error?: unknown }>({});
   const [round, setRound] = useState(0);
   const reload = () => setRound((last) => last + 1);
   useEffect(() => {
     let [isCurrent, isLost] = [true, false];
     load().then(
-      (value) => isCurrent && setState({ key, value }),
+      (value) => {
+        if (!isCurrent) return;
+        setState({ key, value });
+        if (offline) kept.set(`offline/${offline}`, value);
+      },
       (error: unknown) => {
         isLost = !(error instanceof ApiError) || error.status >= 429;
         if (isCurrent) setState((last) => ({ ...(last.key === key && last), key, error }));
@@ -29,50 +51,27 @@ export function useData<T>(key: string, topics: Change['what'][], load: () => Pr
       isCurrent = false;
       stop();
     };
-  }, [key, round]);
+  }, [key, round, extent]);
   const { value, error } = state.key === key ? state : {};
-  return { value, error, reload };
+  return { value: value ?? (offline ? kept.get<T>(`offline/${offline}`) : undefined), error, reload };
 }
 
-export function explain(error: unknown): string {
-  if (error instanceof Unreachable) return 'The server cannot be reached.';
-  return error instanceof Error ? error.message : 'Something went wrong.';
+export interface Pages<T> extends Data<T[]> {
+  /** Undefined at the end of the list. */
+  more: (() => void) | undefined;
 }
 
-export interface Action {
-  isBusy: boolean;
-  problem: string | undefined;
-  /** What the last piece of work said of itself. */
-  outcome: string | undefined;
-  run(work: () => Promise<unknown>, outcome?: string): Promise<void>;
-}
-
-/** For what a button does: one at a time, with its failure kept to be shown. */
-export function useAction(): Action {
-  const [state, setState] = useState<{ isBusy?: boolean; problem?: string; outcome?: string }>({});
-  return {
-    isBusy: state.isBusy ?? false,
-    problem: state.problem,
-    outcome: state.outcome,
-    async run(work, outcome) {
-      if (state.isBusy) return;
-      setState({ isBusy: true });
-      try {
-        await work();
-        await catchUp();
-        setState({ outcome });
-      } catch (error) {
-        setState({ problem: explain(error) });
-      }
-    },
-  };
-}
-
-/** Handles a form's submission, with its fields by name. */
-export function submitted(handle: (field: (name: string) => string, form: HTMLFormElement) => unknown) {
-  return (event: SubmitEvent & { currentTarget: HTMLFormElement }) => {
-    event.preventDefault();
-    const fields = new FormData(event.currentTarget);
-    handle((name) => String(fields.get(name) ?? '').trim(), event.currentTarget);
-  };
+/** A list that grows a page at a time. All of it is loaded again on a change, so no row is stale or shown twice. */
+export function usePages<T>(
+  key: string,
+  topics: Change['what'][],
+  load: (most: number) => Promise<Page<T>>,
+  { offline, size = PAGE }: Pick<Options, 'offline'> & { size?: number } = {},
+): Pages<T> {
+  const [asked, ask] = useState({ key, most: size });
+  const most = asked.key === key ? asked.most : size;
+  const data = useData(key, topics, () => load(most), { offline, extent: most });
+  const { items, nextCursor } = data.value ?? {};
+  const more = () => ask({ key, most: (items?.length ?? 0) + size });
+  return { ...data, value: items, more: nextCursor ? more : undefined };
 }

@@ -23,10 +23,28 @@ const lastAgent = stored<string>('agent');
 export const currentAgent = new State(lastAgent.get() ?? 'main');
 currentAgent.listen(() => lastAgent.set(currentAgent.value));
 
-/** Opens a conversation of any agent. */
-export function openChat(agent: string, session: string, replyTo = ''): void {
+/** A link to a place of any agent. Following it makes that agent the current one. */
+export const linkToAgent = (agent: string, ...parts: string[]) => linkTo('agent', agent, ...parts);
+
+/** A notification names an agent and a session as `open/AGENT/SESSION`. */
+function followAgentLink(): void {
+  const [first, agent, ...rest] = place.value;
+  if (!agent || (first !== 'agent' && first !== 'open')) return;
+  const parts = first === 'open' ? ['chat', ...rest] : rest;
+  history.replaceState(null, '', linkTo(...parts));
   currentAgent.set(agent);
-  location[place.value[0] === 'open' ? 'replace' : 'assign'](linkTo('chat', session, replyTo));
+  place.set(parts);
+}
+place.listen(followAgentLink);
+followAgentLink();
+
+/** In search and recall, an exchange of a conversation has a path such as `session:main/12`. */
+export const sessionIn = (path: string) => /^session:([^/]+)\/(\d+)$/.exec(path)?.slice(1);
+
+/** A link to a line of a file, or to an exchange. */
+export function linkToSource(path: string, line: number): string {
+  const exchange = sessionIn(path);
+  return exchange ? linkTo('chat', ...exchange) : linkTo('memory', 'file', path, String(line));
 }
 
 export interface ScreenProps {

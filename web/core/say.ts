@@ -27,3 +27,12 @@ export function say(key: AppKey, params?: Record<string, string | number | boole
   compiled.set(key, message);
   return String(message.format(params));
 }
+
+const isKey = (key: string): key is AppKey => Object.hasOwn(words.catalogue, key);
+
+/** For a name that comes from the server, which may be newer than the app. */
+export const sayIfKnown = (key: string) => (isKey(key) ? say(key) : undefined);
+
+/** Such as "a, b and c". */
+export const listed = (items: string[], type: 'conjunction' | 'disjunction' = 'conjunction') =>
+  new Intl.ListFormat(locale(), { type }).format(items);

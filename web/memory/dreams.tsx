@@ -1,7 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { Dream } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { say } from '../core/say.ts';
 import { capitalised, when } from '../core/words.ts';
 import { Diff } from '../parts/diff.tsx';
 import { Empty, Loaded, Outcome, Section } from '../parts/states.tsx';
@@ -18,10 +20,7 @@ export function Dreams({ agent }: { agent: string }) {
         items.length > 0 ? (
           items.map((dream) => <Night key={dream.id} agent={agent} dream={dream} onUndone={data.reload} />)
         ) : (
-          <Empty title="No dreams yet">
-            At night the agent moves what matters from its daily notes into MEMORY.md. Each change shows here,
-            and can be undone.
-          </Empty>
+          <Empty title={say('dreams.none')}>{say('dreams.noneHint')}</Empty>
         )
       }
     </Loaded>
@@ -58,7 +57,7 @@ function Night({
   return (
     <Section title={capitalised(when(createdAt))}>
       <div class="card">
-        {made.length === 0 && <p class="quiet">Nothing was changed.</p>}
+        {made.length === 0 && <p class="quiet">{say('dreams.nothing')}</p>}
         {made.map(({ number, section, added, removed, why, undone }) => (
           <div key={number}>
             <small>
@@ -69,22 +68,26 @@ function Night({
                 .filter(Boolean)
                 .join('\n')}
             />
-            {undone && status !== 'undone' && <span class="tag">Undone</span>}
+            {undone && status !== 'undone' && <span class="tag">{say('dreams.undone')}</span>}
             {standing.length > 1 && standing.some((one) => one.number === number) && (
               <button type="button" onClick={() => undo(number)}>
-                Undo this line
+                {say('dreams.undoLine')}
               </button>
             )}
-            {left.has(number) && <p role="alert">Not undone. {left.get(number)}</p>}
+            {left.has(number) && (
+              <p role="alert">
+                {say('dreams.notUndone')} {left.get(number)}
+              </p>
+            )}
           </div>
         ))}
         <div class="row">
           {standing.length > 0 && (
             <button type="button" onClick={() => undo()}>
-              {standing.length > 1 ? 'Undo all' : 'Undo'}
+              {standing.length > 1 ? say('dreams.undoAll') : say('common.undo')}
             </button>
           )}
-          {status === 'undone' && <span class="tag">Undone</span>}
+          {status === 'undone' && <span class="tag">{say('dreams.undone')}</span>}
         </div>
         <Outcome of={action} />
       </div>

@@ -1,106 +1,149 @@
-import { applyPatch, createPatch } from 'diff';
-import { useState } from 'preact/hooks';
+import { structuredPatch } from 'diff';
+import { useMemo, useState } from 'preact/hooks';
 import { ApiError } from '../../lib/client/index.ts';
-import { submitted, useAction } from '../core/data.ts';
+import { useAction } from '../core/action.ts';
+import { kept, useDraft } from '../core/kept.ts';
+import { say } from '../core/say.ts';
 import { Diff } from '../parts/diff.tsx';
-import { Outcome } from '../parts/states.tsx';
-import { type Opened, openFile, saveFile } from './text-file.ts';
+import { submitted } from '../parts/form.tsx';
+import { confirm } from '../parts/sheet.tsx';
+import { SaveOrCancel } from '../parts/states.tsx';
+import { merge } from './merge.ts';
+import { type Base, type Opened, openFile, saveFile } from './text-file.ts';
+
+const DIFF_MS = 1000;
 
 interface Edit {
   /** What it began from. */
-  base: Opened;
+  base: Base;
   text: string;
 }
 
-/** So that a look at another screen does not cost what was typed. */
-const edits = new Map<string, Edit>();
-export const unsavedEdit = (agent: string, path: string) => edits.get(`${agent}/${path}`);
+const editName = (agent: string, path: string) => `note/${agent}/${path}`;
+
+/** A note is open in the editor for as long as the device keeps an edit of it. */
+export const useEdit = (agent: string, path: string) => useDraft<Edit>(editName(agent, path));
+
+export function startEditing(agent: string, path: string, { bytes: _, ...base }: Opened): void {
+  kept.set(`draft/${editName(agent, path)}`, { base, text: base.text ?? '' } satisfies Edit);
+}
 
 export function Editor({
   agent,
   path,
-  file,
-  onClose,
+  edit,
+  onSaved,
 }: {
   agent: string;
   path: string;
-  file: Opened;
-  onClose(): void;
+  edit: Edit;
+  onSaved(): void;
 }) {
-  const [edit, setEdit] = useState(unsavedEdit(agent, path) ?? { base: file, text: file.text ?? '' });
-  const [theirs, setTheirs] = useState<Opened>();
-  const action = useAction();
-
-  const type = (text: string) => {
-    edits.set(`${agent}/${path}`, { ...edit, text });
-    setEdit({ ...edit, text });
-  };
+  const [[, change], [theirs, setTheirs], action] = [useEdit(agent, path), useState<Base>(), useAction()];
   const close = () => {
-    edits.delete(`${agent}/${path}`);
-    onClose();
+    change(() => undefined);
+    onSaved();
   };
-  const save = (text: string, base: Opened) =>
+  const cancel = async () => {
+    if (edit.text === edit.base.text || (await confirm(say('editor.askDiscard'), say('common.discard'))))
+      close();
+  };
+  const readTheirs = (): Promise<Base> =>
+    openFile(agent, path).then(
+      ({ bytes: _, ...base }) => base,
+      (error: unknown) =>
+        error instanceof ApiError && error.status === 404
+          ? { ...edit.base, etag: '', text: '' }
+          : Promise.reject(error),
+    );
+  const save = (text: string, base: Base) =>
     action.run(() =>
       saveFile(agent, path, text, base).then(close, async (error: unknown) => {
         if (!(error instanceof ApiError) || error.status !== 412) throw error;
-        const current = await openFile(agent, path);
+        const current = await readTheirs();
         // It was our own write, whose answer was lost.
         if (current.text === text) close();
         else setTheirs(current);
       }),
     );
+  const goOnFrom = (text: string, base: Base) => {
+    change(() => ({ base, text }));
+    setTheirs(undefined);
+  };
   return (
     <form class="editor" onSubmit={submitted(() => save(edit.text, edit.base))}>
       {theirs && (
-        <Conflict edit={edit} theirs={theirs} onSave={(text) => save(text, theirs)} onDrop={close} />
+        <Conflict
+          edit={edit}
+          theirs={theirs}
+          onSave={(text) => save(text, theirs)}
+          onEdit={(text) => goOnFrom(text, theirs)}
+        />
       )}
       <textarea
-        aria-label={`The text of ${path}`}
+        aria-label={say('editor.text', { path })}
+        dir="auto"
         value={edit.text}
-        onInput={({ currentTarget }) => type(currentTarget.value)}
+        readOnly={action.isBusy}
+        onInput={({ currentTarget }) => change(() => ({ ...edit, text: currentTarget.value }))}
       />
-      <div class="row">
-        <button type="submit" class="primary" disabled={action.isBusy || theirs !== undefined}>
-          Save
-        </button>
-        <button type="button" onClick={close}>
-          Cancel
-        </button>
-      </div>
-      <Outcome of={action} />
+      <SaveOrCancel action={{ ...action, isBusy: action.isBusy || theirs !== undefined }} onCancel={cancel} />
     </form>
   );
 }
 
-function Conflict({
-  edit,
-  theirs,
-  onSave,
-  onDrop,
-}: {
+interface ConflictProps {
   edit: Edit;
-  theirs: Opened;
+  theirs: Base;
   onSave(text: string): void;
-  onDrop(): void;
-}) {
-  const changeTo = (text = '', context: number) =>
-    createPatch('', edit.base.text ?? '', text, '', '', { context });
-  const merged = applyPatch(theirs.text ?? '', changeTo(edit.text, 1));
+  onEdit(text: string): void;
+}
+
+function changesIn(before: string, after: string): string {
+  const { hunks = [] } =
+    structuredPatch('', '', before, after, '', '', { context: 8, timeout: DIFF_MS }) ?? {};
+  return hunks.map(({ lines }) => lines.filter((line) => !line.startsWith('\\')).join('\n')).join('\n…\n');
+}
+
+/** Shows the note as it would be with both changes, before anything is saved. */
+function Conflict({ edit: { base, text }, theirs, onSave, onEdit }: ConflictProps) {
+  const merged = useMemo(
+    () => (theirs.etag ? merge(base.text ?? '', text, theirs.text ?? '') : undefined),
+    [text, theirs],
+  );
+  const shown = useMemo(
+    () => changesIn(base.text ?? '', merged?.text ?? theirs.text ?? ''),
+    [merged, theirs],
+  );
+  const hint = !theirs.etag
+    ? 'editor.deleted'
+    : !merged
+      ? 'editor.theirs'
+      : merged.clashes > 0
+        ? 'editor.clashes'
+        : 'editor.merged';
   return (
     <div class="card approval" role="alert">
-      <strong>This file changed while you were editing</strong>
-      <Diff text={changeTo(theirs.text, 2).split('\n').slice(4).join('\n')} />
+      <strong>{say('editor.changed')}</strong>
+      <p>{say(hint)}</p>
+      {theirs.etag && <Diff text={shown} />}
       <div class="row tight">
-        {merged !== false && (
-          <button type="button" class="primary" onClick={() => onSave(merged)}>
-            Keep both
+        {merged?.clashes === 0 && (
+          <button type="button" class="primary" onClick={() => onSave(merged.text)}>
+            {say('editor.keepBoth')}
           </button>
         )}
-        <button type="button" onClick={() => onSave(edit.text)}>
-          Keep only mine
-        </button>
-        <button type="button" onClick={onDrop}>
-          Drop mine
+        {merged && (
+          <button
+            type="button"
+            class={merged.clashes > 0 ? 'primary' : ''}
+            onClick={() => onEdit(merged.text)}
+          >
+            {say('editor.editMerged')}
+          </button>
+        )}
+        <button type="button" onClick={() => onSave(text)}>
+          {say('editor.keepMine')}
         </button>
       </div>
     </div>

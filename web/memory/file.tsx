@@ -1,60 +1,89 @@
-import { useState } from 'preact/hooks';
-import { useAction, useData } from '../core/data.ts';
+import { api } from '../core/api.ts';
+import { useData } from '../core/data.ts';
 import { go, linkTo } from '../core/place.ts';
 import { save } from '../core/save.ts';
-import { Markdown } from '../parts/markdown.tsx';
-import { Back, Empty, Loaded, Outcome } from '../parts/states.tsx';
-import { Editor, unsavedEdit } from './editor.tsx';
+import { say } from '../core/say.ts';
+import { ask, Menu } from '../parts/sheet.tsx';
+import { Back, Loaded } from '../parts/states.tsx';
+import { attempt, toast } from '../parts/toast.tsx';
+import { Editor, startEditing, useEdit } from './editor.tsx';
+import { folderOf, nameOf } from './folder.tsx';
+import { Note } from './note.tsx';
 import { type Opened, openFile } from './text-file.ts';
 
-export function File({ agent, path }: { agent: string; path: string }) {
-  const [data, action] = [useData(path, ['files'], () => openFile(agent, path)), useAction()];
-  const [isEditing, setEditing] = useState(unsavedEdit(agent, path) !== undefined);
-  const close = () => {
-    setEditing(false);
-    data.reload();
-  };
+interface Props {
+  agent: string;
+  path: string;
+  /** The line to open at, counted from 1. */
+  line: number;
+  back: string;
+}
+
+export function File({ agent, path, line, back }: Props) {
+  const [data, [edit]] = [useData(path, ['files'], () => openFile(agent, path)), useEdit(agent, path)];
+  const file = data.value;
   return (
     <>
-      <Back href={linkTo('memory')}>Notes</Back>
-      <h2 class="title">{path}</h2>
-      <Loaded data={data}>
-        {(file) =>
-          isEditing ? (
-            <Editor agent={agent} path={path} file={file} onClose={close} />
-          ) : (
-            <>
-              <div class="row tight">
-                {file.text !== undefined && (
-                  <button type="button" class="primary" onClick={() => setEditing(true)}>
-                    Edit
-                  </button>
-                )}
-                <a class="button" href={linkTo('memory', 'history', path)}>
-                  History
-                </a>
-                <button type="button" onClick={() => save(path, file.bytes)}>
-                  Download
-                </button>
-                <button type="button" class="danger" onClick={() => go('memory', 'forget', path)}>
-                  Forget
-                </button>
-              </div>
-              <Outcome of={action} />
-              <Content path={path} file={file} />
-            </>
-          )
-        }
-      </Loaded>
+      <Back href={back}>{say(back.includes('/search/') ? 'search.results' : 'notes.title')}</Back>
+      <div class="setting">
+        <h2 class="title" dir="auto">
+          {nameOf(path)}
+          <small>{folderOf(path)}</small>
+        </h2>
+        {file && !edit && <Actions agent={agent} path={path} file={file} back={back} />}
+      </div>
+      {edit ? (
+        <Editor agent={agent} path={path} edit={edit} onSaved={data.reload} />
+      ) : (
+        <Loaded data={data}>
+          {(opened) => <Note agent={agent} path={path} file={opened} line={line} />}
+        </Loaded>
+      )}
     </>
   );
 }
 
-function Content({ path, file: { text } }: { path: string; file: Opened }) {
-  if (!text) return <Empty title={text === undefined ? 'This file is not text' : 'This file is empty'} />;
+function Actions({ agent, path, file, back }: Omit<Props, 'line'> & { file: Opened }) {
+  const rename = () =>
+    ask({
+      title: say('notes.rename'),
+      label: say('notes.path'),
+      verb: say('common.save'),
+      name: 'to',
+      value: path,
+      async save(to) {
+        if (to !== path) await api.call('POST /v1/agents/{agent}/move', { agent, json: { from: path, to } });
+        location.replace(linkTo('memory', 'file', to));
+      },
+    });
+  const restore = async () => {
+    const { items } = await api.list('GET /v1/agents/{agent}/versions/{path}', { agent, path }, 2);
+    const version = items.find(({ deleted }) => !deleted)?.id ?? '';
+    await api.call('POST /v1/agents/{agent}/restore', { agent, json: { path, version } });
+  };
+  const remove = () =>
+    attempt(async () => {
+      await api.call('DELETE /v1/agents/{agent}/files/{path}', { agent, path });
+      location.replace(back);
+      toast(say('notes.wasDeleted', { name: nameOf(path) }), restore);
+    });
   return (
-    <div class="card">
-      {/\.(md|markdown)$/i.test(path) ? <Markdown text={text} breaks={false} /> : <pre>{text}</pre>}
+    <div class="inline fixed">
+      {file.text !== undefined && (
+        <button type="button" class="primary" onClick={() => startEditing(agent, path, file)}>
+          {say('common.edit')}
+        </button>
+      )}
+      <Menu
+        title={nameOf(path)}
+        choices={[
+          { label: say('notes.rename'), choose: rename },
+          { label: say('common.history'), choose: () => go('memory', 'history', path) },
+          { label: say('common.download'), choose: () => save(path, file.bytes) },
+          { label: say('common.delete'), isDangerous: true, choose: remove },
+          { label: say('forget.forGood'), isDangerous: true, choose: () => go('memory', 'forget', path) },
+        ]}
+      />
     </div>
   );
 }

@@ -1,30 +1,20 @@
 import { useState } from 'preact/hooks';
 import type { Forget, ForgetMatch } from '../../lib/client/index.ts';
-import { counted } from '../core/words.ts';
+import { say } from '../core/say.ts';
 import { Empty, Section } from '../parts/states.tsx';
 
 type Removed = NonNullable<Forget['removed']>;
 type Place = Removed['touched'][number];
 
-const NOUNS: Record<Exclude<Place['kind'], 'file' | 'version'>, string> = {
-  session: 'A conversation',
-  message: 'A conversation',
-  task: 'A task',
-  schedule: 'A reminder or routine',
-  settings: 'Your wishes for the morning brief',
-  commitment: 'A follow-up',
-  inbox: 'The inbox',
-  approval: 'A request for approval',
-  permission: 'A standing permission',
-  webhook: 'A webhook',
-  'service-request': 'A request for a service',
-  dream: 'A dream',
-  transplant: 'A move to another agent',
-};
-
 function nameOf({ kind, where, title, whole }: Place): string {
-  const noun = kind === 'file' ? where : kind === 'version' ? `Old versions of ${where}` : NOUNS[kind];
-  return `${noun}${title && kind !== 'inbox' ? ` “${title}”` : ''}${whole ? ' (all of it)' : ''}`;
+  const noun =
+    kind === 'file'
+      ? where
+      : kind === 'version'
+        ? say('forget.versions', { path: where })
+        : say(`place.${kind}`);
+  const name = title && kind !== 'inbox' ? say('forget.titled', { noun, title }) : noun;
+  return whole ? say('forget.whole', { name }) : name;
 }
 
 const namesOf = (places: Place[]) => [...new Set(places.map(nameOf))];
@@ -78,16 +68,14 @@ export function Choices({
     );
   return (
     <>
-      {matches.length === 0 && <Empty title="Nothing has those exact words" />}
-      {list('This will be erased', matches)}
-      {list('Similar, and kept unless you tick it', nearMatches)}
+      {matches.length === 0 && <Empty title={say('forget.noMatch')} />}
+      {list(say('forget.goes'), matches)}
+      {list(say('forget.near'), nearMatches)}
       <Unreached all={unreached} />
       {matches.length + nearMatches.length > 0 && (
         <div class="card">
-          {!complete && (
-            <p>There was too much to list. If you change no tick, matches that are not shown go too.</p>
-          )}
-          <p>This cannot be undone. The agent’s summaries of your conversations are cleared too.</p>
+          {!complete && <p>{say('forget.tooMuch')}</p>}
+          <p>{say('forget.final')}</p>
           <div class="row">
             <button
               type="button"
@@ -95,7 +83,7 @@ export function Choices({
               disabled={isBusy || chosen.size === 0}
               onClick={() => onErase(isAsOffered && !complete ? undefined : [...chosen])}
             >
-              Forget for good
+              {say('forget.forGood')}
             </button>
           </div>
         </div>
@@ -107,7 +95,7 @@ export function Choices({
 export function Result({ removed: { touched, unreached } }: { removed: Removed }) {
   return (
     <>
-      <Section title={touched.length > 0 ? 'Erased from' : 'Nothing was found to erase'}>
+      <Section title={touched.length > 0 ? say('forget.erased') : say('forget.nothing')}>
         <ul>
           {namesOf(touched).map((name) => (
             <li key={name}>{name}</li>
@@ -123,12 +111,12 @@ function Unreached({ all }: { all: Removed['unreached'] }) {
   const named = all.filter(({ reason, where }) => reason !== 'not_text' || where.endsWith('.md'));
   const others = all.length - named.length;
   return all.length === 0 ? null : (
-    <Section title="Something may stay here">
+    <Section title={say('forget.stays')}>
       <ul>
         {named.map(({ message }) => (
           <li key={message}>{message}</li>
         ))}
-        {others > 0 && <li>Photos and documents cannot be searched in full: {counted(others, 'file')}.</li>}
+        {others > 0 && <li>{say('forget.unsearched', { count: others })}</li>}
       </ul>
     </Section>
   );

@@ -1,16 +1,19 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Forget as Answer } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction } from '../core/data.ts';
-import { Outcome } from '../parts/states.tsx';
+import { linkTo } from '../core/place.ts';
+import { say } from '../core/say.ts';
+import { submitted } from '../parts/form.tsx';
+import { Back, Outcome } from '../parts/states.tsx';
 import { Choices, Result } from './forget-lists.tsx';
 
 const query = { wait: 20 };
 
-type Target = { text: string } | { path: string };
+type Target = { text: string } | { path: string } | { session: string };
 
-/** With a `path`, it opens on the preview for that file. */
-export function Forget({ agent, path }: { agent: string; path: string }) {
+/** With `whole`, it opens on the preview for that file or conversation. */
+export function Forget({ agent, whole }: { agent: string; whole?: Target }) {
   const action = useAction();
   const [shown, setShown] = useState<{ target: Target; answer: Answer }>();
   const look = (target: Target) =>
@@ -30,27 +33,26 @@ export function Forget({ agent, path }: { agent: string; path: string }) {
         answer = await api.call('GET /v1/agents/{agent}/memory/forget/{id}', { agent, id: answer.id, query });
       setShown({ target, answer });
     });
-  useEffect(() => void (path && look({ path })), [path]);
+  useEffect(() => void (whole && look(whole)), []);
   return (
     <>
-      {!path && (
+      {whole && <Back href={linkTo('memory')}>{say('notes.title')}</Back>}
+      {!whole && (
         <form class="card" onSubmit={submitted((field) => look({ text: field('text') }))}>
-          <p>
-            Erase a fact from this agent’s notes, their old versions, its conversations, tasks and reminders.
-            You see what would go first. To forget a whole file, open it.
-          </p>
+          <p>{say('forget.about')}</p>
           <label>
-            Words to forget
+            {say('forget.words')}
             <input
               name="text"
               required
+              maxLength={1000}
               autocomplete="off"
               onInput={() => action.isBusy || setShown(undefined)}
             />
           </label>
           <div class="row">
             <button type="submit" disabled={action.isBusy}>
-              Show what would go
+              {say('forget.preview')}
             </button>
           </div>
         </form>
@@ -63,7 +65,7 @@ export function Forget({ agent, path }: { agent: string; path: string }) {
           onErase={(only) => erase(shown.target, only)}
         />
       )}
-      <Outcome of={{ ...action, outcome: action.isBusy ? 'Working…' : undefined }} />
+      <Outcome of={{ ...action, outcome: action.isBusy ? say('forget.working') : undefined }} />
     </>
   );
 }

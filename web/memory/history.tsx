@@ -1,13 +1,13 @@
 import { useState } from 'preact/hooks';
 import type { Version } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
+import { useData, usePages } from '../core/data.ts';
 import { go, linkTo } from '../core/place.ts';
+import { say } from '../core/say.ts';
 import { when, whoIs } from '../core/words.ts';
 import { Diff } from '../parts/diff.tsx';
-import { Back, Loaded, Outcome } from '../parts/states.tsx';
-
-const MOST = 200;
+import { Back, Loaded, More, Outcome } from '../parts/states.tsx';
 
 interface Props {
   agent: string;
@@ -15,24 +15,20 @@ interface Props {
 }
 
 export function History({ agent, path }: Props) {
-  const data = useData(path, ['files'], () =>
-    api.list('GET /v1/agents/{agent}/versions/{path}', { agent, path }, MOST),
+  const data = usePages(path, ['files'], (most) =>
+    api.list('GET /v1/agents/{agent}/versions/{path}', { agent, path }, most),
   );
   return (
     <>
       <Back href={linkTo('memory', 'file', path)}>{path}</Back>
-      <h2 class="title">History</h2>
+      <h2 class="title">{say('common.history')}</h2>
       <Loaded data={data}>
-        {({ items, nextCursor }) => (
+        {(items) => (
           <>
             {items.map((version, index) => (
               <Entry key={version.id} agent={agent} path={path} version={version} isCurrent={index === 0} />
             ))}
-            {nextCursor && (
-              <p class="note">
-                These are the latest {MOST}. The command <code>wakeful history</code> has the rest.
-              </p>
-            )}
+            <More of={data} />
           </>
         )}
       </Loaded>
@@ -54,16 +50,13 @@ function Entry({
     <details class="card" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
         <b>{whoIs(author)}</b>{' '}
-        <small>
-          {deleted && 'deleted it '}
-          {when(createdAt)}
-        </small>{' '}
-        {isCurrent && <span class="tag">Current</span>}
+        <small>{deleted ? say('notes.deletedAt', { when: when(createdAt) }) : when(createdAt)}</small>{' '}
+        {isCurrent && <span class="tag">{say('history.current')}</span>}
       </summary>
       {isOpen && <Change {...file} version={id} />}
       {!isCurrent && !deleted && (
         <button type="button" onClick={() => action.run(restore)}>
-          Restore this version
+          {say('history.restore')}
         </button>
       )}
       <Outcome of={action} />

@@ -1,15 +1,12 @@
-import { useEffect, useState } from 'preact/hooks';
 import type { Attachment } from '../../lib/client/index.ts';
 import { sizeInWords } from '../../lib/text/size.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
 import { save } from '../core/save.ts';
-import { counted } from '../core/words.ts';
+import { say } from '../core/say.ts';
 import { Icon } from './icon.tsx';
+import { isShownType, Picture } from './picture.tsx';
 import { Outcome } from './states.tsx';
-
-/** SVG is not among these: opened in a tab of its own, its address would run its scripts as this page. */
-const SHOWN_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp', 'image/avif'];
 
 interface Props {
   agent: string;
@@ -21,8 +18,8 @@ export function Attachments({ agent, files = [] }: { agent: string; files: Attac
   return files.length === 0 ? null : (
     <div class="attachments">
       {files.map((file) =>
-        SHOWN_TYPES.includes(file.mediaType) ? (
-          <Picture key={file.path} agent={agent} file={file} />
+        isShownType(file.mediaType) ? (
+          <Shown key={file.path} agent={agent} file={file} />
         ) : (
           <Download key={file.path} agent={agent} file={file} />
         ),
@@ -31,30 +28,24 @@ export function Attachments({ agent, files = [] }: { agent: string; files: Attac
   );
 }
 
-function Picture({ agent, file }: Props) {
-  const [isBroken, setBroken] = useState(false);
-  const { value } = useData(`${agent}/${file.path}`, [], async () => {
-    const bytes = await api.attachment(agent, file);
-    return { bytes, url: URL.createObjectURL(new Blob([bytes], { type: file.mediaType })) };
-  });
-  useEffect(() => () => URL.revokeObjectURL(value?.url ?? ''), [value]);
-  if (!value || isBroken) return <Download agent={agent} file={file} />;
+function Shown({ agent, file }: Props) {
+  const { name, mediaType, path } = file;
   return (
-    <button
-      type="button"
-      class="picture"
-      aria-label={`Save ${file.name}`}
-      onClick={() => save(file.name, value.bytes)}
-    >
-      <img src={value.url} alt={file.name} onError={() => setBroken(true)} />
-    </button>
+    <figure>
+      <Picture source={`${agent}/${path}`} {...{ name, mediaType }} load={() => api.attachment(agent, file)}>
+        <Download agent={agent} file={file} />
+      </Picture>
+      <figcaption>
+        <bdi>{name}</bdi>
+      </figcaption>
+    </figure>
   );
 }
 
 function Download({ agent, file }: Props) {
   const action = useAction();
   const { name, size, pages, mediaType } = file;
-  const length = mediaType === 'application/pdf' && pages > 0 ? `${counted(pages, 'page')} · ` : '';
+  const length = mediaType === 'application/pdf' && pages > 0 ? `${say('file.pages', { pages })} · ` : '';
   return (
     <>
       <button
@@ -65,7 +56,7 @@ function Download({ agent, file }: Props) {
         <Icon name="download" />
         <span>
           <bdi>{name}</bdi>
-          <small>{action.isBusy ? 'Downloading…' : length + sizeInWords(size)}</small>
+          <small>{action.isBusy ? say('file.downloading') : length + sizeInWords(size)}</small>
         </span>
       </button>
       <Outcome of={action} />

@@ -1,6 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import { useId } from 'preact/hooks';
-import { type Action, type Data, explain } from '../core/data.ts';
+import type { Action } from '../core/action.ts';
+import type { Data, Pages } from '../core/data.ts';
+import { explain } from '../core/explain.ts';
+import { say } from '../core/say.ts';
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
@@ -16,7 +19,7 @@ export function Loaded<T>({ data, children }: { data: Data<T>; children(value: T
   if (data.value !== undefined) return <>{children(data.value)}</>;
   if (!data.error)
     return (
-      <div class="skeleton" role="status" aria-label="Loading">
+      <div class="skeleton" role="status" aria-label={say('common.loading')}>
         <i />
         <i />
         <i />
@@ -24,13 +27,22 @@ export function Loaded<T>({ data, children }: { data: Data<T>; children(value: T
     );
   return (
     <div class="empty" role="alert">
-      <strong>This could not be loaded</strong>
+      <strong>{say('common.notLoaded')}</strong>
       <p>{explain(data.error)}</p>
       <button type="button" onClick={data.reload}>
-        Try again
+        {say('common.retry')}
       </button>
     </div>
   );
+}
+
+/** The end of a list that has more pages. */
+export function More<T>({ of: { more } }: { of: Pages<T> }) {
+  return more ? (
+    <button type="button" onClick={more}>
+      {say('common.more')}
+    </button>
+  ) : null;
 }
 
 export function Outcome({ of: { problem, outcome } }: { of: Action }) {
@@ -47,10 +59,27 @@ export function AddButton({ action }: { action: Action }) {
     <>
       <div class="row">
         <button type="submit" class="primary" disabled={action.isBusy}>
-          Add
+          {say('common.add')}
         </button>
       </div>
       <Outcome of={action} />
+    </>
+  );
+}
+
+/** The end of a form that changes something. */
+export function SaveOrCancel({ action, onCancel }: { action: Action; onCancel(): void }) {
+  return (
+    <>
+      <Outcome of={action} />
+      <div class="row">
+        <button type="submit" class="primary" disabled={action.isBusy}>
+          {say('common.save')}
+        </button>
+        <button type="button" onClick={onCancel}>
+          {say('common.cancel')}
+        </button>
+      </div>
     </>
   );
 }
@@ -61,7 +90,7 @@ export function ZoneField({ value, placeholder }: { value: string; placeholder?:
   return (
     <>
       <label>
-        Time zone
+        {say('common.zone')}
         <input
           name="timezone"
           list={id}
@@ -79,9 +108,17 @@ export function ZoneField({ value, placeholder }: { value: string; placeholder?:
   );
 }
 
-export function Section({ title, children }: { title: string; children: ComponentChildren }) {
+export function Section({
+  id,
+  title,
+  children,
+}: {
+  id?: string;
+  title: string;
+  children: ComponentChildren;
+}) {
   return (
-    <section aria-label={title}>
+    <section id={id} aria-label={title}>
       <h2>{title}</h2>
       {children}
     </section>
@@ -90,8 +127,8 @@ export function Section({ title, children }: { title: string; children: Componen
 
 export function Outside({ trust }: { trust: string }) {
   return trust === 'untrusted' ? (
-    <span class="tag warn" title="It draws on text from outside, which may be false">
-      Outside text
+    <span class="tag warn" title={say('common.outsideWhy')}>
+      {say('common.outside')}
     </span>
   ) : null;
 }
@@ -105,17 +142,9 @@ export function Back({ href, children }: { href: string; children: string }) {
   );
 }
 
-export function Tabs({
-  label,
-  tabs,
-  current,
-}: {
-  label: string;
-  tabs: [name: string, href: string][];
-  current: number;
-}) {
+export function Tabs({ tabs, current }: { tabs: [name: string, href: string][]; current: number }) {
   return (
-    <nav class="tabs" aria-label={label}>
+    <nav class="tabs" aria-label={say('common.views')}>
       {tabs.map(([name, href], index) => (
         <a key={href} href={href} aria-current={index === current && 'page'}>
           {name}

@@ -1,46 +1,16 @@
 import { useState } from 'preact/hooks';
-import type { Connector } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
-import { go, HOME } from '../core/place.ts';
-import { stored } from '../core/stored.ts';
-import { AddButton, Loaded, Outcome } from '../parts/states.tsx';
+import { useData } from '../core/data.ts';
+import { HOME } from '../core/place.ts';
+import { say } from '../core/say.ts';
+import { type Fields, Form } from '../parts/form.tsx';
+import { AddButton, Loaded } from '../parts/states.tsx';
+import { startConnecting } from './connecting.ts';
+import { ConnectorEntry } from './connector-entry.tsx';
 import { CopyFrom } from './copy-from.tsx';
 
-const EFFECTS = [
-  ['send', 'May send'],
-  ['draft', 'Only drafts'],
-  ['read', 'Only reads'],
-] as const;
-
-const connecting = stored<{ agent: string; id: string }>('connecting', 'sessionStorage');
-
-async function startConnecting(agent: string, id: string): Promise<void> {
-  const { authorizationUrl } = await api.call('POST /v1/agents/{agent}/connectors/{id}/authorize', {
-    agent,
-    id,
-    json: { redirectUri: HOME },
-  });
-  // The address is the connector's to give.
-  if (!/^https?:/.test(authorizationUrl)) throw new Error('The connector gave no web address to sign in at.');
-  connecting.set({ agent, id });
-  location.assign(authorizationUrl);
-}
-
-/** Takes a connector's answer from the address. */
-export async function finishConnecting({ searchParams }: URL): Promise<void> {
-  const [begun, { code, state, iss, error }] = [connecting.get(), Object.fromEntries(searchParams)];
-  connecting.set(undefined);
-  if (!begun || !state) return;
-  go('settings');
-  if (!code) throw new Error(`${begun.id} was not connected (${error}).`);
-  await api.call('POST /v1/agents/{agent}/connectors/{id}/callback', {
-    ...begun,
-    json: { code, state, iss },
-  });
-}
-
-function authOf(field: (name: string) => string) {
+function authOf(field: Fields) {
   const [token, clientId, clientSecret, scope] = ['token', 'clientId', 'clientSecret', 'scope'].map(
     (name) => field(name) || undefined,
   );
@@ -52,19 +22,19 @@ function OwnClientFields() {
   return (
     <>
       <label>
-        Client id, if the service gave you one
+        {say('connectors.clientId')}
         <input name="clientId" autocomplete="off" autocapitalize="off" />
       </label>
       <label>
-        Client secret, if it has one
+        {say('connectors.clientSecret')}
         <input name="clientSecret" type="password" autocomplete="off" />
       </label>
       <label>
-        Scopes, if it needs any
+        {say('connectors.scopes')}
         <input name="scope" autocomplete="off" autocapitalize="off" />
       </label>
       <p class="note">
-        If the service asks for a redirect address, give it <code>{HOME}</code>
+        {say('connectors.redirect')} <code>{HOME}</code>
       </p>
     </>
   );
@@ -84,33 +54,35 @@ async function copyConnector(from: string, id: string, to: string): Promise<void
 export function Connectors({ agent }: { agent: string }) {
   const [data, action] = [useData(agent, ['rights'], () => listConnectors(agent)), useAction()];
   const [isOauth, setIsOauth] = useState(false);
-  const add = async (field: (name: string) => string, form: HTMLFormElement) => {
+  const add = async (field: Fields) => {
     const [id, url, auth] = [field('id'), field('url'), authOf(field)];
     await api.call('POST /v1/agents/{agent}/connectors', { agent, json: { id, url, auth } });
-    form.reset();
     setIsOauth(false);
     if (auth?.kind === 'oauth') await startConnecting(agent, id);
   };
   return (
     <>
-      <Loaded data={data}>{({ items }) => items.map((one) => <Entry key={one.id} connector={one} />)}</Loaded>
+      <Loaded data={data}>
+        {({ items }) => items.map((one) => <ConnectorEntry key={one.id} connector={one} />)}
+      </Loaded>
       <details class="card">
-        <summary>Add an MCP server</summary>
-        <form onSubmit={submitted((field, form) => action.run(() => add(field, form), 'Added.'))}>
+        <summary>{say('connectors.add')}</summary>
+        <Form action={action} resets outcome={say('common.added')} onSubmit={add}>
           <label>
-            Name
+            {say('common.name')}
             <input name="id" placeholder="mail" required autocapitalize="off" />
+            <small>{say('connectors.nameRule')}</small>
           </label>
           <label>
-            Address
+            {say('common.address')}
             <input name="url" type="url" placeholder="https://" required />
           </label>
           <label>
-            Token, if it takes one
+            {say('connectors.tokenIfAny')}
             <input name="token" type="password" autocomplete="off" />
           </label>
           <label class="setting">
-            Sign in with OAuth instead
+            {say('connectors.oauth')}
             <input
               name="oauth"
               type="checkbox"
@@ -119,7 +91,7 @@ export function Connectors({ agent }: { agent: string }) {
           </label>
           {isOauth && <OwnClientFields />}
           <AddButton action={action} />
-        </form>
+        </Form>
       </details>
       <CopyFrom
         agent={agent}
@@ -129,83 +101,5 @@ export function Connectors({ agent }: { agent: string }) {
         copy={(from, id) => copyConnector(from, id, agent)}
       />
     </>
-  );
-}
-
-function Entry({ connector: { agent, id, origin, auth, problem, advice } }: { connector: Connector }) {
-  const [data, action] = [
-    useData(id, ['rights'], () => api.call('GET /v1/agents/{agent}/connectors/{id}', { agent, id })),
-    useAction(),
-  ];
-  const mark = (tool: string, index: number) =>
-    action.run(
-      () =>
-        api
-          .call('PATCH /v1/agents/{agent}/connectors/{id}', {
-            agent,
-            id,
-            json: { tools: { [tool]: { effect: EFFECTS[index]?.[0] ?? 'send' } } },
-          })
-          .then(data.reload),
-      'Saved.',
-    );
-  const remove = () =>
-    confirm(`Remove ${id}?`) &&
-    action.run(() => api.call('DELETE /v1/agents/{agent}/connectors/{id}', { agent, id }));
-  return (
-    <details class="card">
-      <summary>
-        <b>{id}</b> <small>{origin}</small> {problem && <span class="tag problem">Not working</span>}
-      </summary>
-      {problem && (
-        <details class="note problem">
-          <summary>{advice}</summary>
-          {problem}
-        </details>
-      )}
-      {data.value?.tools.map(({ name, mark: given }) => (
-        <label key={name} class="setting">
-          <code>{name}</code>
-          <select
-            value={given?.effect ?? 'send'}
-            onChange={({ currentTarget }) => mark(name, currentTarget.selectedIndex)}
-          >
-            {EFFECTS.map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </select>
-        </label>
-      ))}
-      {data.value?.unusableTools.map(({ name, problem: reason }) => (
-        <p key={name} class="note problem">
-          <code>{name}</code> cannot be used. {reason}
-        </p>
-      ))}
-      <div class="row">
-        {auth === 'oauth' && (
-          <button type="button" onClick={() => action.run(() => startConnecting(agent, id))}>
-            Sign in
-          </button>
-        )}
-        <button
-          type="button"
-          onClick={() =>
-            action.run(
-              () =>
-                api.call('POST /v1/agents/{agent}/connectors/{id}/refresh', { agent, id }).then(data.reload),
-              'It answers.',
-            )
-          }
-        >
-          Check
-        </button>
-        <button type="button" class="danger" onClick={remove}>
-          Remove
-        </button>
-      </div>
-      <Outcome of={action} />
-    </details>
   );
 }

@@ -1,12 +1,15 @@
 import { useState } from 'preact/hooks';
-import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
+import { useAction } from '../core/action.ts';
+import { useData } from '../core/data.ts';
+import { agents } from '../core/profile.ts';
+import { say } from '../core/say.ts';
+import { useShared } from '../core/state.ts';
+import { agentName } from '../core/words.ts';
 import { Loaded, Outcome } from '../parts/states.tsx';
 
 interface Props {
   agent: string;
-  /** What is copied, such as "service". */
-  noun: string;
+  noun: 'service' | 'connector';
   /** The ids that this agent has already. */
   had: string[];
   list(agent: string): Promise<{ items: { id: string; origin: string }[] }>;
@@ -15,21 +18,20 @@ interface Props {
 
 /** Offers what the user's other agents have. The server makes the copy, so no secret reaches the page. */
 export function CopyFrom(props: Props) {
-  const agents = useData('agents', ['agents'], () => api.list('GET /v1/agents', {}));
   const [isOpen, setIsOpen] = useState(false);
   const [chosen, setChosen] = useState<string>();
-  const others = agents.value?.items.filter(({ id }) => id !== props.agent) ?? [];
+  const others = useShared(agents).filter(({ id }) => id !== props.agent);
   const from = others.find(({ id }) => id === chosen) ?? others[0];
   if (!from) return null;
   return (
     <details class="card" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
-      <summary>Copy a {props.noun} from another agent</summary>
+      <summary>{say(`copy.${props.noun}`)}</summary>
       <label>
-        From
+        {say('copy.from')}
         <select value={from.id} onChange={({ currentTarget }) => setChosen(currentTarget.value)}>
           {others.map(({ id, name }) => (
             <option key={id} value={id}>
-              {name}
+              {agentName({ name })}
             </option>
           ))}
         </select>
@@ -39,14 +41,14 @@ export function CopyFrom(props: Props) {
   );
 }
 
-function Offers({ noun, had, list, copy, from }: Props & { from: string }) {
+function Offers({ had, list, copy, from }: Props & { from: string }) {
   const [data, action] = [useData(from, ['rights'], () => list(from)), useAction()];
   return (
     <>
       <Loaded data={data}>
         {({ items }) =>
           items.length === 0 ? (
-            <p class="quiet">That agent has no {noun}s.</p>
+            <p class="quiet">{say('copy.none')}</p>
           ) : (
             items.map(({ id, origin }) => (
               <div key={id} class="setting">
@@ -55,11 +57,11 @@ function Offers({ noun, had, list, copy, from }: Props & { from: string }) {
                 </span>
                 <button
                   type="button"
-                  aria-label={`Copy ${id}`}
+                  aria-label={say('copy.named', { name: id })}
                   disabled={action.isBusy || had.includes(id)}
-                  onClick={() => action.run(() => copy(from, id), 'Copied.')}
+                  onClick={() => action.run(() => copy(from, id), say('chat.copied'))}
                 >
-                  Copy
+                  {say('chat.copy')}
                 </button>
               </div>
             ))

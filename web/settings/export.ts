@@ -2,14 +2,16 @@ import { zipSync } from 'fflate';
 import type { Item } from '../../lib/client/index.ts';
 import { EXPORT_FORMAT, LAYOUT } from '../../lib/features/transfer/layout.ts';
 import { api } from '../core/api.ts';
+import { Refusal } from '../core/explain.ts';
 import { save } from '../core/save.ts';
+import { say } from '../core/say.ts';
 
 /** The folder that `wakeful export` writes, as a zip. It is put together in memory. */
 export async function exportAgent(agent: string): Promise<void> {
   const [entries, labels, skipped] = [
     new Map<string, Uint8Array>(),
     new Map<string, object>(),
-    new Map<string, string>(),
+    new Set<string>(),
   ];
   const addJson = (name: string, value: unknown) =>
     entries.set(name, new TextEncoder().encode(JSON.stringify(value, null, 2)));
@@ -18,7 +20,7 @@ export async function exportAgent(agent: string): Promise<void> {
     file: Item<'GET /v1/export/skills'>,
     download: () => Promise<{ bytes: Uint8Array }>,
   ) => {
-    if (file.skipped) skipped.set(file.path, file.skipped);
+    if (file.skipped) skipped.add(file.path);
     else
       entries.set(
         folder + file.path,
@@ -48,10 +50,5 @@ export async function exportAgent(agent: string): Promise<void> {
   addJson(LAYOUT.labels, Object.fromEntries(labels));
   save(`${agent}.zip`, zipSync(Object.fromEntries(entries)));
   if (skipped.size > 0)
-    throw new Error(
-      `Saved, without these: ${[...skipped]
-        .slice(0, 10)
-        .map(([path, why]) => `${path} (${why})`)
-        .join(', ')}`,
-    );
+    throw new Refusal(say('account.skipped', { paths: [...skipped].slice(0, 10).join(', ') }));
 }

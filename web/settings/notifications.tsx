@@ -1,8 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { Channel, Output } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
 import { unsubscribe } from '../core/auth.ts';
-import { useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { Refusal } from '../core/explain.ts';
+import { useAgentLabel } from '../core/profile.ts';
+import { say } from '../core/say.ts';
 import { stored } from '../core/stored.ts';
 import { capitalised } from '../core/words.ts';
 import { Outcome } from '../parts/states.tsx';
@@ -10,8 +14,7 @@ import { Outcome } from '../parts/states.tsx';
 const device = stored<string>('device');
 
 async function startPush(): Promise<void> {
-  if ((await Notification.requestPermission()) !== 'granted')
-    throw new Error('The browser does not allow notifications from this site.');
+  if ((await Notification.requestPermission()) !== 'granted') throw new Refusal(say('push.refused'));
   const [{ pushManager }, { webPushKey }] = await Promise.all([
     navigator.serviceWorker.ready,
     api.call('GET /v1/push'),
@@ -42,19 +45,15 @@ export function Push() {
     <div class="card">
       <div class="setting">
         <span>
-          <b>On this device</b>
-          <small>
-            {canPush
-              ? 'Reminders, approvals and replies, while the app is closed.'
-              : 'On an iPhone, add the app to the Home Screen first.'}
-          </small>
+          <b>{say('push.device')}</b>
+          <small>{canPush ? say('push.about') : say('push.install')}</small>
         </span>
         <button
           type="button"
           disabled={!canPush || action.isBusy}
           onClick={() => action.run(isOn ? stopPush : startPush)}
         >
-          {isOn ? 'Turn off' : 'Turn on'}
+          {isOn ? say('push.off') : say('push.on')}
         </button>
       </div>
       <Outcome of={action} />
@@ -83,6 +82,7 @@ function Pairing({
   channel: Channel;
 }) {
   const [action, [code, setCode]] = [useAction(), useState<Output<'POST /v1/channels/{channel}/pairings'>>()];
+  const labelOf = useAgentLabel();
   const pair = async () =>
     setCode(await api.call('POST /v1/channels/{channel}/pairings', { channel, json: { agent } }));
   const unpair = () => api.call('DELETE /v1/channels/{channel}', { channel }).then(() => setCode(undefined));
@@ -93,19 +93,21 @@ function Pairing({
           <b>{capitalised(channel)}</b>
           <small>
             {advice ??
-              (paired ? `Paired with the agent ${paired}.` : 'Chat, and decide approvals, from there.')}
+              (paired
+                ? say('channels.paired', { name: labelOf(paired) ?? say('common.mainAgent') })
+                : say('channels.about'))}
           </small>
         </span>
         <button type="button" onClick={() => action.run(paired ? unpair : pair)}>
-          {paired ? 'Unpair' : 'Pair'}
+          {paired ? say('channels.unpair') : say('channels.pair')}
         </button>
       </div>
       {code && !paired && (
         <p>
           <a href={code.url} target="_blank" rel="noopener noreferrer">
-            Open the bot
+            {say('channels.open')}
           </a>
-          , or send it <code>/start {code.code}</code> within ten minutes.
+          {say('channels.orSend')} <code>/start {code.code}</code>
         </p>
       )}
       <Outcome of={action} />

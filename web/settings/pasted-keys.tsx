@@ -1,9 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { PastedKey, Service } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
-import { Outcome, Section } from '../parts/states.tsx';
-import { addService, changeService, type Field } from './save-service.ts';
+import { useData } from '../core/data.ts';
+import { say } from '../core/say.ts';
+import type { Fields } from '../parts/form.tsx';
+import { Section } from '../parts/states.tsx';
+import { GrantingForm } from './granting-form.tsx';
+import { addService, changeService } from './save-service.ts';
 import { ServiceFields } from './service-fields.tsx';
 import { listServices } from './services.tsx';
 
@@ -17,7 +20,7 @@ export function PastedKeys({ agent }: { agent: string }) {
   const [{ items: offers }, { items: services }] = data.value;
   if (offers.length === 0 && !outcome) return null;
   return (
-    <Section title="Keys from your chat">
+    <Section title={say('keys.title')}>
       {offers.map((offer) => (
         <Offer key={offer.id} offer={offer} services={services} onAnswer={setOutcome} />
       ))}
@@ -36,33 +39,29 @@ interface OfferProps {
 
 function Offer({ offer, services, onAnswer }: OfferProps) {
   const { agent, id, ending, origin } = offer;
-  const action = useAction();
   // An API may need two keys, so only one that goes in the same place is replaced.
   const known = services.find(
     ({ secret, ...service }) =>
       service.origin === origin && (!secret || secret.in.toLowerCase() === offer.in.toLowerCase()),
   );
-  const name = ending ? `the key that ends in ${ending}` : 'the key that you pasted';
-  const store = async (field: Field) => {
+  const title = ending ? say('keys.storeEnding', { ending }) : say('keys.storePasted');
+  const store = async (field: Fields) => {
     await (known ? changeService(known, field, id) : addService(agent, field, services, id));
-    onAnswer('Stored. Tell the agent to carry on.');
+    onAnswer(say('keys.stored'));
   };
   const decline = async () => {
     await api.call('DELETE /v1/agents/{agent}/pasted-keys/{id}', { agent, id });
-    onAnswer('Not stored.');
+    onAnswer(say('keys.notStored'));
   };
   return (
-    <form
-      class="card approval"
-      aria-label={`Store ${name}`}
-      onSubmit={submitted((field) => action.run(() => store(field)))}
+    <GrantingForm
+      label={title}
+      content={id}
+      yes={[say('keys.store'), store]}
+      no={[say('keys.dontStore'), decline]}
     >
-      <b>Store {name}?</b>
-      <p>
-        {known?.secret
-          ? 'It replaces the key that is stored for this address.'
-          : 'The agent’s programs can then use it at this address.'}
-      </p>
+      <b>{title}</b>
+      <p>{known?.secret ? say('keys.replaces') : say('keys.usable')}</p>
       <ServiceFields
         terms={{
           ...known,
@@ -71,15 +70,6 @@ function Offer({ offer, services, onAnswer }: OfferProps) {
         }}
         keyIs="pasted"
       />
-      <div class="row">
-        <button type="submit" class="primary" disabled={action.isBusy}>
-          Store
-        </button>
-        <button type="button" disabled={action.isBusy} onClick={() => action.run(decline)}>
-          Don’t store
-        </button>
-      </div>
-      <Outcome of={action} />
-    </form>
+    </GrantingForm>
   );
 }

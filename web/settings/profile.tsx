@@ -1,7 +1,11 @@
 import { useState } from 'preact/hooks';
 import type { Input, Me } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { Refusal } from '../core/explain.ts';
+import { say } from '../core/say.ts';
+import { type Fields, Form } from '../parts/form.tsx';
 import { Loaded, Outcome, ZoneField } from '../parts/states.tsx';
 
 const LANGUAGES: [tag: string, name: string][] = [
@@ -12,16 +16,18 @@ const LANGUAGES: [tag: string, name: string][] = [
 
 export function Profile() {
   const [data, action] = [useData('me', ['me'], () => api.call('GET /v1/me')), useAction()];
-  const save = (me: Me) =>
-    submitted((field) =>
-      action.run(async () => api.call('PATCH /v1/me', { json: changesTo(me, field) }), 'Saved.'),
-    );
   return (
     <Loaded data={data}>
       {(me) => (
-        <form class="card" onSubmit={save(me)}>
+        <Form
+          class="card"
+          action={action}
+          draft="profile"
+          outcome={say('common.saved')}
+          onSubmit={(field, _, touched) => api.call('PATCH /v1/me', { json: changesIn(field, touched) })}
+        >
           <label>
-            Language
+            {say('you.language')}
             <select name="language" key={me.language}>
               {languagesFor(me.language).map(([tag, name]) => (
                 <option key={tag} value={tag} selected={tag === (me.language ?? '')}>
@@ -30,27 +36,25 @@ export function Profile() {
               ))}
             </select>
           </label>
-          <small>Your agent writes its messages and questions in it.</small>
+          <small>{say('you.languageHint')}</small>
           <div class="pair">
             <label>
-              Quiet from
+              {say('you.quietFrom')}
               <input name="start" type="time" defaultValue={me.quietHours?.start} />
             </label>
             <label>
-              Quiet until
+              {say('you.quietUntil')}
               <input name="end" type="time" defaultValue={me.quietHours?.end} />
             </label>
           </div>
-          <small>
-            Messages wait until the quiet hours are over. A reminder that you set for then still comes.
-          </small>
+          <small>{say('you.quietHint')}</small>
           <BriefFields me={me} />
           <div class="pair">
             <ZoneField value={me.timezone} />
             <label>
-              Daily budget, $
+              {say('you.budget')}
               <input
-                name="budget"
+                name="dailyBudgetUsd"
                 type="number"
                 min="0"
                 step="any"
@@ -61,11 +65,11 @@ export function Profile() {
           </div>
           <div class="row">
             <button type="submit" class="primary">
-              Save
+              {say('common.save')}
             </button>
           </div>
           <Outcome of={action} />
-        </form>
+        </Form>
       )}
     </Loaded>
   );
@@ -78,30 +82,27 @@ function BriefFields({ me }: { me: Me }) {
     <>
       <div class="pair">
         <label>
-          Morning brief at
-          <input name="brief" type="time" defaultValue={me.morningBrief ?? ''} />
+          {say('you.briefAt')}
+          <input name="morningBrief" type="time" defaultValue={me.morningBrief ?? ''} />
         </label>
         <label>
-          The brief has
+          {say('you.briefHas')}
           <select name="briefBy" value={by} onChange={(event) => choose(event.currentTarget.value)}>
-            <option value="code">Tasks only</option>
-            <option value="model">Full day</option>
+            <option value="code">{say('you.briefCode')}</option>
+            <option value="model">{say('you.briefModel')}</option>
           </select>
         </label>
       </div>
       <small>
-        {by === 'model'
-          ? 'Your main agent adds your calendar and mail, which costs one run a day.'
-          : 'What is due and what waits for you. It costs nothing.'}{' '}
-        With no time, there is no brief.
+        {by === 'model' ? say('you.briefModelHint') : say('you.briefCodeHint')} {say('you.noBrief')}
       </small>
       {by === 'model' && (
         <label>
-          Your wishes for it
+          {say('you.wishes')}
           <textarea
-            name="wishes"
+            name="briefWishes"
             maxLength={1000}
-            placeholder="Add the weather. Skip newsletters."
+            placeholder={say('you.wishesExample')}
             defaultValue={me.briefWishes ?? ''}
           />
         </label>
@@ -112,7 +113,7 @@ function BriefFields({ me }: { me: Me }) {
 
 /** The stored tag is always a choice. One such as `zh-TW` stands in for its language, and so keeps its region. */
 function languagesFor(stored: string | null): typeof LANGUAGES {
-  if (stored === null) return [['', 'Not chosen'], ...LANGUAGES];
+  if (stored === null) return [['', say('you.notChosen')], ...LANGUAGES];
   const choices: typeof LANGUAGES = LANGUAGES.map(([tag, name]) => [
     writingOf(tag) === writingOf(stored) ? stored : tag,
     name,
@@ -126,18 +127,19 @@ function writingOf(tag: string): string {
   return `${language}-${script}`;
 }
 
-function changesTo(me: Me, field: (name: string) => string): Input<'PATCH /v1/me'>['json'] {
-  const [start, end, budget] = [field('start'), field('end'), Number(field('budget'))];
-  if (!start !== !end) throw new Error('Give both ends of the quiet hours, or neither.');
-  // The default may be over the operator's ceiling, and would then be refused.
-  return {
+/** Only what the user has changed is sent, so a setting that the agent or another device changed meanwhile stays. */
+function changesIn(field: Fields, touched: string[]): Input<'PATCH /v1/me'>['json'] {
+  const [start, end] = [field('start'), field('end')];
+  if (!start !== !end) throw new Refusal(say('you.bothEnds'));
+  const all = {
     language: field('language') || undefined,
     timezone: field('timezone'),
     quietHours: start ? { start, end } : null,
-    morningBrief: field('brief') || null,
-    ...(field('briefBy') === 'model'
-      ? { briefBy: 'model', briefWishes: field('wishes') || null }
-      : { briefBy: 'code' }),
-    dailyBudgetUsd: budget === me.dailyBudgetUsd ? undefined : budget,
+    morningBrief: field('morningBrief') || null,
+    briefBy: field('briefBy') === 'model' ? ('model' as const) : ('code' as const),
+    briefWishes: field('briefWishes') || null,
+    dailyBudgetUsd: Number(field('dailyBudgetUsd')),
   };
+  const names = touched.map((name) => (name === 'start' || name === 'end' ? 'quietHours' : name));
+  return Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name)));
 }

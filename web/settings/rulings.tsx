@@ -1,5 +1,7 @@
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction } from '../core/data.ts';
+import { listed, say } from '../core/say.ts';
+import { WEEK, weekdayName } from '../core/words.ts';
 import { Outcome } from '../parts/states.tsx';
 
 interface Span {
@@ -16,33 +18,37 @@ interface Ruling {
   reading: { forbids: ('delete' | 'send')[]; everything: boolean; subjects: string[]; times?: Span[] } | null;
 }
 
-const ACTS = { delete: 'deleting', send: 'sending' };
-
 function effectOf({ waived, reading }: Ruling): string {
-  if (waived) return 'It never asks because of this.';
-  if (!reading) return 'Not read yet. It will be before the next deletion or send.';
-  if (reading.forbids.length === 0) return 'It asks only before deleting or writing to something named here.';
-  const acts = reading.forbids.map((act) => ACTS[act]).join(' or ');
-  const about = reading.everything ? '' : ` about: ${reading.subjects.join(', ')}`;
-  const when = reading.times?.length ? `, but only on ${reading.times.map(spanInWords).join('; ')}` : '';
-  return `It asks before ${acts} anything${about}${when}.`;
+  if (waived) return say('rulings.waived');
+  if (!reading) return say('rulings.unread');
+  if (reading.forbids.length === 0) return say('rulings.named');
+  const acts = listed(
+    reading.forbids.map((act) => say(`rulings.${act}`)),
+    'disjunction',
+  );
+  const about = reading.everything ? '' : say('rulings.about', { subjects: reading.subjects.join(', ') });
+  const when = reading.times?.length
+    ? say('rulings.when', { spans: reading.times.map(spanInWords).join('; ') })
+    : '';
+  return say('rulings.asks', { acts, about, when });
 }
 
 function spanInWords({ days, from, until }: Span): string {
-  return days.join(', ') + (from === '00:00' && until === from ? '' : ` from ${from} to ${until}`);
+  const names = WEEK.flatMap((day, at) => (days.includes(day) ? weekdayName(at + 1) : [])).join(', ');
+  return from === '00:00' && until === from ? names : say('rulings.span', { days: names, from, until });
 }
 
 /** What the agent made of each of the owner's rulings, and a way to say that one restricts nothing. */
 export function Rulings({ agent, rulings }: { agent: string; rulings: Ruling[] }) {
   const action = useAction();
   const waive = (id: string, isWaived: boolean) =>
-    action.run(
+    action.queue(
       () => api.call('PATCH /v1/agents/{agent}/trust', { agent, json: { waived: { [id]: isWaived } } }),
-      'Saved.',
+      say('common.saved'),
     );
   return rulings.length === 0 ? null : (
     <details>
-      <summary>Your decisions and corrections</summary>
+      <summary>{say('rulings.title')}</summary>
       {rulings.map((ruling, index) => (
         <div key={`${ruling.id}${index}`} class="setting">
           <span>
@@ -50,7 +56,7 @@ export function Rulings({ agent, rulings }: { agent: string; rulings: Ruling[] }
             <small>{effectOf(ruling)}</small>
           </span>
           <button type="button" onClick={() => waive(ruling.id, !ruling.waived)}>
-            {ruling.waived ? 'Ask again' : 'Stop asking'}
+            {ruling.waived ? say('rulings.askAgain') : say('rulings.stop')}
           </button>
         </div>
       ))}

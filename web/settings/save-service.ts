@@ -1,26 +1,8 @@
 import type { Service } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
-import { explain } from '../core/data.ts';
-
-export type Field = (name: string) => string;
-
-/** The API names a wrong field by its path, and the form by its label. */
-const LABELS = new Map([
-  ['id', 'Name'],
-  ['origin', 'Address'],
-  ['readPaths', 'Paths'],
-  ['secret.value', 'Key'],
-  ['secret.name', 'Variable'],
-  ['secret.in', 'Header or field'],
-]);
-
-function inFormsWords(error: unknown): never {
-  throw new Error(
-    explain(error).replace(/(?<=^|; )([a-zA-Z.]+?)(?:\.\d+)?:/g, (whole, path: string) =>
-      LABELS.has(path) ? `${LABELS.get(path)}:` : whole,
-    ),
-  );
-}
+import { Refusal } from '../core/explain.ts';
+import { say } from '../core/say.ts';
+import type { Fields } from '../parts/form.tsx';
 
 /** Makes a name such as `example` for `https://api.example.com`. */
 function idFor(origin: string, taken: string[]): string {
@@ -38,7 +20,7 @@ const variableFor = (id: string) =>
     .replace(/^(?=\d)/, '_')
     .toUpperCase()}_API_KEY`;
 
-function termsIn(field: Field) {
+function termsIn(field: Fields) {
   const address = field('origin');
   return {
     origin: address.includes('://') ? address : `https://${address}`,
@@ -48,18 +30,18 @@ function termsIn(field: Field) {
   };
 }
 
-const placeIn = (field: Field) => field('in') || 'Authorization';
+const placeIn = (field: Fields) => field('secret.in') || 'Authorization';
 
 /** Without a key, what was typed about it would be lost. */
-function assertKeyGiven(field: Field): void {
-  if (!field('value') && (field('variable') || field('in')))
-    throw new Error('Type the key, or empty its variable and its header under More options.');
+function assertKeyGiven(field: Fields): void {
+  if (!field('secret.value') && (field('secret.name') || field('secret.in')))
+    throw new Refusal(say('services.keyMissing'));
 }
 
 /** `pasted` names a key from the chat, which takes the place of the key field. */
 export async function addService(
   agent: string,
-  field: Field,
+  field: Fields,
   others: Service[],
   pasted?: string,
 ): Promise<void> {
@@ -71,27 +53,27 @@ export async function addService(
       terms.origin,
       others.map((one) => one.id),
     );
-  const value = field('value') || undefined;
+  const value = field('secret.value') || undefined;
   const secret =
     value || pasted
-      ? { name: field('variable') || variableFor(id), value, pasted, in: placeIn(field) }
+      ? { name: field('secret.name') || variableFor(id), value, pasted, in: placeIn(field) }
       : undefined;
-  await api
-    .call('POST /v1/agents/{agent}/services', { agent, json: { id, ...terms, secret } })
-    .catch(inFormsWords);
+  await api.call('POST /v1/agents/{agent}/services', { agent, json: { id, ...terms, secret } });
 }
 
 /** An empty key field leaves the stored key as it is. */
 export async function changeService(
   { agent, id, secret: stored }: Service,
-  field: Field,
+  field: Fields,
   pasted?: string,
 ): Promise<void> {
   if (!stored && !pasted) assertKeyGiven(field);
-  const value = field('value') || undefined;
-  const name = field('variable') || stored?.name || variableFor(id);
+  const value = field('secret.value') || undefined;
+  const name = field('secret.name') || stored?.name || variableFor(id);
   const secret = value || pasted || stored ? { name, value, pasted, in: placeIn(field) } : undefined;
-  await api
-    .call('PATCH /v1/agents/{agent}/services/{id}', { agent, id, json: { ...termsIn(field), secret } })
-    .catch(inFormsWords);
+  await api.call('PATCH /v1/agents/{agent}/services/{id}', {
+    agent,
+    id,
+    json: { ...termsIn(field), secret },
+  });
 }

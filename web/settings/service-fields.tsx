@@ -1,21 +1,22 @@
 import type { Service } from '../../lib/client/index.ts';
+import { say } from '../core/say.ts';
 
 type Terms = Partial<Pick<Service, 'id' | 'origin' | 'access' | 'secret' | 'readsAreSafe' | 'readPaths'>>;
 
 const VERBATIM = { autocomplete: 'off', autocapitalize: 'off', spellcheck: false } as const;
 
-const KEY_LABELS = {
-  optional: 'Key, if it needs one',
-  needed: 'Key',
-  stored: 'New key, to replace the stored one',
-};
-
 /** The fields of a service's form, filled with `terms`. Terms without an `id` are for a new service. */
-export function ServiceFields({ terms, keyIs }: { terms: Terms; keyIs: keyof typeof KEY_LABELS | 'pasted' }) {
+export function ServiceFields({
+  terms,
+  keyIs,
+}: {
+  terms: Terms;
+  keyIs: 'optional' | 'needed' | 'stored' | 'pasted';
+}) {
   return (
     <>
       <label>
-        Address
+        {say('common.address')}
         <input
           name="origin"
           inputmode="url"
@@ -26,32 +27,31 @@ export function ServiceFields({ terms, keyIs }: { terms: Terms; keyIs: keyof typ
         />
       </label>
       <label>
-        Programs may
+        {say('services.may')}
         <select name="access">
-          <option value="read">Only read</option>
+          <option value="read">{say('services.read')}</option>
           <option value="write" selected={terms.access === 'write'}>
-            Read and make changes
+            {say('services.write')}
           </option>
         </select>
       </label>
       {keyIs !== 'pasted' && (
         <label>
-          {KEY_LABELS[keyIs]}
+          {say(`services.key.${keyIs}`)}
           {/* A browser fills any other kind of password field with the password that it has saved for this site. */}
-          <input name="value" type="password" autocomplete="new-password" required={keyIs === 'needed'} />
+          <input
+            name="secret.value"
+            type="password"
+            autocomplete="new-password"
+            required={keyIs === 'needed'}
+          />
         </label>
       )}
       <small>
-        The agent never sees the key. It is sent only to this address
-        {terms.secret && (
-          <>
-            , as <code>{terms.secret.in}</code>
-          </>
-        )}
-        .
+        {terms.secret ? say('services.sentAs', { place: terms.secret.in }) : say('services.sent')}
       </small>
       <details>
-        <summary>More options</summary>
+        <summary>{say('services.more')}</summary>
         <MoreFields terms={terms} />
       </details>
     </>
@@ -63,25 +63,25 @@ function MoreFields({ terms }: { terms: Terms }) {
     <div class="fields">
       {!terms.id && (
         <label>
-          Name
-          <input name="id" placeholder="Made from the address" {...VERBATIM} />
+          {say('common.name')}
+          <input name="id" placeholder={say('services.fromAddress')} {...VERBATIM} />
         </label>
       )}
       <label>
-        Variable in which programs look for the key
+        {say('services.variable')}
         <input
-          name="variable"
-          placeholder="Made from the name"
+          name="secret.name"
+          placeholder={say('services.fromName')}
           defaultValue={terms.secret?.name}
           {...VERBATIM}
         />
       </label>
       <label>
-        Header or field that carries the key
-        <input name="in" placeholder="Authorization" defaultValue={terms.secret?.in} {...VERBATIM} />
+        {say('services.place')}
+        <input name="secret.in" placeholder="Authorization" defaultValue={terms.secret?.in} {...VERBATIM} />
       </label>
       <label>
-        Paths where a POST only reads
+        {say('services.readPaths')}
         <input
           name="readPaths"
           placeholder="/graphql /search/*"
@@ -91,8 +91,8 @@ function MoreFields({ terms }: { terms: Terms }) {
       </label>
       <label class="setting">
         <span>
-          Read without asking, even after outside text
-          <small>Choose this only if no stranger can see what is sent there.</small>
+          {say('services.safe')}
+          <small>{say('services.safeHint')}</small>
         </span>
         <input name="readsAreSafe" type="checkbox" defaultChecked={terms.readsAreSafe} />
       </label>

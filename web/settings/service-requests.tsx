@@ -1,9 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { Service, ServiceRequest } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
-import { Outcome, Section } from '../parts/states.tsx';
-import { addService, changeService, type Field } from './save-service.ts';
+import { useData } from '../core/data.ts';
+import { say } from '../core/say.ts';
+import type { Fields } from '../parts/form.tsx';
+import { Section } from '../parts/states.tsx';
+import { GrantingForm } from './granting-form.tsx';
+import { addService, changeService } from './save-service.ts';
 import { ServiceFields } from './service-fields.tsx';
 import { listServices } from './services.tsx';
 
@@ -17,7 +20,7 @@ export function ServiceRequests({ agent }: { agent: string }) {
   const [{ items: requests }, { items: services }] = data.value;
   if (requests.length === 0 && !outcome) return null;
   return (
-    <Section title="The agent asks">
+    <Section title={say('requests.title')}>
       {requests.map((request) => (
         <Request key={request.id} request={request} services={services} onAnswer={setOutcome} />
       ))}
@@ -44,46 +47,32 @@ function serviceMeant({ origin, secret }: ServiceRequest, services: Service[]): 
 
 function Request({ request, services, onAnswer }: RequestProps) {
   const { agent, id, origin, why, trust } = request;
-  const action = useAction();
   const { host } = new URL(origin);
   const known = serviceMeant(request, services);
   const access = known?.access === 'write' ? known.access : request.access;
   const secret = request.secret ?? known?.secret;
-  const allow = async (field: Field) => {
+  const allow = async (field: Fields) => {
     await (known ? changeService(known, field) : addService(agent, field, services));
-    onAnswer('Allowed. Tell the agent to carry on.');
+    onAnswer(say('requests.allowed'));
   };
   const decline = async () => {
     await api.call('POST /v1/agents/{agent}/service-requests/{id}/decline', { agent, id });
-    onAnswer(`Declined. The agent cannot ask for ${host} again.`);
+    onAnswer(say('requests.declined', { host }));
   };
   return (
-    <form
-      class="card approval"
-      aria-label={`Request for ${host}`}
-      onSubmit={submitted((field) => action.run(() => allow(field)))}
+    <GrantingForm
+      label={say('requests.for', { host })}
+      content={id}
+      yes={[say('requests.allow'), allow]}
+      no={[say('requests.decline'), decline]}
     >
-      <b>Let its programs reach {host}?</b>
-      <p>{why ? `It says: “${why}”` : 'A program tried to reach this address, and was stopped.'}</p>
-      {trust === 'untrusted' && (
-        <p class="note">
-          The agent had read text from outside, so a stranger may be behind this. Allow it only if you know
-          the address.
-        </p>
-      )}
+      <b>{say('requests.ask', { host })}</b>
+      <p>{why ? say('requests.why', { why }) : say('requests.stopped')}</p>
+      {trust === 'untrusted' && <p class="note">{say('requests.outside')}</p>}
       <ServiceFields
         terms={{ ...known, origin, access, secret }}
         keyIs={known?.secret ? 'stored' : secret ? 'needed' : 'optional'}
       />
-      <div class="row">
-        <button type="submit" class="primary" disabled={action.isBusy}>
-          Allow
-        </button>
-        <button type="button" disabled={action.isBusy} onClick={() => action.run(decline)}>
-          Decline
-        </button>
-      </div>
-      <Outcome of={action} />
-    </form>
+    </GrantingForm>
   );
 }

@@ -1,6 +1,10 @@
 import type { Service } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { say } from '../core/say.ts';
+import { Form } from '../parts/form.tsx';
+import { confirm } from '../parts/sheet.tsx';
 import { AddButton, Loaded, Outcome } from '../parts/states.tsx';
 import { CopyFrom } from './copy-from.tsx';
 import { addService, changeService } from './save-service.ts';
@@ -35,17 +39,19 @@ export function Services({ agent }: { agent: string }) {
 
 function NewService({ agent, others }: { agent: string; others: Service[] }) {
   const action = useAction();
-  const add = submitted((field, form) =>
-    action.run(() => addService(agent, field, others).then(() => form.reset()), 'Added.'),
-  );
   return (
     <details class="card">
-      <summary>Add a service</summary>
-      <form onSubmit={add}>
-        <p>The agent’s programs can reach a website or an API only if you add it here.</p>
+      <summary>{say('services.add')}</summary>
+      <Form
+        action={action}
+        resets
+        outcome={say('common.added')}
+        onSubmit={(field) => addService(agent, field, others)}
+      >
+        <p>{say('services.about')}</p>
         <ServiceFields terms={{}} keyIs="optional" />
         <AddButton action={action} />
-      </form>
+      </Form>
     </details>
   );
 }
@@ -53,43 +59,40 @@ function NewService({ agent, others }: { agent: string; others: Service[] }) {
 function Entry({ service }: { service: Service }) {
   const { agent, id, origin, access, secret } = service;
   const action = useAction();
-  const save = submitted((field, form) =>
-    action.run(async () => {
-      await changeService(service, field);
-      for (const input of form.querySelectorAll<HTMLInputElement>('[type=password]')) input.value = '';
-    }, 'Saved.'),
-  );
-  const removeKey = () =>
-    confirm(`Erase the key of ${id}?`) &&
-    action.run(
-      () => api.call('PATCH /v1/agents/{agent}/services/{id}', { agent, id, json: { secret: null } }),
-      'The key is erased.',
-    );
-  const remove = () =>
-    confirm(`Remove ${id}?`) &&
-    action.run(() => api.call('DELETE /v1/agents/{agent}/services/{id}', { agent, id }));
+  const removeKey = async () => {
+    if (await confirm(say('services.askErase', { name: id }), say('services.erase')))
+      await action.run(
+        () => api.call('PATCH /v1/agents/{agent}/services/{id}', { agent, id, json: { secret: null } }),
+        say('services.erased'),
+      );
+  };
+  const remove = async () => {
+    if (await confirm(say('common.askRemove', { name: id }), say('common.remove')))
+      await action.run(() => api.call('DELETE /v1/agents/{agent}/services/{id}', { agent, id }));
+  };
   return (
     <details class="card">
       <summary>
-        <b>{id}</b> <small>{origin}</small> {access === 'write' && <span class="tag">Makes changes</span>}
+        <b>{id}</b> <small>{origin}</small>{' '}
+        {access === 'write' && <span class="tag">{say('services.writes')}</span>}
       </summary>
-      <form onSubmit={save}>
+      <Form action={action} outcome={say('common.saved')} onSubmit={(field) => changeService(service, field)}>
         <ServiceFields terms={service} keyIs={secret ? 'stored' : 'optional'} />
         <div class="row tight">
           <button type="submit" class="primary" disabled={action.isBusy}>
-            Save
+            {say('common.save')}
           </button>
           {secret && (
             <button type="button" onClick={removeKey}>
-              Erase key
+              {say('services.erase')}
             </button>
           )}
           <button type="button" class="danger" onClick={remove}>
-            Remove
+            {say('common.remove')}
           </button>
         </div>
         <Outcome of={action} />
-      </form>
+      </Form>
     </details>
   );
 }

@@ -1,10 +1,9 @@
-import { signOut } from '../core/auth.ts';
-import { useAction } from '../core/data.ts';
 import type { ScreenProps } from '../core/place.ts';
-import { Outcome, Section } from '../parts/states.tsx';
+import { say } from '../core/say.ts';
+import { Panes, useWide } from '../parts/panes.tsx';
+import { Section } from '../parts/states.tsx';
 import { Agents } from './agents.tsx';
 import { Connectors } from './connectors.tsx';
-import { exportAgent } from './export.ts';
 import { Channels, Push } from './notifications.tsx';
 import { PastedKeys } from './pasted-keys.tsx';
 import { Profile } from './profile.tsx';
@@ -12,56 +11,55 @@ import { ServiceRequests } from './service-requests.tsx';
 import { Services } from './services.tsx';
 import { Spending } from './spending.tsx';
 import { Trust } from './trust.tsx';
+import { YourData } from './your-data.tsx';
 
-export function Settings({ agent }: ScreenProps) {
-  const action = useAction();
+function Notifications({ agent }: { agent: string }) {
   return (
     <>
-      <PastedKeys agent={agent} />
-      <ServiceRequests agent={agent} />
-      <Section title="You">
-        <Profile />
-      </Section>
-      <Section title="Notifications">
-        <Push />
-        <Channels agent={agent} />
-      </Section>
-      <Section title="Spending">
-        <Spending />
-      </Section>
-      <Section title="What this agent may do">
-        <Trust agent={agent} />
-      </Section>
-      <Section title="Services">
-        <Services agent={agent} />
-      </Section>
-      <Section title="Connectors">
-        <Connectors agent={agent} />
-      </Section>
-      <Section title="Agents">
-        <Agents />
-      </Section>
-      <Section title="Your data">
-        <div class="card">
-          <p>
-            This agent’s files, tasks, schedules and conversations, as a zip that <code>wakeful import</code>{' '}
-            reads.
-          </p>
-          <div class="row">
-            <button
-              type="button"
-              disabled={action.isBusy}
-              onClick={() => action.run(() => exportAgent(agent), 'Saved.')}
-            >
-              Export
-            </button>
-            <button type="button" class="end" onClick={signOut}>
-              Sign out
-            </button>
-          </div>
-          <Outcome of={action} />
-        </div>
-      </Section>
+      <Push />
+      <Channels agent={agent} />
     </>
+  );
+}
+
+const SECTIONS = [
+  ['you', Profile],
+  ['notifications', Notifications],
+  ['spending', Spending],
+  ['trust', Trust],
+  ['services', Services],
+  ['connectors', Connectors],
+  ['agents', Agents],
+  ['data', YourData],
+] as const;
+
+export function Settings({ agent }: ScreenProps) {
+  const show = (name: string) => document.getElementById(name)?.scrollIntoView();
+  const contents = (
+    <nav class="choices contents" aria-label={say('settings.sections')}>
+      {SECTIONS.map(([name]) => (
+        <button key={name} type="button" onClick={() => show(`settings-${name}`)}>
+          {say(`settings.${name}`)}
+        </button>
+      ))}
+    </nav>
+  );
+  return (
+    <Panes
+      opened="settings"
+      hint=""
+      list={useWide() && contents}
+      detail={
+        <>
+          <PastedKeys agent={agent} />
+          <ServiceRequests agent={agent} />
+          {SECTIONS.map(([name, Part]) => (
+            <Section key={name} id={`settings-${name}`} title={say(`settings.${name}`)}>
+              <Part agent={agent} />
+            </Section>
+          ))}
+        </>
+      }
+    />
   );
 }

@@ -1,5 +1,6 @@
 import { api } from '../core/api.ts';
 import { useData } from '../core/data.ts';
+import { say } from '../core/say.ts';
 import { dollars } from '../core/words.ts';
 import { Loaded } from '../parts/states.tsx';
 
@@ -21,7 +22,8 @@ async function spending() {
 
 export function Spending() {
   const data = useData('spending', ['messages', 'me'], spending);
-  const of = (capUsd: number | null) => (capUsd === null ? '' : ` of ${dollars(capUsd)}`);
+  const of = (period: string, cap: number | null) =>
+    cap === null ? period : say('spending.of', { period, cap: dollars(cap) });
   return (
     <Loaded data={data}>
       {({ day, month, costs }) => {
@@ -31,14 +33,14 @@ export function Spending() {
             <div class="pair">
               <p>
                 <b class="figure">{dollars(day.costUsd)}</b>
-                <small>today{of(day.capUsd) && `,${of(day.capUsd)}`}</small>
+                <small>{of(say('spending.today'), day.capUsd)}</small>
               </p>
               <p>
                 <b class="figure">{dollars(month.costUsd)}</b>
-                <small>this month{of(month.capUsd) && `,${of(month.capUsd)}`}</small>
+                <small>{of(say('spending.month'), month.capUsd)}</small>
               </p>
             </div>
-            <ol class="chart" aria-label={`The last ${DAYS} days`}>
+            <ol class="chart" aria-label={say('spending.days', { days: DAYS })}>
               {costs.map(([date, usd]) => (
                 <li key={date} title={`${date}: ${dollars(usd)}`}>
                   <i style={{ height: `${most && (80 * usd) / most}%` }} />
@@ -51,8 +53,8 @@ export function Spending() {
             </ol>
             <small>
               {most > 0
-                ? `The tallest bar is ${dollars(most)}.`
-                : `Nothing was spent in the last ${DAYS} days.`}
+                ? say('spending.tallest', { cost: dollars(most) })
+                : say('spending.nothing', { days: DAYS })}
             </small>
           </div>
         );

@@ -1,29 +1,19 @@
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { say, sayIfKnown } from '../core/say.ts';
+import { SavedSelect } from '../parts/saved-select.tsx';
 import { Loaded, Outcome } from '../parts/states.tsx';
 import { Summary } from '../parts/summary.tsx';
 import { Rulings } from './rulings.tsx';
 
-const LEVELS = [
-  ['off', 'Never'],
-  ['read', 'Only read'],
-  ['confirm', 'Ask me first'],
-  ['auto', 'By itself'],
-] as const;
+const LEVELS = ['off', 'read', 'confirm', 'auto'] as const;
 
-const NAMES = new Map([
-  ['files', 'Write files'],
-  ['delete', 'Delete files'],
-  ['instructions', 'Change its instructions'],
-  ['tasks', 'Manage tasks'],
-  ['schedules', 'Make schedules'],
-  ['web', 'Use the web'],
-  ['shell', 'Use the shell'],
-]);
-
-function nameOfAdded(capability: string): string {
-  const [kind, id = kind] = capability.split(':');
-  return kind === 'service' ? `Reach ${id}` : `Use ${id}`;
+function nameOf(capability: string): string {
+  const [kind = '', name = kind] = capability.split(':');
+  return (
+    sayIfKnown(`capability.${capability}`) ?? say(kind === 'service' ? 'trust.reach' : 'trust.use', { name })
+  );
 }
 
 export function Trust({ agent }: { agent: string }) {
@@ -34,51 +24,44 @@ export function Trust({ agent }: { agent: string }) {
     ]),
   );
   const action = useAction();
-  const set = (capability: string, index: number) =>
-    action.run(
+  const set = (capability: string, level: (typeof LEVELS)[number]) =>
+    action.queue(
       () =>
         api.call('PATCH /v1/agents/{agent}/trust', {
           agent,
-          json: { levels: { [capability]: LEVELS[index]?.[0] ?? 'off' } },
+          json: { levels: { [capability]: level } },
         }),
-      'Saved.',
+      say('common.saved'),
     );
   return (
     <Loaded data={data}>
       {([{ levels, suggestions, rulings }, { items: grants }]) => (
         <div class="card">
           {Object.entries(levels).map(([capability, level]) => (
-            <label key={capability} class="setting">
-              <span>
-                {NAMES.get(capability) ?? nameOfAdded(capability)}
-                {suggestions
-                  .filter((one) => one.capability === capability)
-                  .map(({ approvals }) => (
-                    <small key={approvals}>You have approved {approvals} in a row.</small>
-                  ))}
-              </span>
-              <select
-                value={level}
-                onChange={({ currentTarget }) => set(capability, currentTarget.selectedIndex)}
-              >
-                {LEVELS.map(([value, label]) => (
-                  <option key={value} value={value}>
-                    {label}
-                  </option>
-                ))}
-              </select>
-            </label>
+            <SavedSelect
+              key={capability}
+              value={level}
+              choices={LEVELS.map((one) => [one, say(`level.${one}`)])}
+              save={(chosen) => set(capability, chosen)}
+              label={
+                <span>
+                  {nameOf(capability)}
+                  {suggestions
+                    .filter((one) => one.capability === capability)
+                    .map(({ approvals }) => (
+                      <small key={approvals}>{say('trust.streak', { approvals })}</small>
+                    ))}
+                </span>
+              }
+            />
           ))}
-          <small>
-            Once it has read text from outside, it asks before it sends, deletes or changes its instructions,
-            whatever is set here, unless you have told it not to ask.
-          </small>
+          <small>{say('trust.outside')}</small>
           {grants.map((grant) => (
             <Permission
               key={grant.id}
               grant={grant}
               revoke={() =>
-                action.run(() => api.call('DELETE /v1/agents/{agent}/grants/{id}', { agent, id: grant.id }))
+                action.queue(() => api.call('DELETE /v1/agents/{agent}/grants/{id}', { agent, id: grant.id }))
               }
             />
           ))}
@@ -101,9 +84,9 @@ function Permission({ grant: { summary, warning, usedToday }, revoke }: Permissi
       <Summary text={summary} />
       {warning && <p class="note">{warning}</p>}
       <div class="setting">
-        <small>{usedToday > 0 && `Used today: ${usedToday}`}</small>
+        <small>{usedToday > 0 && say('trust.used', { count: usedToday })}</small>
         <button type="button" class="danger" onClick={revoke}>
-          Revoke
+          {say('trust.revoke')}
         </button>
       </div>
     </div>

@@ -1,83 +1,150 @@
+import { useState } from 'preact/hooks';
 import type { Task } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
+import { usePages } from '../core/data.ts';
 import { linkTo } from '../core/place.ts';
-import { capitalised, when } from '../core/words.ts';
-import { Empty, Loaded, Outcome, Outside, Section } from '../parts/states.tsx';
+import { say } from '../core/say.ts';
+import { when } from '../core/words.ts';
+import { type Fields, Form } from '../parts/form.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { SearchBox } from '../parts/search.tsx';
+import { Empty, Loaded, More, Outcome, Outside, Section } from '../parts/states.tsx';
+import { attempt, toast } from '../parts/toast.tsx';
 
-const TASKS = 'GET /v1/agents/{agent}/tasks';
-const FINISHED_SHOWN = 20;
-const ENDINGS = ['succeeded', 'failed', 'cancelled'] as const;
+/** An agent has at most this many open tasks. All are loaded, so that the most pressing can come first. */
+const MAX_OPEN = 2000;
 
-const COLUMNS: Record<string, readonly Task['status'][]> = {
-  'To do': ['ready'],
-  'Under way': ['running', 'reviewing'],
-  Waiting: ['blocked'],
-  Finished: ENDINGS,
-};
+/** A list of open tasks has a search box once it is longer than this. */
+const SEARCH_FROM = 10;
 
-async function cardsOf(agent: string): Promise<Task[]> {
-  const [open, ...ended] = await Promise.all([
-    api.list(TASKS, { agent, query: { status: 'open' } }),
-    ...ENDINGS.map((status) => api.list(TASKS, { agent, query: { status } }, FINISHED_SHOWN)),
-  ]);
-  const latest = ended.flatMap(({ items }) => items).sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
-  return [...open.items, ...latest.slice(0, FINISHED_SHOWN)];
+const GROUPS = [
+  ['tasks.underWay', ['running', 'reviewing']],
+  ['tasks.waiting', ['blocked']],
+  ['tasks.toDo', ['ready']],
+] as const;
+
+const RANKS = { high: 0, normal: 1, low: 2 };
+
+const pressingFirst = (a: Task, b: Task) =>
+  (a.dueAt ?? 'z').localeCompare(b.dueAt ?? 'z') ||
+  RANKS[a.priority] - RANKS[b.priority] ||
+  b.createdAt.localeCompare(a.createdAt);
+
+export const reopenTask = (agent: string, id: string) =>
+  api.call('POST /v1/agents/{agent}/tasks/{id}/reopen', { agent, id });
+
+export async function endTask(
+  agent: string,
+  { id, title }: Task,
+  status: 'succeeded' | 'cancelled',
+): Promise<void> {
+  await api.call('PATCH /v1/agents/{agent}/tasks/{id}', { agent, id, json: { status } });
+  toast(say(`tasks.ended.${status}`, { title }), () => reopenTask(agent, id));
 }
 
-export function Board({ agent }: { agent: string }) {
-  const [data, action] = [useData(agent, ['tasks'], () => cardsOf(agent)), useAction()];
-  const add = submitted((field, form) =>
-    action.run(() =>
-      api
-        .call('POST /v1/agents/{agent}/tasks', { agent, json: { title: field('title') } })
-        .then(() => form.reset()),
-    ),
+interface Props {
+  agent: string;
+  shelf: 'open' | 'ended';
+  /** The id of the card that is open beside the list. */
+  current: string;
+}
+
+export function Board({ agent, shelf, current }: Props) {
+  const [q, setQuery] = useState('');
+  const data = usePages(
+    q,
+    ['tasks'],
+    (most) => api.list('GET /v1/agents/{agent}/tasks', { agent, query: { status: shelf, q } }, most),
+    shelf === 'open' ? { size: MAX_OPEN } : {},
   );
+  const rows = (tasks: Task[]) => (
+    <ul class="list">
+      {tasks.map((task) => (
+        <Row key={task.id} agent={agent} task={task} isCurrent={task.id === current} />
+      ))}
+    </ul>
+  );
+  const grouped = (tasks: Task[]) =>
+    GROUPS.map(([title, statuses]) => {
+      const group = tasks.filter(({ status }) => statuses.some((one) => one === status));
+      return group.length > 0 && <Section title={say(title)}>{rows(group.sort(pressingFirst))}</Section>;
+    });
+  const empty = q ? 'search.nothing' : shelf === 'open' ? 'tasks.none' : 'tasks.noneFinished';
   return (
     <>
-      <form class="inline" onSubmit={add}>
-        <input name="title" aria-label="New task" placeholder="New task" required autocomplete="off" />
-        <button type="submit">Add</button>
-      </form>
-      <Outcome of={action} />
+      {shelf === 'open' && <QuickAdd agent={agent} />}
+      {(shelf === 'ended' || q !== '' || (data.value?.length ?? 0) > SEARCH_FROM) && (
+        <SearchBox label={say('tasks.search')} value={q} onSearch={setQuery} />
+      )}
       <Loaded data={data}>
-        {(cards) =>
-          cards.length === 0 ? (
-            <Empty title="No tasks yet">
-              Hand something over in the chat, and its card stays here until it is done.
-            </Empty>
+        {(tasks) =>
+          tasks.length === 0 ? (
+            <Empty title={say(empty)}>{empty === 'tasks.none' && say('tasks.noneHint')}</Empty>
+          ) : shelf === 'open' ? (
+            grouped(tasks)
           ) : (
-            <div class="board">
-              {Object.entries(COLUMNS).map(([title, statuses]) => (
-                <Section key={title} title={title}>
-                  {cards
-                    .filter(({ status }) => statuses.includes(status))
-                    .map((task) => (
-                      <Face key={task.id} task={task} />
-                    ))}
-                </Section>
-              ))}
-            </div>
+            rows(tasks)
           )
         }
       </Loaded>
+      <More of={data} />
     </>
   );
 }
 
-function Face({ task }: { task: Task }) {
-  const detail =
-    task.blockedBy.map((wait) => `For ${wait.description}`)[0] ??
-    task.error?.message ??
-    task.activitySummary ??
-    task.nextStep;
+function QuickAdd({ agent }: { agent: string }) {
+  const action = useAction();
+  const add = (field: Fields, key: string) =>
+    api.call('POST /v1/agents/{agent}/tasks', {
+      agent,
+      json: { title: field('title') },
+      headers: { 'idempotency-key': key },
+    });
   return (
-    <a class="card" href={linkTo('tasks', 'card', task.id)}>
-      <b>{task.title}</b>
-      {detail && <small>{detail}</small>}
-      <Marks task={task} />
-    </a>
+    <>
+      <Form class="inline" action={action} draft={`task/${agent}`} resets onSubmit={add}>
+        <input
+          name="title"
+          aria-label={say('tasks.new')}
+          placeholder={say('tasks.new')}
+          required
+          autocomplete="off"
+        />
+        <button type="submit">{say('common.add')}</button>
+        <a class="button round" href={linkTo('tasks', 'card', 'new')} aria-label={say('tasks.newInFull')}>
+          <Icon name="compose" />
+        </a>
+      </Form>
+      <Outcome of={action} />
+    </>
+  );
+}
+
+function Row({ agent, task, isCurrent }: { agent: string; task: Task; isCurrent: boolean }) {
+  const { id, title, endedAt, assignee, blockedBy, error, activitySummary, nextStep } = task;
+  const what = blockedBy[0]?.description;
+  const detail = (what && say('tasks.for', { what })) ?? error?.message ?? activitySummary ?? nextStep;
+  return (
+    <li class="with-tick">
+      <a href={linkTo('tasks', 'card', id)} aria-current={isCurrent && 'page'}>
+        <b class="two-lines" dir="auto">
+          {title}
+        </b>
+        {detail && <small class="two-lines">{detail}</small>}
+        <Marks task={task} />
+      </a>
+      {!endedAt && !assignee && (
+        <button
+          type="button"
+          class="tick"
+          aria-label={say('tasks.tick', { title })}
+          onClick={({ detail: clicks }) => clicks < 2 && attempt(() => endTask(agent, task, 'succeeded'))}
+        >
+          <Icon name="check" />
+        </button>
+      )}
+    </li>
   );
 }
 
@@ -85,9 +152,15 @@ export function Marks({ task: { status, priority, dueAt, endedAt, trust } }: { t
   const isLate = dueAt !== null && Date.parse(dueAt) < Date.now();
   return (
     <span class="row">
-      {endedAt && <span class={status === 'failed' ? 'tag problem' : 'tag'}>{capitalised(status)}</span>}
-      {priority === 'high' && <span class="tag warn">High priority</span>}
-      {dueAt && !endedAt && <span class={isLate ? 'tag problem' : 'tag'}>Due {when(dueAt)}</span>}
+      {endedAt && (
+        <span class={status === 'failed' ? 'tag problem' : 'tag'}>
+          {say(`status.${status}`)} · {when(endedAt)}
+        </span>
+      )}
+      {priority === 'high' && !endedAt && <span class="tag warn">{say('tasks.high')}</span>}
+      {dueAt && !endedAt && (
+        <span class={isLate ? 'tag problem' : 'tag'}>{say('tasks.due', { when: when(dueAt) })}</span>
+      )}
       <Outside trust={trust} />
     </span>
   );

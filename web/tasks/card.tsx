@@ -1,87 +1,77 @@
-import type { Input, TaskChange, TaskDetail } from '../../lib/client/index.ts';
+import { useState } from 'preact/hooks';
+import type { Task, TaskDetail } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { submitted, useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { kept } from '../core/kept.ts';
 import { linkTo } from '../core/place.ts';
-import { capitalised, when, whoIs } from '../core/words.ts';
-import { Markdown } from '../parts/markdown.tsx';
-import { Back, Loaded, Outcome, Section } from '../parts/states.tsx';
-import { Marks } from './board.tsx';
+import { say } from '../core/say.ts';
+import { Markdown } from '../markdown/markdown.tsx';
+import { Form } from '../parts/form.tsx';
+import { Back, Loaded, Outcome } from '../parts/states.tsx';
+import { endTask, Marks, reopenTask } from './board.tsx';
+import { CardHistory, Reviews } from './card-history.tsx';
+import { EditTask, taskDraft } from './task-form.tsx';
 
-const EDIT = 'PATCH /v1/agents/{agent}/tasks/{id}';
-
-export function Card({ agent, id }: { agent: string; id: string }) {
-  const data = useData(id, ['tasks'], () =>
-    Promise.all([
-      api.call('GET /v1/agents/{agent}/tasks/{id}', { agent, id }),
-      api.list('GET /v1/agents/{agent}/tasks/{id}/history', { agent, id }),
-    ]),
-  );
+export function Card({ agent, id, back }: { agent: string; id: string; back: string }) {
+  const data = useData(id, ['tasks'], () => api.call('GET /v1/agents/{agent}/tasks/{id}', { agent, id }));
+  const [isEditing, setEditing] = useState(kept.get(`draft/${taskDraft(agent, id)}`) !== undefined);
   return (
     <>
-      <Back href={linkTo('tasks')}>Board</Back>
+      <Back href={back}>{say('screen.tasks')}</Back>
       <Loaded data={data}>
-        {([task, { items: history }]) => (
-          <>
-            <Details agent={agent} task={task} />
-            {task.verdicts.map(({ round, passed, checks }) => (
-              <Section key={round} title={`Review ${round}: ${passed ? 'passed' : 'missed'}`}>
-                <ul class="list">
-                  {checks.map(({ criterion, met, reason }) => (
-                    <li key={criterion}>
-                      <div>
-                        <b>
-                          {met ? 'Met' : 'Not met'}: {criterion}
-                        </b>
-                        <small>{reason}</small>
-                      </div>
-                    </li>
-                  ))}
-                </ul>
-              </Section>
-            ))}
-            <Section title="History">
-              <ol class="list">
-                {history.map((change) => (
-                  <li>
-                    <div>
-                      <span class="verbatim">{describe(change)}</span>
-                      <small>
-                        {whoIs(change.by)} · {when(change.at)}
-                      </small>
-                    </div>
-                  </li>
-                ))}
-              </ol>
-            </Section>
-          </>
-        )}
+        {(task) =>
+          isEditing ? (
+            <EditTask agent={agent} task={task} close={() => setEditing(false)} />
+          ) : (
+            <>
+              <Details agent={agent} task={task} onEdit={() => setEditing(true)} />
+              <Reviews verdicts={task.verdicts} />
+              <CardHistory agent={agent} id={task.id} />
+            </>
+          )
+        }
       </Loaded>
     </>
   );
 }
 
-function Details({ agent, task }: { agent: string; task: TaskDetail }) {
-  const action = useAction();
-  const edit = (json: Input<typeof EDIT>['json']) =>
-    action.run(() => api.call(EDIT, { agent, id: task.id, json }));
-  const fields = {
-    Status: capitalised(task.status),
-    Goal: task.goal !== task.title && task.goal,
-    'Waiting for': task.blockedBy.map(({ description }) => description).join('\n'),
-    Progress: task.progress,
-    'Next step': task.nextStep,
-    Problem: task.error?.message,
-    Result: task.result,
-  };
+function Details({ agent, task, onEdit }: { agent: string; task: TaskDetail; onEdit(): void }) {
+  const [action, { id, title, status, goal, blockedBy, endedAt }] = [useAction(), task];
+  const texts = [
+    ['goal', goal !== title && goal],
+    ['progress', task.progress],
+    ['nextStep', task.nextStep],
+    ['error', task.error?.message],
+    ['result', task.result],
+  ] as const;
+  const answer = (text: string) =>
+    api.call('PATCH /v1/agents/{agent}/tasks/{id}', { agent, id, json: { answer: text } });
   return (
     <div class="card">
-      <h2 class="title">{task.title}</h2>
+      <h2 class="title" dir="auto">
+        {title}
+      </h2>
       <Marks task={task} />
       <dl>
-        {Object.entries(fields).map(([name, value]) =>
+        {!endedAt && (
+          <div>
+            <dt>{say('task.status')}</dt>
+            <dd>{say(`status.${status}`)}</dd>
+          </div>
+        )}
+        {blockedBy.length > 0 && (
+          <div>
+            <dt>{say('task.blockedBy')}</dt>
+            {blockedBy.map((wait) => (
+              <Blocker key={wait.description} wait={wait} />
+            ))}
+          </div>
+        )}
+        {texts.map(([name, value]) =>
           value ? (
             <div key={name}>
-              <dt>{name}</dt>
+              <dt>{say(`task.${name}`)}</dt>
               <dd>
                 <Markdown text={String(value)} />
               </dd>
@@ -89,46 +79,50 @@ function Details({ agent, task }: { agent: string; task: TaskDetail }) {
           ) : null,
         )}
       </dl>
-      {task.blockedBy.some(({ kind }) => kind === 'answer') && (
-        <form class="inline" onSubmit={submitted((field) => edit({ answer: field('answer') }))}>
-          <input name="answer" aria-label="Your answer" placeholder="Your answer" required />
+      {blockedBy.some(({ kind }) => kind === 'answer') && (
+        <Form
+          class="inline"
+          action={action}
+          draft={`answer/${agent}/${id}`}
+          resets
+          onSubmit={(field) => answer(field('answer'))}
+        >
+          <input name="answer" aria-label={say('task.answer')} placeholder={say('task.answer')} required />
           <button type="submit" class="primary">
-            Answer
+            {say('tasks.answer')}
           </button>
-        </form>
+        </Form>
       )}
-      {!task.endedAt && (
-        <div class="row">
-          {!task.assignee && (
-            <button type="button" onClick={() => edit({ status: 'succeeded' })}>
-              Mark as done
-            </button>
-          )}
-          <button type="button" class="danger" onClick={() => edit({ status: 'cancelled' })}>
-            Cancel task
+      <div class="row tight">
+        {!endedAt && !task.assignee && (
+          <button type="button" onClick={() => action.run(() => endTask(agent, task, 'succeeded'))}>
+            {say('tasks.markDone')}
           </button>
-        </div>
-      )}
+        )}
+        <button type="button" onClick={onEdit}>
+          {say('common.edit')}
+        </button>
+        {!endedAt && (
+          <button
+            type="button"
+            class="danger"
+            onClick={() => action.run(() => endTask(agent, task, 'cancelled'))}
+          >
+            {say('tasks.cancel')}
+          </button>
+        )}
+        {endedAt && !task.parent && (
+          <button type="button" onClick={() => action.run(() => reopenTask(agent, id))}>
+            {say('tasks.reopen')}
+          </button>
+        )}
+      </div>
       <Outcome of={action} />
     </div>
   );
 }
 
-function describe({ set }: TaskChange): string {
-  if (set.title && set.status) return 'Created';
-  const named = (field: string) =>
-    capitalised(field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`));
-  const shown = (value: unknown): string =>
-    Array.isArray(value) ? value.map(shown).join(', ') || 'nothing' : textOf(value);
-  return Object.entries(set)
-    .map(
-      ([field, value]) =>
-        `${named(field)}: ${field === 'dueAt' && set.dueAt ? when(set.dueAt) : shown(value)}`,
-    )
-    .join('\n');
-}
-
-function textOf(value: unknown): string {
-  if (value === null || typeof value !== 'object') return String(value ?? 'none');
-  return String('description' in value ? value.description : 'message' in value ? value.message : '');
+function Blocker({ wait: { kind, id, description } }: { wait: Task['blockedBy'][number] }) {
+  const place = kind === 'approval' ? ['today'] : id && kind !== 'answer' ? ['tasks', 'card', id] : undefined;
+  return <dd dir="auto">{place ? <a href={linkTo(...place)}>{description}</a> : description}</dd>;
 }

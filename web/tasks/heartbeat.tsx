@@ -1,19 +1,15 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Heartbeat as View } from '../../lib/client/index.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction, useData } from '../core/data.ts';
+import { useData } from '../core/data.ts';
 import { linkTo } from '../core/place.ts';
-import { capitalised, counted, dollars, when } from '../core/words.ts';
+import { say } from '../core/say.ts';
+import { capitalised, dollars, when } from '../core/words.ts';
 import { Empty, Loaded, Outcome, Section } from '../parts/states.tsx';
-import { Correction, type HeartbeatItem, KINDS } from './correction.tsx';
+import { Correction, type HeartbeatItem } from './correction.tsx';
 
 const POLL_MS = 2000;
-const READERS = {
-  code: 'Read by code',
-  model: 'Read by the model',
-  owner: 'Corrected by you',
-  unread: 'Not read yet',
-};
 
 interface Props {
   agent: string;
@@ -34,22 +30,22 @@ export function Heartbeat({ agent }: { agent: string }) {
         <>
           <Day view={view} {...props} />
           {view.proposals.length > 0 && (
-            <Section title="To settle">
+            <Section title={say('heartbeat.toSettle')}>
               {view.proposals.map((proposal) => (
                 <ProposalCard key={proposal.id} proposal={proposal} {...props} />
               ))}
             </Section>
           )}
-          <Section title="Acted on">
+          <Section title={say('heartbeat.actedOn')}>
             {view.items.map((item) => (
               <ItemCard key={item.id} item={item} {...props} />
             ))}
             {view.items.length === 0 && (
-              <Empty title="Nothing to check">Say “keep an eye on my inbox”, or edit the checklist.</Empty>
+              <Empty title={say('heartbeat.none')}>{say('heartbeat.noneHint')}</Empty>
             )}
           </Section>
           {view.notes.length > 0 && (
-            <Section title="Not acted on">
+            <Section title={say('heartbeat.notActedOn')}>
               {view.notes.map((item) => (
                 <ItemCard key={item.id} item={item} {...props} />
               ))}
@@ -72,39 +68,41 @@ function Day({ agent, view, reload }: Props & { view: View }) {
     );
   const isHeldBack = enabled && plan !== null;
   return (
-    <article class="card" aria-label="A day">
+    <article class="card" aria-label={say('heartbeat.aDay')}>
       <b>
         {enabled
-          ? `Up to ${counted(day.beats, 'check')} a day, for about ${dollars(day.costUsd)}`
-          : 'The heartbeat is off'}
+          ? say('heartbeat.day', { beats: day.beats, cost: dollars(day.costUsd) })
+          : say('heartbeat.off')}
       </b>
-      {nextBeatAt && <small>Next: {when(nextBeatAt)}</small>}
+      {nextBeatAt && <small>{say('timing.next', { when: when(nextBeatAt) })}</small>}
       {problem && <p class="note problem">{problem}</p>}
-      {reading.status === 'reading' && <p role="status">Reading {linesInWords(reading.unreadLines)}…</p>}
+      {reading.status === 'reading' && (
+        <p role="status">{say('heartbeat.reading', { lines: linesInWords(reading.unreadLines) })}</p>
+      )}
       {reading.status === 'unread' && (
-        <p class="note">
-          The model could not read {linesInWords(reading.unreadLines)}. Until it does, that is one regular
-          check.
-        </p>
+        <p class="note">{say('heartbeat.unread', { lines: linesInWords(reading.unreadLines) })}</p>
       )}
       {isHeldBack && (
         <p class="note">
-          The checklist asks for {day.wantedBeats} checks a day, for about {dollars(day.wantedCostUsd)}. It
-          gets {day.beats} unless you confirm that.
+          {say('heartbeat.wants', {
+            wanted: day.wantedBeats,
+            cost: dollars(day.wantedCostUsd),
+            beats: day.beats,
+          })}
         </p>
       )}
       <div class="row">
         {isHeldBack && (
           <button type="button" class="primary" onClick={() => confirm(plan)}>
-            Confirm {day.wantedBeats} a day
+            {say('heartbeat.confirm', { beats: day.wantedBeats })}
           </button>
         )}
         {reading.status === 'unread' && (
           <button type="button" onClick={reread}>
-            Read again
+            {say('heartbeat.readAgain')}
           </button>
         )}
-        <a href={linkTo('memory', 'file', 'HEARTBEAT.md')}>Open the checklist</a>
+        <a href={linkTo('memory', 'file', 'HEARTBEAT.md')}>{say('heartbeat.open')}</a>
       </div>
       <Outcome of={action} />
     </article>
@@ -123,16 +121,14 @@ function ProposalCard({ agent, proposal, reload }: Props & { proposal: View['pro
   return (
     <article class="card">
       <p class="verbatim">{text}</p>
-      <small>Now: {now}</small>
-      <p class="note">
-        For {linesInWords(lines)}, the model suggests: {proposed}
-      </p>
+      <small>{say('heartbeat.now', { now })}</small>
+      <p class="note">{say('heartbeat.suggests', { lines: linesInWords(lines), proposed })}</p>
       <div class="row">
         <button type="button" onClick={() => answer('accept')}>
-          Use the suggestion
+          {say('heartbeat.accept')}
         </button>
         <button type="button" onClick={() => answer('decline')}>
-          Keep it as it is
+          {say('heartbeat.decline')}
         </button>
       </div>
       <Outcome of={action} />
@@ -156,20 +152,20 @@ function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
       <b>{capitalised(item.when)}</b>
       <p class="verbatim">{text}</p>
       <p class="row">
-        <span class="tag">{KINDS[kind]}</span>
-        <span class={readBy === 'unread' ? 'tag warn' : 'tag'}>{READERS[readBy]}</span>
-        <small>From {linesInWords(lines)}</small>
+        <span class="tag">{say(`item.${kind}`)}</span>
+        <span class={readBy === 'unread' ? 'tag warn' : 'tag'}>{say(`readBy.${readBy}`)}</span>
+        <small>{say('heartbeat.from', { lines: linesInWords(lines) })}</small>
       </p>
       {isOpen ? (
         <Correction agent={agent} item={item} close={close} />
       ) : (
         <div class="row">
           <button type="button" onClick={() => setOpen(true)}>
-            Correct
+            {say('heartbeat.correct')}
           </button>
           {readBy === 'owner' && (
             <button type="button" onClick={undo}>
-              Undo correction
+              {say('heartbeat.undo')}
             </button>
           )}
         </div>
@@ -181,9 +177,9 @@ function ItemCard({ agent, item, reload }: Props & { item: HeartbeatItem }) {
 
 /** Such as "line 3" or "lines 1–4, 7". */
 function linesInWords(lines: number[]): string {
-  if (lines.length === 0) return 'the checklist';
+  if (lines.length === 0) return say('heartbeat.checklist');
   const lasts = lines.filter((line, index) => lines[index + 1] !== line + 1);
   const firsts = lines.filter((line, index) => lines[index - 1] !== line - 1);
   const runs = firsts.map((first, index) => (first === lasts[index] ? first : `${first}–${lasts[index]}`));
-  return `${lines.length === 1 ? 'line' : 'lines'} ${runs.join(', ')}`;
+  return say('heartbeat.lines', { count: lines.length, runs: runs.join(', ') });
 }

@@ -1,81 +1,94 @@
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useRef } from 'preact/hooks';
 import type { Approval } from '../../lib/client/index.ts';
 import { visible } from '../../lib/text/visible.ts';
+import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
-import { useAction } from '../core/data.ts';
+import { useData } from '../core/data.ts';
+import { useAgentLabel } from '../core/profile.ts';
+import { say } from '../core/say.ts';
 import { when } from '../core/words.ts';
+import { useAtRest } from '../parts/at-rest.ts';
 import { Diff } from '../parts/diff.tsx';
 import { Outcome, Outside } from '../parts/states.tsx';
 import { Summary } from '../parts/summary.tsx';
 
 type Offer = Approval['offers'][number];
-type Decide = (calls: Approval[], decision: 'approve' | 'deny', offer?: Offer['id']) => void;
-
 interface Choosing {
   calls: Approval[];
-  decide: Decide;
+  /** The properties of a button that decides these calls. */
+  deciding(
+    calls: Approval[],
+    decision: 'approve' | 'deny',
+    offer?: Offer['id'],
+  ): JSX.IntrinsicElements['button'];
 }
 
-export const pendingApprovals = async () =>
-  (await api.list('GET /v1/approvals', { query: { status: 'pending' } })).items;
+export function usePendingApprovals(): Approval[] {
+  const { value } = useData('held', ['approvals'], () =>
+    api.list('GET /v1/approvals', { query: { status: 'pending' } }),
+  );
+  return value?.items ?? [];
+}
 
-/** One card for each turn that held calls. `items` are newest first. */
+/** One card for each turn that held calls. `items` are newest first, and the cards oldest first, so a new one moves none. */
 export function Approvals({ items }: { items: Approval[] }) {
-  const groups = [...new Set(items.map(({ groupId }) => groupId))];
+  const calls = items.toReversed();
   return (
     <>
-      {groups.map((id) => (
-        <Group key={id} groupId={id} calls={items.filter(({ groupId }) => groupId === id).reverse()} />
+      {[...new Set(calls.map(({ groupId }) => groupId))].map((id) => (
+        <Group key={id} groupId={id} calls={calls.filter(({ groupId }) => groupId === id)} />
       ))}
     </>
   );
 }
 
 function Group({ groupId, calls }: { groupId: string; calls: Approval[] }) {
-  const action = useAction();
+  const [action, card, labelOf] = [useAction(), useRef<HTMLElement>(null), useAgentLabel()];
+  const { isResting, mayAct } = useAtRest(card, calls.map(({ id }) => id).join());
   // The turn may still be holding more calls, so a decision names those that are on the screen.
-  const decide: Decide = (chosen, decision, offer) =>
-    action.run(() =>
-      api.call('POST /v1/approvals/groups/{groupId}', {
-        groupId,
-        json: { decision, only: chosen.map(({ id }) => id), always: offer && { offer } },
-      }),
-    );
+  const deciding: Choosing['deciding'] = (chosen, decision, offer) => ({
+    'aria-disabled': !isResting || action.isBusy,
+    onClick({ currentTarget }) {
+      if (!mayAct(chosen.length < calls.length ? currentTarget.closest('.call') : undefined)) return;
+      const json = { decision, only: chosen.map(({ id }) => id), always: offer && { offer } };
+      void action.run(() => api.call('POST /v1/approvals/groups/{groupId}', { groupId, json }));
+    },
+  });
   const [first] = calls;
   if (!first) return null;
 
   const isAlone = calls.length === 1;
-  const title = isAlone ? 'May I do this?' : `May I do these ${calls.length} things?`;
+  const title = say('approval.title', { count: calls.length });
+  const about = [labelOf(first.agent), say('approval.expires', { when: when(first.expiresAt) })];
   return (
-    <article class="card approval" aria-label={title}>
+    <article ref={card} class="card approval" aria-label={title}>
       <p class="row">
         <strong>{title}</strong>{' '}
         <Outside trust={calls.some(({ trust }) => trust === 'untrusted') ? 'untrusted' : 'trusted'} />
       </p>
       <p class="verbatim">{[...new Set(calls.map(({ reason }) => reason))].join('\n')}</p>
-      <fieldset disabled={action.isBusy}>
+      <div>
         {calls.map((call) => (
           <Call key={call.id} call={call}>
             {!isAlone && (
               <>
-                <YesOrNo calls={[call]} decide={decide} isMain={false} />
-                <Standing calls={[call]} ids={['recipient']} decide={decide} />
+                <YesOrNo calls={[call]} deciding={deciding} isMain={false} />
+                <Standing calls={[call]} ids={['recipient']} deciding={deciding} />
               </>
             )}
           </Call>
         ))}
         <div class="call">
-          <YesOrNo calls={calls} decide={decide} isMain />
+          <YesOrNo calls={calls} deciding={deciding} isMain />
           <Standing
             calls={calls}
             ids={isAlone ? ['recipient', 'schedule', 'ruling'] : ['schedule', 'ruling']}
-            decide={decide}
+            deciding={deciding}
           />
         </div>
-      </fieldset>
-      <small>
-        {first.agent === 'main' ? '' : `Asked by ${first.agent}. `}Expires {when(first.expiresAt)}.
-      </small>
+      </div>
+      <small>{about.filter(Boolean).join(' · ')}</small>
       <Outcome of={action} />
     </article>
   );
@@ -85,9 +98,11 @@ function Group({ groupId, calls }: { groupId: string; calls: Approval[] }) {
 function Call({ call: { summary, input, diff }, children }: { call: Approval; children: ComponentChildren }) {
   return (
     <div class="call">
-      <Summary text={summary} />
+      <div class="to-see">
+        <Summary text={summary} />
+      </div>
       <details>
-        <summary>{children ? 'Details, or decide just this' : 'Exact details'}</summary>
+        <summary>{say(children ? 'approval.detailsOrOne' : 'approval.details')}</summary>
         <div class="fields">
           {diff && <Diff text={diff} />}
           <Arguments input={input} />
@@ -98,22 +113,22 @@ function Call({ call: { summary, input, diff }, children }: { call: Approval; ch
   );
 }
 
-function YesOrNo({ calls, decide, isMain }: Choosing & { isMain: boolean }) {
-  const all = calls.length > 1 ? ' all' : '';
+function YesOrNo({ calls, deciding, isMain }: Choosing & { isMain: boolean }) {
+  const count = calls.length;
   return (
     <div class={isMain ? 'row' : 'row tight'}>
-      <button type="button" class={isMain ? 'primary' : ''} onClick={() => decide(calls, 'approve')}>
-        Approve{all}
+      <button type="button" class={isMain ? 'primary' : ''} {...deciding(calls, 'approve')}>
+        {say('approval.approve', { count })}
       </button>
-      <button type="button" onClick={() => decide(calls, 'deny')}>
-        Deny{all}
+      <button type="button" {...deciding(calls, 'deny')}>
+        {say('approval.deny', { count })}
       </button>
     </div>
   );
 }
 
 /** The standing permissions that these calls offer. A warning always stands above its button. */
-function Standing({ calls, ids, decide }: Choosing & { ids: Offer['id'][] }) {
+function Standing({ calls, ids, deciding }: Choosing & { ids: Offer['id'][] }) {
   const offered = ids
     .map((id) => ({ id, offers: calls.flatMap(({ offers }) => offers.filter((offer) => offer.id === id)) }))
     .filter(({ offers }) => offers.length > 0);
@@ -122,16 +137,15 @@ function Standing({ calls, ids, decide }: Choosing & { ids: Offer['id'][] }) {
   const linesOf = (texts: (string | undefined)[]) => visible([...new Set(texts)].join('\n').trim());
   return (
     <details>
-      <summary>Don’t ask me each time</summary>
+      <summary>{say('approval.standing')}</summary>
       {offered.map(({ id, offers }) => {
         const warning = linesOf(offers.map((offer) => offer.warning));
         return (
           <div key={id} class="offer">
             <p class="verbatim">{linesOf(offers.map(({ label }) => label))}</p>
             {warning && <p class="note">{warning}</p>}
-            <button type="button" onClick={() => decide(calls, 'approve', id)}>
-              Approve{calls.length > 1 ? ' all' : ''}, and{' '}
-              {id === 'ruling' ? 'stop asking about this' : `allow this ${id}`}
+            <button type="button" {...deciding(calls, 'approve', id)}>
+              {say(`approval.always.${id}`, { approve: say('approval.approve', { count: calls.length }) })}
             </button>
           </div>
         );

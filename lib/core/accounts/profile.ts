@@ -76,6 +76,11 @@ export async function readProfile(user: UserScope): Promise<Profile> {
   return { ...DEFAULTS, ...(await user.records.get(ProfileRecord, PROFILE_KEY))?.value };
 }
 
+/** False while the zone is only the default, which a device may then replace with its own. */
+export async function isZoneSet(user: UserScope): Promise<boolean> {
+  return (await user.records.get(ProfileRecord, PROFILE_KEY))?.value.timezone !== undefined;
+}
+
 /** A run has its user's `words` already, with no read. */
 export async function wordsFor(user: UserScope): Promise<Words> {
   return wordsIn(await readProfile(user));

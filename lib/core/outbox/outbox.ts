@@ -25,6 +25,8 @@ export const Addressing = z.object({
   /** Which of its task's questions the message asks. */
   questionId: z.string().optional(),
   scheduleId: z.string().optional(),
+  /** The follow-up that the message makes. */
+  commitmentId: z.string().optional(),
   approvalIds: z.array(z.string()).optional(),
   /** A notice's code and parameters, for a client that words its own. */
   ...Notice.pick({ code: true, params: true }).partial().shape,
@@ -81,6 +83,7 @@ export const InboxItem = OutboxMessage.omit({ wanted: true, askedIn: true }).ext
   /** The message's place in its conversation. */
   position: z.number(),
   createdAt: z.number(),
+  readAt: z.number().optional(),
 });
 export type InboxItem = z.infer<typeof InboxItem>;
 

@@ -9,8 +9,11 @@ export function postFromRun(
   { user, origin, runId, journal, trust }: RunContext,
   text: string,
   files: Attachment[],
+  item?: string,
 ): Write {
-  const about = { runId, askedIn: origin.budgetGroup, scheduleId: origin.schedule };
+  const { ids = [], isSole } = origin.followUps ?? {};
+  const commitmentId = ids.find((id) => isSole || id === item);
+  const about = { runId, askedIn: origin.budgetGroup, scheduleId: origin.schedule, commitmentId };
   const draft = { ...origin.replyTo, ...about, text, files, trust, wanted: origin.sends === 'wanted' };
   return post(user, { ...draft, kind: 'message' }, shownUrls(journal));
 }

@@ -48,6 +48,7 @@ export async function acceptMessage(user: UserScope, message: NewMessage): Promi
       message: stored,
       trust,
       via,
+      replyTo: message.replyTo,
       createdAt,
     };
 

@@ -65,6 +65,7 @@ export interface Waking {
   schedule?: string;
   occurrence?: number;
   sends?: RunOrigin['sends'];
+  followUps?: RunOrigin['followUps'];
   model?: RunOrigin['model'];
   /** With `reply`, the run's final reply is its message to the owner. */
   deliver?: 'reply';

@@ -11,6 +11,8 @@ export const HistoryMessage = Message.extend({
   runId: z.string(),
   /** The message's place in its session. A reply has the place of the last message that it answers. */
   position: z.number(),
+  /** The position of the delivery that a user's message answers. */
+  replyTo: z.number().optional(),
   /** A background run sent the message, which answers no other. */
   unasked: z.boolean().optional(),
   /** The kind of inbox item that an unasked message is, such as `reminder`. */

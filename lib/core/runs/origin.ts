@@ -21,6 +21,8 @@ export const RunOrigin = z.object({
   replyFrom: z.string().optional(),
   /** `news`: a message that says nothing new is not sent. `wanted`: the owner chose this moment, quiet or not. */
   sends: z.enum(['news', 'wanted']).optional(),
+  /** The follow-ups that the run was woken for, and whether one of them was its only reason. */
+  followUps: z.object({ ids: z.array(z.string()), isSole: z.boolean() }).optional(),
 });
 export type RunOrigin = z.infer<typeof RunOrigin>;
 

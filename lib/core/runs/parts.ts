@@ -19,6 +19,7 @@ import { RhythmRecord } from './rhythm.ts';
 import { RunRecord } from './run.ts';
 import { SessionRecord } from './sessions.ts';
 import { SummaryRecord } from './summaries.ts';
+import { TitleRecord } from './titles.ts';
 
 /** What runs need of the sweep and the jobs, and the records that they keep. */
 export function runsPart(features: Behaviour[]): Behaviour & { records: RecordType[] } {
@@ -29,6 +30,7 @@ export function runsPart(features: Behaviour[]): Behaviour & { records: RecordTy
     jobs: [changeJob],
     records: [
       SessionRecord,
+      TitleRecord,
       MailRecord,
       RunRecord,
       HistoryRecord,

@@ -45,6 +45,8 @@ export const Run = z.object({
   message: Message,
   /** The channel that the message came through. */
   via: z.string().optional(),
+  /** The position of the delivery that the message answers. */
+  replyTo: z.number().optional(),
   status: RunStatus,
   /** The run whose turn this message steered. It shares that run's outcome and reply. */
   joined: z.string().nullable(),
@@ -90,7 +92,7 @@ export function received({ message, position, createdAt }: Run): Received {
 
 /** A run's message as the history holds it. */
 export function inHistory(run: Run): HistoryMessage {
-  return { ...received(run), runId: run.id };
+  return { ...received(run), runId: run.id, replyTo: run.replyTo };
 }
 
 export function hasEnded({ status }: Run): boolean {

@@ -40,6 +40,8 @@ export interface Change {
   trust: Trust;
   /** The untrusted lines, where the writer knows them. */
   labels?: LineRange[];
+  /** When the version was first written, if this is a copy of it. */
+  at?: number;
 }
 
 export type WriteResult = { ok: true; etag: string } | { ok: false };
@@ -169,8 +171,8 @@ export class Workspace {
     return this.#announced.includes(path) ? work() : logged(this, [path], change, work);
   }
 
-  #note({ author, operation }: Change, untrusted: Provenance['untrusted'], routine?: true): string {
-    return toNote({ author, operation, at: this.user.clock.now(), untrusted, routine });
+  #note({ author, operation, at }: Change, untrusted: Provenance['untrusted'], routine?: true): string {
+    return toNote({ author, operation, at: at ?? this.user.clock.now(), untrusted, routine });
   }
 
   /** The path without the folders that are there already. */

@@ -144,7 +144,9 @@ async function followUp(
     const isMade = told.includes(id) || (isSoleReason && told.length > 0);
     return [
       ...close(user, one, 'sent'),
-      ...(isMade ? [] : [post(user, { agent, session, kind: 'followup', text: draft, trust, runId })]),
+      ...(isMade
+        ? []
+        : [post(user, { agent, session, kind: 'followup', text: draft, trust, runId, commitmentId: id })]),
     ];
   });
   return { count: due.length, writes };

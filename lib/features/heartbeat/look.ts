@@ -109,9 +109,11 @@ async function look(
   }
 
   const { text, reasons, trust, sends, session = MAIN_SESSION } = agenda(plan.due, facts, ledger);
+  const ids = reasons.flatMap(({ kind, id }) => (kind === 'commitment' ? id : []));
+  const followUps = ids.length > 0 ? { ids, isSole: reasons.length === 1 } : undefined;
   const { runId, writes: start } = wakeAgent(
     user,
-    { agent, text, trust, sends, replyTo: { agent, session } },
+    { agent, text, trust, sends, followUps, replyTo: { agent, session } },
     BEAT,
   );
   const beating = {

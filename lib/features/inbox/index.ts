@@ -1,5 +1,6 @@
 import { defineFeature } from '../../core/feature.ts';
 import { messageTool } from './message-tool.ts';
+import { LastReadRecord } from './read-state.ts';
 import { ToldRecord } from './repeats.ts';
 
 export { itemsTold, messagesSent } from './message-tool.ts';
@@ -8,7 +9,7 @@ export { itemsTold, messagesSent } from './message-tool.ts';
 export default defineFeature({
   name: 'inbox',
   tools: [messageTool],
-  records: [ToldRecord],
+  records: [ToldRecord, LastReadRecord],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
 });

@@ -55,7 +55,7 @@ export const messageTool = defineTool({
       content: 'Sent.',
       files: { waiting: [], sent: [...files.sent, ...files.waiting] },
       sent: text,
-      writes: [...alertWrites, postFromRun(context, text, files.waiting)],
+      writes: [...alertWrites, postFromRun(context, text, files.waiting, input.item)],
     };
   },
 });

@@ -13,11 +13,12 @@ import {
   inboxOf,
 } from '../../core/outbox/outbox.ts';
 import { Trust } from '../../core/workspace/labels.ts';
-import { Instant, json, problems } from '../../http/api.ts';
+import { Instant, json, jsonBody, problems } from '../../http/api.ts';
 import { AttachmentsView, viewAttachments } from '../../http/attachment-view.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import { iso } from '../../platform/clock.ts';
 import type { Words } from '../../text/words.ts';
+import { MAX_READ_AT_ONCE, markRead } from './read-state.ts';
 
 const Unasked = Addressing.extend({
   id: z.string(),
@@ -34,7 +35,13 @@ const flattened = (message: InboxItem | HeldMessage, words: Words) => ({
   createdAt: iso(message.createdAt),
 });
 
-const InboxView = z.object({ ...Unasked.shape, position: InboxItem.shape.position }).openapi('InboxItem');
+const InboxView = z
+  .object({
+    ...Unasked.shape,
+    position: InboxItem.shape.position,
+    readAt: Instant.nullable().describe('Null until it is read on any device'),
+  })
+  .openapi('InboxItem');
 
 const list = createRoute({
   method: 'get',
@@ -56,7 +63,22 @@ const held = createRoute({
   responses: { 200: json('Oldest first', pageOf(HeldView)), ...problems },
 });
 
+const ItemRef = z.object({ agent: AgentId, id: z.string().regex(/^\w{1,64}$/, 'is not an inbox id') });
+
+const read = createRoute({
+  method: 'post',
+  path: '/v1/inbox/read',
+  summary: 'Mark items as read, for all your devices',
+  request: { body: jsonBody(z.strictObject({ items: z.array(ItemRef).max(MAX_READ_AT_ONCE) })) },
+  responses: { 204: { description: 'Marked' }, ...problems },
+});
+
 export function addRoutes(api: Api): void {
+  api.openapi(read, async (c) => {
+    await markRead(c.var.user, c.req.valid('json').items);
+    return c.body(null, 204);
+  });
+
   api.openapi(held, async (c) => {
     const prefixes = (await listAgents(c.var.user)).map(({ id }) => heldOf(id));
     const page = await pageOfRecords(c.var.user, HeldRecord, prefixes, c.req.valid('query'));
@@ -77,7 +99,12 @@ export function addRoutes(api: Api): void {
     });
     const words = await wordsFor(c.var.user);
     return c.json(
-      mapPage(page, (item) => InboxView.parse(flattened(item, words))),
+      mapPage(page, (item) =>
+        InboxView.parse({
+          ...flattened(item, words),
+          readAt: item.readAt === undefined ? null : iso(item.readAt),
+        }),
+      ),
       200,
     );
   });

@@ -6,7 +6,9 @@ import type { Environment } from '../../platform/environment.ts';
 import { signIn } from './cli-sign-in.ts';
 
 type Auth = NonNullable<Input<'POST /v1/agents/{agent}/connectors'>['json']['auth']>;
-type Mark = NonNullable<Input<'PATCH /v1/agents/{agent}/connectors/{id}'>['json']['tools'][string]>;
+type Mark = NonNullable<
+  NonNullable<Input<'PATCH /v1/agents/{agent}/connectors/{id}'>['json']['tools']>[string]
+>;
 
 export type Effect = Mark['effect'];
 

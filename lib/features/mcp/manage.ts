@@ -26,7 +26,7 @@ import { refresh } from './tool-list.ts';
 
 const MAX_CONNECTORS = 20;
 
-const secret = z
+export const Token = z
   .string()
   .trim()
   .min(1)
@@ -39,11 +39,11 @@ export const NewConnector = z.strictObject({
   auth: z
     .discriminatedUnion('kind', [
       z.strictObject({ kind: z.literal('none') }),
-      z.strictObject({ kind: z.literal('bearer'), token: secret }),
+      z.strictObject({ kind: z.literal('bearer'), token: Token }),
       z.strictObject({
         kind: z.literal('oauth'),
-        clientId: secret.optional(),
-        clientSecret: secret.optional(),
+        clientId: Token.optional(),
+        clientSecret: Token.optional(),
         scope: z.string().max(2000).optional(),
       }),
     ])
@@ -58,8 +58,7 @@ export async function addConnector(
 ): Promise<Connector> {
   const address = new URL(url);
   ports.outbound(user).check(address);
-  if (auth.kind !== 'none' && address.protocol === 'http:' && !ports.outbound(user).isListed(address))
-    throw new Fault('invalid_request', 'url: credentials are sent only over https.');
+  if (auth.kind !== 'none') assertSafeForCredentials(user, address);
 
   const connector: Connector = {
     id,
@@ -80,6 +79,30 @@ export async function addConnector(
     [],
   );
   return refresh(user, agent, id, signal);
+}
+
+function assertSafeForCredentials(user: UserScope, address: URL): void {
+  if (address.protocol === 'http:' && !ports.outbound(user).isListed(address))
+    throw new Fault('invalid_request', 'url: credentials are sent only over https.');
+}
+
+/** Replaces a connector's token, or gives it its first. Its marks and permissions stay. */
+export async function setToken(user: UserScope, agent: string, id: string, bearer: string): Promise<void> {
+  await untilUncontended(async () => {
+    const stored = await requireConnector(user, agent, id);
+    if (stored.value.auth === 'oauth')
+      throw new Fault('invalid_request', 'token: this connector signs in with OAuth.');
+    assertSafeForCredentials(user, new URL(stored.value.origin));
+    const access = await Access.open(user, stored.value);
+    access.secrets = { ...access.secrets, bearer };
+    const connector: Connector = { ...stored.value, auth: 'bearer' };
+    const writes = [
+      put(ConnectorRecord, stored.key, connector, { expect: unchanged(stored) }),
+      await access.sealed(),
+    ];
+    return (await user.records.commit(writes)).ok || CONTENDED;
+  });
+  await user.records.shred(accessKey(agent, id));
 }
 
 /**

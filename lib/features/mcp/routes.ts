@@ -19,7 +19,7 @@ import {
   toolsOf,
 } from './connector.ts';
 import { adviceOn } from './health.ts';
-import { addConnector, copyConnector, NewConnector, removeConnector } from './manage.ts';
+import { addConnector, copyConnector, NewConnector, removeConnector, setToken, Token } from './manage.ts';
 import { finishSignIn, startSignIn } from './sign-in.ts';
 import { addSkillRoutes } from './skill-routes.ts';
 import { markTools, refresh } from './tool-list.ts';
@@ -93,8 +93,13 @@ const get = createRoute({
 const mark = createRoute({
   method: 'patch',
   path: ONE,
-  summary: 'Say what its tools do; null takes a mark off',
-  request: { params, body: jsonBody(z.strictObject({ tools: z.record(z.string(), Mark.nullable()) })) },
+  summary: 'Say what its tools do, where null takes a mark off, or replace its token',
+  request: {
+    params,
+    body: jsonBody(
+      z.strictObject({ tools: z.record(z.string(), Mark.nullable()).optional(), token: Token.optional() }),
+    ),
+  },
   responses,
 });
 
@@ -183,11 +188,12 @@ export function addRoutes(api: Api): void {
   );
 
   api.openapi(mark, async (c) => {
-    const { agent, id } = c.req.valid('param');
-    return c.json(
-      await detail(c.var.user, await markTools(c.var.user, agent, id, c.req.valid('json').tools)),
-      200,
-    );
+    const [{ user }, { agent, id }] = [c.var, c.req.valid('param')];
+    const { tools = {}, token } = c.req.valid('json');
+    const marked = await markTools(user, agent, id, tools);
+    if (token === undefined) return c.json(await detail(user, marked), 200);
+    await setToken(user, agent, id, token);
+    return c.json(await detail(user, await refresh(user, agent, id, c.req.raw.signal)), 200);
   });
 
   api.openapi(remove, async (c) => {

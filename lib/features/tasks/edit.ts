@@ -83,7 +83,7 @@ export async function createCard(
       ...names,
       ...plain,
       createdBy: runId,
-      origin: { ...origin, sends: undefined },
+      origin: { ...origin, sends: undefined, followUps: undefined },
       trust,
       ...more,
     },

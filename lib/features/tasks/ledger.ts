@@ -134,7 +134,7 @@ export class Ledger {
     this.#cards.set(card.id, { ...card, number: ++this.head.count });
   }
 
-  /** Apart from an import, this is the only way in which a card changes. `written` labels any text that it brings. */
+  /** Apart from an import and `reopen`, this is the only way in which a card changes. `written` labels any text that it brings. */
   change({ id }: Pick<Card, 'id'>, changes: Partial<NewCard>, by: string, written?: Trust): Card {
     const before = this.#cards.get(id);
     if (!before) throw new Fault('internal', `The task ${id} was changed without being read.`);
@@ -148,6 +148,12 @@ export class Ledger {
       before,
       by,
     );
+  }
+
+  /** The one step out of an ending, which the state machine does not allow to anyone but the owner. */
+  reopen(ended: Card, by: string): Card {
+    this.#assertRoom();
+    return this.#save({ ...ended, status: 'ready', error: null, endedAt: null, told: false }, ended, by);
   }
 
   /** Adds writes that are to be committed together with the draft. */

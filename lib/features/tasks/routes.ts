@@ -12,16 +12,21 @@ import { taskCarrier } from './carrier.ts';
 import { createCard, editCard, theOwner } from './edit.ts';
 import { Fields } from './fields.ts';
 import { Ledger } from './ledger.ts';
+import { type Listing, listCards } from './listing.ts';
+import { reopen } from './reopen.ts';
 import { addSentinelRoutes } from './sentinel-routes.ts';
-import { ENDINGS, isEnding, Status } from './status.ts';
-import { ChangeRecord, listEnded, taskKeys } from './store.ts';
+import { isEnding, Status } from './status.ts';
+import { ChangeRecord, taskKeys } from './store.ts';
 import { transact } from './transact.ts';
 import { ChangeView, TaskDetail, TaskView, viewChange, viewerOf, viewTask } from './view.ts';
 
 const HISTORY_ON_A_CARD = 50;
 
 const TaskParams = AgentParams.extend({ id: z.string().max(200).openapi({ description: 'Its id or name' }) });
-const ListQuery = pageQuery().extend({ status: z.enum([...Status.options, 'open']).optional() });
+const ListQuery = pageQuery().extend({
+  status: z.enum([...Status.options, 'open', 'ended']).optional(),
+  q: z.string().max(200).optional().describe('Words that must all be in the title, the goal or the result'),
+});
 
 const list = createRoute({
   method: 'get',
@@ -62,6 +67,14 @@ const patch = createRoute({
   responses: { 200: json('The card', TaskView), ...problems },
 });
 
+const undo = createRoute({
+  method: 'post',
+  path: '/v1/agents/{agent}/tasks/{id}/reopen',
+  summary: 'Open a task again that has ended',
+  request: { params: TaskParams },
+  responses: { 200: json('The card', TaskView), ...problems },
+});
+
 const history = createRoute({
   method: 'get',
   path: '/v1/agents/{agent}/tasks/{id}/history',
@@ -77,7 +90,7 @@ export function addRoutes(api: Api): void {
   api.openapi(list, async (c) => {
     const query = c.req.valid('query');
     const ledger = await openLedger(c.var.user, c.req.valid('param').agent);
-    const cards = await cardsFrom(ledger, query);
+    const cards = await listCards(ledger, { ...query, after: placeAfter(query.cursor) });
     const page = await takePage(
       cards,
       query.limit,
@@ -125,6 +138,12 @@ export function addRoutes(api: Api): void {
     return c.json(await change(c.var.user, agent, edit), 200);
   });
 
+  api.openapi(undo, async (c) => {
+    const { agent, id } = c.req.valid('param');
+    const edit = async (ledger: Ledger) => reopen(ledger, await ledger.resolve(id));
+    return c.json(await change(c.var.user, agent, edit), 200);
+  });
+
   api.openapi(history, async (c) => {
     const { agent, id } = c.req.valid('param');
     const { card, viewer } = await openCard(c.var.user, agent, id);
@@ -163,27 +182,8 @@ async function change(
   return viewTask(saved, await viewerOf(ledger, [saved]));
 }
 
-/** The cards from the cursor on: at least one more than a page holds, if there are that many. */
-async function cardsFrom(
-  { user, agent, open }: Ledger,
-  { status, limit, cursor }: z.infer<typeof ListQuery>,
-): Promise<Card[]> {
+function placeAfter(cursor: string | undefined): Listing['after'] {
   const [, part, number] = /^(open|ended) (\d{1,10})$/.exec(positionOf(cursor) ?? 'open 0') ?? [];
   if (!part) throw new Fault('invalid_cursor', 'The cursor is not one that this list gave.');
-
-  const wanted = (card: Card) =>
-    (!status || status === 'open' || card.status === status) && card.number > Number(number);
-  const cards = part === 'open' ? open.filter(wanted) : [];
-  const shelves = ENDINGS.filter((ending) => !status || status === ending);
-  if (cards.length > limit) return cards;
-  return [
-    ...cards,
-    ...(await listEnded(
-      user,
-      agent,
-      shelves,
-      limit + 1 - cards.length,
-      part === 'ended' ? Number(number) : undefined,
-    )),
-  ];
+  return { part: part === 'open' ? part : 'ended', number: Number(number) };
 }

@@ -1,6 +1,8 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Api } from '../../core/feature.ts';
 import { deleteAsOwner, missingFile, putAsOwner } from '../../core/workspace/owner-changes.ts';
+import type { Workspace } from '../../core/workspace/workspace.ts';
+import { collected } from '../../platform/blobs.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { AgentParams, json, openCaughtUp, openWorkspace, problems } from '../api.ts';
 import { byteResponses, RangeHeader, sendBytes } from '../byte-range.ts';
@@ -16,7 +18,17 @@ const list = createRoute({
   method: 'get',
   path: '/v1/agents/{agent}/files',
   summary: 'List the files of a workspace, at every depth',
-  request: { params: AgentParams, query: pageQuery(1000) },
+  request: {
+    params: AgentParams,
+    query: pageQuery(1000).extend({
+      folder: z
+        .string()
+        .optional()
+        .describe(
+          'Lists only what is directly in this folder, or with `/` in the root. A folder’s path ends in `/`',
+        ),
+    }),
+  },
   responses: { 200: json('By path', pageOf(FileView)), ...problems },
 });
 
@@ -52,9 +64,9 @@ const remove = createRoute({
 
 export function fileRoutes(api: Api): void {
   api.openapi(list, async (c) => {
-    const { limit, cursor } = c.req.valid('query');
+    const { limit, cursor, folder } = c.req.valid('query');
     const workspace = await openCaughtUp(c.var.user, c.req.valid('param'));
-    const page = await takePage(workspace.list('', { after: positionOf(cursor) }), limit, ({ key }) => key);
+    const page = await takePage(filesIn(workspace, folder, positionOf(cursor)), limit, ({ key }) => key);
     return c.json(
       mapPage(page, ({ key, size }) => ({ path: key, size })),
       200,
@@ -92,6 +104,12 @@ export function fileRoutes(api: Api): void {
     );
     return c.body(null, 204);
   });
+}
+
+async function* filesIn(workspace: Workspace, folder: string | undefined, after: string | undefined) {
+  if (folder === undefined) return yield* workspace.list('', { after });
+  const entries = await collected(workspace.list(folder.replace(/\/$/, ''), { shallow: true }));
+  yield* entries.filter(({ key }) => key > (after ?? '')).sort((a, b) => (a.key < b.key ? -1 : 1));
 }
 
 /** A change with a condition is checked against the handoff as it was last read. Any other replaces all of it. */

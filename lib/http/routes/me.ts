@@ -1,12 +1,17 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { Profile, readProfile } from '../../core/accounts/profile.ts';
+import { isZoneSet, Profile, readProfile } from '../../core/accounts/profile.ts';
 import type { Api, Feature } from '../../core/feature.ts';
 import { deleteAccount } from '../../core/lifecycle/delete-account.ts';
 import { changeProfile, ProfileChanges } from '../../core/lifecycle/profile-changes.ts';
 import { Fault } from '../../platform/fault.ts';
+import type { UserScope } from '../../platform/user-scope.ts';
 import { json, jsonBody, problems } from '../api.ts';
 
-const Me = z.object({ id: z.string(), ...Profile.shape }).openapi('Me');
+const Me = z.object({ id: z.string(), ...Profile.shape, timezoneIsSet: z.boolean() }).openapi('Me');
+
+async function meOf(user: UserScope, profile: Promise<Profile>): Promise<z.infer<typeof Me>> {
+  return { id: user.id, ...(await profile), timezoneIsSet: await isZoneSet(user) };
+}
 
 const get = createRoute({
   method: 'get',
@@ -36,7 +41,7 @@ export function meRoutes(api: Api, features: Feature[]): void {
     return c.body(null, 204);
   });
 
-  api.openapi(get, async (c) => c.json({ id: c.var.user.id, ...(await readProfile(c.var.user)) }, 200));
+  api.openapi(get, async (c) => c.json(await meOf(c.var.user, readProfile(c.var.user)), 200));
 
   api.openapi(patch, async (c) => {
     for (const [field, span] of [
@@ -45,12 +50,11 @@ export function meRoutes(api: Api, features: Feature[]): void {
     ] as const) {
       const ceiling = c.var.settings.ceilings[span] ?? Number.POSITIVE_INFINITY;
       if ((c.req.valid('json')[field] ?? 0) > ceiling)
-        throw new Fault('invalid_request', `${field}: the operator allows at most ${ceiling}.`);
+        throw new Fault('invalid_request', `${field}: the operator allows at most ${ceiling}.`, {
+          errors: [{ field, code: 'too_big', limit: ceiling }],
+        });
     }
 
-    return c.json(
-      { id: c.var.user.id, ...(await changeProfile(c.var.user, features, c.req.valid('json'))) },
-      200,
-    );
+    return c.json(await meOf(c.var.user, changeProfile(c.var.user, features, c.req.valid('json'))), 200);
   });
 }

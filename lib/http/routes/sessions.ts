@@ -2,52 +2,26 @@ import { createRoute, z } from '@hono/zod-openapi';
 import pMap from 'p-map';
 import { requireAgent } from '../../core/accounts/agents.ts';
 import { wordsFor } from '../../core/accounts/profile.ts';
-import { NO_CAPTION } from '../../core/attachments/attach.ts';
-import type { Api, Feature } from '../../core/feature.ts';
-import { filesOf, wordsOf } from '../../core/messages/message.ts';
+import type { Api } from '../../core/feature.ts';
+import { wholeMatchId } from '../../core/lifecycle/forget/order.ts';
+import { awaitForget, forget } from '../../core/lifecycle/forget/tombstones.ts';
 import { resetSession } from '../../core/runs/accept.ts';
-import { HistoryMessage, HistoryRecord } from '../../core/runs/history.ts';
 import { keys } from '../../core/runs/keys.ts';
-import { MessageOutcome } from '../../core/runs/message-outcome.ts';
-import { CallReceipt, FileReceipt } from '../../core/runs/receipts.ts';
-import { Run } from '../../core/runs/run.ts';
-import { assertSession, SessionId, SessionRecord } from '../../core/runs/sessions.ts';
-import { outcomeOfMessage } from '../../core/runs/stored-outcomes.ts';
-import { Trust } from '../../core/workspace/labels.ts';
+import { SessionId, SessionRecord } from '../../core/runs/sessions.ts';
+import { setTitle, titleOf } from '../../core/runs/titles.ts';
 import { iso } from '../../platform/clock.ts';
-import type { UserScope } from '../../platform/user-scope.ts';
-import type { Words } from '../../text/words.ts';
-import { AgentParams, Instant, json, problems } from '../api.ts';
-import { AttachmentsView, viewAttachments } from '../attachment-view.ts';
-import { mapPage, pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+import { AgentParams, Instant, json, jsonBody, problems } from '../api.ts';
+import { pageOf, pageOfRecords, pageQuery } from '../paging.ts';
+import { holdOpen } from '../waiting.ts';
 
-/** A message that an earlier release stored costs a read of its run. */
 const CONCURRENCY = 16;
+const DELETE_SECONDS = 20;
 
-const SessionParams = AgentParams.extend({ session: SessionId });
-const SessionView = z.object({ id: z.string(), createdAt: Instant, updatedAt: Instant }).openapi('Session');
-const MessageView = z.object({
-  id: z.string(),
-  status: Run.shape.status.describe('The status of its run. A delivery has succeeded'),
-  role: HistoryMessage.shape.author,
-  text: z.string(),
-  filesOnly: z.literal(true).optional().describe('The user sent files with no text, and `text` only says so'),
-  attachments: AttachmentsView,
-  ...HistoryMessage.pick({ unasked: true, kind: true, runId: true, trust: true }).shape,
-  ...MessageOutcome.pick({ error: true, notices: true, receipts: true, receiptsLeftOut: true }).shape,
-  receiptsTrust: Trust.optional().describe('The label of `notices` and `receipts`'),
-  createdAt: Instant,
-});
+export const SessionParams = AgentParams.extend({ session: SessionId });
 
-/** The OpenAPI document names the core's receipts, and the events that the app's features add. */
-function messageView(features: Feature[]): z.ZodType {
-  const added = features.flatMap(({ events = [] }) => events.map(({ schema }) => schema));
-  const receipts = z
-    .array(z.union([CallReceipt, FileReceipt, ...added]).openapi('Receipt'))
-    .optional()
-    .describe('What the turn did. They are on its reply, or with no reply on the message that began it');
-  return MessageView.extend({ receipts }).openapi('Message');
-}
+const SessionView = z
+  .object({ id: z.string(), title: z.string(), createdAt: Instant, updatedAt: Instant })
+  .openapi('Session');
 
 const list = createRoute({
   method: 'get',
@@ -57,20 +31,26 @@ const list = createRoute({
   responses: { 200: json('By id', pageOf(SessionView)), ...problems },
 });
 
-const messages = (features: Feature[]) =>
-  createRoute({
-    method: 'get',
-    path: '/v1/agents/{agent}/sessions/{session}/messages',
-    summary: "Read a session's conversation",
-    request: {
-      params: SessionParams,
-      query: pageQuery().extend({ order: z.enum(['asc', 'desc']).default('asc') }),
-    },
-    responses: {
-      200: json('Oldest first, unless `order` is `desc`', pageOf(messageView(features))),
-      ...problems,
-    },
-  });
+const rename = createRoute({
+  method: 'patch',
+  path: '/v1/agents/{agent}/sessions/{session}',
+  summary: 'Give a session a title; null goes back to its first words',
+  request: {
+    params: SessionParams,
+    body: jsonBody(z.strictObject({ title: z.string().trim().min(1).max(200).nullable() })),
+  },
+  responses: { 200: json('Its title', SessionView.pick({ id: true, title: true })), ...problems },
+});
+
+const remove = createRoute({
+  method: 'delete',
+  path: '/v1/agents/{agent}/sessions/{session}',
+  summary: "Erase a session's messages and their files",
+  description:
+    'Notes, tasks and schedules that came of it stay. Like any forget, it fails a turn that the agent is in.',
+  request: { params: SessionParams },
+  responses: { 204: { description: 'Erased' }, 202: { description: 'Still being erased' }, ...problems },
+});
 
 const reset = createRoute({
   method: 'post',
@@ -83,56 +63,38 @@ const reset = createRoute({
   },
 });
 
-async function viewMessage(
-  user: UserScope,
-  message: HistoryMessage,
-  words: Words,
-): Promise<z.infer<typeof MessageView>> {
-  const { trust = 'trusted', notices, ...outcome } = await outcomeOfMessage(user, message);
-  const text = wordsOf(message);
-  const filesOnly = text === NO_CAPTION && filesOf(message).length > 0;
-  return MessageView.parse({
-    ...message,
-    ...outcome,
-    notices: notices?.map((notice) => ({ ...notice, message: words.marked(notice.message) })),
-    receiptsTrust: (notices ?? outcome.receipts) && trust,
-    ...(filesOnly ? { text: words.say('message.no_text'), filesOnly } : { text: words.marked(text) }),
-    attachments: viewAttachments(message),
-    role: message.author,
-    createdAt: iso(message.createdAt),
-  });
-}
-
-export function sessionRoutes(api: Api, features: Feature[]): void {
+export function sessionRoutes(api: Api): void {
   api.openapi(list, async (c) => {
-    const { agent } = c.req.valid('param');
-    await requireAgent(c.var.user, agent);
-    const page = await pageOfRecords(c.var.user, SessionRecord, keys.sessions(agent), c.req.valid('query'));
-    return c.json(
-      mapPage(page, ({ id, createdAt, updatedAt }) => ({
+    const [{ user }, { agent }] = [c.var, c.req.valid('param')];
+    await requireAgent(user, agent);
+    const page = await pageOfRecords(user, SessionRecord, keys.sessions(agent), c.req.valid('query'));
+    const words = await wordsFor(user);
+    const items = await pMap(
+      page.items,
+      async ({ id, createdAt, updatedAt }) => ({
         id,
+        title: await titleOf(user, { agent, session: id }, words),
         createdAt: iso(createdAt),
         updatedAt: iso(updatedAt),
-      })),
-      200,
+      }),
+      { concurrency: CONCURRENCY },
     );
+    return c.json({ ...page, items }, 200);
   });
 
-  api.openapi(messages(features), async (c) => {
-    const ref = c.req.valid('param');
-    const { order, ...query } = c.req.valid('query');
-    await requireAgent(c.var.user, ref.agent);
-    await assertSession(c.var.user, ref);
-    const page = await pageOfRecords(c.var.user, HistoryRecord, keys.history(ref), {
-      ...query,
-      reverse: order === 'desc',
-    });
-    const items = page.items.filter(({ automatic }) => !automatic);
-    const words = await wordsFor(c.var.user);
-    const viewed = await pMap(items, (message) => viewMessage(c.var.user, message, words), {
-      concurrency: CONCURRENCY,
-    });
-    return c.json({ ...page, items: viewed }, 200);
+  api.openapi(rename, async (c) => {
+    const [{ user }, ref] = [c.var, c.req.valid('param')];
+    await setTitle(user, ref, c.req.valid('json').title);
+    return c.json({ id: ref.session, title: await titleOf(user, ref, await wordsFor(user)) }, 200);
+  });
+
+  api.openapi(remove, async (c) => {
+    const [{ user }, { agent, session }] = [c.var, c.req.valid('param')];
+    const started = await forget(user, agent, { session }, [wholeMatchId('session', session)]);
+    const now = await holdOpen(c, DELETE_SECONDS, (signal) =>
+      awaitForget(user, agent, started.id, signal),
+    ).catch(() => started);
+    return now.removed ? c.body(null, 204) : c.body(null, 202);
   });
 
   api.openapi(reset, async (c) => {

@@ -184,6 +184,8 @@ export const en = {
   'heartbeat.call_tick': 'Tick off “{subject}”',
   'heartbeat.call_unknown': 'Close a follow-up that I can’t find',
 
+  'session.main': 'Main conversation',
+  'session.untitled': 'Conversation',
   'message.no_text': '(no text)',
   'message.send': 'Send you a message',
   'message.text': 'It will say: {text}',

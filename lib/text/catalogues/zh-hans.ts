@@ -179,6 +179,8 @@ export const zhHans: Catalogue = {
   'heartbeat.call_tick': '把“{subject}”标为已完成',
   'heartbeat.call_unknown': '结束一项找不到的跟进',
 
+  'session.main': '主对话',
+  'session.untitled': '对话',
   'message.no_text': '（没有文字）',
   'message.send': '给你发一条消息',
   'message.text': '内容：{text}',

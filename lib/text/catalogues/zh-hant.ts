@@ -180,6 +180,8 @@ export const zhHant: Catalogue = {
   'heartbeat.call_tick': '把「{subject}」標為已完成',
   'heartbeat.call_unknown': '結束一項找不到的追蹤',
 
+  'session.main': '主對話',
+  'session.untitled': '對話',
   'message.no_text': '（沒有文字）',
   'message.send': '傳一則訊息給你',
   'message.text': '內容：{text}',

@@ -79,10 +79,12 @@ export class Order {
 
   /** The match that stands for a whole file, session or record, and whether that is to be erased. */
   whole(kind: string, where: string): { id: string; goes: boolean } {
-    const id = derivedId(kind, where).slice(0, 24);
+    const id = wholeMatchId(kind, where);
     return { id, goes: this.#common.only?.has(id) ?? true };
   }
 }
+
+export const wholeMatchId = (kind: string, where: string) => derivedId(kind, where).slice(0, 24);
 
 export const placeOf = (kind: string, where: string) => `${kind}:${where}`;
 
