@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { tempFolder } from './folders.ts';
 import { startServer, usingModel } from './processes.ts';
@@ -18,23 +18,36 @@ export const DESKTOP = {
   hasTouch: false,
 };
 
-function findChromium() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
+function findProgram(variable, names) {
   const places = process.env.PATH.split(delimiter).flatMap((folder) =>
     names.map((name) => join(folder, name)),
   );
-  const found = process.env.WAKEFUL_CHROMIUM ?? places.find(existsSync);
-  if (!found) throw new Error('These tests need Chromium on the PATH, or its path in WAKEFUL_CHROMIUM.');
+  const found = process.env[variable] ?? places.find(existsSync);
+  if (!found) throw new Error(`These tests need ${names[0]} on the PATH, or its path in ${variable}.`);
   return found;
 }
 
+/** Neither can look up a name, so nothing leaves this machine. */
+const BROWSERS = {
+  chromium: () =>
+    chromium.launch({
+      executablePath: findProgram('WAKEFUL_CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
+      args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    }),
+  // This channel drives a stock Firefox, over WebDriver BiDi.
+  firefox: () =>
+    firefox.launch({
+      channel: 'moz-firefox',
+      executablePath: findProgram('WAKEFUL_FIREFOX', ['firefox-esr', 'firefox']),
+      firefoxUserPrefs: { 'network.dns.disabled': true },
+    }),
+};
+
 /** Starts one browser for a test file. Returns a function that opens a page in a new profile. */
-export function useBrowser() {
+export function useBrowser(name = 'chromium') {
   let browser;
   beforeAll(async () => {
-    // It can look up no name, so nothing leaves this machine.
-    const args = ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-    browser = await chromium.launch({ executablePath: findChromium(), args });
+    browser = await BROWSERS[name]();
   });
   afterAll(() => browser.close());
 
@@ -43,9 +56,16 @@ export function useBrowser() {
       ...PHONE,
       locale: 'en-GB',
       timezoneId: 'Europe/Berlin',
-      reducedMotion: 'reduce',
+      ...(name === 'chromium' && { reducedMotion: 'reduce' }),
+      ...(name === 'firefox' && {
+        colorScheme: null,
+        reducedMotion: null,
+        forcedColors: null,
+        contrast: null,
+      }),
       ...options,
     });
+    context.setDefaultTimeout(Number(process.env.WAKEFUL_WAIT_MS ?? 30_000));
     onTestFinished(() => context.close());
     return openTab(context, url);
   };
@@ -72,7 +92,17 @@ async function openTab(context, url) {
     storage: () => page.evaluate(readStorage),
     button: (name) => page.getByRole('button', { name, exact: true }),
     open: (name) => page.getByRole('link', { name }).first().click(),
-    sees: (text) => page.getByText(text).first().waitFor(),
+    sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
+    inSheet: (name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click(),
+    isInView: (locator) =>
+      locator.evaluate((one) => {
+        const { top, bottom } = one.getBoundingClientRect();
+        return top > 0 && bottom < innerHeight;
+      }),
+    async signIn(token) {
+      await page.getByLabel('Token', { exact: true }).fill(token);
+      await page.button('Sign in').click();
+    },
     async say(text) {
       await page.getByRole('textbox', { name: 'Message' }).fill(text);
       await page.button('Send').click();
@@ -154,7 +184,7 @@ async function startNetwork(port) {
 
 /** In both themes: axe finds nothing, and nothing is wider than the screen. With `WAKEFUL_SCREENSHOTS`, pictures go to that folder. */
 export async function inspect(page, name) {
-  await page.locator('.skeleton').first().waitFor({ state: 'detached' });
+  await page.locator('.skeleton:visible').first().waitFor({ state: 'detached' });
   await page.evaluate(AXE);
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });

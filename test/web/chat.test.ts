@@ -78,7 +78,7 @@ test('a reminder has a receipt, and arrives', async () => {
   await pass(5 * MINUTE);
 
   await page.locator('.unasked', { hasText: 'Stretch' }).waitFor();
-  await page.open('Today 1 new');
+  await page.open('Today');
   await page.getByRole('region', { name: 'Inbox' }).getByText('Stretch').waitFor();
 });
 
@@ -148,9 +148,10 @@ test('a photo is sent and shown, a damaged one is refused by name, and agents an
 
   await expect.poll(() => page.locator('.mine img').evaluate((image) => image.naturalWidth)).toBe(600);
   expect(attachedTo(model.requests[0])).toHaveLength(1);
-  await page.button('New').click();
+  await page.button('New conversation').click();
   await page.sees('Say hello');
-  await page.getByLabel('Conversation').selectOption('main');
+  await page.open('Conversations');
+  await page.open('Main conversation');
   await page.sees('Look');
   await page.getByLabel('Agent', { exact: true }).selectOption('finn');
   await page.sees('Say hello');

@@ -10,14 +10,15 @@ test("the app sets the browser's language once, and Settings changes it", async 
   const language = async () => (await me.get('/v1/me')).language;
   const page = await openPage(link, { locale: 'zh-TW' });
   await expect.poll(language).toBe('zh-TW');
-  await page.open('Settings');
-  const choice = page.getByLabel('Language');
+  await page.open('設定');
+  const choice = page.locator('[name=language]');
   await expect.poll(() => choice.locator('option:checked').innerText()).toBe('繁體中文');
   await inspect(page, 'settings-language');
 
   await choice.selectOption({ label: '简体中文' });
-  await page.button('Save').click();
-  await expect.poll(language).toBe('zh-Hans');
+  await page.button('儲存').click();
+  await page.getByRole('heading', { name: '设置' }).waitFor();
+  expect(await language()).toBe('zh-Hans');
 
   await me.patch('/v1/me', { language: 'de' });
   await page.reload();

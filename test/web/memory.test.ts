@@ -11,9 +11,8 @@ test('a note is found, edited across a conflict, restored and forgotten', async 
   const note = (first, last) => `${first}\r\nb\r\nc\r\nd\r\n${last}\r\n`;
   await me.write('notes/drinks.md', note('Likes tea', 'No sugar'));
   const page = await openPage(link);
-  page.on('dialog', (dialog) => dialog.accept());
   await page.open('Memory');
-  await page.getByLabel('Search memory').fill('tea');
+  await page.getByRole('searchbox').fill('tea');
   await page.button('Search').click();
   await page.open('notes/drinks.md');
   await page.button('Edit').click();
@@ -22,18 +21,19 @@ test('a note is found, edited across a conflict, restored and forgotten', async 
 
   await page.button('Save').click();
   await page.sees('+One sugar');
-  await inspect(page, 'memory-conflict');
   await page.button('Keep both').click();
 
   await page.button('Edit').waitFor();
   expect(await me.read('notes/drinks.md')).toBe(note('Likes coffee', 'One sugar'));
-  await page.open('History');
+  await page.button('More for “drinks.md”').click();
+  await page.inSheet('History');
   await page.locator('summary').nth(2).click();
   await inspect(page, 'memory-history');
   await page.button('Restore this version').last().click();
   await page.button('Edit').waitFor();
   expect(await me.read('notes/drinks.md')).toBe(note('Likes tea', 'No sugar'));
-  await page.button('Forget').click();
+  await page.button('More for “drinks.md”').click();
+  await page.inSheet('Forget for good');
   await page.sees('notes/drinks.md (all of it)');
   await page.button('Forget for good').click();
   await page.sees('Erased from');

@@ -3,7 +3,7 @@ import { DAY, HOUR, iso } from '../../lib/platform/clock.ts';
 import { startBotApi } from '../support/bot-api.ts';
 import { A } from '../support/client.ts';
 import { startOutside } from '../support/outside.ts';
-import { inspect, startApp, useBrowser } from '../support/phone.ts';
+import { DESKTOP, inspect, startApp, useBrowser } from '../support/phone.ts';
 import { byKind, say, use } from '../support/scripts.ts';
 import { fact, smallModel } from '../support/small-model.ts';
 
@@ -11,10 +11,14 @@ const openPage = useBrowser();
 
 const PLACES = [
   'chat',
+  'chat/_',
   'today',
   'tasks',
+  'tasks/finished',
   'tasks/plans',
+  'tasks/heartbeat',
   'memory',
+  'memory/folder/memory',
   'memory/search/passport',
   'memory/file/MEMORY.md',
   'memory/dreams',
@@ -22,11 +26,44 @@ const PLACES = [
   'settings',
 ];
 
-async function visit(page, link, places, prefix) {
+/** Screenshots are taken of a year's use. For axe alone, a little of each thing is enough. */
+const AMOUNTS = process.env.WAKEFUL_SCREENSHOTS
+  ? { notes: 1000, messages: 300, tasks: 200 }
+  : { notes: 3, messages: 4, tasks: 6 };
+
+async function visit(page, places, prefix) {
   for (const place of places) {
-    await page.goto(link.replace(/#.*/, `#/${place}`));
-    await page.reload({ waitUntil: 'networkidle' });
+    await page.evaluate((hash) => location.assign(hash), `#/${place}`);
+    await page.waitForFunction((screen) => document.querySelector(`main.${screen}`), place.split('/')[0]);
     await inspect(page, prefix + place.split('/').slice(0, 2).join('-'));
+  }
+}
+
+async function fill({ me, model }) {
+  const subjects = [
+    'the quarterly tax return',
+    '给妈妈买生日礼物',
+    'the boiler service and the gutters, before the frost comes',
+  ];
+  const subjectOf = (number) => `${subjects[number % 3]} ${number}`;
+  for (let day = 3; day < AMOUNTS.notes + 3; day++)
+    await me.write(
+      `memory/${iso(Date.now() - day * DAY).slice(0, 10)}.md`,
+      `- Talked about ${subjectOf(day)}`,
+    );
+  for (let number = 0; number < AMOUNTS.tasks; number++) {
+    const dueAt = number % 4 === 0 ? iso(Date.now() + (number - 20) * DAY) : null;
+    await me.addTask({
+      title: `See to ${subjectOf(number)}`,
+      dueAt,
+      status: number % 2 ? 'succeeded' : 'ready',
+    });
+  }
+  for (let number = 0; number < AMOUNTS.messages / 2; number++) {
+    model.will(say(`That is noted for **${subjectOf(number)}**.`));
+    await me.ask(`What about ${subjectOf(number)}?`, {
+      session: number % 10 === 1 ? `web-${number}` : 'main',
+    });
   }
 }
 
@@ -103,28 +140,35 @@ async function furnish({ me, model, pass }, outside) {
   });
 }
 
-test('axe finds nothing on any screen, empty or full, on a phone or a desktop', async () => {
+test('axe finds nothing on any screen, empty or full, on a phone or a desktop, in English or Chinese', async () => {
   const [outside, bot] = [await startOutside(), await startBotApi()];
-  const app = await startApp({ ...outside.env, ...bot.env, WAKEFUL_DEV_CLOCK: iso(Date.now() - 49 * HOUR) });
+  const clock = { WAKEFUL_DEV_CLOCK: iso(Date.now() - 49 * HOUR), WAKEFUL_RATE_LIMIT: 'off' };
+  const app = await startApp({ ...outside.env, ...bot.env, ...clock });
   const phone = await openPage(app.link);
   await phone.sees('Say hello');
-  await visit(
-    phone,
-    app.link,
-    ['today', 'tasks', 'tasks/plans', 'memory/dreams', 'memory/file/missing.md'],
-    'empty-',
-  );
+  await visit(phone, ['today', 'tasks', 'tasks/plans', 'memory/dreams', 'memory/file/missing.md'], 'empty-');
 
+  await fill(app);
   const card = await furnish(app, outside);
+  const places = [...PLACES, `tasks/card/${card.id}`];
 
-  await visit(phone, app.link, [...PLACES, `tasks/card/${card.id}`], '');
-  await phone.setViewportSize({ width: 390, height: 2600 });
-  await visit(phone, app.link, ['settings', 'today'], 'whole-');
-  const desktop = await openPage(app.link, {
-    isMobile: false,
-    deviceScaleFactor: 1,
-    viewport: { width: 1280, height: 800 },
-  });
+  await phone.reload();
+  await visit(phone, places, '');
+  const desktop = await openPage(app.link, DESKTOP);
   await desktop.sees('passport');
-  await visit(desktop, app.link, ['chat', 'tasks'], 'desktop-');
+  const few = ['chat', 'today', `tasks/card/${card.id}`, 'memory/file/MEMORY.md', 'settings'];
+  await visit(desktop, process.env.WAKEFUL_SCREENSHOTS ? places : few, 'desktop-');
+
+  for (const [language, chat] of [
+    ['zh-Hans', '输入消息'],
+    ['zh-Hant', '輸入訊息'],
+  ]) {
+    await app.me.patch('/v1/me', { language });
+    await phone.goto(app.link.replace(/#.*/, '#/chat'));
+    await phone.reload();
+    await phone.getByPlaceholder(chat).waitFor();
+    await visit(phone, process.env.WAKEFUL_SCREENSHOTS ? places : ['tasks', 'settings'], `${language}-`);
+  }
+  await phone.setViewportSize({ width: 360, height: 3000 });
+  await visit(phone, ['settings'], 'whole-');
 });

@@ -10,7 +10,6 @@ const ask = (input) => ({ name: 'request_service', input: { access: 'read', ...i
 
 async function openSettings(link) {
   const page = await openPage(link, { viewport: { width: 360, height: 740 } });
-  page.on('dialog', (dialog) => dialog.accept());
   await page.open('Settings');
   return page;
 }
@@ -35,7 +34,7 @@ test("the owner answers the agent's requests in forms that are filled in, but fo
   await paste.waitFor({ state: 'detached' });
   await weather.locator('[type=password]').fill('abc');
   await page.button('Allow').click();
-  await page.sees('Key: must have at least 6 characters');
+  await page.sees('“Key” needs at least 6 characters.');
   await weather.locator('[type=password]').fill('weather-secret');
   await page.button('Allow').click();
   await weather.waitFor({ state: 'detached' });
@@ -92,6 +91,7 @@ test('a service is added, edited and removed, and what another agent has is copi
   await hub.getByRole('button', { name: 'Save' }).click();
   await page.sees('Give the key again');
   await hub.getByRole('button', { name: 'Remove' }).click();
+  await page.inSheet('Remove');
   await hub.waitFor({ state: 'detached' });
   for (const [noun, id] of Object.entries({ connector: 'mail', service: 'bank' })) {
     const copying = await unfold(`Copy a ${noun}`);

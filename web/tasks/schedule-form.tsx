@@ -7,7 +7,7 @@ import { go, linkTo } from '../core/place.ts';
 import { say } from '../core/say.ts';
 import { type Fields, Form } from '../parts/form.tsx';
 import { Back, SaveOrCancel } from '../parts/states.tsx';
-import { TimingFields, timingIfChanged, timingIn } from './timing-fields.tsx';
+import { assertAhead, TimingFields, timingIfChanged, timingIn } from './timing-fields.tsx';
 
 type Changes = Input<'PATCH /v1/agents/{agent}/schedules/{id}'>['json'];
 
@@ -15,6 +15,7 @@ export const scheduleDraft = (agent: string, id: string) => `schedule/${agent}/$
 
 export function NewSchedule({ agent }: { agent: string }) {
   const add = async (field: Fields, key: string) => {
+    assertAhead(timingIn(field));
     const { id } = await api.call('POST /v1/agents/{agent}/schedules', {
       agent,
       json: { ...workIn(field), schedule: timingIn(field) },
@@ -49,6 +50,7 @@ export function EditSchedule({
       return value !== (typeof old === 'string' ? old.trim() : old);
     });
     const json = { ...Object.fromEntries(work), schedule: timingIfChanged(field, schedule) };
+    assertAhead(json.schedule);
     await api.call('PATCH /v1/agents/{agent}/schedules/{id}', { agent, id: schedule.id, json });
     close();
   };

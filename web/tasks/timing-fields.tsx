@@ -59,6 +59,10 @@ export function timingIn(field: Fields): Timing {
   return timingOf({ repeat, at, time, days, date, minutes });
 }
 
+export function assertAhead(timing: Timing | undefined): void {
+  if (timing?.kind === 'at' && Date.parse(timing.at) < Date.now()) throw new Refusal(say('timing.past'));
+}
+
 /** An interval that is sent again would start counting again, and a time that has passed would be refused. */
 export function timingIfChanged(field: Fields, { schedule: before }: Schedule): Timing | undefined {
   if (field('repeat') === 'same') return undefined;

@@ -178,4 +178,5 @@ export const tasks = {
   'watched.web_search': 'a search for',
   'watched.read': 'the file',
   'watched.bash': 'the output of',
+  'timing.past': 'That time has passed. Choose a later one.',
 };

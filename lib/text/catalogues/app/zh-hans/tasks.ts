@@ -178,4 +178,5 @@ export const tasks: typeof en = {
   'watched.web_search': '搜索',
   'watched.read': '文件',
   'watched.bash': '命令的输出',
+  'timing.past': '这个时间已经过了，请选晚一些的时间。',
 };

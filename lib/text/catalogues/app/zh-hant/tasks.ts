@@ -178,4 +178,5 @@ export const tasks: typeof en = {
   'watched.web_search': '搜尋',
   'watched.read': '檔案',
   'watched.bash': '指令的輸出',
+  'timing.past': '這個時間已經過了，請選晚一點的時間。',
 };
