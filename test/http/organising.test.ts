@@ -29,7 +29,7 @@ test('a moved file keeps its versions, authors and labels, and leaves nothing un
   await pass(60_000);
   model.will(
     use('web_search', { query: 'x' }),
-    use('write', { path: 'old.md', content: 'Mine\nFrom a page\n' }),
+    use('edit', { path: 'old.md', oldText: 'Mine\n', newText: 'Mine\nFrom a page\n' }),
     say('Done.'),
   );
   await alice.ask('Look it up');

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { chromium, firefox } from 'playwright-core';
+import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { tempFolder } from './folders.ts';
 import { startServer, usingModel } from './processes.ts';
@@ -18,7 +18,7 @@ export const DESKTOP = {
   hasTouch: false,
 };
 
-function findProgram(variable, names) {
+export function findProgram(variable, names) {
   const places = process.env.PATH.split(delimiter).flatMap((folder) =>
     names.map((name) => join(folder, name)),
   );
@@ -27,27 +27,14 @@ function findProgram(variable, names) {
   return found;
 }
 
-/** Neither can look up a name, so nothing leaves this machine. */
-const BROWSERS = {
-  chromium: () =>
-    chromium.launch({
-      executablePath: findProgram('WAKEFUL_CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
-      args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-    }),
-  // This channel drives a stock Firefox, over WebDriver BiDi.
-  firefox: () =>
-    firefox.launch({
-      channel: 'moz-firefox',
-      executablePath: findProgram('WAKEFUL_FIREFOX', ['firefox-esr', 'firefox']),
-      firefoxUserPrefs: { 'network.dns.disabled': true },
-    }),
-};
-
 /** Starts one browser for a test file. Returns a function that opens a page in a new profile. */
-export function useBrowser(name = 'chromium') {
+export function useBrowser() {
   let browser;
   beforeAll(async () => {
-    browser = await BROWSERS[name]();
+    // It can look up no name, so nothing leaves this machine.
+    const args = ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+    const executablePath = findProgram('WAKEFUL_CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
+    browser = await chromium.launch({ executablePath, args });
   });
   afterAll(() => browser.close());
 
@@ -56,16 +43,9 @@ export function useBrowser(name = 'chromium') {
       ...PHONE,
       locale: 'en-GB',
       timezoneId: 'Europe/Berlin',
-      ...(name === 'chromium' && { reducedMotion: 'reduce' }),
-      ...(name === 'firefox' && {
-        colorScheme: null,
-        reducedMotion: null,
-        forcedColors: null,
-        contrast: null,
-      }),
+      reducedMotion: 'reduce',
       ...options,
     });
-    context.setDefaultTimeout(Number(process.env.WAKEFUL_WAIT_MS ?? 30_000));
     onTestFinished(() => context.close());
     return openTab(context, url);
   };

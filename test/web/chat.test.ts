@@ -78,7 +78,7 @@ test('a reminder has a receipt, and arrives', async () => {
   await pass(5 * MINUTE);
 
   await page.locator('.unasked', { hasText: 'Stretch' }).waitFor();
-  await page.open('Today');
+  await page.open(/^Today/);
   await page.getByRole('region', { name: 'Inbox' }).getByText('Stretch').waitFor();
 });
 

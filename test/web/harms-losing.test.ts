@@ -127,7 +127,7 @@ test('“Keep both” ticks the day that was ticked, though the agent added a da
   await me.write('days.md', [day('Wednesday'), day('Tuesday'), day('Monday')].join('\n'));
 
   await page.button('Save').click();
-  await page.sees('+## Wednesday');
+  await page.sees('## Wednesday');
   await page.sees('+- [x] Pills');
   await inspect(page, 'memory-conflict');
   await page.button('Keep both').click();

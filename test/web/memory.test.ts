@@ -20,7 +20,7 @@ test('a note is found, edited across a conflict, restored and forgotten', async 
   await me.write('notes/drinks.md', note('Likes tea', 'One sugar'));
 
   await page.button('Save').click();
-  await page.sees('+One sugar');
+  await page.sees('One sugar');
   await page.button('Keep both').click();
 
   await page.button('Edit').waitFor();

@@ -59,7 +59,7 @@ test('the owner sees and corrects the heartbeat’s reading, sees what a schedul
   await card.getByText('Read by the model').waitFor();
 
   await page.open('Schedules');
-  await page.locator('.list a').click();
+  await page.locator('.list a', { hasText: 'Not working' }).click();
   for (const text of [
     'the file fares.md',
     'Last checked: today',

@@ -13,6 +13,8 @@ export interface Action {
   run(work: Work, outcome?: string, form?: HTMLFormElement): Promise<boolean>;
   /** For a control that saves as it changes: each change waits its turn, and a failure stays in view. */
   queue(work: Work, outcome?: string): Promise<boolean>;
+  /** Takes the last problem or outcome out of view. */
+  clear(): void;
 }
 
 /** Work that the user has asked for, with its outcome kept to be shown. */
@@ -46,5 +48,6 @@ export function useAction(): Action {
     outcome: state.outcome,
     run: async (...given) => line.length === 0 && queue(...given),
     queue,
+    clear: () => setState((last) => (last.problem || last.outcome ? {} : last)),
   };
 }

@@ -30,7 +30,7 @@ export function dayOf(instant: string): string {
   const days = Math.round((Date.parse(date.toDateString()) - Date.parse(now.toDateString())) / DAY_MS);
   if (Math.abs(days) <= 1)
     return new Intl.RelativeTimeFormat(locale(), { numeric: 'auto' }).format(days, 'day');
-  const year = date.getFullYear() === now.getFullYear() ? undefined : 'numeric';
+  const year = Math.abs(days) < 180 ? undefined : 'numeric';
   return date.toLocaleDateString(locale(), { weekday: 'short', day: 'numeric', month: 'short', year });
 }
 

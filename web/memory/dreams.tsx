@@ -3,10 +3,10 @@ import type { Dream } from '../../lib/client/index.ts';
 import { useAction } from '../core/action.ts';
 import { api } from '../core/api.ts';
 import { useData } from '../core/data.ts';
-import { say } from '../core/say.ts';
+import { locale, say } from '../core/say.ts';
 import { capitalised, when } from '../core/words.ts';
 import { Diff } from '../parts/diff.tsx';
-import { Empty, Loaded, Outcome, Section } from '../parts/states.tsx';
+import { Empty, Loaded, Outcome } from '../parts/states.tsx';
 
 const NIGHTS = 14;
 
@@ -55,14 +55,14 @@ function Night({
       onUndone();
     });
   return (
-    <Section title={capitalised(when(createdAt))}>
+    <section>
+      <h2>{capitalised(when(createdAt))}</h2>
       <div class="card">
         {made.length === 0 && <p class="quiet">{say('dreams.nothing')}</p>}
         {made.map(({ number, section, added, removed, why, undone }) => (
           <div key={number}>
-            <small>
-              {section}: {why}
-            </small>
+            {/* The reason is stored in English. */}
+            <small>{locale().startsWith('en') ? `${section}: ${why}` : section}</small>
             <Diff
               text={[removed && `- ${removed.replace(/^- /, '')}`, added && `+ ${added.replace(/^- /, '')}`]
                 .filter(Boolean)
@@ -70,7 +70,7 @@ function Night({
             />
             {undone && status !== 'undone' && <span class="tag">{say('dreams.undone')}</span>}
             {standing.length > 1 && standing.some((one) => one.number === number) && (
-              <button type="button" onClick={() => undo(number)}>
+              <button type="button" class="plain" onClick={() => undo(number)}>
                 {say('dreams.undoLine')}
               </button>
             )}
@@ -91,6 +91,6 @@ function Night({
         </div>
         <Outcome of={action} />
       </div>
-    </Section>
+    </section>
   );
 }

@@ -112,7 +112,8 @@ function Conflict({ edit: { base, text }, theirs, onSave, onEdit }: ConflictProp
     [text, theirs],
   );
   const shown = useMemo(
-    () => changesIn(base.text ?? '', merged?.text ?? theirs.text ?? ''),
+    () =>
+      merged ? changesIn(theirs.text ?? '', merged.text) : changesIn(base.text ?? '', theirs.text ?? ''),
     [merged, theirs],
   );
   const hint = !theirs.etag

@@ -57,6 +57,7 @@ export function Form({ action, onSubmit, draft, outcome, resets, children, ...re
 
   const remember = ({ target }: Event) => {
     if (!isField(target)) return;
+    action.clear();
     restored.current.add(target);
     const fields = { ...typed.current.fields };
     const isUntouched =

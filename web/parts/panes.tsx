@@ -1,7 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { State, useShared } from '../core/state.ts';
-import { Empty } from './states.tsx';
 
 const wide = matchMedia('(min-width: 64rem)');
 const isWide = new State(wide.matches);
@@ -37,7 +36,7 @@ export function Panes({ list, detail, opened, hint }: Props) {
       </div>
       {(hasRoom || isHidden) && (
         <div class="pane second" key={opened}>
-          {detail || <Empty title={hint} />}
+          {detail || <p class="hint">{hint}</p>}
         </div>
       )}
     </div>

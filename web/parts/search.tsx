@@ -80,6 +80,7 @@ export function Found({
 function ResultCard({ path, startLine, text, date, trust, match }: Result) {
   const line = match?.lines[0] ?? match?.excerptLine ?? startLine;
   const inFile = line > 0 ? say('search.line', { path, line }) : path;
+  const shown = (part: string) => (sessionIn(path) ? withSpeakers(part) : part);
   const day = date ? dayOf(`${date}T12:00`) : '';
   return (
     <a class="card" href={linkToSource(path, line)}>
@@ -88,18 +89,24 @@ function ResultCard({ path, startLine, text, date, trust, match }: Result) {
         {match && match.by !== 'words' && ` · ${say(`search.by.${match.by}`)}`} <Outside trust={trust} />
       </small>
       <span class="verbatim" dir="auto">
-        {match ? highlighted(match) : text.trim()}
+        {match ? highlighted(match, shown) : shown(text.trim())}
       </span>
     </a>
   );
 }
 
-function highlighted({ excerpt, highlights }: NonNullable<Result['match']>) {
+/** The index names the speakers of an exchange in English. */
+const withSpeakers = (text: string) =>
+  text.replace(/^(User|Agent): /gm, (_, who) =>
+    say('common.named', { name: say(who === 'User' ? 'who.user' : 'who.run'), value: '' }),
+  );
+
+function highlighted({ excerpt, highlights }: NonNullable<Result['match']>, shown: (part: string) => string) {
   return [
     ...highlights.flatMap(({ start, end }, at) => [
-      excerpt.slice(highlights[at - 1]?.end ?? 0, start),
+      shown(excerpt.slice(highlights[at - 1]?.end ?? 0, start)),
       <mark key={start}>{excerpt.slice(start, end)}</mark>,
     ]),
-    excerpt.slice(highlights.at(-1)?.end ?? 0),
+    shown(excerpt.slice(highlights.at(-1)?.end ?? 0)),
   ];
 }

@@ -49,7 +49,7 @@ export function Profile() {
           </div>
           <small>{say('you.quietHint')}</small>
           <BriefFields me={me} />
-          <div class="pair">
+          <div class="fields">
             <ZoneField value={me.timezone} />
             <label>
               {say('you.budget')}

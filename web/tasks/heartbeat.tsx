@@ -71,7 +71,10 @@ function Day({ agent, view, reload }: Props & { view: View }) {
     <article class="card" aria-label={say('heartbeat.aDay')}>
       <b>
         {enabled
-          ? say('heartbeat.day', { beats: day.beats, cost: dollars(day.costUsd) })
+          ? say(day.beats > 0 ? 'heartbeat.day' : 'heartbeat.idle', {
+              beats: day.beats,
+              cost: dollars(day.costUsd),
+            })
           : say('heartbeat.off')}
       </b>
       {nextBeatAt && <small>{say('timing.next', { when: when(nextBeatAt) })}</small>}

@@ -4,7 +4,7 @@ import { put, recordType, remove } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { withoutCredentials } from '../../text/credentials.ts';
-import { shortened, slice } from '../../text/text.ts';
+import { clipped, slice } from '../../text/text.ts';
 import type { Words } from '../../text/words.ts';
 import { whileFree } from '../accounts/agents.ts';
 import { NO_CAPTION } from '../attachments/attach.ts';
@@ -41,7 +41,7 @@ export function excerptOf(message: HistoryMessage, words: Words, maxChars: numbe
   const text = wordsOf(message);
   const said = text === NO_CAPTION || text === '' ? filesOf(message).map(nameOf).join(', ') : text;
   const line = withoutCredentials(slice(said, 0, SCANNED_CHARS)).replace(/\s+/g, ' ');
-  return shortened(words.marked(line.trim()), maxChars);
+  return clipped(words.marked(line.trim()), maxChars);
 }
 
 /** A session with no title of the owner's is called by its first message, so a forget that changes that changes this. */

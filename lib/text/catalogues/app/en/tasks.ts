@@ -179,4 +179,5 @@ export const tasks = {
   'watched.read': 'the file',
   'watched.bash': 'the output of',
   'timing.past': 'That time has passed. Choose a later one.',
+  'heartbeat.idle': 'No regular checks, so it costs nothing',
 };

@@ -179,4 +179,5 @@ export const tasks: typeof en = {
   'watched.read': '文件',
   'watched.bash': '命令的输出',
   'timing.past': '这个时间已经过了，请选晚一些的时间。',
+  'heartbeat.idle': '没有常规检查，不产生费用',
 };

@@ -179,4 +179,5 @@ export const tasks: typeof en = {
   'watched.read': '檔案',
   'watched.bash': '指令的輸出',
   'timing.past': '這個時間已經過了，請選晚一點的時間。',
+  'heartbeat.idle': '沒有常規檢查，不產生費用',
 };
