@@ -27,7 +27,7 @@ async function openInFirefox(url) {
   return Object.assign(page, {
     press: (name) => page.locator(named(name)).click(),
     write: (selector, text) => page.waitForSelector(selector).then((field) => field.type(text)),
-    sees: (text) => page.waitForFunction((wanted) => document.body.innerText.includes(wanted), {}, text),
+    sees: (text) => page.waitForFunction((wanted) => document.body.textContent.includes(wanted), {}, text),
   });
 }
 
