@@ -25,14 +25,14 @@ test('a folder lists what is directly in it, a page at a time', async () => {
 test('a moved file keeps its versions, authors and labels, and leaves nothing under its old name', async () => {
   const outside = await startOutside();
   const { alice, model, pass } = await newWorld({ env: outside.env });
-  await alice.write('old.md', 'Mine\n');
-  await pass(60_000);
   model.will(
     use('web_search', { query: 'x' }),
-    use('edit', { path: 'old.md', oldText: 'Mine\n', newText: 'Mine\nFrom a page\n' }),
+    use('write', { path: 'old.md', content: 'From a page\n' }),
     say('Done.'),
   );
   await alice.ask('Look it up');
+  await pass(60_000);
+  await alice.write('old.md', 'Mine\nFrom a page\n');
   const history = async (path) => (await alice.versions(path)).map(({ id: _, ...version }) => version);
   const before = await history('old.md');
 

@@ -39,7 +39,15 @@ test('main exists from first use, even for requests that race to be first', asyn
   await Promise.all([alice.get(A), alice.get(`${A}/files`), alice.get('/v1/agents')]);
 
   expect(await alice.get('/v1/agents')).toEqual({
-    items: [{ id: 'main', name: 'main', memory: expect.any(Object), createdAt: '2026-03-02T09:00:00.000Z' }],
+    items: [
+      {
+        id: 'main',
+        name: 'main',
+        generation: expect.any(String),
+        memory: expect.any(Object),
+        createdAt: '2026-03-02T09:00:00.000Z',
+      },
+    ],
     nextCursor: null,
   });
   expect(await alice.versions('BOOTSTRAP.md')).toHaveLength(1);

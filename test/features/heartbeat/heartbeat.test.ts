@@ -251,6 +251,21 @@ const loop = (subject, more) => ({
   ...more,
 });
 
+test.each([
+  ['code', say('NO_REPLY')],
+  ['the model', plan(use('message', { message: 'Any news?' }), say('NO_REPLY'))],
+])('a follow-up that %s sends names its commitment, so that the owner can snooze it', async (_, beat) => {
+  const { alice, model, live } = await newWorld();
+  model.small = smallModel({ facts: [], commitments: [loop('interview')] });
+  await alice.ask('I have an interview tomorrow.');
+  model.otherwise = beat;
+
+  await live(2 * DAY);
+
+  const [{ id }] = (await alice.get(`${A}/commitments?all=true`)).items;
+  expect((await alice.get('/v1/inbox')).items).toMatchObject([{ commitmentId: id }]);
+});
+
 test('a commitment is followed up once in its window, even by a model that does nothing, and only so many a day', async () => {
   const { alice, model, live } = await newWorld();
   const junk = [
