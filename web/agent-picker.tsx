@@ -7,12 +7,11 @@ import { currentAgent, go } from './core/place.ts';
 import { agents } from './core/profile.ts';
 import { say } from './core/say.ts';
 import { agentName } from './core/words.ts';
+import { dropStaleCopies } from './device-copies.ts';
 
 async function loadAgents(): Promise<Agent[]> {
   const { items } = await api.list('GET /v1/agents', {});
-  // A forget or a deletion, on any device, ends an agent's generation. This device's copies go with it.
-  for (const { id, generation } of kept.get<Agent[]>('offline/agents') ?? [])
-    if (!items.some((agent) => agent.generation === generation)) kept.drop(`offline/${id}/`);
+  await dropStaleCopies(kept.get<Agent[]>('offline/agents') ?? [], items);
   if (!items.some(({ id }) => id === currentAgent.value)) currentAgent.set('main');
   return items;
 }

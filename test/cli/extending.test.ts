@@ -98,7 +98,7 @@ test('the command loads no package but its parser before it knows what to run', 
   const loaded = new Set();
   const follow = (file) => {
     for (const [, name] of readFileSync(join('dist', file), 'utf8').matchAll(
-      /^(?:import|\}).*?"([^"]+)";$/gm,
+      /\b(?:import|from)\s*"([@\w.][^"\s]*)"/g,
     )) {
       if (!loaded.has(name) && loaded.add(name) && name.startsWith('.')) follow(name);
     }

@@ -17,7 +17,7 @@ test('one cursor tells what has changed, and nothing when nothing has', async ()
   };
   const everything = await after();
 
-  expect(everything).toHaveLength(2 + 2 * 8);
+  expect(everything).toHaveLength(3 + 2 * 8);
   expect(await after((await user('bob')).ask('Hello'))).toEqual([]);
   expect(await after(alice.patch('/v1/me', { timezone: 'Asia/Tokyo' }))).toEqual(['me']);
   expect(await after(alice.write('photo.bin', 'x', 'finn'))).toEqual(['finn files']);

@@ -3,7 +3,7 @@ import { MINUTE } from '../../lib/platform/clock.ts';
 import { newBrowser } from '../support/browser.ts';
 import { A } from '../support/client.ts';
 import { allOf, say, use } from '../support/scripts.ts';
-import { smallModel } from '../support/small-model.ts';
+import { every, readAs, smallModel } from '../support/small-model.ts';
 import { newWorld } from '../support/world.ts';
 
 const SECRET = 'zanzibar';
@@ -12,6 +12,7 @@ const SECRET = 'zanzibar';
 const BODIES = {
   agents: { id: 'another' },
   forget: { text: 'sample' },
+  move: { from: 'to-move.md', to: 'moved.md' },
   messages: { text: 'sample' },
   schedules: { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'sample' },
   authorize: { redirectUri: 'https://app.example/' },
@@ -53,8 +54,13 @@ async function furnish({ alice, model, idle, pass }, agent) {
     until: '',
     confidence: 1,
   };
-  model.small = smallModel({ facts: [], commitments: [commitment] });
+  const checklist = readAs({ shipped: { kind: 'note' }, dashboard: every(10) });
+  model.small = smallModel({ facts: [], commitments: [commitment], checklist });
+  await alice.write('to-move.md', SECRET, agent);
+  await alice.write('HEARTBEAT.md', `- Check the ${SECRET} dashboard\n- Search shipped at 09:18\n`, agent);
   await pass(11 * MINUTE);
+  const heartbeat = await alice.get(`/v1/agents/${agent}/heartbeat?wait=50`);
+  BODIES.confirmation = { plan: heartbeat.toConfirm };
   const made = async (what, json) => (await alice.post(`/v1/agents/${agent}/${what}`, json)).id;
   await alice.request('PUT', '/v1/skills/notes/private.md', { body: SECRET });
   await alice.post('/v1/agents', { id: 'sample' });
@@ -68,6 +74,8 @@ async function furnish({ alice, model, idle, pass }, agent) {
     transplants: await made('transplants?wait=50', { to: 'sample', subject: 'nothing' }),
     uploads: (await alice.post('/v1/uploads', { size: 'sample'.length })).id,
     part: '0',
+    items: heartbeat.items[0].id,
+    proposals: heartbeat.proposals[0].id,
     channel: 'telegram',
     address: 'unused',
     schedules: await made('schedules', { ...BODIES.schedules, reminder: SECRET }),
@@ -102,7 +110,7 @@ function operationsOf(document, ids) {
       return schema.enum?.[0] ?? sample((schema.anyOf ?? schema.oneOf)[0]);
     if (schema.type === 'object')
       return Object.fromEntries((schema.required ?? []).map((key) => [key, sample(schema.properties[key])]));
-    return { string: 'sample', number: 1, integer: 1, boolean: true, array: [] }[schema.type];
+    return { string: 'sample', number: 1, integer: 1, boolean: true, array: [] }[[schema.type].flat()[0]];
   };
   const operations = Object.entries(document.paths).flatMap(([template, methods]) =>
     Object.entries(methods).map(([method, { security, requestBody, parameters = [] }]) => {
@@ -128,9 +136,10 @@ function operationsOf(document, ids) {
       };
     }),
   );
-  // Deletions go last, the innermost first, so that each id still works when its turn comes.
+  // Deletions go last, the innermost first, so that each id still works when its turn comes. Deleting a session
+  // is a forget, which also drops a pasted key.
   const order = ({ method, template }) =>
-    method === 'DELETE' ? 1000 - template.length : Number(method !== 'GET');
+    method === 'DELETE' ? 1000 - template.replace('sessions/{session}', '').length : Number(method !== 'GET');
   return operations.filter(({ security }) => security?.length !== 0).sort((a, b) => order(a) - order(b));
 }
 

@@ -19,10 +19,11 @@ test('an error and a receipt stay with their messages, and a failed message is t
   await page.getByRole('alert').getByText(/key/).waitFor();
   await page.getByRole('link', { name: /Pack.*To do/ }).waitFor();
 
-  await page.button('Try again').click();
+  await page.button('Try again').dblclick();
 
   await page.sees('Re: This fails');
   await expect.poll(() => page.button('Copy').count()).toBe(13);
+  expect(await page.button('Try again').count()).toBe(0);
   await page.button('Copy').last().click();
   await page.sees('Copied.');
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('Re: This fails');

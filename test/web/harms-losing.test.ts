@@ -31,10 +31,12 @@ test('an expired sign-in says so and leaves nothing in storage, and its draft re
   await expire();
   await page.signIn(me.token);
   expect(await boxOf(page).inputValue()).toBe('A private draft');
+  await page.button('More for “Main conversation”').click();
   await expire();
   await page.signIn(await signLocalToken(home, 'other', 1));
 
   await page.sees('Say hello');
+  expect(await page.getByRole('dialog').count()).toBe(0);
   expect(await boxOf(page).inputValue()).toBe('');
   expect(await page.storage()).not.toContain('A private draft');
 });
@@ -155,4 +157,25 @@ test('history opens offline, and a forget on another device takes it off this on
   network.isDown = false;
 
   await expect.poll(() => page.storage()).not.toContain('Zanzibar');
+});
+
+test('a forget reaches an open edit, and a deleted agent leaves no draft for the next of its id', async () => {
+  const { link, me } = await startApp();
+  await me.write('gym.md', 'Mondays\n\nThe code is Zanzibar.\n\nBring a towel\n');
+  await me.post('/v1/agents', { id: 'diary' });
+  const page = await openPage(link);
+  await page.getByLabel('Agent', { exact: true }).selectOption('diary');
+  await boxOf(page).fill('Dear diary');
+  await page.getByLabel('Agent', { exact: true }).selectOption('main');
+  await page.open('Memory');
+  await page.open('gym.md');
+  await page.button('Edit').click();
+  await page.getByRole('textbox').fill('Tuesdays\n\nThe code is Zanzibar.\n\nBring a towel\n');
+
+  await me.post('/v1/agents/main/memory/forget', { text: 'Zanzibar' });
+  await me.request('DELETE', '/v1/agents/diary');
+
+  await expect.poll(() => page.storage()).not.toMatch(/Zanzibar|Dear diary/);
+  await page.button('Save').click();
+  await expect.poll(() => me.read('gym.md')).toMatch(/^Tuesdays\s+Bring a towel\n$/);
 });

@@ -21,7 +21,7 @@ test('a note is made in a folder, moved, deleted and restored', async () => {
 
   await page.button('More for “东京 v1.2.md”').click();
   await page.inSheet('Rename or move');
-  await page.getByLabel('Folder and name').fill('japan/tokyo.md');
+  await page.getByLabel('Folder and name').fill('japan/tokyo');
   await page.inSheet('Save');
   await page.button('More for “tokyo.md”').click();
   await page.inSheet('Delete');

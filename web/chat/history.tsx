@@ -26,12 +26,12 @@ export function History({ agent, session, messages, focus, onRetry }: Props) {
   const pending = usePendingApprovals();
   const days = messages.map(({ createdAt }) => dayOf(createdAt));
 
-  // A turn may have had several messages, and all of them went unanswered.
+  // A turn may have had several messages. Each has a key made from its id, so a second tap sends nothing.
   const retry = (last: number) =>
     attempt(async () => {
       const first = messages.findLastIndex((one, at) => at < last && !isSameTurn(one, messages[at + 1])) + 1;
       for (const said of messages.slice(first, last + 1).filter(({ role }) => role === 'user'))
-        post({ agent, session, ...(await asDraft(agent, said)) });
+        post({ agent, session, ...(await asDraft(agent, said, messages)) }, `retry-${said.id}`);
       onRetry();
     });
 
@@ -53,9 +53,11 @@ export function History({ agent, session, messages, focus, onRetry }: Props) {
             {said.unasked && <Unasked {...{ agent, session, said, pending, isFocused }} />}
             {endsTurn && hasGoneWrong(said) && (
               <Ending status={said.status}>
-                <button type="button" class="plain" onClick={() => retry(at)}>
-                  {say('common.retry')}
-                </button>
+                {!wasSentAgain(messages, at) && (
+                  <button type="button" class="plain" onClick={() => retry(at)}>
+                    {say('common.retry')}
+                  </button>
+                )}
               </Ending>
             )}
           </Fragment>
@@ -71,9 +73,21 @@ function isSameTurn(one: Message, next: Message | undefined): boolean {
   return isReply(next) || (one.status === 'failed' && next.status === 'failed' && !next.error);
 }
 
-async function asDraft(agent: string, { text, filesOnly, attachments = [], trust }: Message) {
+/** Whether the last message of the turn that ends at this index stands again further on. */
+function wasSentAgain(messages: Message[], end: number): boolean {
+  const asked = messages.slice(0, end + 1).findLast(({ role }) => role === 'user');
+  return messages.slice(end + 1).some(({ role, text }) => role === 'user' && text === asked?.text);
+}
+
+async function asDraft(
+  agent: string,
+  { text, filesOnly, attachments = [], trust, replyTo }: Message,
+  all: Message[],
+) {
+  const answered = all.find(({ unasked, position }) => unasked && position === replyTo?.position);
+  const answers = answered && { id: answered.id, text: replyTo?.text ?? '' };
   const files = await Promise.all(
     attachments.map(async (file) => new File([await api.attachment(agent, file)], file.name)),
   );
-  return { text: filesOnly ? '' : text, files, forwarded: trust === 'untrusted' };
+  return { text: filesOnly ? '' : text, files, answers, forwarded: trust === 'untrusted' };
 }

@@ -45,14 +45,13 @@ export const hasUnsentMessages = () => all().some(({ runId }) => !runId);
 
 export const discard = (key: string) => kept.set(OUTBOX + key, undefined);
 
-export function post(message: Omit<Outgoing, 'key' | 'postedAt'>): void {
-  const key = newKey();
+export function post(message: Omit<Outgoing, 'key' | 'postedAt'>, key = newKey()): void {
   const postedAt = Math.max(Date.now(), (all().at(-1)?.postedAt ?? 0) + 1);
   kept.set(OUTBOX + key, { ...message, key, postedAt });
   void flush();
 }
 
-export const draftName = (agent: string, session: string) => `chat/${agent}/${session}`;
+export const draftName = (agent: string, session: string) => `${agent}/chat/${session}`;
 
 function changeDraft(agent: string, session: string, change: (last: Draft) => Draft): void {
   const name = `draft/${draftName(agent, session)}`;
@@ -78,6 +77,15 @@ export function startReply({
 }: Pick<InboxItem, 'agent' | 'session' | 'id' | 'text'>): void {
   const answers = { id, text: [...text].slice(0, QUOTED_CHARS).join('') };
   changeDraft(agent, session, (last) => ({ ...last, answers }));
+}
+
+/** After a forget, what the server had accepted is the history's to show, and a quote may be out of date. */
+export function forgetOutgoing(agent: string, { isGone }: { isGone: boolean }): void {
+  for (const { key, runId } of all().filter((one) => one.agent === agent)) if (runId || isGone) discard(key);
+  for (const name of kept.names(`draft/${draftName(agent, '')}`)) {
+    const { answers, ...draft } = kept.get<Draft>(name) ?? { text: '', files: [] };
+    if (answers) kept.set(name, draft.text === '' && draft.files.length === 0 ? undefined : draft);
+  }
 }
 
 let isFlushing = false;

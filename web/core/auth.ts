@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import { Client, type Issuer, Unreachable } from '../../lib/client/index.ts';
 import { openKept, suspendKept } from './kept.ts';
-import { HOME } from './place.ts';
+import { goHome, HOME } from './place.ts';
 import { State } from './state.ts';
 import { stored } from './stored.ts';
 
@@ -37,6 +37,7 @@ async function keep(given: Tokens | undefined): Promise<void> {
   const user = subjectOf(given?.access);
   // One user's notifications must not go on to the next.
   if (user && user !== lastUser.get()) void unsubscribe();
+  if (user && lastUser.get() && user !== lastUser.get()) goHome();
   if (user) lastUser.set(user);
   hasExpired.set(!given);
   tokens.set(given);

@@ -27,7 +27,7 @@ const BY_CODE = new Map<string, AppKey>([
   ['storage_full', 'problem.full'],
 ]);
 
-/** For these the server's sentence, which is in English, says what ours cannot: which limit, or why. */
+/** For these a reader of English is given the server's sentence, which says which limit, or why. */
 const WITH_DETAIL = new Map<string, AppKey>([
   ['invalid_request', 'problem.refused'],
   ['too_large', 'problem.tooLarge'],
@@ -44,8 +44,20 @@ export function explain(error: unknown, form?: HTMLFormElement): string {
   const [field] = error.errors;
   if (field) return aboutField(field, labelOf(field, form));
   const general = WITH_DETAIL.get(error.code);
-  if (general) return locale().startsWith('en') ? error.message : `${say(general)} (${error.message})`;
-  return say(BY_CODE.get(error.code) ?? 'problem.unknown');
+  return general
+    ? withDetail(general, error.message, form)
+    : say(BY_CODE.get(error.code) ?? 'problem.unknown');
+}
+
+/** The server begins its sentence with the field or the file that it is about. */
+function withDetail(general: AppKey, detail: string, form: HTMLFormElement | undefined): string {
+  const [, field = '', reason = detail] = /^([^:]{1,255}): (.*)/s.exec(detail) ?? [];
+  const label = labelOf({ field }, form);
+  const subject = label ? say('field.named', { label }) : /\.[^.]+$/.test(field) && !form ? field : undefined;
+  const sentence = locale().startsWith('en') ? reason : say(general);
+  return subject
+    ? say('common.named', { name: subject, value: sentence })
+    : sentence.charAt(0).toUpperCase() + sentence.slice(1);
 }
 
 function aboutField({ code, limit }: FieldError, label: string | undefined): string {
@@ -63,7 +75,7 @@ function aboutField({ code, limit }: FieldError, label: string | undefined): str
 }
 
 /** An input is named for its field of the request, such as `schedule.at`, or for a part of that. */
-function labelOf({ field }: FieldError, form: HTMLFormElement | undefined): string | undefined {
+function labelOf({ field }: { field: string }, form: HTMLFormElement | undefined): string | undefined {
   const input = [field, ...field.split('.').reverse()]
     .map((name) => form?.elements.namedItem(name))
     .find((found) => found instanceof Element);

@@ -52,3 +52,10 @@ export interface ScreenProps {
   /** The place within the screen. */
   at: string[];
 }
+
+/** The address may hold a search or a note's name, which the next user must not be left with. */
+export function goHome(): void {
+  history.replaceState(null, '', HOME);
+  currentAgent.set('main');
+  place.set([]);
+}

@@ -2,9 +2,9 @@ import { useEffect } from 'preact/hooks';
 import type { Agent, Me } from '../../lib/client/index.ts';
 import { api } from './api.ts';
 import { type Data, useData } from './data.ts';
-import { language } from './say.ts';
+import { language, say } from './say.ts';
 import { State, useShared } from './state.ts';
-import { agentName } from './words.ts';
+import { agentName, zoneName } from './words.ts';
 
 export const deviceZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -39,4 +39,10 @@ export const agents = new State<Agent[]>([]);
 export function useAgentLabel(): (id: string) => string | undefined {
   const all = useShared(agents);
   return (id) => (all.length > 1 ? agentName(all.find((one) => one.id === id) ?? { name: id }) : undefined);
+}
+
+/** A date and time are typed in the device's zone. Their label says so if the user has chosen another. */
+export function inDeviceZone(label: string): string {
+  const [here, chosen = here] = [deviceZone(), profile.value?.timezone];
+  return chosen === here ? label : say('timing.inZone', { label, zone: zoneName(here) });
 }

@@ -2,31 +2,16 @@ import { structuredPatch } from 'diff';
 import { useMemo, useState } from 'preact/hooks';
 import { ApiError } from '../../lib/client/index.ts';
 import { useAction } from '../core/action.ts';
-import { kept, useDraft } from '../core/kept.ts';
 import { say } from '../core/say.ts';
 import { Diff } from '../parts/diff.tsx';
 import { submitted } from '../parts/form.tsx';
 import { confirm } from '../parts/sheet.tsx';
 import { SaveOrCancel } from '../parts/states.tsx';
+import { currentOf, type Edit, useEdit } from './edits.ts';
 import { merge } from './merge.ts';
-import { type Base, type Opened, openFile, saveFile } from './text-file.ts';
+import { type Base, saveFile } from './text-file.ts';
 
 const DIFF_MS = 1000;
-
-interface Edit {
-  /** What it began from. */
-  base: Base;
-  text: string;
-}
-
-const editName = (agent: string, path: string) => `note/${agent}/${path}`;
-
-/** A note is open in the editor for as long as the device keeps an edit of it. */
-export const useEdit = (agent: string, path: string) => useDraft<Edit>(editName(agent, path));
-
-export function startEditing(agent: string, path: string, { bytes: _, ...base }: Opened): void {
-  kept.set(`draft/${editName(agent, path)}`, { base, text: base.text ?? '' } satisfies Edit);
-}
 
 export function Editor({
   agent,
@@ -48,19 +33,11 @@ export function Editor({
     if (edit.text === edit.base.text || (await confirm(say('editor.askDiscard'), say('common.discard'))))
       close();
   };
-  const readTheirs = (): Promise<Base> =>
-    openFile(agent, path).then(
-      ({ bytes: _, ...base }) => base,
-      (error: unknown) =>
-        error instanceof ApiError && error.status === 404
-          ? { ...edit.base, etag: '', text: '' }
-          : Promise.reject(error),
-    );
   const save = (text: string, base: Base) =>
     action.run(() =>
       saveFile(agent, path, text, base).then(close, async (error: unknown) => {
         if (!(error instanceof ApiError) || error.status !== 412) throw error;
-        const current = await readTheirs();
+        const current = await currentOf(agent, path, edit.base);
         // It was our own write, whose answer was lost.
         if (current.text === text) close();
         else setTheirs(current);

@@ -6,8 +6,9 @@ import { say } from '../core/say.ts';
 import { ask, Menu } from '../parts/sheet.tsx';
 import { Back, Loaded } from '../parts/states.tsx';
 import { attempt, toast } from '../parts/toast.tsx';
-import { Editor, startEditing, useEdit } from './editor.tsx';
-import { folderOf, nameOf } from './folder.tsx';
+import { Editor } from './editor.tsx';
+import { startEditing, useEdit } from './edits.ts';
+import { extensionOf, folderOf, nameOf } from './folder.tsx';
 import { Note } from './note.tsx';
 import { type Opened, openFile } from './text-file.ts';
 
@@ -51,7 +52,8 @@ function Actions({ agent, path, file, back }: Omit<Props, 'line'> & { file: Open
       verb: say('common.save'),
       name: 'to',
       value: path,
-      async save(to) {
+      async save(typed) {
+        const to = extensionOf(typed) ? typed : typed + extensionOf(path);
         if (to !== path) await api.call('POST /v1/agents/{agent}/move', { agent, json: { from: path, to } });
         location.replace(linkTo('memory', 'file', to));
       },

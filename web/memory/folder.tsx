@@ -8,7 +8,7 @@ import { say, sayIfKnown } from '../core/say.ts';
 import { Icon } from '../parts/icon.tsx';
 import { ask } from '../parts/sheet.tsx';
 import { Empty, Loaded, Section } from '../parts/states.tsx';
-import { startEditing } from './editor.tsx';
+import { startEditing } from './edits.ts';
 import { openFile } from './text-file.ts';
 
 const PAGE = 100;
@@ -18,6 +18,9 @@ const DATED = /^\d{4}-\d\d-\d\d/;
 export const folderOf = (path: string) => path.split('/').slice(0, -1).join('/');
 
 export const nameOf = (path: string) => path.replace(/\/$/, '').replace(/.*\//s, '');
+
+/** With its dot. The ".2" of "Plan v1.2" is none. */
+export const extensionOf = (path: string) => /\.[a-z][a-z\d]{0,7}$/i.exec(path)?.[0] ?? '';
 
 /** What a file that is in every prompt is for. */
 const purposeOf = (path: string) => sayIfKnown(`purpose.${path}`);
@@ -30,7 +33,7 @@ function inOrder(a: string, b: string): number {
 }
 
 async function createNote(agent: string, folder: string, name: string): Promise<void> {
-  const path = [folder, /\.[a-z][a-z\d]{0,7}$/i.test(name) ? name : `${name}.md`].filter(Boolean).join('/');
+  const path = [folder, extensionOf(name) ? name : `${name}.md`].filter(Boolean).join('/');
   try {
     await api.call('PUT /v1/agents/{agent}/files/{path}', {
       agent,

@@ -64,6 +64,8 @@ function answerTo<T>(title: string, body: (answer: (value?: T) => void) => Compo
 
 export function Sheets() {
   const sheet = useShared(shown);
+  // A question is for the user who was asked it.
+  useLayoutEffect(() => () => shown.value?.close(), []);
   return sheet ? (
     <Sheet key={sheet.title} title={sheet.title} onClose={sheet.close}>
       {sheet.body}

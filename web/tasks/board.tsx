@@ -103,7 +103,7 @@ function QuickAdd({ agent }: { agent: string }) {
     });
   return (
     <>
-      <Form class="inline" action={action} draft={`task/${agent}`} resets onSubmit={add}>
+      <Form class="inline" action={action} draft={`${agent}/task`} resets onSubmit={add}>
         <input
           name="title"
           aria-label={say('tasks.new')}

@@ -83,7 +83,7 @@ function Details({ agent, task, onEdit }: { agent: string; task: TaskDetail; onE
         <Form
           class="inline"
           action={action}
-          draft={`answer/${agent}/${id}`}
+          draft={`${agent}/answer/${id}`}
           resets
           onSubmit={(field) => answer(field('answer'))}
         >

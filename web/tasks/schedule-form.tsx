@@ -11,14 +11,14 @@ import { assertAhead, TimingFields, timingIfChanged, timingIn } from './timing-f
 
 type Changes = Input<'PATCH /v1/agents/{agent}/schedules/{id}'>['json'];
 
-export const scheduleDraft = (agent: string, id: string) => `schedule/${agent}/${id}`;
+export const scheduleDraft = (agent: string, id: string) => `${agent}/schedule/${id}`;
 
 export function NewSchedule({ agent }: { agent: string }) {
   const add = async (field: Fields, key: string) => {
     assertAhead(timingIn(field));
     const { id } = await api.call('POST /v1/agents/{agent}/schedules', {
       agent,
-      json: { ...workIn(field), schedule: timingIn(field) },
+      json: { ...workIn(field, field('work') === 'reminder'), schedule: timingIn(field) },
       headers: { 'idempotency-key': key },
     });
     location.replace(linkTo('tasks', 'schedule', id));
@@ -45,7 +45,7 @@ export function EditSchedule({
   const { current: schedule } = useRef(latest);
   const save = async (field: Fields) => {
     const before = new Map(Object.entries(schedule));
-    const work = Object.entries(workIn(field)).filter(([name, value]) => {
+    const work = Object.entries(workIn(field, schedule.message === undefined)).filter(([name, value]) => {
       const old = before.get(name) ?? null;
       return value !== (typeof old === 'string' ? old.trim() : old);
     });
@@ -57,10 +57,10 @@ export function EditSchedule({
   return <ScheduleForm agent={agent} schedule={schedule} save={save} close={close} />;
 }
 
-function workIn(field: Fields): Changes {
-  if (field('reminder')) return { reminder: field('reminder') };
+function workIn(field: Fields, isReminder: boolean): Changes {
+  if (isReminder) return { reminder: field('text') };
   return {
-    message: field('message'),
+    message: field('text'),
     deliver: field('deliver') ? 'reply' : null,
     model: field('model') ? 'small' : null,
   };
@@ -97,7 +97,7 @@ function ScheduleForm({ agent, schedule, save, close }: Props) {
       <label>
         {say(isReminder ? 'schedules.reminderText' : 'schedules.messageText')}
         <textarea
-          name={isReminder ? 'reminder' : 'message'}
+          name="text"
           defaultValue={schedule?.reminder ?? schedule?.message}
           dir="auto"
           rows={2}

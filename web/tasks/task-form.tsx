@@ -5,6 +5,7 @@ import { api } from '../core/api.ts';
 import { useData } from '../core/data.ts';
 import { kept, useDraft } from '../core/kept.ts';
 import { go, linkTo } from '../core/place.ts';
+import { inDeviceZone } from '../core/profile.ts';
 import { say } from '../core/say.ts';
 import { fromLocalInput, toLocalInput } from '../core/words.ts';
 import { type Fields, Form } from '../parts/form.tsx';
@@ -15,7 +16,7 @@ const PRIORITIES = ['low', 'normal', 'high'] as const;
 
 type Changes = Input<'PATCH /v1/agents/{agent}/tasks/{id}'>['json'];
 
-export const taskDraft = (agent: string, id: string) => `card/${agent}/${id}`;
+export const taskDraft = (agent: string, id: string) => `${agent}/card/${id}`;
 
 export function NewTask({ agent }: { agent: string }) {
   const add = async (changes: Changes, key: string) => {
@@ -94,7 +95,7 @@ function TaskForm({ agent, task: latest, save, close }: Props) {
         <textarea name="goal" defaultValue={before.goal} dir="auto" rows={3} />
       </label>
       <label>
-        {say('task.dueAt')}
+        {inDeviceZone(say('task.dueAt'))}
         <input name="dueAt" type="datetime-local" defaultValue={before.dueAt} />
       </label>
       <label>

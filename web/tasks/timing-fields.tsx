@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Input, Schedule } from '../../lib/client/index.ts';
 import { Refusal } from '../core/explain.ts';
-import { deviceZone, profile } from '../core/profile.ts';
+import { deviceZone, inDeviceZone, profile } from '../core/profile.ts';
 import { say } from '../core/say.ts';
 import { fromLocalInput, inWords, toLocalInput, weekdayName, zoneName } from '../core/words.ts';
 import type { Fields } from '../parts/form.tsx';
@@ -92,7 +92,7 @@ export function TimingFields({ schedule }: { schedule: Schedule | undefined }) {
       </label>
       {repeat === 'once' && (
         <label>
-          {say('timing.at')}
+          {inDeviceZone(say('timing.at'))}
           <input name="at" type="datetime-local" defaultValue={shown.at} required />
         </label>
       )}
@@ -128,7 +128,9 @@ export function TimingFields({ schedule }: { schedule: Schedule | undefined }) {
       )}
       {isByClock && (
         <label>
-          {zone === deviceZone() ? say('timing.time') : say('timing.timeIn', { zone: zoneName(zone) })}
+          {zone === deviceZone()
+            ? say('timing.time')
+            : say('timing.inZone', { label: say('timing.time'), zone: zoneName(zone) })}
           <input name="time" type="time" defaultValue={shown.time} required />
         </label>
       )}

@@ -12,9 +12,6 @@ import { pdfCheck } from './pdf.ts';
 /** A message's files are all in memory until the last has been checked. */
 const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
-/** Stands for the text of a message that has only files. */
-export const NO_CAPTION = '(no text)';
-
 export interface Offered {
   name: string | undefined;
   read(): Promise<Buffer>;

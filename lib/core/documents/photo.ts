@@ -1,4 +1,4 @@
-import { Fault, messageOf } from '../../platform/fault.ts';
+import { Fault } from '../../platform/fault.ts';
 
 /** A larger photo costs more tokens, and shows the model little more. */
 const LONG_EDGE = 1568;
@@ -36,12 +36,6 @@ export async function scalePhoto(given: Buffer, maxPngBytes = MAX_PNG_BYTES): Pr
     return { type: 'image/jpeg', body: await image.jpeg({ quality: 85 }).toBuffer() };
   } catch (cause) {
     if (cause instanceof Fault) throw cause;
-    throw new Fault(
-      'invalid_request',
-      `the picture is damaged (${messageOf(cause).replace(/:?\s*(\n.*)?$/s, '')}).`,
-      {
-        cause,
-      },
-    );
+    throw new Fault('invalid_request', 'the picture is damaged.', { cause });
   }
 }

@@ -36,6 +36,9 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
+/** Stands for the text of a message that has only files. */
+export const NO_CAPTION = '(no text)';
+
 export function toParts(text: string, files: Attachment[] = []): Part[] {
   return [{ kind: 'text', text }, ...files.map((file): Part => ({ kind: 'file', file }))];
 }

@@ -28,7 +28,9 @@ export async function reopen(ledger: Ledger, ended: Card): Promise<Card> {
   const owner = theOwner(ledger);
   const [last, before] = await changesOfWaits(ledger, ended);
   const waits = last?.set.status === ended.status ? (before?.set.blockedBy ?? []) : [];
-  const card = await setWaits(ledger, ledger.reopen(ended, owner.by), waits.flatMap(toInput), owner);
+  // The owner did not write these waits, so their text has the card's label.
+  const editor = { ...owner, trust: ended.trust };
+  const card = await setWaits(ledger, ledger.reopen(ended, owner.by), waits.flatMap(toInput), editor);
 
   const touchedSince = ledger.open.filter(({ updatedAt }) => updatedAt >= (ended.endedAt ?? 0));
   const size = ledger.size;

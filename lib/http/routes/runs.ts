@@ -1,7 +1,8 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { attach, NO_CAPTION } from '../../core/attachments/attach.ts';
+import { attach } from '../../core/attachments/attach.ts';
 import { dropUpload, readUpload, UploadId } from '../../core/attachments/uploads.ts';
 import type { Api } from '../../core/feature.ts';
+import { NO_CAPTION } from '../../core/messages/message.ts';
 import { InboxRecord, inboxOf } from '../../core/outbox/outbox.ts';
 import { acceptMessage } from '../../core/runs/accept.ts';
 import { ATTACHMENT_LIMITS } from '../../core/runs/attachments.ts';

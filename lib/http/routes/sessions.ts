@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { requireAgent } from '../../core/accounts/agents.ts';
 import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
-import { wholeMatchId } from '../../core/lifecycle/forget/order.ts';
+import { everyWhole } from '../../core/lifecycle/forget/order.ts';
 import { awaitForget, forget } from '../../core/lifecycle/forget/tombstones.ts';
 import { resetSession } from '../../core/runs/accept.ts';
 import { keys } from '../../core/runs/keys.ts';
@@ -45,7 +45,7 @@ const rename = createRoute({
 const remove = createRoute({
   method: 'delete',
   path: '/v1/agents/{agent}/sessions/{session}',
-  summary: "Erase a session's messages and their files",
+  summary: "Erase a session's messages, with their files, inbox items and approvals",
   description:
     'Notes, tasks and schedules that came of it stay. Like any forget, it fails a turn that the agent is in.',
   request: { params: SessionParams },
@@ -90,7 +90,7 @@ export function sessionRoutes(api: Api): void {
 
   api.openapi(remove, async (c) => {
     const [{ user }, { agent, session }] = [c.var, c.req.valid('param')];
-    const started = await forget(user, agent, { session }, [wholeMatchId('session', session)]);
+    const started = await forget(user, agent, { session }, ['session', 'inbox', 'approval'].map(everyWhole));
     const now = await holdOpen(c, DELETE_SECONDS, (signal) =>
       awaitForget(user, agent, started.id, signal),
     ).catch(() => started);

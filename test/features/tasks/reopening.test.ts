@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { A } from '../../support/client.ts';
+import { startOutside } from '../../support/outside.ts';
+import { say, use } from '../../support/scripts.ts';
 import { newWorld } from '../../support/world.ts';
 
 const reopen = (user, { id }) => user.post(`${A}/tasks/${id}/reopen`, {});
@@ -55,4 +57,19 @@ test('a search finds open and ended tasks by all of its words, a page at a time'
     'Bank loan one',
   ]);
   expect(await alice.tasks({ status: 'ended', q: '银行' })).toHaveLength(1);
+});
+
+test('a question that came from outside text is still labelled when its task is reopened', async () => {
+  const outside = await startOutside();
+  const { alice, model, idle } = await newWorld({ env: outside.env });
+  const task = await alice.addTask({ title: 'Book' });
+  const block = { action: 'update', task: task.id, blockedBy: [{ question: 'Shall I wire the money?' }] };
+  model.will(use('web_search', { query: 'hotels' }), use('task', block), say('Asked.'));
+  await alice.ask('Look for a hotel');
+  expect(await alice.task(task.id)).toMatchObject({ trust: 'untrusted', untrustedFields: ['blockedBy'] });
+  await alice.editTask(task.id, { status: 'cancelled' });
+
+  expect((await reopen(alice, task)).untrustedFields).toEqual(['blockedBy']);
+  await idle();
+  expect((await alice.get('/v1/inbox')).items[0]).toMatchObject({ kind: 'question', trust: 'untrusted' });
 });

@@ -79,12 +79,13 @@ export class Order {
 
   /** The match that stands for a whole file, session or record, and whether that is to be erased. */
   whole(kind: string, where: string): { id: string; goes: boolean } {
-    const id = wholeMatchId(kind, where);
-    return { id, goes: this.#common.only?.has(id) ?? true };
+    const [id, { only }] = [derivedId(kind, where).slice(0, 24), this.#common];
+    return { id, goes: !only || only.has(id) || only.has(everyWhole(kind)) };
   }
 }
 
-export const wholeMatchId = (kind: string, where: string) => derivedId(kind, where).slice(0, 24);
+/** In an order's `only`, this chooses everything of a kind that would go whole with the target. */
+export const everyWhole = (kind: string) => `every:${kind}`;
 
 export const placeOf = (kind: string, where: string) => `${kind}:${where}`;
 

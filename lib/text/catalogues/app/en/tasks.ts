@@ -161,7 +161,6 @@ export const tasks = {
   'timing.repeat': 'Repeat',
   'timing.at': 'Date and time',
   'timing.time': 'Time',
-  'timing.timeIn': 'Time, in {zone}',
   'timing.date': 'Day of the month',
   'timing.noDays': 'Choose at least one day.',
   'watch.only': 'Only when this changes: {what}',
@@ -180,4 +179,5 @@ export const tasks = {
   'watched.bash': 'the output of',
   'timing.past': 'That time has passed. Choose a later one.',
   'heartbeat.idle': 'No regular checks, so it costs nothing',
+  'timing.inZone': '{label}, in {zone}',
 };

@@ -73,7 +73,7 @@ export const shell: typeof en = {
   'problem.switchedOff': '这个助手已关闭此功能。',
   'problem.busy': '服务器正忙，请稍后重试。',
   'problem.full': '服务器空间已满。已保存的内容没有丢失。',
-  'problem.refused': '未能接受。',
+  'problem.refused': '内容有误、已损坏或不受支持。',
   'problem.tooLarge': '内容太大了。',
   'problem.limit': '已达到上限。',
   'problem.connector': '连接器没有正常响应。',

@@ -162,7 +162,6 @@ export const tasks: typeof en = {
   'timing.repeat': '重复',
   'timing.at': '日期和时间',
   'timing.time': '时间',
-  'timing.timeIn': '时间（{zone}）',
   'timing.date': '每月几号',
   'timing.noDays': '请至少选择一天。',
   'watch.only': '仅在此内容变化时：{what}',
@@ -180,4 +179,5 @@ export const tasks: typeof en = {
   'watched.bash': '命令的输出',
   'timing.past': '这个时间已经过了，请选晚一些的时间。',
   'heartbeat.idle': '没有常规检查，不产生费用',
+  'timing.inZone': '{label}（{zone}）',
 };

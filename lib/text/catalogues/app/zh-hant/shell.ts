@@ -73,7 +73,7 @@ export const shell: typeof en = {
   'problem.switchedOff': '這個助理已關閉此功能。',
   'problem.busy': '伺服器正忙，請稍後重試。',
   'problem.full': '伺服器空間已滿。已儲存的內容沒有遺失。',
-  'problem.refused': '未能接受。',
+  'problem.refused': '內容有誤、已損壞或不受支援。',
   'problem.tooLarge': '內容太大了。',
   'problem.limit': '已達到上限。',
   'problem.connector': '連接器沒有正常回應。',

@@ -162,7 +162,6 @@ export const tasks: typeof en = {
   'timing.repeat': '重複',
   'timing.at': '日期和時間',
   'timing.time': '時間',
-  'timing.timeIn': '時間（{zone}）',
   'timing.date': '每月幾號',
   'timing.noDays': '請至少選擇一天。',
   'watch.only': '僅在此內容變化時：{what}',
@@ -180,4 +179,5 @@ export const tasks: typeof en = {
   'watched.bash': '指令的輸出',
   'timing.past': '這個時間已經過了，請選晚一點的時間。',
   'heartbeat.idle': '沒有常規檢查，不產生費用',
+  'timing.inZone': '{label}（{zone}）',
 };

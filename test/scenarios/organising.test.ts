@@ -40,7 +40,8 @@ test('a moved file keeps its versions, authors and labels, and leaves nothing un
 
   expect(before[0].untrustedLines).toEqual([[2, 2]]);
   expect(await history('notes/new.md')).toEqual(before);
-  expect(await history('old.md')).toMatchObject([{ deleted: true }]);
+  const { items: left = [] } = (await alice.request('GET', `${A}/versions/old.md`)).body;
+  expect(left.filter(({ deleted }) => !deleted)).toEqual([]);
   expect((await alice.get(`${A}/deleted-files`)).items).toEqual([]);
 });
 

@@ -26,7 +26,7 @@ test('a session is called by its first words until it is given a title, and a fo
 });
 
 test('deleting a session erases its messages and its title, and keeps the task and the note that came of it', async () => {
-  const { alice, model } = await newWorld();
+  const { alice, model, pass } = await newWorld();
   model.will(
     use('task', { action: 'create', title: 'Book the ferry' }),
     use('write', { path: 'memory/ferry.md', content: 'The ferry leaves at ten.' }),
@@ -34,6 +34,13 @@ test('deleting a session erases its messages and its title, and keeps the task a
   );
   const run = await alice.ask('The ferry leaves at ten.', { session: 'trip' });
   await alice.patch(`${A}/sessions/trip`, { title: 'Sark' });
+  await alice.addSchedule({
+    schedule: { kind: 'every', everyMs: 60 * MINUTE },
+    reminder: 'Pack',
+    session: 'trip',
+  });
+  await pass(60 * MINUTE);
+  expect(await alice.inbox()).toHaveLength(1);
 
   expect((await alice.request('DELETE', `${A}/sessions/trip`)).status).toBe(204);
 
@@ -42,6 +49,7 @@ test('deleting a session erases its messages and its title, and keeps the task a
     'Book the ferry',
     'The ferry leaves at ten.',
   ]);
+  expect([await alice.inbox(), (await alice.get(`${A}/schedules`)).items.length]).toEqual([[], 1]);
   await alice.ask('Again', { session: 'trip' });
   expect(await titlesOf(alice)).toEqual(['Again']);
 });
