@@ -70,7 +70,14 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: 'web', include: ['test/web/*.test.ts'], testTimeout: 300_000, hookTimeout: 60_000 },
+        test: {
+          name: 'web',
+          include: ['test/web/*.test.ts'],
+          testTimeout: 300_000,
+          hookTimeout: 60_000,
+          // These spend much of their time waiting for the app's next look at the server.
+          maxWorkers: 3,
+        },
       },
       {
         extends: true,

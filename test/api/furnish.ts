@@ -32,6 +32,7 @@ export async function furnish(client, token, mockUrl) {
   const run = await made('messages', { text: 'add task Paint the lighthouse' }, { query });
   await made('messages', { text: 'X-API-Key: sample-key-1' }, { query });
   await post('import/commitments', { items: [COMMITMENT] });
+  await client.call(`PUT ${A}/files/HEARTBEAT.md`, { body: '- Water the plants at 09:00\n' });
   await post('doctor', {}, { query });
   const hook = await post('hooks', { name: 'Sample' });
   const { device } = newBrowser(`${mockUrl}/push`);
@@ -63,6 +64,9 @@ export async function furnish(client, token, mockUrl) {
     }),
     // The offline model asks for no service, so no request has this id.
     requests: '0'.repeat(32),
+    // Nor does it propose another reading of the checklist.
+    proposals: '0'.repeat(12),
+    items: await first(`${A}/heartbeat`),
     keys: await first(`${A}/pasted-keys`),
     transplants: await made('transplants', { to: 'other', subject: 'lighthouse' }, { query }),
     uploads: await client.upload(Buffer.from('x')),

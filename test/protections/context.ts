@@ -20,8 +20,8 @@ export const CONTEXT: Mutation[] = [
   {
     failure: 'A brief chat never reaches the notes',
     file: 'lib/features/memory/turn-hooks.ts',
-    text: 'switches.flush ? flushWhenIdle',
-    replacement: 'false ? flushWhenIdle',
+    text: 'switches.flush || switches.handoff ? [flushWhenIdle',
+    replacement: 'false ? [flushWhenIdle',
     testFile: 'test/features/memory/flush.test.ts',
     testName: 'a chat of one message is flushed',
   },

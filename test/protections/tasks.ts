@@ -83,4 +83,12 @@ export const TASKS: Mutation[] = [
     testFile: 'test/features/tasks/wording.test.ts',
     testName: 'a failed wake is tried again',
   },
+  {
+    failure: 'Reopening a task makes a question from outside trusted',
+    file: 'lib/features/tasks/reopen.ts',
+    text: '{ ...owner, trust: ended.trust }',
+    replacement: 'owner',
+    testFile: 'test/features/tasks/reopening.test.ts',
+    testName: 'still labelled when its task is reopened',
+  },
 ];

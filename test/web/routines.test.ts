@@ -59,11 +59,13 @@ test('the owner sees and corrects the heartbeat’s reading, sees what a schedul
   await card.getByText('Read by the model').waitFor();
 
   await page.open('Schedules');
-  await page.locator('.list a', { hasText: 'Not working' }).click();
+  await page.open(/report comes.*Not working/);
+  await page.sees('No check has worked since today');
+  await page.goBack();
+  await page.open('the fare');
   for (const text of [
     'the file fares.md',
     'Last checked: today',
-    'No check has worked since today',
     'Sends you its reply · Small model · $0.00 in 30 days',
   ])
     await page.sees(text);

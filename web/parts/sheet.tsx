@@ -5,7 +5,6 @@ import { place } from '../core/place.ts';
 import { say } from '../core/say.ts';
 import { State, useShared } from '../core/state.ts';
 import { Form } from './form.tsx';
-import { Icon } from './icon.tsx';
 import { Outcome } from './states.tsx';
 
 /** A modal panel: at the foot of a phone, and in the middle of a wide window. */
@@ -50,7 +49,7 @@ const shown = new State<{ title: string; body: ComponentChildren; close(): void 
 place.listen(() => shown.value?.close());
 
 /** Shows a sheet, and resolves to what its body answers, or to undefined if it is dismissed. */
-function answerTo<T>(title: string, body: (answer: (value?: T) => void) => ComponentChildren) {
+export function answerTo<T>(title: string, body: (answer: (value?: T) => void) => ComponentChildren) {
   shown.value?.close();
   return new Promise<T | undefined>((resolve) => {
     const answer = (value?: T) => {
@@ -140,53 +139,5 @@ function OneLine({ label, verb, name, value, detail, isSecret, save, close }: Qu
         </button>
       </div>
     </Form>
-  );
-}
-
-export interface Choice {
-  label: string;
-  isDangerous?: boolean;
-  choose(): unknown;
-}
-
-/** A button that opens what can be done with the thing that `title` names. A false choice is left out. */
-export function Menu({
-  title,
-  label,
-  choices,
-}: {
-  title: string;
-  label?: string;
-  choices: (Choice | false)[];
-}) {
-  const open = async () => {
-    const chosen = await answerTo<Choice>(title, (answer) => (
-      <div class="choices">
-        {choices
-          .filter((choice) => choice !== false)
-          .map((choice) => (
-            <button
-              key={choice.label}
-              type="button"
-              class={choice.isDangerous ? 'danger' : undefined}
-              onClick={() => answer(choice)}
-            >
-              {choice.label}
-            </button>
-          ))}
-        <Cancel onClick={answer} />
-      </div>
-    ));
-    chosen?.choose();
-  };
-  return (
-    <button
-      type="button"
-      class="plain"
-      aria-label={label ? undefined : say('common.moreFor', { title })}
-      onClick={open}
-    >
-      {label ?? <Icon name="more" />}
-    </button>
   );
 }

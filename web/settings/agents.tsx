@@ -8,7 +8,8 @@ import { say } from '../core/say.ts';
 import { useShared } from '../core/state.ts';
 import { agentName } from '../core/words.ts';
 import { Form } from '../parts/form.tsx';
-import { ask, confirm, Menu } from '../parts/sheet.tsx';
+import { Menu } from '../parts/menu.tsx';
+import { ask, confirm } from '../parts/sheet.tsx';
 import { Outcome } from '../parts/states.tsx';
 import { attempt } from '../parts/toast.tsx';
 

@@ -3,7 +3,7 @@ import { api } from '../core/api.ts';
 import { useData } from '../core/data.ts';
 import { say } from '../core/say.ts';
 import { when } from '../core/words.ts';
-import { Menu } from '../parts/sheet.tsx';
+import { Menu } from '../parts/menu.tsx';
 import { Empty, Loaded, Outside, Section } from '../parts/states.tsx';
 import { attempt, toast } from '../parts/toast.tsx';
 

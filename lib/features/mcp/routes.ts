@@ -3,60 +3,15 @@ import { AgentId, requireAgent } from '../../core/accounts/agents.ts';
 import { noteErasure } from '../../core/accounts/erasure-log.ts';
 import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api } from '../../core/feature.ts';
-import { AgentParams, Instant, json, jsonBody, problems } from '../../http/api.ts';
+import { AgentParams, json, jsonBody, problems } from '../../http/api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
-import { iso } from '../../platform/clock.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import type { Words } from '../../text/words.ts';
-import {
-  Connector,
-  ConnectorId,
-  ConnectorRecord,
-  connectorsOf,
-  Mark,
-  RemoteTool,
-  requireConnector,
-  toolsOf,
-} from './connector.ts';
-import { adviceOn } from './health.ts';
+import { ConnectorId, ConnectorRecord, connectorsOf, Mark, requireConnector } from './connector.ts';
 import { addConnector, copyConnector, NewConnector, removeConnector, setToken, Token } from './manage.ts';
 import { finishSignIn, startSignIn } from './sign-in.ts';
 import { addSkillRoutes } from './skill-routes.ts';
 import { markTools, refresh } from './tool-list.ts';
-
-const ConnectorView = z
-  .object({
-    ...Connector.shape,
-    advice: z.string().nullable().describe("What `problem` means for the user, in the user's language"),
-    createdAt: Instant,
-  })
-  .openapi('Connector');
-const ConnectorDetail = z
-  .object({
-    ...ConnectorView.shape,
-    tools: z.array(RemoteTool.omit({ problem: true })),
-    unusableTools: z
-      .array(z.object({ ...RemoteTool.omit({ inputSchema: true }).shape, problem: z.string() }))
-      .describe('The tools that the server lists and that cannot be called, each with the reason'),
-  })
-  .openapi('ConnectorDetail');
-
-const view = (connector: Connector, words: Words) => ({
-  ...connector,
-  advice: adviceOn(connector, words),
-  createdAt: iso(connector.createdAt),
-});
-
-async function detail(user: UserScope, connector: Connector) {
-  const [all, words] = await Promise.all([toolsOf(user, connector), wordsFor(user)]);
-  return {
-    ...view(connector, words),
-    tools: all.filter(({ problem }) => !problem),
-    unusableTools: all.flatMap(({ name, description, mark, problem }) =>
-      problem ? { name, description, mark, problem } : [],
-    ),
-  };
-}
+import { ConnectorDetail, ConnectorView, detail, view } from './view.ts';
 
 const ALL = '/v1/agents/{agent}/connectors';
 const ONE = '/v1/agents/{agent}/connectors/{id}';
