@@ -95,6 +95,6 @@ export const WATCH: Mutation[] = [
     text: ' && !mustWait(checks, now)',
     replacement: '',
     testFile: 'test/features/schedules/watch.test.ts',
-    testName: 'a result that differs every time',
+    testName: 'a result that differs nearly every time',
   },
 ];
