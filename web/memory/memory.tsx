@@ -25,7 +25,7 @@ export function Memory({ agent, at: [view = '', word = '', more = ''] }: ScreenP
   return (
     <Panes
       opened={linkTo(view, word, more)}
-      hint={say('notes.hint')}
+      hint={tab === 0 ? say('notes.hint') : ''}
       list={
         <>
           <Tabs

@@ -1,8 +1,9 @@
 import type { Task, TaskChange } from '../../lib/client/index.ts';
 import { api } from '../core/api.ts';
 import { useData } from '../core/data.ts';
+import { agents } from '../core/profile.ts';
 import { say, sayIfKnown } from '../core/say.ts';
-import { when, whoIs } from '../core/words.ts';
+import { agentName, when, whoIs } from '../core/words.ts';
 import { Section } from '../parts/states.tsx';
 
 export function Reviews({ verdicts }: Pick<Task, 'verdicts'>) {
@@ -49,7 +50,7 @@ export function CardHistory({ agent, id }: { agent: string; id: string }) {
 }
 
 function describe({
-  set: { status, priority, dueAt, blockedBy, error, criteria, ...texts },
+  set: { status, priority, dueAt, blockedBy, error, criteria, assignee, ...texts },
 }: TaskChange): string {
   const shown = {
     status: status && say(`status.${status}`),
@@ -60,6 +61,7 @@ function describe({
       status && blockedBy?.length === 0 ? undefined : blockedBy?.map((wait) => wait.description).join(', '),
     error: error?.message,
     criteria: criteria?.join(', '),
+    assignee: assignee && agentName(agents.value.find(({ id }) => id === assignee) ?? { name: assignee }),
     ...texts,
   };
   return Object.entries(shown)
