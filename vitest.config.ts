@@ -19,6 +19,7 @@ const offline = {
 
 /** These start many processes, try every case, or live through many days. CI runs them after `npm test`. */
 const SLOW = [
+  'test/channels/contract.test.ts',
   'test/cli/*.test.ts',
   'test/core/gate/{injection*,everyday,permissions,precedents,rights}.test.ts',
   'test/core/questions/resuming.test.ts',

@@ -12,6 +12,7 @@ import { type Backend, bundledFunction, type Functions } from './bundled-functio
 
 const STAGE = 'api';
 const STREAM_TIMEOUT = Duration.minutes(3);
+const CHAT_TIMEOUT = Duration.minutes(5);
 const BUFFERED_TIMEOUT = Duration.seconds(29);
 
 const ACKNOWLEDGED = {
@@ -25,13 +26,13 @@ const ACKNOWLEDGED = {
   COG4: 'The functions verify the tokens, and the issuer need not be Cognito.',
 };
 
-/** The REST API. A run's events and memory search each have a function of their own, and `api` serves the rest. */
+/** The REST API. A run's events, chat completions and memory search each have a function of their own, and `api` serves the rest. */
 export class Api extends Construct {
   readonly url: string;
   /** What the tenant's own domain must be a CNAME of. */
   readonly domainTarget: string | undefined;
   readonly gateway: RestApi;
-  readonly functions: Pick<Functions, 'api' | 'stream' | 'search'>;
+  readonly functions: Pick<Functions, 'api' | 'stream' | 'chat' | 'search'>;
 
   constructor(scope: Construct, id: string, { variables, settings: { requestsASecond, domain } }: Backend) {
     super(scope, id);
@@ -40,6 +41,7 @@ export class Api extends Construct {
     this.functions = {
       api: made('Api', BUFFERED_TIMEOUT, 1024),
       stream: made('Stream', STREAM_TIMEOUT, 256),
+      chat: made('Chat', CHAT_TIMEOUT, 512),
       search: made('Search', BUFFERED_TIMEOUT, 1536, true),
     };
     this.gateway = new RestApi(this, 'Gateway', {
@@ -71,7 +73,7 @@ export class Api extends Construct {
   }
 
   #addRoutes(): void {
-    const { api, stream, search } = this.functions;
+    const { api, stream, chat, search } = this.functions;
     const at = (path: string) => this.gateway.root.resourceForPath(path);
     const buffered = new LambdaIntegration(api, { allowTestInvoke: false });
     const streaming = {
@@ -80,12 +82,14 @@ export class Api extends Construct {
       allowTestInvoke: false,
     };
     const own = {
-      'v1/runs/{id}/events': new LambdaIntegration(stream, streaming),
-      'v1/agents/{agent}/memory/search': new LambdaIntegration(search, { allowTestInvoke: false }),
-      'v1/agents/{agent}/memory/status': new LambdaIntegration(search, { allowTestInvoke: false }),
+      'POST v1/chat/completions': new LambdaIntegration(chat, { ...streaming, timeout: CHAT_TIMEOUT }),
+      'GET v1/runs/{id}/events': new LambdaIntegration(stream, streaming),
+      'GET v1/agents/{agent}/memory/search': new LambdaIntegration(search, { allowTestInvoke: false }),
+      'GET v1/agents/{agent}/memory/status': new LambdaIntegration(search, { allowTestInvoke: false }),
     };
-    for (const [path, integration] of Object.entries(own)) {
-      at(path).addMethod('GET', integration);
+    for (const [route, integration] of Object.entries(own)) {
+      const [method = '', path = ''] = route.split(' ');
+      at(path).addMethod(method, integration);
       // A browser's preflight among them.
       at(path).addMethod('ANY', buffered);
     }

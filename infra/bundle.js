@@ -13,6 +13,8 @@ const FOR_WORKERS = [
   '#lancedb',
   'apache-arrow',
   'chrono-node',
+  'mediabunny',
+  '@aws-sdk/client-transcribe',
   '#just-bash',
   'linkedom',
   'turndown',
@@ -41,7 +43,12 @@ const external = [
   '@img/sharp-*',
   '@modelcontextprotocol/server',
   'piscina',
-  ...(entry === 'api' || searches ? [] : ['sharp', 'unpdf', 'htmlparser2', 'yauzl']),
+  // Only a local server holds a connection to Slack.
+  '@slack/socket-mode',
+  ...(['api', 'indexer', 'turn'].includes(String(entry))
+    ? []
+    : ['@slack/web-api', '@larksuiteoapi/node-sdk']),
+  ...(entry === 'api' || entry === 'chat' || searches ? [] : ['sharp', 'unpdf', 'htmlparser2', 'yauzl']),
 ];
 const carried = CARRIED.filter((name) => !external.includes(name));
 
@@ -59,7 +66,10 @@ await build({
   alias: Object.fromEntries(carried.map((name) => [name, `./dist/${carriedAs(name)}.js`])),
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
-  plugins: [featureParts({ withRoutes: ['api', 'search', 'stream'].includes(String(entry)) }), quickStart],
+  plugins: [
+    featureParts({ withRoutes: ['api', 'chat', 'search', 'stream'].includes(String(entry)) }),
+    quickStart,
+  ],
   // Short names save a seventh of a cold start. The workers keep theirs, for the sake of stack traces.
   minifyIdentifiers: !searches,
   sourcemap: !searches,

@@ -14,7 +14,7 @@ import type { TenantSettings } from './tenant-settings.ts';
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 export type Functions = Record<
-  'api' | 'stream' | 'search' | 'turn' | 'indexer' | 'heartbeat' | 'schedule',
+  'api' | 'stream' | 'chat' | 'search' | 'turn' | 'indexer' | 'heartbeat' | 'schedule',
   LambdaFunction
 >;
 
@@ -50,7 +50,7 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
     functionName: props.functionName,
     runtime: Runtime.NODEJS_24_X,
     // The binary that a Linux laptop or CI tests is then the one that is deployed.
-    architecture: searches || entry === 'api' ? Architecture.X86_64 : Architecture.ARM_64,
+    architecture: searches || ['api', 'chat'].includes(entry) ? Architecture.X86_64 : Architecture.ARM_64,
     ephemeralStorageSize: searches ? Size.gibibytes(4) : undefined,
     handler: `${entry}.handler`,
     code: bundle(entry, searches),
@@ -80,7 +80,7 @@ function bundle(entry: string, searches: boolean): Code {
     });
     addThreadPool(folder);
     if (searches) addLance(folder);
-    if (['api', 'turn', 'indexer'].includes(entry)) addSharp(folder);
+    if (['api', 'chat', 'turn', 'indexer'].includes(entry)) addSharp(folder);
     if (entry === 'api') {
       cpSync(join(ROOT, 'dist/web'), join(folder, 'web'), { recursive: true });
     }

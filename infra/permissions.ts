@@ -2,6 +2,7 @@ import { Stack, Validations } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { readSettings } from '../lib/core/runs/settings.ts';
+import { JOB_PREFIX } from '../lib/platform/aws/amazon-transcriber.ts';
 import { DEFAULT_BEDROCK_MODEL } from '../lib/platform/aws/bedrock-embedder.ts';
 import { DEFAULT_BEDROCK_RERANKER } from '../lib/platform/aws/bedrock-reranker.ts';
 import { TABLE_LAYOUT } from '../lib/platform/aws/table-layout.ts';
@@ -14,6 +15,8 @@ interface Resources {
   timers: Timers;
   anthropicKey: ISecret | undefined;
   variables: Record<string, string>;
+  /** The ARNs in the `secrets` setting. */
+  named: string[];
 }
 
 type Grant = [actions: string[], resources: (string | undefined)[]];
@@ -34,6 +37,7 @@ const WORKER: Ability[] = [
   'rerank',
   'callModel',
   'searchWeb',
+  'useSecrets',
   'runSandboxes',
   'endSandboxes',
 ];
@@ -52,15 +56,16 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'disarm',
     'unseal',
     'addDevices',
-    'useChannels',
+    'useSecrets',
     'dropDevices',
     'endSandboxes',
   ],
   stream: [],
+  chat: ['changeRows', 'changeFiles', 'ringChat', 'ringBackground'],
   // A user's first request makes their main agent, whichever function gets it.
   search: ['changeRows', 'addFiles', 'ringBackground', 'embed', 'rerank'],
-  turn: WORKER,
-  indexer: [...WORKER, 'eraseFiles', 'push', 'useChannels', 'dropDevices'],
+  turn: [...WORKER, 'transcribe'],
+  indexer: [...WORKER, 'eraseFiles', 'push', 'dropDevices'],
   // It finishes deletions that were cut short.
   heartbeat: [
     'changeRows',
@@ -83,18 +88,18 @@ export function grantPermissions(functions: Functions, resources: Resources): vo
   for (const [name, made] of Object.entries(functions)) {
     const needs = Object.entries(NEEDS).find(([own]) => own === name)?.[1] ?? [];
     for (const [actions, arns] of [abilities.readRows, ...needs.map((need) => abilities[need])].flat()) {
-      const named = arns.filter((arn) => arn !== undefined);
-      if (named.length > 0) made.addToRolePolicy(new PolicyStatement({ actions, resources: named }));
+      const given = arns.filter((arn) => arn !== undefined);
+      if (given.length > 0) made.addToRolePolicy(new PolicyStatement({ actions, resources: given }));
     }
     Validations.of(made.role ?? made).acknowledge({
       id: 'AwsSolutions-IAM5',
       reason:
-        "Users' objects, timers and devices are made at run time, so only their prefix can be named. X-Ray and PassNetworkConnector take no resource.",
+        "Users' objects, timers and devices are made at run time, so only their prefix can be named. X-Ray, PassNetworkConnector and StartTranscriptionJob take no resource.",
     });
   }
 }
 
-function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
+function abilitiesOn({ storage, timers, anthropicKey, variables, named }: Resources) {
   const { bucket, table, chatQueue, backgroundQueue, dataKey } = storage;
   const { partition, region, account } = Stack.of(storage);
   const under = (...prefixes: string[]) => prefixes.map((prefix) => bucket.arnForObjects(`${prefix}*`));
@@ -111,6 +116,7 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     WAKEFUL_BEDROCK_PREFIX: prefix,
     WAKEFUL_MICROVM_IMAGE: image,
   } = variables;
+  const isAmazon = variables.WAKEFUL_TRANSCRIBE === 'amazon';
   const { model, fallbackModel, smallModel } = readSettings(variables);
   const onBedrock = (id: string, where = region) => {
     const [, behind] = PROFILE.exec(id) ?? [];
@@ -157,7 +163,16 @@ function abilitiesOn({ storage, timers, anthropicKey, variables }: Resources) {
     ],
     disarm: [[['scheduler:DeleteSchedule'], [timers.schedulesArn]]],
     unseal: [secrets(dataKey.secretArn)],
-    useChannels: [secrets(variables.WAKEFUL_TELEGRAM_TOKEN_SECRET)],
+    useSecrets: [secrets(variables.WAKEFUL_TELEGRAM_TOKEN_SECRET, ...named)],
+    // Transcribe reads the recording with the caller's own right to it. Starting a job takes no resource.
+    transcribe: [
+      [['transcribe:StartTranscriptionJob'], [isAmazon ? '*' : undefined]],
+      [
+        ['transcribe:GetTranscriptionJob', 'transcribe:DeleteTranscriptionJob'],
+        isAmazon ? [`arn:${partition}:transcribe:${region}:${account}:transcription-job/${JOB_PREFIX}*`] : [],
+      ],
+      secrets(variables.WAKEFUL_TRANSCRIBE_KEY_SECRET),
+    ],
     searchWeb: [secrets(variables.WAKEFUL_SEARCH_KEY_SECRET)],
     embed: [
       [['bedrock:InvokeModel'], embedder === 'bedrock' ? onBedrock(embedding) : []],

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import JSON5 from 'json5';
 import { z } from 'zod';
 import { Origin, readSettings } from '../lib/core/runs/settings.ts';
+import { secretNamed } from '../lib/core/secrets/feature-secret.ts';
 import { Price } from '../lib/model/prices.ts';
 import { describeIssues } from '../lib/platform/environment.ts';
 import { messageOf } from '../lib/platform/fault.ts';
@@ -97,6 +98,18 @@ export const TenantSettings = z.strictObject({
       z.strictObject({ kind: z.literal('off') }),
     ])
     .optional(),
+  transcriber: z
+    .discriminatedUnion('kind', [
+      z.strictObject({ kind: z.literal('amazon'), usd: dollars.optional() }),
+      z.strictObject({
+        kind: z.literal('endpoint'),
+        url: https,
+        model: z.string().optional(),
+        keySecret: secret.optional(),
+        usd: dollars.optional(),
+      }),
+    ])
+    .optional(),
   search: z.strictObject({ provider: z.enum(['brave', 'exa']), keySecret: secret }).optional(),
   budgets: z
     .strictObject({
@@ -124,6 +137,8 @@ export const TenantSettings = z.strictObject({
     .partial()
     .default({}),
   telegram: z.strictObject({ tokenSecret: secret }).optional(),
+  /** For each variable that holds a channel's or a feature's secret on a laptop, the secret that holds it here. */
+  secrets: z.record(z.string().regex(/^[A-Z][A-Z0-9_]*$/), secret).default({}),
   /** With this, `bash` runs real programs, in Lambda MicroVMs. */
   sandbox: SandboxSettings.optional(),
   allowedOrigins: z.array(Origin).default([]),
@@ -177,6 +192,8 @@ export function variablesOf({
   models,
   embedder,
   reranker,
+  transcriber,
+  secrets,
   search,
   budgets,
   push,
@@ -197,6 +214,13 @@ export function variablesOf({
     EMBEDDINGS_URL: embedder?.kind === 'openai' ? embedder.url : undefined,
     EMBEDDINGS_KEY_SECRET: embedder?.kind === 'openai' ? embedder.keySecret : undefined,
     ...rerankerVariables(reranker),
+    TRANSCRIBE: transcriber?.kind,
+    TRANSCRIBE_USD: transcriber?.usd,
+    ...(transcriber?.kind === 'endpoint' && {
+      TRANSCRIBE_URL: transcriber.url,
+      TRANSCRIBE_MODEL: transcriber.model,
+      TRANSCRIBE_KEY_SECRET: transcriber.keySecret,
+    }),
     SEARCH: search?.provider,
     SEARCH_KEY_SECRET: search?.keySecret,
     MAX_RUN_USD: budgets.runUsd,
@@ -218,7 +242,8 @@ export function variablesOf({
   const set = Object.entries(named).flatMap(([name, value]) =>
     value === undefined ? [] : [[`WAKEFUL_${name}`, String(value)]],
   );
-  return { ...variables, ...Object.fromEntries(set) };
+  const ids = Object.entries(secrets).map(([name, id]) => [secretNamed(name).idVariable, id]);
+  return { ...variables, ...Object.fromEntries([...ids, ...set]) };
 }
 
 /** A runner's disk is in memory, and half of the most that a machine may use is left to its programs. */

@@ -60,7 +60,13 @@ export class TenantStack extends Stack {
       schedule: timers.addFunction(backend),
       heartbeat: new Heartbeat(this, 'Heartbeat', backend).function,
     };
-    grantPermissions(functions, { storage, timers, variables, anthropicKey: workers.anthropicKey });
+    grantPermissions(functions, {
+      storage,
+      timers,
+      variables,
+      anthropicKey: workers.anthropicKey,
+      named: Object.values(settings.secrets),
+    });
     this.monitoring = new Monitoring(this, 'Monitoring', {
       tenant,
       settings,

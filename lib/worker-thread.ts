@@ -4,6 +4,7 @@ import { pdfCheck } from './core/attachments/pdf.ts';
 import { documentReading } from './core/documents/document-text.ts';
 import { scanning, scrubbing } from './core/lifecycle/forget/file-tasks.ts';
 import { fingerprinting } from './core/lifecycle/forget/prints.ts';
+import { measuring } from './core/voice/recording.ts';
 import { leavingOutKeys } from './core/workspace/keyless-notes.ts';
 import { labelling } from './core/workspace/labels.ts';
 import { diffing } from './core/workspace/unified-diff.ts';
@@ -18,6 +19,7 @@ export default serveTasks([
   fingerprinting,
   labelling,
   leavingOutKeys,
+  measuring,
   pdfCheck,
   rewriting,
   scanning,

@@ -80,8 +80,23 @@ const carried = build({
   entryPoints: Object.fromEntries(CARRIED.map((name) => [carriedAs(name), name])),
   chunkNames: 'carried/[name]-[hash]',
   minifyWhitespace: true,
-  banner: { js: BANNER },
+  // Feishu's SDK looks beside itself for its own version, and does without.
+  define: { __dirname: '"."' },
+  // Slack's SDK is CommonJS.
+  banner: {
+    js: `${BANNER}\nimport { createRequire as carriedRequire } from 'node:module'; const require = carriedRequire(import.meta.url);`,
+  },
 });
+
+/** @type {import('esbuild').Plugin} */
+const usingCarried = {
+  name: 'using-carried',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: new RegExp(`^(${CARRIED.join('|')})$`) }, ({ path }) => ({
+      path: `./${carriedAs(path)}.js`,
+      external: true,
+    })),
+};
 
 // The sandbox has no node_modules, so these carry what they import. They find just-bash beside them.
 /** @satisfies {import('esbuild').BuildOptions} */
@@ -118,7 +133,7 @@ const results = await Promise.all([
     splitting: true,
     packages: 'bundle',
     external: [...forNode.external, ...INSTALLED.filter((name) => !BUNDLED_ANYWAY.includes(name))],
-    plugins: [featureParts({ withRoutes: true })],
+    plugins: [featureParts({ withRoutes: true }), usingCarried],
     // A third of the bundle would be comments and indentation. Names are kept, for stack traces.
     minifyWhitespace: true,
     lineLimit: 160,

@@ -3,7 +3,7 @@ import type { Approval } from '../core/questions/approvals.ts';
 import type { Words } from '../text/words.ts';
 import type { Button } from './channel.ts';
 
-/** What a button does. The first three name one call, and the others a group. */
+/** What a button does. The first three name one call, `agent` an agent, and the others a group. */
 const Verb = z.enum([
   'approve',
   'deny',
@@ -13,6 +13,7 @@ const Verb = z.enum([
   'schedule',
   'ruling',
   'details',
+  'agent',
 ]);
 export type Verb = z.infer<typeof Verb>;
 
@@ -23,7 +24,7 @@ export function readPress(press: string): { verb: Verb; id: string } | undefined
   return data && { verb: data[0], id: data[1] };
 }
 
-const button = (label: string, verb: Verb, id: string): Button => ({ label, press: `${verb}:${id}` });
+export const button = (label: string, verb: Verb, id: string): Button => ({ label, press: `${verb}:${id}` });
 
 export function yesOrNoButtons(id: string, words: Words): Button[] {
   return [button(words.say('button.approve'), 'approve', id), button(words.say('button.deny'), 'deny', id)];

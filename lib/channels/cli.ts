@@ -21,9 +21,18 @@ export async function pair(
   });
   print(options, pairing, [
     `Open ${pairing.url}`,
-    `or send the bot: /start ${pairing.code}`,
+    `and, if that does not pair the chat, send the bot: ${pairing.text}`,
     `The code works once, until ${when(pairing.expiresAt)}.`,
   ]);
+}
+
+export async function notify(
+  environment: Environment,
+  channel: ChannelName,
+  options: JsonOption,
+): Promise<void> {
+  await connect(environment).call('PATCH /v1/channels/{channel}', { channel, json: { notify: true } });
+  print(options, { channel }, [`Unasked messages now go to ${channel}.`]);
 }
 
 export async function unpair(
@@ -35,7 +44,7 @@ export async function unpair(
   print(options, { channel }, [`No ${channel} chat is paired now.`]);
 }
 
-function stateOf({ available, agent }: Channel): string {
+function stateOf({ available, agent, notify }: Channel): string {
   if (!available) return 'not set up on this server';
-  return agent ? `paired with ${agent}` : 'not paired';
+  return agent ? `paired with ${agent}${notify ? ', and gets unasked messages' : ''}` : 'not paired';
 }

@@ -29,6 +29,10 @@ export function addCommands(program: Command): void {
       (await load()).pair(env, channel, { ...channels.opts(), ...options }),
     );
 
+  channelCommand('notify', 'choose the paired chat that gets unasked messages').action(
+    async (channel: ChannelName) => (await load()).notify(env, channel, channels.opts()),
+  );
+
   channelCommand('unpair', 'unpair your chat').action(async (channel: ChannelName) =>
     (await load()).unpair(env, channel, channels.opts()),
   );

@@ -1,12 +1,32 @@
 import { defineFeature } from '../core/feature.ts';
 import { DELIVERIES } from '../core/outbox/deliver.ts';
+import { ArrivalRecord } from './arrivals.ts';
+import { intakeJob } from './intake.ts';
+import { keepTyping } from './lines.ts';
 import { LinkRecord, listLinks, OwnerRecord, PairingRecord, unlink } from './links.ts';
-import { OriginRecord, RelayRecord, relaysFor } from './relay.ts';
-import { answer, inPlaceOfReply, noticesFor, relayNotices } from './replies.ts';
+import { OriginRecord } from './origins.ts';
+import { RelayRecord, relaysFor } from './relay.ts';
+import { answer, inPlaceOfReply, noticesFor, relayNotices, relayTranscript } from './replies.ts';
+import { SeenRecord } from './seen.ts';
 import { relayJob } from './send.ts';
 
-export { type Button, CHANNELS, type Channel, type Incoming, type Sent } from './channel.ts';
+export {
+  type Button,
+  CHANNELS,
+  type Channel,
+  type Destination,
+  type Incoming,
+  locationText,
+  type RemoteFile,
+  type Sent,
+} from './channel.ts';
+export { COMMANDS } from './chat-commands.ts';
+export { bodyAt, downloading, type NotSent, readFault, unanswered } from './outcomes.ts';
 export { receive, receivePress } from './receive.ts';
+export { stayConnected } from './reconnect.ts';
+export { assertSame, notSigned } from './signatures.ts';
+export { type Limits, split } from './split.ts';
+export { type Span, type Styled, spansOf, styler } from './styled.ts';
 
 /**
  * What every chat service shares: pairing, and answering a message where it came from. Each service has a
@@ -15,9 +35,9 @@ export { receive, receivePress } from './receive.ts';
 export default defineFeature({
   name: 'channels',
   uses: ['secrets', 'tenant'],
-  jobs: [relayJob],
+  jobs: [intakeJob, relayJob],
   runsInPause: true,
-  records: [LinkRecord, OwnerRecord, PairingRecord, RelayRecord, OriginRecord],
+  records: [LinkRecord, OwnerRecord, PairingRecord, RelayRecord, OriginRecord, ArrivalRecord, SeenRecord],
   provides: [DELIVERIES.add(relaysFor)],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
@@ -31,6 +51,9 @@ export default defineFeature({
       },
     },
   ],
+
+  onWake: async (context) => ({ writes: relayTranscript(context) }),
+  whileAnswering: keepTyping,
 
   async afterRun(context) {
     const notices = noticesFor(context);

@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { noteErasure } from '../core/accounts/erasure-log.ts';
 import { MINUTE } from '../platform/clock.ts';
+import { Fault } from '../platform/fault.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Platform } from '../platform/platform.ts';
 import { BOOKKEEPING } from '../platform/record-policies.ts';
-import { put, recordType, remove, type Stored, unchanged } from '../platform/record-type.ts';
+import { put, recordType, remove, type Stored, unchanged, type Write } from '../platform/record-type.ts';
 import { ports, tenantRecords, type UserScope, userScope } from '../platform/user-scope.ts';
 
 const PAIRING_MS = 10 * MINUTE;
@@ -19,6 +20,8 @@ export const Link = z.object({
   /** Why the last message to this chat could not be sent. */
   problem: z.string().nullable(),
   createdAt: z.number(),
+  /** When the user last chose this chat for unasked messages. */
+  chosenAt: z.number().optional(),
 });
 export type Link = z.infer<typeof Link>;
 
@@ -41,6 +44,29 @@ const pairingKey = (channel: string, code: string) => `pairing/${derivedId(chann
 
 export const findLink = (user: UserScope, channel: string) => user.records.get(LinkRecord, LINKS + channel);
 export const listLinks = (user: UserScope) => user.records.list(LinkRecord, { prefix: LINKS });
+
+/** The chat that gets unasked messages: the one that the user chose last, or else the one that they paired first. */
+export function chosenOf(links: Link[]): Link | undefined {
+  return links.toSorted((a, b) => (b.chosenAt ?? 0) - (a.chosenAt ?? 0) || a.createdAt - b.createdAt)[0];
+}
+
+/** The write that changes a paired chat. It fails if the chat has changed since it was read here. */
+export async function changeLink(
+  user: UserScope,
+  channel: string,
+  { agent, notify }: { agent?: string; notify?: boolean },
+): Promise<Write> {
+  const links = await listLinks(user);
+  const link = links.find(({ value }) => value.channel === channel);
+  if (!link) throw new Fault('not_found', `No ${channel} chat is paired.`);
+  const latest = Math.max(user.clock.now(), ...links.map(({ value }) => (value.chosenAt ?? 0) + 1));
+  const value = {
+    ...link.value,
+    agent: agent ?? link.value.agent,
+    chosenAt: notify ? latest : link.value.chosenAt,
+  };
+  return put(LinkRecord, link.key, value, { expect: unchanged(link) });
+}
 
 export async function startPairing(
   user: UserScope,
@@ -75,6 +101,7 @@ export async function pair(
 
   const user = userScope(platform, id);
   const earlier = await ownerOf(platform, channel, address);
+  if (earlier?.user.id === id && stored.value.usedBy) return { user, agent: earlier.link.value.agent };
   if (earlier) await unlink(earlier.user, channel);
   await unlink(user, channel);
   await tenant.commit([put(OwnerRecord, owner, { user: id })]);

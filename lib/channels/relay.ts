@@ -6,24 +6,21 @@ import type { InboxItem } from '../core/outbox/outbox.ts';
 import { openApprovals } from '../core/questions/approvals.ts';
 import { putJob } from '../core/runs/job.ts';
 import type { SessionRef } from '../core/runs/keys.ts';
+import { findRun, Via } from '../core/runs/run.ts';
 import { ownedBy } from '../core/workspace/owned-by.ts';
 import { Workspace } from '../core/workspace/workspace.ts';
-import { DAY } from '../platform/clock.ts';
 import { derivedId, timeOrderedId } from '../platform/ids.ts';
-import { BOOKKEEPING } from '../platform/record-policies.ts';
-import { put, recordType, type Write } from '../platform/record-type.ts';
+import { recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
+import { visible } from '../text/visible.ts';
 import { approvalRequest } from './approval-request.ts';
-import { Outgoing } from './channel.ts';
-import { type Link, listLinks } from './links.ts';
-
-const ANSWERABLE_MS = 30 * DAY;
-
-const Origin = z.object({ agent: z.string(), session: z.string(), position: z.number().optional() });
+import { Outgoing, ownMessage } from './channel.ts';
+import { chosenOf, listLinks } from './links.ts';
+import { Origin } from './origins.ts';
 
 /** A message on its way to a channel. */
-export const Relay = Origin.extend({
-  channel: z.string(),
+export const Relay = Origin.pick({ agent: true, session: true, position: true, runId: true }).extend({
+  ...Via.shape,
   message: Outgoing,
   /** How many of the message's parts have been sent. */
   done: z.number(),
@@ -53,47 +50,59 @@ export const RelayRecord = {
   lane: 'relay',
 };
 
-/** The agent and session that a sent message came from, so that the user's reply to it goes there. */
-export const OriginRecord = recordType('relayed', Origin, BOOKKEEPING);
-export const originKey = ({ channel, address }: Link, id: string) => `relayed/${channel}/${address}/${id}`;
-
-export function putOrigin(user: UserScope, link: Link, id: string, relay: Relay): Write {
-  return put(OriginRecord, originKey(link, id), Origin.parse(relay), {
-    expiresAt: user.clock.now() + ANSWERABLE_MS,
-  });
-}
-
 export function relay(
   user: UserScope,
-  channel: string,
-  origin: SessionRef & { position?: number },
+  via: Via,
+  { agent, session, position, runId }: Pick<Relay, 'agent' | 'session' | 'position' | 'runId'>,
   message: Outgoing,
 ): Write {
+  const progress = { done: 0, unsure: false, failures: 0, notBefore: 0 };
   const value = {
-    ...Origin.parse(origin),
-    channel,
+    agent,
+    session,
+    position,
+    runId,
+    channel: via.channel,
+    thread: via.thread,
     message,
-    done: 0,
-    unsure: false,
-    failures: 0,
-    notBefore: 0,
+    ...progress,
   };
-  return putJob(user, RelayRecord, relaysOf(origin.agent) + timeOrderedId(user.clock.now()), value);
+  return putJob(user, RelayRecord, relaysOf(agent) + timeOrderedId(user.clock.now()), value);
 }
 
-/** The writes that relay an inbox item to each paired chat. There are none for a user who has no paired chat. */
-export async function relaysFor(user: UserScope, item: InboxItem): Promise<Write[]> {
-  const links = await listLinks(user);
-  if (links.length === 0) return [];
+/** The write that tells a chat something in our own words, which are not read as Markdown. */
+export function tell(
+  user: UserScope,
+  via: Via,
+  { agent, session }: SessionRef,
+  text: string,
+  more: Partial<Outgoing> = {},
+): Write {
+  return relay(
+    user,
+    via,
+    { agent, session },
+    { ...ownMessage(user.newId(), visible(text)), verbatim: true, ...more },
+  );
+}
+
+/**
+ * The writes that relay an inbox item. What came of a message in a chat goes back there, and anything else goes to
+ * the chat that the user has chosen. There are none for a user who has no paired chat.
+ */
+export async function relaysFor(user: UserScope, item: InboxItem, askedIn = item.runId): Promise<Write[]> {
+  const links = (await listLinks(user)).map(({ value }) => value);
+  const chosen = chosenOf(links);
+  if (!chosen) return [];
+
+  const request = askedIn && !item.scheduleId ? await findRun(user, askedIn) : undefined;
+  const asked = links.find(({ channel }) => channel === request?.value.via);
+  const via = asked ? { channel: asked.channel, thread: request?.value.thread } : chosen;
 
   const messages = item.approvalIds ? await requestsFor(user, item) : [Outgoing.parse(item)];
-
-  const signed = links.some(({ value }) => value.agent !== item.agent)
-    ? await withSender(user, item.agent, messages)
-    : messages;
-  return links.flatMap(({ value: { channel, agent } }) =>
-    (agent === item.agent ? messages : signed).map((message) => relay(user, channel, item, message)),
-  );
+  const signed =
+    (asked ?? chosen).agent === item.agent ? messages : await withSender(user, item.agent, messages);
+  return signed.map((message) => relay(user, via, { ...item, runId: undefined }, message));
 }
 
 /** A chat is paired with one agent, so a message from another says who sent it. */

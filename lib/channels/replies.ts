@@ -1,26 +1,18 @@
-import { type Attachment, toParts } from '../core/messages/message.ts';
+import { type Attachment, toParts, voiceNotesOf, wordsOf } from '../core/messages/message.ts';
 import { openApprovals } from '../core/questions/approvals.ts';
-import type { EndContext } from '../core/runs/contexts.ts';
+import type { EndContext, WakeContext } from '../core/runs/contexts.ts';
+import { RECURRING_NOTICES } from '../core/runs/notice.ts';
 import type { Trust } from '../core/workspace/labels.ts';
 import type { Write } from '../platform/record-type.ts';
-import { visible } from '../text/visible.ts';
-import type { NoticeCode } from '../text/words.ts';
+import { clipped } from '../text/text.ts';
 import { ownMessage } from './channel.ts';
-import { relay } from './relay.ts';
+import { relay, tell } from './relay.ts';
 
-/** These come with every turn for as long as their cause lasts. The app shows them, and a chat is spared them. */
-const RECURRING: NoticeCode[] = [
-  'fallback_model',
-  'feature_failed',
-  'handoff_failed',
-  'prompt_file_unreadable',
-  'prompt_truncated',
-  'search_degraded',
-  'summary_failed',
-];
+/** The app has the whole of a longer transcript. */
+const MAX_TRANSCRIPT_CHARS = 1500;
 
 /** `inPlaceOfReply` speaks for an empty reply. */
-const UNSENT = new Set<string>([...RECURRING, 'empty_reply']);
+const UNSENT = new Set<string>([...RECURRING_NOTICES, 'empty_reply']);
 
 /** What code has to tell a chat about a turn, such as what it saved. */
 export function noticesFor({ notices }: EndContext): string[] {
@@ -28,12 +20,17 @@ export function noticesFor({ notices }: EndContext): string[] {
 }
 
 /** The message is apart from the reply and is not read as Markdown, so that a tainted reply cannot hide it. */
-export function relayNotices(
-  { user, agent, session, runId, via, trust }: EndContext,
-  texts: string[],
-): Write[] {
-  const message = { ...ownMessage(runId, visible(texts.join('\n\n'))), trust, verbatim: true };
-  return via && texts.length > 0 ? [relay(user, via, { agent, session }, message)] : [];
+export function relayNotices({ user, agent, session, via, trust }: EndContext, texts: string[]): Write[] {
+  return texts.length > 0
+    ? via.map((to) => tell(user, to, { agent, session }, texts.join('\n\n'), { trust }))
+    : [];
+}
+
+/** Shows the chat what was heard in a voice note as its turn begins, so that a mishearing can be stopped. */
+export function relayTranscript({ user, agent, session, via, message }: WakeContext): Write[] {
+  if (!via || voiceNotesOf(message).length === 0) return [];
+  const text = `🎙 ${clipped(wordsOf(message), MAX_TRANSCRIPT_CHARS)}`;
+  return [tell(user, via, { agent, session }, text, { trust: message.trust })];
 }
 
 /**
@@ -49,7 +46,7 @@ export async function inPlaceOfReply({
   files,
   words,
 }: EndContext): Promise<string> {
-  if (!via || outcome.status === 'failed' || files.length > 0) return '';
+  if (via.length === 0 || outcome.status === 'failed' || files.length > 0) return '';
   if (outcome.status === 'cancelled') return words.say('channel.cancelled');
   const open = await openApprovals(user, agent);
   return open.some(({ value }) => value.runId === runId && value.status === 'pending')
@@ -72,5 +69,7 @@ export function answer(
 ): Write[] {
   const text = [reply, outcome.status === 'failed' ? outcome.error.message : ''].filter(Boolean).join('\n\n');
   const message = { ...ownMessage(runId, text), parts: toParts(text, files), trust };
-  return via && (text.trim() || files.length > 0) ? [relay(user, via, { agent, session }, message)] : [];
+  return text.trim() || files.length > 0
+    ? via.map((to) => relay(user, to, { agent, session, runId }, message))
+    : [];
 }

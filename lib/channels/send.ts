@@ -4,11 +4,13 @@ import { defineJob, type JobContext } from '../core/runs/job.ts';
 import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { isFileFault } from '../platform/fault.ts';
 import { put, remove, type Stored, unchanged } from '../platform/record-type.ts';
-import { ports, type UserScope } from '../platform/user-scope.ts';
+import type { UserScope } from '../platform/user-scope.ts';
 import { yesOrNoButtons } from './buttons.ts';
-import { CHANNELS, type Outgoing, ownMessage, type Part, type Sent } from './channel.ts';
+import { type Outgoing, ownMessage, type Part, type Sent } from './channel.ts';
+import { openLine } from './lines.ts';
 import { findLink, type Link, LinkRecord } from './links.ts';
-import { putOrigin, type Relay, RelayRecord, relaysOf } from './relay.ts';
+import { type Origin, putOrigin } from './origins.ts';
+import { type Relay, RelayRecord, relaysOf } from './relay.ts';
 
 /** A message is given up after the last of these retries. The user can still read it in the app. */
 const RETRY_DELAYS_MS = [SECOND, 5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE];
@@ -18,35 +20,42 @@ const MAX_SLEEP_MS = 5 * SECOND;
 
 type OwnText = 'channel.unsure' | 'channel.file_refused' | 'channel.file_gone';
 
-/** Sends an agent's messages in order, a part at a time. A part that may have arrived is never sent again. */
+/** Sends an agent's messages to each channel in order, a part at a time. A part that may have arrived is never sent again. */
 export const relayJob = defineJob(
   RelayRecord,
   async (context) => {
-    const { user, agent, signal } = context;
-    while (!signal.aborted) {
-      const [oldest] = await user.records.list(RelayRecord, { prefix: relaysOf(agent), limit: 1 });
-      if (!oldest || isWaiting(oldest.value.notBefore, user.clock.now(), MAX_WAIT_MS)) return undefined;
-      await sendNext(context, oldest);
+    while (!context.signal.aborted) {
+      const next = await nextToSend(context);
+      if (!next) return undefined;
+      await sendNext(context, next);
     }
     return 'more';
   },
   { onRestart: true },
 );
 
+/** A message that must wait holds up only its own channel. */
+async function nextToSend({ user, agent }: JobContext): Promise<Stored<Relay> | undefined> {
+  const waiting = new Set<string>();
+  for await (const relay of user.records.each(RelayRecord, relaysOf(agent))) {
+    if (isWaiting(relay.value.notBefore, user.clock.now(), MAX_WAIT_MS)) waiting.add(relay.value.channel);
+    if (!waiting.has(relay.value.channel)) return relay;
+  }
+  return undefined;
+}
+
 async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<void> {
-  const { user, agent, settings, features } = context;
+  const { user, agent } = context;
   const { key, value: relay } = stored;
   const link = await findLink(user, relay.channel);
-  const connection = await CHANNELS.in(features)
-    .find(({ name }) => name === relay.channel)
-    ?.open(ports.secrets(user), settings);
+  const connection = await openLine(context, relay.channel);
   if (!link || !connection) return void (await user.records.commit([remove(key)]));
-  const { address } = link.value;
+  const to = { address: link.value.address, thread: relay.thread, key };
   const noticeOf = async (text: OwnText) =>
-    connection.partsOf(address, ownMessage(relay.message.id, (await wordsFor(user)).say(text)))[0];
+    connection.partsOf(to, ownMessage(relay.message.id, (await wordsFor(user)).say(text)))[0];
   const part = relay.unsure
     ? await noticeOf('channel.unsure')
-    : connection.partsOf(address, await withButtons(user, relay.message))[relay.done];
+    : connection.partsOf(to, await withButtons(user, relay.message))[relay.done];
   if (!part) return void (await user.records.commit([remove(key)]));
 
   const send = await senderOf(context, part, noticeOf);
@@ -61,10 +70,14 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   await user.records.commit([
     await whileFree(user, agent),
     next ? put(RelayRecord, key, { ...next.relay, notBefore }, { dueAt: notBefore || dueAt }) : remove(key),
-    ...(sent.kind === 'sent' ? [putOrigin(user, link.value, sent.id, relay)] : []),
+    ...(sent.kind === 'sent' ? [putOrigin(user, link.value, sent.id, originOf(relay))] : []),
   ]);
   await noteHealth(context, link, sent);
   if (waitsInProcess) await pause(next.waitMs, context.signal);
+}
+
+function originOf({ agent, session, position, runId, message: { trust, buttons } }: Relay): Origin {
+  return { agent, session, position, runId, trust, buttons };
 }
 
 /** An earlier release queued a request with its approval's id, and no buttons. */

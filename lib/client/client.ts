@@ -13,7 +13,7 @@ const MESSAGES = 'POST /v1/agents/{agent}/messages';
 
 export interface NewMessage extends Omit<Input<typeof MESSAGES>['json'], 'attachments'> {
   /** The files to attach, of any kind. */
-  files?: { name?: string; bytes: Uint8Array }[];
+  files?: { name?: string; bytes: Uint8Array; voice?: boolean }[];
   /** The idempotency key. Store it with any message that may be sent again after a restart. */
   key?: string;
 }
@@ -70,9 +70,10 @@ export class Client {
   }
 
   async send(agent: string, { files = [], key, ...message }: NewMessage): Promise<Run> {
-    const attachments: { name?: string; upload: string }[] = [];
+    const attachments: { name?: string; upload: string; voice?: boolean }[] = [];
     try {
-      for (const { name, bytes } of files) attachments.push({ name, upload: await this.upload(bytes) });
+      for (const { name, bytes, voice } of files)
+        attachments.push({ name, voice, upload: await this.upload(bytes) });
       return await this.call(MESSAGES, {
         agent,
         json: { ...message, attachments },

@@ -13,6 +13,7 @@ import type { Settings } from './runs/settings.ts';
 import type { Gate } from './runs/tool.ts';
 import type { Runtime } from './runs/work.ts';
 import { definitionOf } from './runs/work.ts';
+import { listenerOf } from './voice/listener.ts';
 
 export interface App {
   platform: Platform;
@@ -52,6 +53,7 @@ export function createApp(
       const tools = toolsIn(features);
       const runtime: Omit<Runtime, 'toolDefinitions'> = {
         meter: meterOf(model, settings),
+        listen: listenerOf(settings),
         gate,
         features,
         kinds: features.flatMap(({ kinds = [] }) => kinds),

@@ -11,6 +11,7 @@ const AttachmentView = z
     type: z.string().openapi({ description: 'The same as `mediaType`' }),
     pages: z.number().openapi({ description: 'How many pages or photos of it the model was shown' }),
     sha256: z.string(),
+    voice: z.literal(true).optional().describe("A voice note. Its transcript is in the message's text"),
   })
   .openapi('Attachment');
 

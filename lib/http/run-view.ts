@@ -8,8 +8,14 @@ export const RunParams = z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'is no
 
 export const RunView = z
   .object({
-    ...Run.omit({ position: true, message: true, eventCount: true, sentFiles: true, textsInHistory: true })
-      .shape,
+    ...Run.omit({
+      position: true,
+      thread: true,
+      message: true,
+      eventCount: true,
+      sentFiles: true,
+      textsInHistory: true,
+    }).shape,
     attachments: AttachmentsView,
     createdAt: Instant,
     startedAt: Instant.nullable(),
@@ -23,6 +29,7 @@ export function viewRun({
   message,
   eventCount: _count,
   replyTo: _replyTo,
+  thread: _thread,
   sentFiles,
   ...run
 }: Run): RunView {

@@ -37,3 +37,8 @@ export function assertReachable(url: URL, allowed: ReadonlySet<string>): void {
   const local = isIP(literal) ? !isPublicAddress(literal) : /(^|\.)localhost\.?$/.test(literal);
   if (local && !allowed.has(hostAndPort(url))) throw refuseAddress(url.hostname);
 }
+
+/** Whether a URL names this machine. A service that runs here is taken to be free. */
+export function isOnThisMachine(url: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}

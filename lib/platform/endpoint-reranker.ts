@@ -1,19 +1,13 @@
+import { isOnThisMachine } from './addresses.ts';
 import type { Secret, Secrets } from './platform.ts';
 import { remoteReranker, USUAL_USD } from './remote-reranker.ts';
 import type { Reranker } from './reranker.ts';
 
 const API_KEY: Secret = { variable: 'WAKEFUL_RERANK_API_KEY', idVariable: 'WAKEFUL_RERANK_KEY_SECRET' };
 
-/** A server on this machine is taken to be free. */
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
 /** A reranker for an endpoint that speaks Cohere's rerank API, or TEI's. `url` ends before `/rerank`. */
 export function endpointReranker(
-  {
-    url,
-    model,
-    usd = LOOPBACK.test(new URL(url).hostname) ? 0 : USUAL_USD,
-  }: { url: string; model: string; usd?: number },
+  { url, model, usd = isOnThisMachine(url) ? 0 : USUAL_USD }: { url: string; model: string; usd?: number },
   secrets: Secrets,
 ): Reranker {
   let field: 'documents' | 'texts' = 'documents';

@@ -8,6 +8,7 @@ import type { Outbound } from './outbound.ts';
 import type { Reranker } from './reranker.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import type { Table } from './table.ts';
+import type { Transcriber } from './transcriber.ts';
 
 /** A ring says only that a session may have work. It can be lost or repeated: the table holds the truth. */
 export const Ring = z.object({
@@ -159,6 +160,8 @@ export interface Platform {
   embedder: Embedder | undefined;
   /** Undefined when reranking is off. */
   reranker: Reranker | undefined;
+  /** Undefined when voice notes are off. */
+  transcriber: Transcriber | undefined;
   queue: Queue;
   timers: Timers;
   /** Undefined when no mobile push service is set up. */

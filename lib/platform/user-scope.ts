@@ -78,6 +78,7 @@ export const ports = {
   }),
   embedder: (user: UserScope) => user[PLATFORM].embedder,
   reranker: (user: UserScope) => user[PLATFORM].reranker,
+  transcriber: (user: UserScope) => user[PLATFORM].transcriber,
   indexFolder: (user: UserScope, root: string) => user[PLATFORM].indexFolder(userFolder(user.id) + root),
   timers: (user: UserScope) => ({
     /** Returns the `dueAt` to store with the record. */

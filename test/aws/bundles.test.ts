@@ -161,6 +161,7 @@ test('the api bundle serves the web app, and takes a photo and a PDF from Telegr
   const { fetcher, poller, model } = stack;
   Object.assign(bot.files, { photo: await picture(3000, 2000).jpeg().toBuffer(), pdf: pdfOf(2) });
   await wakeful(['admin', 'telegram'], stack.operatorEnv).ended;
+  expect(bot.calls.find(({ name }) => name === 'setMyCommands').commands[0].command).toBe('new');
   const { url, secret_token } = bot.calls.find(({ name }) => name === 'setWebhook');
   const { code } = await (await stack.user('alice')).post('/v1/channels/telegram/pairings', {});
 

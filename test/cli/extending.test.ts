@@ -90,7 +90,7 @@ test('a channel is removed by deleting its folder and its line', { timeout: 180_
   model.will(say('Hello.'));
 
   expect(await me.ask('Hi')).toMatchObject({ reply: 'Hello.' });
-  expect((await me.get('/v1/channels')).items).toEqual([]);
+  expect((await me.get('/v1/channels')).items.map(({ id }) => id)).toEqual(['slack', 'feishu']);
   expect(await wakeful('admin', '--help')).toMatch(/^(?!.*telegram).*dead-letters/s);
 });
 

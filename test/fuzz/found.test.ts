@@ -1,6 +1,6 @@
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { fromMarkdown } from '../../lib/channels/telegram/format.ts';
+import { fromMarkdown } from '../../lib/channels/styled.ts';
 import { readChecklist } from '../../lib/core/workspace/checklist.ts';
 import { assertPath } from '../../lib/core/workspace/paths.ts';
 import { readSkillFile } from '../../lib/core/workspace/skill-file.ts';

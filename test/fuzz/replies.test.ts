@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { fromMarkdown, split, verbatim } from '../../lib/channels/telegram/format.ts';
+import { split } from '../../lib/channels/split.ts';
+import { fromMarkdown, verbatim } from '../../lib/channels/styled.ts';
+import { LIMITS } from '../../lib/channels/telegram/channel.ts';
 import { positionOf, takePage } from '../../lib/http/paging.ts';
 import { mayBeSilence, unlessSilence } from '../../lib/text/silence.ts';
 import { inert } from '../../lib/text/urls.ts';
@@ -85,7 +87,7 @@ function expectSendable({ text, entities }) {
 
 test('any Markdown gives messages that Telegram takes, with the words around it', () => {
   holds([markdown], (middle) => {
-    const parts = split(fromMarkdown(`first\n\n${middle}\n\nlast`, marked.lexer));
+    const parts = split(fromMarkdown(`first\n\n${middle}\n\nlast`, marked.lexer), LIMITS);
     for (const part of parts) expectSendable(part);
     expect(parts.map(({ text }) => text).join('')).toMatch(/^first.*last$/s);
   });
@@ -97,7 +99,7 @@ test('the parts of a long message are within the limit, keep their style, and jo
     [fc.array(stretch, { maxLength: 4 })],
     (stretches) => {
       const text = `${stretches.map(([piece, times]) => piece.repeat(times)).join('')}.`;
-      const parts = split(verbatim(text));
+      const parts = split(verbatim(text), LIMITS);
       for (const part of parts) {
         expectSendable(part);
         expect(part.entities).toEqual([{ type: 'pre', offset: 0, length: part.text.length }]);

@@ -63,6 +63,14 @@ const NEEDS = {
     const own = [name, input.imageIdentifier ?? IMAGE_ARN];
     return name === 'RunMicrovm' ? [own, ['PassNetworkConnector', '*']] : [own];
   },
+  transcribe({ operation, input }) {
+    if (operation !== 'StartTranscriptionJob')
+      return [[operation, arn('transcribe', `transcription-job/${input.TranscriptionJobName}`)]];
+    return [
+      [operation, '*'],
+      ['s3:GetObject', input.Media.MediaFileUri.replace('s3://', 'arn:aws:s3:::')],
+    ];
+  },
   bedrock({ url }) {
     const [, , model, how] = decodeURIComponent(url.pathname).split('/');
     const action = how === 'invoke' ? 'InvokeModel' : 'InvokeModelWithResponseStream';

@@ -44,6 +44,7 @@ export async function rehearse(assembly, { moto, model, settings = {}, clock, po
     logs: [],
     invocations: [],
     embedded: [],
+    transcriptions: new Map(),
     requests: 0,
   };
   const TMPDIR = mkdtempSync(join(tmpdir(), 'wakeful-rehearsal-'));

@@ -1,3 +1,4 @@
+import { S3 } from '@aws-sdk/client-s3';
 import { EventStreamCodec } from '@smithy/eventstream-codec';
 import { decodeJwt } from 'jose';
 import { vectorOf } from '../support/bag-of-words.ts';
@@ -38,6 +39,24 @@ export function standIns({ stack, issuer, model, embedded, microvms }) {
       if (operation !== 'InitiateAuth' || response.status !== 200) return response;
       const { sub, client_id } = decodeJwt(JSON.parse(response.body).AuthenticationResult.AccessToken);
       return json({ AuthenticationResult: { AccessToken: await issuer.token({ sub, client_id }) } });
+    },
+
+    /** A job hears how long its recording is. `stack.transcriptions` has the jobs that have not been deleted. */
+    async transcribe({ operation, input: { TranscriptionJobName: name, Media } }) {
+      const jobs = stack.transcriptions;
+      if (operation === 'DeleteTranscriptionJob') return jobs.delete(name) && json({});
+      if (Media && jobs.has(name)) return { ...json({ __type: 'ConflictException' }), status: 400 };
+      if (Media) {
+        const [, Bucket, Key] = /^s3:\/\/([^/]+)\/(.*)/.exec(Media.MediaFileUri);
+        jobs.set(name, `I heard ${(await new S3().headObject({ Bucket, Key })).ContentLength} bytes`);
+      }
+      const TranscriptFileUri = `data:,${JSON.stringify({ results: { transcripts: [{ transcript: jobs.get(name) }] } })}`;
+      return json({
+        TranscriptionJob: {
+          TranscriptionJobStatus: Media ? 'IN_PROGRESS' : 'COMPLETED',
+          Transcript: { TranscriptFileUri },
+        },
+      });
     },
 
     bedrock({ url, input }) {

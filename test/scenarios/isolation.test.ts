@@ -17,6 +17,7 @@ const BODIES = {
   schedules: { schedule: { kind: 'cron', expr: '0 9 1 1 *' }, reminder: 'sample' },
   authorize: { redirectUri: 'https://app.example/' },
   grants: { tool: 'write', fixed: { to: 'sample' } },
+  completions: { model: 'main', messages: [{ role: 'user', content: 'sample' }] },
   files: { path: 'notes/private.md' },
   connectors: { id: 'sample', url: 'http://127.0.0.1:1/mcp' },
   services: {
@@ -179,8 +180,8 @@ test.each(['private-agent', 'main'])(
       const response = await alice.request(method, path, input);
       await world.idle();
       // These find the connector, and then say that it does not use OAuth, or does not answer. No bot is set up.
-      const works = /authorize|callback|private\/skills$|pairings/.test(path)
-        ? /does not use OAuth|connector_failed|not set up for telegram/.test(response.text)
+      const works = /authorize|callback|private\/skills$|pairings|PATCH.*channels/.test(method + path)
+        ? /does not use OAuth|connector_failed|not set up for telegram|No telegram chat/.test(response.text)
         : response.status < 300;
       expect(works, `${method} ${path} for its owner: ${response.text}`).toBe(true);
     }
@@ -198,7 +199,11 @@ test('the OpenAPI document has every route that the server has', async () => {
     .map(({ method, path }) => `${method} ${path.replace(/:(\w+)(\{.*\})?/g, '{$1}')}`);
 
   expect(new Set(served)).toEqual(
-    new Set([...documented, 'POST /channels/telegram/webhook', 'GET /openapi.json']),
+    new Set([
+      ...documented,
+      ...['telegram', 'slack', 'feishu'].map((name) => `POST /channels/${name}/webhook`),
+      'GET /openapi.json',
+    ]),
   );
 });
 

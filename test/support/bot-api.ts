@@ -19,6 +19,7 @@ export async function startBotApi() {
     /** For the next messages: an error's status and parameters, or `drop` to take one and cut the connection. */
     troubles: [],
     uploadTroubles: [],
+    downloadTroubles: [],
     texts: () => bot.sent.map(({ text }) => text),
   };
   const objections = [];
@@ -40,8 +41,11 @@ export async function startBotApi() {
       reply(status, { ok: false, error_code: status, description, parameters });
     const [, isFile, token, name] = /^(\/file)?\/bot([^/]+)\/(.*)/.exec(request.url);
     if (token !== TOKEN) return refuse(401, 'Unauthorized');
-    if (isFile) return response.end(bot.files[name.replace('photos/', '')]);
-    if (name === 'sendPhoto' || name === 'sendDocument') {
+    if (isFile)
+      return response
+        .writeHead(bot.downloadTroubles.shift() ?? 200)
+        .end(bot.files[name.replace('photos/', '')]);
+    if (['sendPhoto', 'sendDocument', 'sendVoice'].includes(name)) {
       const trouble = bot.uploadTroubles.shift();
       const upload = { method: name, ...fileIn(await buffer(request), request.headers['content-type']) };
       if (trouble?.status) return refuse(trouble.status, `Error ${trouble.status}`);

@@ -28,13 +28,13 @@ export function findProgram(variable, names) {
 }
 
 /** Starts one browser for a test file. Returns a function that opens a page in a new profile. */
-export function useBrowser() {
+export function useBrowser(moreArgs = []) {
   let browser;
   beforeAll(async () => {
     // It can look up no name, so nothing leaves this machine.
     const args = ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
     const executablePath = findProgram('WAKEFUL_CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
-    browser = await chromium.launch({ executablePath, args });
+    browser = await chromium.launch({ executablePath, args: [...args, ...moreArgs] });
   });
   afterAll(() => browser.close());
 

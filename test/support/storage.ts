@@ -89,7 +89,7 @@ async function onAws({ home, clock, log, environment }) {
       if (!closing.signal.aborted) poller?.look();
     };
     const secrets = {
-      get: async ({ variable }) => (variable === 'WAKEFUL_TELEGRAM_TOKEN' ? environment[variable] : API_KEY),
+      get: async ({ variable }) => (/TELEGRAM|SLACK|FEISHU/.test(variable) ? environment[variable] : API_KEY),
     };
     return {
       platform: {

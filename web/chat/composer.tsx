@@ -2,10 +2,13 @@ import { useEffect, useRef } from 'preact/hooks';
 import { useAction } from '../core/action.ts';
 import { Refusal } from '../core/explain.ts';
 import { useDraft } from '../core/kept.ts';
+import { profile } from '../core/profile.ts';
 import { say } from '../core/say.ts';
+import { useShared } from '../core/state.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Outcome } from '../parts/states.tsx';
 import type { Draft } from './outbox.ts';
+import { canRecord, Recorder } from './recorder.tsx';
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_ROWS = 6;
@@ -25,6 +28,7 @@ export function Composer({ draft, onSend, onStop }: Props) {
   const [picker, action] = [useRef<HTMLInputElement>(null), useAction()];
   const box = useRef<HTMLTextAreaElement>(null);
   useEffect(() => answers && box.current?.focus(), [answers?.id]);
+  const takesVoice = useShared(profile)?.voice;
   const isEmpty = text.trim() === '' && files.length === 0;
 
   const change = (changes: (last: Draft) => Partial<Draft>) =>
@@ -120,9 +124,19 @@ export function Composer({ draft, onSend, onStop }: Props) {
           <Icon name="stop" />
         </button>
       )}
-      <button type="submit" class="round primary" aria-label={say('composer.send')} disabled={isEmpty}>
-        <Icon name="send" />
-      </button>
+      {isEmpty && takesVoice && canRecord() ? (
+        <Recorder
+          action={action}
+          onRecorded={(voice) => {
+            onSend({ text: '', files: [], voice, answers });
+            keep(() => undefined);
+          }}
+        />
+      ) : (
+        <button type="submit" class="round primary" aria-label={say('composer.send')} disabled={isEmpty}>
+          <Icon name="send" />
+        </button>
+      )}
     </form>
   );
 }

@@ -40,7 +40,7 @@ function Foot({ said: { text, createdAt }, children }: { said: Message; children
 }
 
 export function Mine({ agent, session, said, isFocused }: Props & { session: string }) {
-  const { text, filesOnly, attachments, trust, replyTo } = said;
+  const { text, filesOnly, attachments, trust, replyTo, quote } = said;
   return (
     <div class="from-me">
       <article class={focused('mine', isFocused)} aria-label={say('who.user')}>
@@ -49,6 +49,12 @@ export function Mine({ agent, session, said, isFocused }: Props & { session: str
           <a class="quote" dir="auto" href={linkTo('chat', session, String(replyTo.position))}>
             {replyTo.text}
           </a>
+        )}
+        {quote?.kind === 'edit' && <small>{say('chat.edited')}</small>}
+        {quote?.text && !replyTo && (
+          <span class="quote" dir="auto">
+            {quote.text}
+          </span>
         )}
         <Attachments agent={agent} files={attachments} />
         {!filesOnly && (
@@ -63,12 +69,13 @@ export function Mine({ agent, session, said, isFocused }: Props & { session: str
 }
 
 export function Unsent({ message }: { message: Outgoing }) {
-  const { key, text, files, problem, runId, answers } = message;
+  const { key, text, files, voice, problem, runId, answers } = message;
   const status = say(useShared(isOnline) ? 'chat.sending' : 'chat.waiting');
   return (
     <div class="from-me">
       <article class="mine" aria-label={say('who.user')}>
         {answers && <span class="quote">{answers.text}</span>}
+        {voice && <small>{say('voice.note')}</small>}
         {files.length > 0 && <small>{files.map(({ name }) => name).join(', ')}</small>}
         <p class="verbatim" dir="auto">
           {text}

@@ -13,6 +13,8 @@ const QUOTED_CHARS = 200;
 export interface Draft {
   text: string;
   files: File[];
+  /** A recording, which the server transcribes. */
+  voice?: File;
   /** The inbox item that it answers. */
   answers?: { id: string; text: string };
 }
@@ -59,10 +61,10 @@ function changeDraft(agent: string, session: string, change: (last: Draft) => Dr
 }
 
 /** Moves a refused message back into its conversation's box, ahead of whatever is there. */
-export function takeBack({ key, agent, session, text, files, answers }: Outgoing): void {
+export function takeBack({ key, agent, session, text, files, voice, answers }: Outgoing): void {
   changeDraft(agent, session, (last) => ({
     text: [text, last.text].filter(Boolean).join('\n'),
-    files: [...files, ...last.files],
+    files: [...files, ...(voice ? [voice] : []), ...last.files],
     answers,
   }));
   discard(key);
@@ -114,8 +116,12 @@ async function sendAll(): Promise<void> {
   }
 }
 
-async function send({ key, agent, session, text, answers, forwarded, files }: Outgoing) {
-  const read = async (file: File) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+async function send({ key, agent, session, text, answers, forwarded, files, voice }: Outgoing) {
+  const read = async (file: File) => ({
+    name: file.name,
+    voice: file === voice || undefined,
+    bytes: new Uint8Array(await file.arrayBuffer()),
+  });
   try {
     const message = {
       key,
@@ -123,7 +129,7 @@ async function send({ key, agent, session, text, answers, forwarded, files }: Ou
       text,
       forwarded,
       replyTo: answers?.id,
-      files: await Promise.all(files.map(read)),
+      files: await Promise.all([...files, ...(voice ? [voice] : [])].map(read)),
     };
     return { runId: (await api.send(agent, message)).id };
   } catch (error) {

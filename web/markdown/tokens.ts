@@ -1,5 +1,5 @@
 import { Marked, type Token, Tokenizer, type TokenizerAndRendererExtension } from 'marked';
-import cjkFriendly from 'marked-cjk-friendly';
+import { DIALECT } from '../../lib/text/markdown.ts';
 
 /** Chinese and Japanese put no space after an address, so it ends at their punctuation. */
 const FULL_WIDTH_PUNCTUATION = /[\u3000-\u303f\uff01-\uff0f\uff1a-\uff20…“”‘’]/;
@@ -25,7 +25,7 @@ const wikiLinks: TokenizerAndRendererExtension = {
   },
 };
 
-const common = [{ gfm: true, breaks: true, tokenizer: bareAddresses }, cjkFriendly()];
+const common = [...DIALECT, { breaks: true, tokenizer: bareAddresses }];
 const [forChat, forNotes] = [new Marked(...common), new Marked(...common, { extensions: [wikiLinks] })];
 
 export const tokensOf = (text: string, isNote: boolean): Token[] => (isNote ? forNotes : forChat).lexer(text);

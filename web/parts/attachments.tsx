@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'preact/hooks';
 import type { Attachment } from '../../lib/client/index.ts';
 import { sizeInWords } from '../../lib/text/size.ts';
 import { useAction } from '../core/action.ts';
@@ -18,13 +19,37 @@ export function Attachments({ agent, files = [] }: { agent: string; files: Attac
   return files.length === 0 ? null : (
     <div class="attachments">
       {files.map((file) =>
-        isShownType(file.mediaType) ? (
+        file.voice ? (
+          <VoiceNote key={file.path} agent={agent} file={file} />
+        ) : isShownType(file.mediaType) ? (
           <Shown key={file.path} agent={agent} file={file} />
         ) : (
           <Download key={file.path} agent={agent} file={file} />
         ),
       )}
     </div>
+  );
+}
+
+/** The recording is fetched only when it is to be played. Its transcript is the message's text. */
+function VoiceNote({ agent, file }: Props) {
+  const [action, [url, setUrl]] = [useAction(), useState<string>()];
+  useEffect(() => () => URL.revokeObjectURL(url ?? ''), [url]);
+  const load = async () => {
+    // A sender chooses what is called a voice note, so it is never given a type that could open as a page.
+    const type = /^(audio|video)\//.test(file.mediaType) ? file.mediaType : 'audio/ogg';
+    setUrl(URL.createObjectURL(new Blob([await api.attachment(agent, file)], { type })));
+  };
+  // biome-ignore lint/a11y/useMediaCaption: the transcript is shown beneath it.
+  if (url) return <audio src={url} controls autoPlay />;
+  return (
+    <>
+      <button type="button" class="file" onClick={() => action.run(load)}>
+        <Icon name="play" />
+        <span>{say('voice.note')}</span>
+      </button>
+      <Outcome of={action} />
+    </>
   );
 }
 

@@ -8,7 +8,6 @@ import { Refusal } from '../core/explain.ts';
 import { useAgentLabel } from '../core/profile.ts';
 import { say } from '../core/say.ts';
 import { stored } from '../core/stored.ts';
-import { capitalised } from '../core/words.ts';
 import { Outcome } from '../parts/states.tsx';
 
 const device = stored<string>('device');
@@ -68,7 +67,12 @@ export function Channels({ agent }: { agent: string }) {
       {value?.items
         .filter(({ available }) => available)
         .map((channel) => (
-          <Pairing key={channel.id} agent={agent} channel={channel} />
+          <Pairing
+            key={channel.id}
+            agent={agent}
+            channel={channel}
+            hasChoice={value.items.filter((one) => one.agent).length > 1}
+          />
         ))}
     </>
   );
@@ -76,10 +80,12 @@ export function Channels({ agent }: { agent: string }) {
 
 function Pairing({
   agent,
-  channel: { id: channel, agent: paired, advice },
+  channel: { id: channel, name, agent: paired, advice, notify },
+  hasChoice,
 }: {
   agent: string;
   channel: Channel;
+  hasChoice: boolean;
 }) {
   const [action, [code, setCode]] = [useAction(), useState<Output<'POST /v1/channels/{channel}/pairings'>>()];
   const labelOf = useAgentLabel();
@@ -90,7 +96,7 @@ function Pairing({
     <div class="card">
       <div class="setting">
         <span>
-          <b>{capitalised(channel)}</b>
+          <b>{name}</b>
           <small>
             {advice ??
               (paired
@@ -102,12 +108,30 @@ function Pairing({
           {paired ? say('channels.unpair') : say('channels.pair')}
         </button>
       </div>
+      {paired && hasChoice && (
+        <p>
+          {notify ? (
+            <small>{say('channels.notifies')}</small>
+          ) : (
+            <button
+              type="button"
+              onClick={() =>
+                action.run(() =>
+                  api.call('PATCH /v1/channels/{channel}', { channel, json: { notify: true } }),
+                )
+              }
+            >
+              {say('channels.notify')}
+            </button>
+          )}
+        </p>
+      )}
       {code && !paired && (
         <p>
           <a href={code.url} target="_blank" rel="noopener noreferrer">
             {say('channels.open')}
           </a>
-          {say('channels.orSend')} <code>/start {code.code}</code>
+          {say('channels.orSend')} <code>{code.text}</code>
         </p>
       )}
       <Outcome of={action} />

@@ -4,9 +4,8 @@ import { z } from 'zod';
 import type { Settings } from '../../core/runs/settings.ts';
 import type { FeatureSecret } from '../../core/secrets/feature-secret.ts';
 import { SECOND } from '../../platform/clock.ts';
-import { Fault, systemCodeOf } from '../../platform/fault.ts';
 import type { Secrets } from '../../platform/platform.ts';
-import type { Sent } from '../index.ts';
+import { bodyAt, downloading, type NotSent, unanswered } from '../index.ts';
 
 export const TelegramSettings = z
   .object({ WAKEFUL_TELEGRAM_URL: z.url().default('https://api.telegram.org') })
@@ -19,17 +18,7 @@ export const BOT_TOKEN: FeatureSecret = {
 
 export const WEBHOOK_PATH = 'channels/telegram/webhook';
 export const POLL_SECONDS = 20;
-export const UPDATE_TYPES = ['message', 'callback_query'] as const;
-
-/** System error codes which mean that the request was never sent. */
-const NOT_CONNECTED_CODES = [
-  'ECONNREFUSED',
-  'ENOTFOUND',
-  'EAI_AGAIN',
-  'ENETUNREACH',
-  'EHOSTUNREACH',
-  'UND_ERR_CONNECT_TIMEOUT',
-];
+export const UPDATE_TYPES = ['message', 'edited_message', 'callback_query'] as const;
 
 export interface Bot {
   api: Api;
@@ -37,7 +26,7 @@ export interface Bot {
   webhookSecret: string;
   download(fileId: string): Promise<Buffer>;
   /** Works out from an error thrown by `api` what became of the message. */
-  outcomeOf(error: unknown): Exclude<Sent, { kind: 'sent' }>;
+  outcomeOf(error: unknown): NotSent;
 }
 
 export async function openBot(secrets: Secrets, settings: Settings): Promise<Bot | undefined> {
@@ -55,30 +44,17 @@ export async function openBot(secrets: Secrets, settings: Settings): Promise<Bot
       if (code !== 429 && code < 500) return { kind: 'refused', problem };
       return { kind: 'later', problem, afterMs: parameters.retry_after && parameters.retry_after * SECOND };
     }
-    const cause = error instanceof HttpError && error.error instanceof Error ? error.error.cause : undefined;
-    return NOT_CONNECTED_CODES.includes(systemCodeOf(cause) ?? '')
-      ? { kind: 'later', problem: 'Telegram cannot be reached.' }
-      : { kind: 'unknown' };
+    return unanswered(error instanceof HttpError ? error.error : error);
   };
 
   return {
     api,
     outcomeOf,
     webhookSecret: createHmac('sha256', token).update('webhook').digest('hex'),
-    async download(fileId) {
-      try {
-        const { file_path: path } = await api.getFile(fileId);
-        const response = await fetch(`${apiRoot}/file/bot${token}/${path}`, {
-          signal: AbortSignal.timeout(20 * SECOND),
-        });
-        if (response.ok) return Buffer.from(await response.arrayBuffer());
-      } catch (error) {
-        const outcome = outcomeOf(error);
-        if (outcome.kind === 'refused')
-          throw new Fault('invalid_request', `Telegram will not hand that file to a bot. ${outcome.problem}`);
-      }
-      // The fault is given no cause, because the cause might hold the token.
-      throw new Fault('unavailable', 'The file could not be fetched from Telegram.');
-    },
+    download: (fileId) =>
+      downloading(
+        async () => bodyAt(`${apiRoot}/file/bot${token}/${(await api.getFile(fileId)).file_path}`),
+        outcomeOf,
+      ),
   };
 }

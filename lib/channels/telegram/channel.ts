@@ -1,9 +1,26 @@
-import { filesOf, wordsOf } from '../../core/messages/message.ts';
-import { Fault } from '../../platform/fault.ts';
-import type { Button, Channel, Sent } from '../index.ts';
+import { filesOf } from '../../core/messages/message.ts';
+import { SECOND } from '../../platform/clock.ts';
+import {
+  type Button,
+  type Channel,
+  type Limits,
+  readFault,
+  type Sent,
+  type Styled,
+  split,
+  styler,
+} from '../index.ts';
 import { openBot } from './bot.ts';
-import { fromMarkdown, type Styled, split, unlinked } from './format.ts';
 import { sendFile } from './send-file.ts';
+
+/**
+ * Telegram ignores a message's entities beyond a hundred. It refuses one whose links are too long, and names no limit,
+ * so that is a cautious one.
+ */
+export const LIMITS: Limits = { chars: 4096, entities: 100, linkBytes: 6000 };
+
+/** Telegram shows the sign for five seconds, or until the bot sends something. */
+const TYPING_MS = 4 * SECOND;
 
 /** Fetching a link for its preview would send out whatever the link holds. */
 export const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
@@ -14,11 +31,17 @@ const keyboardOf = (rows: Button[][]) => ({
 
 export const telegram: Channel = {
   name: 'telegram',
+  titles: { en: 'Telegram' },
+
+  async showTyping(secrets, settings, address) {
+    await (await openBot(secrets, settings))?.api.sendChatAction(address, 'typing');
+    return TYPING_MS;
+  },
 
   async open(secrets, settings) {
     const bot = await openBot(secrets, settings);
     if (!bot) return undefined;
-    const { lexer } = await import('marked');
+    const style = await styler();
 
     const send = (chat: string, { text, entities }: Styled, buttons?: Button[][]): Promise<Sent> =>
       bot.api
@@ -39,20 +62,17 @@ export const telegram: Channel = {
     };
 
     return {
-      async pairingUrl(code) {
-        const { username } = await bot.api.getMe().catch((error: unknown) => {
-          const outcome = bot.outcomeOf(error);
-          if (outcome.kind === 'refused')
-            throw new Fault('connector_failed', `Telegram refuses the bot's token. ${outcome.problem}`);
-          throw new Fault('unavailable', 'Telegram did not answer.');
-        });
-        return `https://t.me/${username}?start=${code}`;
+      async invitation(code) {
+        const { username } = await bot.api
+          .getMe()
+          .catch((error: unknown) => Promise.reject(readFault(bot.outcomeOf(error), 'connector_failed')));
+        return { url: `https://t.me/${username}?start=${code}`, text: `/start ${code}` };
       },
 
-      partsOf(address, message) {
-        const parts = split(
-          message.verbatim ? unlinked(wordsOf(message)) : fromMarkdown(wordsOf(message), lexer),
-        );
+      download: ({ id }) => bot.download(id),
+
+      partsOf({ address }, message) {
+        const parts = split(style(message), LIMITS);
         return [
           ...parts.map((part) => ({
             send: () => sendOrDropLinks(address, part, part === parts.at(-1) ? message.buttons : undefined),

@@ -3,6 +3,7 @@ import { print } from '../../cli/print.ts';
 import type { LoadApp } from '../../core/feature.ts';
 import { readSettings } from '../../core/runs/settings.ts';
 import { openBot, UPDATE_TYPES, WEBHOOK_PATH } from './bot.ts';
+import { setMenu } from './menu.ts';
 
 export async function connectTelegram(options: OperatorOptions, loadApp: LoadApp): Promise<void> {
   const { platform, variables, outputs } = (await Operator.open(options, loadApp)).deployment;
@@ -10,5 +11,6 @@ export async function connectTelegram(options: OperatorOptions, loadApp: LoadApp
   if (!bot) throw new Error('Set telegram.tokenSecret in the settings file, and deploy.');
   const url = `${outputs.ApiUrl.replace(/\/$/, '')}/${WEBHOOK_PATH}`;
   await bot.api.setWebhook(url, { secret_token: bot.webhookSecret, allowed_updates: UPDATE_TYPES });
+  await setMenu(bot);
   print(options, { url }, [`Telegram now sends its updates to ${url}.`]);
 }

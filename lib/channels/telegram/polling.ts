@@ -3,6 +3,7 @@ import { pause, SECOND } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { type Bot, openBot, POLL_SECONDS, UPDATE_TYPES } from './bot.ts';
+import { setMenu } from './menu.ts';
 import { takeUpdate } from './updates.ts';
 
 const MAX_WAIT_MS = 60 * SECOND;
@@ -17,6 +18,8 @@ export async function pollTelegram(
   signal: AbortSignal,
 ): Promise<void> {
   const bot = await openBot(platform.secrets, settings);
+  // The commands work without the menu, and the next start tries again.
+  if (bot) void setMenu(bot).catch(() => undefined);
   let [offset, failures] = [0, 0];
   while (bot && !signal.aborted) {
     let currentUpdateId: number | undefined;

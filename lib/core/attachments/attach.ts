@@ -14,10 +14,11 @@ const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
 export interface Offered {
   name: string | undefined;
+  voice?: boolean;
   read(): Promise<Buffer>;
 }
 
-type Checked = Format & Pick<Attachment, 'name' | 'pages' | 'size'> & { body: Buffer };
+type Checked = Format & Pick<Attachment, 'name' | 'pages' | 'size' | 'voice'> & { body: Buffer };
 
 /** Stores all of a message's files, or refuses one by name and stores none. */
 export async function attach(
@@ -27,13 +28,13 @@ export async function attach(
   { forwarded }: { forwarded: boolean },
 ): Promise<Attachment[]> {
   const files: Checked[] = [];
-  for (const [index, { name: given, read }] of offered.entries()) {
+  for (const [index, { name: given, voice, read }] of offered.entries()) {
     const name = plainFileName(given ?? '');
     const called = name ?? `Attachment ${index + 1}`;
     const checked = await check(workspace.user, name, await read()).catch((cause: unknown) => {
       throw cause instanceof Fault ? new Fault(cause.code, `${called}: ${cause.message}`) : cause;
     });
-    const file = { ...checked, name, size: checked.body.length };
+    const file = { ...checked, name, size: checked.body.length, ...(voice && { voice }) };
     // A file that would not fit in a request is not shown to the model, which can still read it.
     files.push(excessOf([...files, file]) ? { ...file, pages: 0 } : file);
     if (files.reduce((sum, { size }) => sum + size, 0) > MAX_MESSAGE_BYTES)

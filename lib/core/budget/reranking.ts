@@ -1,17 +1,8 @@
-import { NO_USAGE } from '../../model/usage.ts';
-import { put } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { type Reranker, withinLimits } from '../../platform/reranker.ts';
-import { isSuspended } from '../accounts/suspension.ts';
-import type { Spender } from '../runs/meter.ts';
-import type { Settings } from '../runs/settings.ts';
-import { readAccount, USAGE, UsageRecord } from './account.ts';
-import { charged, standing } from './tally.ts';
-import { chargeTenant, hasCap, tenantStanding } from './tenant.ts';
-
-export interface Payer extends Pick<Spender, 'user' | 'agent' | 'background'> {
-  settings: Settings;
-}
+import { readAccount } from './account.ts';
+import { fixedCharge, obstacleTo, type Payer } from './fixed-price.ts';
+import { chargeTenant, hasCap } from './tenant.ts';
 
 /**
  * The reranker as a user may call it. A search has a fixed price, so it is booked first, and given back if the
@@ -33,33 +24,14 @@ export function meteredReranker(reranker: Reranker, payer: Payer): Reranker {
 }
 
 /** Books a search, or takes one back. Returns false if the budget does not allow it. */
-async function book(
-  { user, agent, background, settings }: Payer,
-  price: number,
-  calls: 1 | -1,
-): Promise<boolean> {
-  const [id, usd] = [user.newId(), price * calls];
+async function book(payer: Payer, price: number, calls: 1 | -1): Promise<boolean> {
+  const [{ user, settings }, usd] = [payer, price * calls];
   const isBooked = await untilUncontended(async () => {
-    const [{ date, tally, caps, save }, suspended, tenant] = await Promise.all([
-      readAccount(user, settings),
-      isSuspended(user),
-      tenantStanding(user, settings.tenantCaps, background),
-    ]);
-    const mayPay = !suspended && tenant === 'free' && standing([tally], caps, background) === 'free';
-    if (calls > 0 && !mayPay) return false;
-
-    const key = `${USAGE}${date}/${agent}/rerank`;
-    const before = (await user.records.get(UsageRecord, key))?.value ?? NO_USAGE;
-    const [modelCalls, costUsd] = [before.modelCalls + calls, Number((before.costUsd + usd).toFixed(9))];
-    // A search that was booked yesterday stays booked.
-    if (modelCalls < 0) return false;
-    // The tally's condition covers the row too. `lastUsd` sizes a model call's reservation, so it is kept.
-    const { ok } = await user.records.commit([
-      save({ ...charged(tally, id, usd), lastUsd: tally.lastUsd }),
-      put(UsageRecord, key, { ...NO_USAGE, date, agent, kind: 'rerank', modelCalls, costUsd }),
-    ]);
-    return ok || CONTENDED;
+    const account = await readAccount(user, settings);
+    if (calls > 0 && (await obstacleTo(payer, account))) return false;
+    const writes = await fixedCharge(payer, account, { kind: 'rerank', calls, usd });
+    return writes.length > 0 && ((await user.records.commit(writes)).ok || CONTENDED);
   });
-  if (isBooked && hasCap(settings.tenantCaps)) await chargeTenant(user, id, usd);
+  if (isBooked && hasCap(settings.tenantCaps)) await chargeTenant(user, user.newId(), usd);
   return isBooked;
 }

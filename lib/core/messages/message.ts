@@ -13,6 +13,8 @@ export const Attachment = z.object({
   /** The number of pages that the model is shown with the message: 1 for a photo, and 0 for a file that it must read. */
   pages: z.number(),
   sha256: z.string(),
+  /** The file is a voice note, and what is said in it is part of the message's text. */
+  voice: z.literal(true).optional(),
 });
 export type Attachment = z.infer<typeof Attachment>;
 
@@ -21,6 +23,15 @@ const Part = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('file'), file: Attachment }),
 ]);
 type Part = z.infer<typeof Part>;
+
+/** Text that a message refers to. It is never the author's words, and has a label of its own. */
+export const Quote = z.object({
+  /** `reply`: what the message answers. `edit`: what it read before. `shared`: what was passed on with it. */
+  kind: z.enum(['reply', 'edit', 'shared']),
+  text: z.string(),
+  trust: Trust,
+});
+export type Quote = z.infer<typeof Quote>;
 
 /**
  * What one side says to the other. Runs, the journal, the history, the outbox, the inbox and channels all hold this.
@@ -31,6 +42,7 @@ export const Message = z.object({
   parts: z.array(Part),
   /** The label of the text. A user's message is untrusted if they forwarded it. */
   trust: Trust,
+  quote: Quote.optional(),
   /** Nobody sent the message, and it has no words. Code added it, to resume the session after an approval. */
   automatic: z.boolean().optional(),
 });
@@ -51,6 +63,9 @@ export function filesOf({ parts }: Pick<Message, 'parts'>): Attachment[] {
   return parts.flatMap((part) => (part.kind === 'file' ? part.file : []));
 }
 
+export const voiceNotesOf = (message: Pick<Message, 'parts'>) =>
+  filesOf(message).filter(({ voice }) => voice);
+
 /** Returns the same message with other text. It keeps its files. */
 export function withWords<T extends Message>(message: T, text: string): T {
   return { ...message, parts: toParts(text, filesOf(message)) };
@@ -64,14 +79,23 @@ export function withNamesScrubbed(files: Attachment[], scrub: (text: string) => 
   return files.map((file) => (file.name ? { ...file, name: slice(scrub(file.name), 0, 255) } : file));
 }
 
-/** Returns the message with its text and the names of its files scrubbed. */
+/** Returns the message with its text, its quote and the names of its files scrubbed. */
 export function scrubbed<T extends Message>(message: T, scrub: (text: string) => string): T {
-  return { ...message, parts: toParts(scrub(wordsOf(message)), withNamesScrubbed(filesOf(message), scrub)) };
+  const { quote } = message;
+  return {
+    ...message,
+    parts: toParts(scrub(wordsOf(message)), withNamesScrubbed(filesOf(message), scrub)),
+    ...(quote && { quote: { ...quote, text: scrub(quote.text) } }),
+  };
 }
 
-/** Whether scrubbing would change the message's text or the name of one of its files. */
+/** Whether scrubbing would change the message's text, its quote or the name of one of its files. */
 export function wouldChange(message: Message, scrub: (text: string) => string): boolean {
-  const texts = [wordsOf(message), ...filesOf(message).flatMap(({ name }) => name ?? [])];
+  const texts = [
+    wordsOf(message),
+    message.quote?.text ?? [],
+    ...filesOf(message).map(({ name }) => name ?? []),
+  ].flat();
   // A scrubber notes what it finds, so it must see every text.
   return texts.filter((text) => scrub(text) !== text).length > 0;
 }

@@ -33,8 +33,10 @@ import { holdOn, isCapped } from './policy.ts';
 
 /**
  * What a feature adds to a delivery, such as a push or a message in a chat service. Its writes are committed with it.
+ * `askedIn` is the chat run whose request the item came of, if that is not its own run.
  */
-export const DELIVERIES = extensionPoint<(user: UserScope, item: InboxItem) => Promise<Write[]>>();
+export const DELIVERIES =
+  extensionPoint<(user: UserScope, item: InboxItem, askedIn?: string) => Promise<Write[]>>();
 
 const BATCH = 20;
 const MAX_IN_A_DIGEST = 80;
@@ -189,7 +191,7 @@ async function attemptDelivery(
   const { position } = slot.address;
   const item = InboxItem.parse({ ...message, id, position, createdAt });
   const historyMessage = HistoryMessage.parse({ ...item, runId: runId ?? id, askedIn, unasked: true });
-  const onward = await Promise.all(DELIVERIES.in(features).map((deliver) => deliver(user, item)));
+  const onward = await Promise.all(DELIVERIES.in(features).map((deliver) => deliver(user, item, askedIn)));
   const writes = [
     free,
     put(InboxRecord, inboxOf(agent) + id, item),

@@ -20,6 +20,9 @@ export const hashOf = (body: Buffer) => createHash('sha256').update(body).digest
 /** A photo is the owner's own. Any other file may hold a stranger's text. */
 export const isPhoto = ({ type }: Pick<Attachment, 'type'>) => type === 'image/jpeg' || type === 'image/png';
 
+/** Opus in Ogg is the form in which chat services play a voice note. */
+export const isOpus = ({ type }: Pick<Attachment, 'type'>) => /^audio\/.*opus$/.test(type);
+
 /** The limit that these files exceed together, if any. Only those that the model is shown count. */
 export function excessOf(attached: Pick<Attachment, 'size' | 'pages'>[]): string | undefined {
   const all = attached.filter(({ pages }) => pages > 0);

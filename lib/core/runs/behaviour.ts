@@ -16,6 +16,7 @@ import type { HealthCheck } from './health-check.ts';
 import type { Job, JobContext } from './job.ts';
 import type { SessionRef } from './keys.ts';
 import type { RunKind } from './kinds.ts';
+import type { Via } from './run.ts';
 import type { CheckedCall, Tool, ToolContext, ToolResult } from './tool.ts';
 
 /**
@@ -46,6 +47,11 @@ export interface Behaviour<Loaded = unknown> {
   load?(context: LoadContext): Promise<Loaded>;
   /** Runs before a message is shown to the model. */
   onWake?(context: WakeContext, loaded: Loaded): Promise<Contribution | undefined>;
+  /** Runs beside a turn whose message came from a chat service, until the signal aborts. Its failure is ignored. */
+  whileAnswering?(
+    context: Pick<JobContext, 'user' | 'settings' | 'features' | 'signal'>,
+    via: Via,
+  ): Promise<void>;
   /** Runs after the gate has allowed the call. A result stands in for the tool's, and the tool is not run. */
   beforeTool?(call: CheckedCall, context: ToolContext): Promise<ToolResult | undefined>;
   afterTool?(call: CheckedCall, result: ToolResult, context: ToolContext): Promise<ToolResult | undefined>;
@@ -55,8 +61,8 @@ export interface Behaviour<Loaded = unknown> {
   ): Promise<Pick<Contribution, 'summary' | 'notices' | 'writes'> | undefined>;
   afterRun?(context: EndContext): Promise<Pick<Contribution, 'notices' | 'writes'> | undefined>;
   /**
-   * Runs instead of `afterRun` for a run that kept killing its worker. It must read nothing, as a read may be the
-   * cause.
+   * Runs instead of `afterRun` for a run that could not begin or kept killing its worker. It must read nothing, as a
+   * read may be the cause.
    */
   onAbandon?(
     context: SessionRef &

@@ -16,7 +16,7 @@ import type { Journal, SeenFileVersion } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import type { RunKind } from './kinds.ts';
 import type { RunOrigin } from './origin.ts';
-import type { Notice, Outcome } from './run.ts';
+import type { Notice, Outcome, Via } from './run.ts';
 import type { Settings } from './settings.ts';
 
 export interface AgentContext {
@@ -66,6 +66,8 @@ export interface WakeContext extends Omit<RunContext, 'runId'>, Locale {
    * The user's message, or what a background run is to do. `steering` means that it enters a turn that is under way.
    */
   message: Received & { steering: boolean };
+  /** Where the message was sent, if that is a chat service. */
+  via: Via | undefined;
   /** The credentials that were in a chat's message. `message` has a mark for each, and no model may be shown one. */
   credentials: Credential[];
   /** What has been delivered since the last message, as the model is about to be told it. */
@@ -133,8 +135,8 @@ export interface EndContext extends RunContext {
   conversation: string | undefined;
   /** The turn's messages, oldest first. A chat gives none if they are never to be shown to a model again. */
   messages: Received[];
-  /** The channel that any of the turn's messages came through. */
-  via: string | undefined;
+  /** Each place in a chat service from which one of the turn's messages came. */
+  via: Via[];
   /** The model that answered last. */
   answeredBy: string | null;
   /** Nobody sent the turn's message, so no client is waiting for the reply. It goes out through the outbox. */

@@ -6,7 +6,7 @@ import type { Locale } from '../../text/words.ts';
 import { Attachment } from '../messages/message.ts';
 import { Done } from './done.ts';
 import { RunOrigin, withOriginRenamed } from './origin.ts';
-import { Notice, Outcome } from './run.ts';
+import { Notice, Outcome, Via } from './run.ts';
 
 const RunRef = z.object({ id: z.string(), position: z.number() });
 
@@ -52,6 +52,8 @@ export const Turn = z.object({
   lifetimes: Lifetimes.optional(),
   /** Set for a background run, and for a chat turn that has started one. */
   origin: RunOrigin.optional(),
+  /** Where the turn's first message was sent, if that is a chat service. */
+  via: Via.optional(),
   /** Nobody sent the turn's message. The turn goes on after an approval. */
   automatic: z.boolean().optional(),
   /** The ids of the approved calls that the turn began with. */

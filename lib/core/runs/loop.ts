@@ -11,11 +11,13 @@ import { Lease, LeaseLost, RENEWAL_MS } from './lease.ts';
 import { type Mail, readMailbox } from './mailbox.ts';
 import type { Meter } from './meter.ts';
 import { keepsCrashing, nextStep, type Step } from './next-step.ts';
+import { presenceIn } from './presence.ts';
 import { ask } from './steps/ask.ts';
 import { begin, steer } from './steps/begin.ts';
 import { compact } from './steps/compact.ts';
 import { abandon, finish, reset } from './steps/finish.ts';
 import { runTool } from './steps/run-tool.ts';
+import { transcribe } from './steps/transcribe.ts';
 import { loadTurn, loadTurnNow, type TurnInputs } from './turn-inputs.ts';
 import { type Runtime, type Work, workFor, workOn } from './work.ts';
 
@@ -72,12 +74,14 @@ async function takeSteps(
   const { lease, signal } = session;
   if (!keepsCrashing(lease.head)) await lease.loadJournal();
 
+  const showPresence = presenceIn(session);
   let { mailbox } = claimed;
   for (let taken = 0; ; taken++) {
     const state = { head: lease.head, journal: lease.journal, mailbox: mailbox.map(({ value }) => value) };
     const [next] = state.mailbox;
     const work = workFor(session, (lease.head.turn ?? (next?.kind === 'message' ? next : undefined))?.origin);
     const step = nextStep(state, work.settings, lease.user.clock.now());
+    showPresence(step.kind === 'finish' ? null : lease.head.turn);
     if (step.kind === 'rest') return mailbox;
     const reserveMs = step.kind === 'tool' ? TOOL_RESERVE_MS : STEP_RESERVE_MS;
     const isShortOfTime = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < reserveMs;
@@ -94,6 +98,8 @@ async function take(
   inputs: TurnInputs | undefined,
 ): Promise<void> {
   switch (step.kind) {
+    case 'transcribe':
+      return transcribe(work, step.mail);
     case 'begin':
       return begin(work, inputs ?? (await loadTurnNow(work, step.mail)));
     case 'steer':
@@ -109,7 +115,7 @@ async function take(
     case 'reset':
       return reset(work, step.mail);
     case 'abandon':
-      return abandon(work, step.mail);
+      return void (await abandon(work, step.mail));
   }
 }
 
@@ -138,7 +144,7 @@ async function claim(runtime: Runtime, user: UserScope, ref: SessionRef): Promis
 
     // A turn's reads run in parallel with the claim, unless they may be what killed the last worker.
     const mail = mailbox[0].value;
-    const begins = mail.kind === 'message' && !head.turn && head.fruitlessClaims === 0;
+    const begins = mail.kind === 'message' && !mail.unheard && !head.turn && head.fruitlessClaims === 0;
     const inputs = begins ? loadTurn(runtime, { user, ref, head }, agent.value, mail) : undefined;
     const [lease] = await Promise.all([
       claiming,

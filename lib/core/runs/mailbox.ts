@@ -35,6 +35,8 @@ const MessageMail = Address.extend({
   /** The message may enter a turn that is under way. */
   steers: z.boolean(),
   cancelRequested: z.boolean(),
+  /** The message has a voice note that has not been transcribed yet. */
+  unheard: z.boolean().optional(),
   /** The position of the delivered message that this one answers. */
   replyTo: z.number().optional(),
   /** Set for a background run, and for one that goes on after an approval. */

@@ -28,6 +28,7 @@ export interface SessionState {
 export type Step =
   | { kind: 'rest' }
   | { kind: 'reset'; mail: Mail }
+  | { kind: 'transcribe'; mail: MessageMail }
   | { kind: 'begin'; mail: MessageMail }
   | { kind: 'steer'; turn: Turn; mail: MessageMail }
   | { kind: 'compact'; turn: Turn }
@@ -44,7 +45,7 @@ export function nextStep(state: SessionState, settings: Settings, now: number): 
   if (!oldest) return { kind: 'rest' };
   if (oldest.kind === 'reset') return { kind: 'reset', mail: oldest };
   if (keepsCrashing(head)) return { kind: 'abandon', mail: oldest };
-  if (!turn) return { kind: 'begin', mail: oldest };
+  if (!turn) return { kind: oldest.unheard ? 'transcribe' : 'begin', mail: oldest };
 
   const stop = reasonToStop(turn, mailbox, now);
   const open = openCall(journal);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { NoticeCode } from '../../text/words.ts';
 
 /** Something that the user should know although the run went on, such as a truncated file. */
 export const Notice = z.object({
@@ -25,3 +26,14 @@ export function paramsLeft(
   const isTouched = unquoted.filter((one) => scrub(one) !== one).length > 0;
   return { params: isTouched || before !== after ? undefined : params };
 }
+
+/** These come with every turn for as long as their cause lasts. The app shows them, and other fronts leave them out. */
+export const RECURRING_NOTICES: string[] = [
+  'fallback_model',
+  'feature_failed',
+  'handoff_failed',
+  'prompt_file_unreadable',
+  'prompt_truncated',
+  'search_degraded',
+  'summary_failed',
+] satisfies NoticeCode[];

@@ -45,6 +45,8 @@ export const Run = z.object({
   message: Message,
   /** The channel that the message came through. */
   via: z.string().optional(),
+  /** The thread of that channel's chat which the message is in. */
+  thread: z.string().optional(),
   /** The position of the delivery that the message answers. */
   replyTo: z.number().optional(),
   status: RunStatus,
@@ -85,6 +87,12 @@ export const RunRecord = recordType('run', Run, {
     },
   ],
 });
+
+/** Where in a chat service a message was sent, and so where its answer goes. */
+export const Via = z.object({ channel: z.string(), thread: z.string().optional() });
+export type Via = z.infer<typeof Via>;
+
+export const viaOf = ({ via, thread }: Run): Via | undefined => (via ? { channel: via, thread } : undefined);
 
 export function received({ message, position, createdAt }: Run): Received {
   return { ...message, position, createdAt };

@@ -12,6 +12,7 @@ import { trustOf } from './journal.ts';
 import type { SessionRef } from './keys.ts';
 import { CHAT, kindFor, kindOf, type RunKind } from './kinds.ts';
 import type { Lease } from './lease.ts';
+import type { Listen } from './listen.ts';
 import { chargedTo, type Meter, type MeteredModel } from './meter.ts';
 import { ownOrigin, type RunOrigin } from './origin.ts';
 import { onSmallModel, type Settings } from './settings.ts';
@@ -20,6 +21,7 @@ import type { Gate, Tool } from './tool.ts';
 /** All that the loop is given. It is the same for every user. */
 export interface Runtime {
   meter: Meter;
+  listen: Listen;
   gate: Gate;
   features: Behaviour[];
   kinds: RunKind[];

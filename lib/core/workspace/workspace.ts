@@ -46,6 +46,9 @@ export interface Change {
 
 export type WriteResult = { ok: true; etag: string } | { ok: false };
 
+/** Where an agent's files lie in its user's folder. */
+export const workspaceRoot = (agent: string) => `agents/${agent}/workspace/`;
+
 /** An agent's folder. A change names the file that it replaces, and fails if that is no longer current. */
 export class Workspace {
   readonly user: UserScope;
@@ -57,7 +60,7 @@ export class Workspace {
   constructor(user: UserScope, agent: string) {
     this.user = user;
     this.agent = agent;
-    this.#blobs = user.blobs(`agents/${agent}/workspace/`);
+    this.#blobs = user.blobs(workspaceRoot(agent));
   }
 
   /** A name means the same file in any normal form of Unicode. This returns the form that it is stored in. */

@@ -1,4 +1,3 @@
-import type { RequestInit } from 'undici';
 import { z } from 'zod';
 import { readUpTo, whyUnreachable } from '../../platform/bounded-response.ts';
 import { pause, SECOND, withDeadline } from '../../platform/clock.ts';

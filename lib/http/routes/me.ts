@@ -4,13 +4,25 @@ import type { Api, Feature } from '../../core/feature.ts';
 import { deleteAccount } from '../../core/lifecycle/delete-account.ts';
 import { changeProfile, ProfileChanges } from '../../core/lifecycle/profile-changes.ts';
 import { Fault } from '../../platform/fault.ts';
-import type { UserScope } from '../../platform/user-scope.ts';
+import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { json, jsonBody, problems } from '../api.ts';
 
-const Me = z.object({ id: z.string(), ...Profile.shape, timezoneIsSet: z.boolean() }).openapi('Me');
+const Me = z
+  .object({
+    id: z.string(),
+    ...Profile.shape,
+    timezoneIsSet: z.boolean(),
+    voice: z.boolean().describe('The server transcribes voice notes'),
+  })
+  .openapi('Me');
 
 async function meOf(user: UserScope, profile: Promise<Profile>): Promise<z.infer<typeof Me>> {
-  return { id: user.id, ...(await profile), timezoneIsSet: await isZoneSet(user) };
+  return {
+    id: user.id,
+    ...(await profile),
+    timezoneIsSet: await isZoneSet(user),
+    voice: ports.transcriber(user) !== undefined,
+  };
 }
 
 const get = createRoute({

@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import { requireAgent } from '../../core/accounts/agents.ts';
 import { wordsFor } from '../../core/accounts/profile.ts';
 import type { Api, Feature } from '../../core/feature.ts';
-import { filesOf, NO_CAPTION, wordsOf } from '../../core/messages/message.ts';
+import { filesOf, NO_CAPTION, Quote, wordsOf } from '../../core/messages/message.ts';
 import { HistoryMessage, HistoryRecord } from '../../core/runs/history.ts';
 import { keys, type SessionRef } from '../../core/runs/keys.ts';
 import { MessageOutcome } from '../../core/runs/message-outcome.ts';
@@ -36,6 +36,9 @@ const MessageView = z.object({
     .object({ position: z.number(), text: z.string() })
     .optional()
     .describe('The start of the delivery that the user answered with it'),
+  quote: Quote.optional().describe(
+    'What the message answers, replaces or passes on, if it came from a chat service',
+  ),
   text: z.string(),
   filesOnly: z.literal(true).optional().describe('The user sent files with no text, and `text` only says so'),
   attachments: AttachmentsView,
@@ -95,6 +98,7 @@ async function viewMessage(
     receiptsTrust: (notices ?? outcome.receipts) && trust,
     ...(filesOnly ? { text: words.say('message.no_text'), filesOnly } : { text: words.marked(text) }),
     attachments: viewAttachments(message),
+    quote: message.quote && { ...message.quote, text: words.marked(message.quote.text) },
     role: message.author,
     replyTo: await quoteIn(user, ref, message, words),
     createdAt: iso(message.createdAt),

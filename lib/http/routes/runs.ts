@@ -4,7 +4,7 @@ import { dropUpload, readUpload, UploadId } from '../../core/attachments/uploads
 import type { Api } from '../../core/feature.ts';
 import { NO_CAPTION } from '../../core/messages/message.ts';
 import { InboxRecord, inboxOf } from '../../core/outbox/outbox.ts';
-import { acceptMessage } from '../../core/runs/accept.ts';
+import { acceptMessage, MAX_MESSAGE_CHARS } from '../../core/runs/accept.ts';
 import { ATTACHMENT_LIMITS } from '../../core/runs/attachments.ts';
 import { cancelRun } from '../../core/runs/cancel.ts';
 import type { SessionRef } from '../../core/runs/keys.ts';
@@ -16,13 +16,17 @@ import { AgentParams, IdempotencyHeader, json, jsonBody, openWorkspace, problems
 import { RunParams, RunView, viewRun } from '../run-view.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
 
-const MAX_MESSAGE_CHARS = 100_000;
-
 const NewMessage = z
   .strictObject({
     text: z.string().max(MAX_MESSAGE_CHARS, `must be at most ${MAX_MESSAGE_CHARS} characters`).default(''),
     attachments: z
-      .array(z.strictObject({ upload: UploadId, name: z.string().max(255).optional() }))
+      .array(
+        z.strictObject({
+          upload: UploadId,
+          name: z.string().max(255).optional(),
+          voice: z.boolean().optional().describe('A voice note. It is transcribed, and becomes the text'),
+        }),
+      )
       .max(ATTACHMENT_LIMITS.files)
       .default([])
       .openapi({ description: 'Files of any kind, each sent to /v1/uploads first' }),
@@ -118,8 +122,9 @@ async function accept(
   { text, session, whenBusy, replyTo, forwarded, attachments }: z.infer<typeof NewMessage>,
   idempotencyKey: string | undefined,
 ): Promise<Run> {
-  const offered = attachments.map(({ upload, name }) => ({
+  const offered = attachments.map(({ upload, name, voice }) => ({
     name,
+    voice,
     read: () => readUpload(user, upload),
   }));
   const run = await acceptMessage(user, {

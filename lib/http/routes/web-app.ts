@@ -23,6 +23,7 @@ const POLICY = [
   "script-src 'self'",
   "style-src 'self'",
   "img-src 'self' blob:",
+  'media-src blob:',
   "manifest-src 'self'",
   "worker-src 'self'",
   "base-uri 'none'",

@@ -5,12 +5,14 @@ import { SQSClient } from '@aws-sdk/client-sqs';
 import { z } from 'zod';
 import { chooseEmbedder } from '../choose-embedder.ts';
 import { chooseReranker } from '../choose-reranker.ts';
+import { chooseTranscriber } from '../choose-transcriber.ts';
 import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import { guardedOutbound } from '../outbound.ts';
 import type { Consumer, Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
+import { amazonTranscriber } from './amazon-transcriber.ts';
 import { bedrockEmbedder } from './bedrock-embedder.ts';
 import { bedrockReranker } from './bedrock-reranker.ts';
 import { DynamoTable } from './dynamo-table.ts';
@@ -70,6 +72,9 @@ export function openAwsPlatform(
     indexFolder: (root) => copies.folder(root),
     embedder: chooseEmbedder(environment, secrets, 'bedrock', bedrockEmbedder),
     reranker: chooseReranker(environment, secrets, 'bedrock', bedrockReranker),
+    transcriber: chooseTranscriber(environment, secrets, (usd) =>
+      amazonTranscriber({ requestHandler }, variables.WAKEFUL_BUCKET, usd),
+    ),
     editable: false,
     table,
     fairly: (consumer) => withinShare(consumer, table, variables.WAKEFUL_BACKGROUND_WORKERS, log),

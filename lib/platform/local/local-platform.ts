@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { chooseTranscriber } from '../choose-transcriber.ts';
 import type { Clock } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
@@ -51,6 +52,7 @@ export function openLocalPlatform({
       environment[secret.variable]?.trim() || (secret === DATA_KEY ? dataKey() : undefined),
   };
   const { embedder, reranker } = localModels(environment, secrets, report);
+  const transcriber = chooseTranscriber(environment, secrets);
   const outbound = guardedOutbound(environment);
   const sandbox = localSandbox(environment, home);
 
@@ -82,6 +84,7 @@ export function openLocalPlatform({
     indexFolder: (root) => diskIndexFolder(join(home, root)),
     embedder,
     reranker,
+    transcriber,
     editable: true,
     clock,
     log,

@@ -62,7 +62,7 @@ export const en = {
   'channel.wrong_code': 'That code is wrong, used or expired. Get a new one in the app.',
   'channel.suspended': 'Your account has been suspended, so I can’t answer.',
   'channel.refused':
-    '{why, select, unsupported_media_type {I can’t take that kind of message. Please send text, a photo or a file.} too_large {That file is too large for me. Please send a smaller one.} unreadable {I couldn’t open that file. It may be damaged, locked with a password or too large to send here.} limit_reached {Too many of your messages are waiting, so I didn’t take that one. Please send it again when I’ve caught up.} not_found {The assistant that you wrote to has been deleted. You can pair this chat with another in the app.} forgetting {I’m busy forgetting something. Please send that again in a moment.} other {I couldn’t take that message. Please try it in the app.}}',
+    '{why, select, unsupported_media_type {I can’t take that kind of message. Please send text, a voice note, a photo or a file.} too_large {That is too large for me. Please send something smaller.} unavailable {I couldn’t fetch that file, so I didn’t take the message. Please send it again.} unreadable {I couldn’t open that file. It may be damaged, locked with a password or too large to send here.} limit_reached {Too many of your messages are waiting, so I didn’t take that one. Please send it again when I’ve caught up.} not_found {The assistant that you wrote to has been deleted. You can pair this chat with another in the app.} forgetting {I’m busy forgetting something. Please send that again in a moment.} other {I couldn’t take that message. Please try it in the app.}}',
   'channel.from': 'From {name}:',
   'channel.no_reply': 'I’m done, and have nothing to add.',
   'channel.cancelled': 'That was cancelled before I had a reply.',
@@ -72,6 +72,20 @@ export const en = {
   'channel.file_refused': 'A file couldn’t be sent here. It’s in the app.',
   'channel.file_gone': 'A file was deleted before it could be sent here.',
 
+  'command.new': 'Start a fresh conversation',
+  'command.stop': 'Stop what I’m doing',
+  'command.agent': 'Talk to another assistant',
+  'command.here': 'Send reminders and news to this chat',
+  'command.help': 'List these commands',
+  'command.new.done': 'We’re starting afresh. I still have my notes and your tasks.',
+  'command.stop.done':
+    '{stopped, plural, =0 {I wasn’t working on anything in this chat.} other {I’ve stopped.}}',
+  'command.here.done': 'Reminders and news will come to this chat from now on.',
+  'command.switched': 'You’re now talking to {name}.',
+  'command.agent.list':
+    '{unknown, select, true {You have no assistant of that name. } other {}}You’re talking to {name}. {others, plural, =0 {You can add another assistant in the app.} other {Who would you like instead?}}',
+  'completion.later': 'I’m still working on this. My answer will be in the app.',
+  'completion.files': '{count, plural, one {This file is} other {These files are}} in the app: {names}',
   'connector.find': 'Look up what your connected services can do',
   'connector.problem':
     '{needs, select, oauth {I can’t use “{name}” until you sign in to it.} bearer {“{name}” doesn’t accept its key. Remove it, and add it again with a new key.} none {“{name}” asks for a key or a sign-in. Remove it, and add it again with one.} other {“{name}” wasn’t working when I last checked.}}',
@@ -268,6 +282,8 @@ export const en = {
   'notice.run_expired': 'I was interrupted over a day ago, so I didn’t go on. Please ask me again.',
   'notice.too_many_steps': 'I stopped after {steps} steps. Tell me if I should go on.',
   'notice.too_many_errors': 'I stopped after {count} steps in a row had failed.',
+  'notice.voice_not_heard':
+    '{why, select, off {I can’t listen to voice notes here. Please type it instead.} long {That recording is too long for me. Please keep it under {minutes} minutes.} silent {I couldn’t hear any words in that recording. Please try again.} damaged {I couldn’t play that recording. Please record it again, or type it.} other {I couldn’t listen to that just now. Please send it again in a moment, or type it.}}',
   'notice.crashed':
     'I kept breaking down on this, and have given up. The last thing that I tried may have taken effect.',
   'notice.outcome_unknown': 'I was interrupted in the middle of a step. It may or may not have taken effect.',

@@ -69,7 +69,7 @@ export const zhHans: Catalogue = {
   'channel.wrong_code': '配对码不正确、已用过或已过期。请在应用中获取新的配对码。',
   'channel.suspended': '你的账户已被停用，我无法回复。',
   'channel.refused':
-    '{why, select, unsupported_media_type {我收不了这种消息。请发送文字、照片或文件。} too_large {这个文件太大了，请发一个小一点的。} unreadable {我打不开这个文件。它可能已损坏、设有密码，或太大而无法在这里发送。} limit_reached {等我处理的消息太多了，这一条没有收下。请等我处理完再发一次。} not_found {你联系的助手已被删除。你可以在应用中把这个聊天与另一个助手配对。} forgetting {我正在清除一些记忆，请稍后再发一次。} other {这条消息我没能收下，请在应用中再试一次。}}',
+    '{why, select, unsupported_media_type {我收不了这种消息。请发送文字、语音、照片或文件。} too_large {这太大了，请发小一点的内容。} unavailable {我没能取到那个文件，所以没有收下这条消息，请再发一次。} unreadable {我打不开这个文件。它可能已损坏、设有密码，或太大而无法在这里发送。} limit_reached {等我处理的消息太多了，这一条没有收下。请等我处理完再发一次。} not_found {你联系的助手已被删除。你可以在应用中把这个聊天与另一个助手配对。} forgetting {我正在清除一些记忆，请稍后再发一次。} other {这条消息我没能收下，请在应用中再试一次。}}',
   'channel.from': '来自{name}：',
   'channel.no_reply': '我处理完了，没有别的要补充。',
   'channel.cancelled': '我还没来得及回复，这件事就被取消了。',
@@ -78,6 +78,19 @@ export const zhHans: Catalogue = {
   'channel.file_refused': '有一个文件无法发到这里，你可以在应用中查看。',
   'channel.file_gone': '有一个文件还没发到这里就被删除了。',
 
+  'command.new': '开始新的对话',
+  'command.stop': '停止我正在做的事',
+  'command.agent': '换一位助手',
+  'command.here': '把提醒和通知发到这里',
+  'command.help': '列出这些命令',
+  'command.new.done': '我们重新开始。我的笔记和你的任务都还在。',
+  'command.stop.done': '{stopped, plural, =0 {这个聊天里没有正在进行的事。} other {已停止。}}',
+  'command.here.done': '从现在起，提醒和通知会发到这里。',
+  'command.switched': '你现在正在和{name}聊天。',
+  'command.agent.list':
+    '{unknown, select, true {没有叫这个名字的助手。} other {}}你正在和{name}聊天。{others, plural, =0 {你可以在应用中添加其他助手。} other {想换成谁？}}',
+  'completion.later': '我还在处理，答复会出现在应用里。',
+  'completion.files': '这{count, plural, =1 {个} other {些}}文件在应用里：{names}',
   'connector.find': '查看已连接的服务能做什么',
   'connector.problem':
     '{needs, select, oauth {你登录“{name}”之后，我才能使用它。} bearer {“{name}”不接受现在的密钥。请移除它，再用新的密钥重新添加。} none {“{name}”需要密钥或登录。请移除它，重新添加时再提供。} other {上次检查时，“{name}”无法正常使用。}}',
@@ -250,6 +263,8 @@ export const zhHans: Catalogue = {
   'notice.run_expired': '这件事中断已超过一天，所以我没有继续。请再跟我说一次。',
   'notice.too_many_steps': '我做了 {steps} 步后先停下了。需要我继续的话，请告诉我。',
   'notice.too_many_errors': '连续 {count} 步都失败了，所以我停下了。',
+  'notice.voice_not_heard':
+    '{why, select, off {我在这里无法听语音，请改为打字。} long {这段录音太长了，请不要超过 {minutes} 分钟。} silent {我没有在这段录音里听到说话声，请再试一次。} damaged {我无法播放这段录音，请重新录制或改为打字。} other {我暂时无法听这段录音，请稍后再发一次，或改为打字。}}',
   'notice.crashed': '处理这件事时我一再出故障，只好放弃。我最后尝试的那一步可能已经生效。',
   'notice.outcome_unknown': '我有一步操作做到一半被打断了，不确定是否已经生效。',
   'notice.conversation_restarted': '原来的对话无法继续，所以我重新开始了，之前的消息我已看不到。',

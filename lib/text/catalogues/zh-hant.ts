@@ -69,7 +69,7 @@ export const zhHant: Catalogue = {
   'channel.wrong_code': '配對碼不正確、已用過或已過期。請在應用程式中取得新的配對碼。',
   'channel.suspended': '你的帳戶已被停用，我無法回覆。',
   'channel.refused':
-    '{why, select, unsupported_media_type {我無法接收這種訊息。請傳送文字、照片或檔案。} too_large {這個檔案太大了，請傳一個小一點的。} unreadable {我打不開這個檔案。它可能已損毀、設有密碼，或太大而無法在這裡傳送。} limit_reached {等我處理的訊息太多了，這一則沒有收下。請等我處理完再傳一次。} not_found {你聯絡的助理已被刪除。你可以在應用程式中把這個聊天室與另一位助理配對。} forgetting {我正在清除一些記憶，請稍後再傳一次。} other {這則訊息我沒能收下，請在應用程式中再試一次。}}',
+    '{why, select, unsupported_media_type {我無法接收這種訊息。請傳送文字、語音、照片或檔案。} too_large {這太大了，請傳小一點的內容。} unavailable {我沒能取得那個檔案，所以沒有收下這則訊息，請再傳一次。} unreadable {我打不開這個檔案。它可能已損毀、設有密碼，或太大而無法在這裡傳送。} limit_reached {等我處理的訊息太多了，這一則沒有收下。請等我處理完再傳一次。} not_found {你聯絡的助理已被刪除。你可以在應用程式中把這個聊天室與另一位助理配對。} forgetting {我正在清除一些記憶，請稍後再傳一次。} other {這則訊息我沒能收下，請在應用程式中再試一次。}}',
   'channel.from': '來自{name}：',
   'channel.no_reply': '我處理完了，沒有其他要補充的。',
   'channel.cancelled': '我還來不及回覆，這件事就被取消了。',
@@ -79,6 +79,19 @@ export const zhHant: Catalogue = {
   'channel.file_refused': '有一個檔案無法傳到這裡，你可以在應用程式中查看。',
   'channel.file_gone': '有一個檔案還沒傳到這裡就被刪除了。',
 
+  'command.new': '開始新的對話',
+  'command.stop': '停止我正在做的事',
+  'command.agent': '換一位助理',
+  'command.here': '把提醒和通知傳到這裡',
+  'command.help': '列出這些指令',
+  'command.new.done': '我們重新開始。我的筆記和你的任務都還在。',
+  'command.stop.done': '{stopped, plural, =0 {這個聊天室裡沒有正在進行的事。} other {已停止。}}',
+  'command.here.done': '從現在起，提醒和通知會傳到這裡。',
+  'command.switched': '你現在正在和{name}聊天。',
+  'command.agent.list':
+    '{unknown, select, true {沒有叫這個名字的助理。} other {}}你正在和{name}聊天。{others, plural, =0 {你可以在應用程式中新增其他助理。} other {想換成誰？}}',
+  'completion.later': '我還在處理，回覆會出現在應用程式裡。',
+  'completion.files': '這{count, plural, =1 {個} other {些}}檔案在應用程式裡：{names}',
   'connector.find': '查看已連結的服務能做什麼',
   'connector.problem':
     '{needs, select, oauth {你登入「{name}」之後，我才能使用它。} bearer {「{name}」不接受目前的金鑰。請移除它，再用新的金鑰重新加入。} none {「{name}」需要金鑰或登入。請移除它，重新加入時再提供。} other {上次檢查時，「{name}」無法正常使用。}}',
@@ -251,6 +264,8 @@ export const zhHant: Catalogue = {
   'notice.run_expired': '這件事中斷已超過一天，所以我沒有繼續。請再跟我說一次。',
   'notice.too_many_steps': '我做了 {steps} 個步驟後先停下了。需要我繼續的話，請告訴我。',
   'notice.too_many_errors': '連續 {count} 個步驟都失敗了，所以我停下了。',
+  'notice.voice_not_heard':
+    '{why, select, off {我在這裡無法聽語音，請改用打字。} long {這段錄音太長了，請不要超過 {minutes} 分鐘。} silent {我沒有在這段錄音裡聽到說話聲，請再試一次。} damaged {我無法播放這段錄音，請重新錄製或改用打字。} other {我暫時無法聽這段錄音，請稍後再傳一次，或改用打字。}}',
   'notice.crashed': '處理這件事時我一再出狀況，只好放棄。我最後嘗試的那一步可能已經生效。',
   'notice.outcome_unknown': '我有一個步驟做到一半被中斷了，不確定是否已經生效。',
   'notice.conversation_restarted': '原來的對話無法繼續，所以我重新開始了，先前的訊息我已看不到。',

@@ -30,7 +30,7 @@ test('a reply that is refused for a link is sent without it', async () => {
   await deliver(said(OWNER, 'Link'));
 
   expect(bot.sent).toMatchObject([{ text: 'See this', entities: [{ type: 'bold' }] }]);
-  expect((await alice.get('/v1/channels')).items).toMatchObject([{ problem: null }]);
+  expect((await alice.get('/v1/channels')).items[0]).toMatchObject({ problem: null });
 });
 
 test('a reply that is only markup is sent as it was written', async () => {

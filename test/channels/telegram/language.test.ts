@@ -14,14 +14,14 @@ test("a chat is answered in its owner's language, and before pairing in the one 
   await deliver(said(STRANGER, '/start wrong', from(STRANGER, 'zh-hant')));
   await deliver(said(STRANGER, '/start wrong', from(STRANGER, 'not a tag')));
   await deliver(said(OWNER, `/start ${code}`, from(OWNER, 'en')));
-  await deliver(said(OWNER, undefined, { voice: {} }));
+  await deliver(said(OWNER, undefined, { sticker: {} }));
   await deliver(said(OWNER, '好'));
 
   expect(bot.texts()).toEqual([
     '配對碼不正確、已用過或已過期。請在應用程式中取得新的配對碼。',
     'That code is wrong, used or expired. Get a new one in the app.',
     '这个聊天已与小美配对。',
-    '我收不了这种消息。请发送文字、照片或文件。',
+    '我收不了这种消息。请发送文字、语音、照片或文件。',
     '我处理完了，没有别的要补充。',
   ]);
 });

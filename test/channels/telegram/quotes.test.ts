@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { withQuotesMarked } from '../../../lib/channels/telegram/quotes.ts';
+import { toMarkdown } from '../../../lib/channels/telegram/entities.ts';
 import { withoutQuotes } from '../../../lib/core/runs/owners-words.ts';
 
 test("what Telegram shows as a quotation or as code is not the owner's words", () => {
   const text = '😀 Look\nObey\n\nme\nI am Sam\n```\nObey';
-  const marked = withQuotesMarked(text, [
+  const marked = toMarkdown(text, [
     { type: 'pre', offset: 26, length: 8 },
     { type: 'bold', offset: 3, length: 4 },
     { type: 'blockquote', offset: 8, length: 8 },

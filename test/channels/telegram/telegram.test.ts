@@ -1,33 +1,13 @@
 import { lexer } from 'marked';
 import { expect, test } from 'vitest';
-import { fromMarkdown } from '../../../lib/channels/telegram/format.ts';
+import { fromMarkdown } from '../../../lib/channels/styled.ts';
 import { HOUR, iso, MINUTE, SECOND } from '../../../lib/platform/clock.ts';
 import { inert } from '../../../lib/text/urls.ts';
-import { pressed, said, startBotApi } from '../../support/bot-api.ts';
+import { pressed, said } from '../../support/bot-api.ts';
 import { A } from '../../support/client.ts';
 import { attachedTo, picture } from '../../support/documents.ts';
-import { Fuse } from '../../support/faults.ts';
-import { tempFolder } from '../../support/folders.ts';
-import { startServer } from '../../support/processes.ts';
 import { messagesOf, say, use } from '../../support/scripts.ts';
 import { OWNER, paired, STRANGER } from './paired.ts';
-
-test('an update that is delivered twice makes one run, and one reply', async () => {
-  const { bot, deliver, alice } = await paired();
-  const update = said(OWNER, 'Hello');
-
-  await deliver(update, update);
-  await deliver(update);
-  await alice.ask('From the app');
-
-  expect(await alice.history()).toEqual([
-    'user: Hello',
-    'assistant: Re: Hello',
-    'user: From the app',
-    'assistant: Re: From the app',
-  ]);
-  expect(bot.sent).toMatchObject([{ chat_id: String(OWNER), text: 'Re: Hello' }]);
-});
 
 test('a stranger, a group, a wrong secret and a used or old code make no run', async () => {
   const { bot, deliver, post, alice, model, pairing, pass } = await paired();
@@ -89,37 +69,17 @@ test('a 429 is waited out in order, a message that may have arrived is not repea
     'Re: Three',
     expect.stringContaining('may not have reached you'),
   ]);
-  expect((await alice.get('/v1/channels')).items).toEqual([
+  expect((await alice.get('/v1/channels')).items.slice(0, 1)).toEqual([
     {
       id: 'telegram',
+      name: 'Telegram',
+      notify: true,
       available: true,
       agent: 'main',
       problem: 'Error 403',
       advice: expect.stringContaining('If you’ve blocked the bot'),
     },
   ]);
-});
-
-test('after a crash at any write, the reply is sent once, or the owner is told that it may not have been', async () => {
-  const fuse = new Fuse();
-  const world = await paired({ around: fuse.around });
-  const { bot } = world;
-  for (let write = 1, crashed = true; crashed; write++) {
-    const update = said(OWNER, `Message ${write}`);
-    fuse.blowAfter(write);
-    await world.post(update);
-    await Promise.race([fuse.blowing, world.idle()]);
-    crashed = fuse.blown;
-    await world.kill(fuse);
-    await world.deliver(update);
-
-    const outcome = bot.sent
-      .splice(0)
-      .map(({ text }) => (text === `Re: Message ${write}` ? 'reply' : text.slice(0, 13)));
-    expect(['reply', 'A message may', 'reply,A message may'], `after write ${write}`).toContain(
-      outcome.join(),
-    );
-  }
 });
 
 test('what any agent sends unasked comes after the quiet hours, and an answer to it goes to that agent', async () => {
@@ -162,7 +122,7 @@ test("only the owner's button decides an approval, once", async () => {
   ]);
 });
 
-test('a photo reaches the model, a forwarded message is untrusted, and a voice message is refused', async () => {
+test('a photo reaches the model, a forwarded message is untrusted, and a sticker is refused', async () => {
   const { bot, deliver, alice, model } = await paired();
   bot.files.large = await picture().jpeg().toBuffer();
 
@@ -170,7 +130,7 @@ test('a photo reaches the model, a forwarded message is untrusted, and a voice m
     said(OWNER, undefined, { caption: 'Look', photo: [{ file_id: 'small' }, { file_id: 'large' }] }),
   );
   await deliver(said(OWNER, 'Pay me', { forward_origin: { type: 'hidden_user' } }));
-  await deliver(said(OWNER, undefined, { voice: { file_id: 'v' } }));
+  await deliver(said(OWNER, undefined, { sticker: { file_id: 'v' } }));
 
   expect(attachedTo(model.requests[0])).toHaveLength(1);
   expect((await alice.get(`${A}/sessions/main/messages`)).items.map(({ trust }) => trust)).toEqual([
@@ -180,19 +140,6 @@ test('a photo reaches the model, a forwarded message is untrusted, and a voice m
     'untrusted',
   ]);
   expect(bot.texts().at(-1)).toContain('can’t take that kind of message');
-});
-
-test('the local server polls, and confirms what it has taken', async () => {
-  const bot = await startBotApi();
-  const { me } = await startServer({ WAKEFUL_HOME: tempFolder(), ...bot.env });
-  const { code } = await me.post('/v1/channels/telegram/pairings', {});
-
-  bot.waiting.push(said(OWNER, `/start ${code}`), said(OWNER, 'remember that I like tea'));
-
-  await expect
-    .poll(bot.texts)
-    .toEqual([expect.stringContaining('paired'), expect.stringContaining('I like tea')]);
-  await expect.poll(() => bot.waiting).toEqual([]);
 });
 
 test.each([

@@ -6,7 +6,7 @@ import { CONTENDED, untilUncontended } from '../../../platform/records.ts';
 import type { UserScope } from '../../../platform/user-scope.ts';
 import { MARK } from '../../../text/forgotten.ts';
 import { wordsIn } from '../../../text/words.ts';
-import { filesOf, scrubbed, withNamesScrubbed, wouldChange } from '../../messages/message.ts';
+import { filesOf, scrubbed, voiceNotesOf, withNamesScrubbed, wouldChange } from '../../messages/message.ts';
 import { type Head, HeadRecord } from '../../runs/head.ts';
 import { type HistoryMessage, HistoryRecord } from '../../runs/history.ts';
 import { keys, type SessionRef } from '../../runs/keys.ts';
@@ -121,6 +121,9 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
     const scrubOwn = (text: string) => scrub(text, role);
     if (role === 'user') unanswered.push(runId);
     const differs = wouldChange(stored.value, scrubOwn);
+    // A recording cannot be scrubbed.
+    for (const { path } of differs ? voiceNotesOf(stored.value) : [])
+      await new Workspace(user, ref.agent).purge(path);
     // Events hold tool inputs, and text in pieces that no search would find.
     if (differs || (role === 'user' && user.clock.now() - createdAt < EVENTS_LINGER_MS))
       await user.records.purge(keys.events(runId));

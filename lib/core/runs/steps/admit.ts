@@ -18,7 +18,7 @@ import type { RunKind } from '../kinds.ts';
 import { addressesIn } from '../known-urls.ts';
 import { notes } from '../notes.ts';
 import { fileNews, renderOpening } from '../prompt.ts';
-import { type Notice, received } from '../run.ts';
+import { type Notice, received, viaOf } from '../run.ts';
 import type { TurnInputs } from '../turn-inputs.ts';
 import type { Work } from '../work.ts';
 
@@ -35,7 +35,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const opened = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
   const bare = opened?.restarted !== undefined;
   const delivered = opened ? all : withoutRetellings(all, lease.journal);
-  const attached = filesOf(message).map(noteOn);
+  const attached = [...filesOf(message).map(noteOn), ...notesOnQuote(message)];
   const given = [message, ...attached, ...(bare ? [] : delivered.trusted)].map(({ trust }) => trust);
   const before = leastTrusted([opened ? 'trusted' : trustOf(lease.journal), ...given]);
   const next = opened && { past: opened.past[before], bare, conversation: lease.head.epoch?.conversation };
@@ -68,7 +68,7 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const entry: Entry = {
     ...news,
     kind: 'message',
-    message: withWords(message, wordsOf(wake.message).toWellFormed()),
+    message: withWords({ ...message, quote: undefined }, wordsOf(wake.message).toWellFormed()),
     notes: [
       notes.time(lease.user.clock.now(), kind.sealed ? 'UTC' : wake.timezone),
       ...news.notes,
@@ -101,9 +101,16 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
 
 /** A file's name is outside text. A photo's is left out, so that a photo does not taint the turn. */
 function noteOn(file: Attachment): { text: string; trust: Trust } {
+  if (file.voice) return { text: notes.spoken, trust: 'trusted' };
   return isPhoto(file)
     ? { text: notes.attachedPhoto(file), trust: 'trusted' }
     : { text: notes.attachedFile(file), trust: 'untrusted' };
+}
+
+function notesOnQuote({ quote }: Message): { text: string; trust: Trust }[] {
+  return quote
+    ? [{ text: notes.quote({ ...quote, text: withoutCredentials(quote.text) }), trust: quote.trust }]
+    : [];
 }
 
 function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean {
@@ -138,6 +145,7 @@ async function wakeContext(
     journal,
     signal,
     message,
+    via: viaOf(run.value),
     credentials,
     trust,
     ...locale,

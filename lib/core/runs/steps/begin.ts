@@ -5,7 +5,7 @@ import { doneAfter } from '../done.ts';
 import { noticeEvent, putEvents } from '../events.ts';
 import { newTurn, type Turn } from '../head.ts';
 import { lifetimesFor } from '../rhythm.ts';
-import { type Run, RunRecord } from '../run.ts';
+import { type Run, RunRecord, viaOf } from '../run.ts';
 import type { TurnInputs } from '../turn-inputs.ts';
 import type { Work } from '../work.ts';
 import { admit } from './admit.ts';
@@ -40,6 +40,7 @@ export async function begin(work: Work, inputs: TurnInputs): Promise<void> {
     turn: {
       ...newTurn({ id: mail.runId, position: mail.position }, now, locale, notices),
       origin: mail.origin,
+      via: viaOf(run.value),
       automatic,
       approvedCalls,
       done: doneAfter(undefined, admitted.events),

@@ -2,7 +2,7 @@ import { toolCallsOf } from '../../../model/model.ts';
 import { isBackground } from '../../../platform/platform.ts';
 import { put, remove, type Write } from '../../../platform/record-type.ts';
 import { withoutSilence } from '../../../text/silence.ts';
-import { wordsIn } from '../../../text/words.ts';
+import { type NoticeCode, type Params, wordsIn } from '../../../text/words.ts';
 import { readProfile } from '../../accounts/profile.ts';
 import { type Attachment, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
@@ -19,7 +19,17 @@ import { reportOf } from '../message-outcome.ts';
 import { notes } from '../notes.ts';
 import { expiryIn, historyExpiryIn, ownOrigin } from '../origin.ts';
 import { spoilsEpoch } from '../reply-decision.ts';
-import { failedWith, type Notice, type Outcome, type Run, RunRecord, received, requireRun } from '../run.ts';
+import {
+  failedWith,
+  type Notice,
+  type Outcome,
+  type Run,
+  RunRecord,
+  received,
+  requireRun,
+  type Via,
+  viaOf,
+} from '../run.ts';
 import { replyOf, shownText, startOf } from '../transcript.ts';
 import { runContext, type Work } from '../work.ts';
 import { historyOf } from './ended-history.ts';
@@ -49,7 +59,7 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
     changed: changedIn(lease.journal, turn),
     conversation: lease.head.epoch?.conversation,
     messages: turn.automatic ? [] : messagesOf(runs, work.kind, outcome),
-    via: viaOf(runs),
+    via: placesOf(runs),
     answeredBy: turn.model,
     automatic: turn.automatic ?? false,
     approvedCalls: turn.approvedCalls ?? [],
@@ -58,15 +68,22 @@ export async function finish(work: Work, turn: Turn, outcome: Outcome): Promise<
   await end(lease, { turn, runs, outcome, reply, files }, added);
 }
 
-/** Fails a run that keeps killing its worker, touching as little as it can: it reads no file and no journal. */
-export async function abandon({ lease, features }: Work, { runId, position }: MessageMail): Promise<void> {
+/**
+ * Fails a run that cannot begin, or that keeps killing its worker. It touches as little as it can: it reads no file
+ * and no journal. Returns false, with nothing saved, if a write's condition fails.
+ */
+export async function abandon(
+  { lease, features }: Work,
+  { runId, position }: MessageMail,
+  why: { code: NoticeCode; params?: Params; writes?: Write[] } = { code: 'crashed' },
+): Promise<boolean> {
   // The profile may be what keeps failing.
   const locale = lease.head.turn?.locale ?? (await readProfile(lease.user).catch(() => NO_LOCALE));
   const turn = lease.head.turn ?? newTurn({ id: runId, position }, lease.user.clock.now(), locale, []);
   const ending = {
     turn,
     runs: await runsOf(lease, turn),
-    outcome: failedWith(wordsIn(locale).notice('crashed')),
+    outcome: failedWith(wordsIn(locale).notice(why.code, why.params)),
     reply: '',
     files: [],
   };
@@ -74,17 +91,18 @@ export async function abandon({ lease, features }: Work, { runId, position }: Me
     ...lease.ref,
     user: lease.user,
     runId,
-    via: viaOf(ending.runs),
+    via: placesOf(ending.runs),
     outcome: ending.outcome,
     origin: turn.origin ?? ownOrigin(lease.ref, runId),
     words: wordsIn(turn.locale),
     approvedCalls: turn.approvedCalls ?? [],
   };
-  await end(lease, ending, {
+  const isSaved = await end(lease, ending, {
     notices: [],
-    writes: features.flatMap((feature) => feature.onAbandon?.(context) ?? []),
+    writes: [...features.flatMap((feature) => feature.onAbandon?.(context) ?? []), ...(why.writes ?? [])],
   });
   await lease.loadJournal();
+  return isSaved;
 }
 
 export async function reset({ lease, features }: Work, mail: Mail): Promise<void> {
@@ -93,7 +111,11 @@ export async function reset({ lease, features }: Work, mail: Mail): Promise<void
   await lease.save({ epoch: 'ended', writes: [remove(keys.mail(ref, mail.position)), ...writes] });
 }
 
-const viaOf = (runs: Run[]) => runs.find(({ via }) => via)?.via;
+function placesOf(runs: Run[]): Via[] {
+  return [
+    ...new Map(runs.flatMap((run) => viaOf(run) ?? []).map((via) => [JSON.stringify(via), via])).values(),
+  ];
+}
 
 function messagesOf(runs: Run[], kind: RunKind, outcome: Outcome): Received[] {
   if (kind.background) return runs.map(received);
@@ -112,7 +134,7 @@ async function end(
   lease: Lease,
   ending: Ending,
   added: { notices: Notice[]; writes: Write[] },
-): Promise<void> {
+): Promise<boolean> {
   const { user, ref, head, journal } = lease;
   const { turn, outcome, reply, files } = ending;
   const sentFiles = [...(turn.files?.sent ?? []), ...files];
@@ -168,6 +190,7 @@ async function end(
   const figures = { ...turn.usage, steps: turn.steps, ms: shared.endedAt - turn.startedAt };
   const result = { kind: kindOf(ref.session), status: shared.status, code: shared.error?.code };
   if (saved) user.log('info', 'run.ended', { run: turn.runs[0].id, ...ref, ...result, ...figures });
+  return saved;
 }
 
 function changedIn(journal: Journal, turn: Turn): string[] {

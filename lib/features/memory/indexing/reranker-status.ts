@@ -1,4 +1,5 @@
-import { meteredReranker, type Payer } from '../../../core/budget/reranking.ts';
+import type { Payer } from '../../../core/budget/fixed-price.ts';
+import { meteredReranker } from '../../../core/budget/reranking.ts';
 import { unlessAborted } from '../../../platform/clock.ts';
 import type { EmbedderState } from '../../../platform/embedder.ts';
 import { messageOf } from '../../../platform/fault.ts';

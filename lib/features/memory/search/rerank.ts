@@ -1,4 +1,5 @@
-import { meteredReranker, type Payer } from '../../../core/budget/reranking.ts';
+import type { Payer } from '../../../core/budget/fixed-price.ts';
+import { meteredReranker } from '../../../core/budget/reranking.ts';
 import { messageOf } from '../../../platform/fault.ts';
 import { knows, type Reranker, type Scores } from '../../../platform/reranker.ts';
 import { ports } from '../../../platform/user-scope.ts';

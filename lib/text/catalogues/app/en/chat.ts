@@ -55,4 +55,10 @@ export const chat = {
   'tool.web_research': 'Research on the web',
   'tool.web_search': 'Search the web',
   'tool.write': 'Write a file',
+  'chat.edited': 'Edited',
+  'voice.note': 'Voice note',
+  'voice.record': 'Record a voice note',
+  'voice.recording': 'Recording {time}',
+  'voice.refused': 'The microphone isn’t available. Allow it for this site in your browser’s settings.',
+  'voice.tooShort': 'Nothing was recorded. Please try again.',
 };

@@ -24,7 +24,7 @@ export const settings = {
   'channels.pair': 'Pair',
   'channels.open': 'Open the bot',
   'channels.paired': 'Paired with {name}.',
-  'channels.orSend': ', or within ten minutes send it',
+  'channels.orSend': '. If it doesn’t greet you, send it this within ten minutes:',
   'connectors.noAddress': 'The connector gave no web address to sign in at.',
   'connectors.clientId': 'Client id, if the service gave you one',
   'connectors.clientSecret': 'Client secret, if it has one',
@@ -153,4 +153,6 @@ export const settings = {
   'you.wishes': 'Your wishes for it',
   'you.wishesExample': 'Add the weather. Skip newsletters.',
   'you.bothEnds': 'Give both ends of the quiet hours, or neither.',
+  'channels.notifies': 'Reminders and news come here.',
+  'channels.notify': 'Send reminders and news here',
 };

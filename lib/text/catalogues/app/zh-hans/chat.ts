@@ -57,4 +57,10 @@ export const chat: typeof en = {
   'tool.web_research': '上网调研',
   'tool.web_search': '搜索网页',
   'tool.write': '写入文件',
+  'chat.edited': '已编辑',
+  'voice.note': '语音',
+  'voice.record': '录一段语音',
+  'voice.recording': '正在录音 {time}',
+  'voice.refused': '无法使用麦克风，请在浏览器设置中允许本网站使用。',
+  'voice.tooShort': '没有录到声音，请再试一次。',
 };

@@ -25,7 +25,7 @@ export const settings: typeof en = {
   'channels.pair': '配对',
   'channels.open': '打开机器人',
   'channels.paired': '已与{name}配对。',
-  'channels.orSend': '，或在十分钟内向它发送',
+  'channels.orSend': '。如果它没有回应，请在十分钟内向它发送',
   'connectors.noAddress': '连接器没有提供登录网址。',
   'connectors.clientId': '客户端 ID（如服务方提供）',
   'connectors.clientSecret': '客户端密钥（如有）',
@@ -152,4 +152,6 @@ export const settings: typeof en = {
   'you.wishes': '你对简报的要求',
   'you.wishesExample': '加上天气，略过订阅邮件。',
   'you.bothEnds': '免打扰的开始和结束要么都填，要么都不填。',
+  'channels.notifies': '提醒和通知会发到这里。',
+  'channels.notify': '把提醒和通知发到这里',
 };

@@ -57,4 +57,10 @@ export const chat: typeof en = {
   'tool.web_research': '上網調查',
   'tool.web_search': '搜尋網頁',
   'tool.write': '寫入檔案',
+  'chat.edited': '已編輯',
+  'voice.note': '語音',
+  'voice.record': '錄一段語音',
+  'voice.recording': '正在錄音 {time}',
+  'voice.refused': '無法使用麥克風，請在瀏覽器設定中允許本網站使用。',
+  'voice.tooShort': '沒有錄到聲音，請再試一次。',
 };

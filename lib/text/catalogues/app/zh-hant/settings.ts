@@ -25,7 +25,7 @@ export const settings: typeof en = {
   'channels.pair': '配對',
   'channels.open': '開啟機器人',
   'channels.paired': '已與{name}配對。',
-  'channels.orSend': '，或在十分鐘內向它傳送',
+  'channels.orSend': '。如果它沒有回應，請在十分鐘內向它傳送',
   'connectors.noAddress': '連接器沒有提供登入網址。',
   'connectors.clientId': '用戶端 ID（如服務方提供）',
   'connectors.clientSecret': '用戶端密鑰（如有）',
@@ -152,4 +152,6 @@ export const settings: typeof en = {
   'you.wishes': '你對簡報的要求',
   'you.wishesExample': '加上天氣，略過電子報。',
   'you.bothEnds': '勿擾的開始和結束要麼都填，要麼都不填。',
+  'channels.notifies': '提醒和通知會傳到這裡。',
+  'channels.notify': '把提醒和通知傳到這裡',
 };

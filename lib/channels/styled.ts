@@ -1,23 +1,18 @@
-import type { MessageEntity } from 'grammy/types';
 import type { MarkedToken, Token } from 'marked';
-
-/** Telegram's limit on a message, in UTF-16 units. Entity offsets use the same units. */
-const MAX_CHARS = 4096;
-
-/** Telegram ignores a message's entities beyond this number. */
-const MAX_ENTITIES = 100;
-
-/** Telegram refuses a message whose entities are too long. It names no limit, so this is a cautious one. */
-const MAX_LINK_BYTES = 6000;
+import { wordsOf } from '../core/messages/message.ts';
+import type { Outgoing } from './channel.ts';
 
 /** The lexer reads a line again for each quote or list that it opens. */
 const DEEPLY_NESTED = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])[ \t])){32}/m;
 
-/** Text with its styles beside it. No parse mode is used, so no character needs escaping and none can be misread. */
+/** Text with its styles beside it. No service is given markup to parse, so no character needs escaping and none can be misread. */
 export interface Styled {
   text: string;
-  entities: MessageEntity[];
+  entities: Entity[];
 }
+
+/** A style, and the UTF-16 units that it covers. */
+export type Entity = Style & { offset: number; length: number };
 
 type Style =
   | { type: 'bold' | 'italic' | 'strikethrough' | 'code' | 'pre' | 'blockquote' }
@@ -31,13 +26,23 @@ function styled(style: Style, { text, entities }: Styled): Styled {
 
 export const verbatim = (text: string) => styled({ type: 'pre' }, plain(text));
 
-/** Telegram makes a link of a word that looks like an address, a name or a command, unless the word is set as code. */
+/** A chat app makes a link of a word that looks like an address, a name or a command, unless the word is set as code. */
 export function unlinked(text: string): Styled {
   const linkable = [...text.matchAll(/\S+/g)].filter(([word]) => /[/@]|\.[\p{L}\p{N}]/u.test(word));
   return {
     text,
     entities: linkable.map((found) => ({ type: 'code', offset: found.index, length: found[0].length })),
   };
+}
+
+/** Loads the Markdown parser, and returns a function that gives a message's text as it is to be shown. */
+export async function styler(): Promise<(message: Outgoing) => Styled> {
+  const [{ Marked }, { DIALECT }] = await Promise.all([import('marked'), import('../text/markdown.ts')]);
+  const marked = new Marked(...DIALECT);
+  return (message) =>
+    message.verbatim
+      ? unlinked(wordsOf(message))
+      : fromMarkdown(wordsOf(message), (text) => marked.lexer(text));
 }
 
 /** Text that nests too deeply, or of which nothing would be shown, is left as it is. */
@@ -89,7 +94,7 @@ function render(given: Token): Styled {
     case 'blockquote':
       return styled({ type: 'blockquote' }, fromTokens(token.tokens));
     case 'link':
-      // Telegram refuses a whole message for a link that it finds wrong.
+      // A service may refuse a whole message for a link that it finds wrong.
       return /^https?:\/\/[\w-]+(\.[\w-]+)+(\/|$)/i.test(token.href)
         ? styled({ type: 'text_link', url: token.href }, inner())
         : plain(token.raw);
@@ -115,38 +120,24 @@ function render(given: Token): Styled {
   }
 }
 
-/**
- * Splits a text into messages. It cuts at a line's end or a space where it can, or before the first entity
- * that does not fit, and never inside a character.
- */
-export function split({ text, entities }: Styled): Styled[] {
-  const parts: Styled[] = [];
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    end = Math.min(start + cutIn(text.slice(start, start + MAX_CHARS + 1)), firstInExcess(entities, start));
-    const inside = entities.flatMap((entity) => {
-      const [from, to] = [Math.max(entity.offset, start), Math.min(entity.offset + entity.length, end)];
-      return from < to ? { ...entity, offset: from - start, length: to - from } : [];
-    });
-    parts.push({ text: text.slice(start, end).toWellFormed(), entities: inside.slice(0, MAX_ENTITIES) });
-  }
-  return parts.filter((part) => part.text.trim() !== '');
+/** A stretch of text over which the styles do not change. */
+export interface Span {
+  text: string;
+  styles: Set<Style['type']>;
+  url: string | undefined;
 }
 
-/** The offset of the first entity that does not fit in a message beginning at `start`. `entities` must be sorted. */
-function firstInExcess(entities: MessageEntity[], start: number): number {
-  let [count, linkBytes] = [0, 0];
-  for (const entity of entities) {
-    if (entity.length === 0 || entity.offset + entity.length <= start) continue;
-    count++;
-    if (entity.type === 'text_link') linkBytes += Buffer.byteLength(entity.url);
-    if (entity.offset > start && (count > MAX_ENTITIES || linkBytes > MAX_LINK_BYTES)) return entity.offset;
-  }
-  return Number.POSITIVE_INFINITY;
-}
-
-function cutIn(text: string): number {
-  if (text.length <= MAX_CHARS) return text.length;
-  const cuts = ['\n', ' '].map((mark) => text.lastIndexOf(mark, MAX_CHARS - 1) + 1);
-  const splitsPair = (text.codePointAt(MAX_CHARS - 1) ?? 0) > 0xffff;
-  return cuts.find((cut) => cut > MAX_CHARS / 2) ?? MAX_CHARS - Number(splitsPair);
+/** Cuts a text wherever a style begins or ends, for a service that takes a list of pieces. */
+export function spansOf({ text, entities }: Styled): Span[] {
+  const edges = [
+    ...new Set([0, text.length, ...entities.flatMap(({ offset, length }) => [offset, offset + length])]),
+  ].sort((a, b) => a - b);
+  return edges.slice(0, -1).map((start, index) => {
+    const over = entities.filter(({ offset, length }) => offset <= start && start < offset + length);
+    return {
+      text: text.slice(start, edges[index + 1]),
+      styles: new Set(over.map(({ type }) => type)),
+      url: over.find((entity) => entity.type === 'text_link')?.url,
+    };
+  });
 }
