@@ -1,8 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** In lib/app.ts, each feature's `import()` starts a line. */
 const LINE_START = '^ +';
+
+/**
+ * This package adds `.openapi` to zod as it loads. A chunk that imports only its `z` would be linked straight to zod, and
+ * might run first.
+ */
+const EXTENDED_ZOD = `import { extendZodWithOpenApi, z as plain } from '@hono/zod-openapi';
+export * from '@hono/zod-openapi';
+export const z = (extendZodWithOpenApi(plain), plain);`;
 
 /**
  * Bundles each program with the parts of the features that it needs, so that lib/app.ts can be the only list of them.
@@ -12,7 +21,9 @@ const LINE_START = '^ +';
 export function featureParts({ withRoutes }) {
   return {
     name: 'feature-parts',
-    setup({ onLoad }) {
+    setup({ onLoad, onResolve }) {
+      onResolve({ filter: /^@hono\/zod-openapi$/ }, ({ path, namespace }) => (namespace === 'extended' ? undefined : { path, namespace: 'extended' }));
+      onLoad({ filter: /./, namespace: 'extended' }, () => ({ contents: EXTENDED_ZOD, resolveDir: dirname(fileURLToPath(import.meta.url)) }));
       onLoad({ filter: /[\\/]lib[\\/]app\.ts$/ }, ({ path, with: { only } }) =>
         only ? oneFieldOf(path, only) : withStaticImports(path, LINE_START),
       );

@@ -16,7 +16,7 @@ interface Resources {
   anthropicKey: ISecret | undefined;
   variables: Record<string, string>;
   /** The ARNs in the `secrets` setting. */
-  named: string[];
+  named?: string[];
 }
 
 type Grant = [actions: string[], resources: (string | undefined)[]];
@@ -99,7 +99,7 @@ export function grantPermissions(functions: Functions, resources: Resources): vo
   }
 }
 
-function abilitiesOn({ storage, timers, anthropicKey, variables, named }: Resources) {
+function abilitiesOn({ storage, timers, anthropicKey, variables, named = [] }: Resources) {
   const { bucket, table, chatQueue, backgroundQueue, dataKey } = storage;
   const { partition, region, account } = Stack.of(storage);
   const under = (...prefixes: string[]) => prefixes.map((prefix) => bucket.arnForObjects(`${prefix}*`));

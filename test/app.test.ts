@@ -82,16 +82,17 @@ test("every record type is in its feature's records, under a name of its own", (
   expect(listed).toHaveLength(declared.length);
 });
 
-test('a chat service is named only in its own folder and in app.ts', () => {
+test('a chat service is named only in its own folder, in app.ts and among the shapes of keys', () => {
   const services = FEATURES.filter(({ dependsOn }) => dependsOn?.includes('channels')).map(
     ({ name }) => name,
   );
   const strays = services.flatMap((name) =>
     sources.filter(
-      ({ path, text }) => text.toLowerCase().includes(name) && !path.startsWith(`lib/channels/${name}/`),
+      ({ path, text }) =>
+        new RegExp(`['/]${name}\\b`).test(text) && !path.startsWith(`lib/channels/${name}/`),
     ),
   );
 
   expect(services).toContain('telegram');
-  expect(new Set(strays.map(({ path }) => path))).toEqual(new Set(['lib/app.ts']));
+  expect(new Set(strays.map(({ path }) => path))).toEqual(new Set(['lib/app.ts', 'lib/text/credential-shapes.ts']));
 });

@@ -3,14 +3,20 @@ import { MAX_MESSAGE_CHARS } from '../core/runs/accept.ts';
 import { ATTACHMENT_LIMITS } from '../core/runs/attachments.ts';
 import { putJob } from '../core/runs/job.ts';
 import { ownedBy } from '../core/workspace/owned-by.ts';
+import { SECOND } from '../platform/clock.ts';
 import { Fault } from '../platform/fault.ts';
 import { derivedId } from '../platform/ids.ts';
-import { recordType, type Write } from '../platform/record-type.ts';
+import { recordType, remove, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { Incoming } from './channel.ts';
 import { commandIn } from './chat-commands.ts';
 
 const MAX_WAITING = 100;
+/** They must fit in one transaction. */
+const MAX_DROPPED = 90;
+
+/** The parts of a cut text are sent one straight after another. */
+const MAX_GAP_MS = 5 * SECOND;
 
 /** An album has up to ten parts, and this many parts of a cut text fit in one message. */
 export const MAX_PIECES = 20;
@@ -63,6 +69,15 @@ export async function putArrival(user: UserScope, arrival: Omit<Arrival, 'receiv
   return putJob(user, ArrivalRecord, key, { ...arrival, receivedAt: user.clock.now() });
 }
 
+/** The writes that give up the messages that are waiting for their files, behind which a `/stop` would wait too. */
+export async function dropDownloads(
+  user: UserScope,
+  chat: Pick<Arrival, 'agent' | 'channel'>,
+): Promise<Write[]> {
+  const waiting = await user.records.list(ArrivalRecord, { prefix: arrivalsOf(chat), limit: MAX_DROPPED });
+  return waiting.flatMap(({ key, value }) => (value.message.files.length > 0 ? remove(key) : []));
+}
+
 /** How many of the oldest arrivals were sent as one message, and whether more of it may be on the way. */
 export function piecesIn(waiting: Incoming[]): { count: number; isOpen: boolean } {
   let count = 1;
@@ -79,6 +94,10 @@ export function piecesIn(waiting: Incoming[]): { count: number; isOpen: boolean 
 function goesOn(before: Incoming | undefined, next: Incoming | undefined): boolean {
   if (!before || !next || before.edited || next.edited) return false;
   if (before.album) return next.album === before.album;
+  const isApart =
+    (next.sentAt ?? 0) - (before.sentAt ?? 0) > MAX_GAP_MS ||
+    (next.answers && next.answers.id !== before.answers?.id);
+  if (isApart) return false;
   return (
     Boolean(before.isCut) &&
     next.files.length === 0 &&

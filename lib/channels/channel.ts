@@ -78,6 +78,8 @@ export const Incoming = z.object({
   /** In Markdown. Whatever the sender quoted in it is marked as a quote. */
   text: z.string(),
   files: z.array(RemoteFile),
+  /** When it was first sent, by the service's clock. */
+  sentAt: z.number().optional(),
   forwarded: z.boolean().optional(),
   /** The message was sent before, and this is its new text. */
   edited: z.boolean().optional(),
@@ -92,6 +94,8 @@ export const Incoming = z.object({
   album: z.string().optional(),
   /** The service may have cut a longer text here. */
   isCut: z.boolean().optional(),
+  /** What a command's name must follow, if that is not a slash. */
+  commandPrefix: z.string().optional(),
   /** The language that the service reports for the sender. */
   language: z.string().optional(),
 });

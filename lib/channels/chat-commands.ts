@@ -24,14 +24,21 @@ const MAX_AGENT_BUTTONS = 20;
 export interface Command {
   name: (typeof COMMANDS)[number];
   argument: string;
+  prefix: string;
 }
 
 /** Anything else that begins with a slash, such as a skill's name, is for the agent. */
-export function commandIn({ text, files, forwarded, edited }: Incoming): Command | undefined {
+export function commandIn({
+  text,
+  files,
+  forwarded,
+  edited,
+  commandPrefix: prefix = '/',
+}: Incoming): Command | undefined {
   const [, word = '', argument = ''] = /^\/(\w+)(?:@\w+)?(?: +(.*))?$/.exec(text.trim()) ?? [];
   const name = word === 'start' ? 'help' : COMMANDS.find((one) => one === word.toLowerCase());
   const isPlain = !forwarded && !edited && files.length === 0 && (argument === '' || name === 'agent');
-  return name && isPlain ? { name, argument } : undefined;
+  return name && isPlain ? { name, argument, prefix } : undefined;
 }
 
 /** These act on the messages that were sent before them, and so wait their turn among those. */
@@ -45,7 +52,7 @@ interface Chat {
 }
 
 /** Returns the writes that carry out a command and answer it. It is safe to call again if they fail. */
-export async function carryOut({ name, argument }: Command, chat: Chat): Promise<Write[]> {
+export async function carryOut({ name, argument, prefix }: Command, chat: Chat): Promise<Write[]> {
   const { user, via, ref, words } = chat;
   const say = (text: string) => tell(user, via, ref, text, { verbatim: false });
   switch (name) {
@@ -62,7 +69,7 @@ export async function carryOut({ name, argument }: Command, chat: Chat): Promise
     case 'here':
       return [await changeLink(user, via.channel, { notify: true }), say(words.say('command.here.done'))];
     case 'help':
-      return [say(COMMANDS.map((one) => `/${one} – ${words.say(`command.${one}`)}`).join('\n'))];
+      return [say(COMMANDS.map((one) => `${prefix}${one} – ${words.say(`command.${one}`)}`).join('\n'))];
   }
 }
 

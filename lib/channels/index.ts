@@ -21,8 +21,9 @@ export {
   type Sent,
 } from './channel.ts';
 export { COMMANDS } from './chat-commands.ts';
+export { pairedChats } from './links.ts';
 export { bodyAt, downloading, type NotSent, readFault, unanswered } from './outcomes.ts';
-export { receive, receivePress } from './receive.ts';
+export { receive, receiveMissed, receivePress } from './receive.ts';
 export { stayConnected } from './reconnect.ts';
 export { assertSame, notSigned } from './signatures.ts';
 export { type Limits, split } from './split.ts';

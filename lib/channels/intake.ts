@@ -1,3 +1,4 @@
+import { findAgent } from '../core/accounts/agents.ts';
 import { wordsFor } from '../core/accounts/profile.ts';
 import { attach } from '../core/attachments/attach.ts';
 import { NO_CAPTION } from '../core/messages/message.ts';
@@ -10,7 +11,7 @@ import { type Arrival, ArrivalRecord, arrivalsOf, MAX_PIECES, piecesIn } from '.
 import type { RemoteFile } from './channel.ts';
 import { carryOut, commandIn } from './chat-commands.ts';
 import { openLine } from './lines.ts';
-import { findOrigin, putOrigin } from './origins.ts';
+import { digestOf, findOrigin, putOrigin } from './origins.ts';
 import { quoteOf } from './quotes.ts';
 import { tell } from './relay.ts';
 
@@ -23,6 +24,9 @@ const MAX_DOWNLOAD_WAIT_MS = 15 * MINUTE;
 type Pieces = [Stored<Arrival>, ...Stored<Arrival>[]];
 
 class DownloadFailed extends Error {}
+
+/** The agent's record changed during a download, as it does in a forget, so the message must be read again. */
+class AgentChanged extends Error {}
 
 /** Brings a chat's waiting messages into their conversations, in order and with their files. */
 export const intakeJob = defineJob(
@@ -41,16 +45,19 @@ export const intakeJob = defineJob(
       if (isOpen && count > settled) {
         settled = count;
         await pause(SETTLE_MS, context.signal);
-      } else if (await take(context, [first, ...rest])) settled = 0;
-      else return undefined;
+        continue;
+      }
+      const outcome = await take(context, [first, ...rest]);
+      if (outcome !== 'taken') return outcome;
+      settled = 0;
     }
     return 'more';
   },
   { onRestart: true },
 );
 
-/** Returns false if the message must wait for its files. Its record falls due again in a minute. */
-async function take(context: JobContext, pieces: Pieces): Promise<boolean> {
+/** Returns undefined if the message must wait for its files. Its record falls due again in a minute. */
+async function take(context: JobContext, pieces: Pieces): Promise<'taken' | 'more' | undefined> {
   const { user } = context;
   const { agent, session, channel, message, receivedAt } = pieces[0].value;
   const [ref, via] = [
@@ -68,8 +75,9 @@ async function take(context: JobContext, pieces: Pieces): Promise<boolean> {
       ]);
     else await accept(context, pieces, taken);
   } catch (error) {
+    if (error instanceof AgentChanged) return 'more';
     const isLate = user.clock.now() - receivedAt >= MAX_DOWNLOAD_WAIT_MS;
-    if (error instanceof DownloadFailed && !isLate) return false;
+    if (error instanceof DownloadFailed && !isLate) return undefined;
     if (!(error instanceof DownloadFailed) && (!(error instanceof Fault) || isOutage(error))) throw error;
 
     const code = error instanceof Fault ? error.code : 'unavailable';
@@ -80,7 +88,7 @@ async function take(context: JobContext, pieces: Pieces): Promise<boolean> {
       tell(user, via, ref, (await wordsFor(user)).say('channel.refused', { why })),
     ]);
   }
-  return true;
+  return 'taken';
 }
 
 async function accept(context: JobContext, pieces: Pieces, taken: Write[]): Promise<void> {
@@ -116,7 +124,14 @@ async function accept(context: JobContext, pieces: Pieces, taken: Write[]): Prom
     alongside: (runId) => [
       ...taken,
       ...messages.map((one) =>
-        putOrigin(user, chat, one.id, { agent, session, runId, order: one.order, trust }),
+        putOrigin(user, chat, one.id, {
+          agent,
+          session,
+          runId,
+          order: one.order,
+          digest: digestOf(one),
+          trust,
+        }),
       ),
     ],
   });
@@ -125,7 +140,10 @@ async function accept(context: JobContext, pieces: Pieces, taken: Write[]): Prom
 async function download(context: JobContext, channel: string, file: RemoteFile): Promise<Buffer> {
   const line = await openLine(context, channel);
   if (!line) throw new DownloadFailed();
-  return line
+  const body = await line
     .download(file)
     .catch((error: unknown) => Promise.reject(isOutage(error) ? new DownloadFailed() : error));
+  if ((await findAgent(context.user, context.agent))?.version !== context.record.version)
+    throw new AgentChanged();
+  return body;
 }

@@ -123,6 +123,14 @@ export async function ownerOf(
   return user && link?.value.address === address ? { user, link } : undefined;
 }
 
+/** Every chat that is paired on a channel. It reads a record for each of the tenant's chats, so only a local server asks. */
+export async function pairedChats(platform: Platform, channel: string): Promise<Link[]> {
+  const owners = await tenantRecords(platform).list(OwnerRecord, { prefix: 'link-owner/' });
+  const users = new Set(owners.map(({ value }) => value.user));
+  const links = await Promise.all([...users].map((id) => findLink(userScope(platform, id), channel)));
+  return links.flatMap((link) => link?.value ?? []);
+}
+
 export async function unlink(user: UserScope, channel: string): Promise<void> {
   const link = await findLink(user, channel);
   if (!link) return;

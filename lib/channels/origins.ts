@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { Trust } from '../core/workspace/labels.ts';
 import { DAY } from '../platform/clock.ts';
+import { derivedId } from '../platform/ids.ts';
 import { BOOKKEEPING } from '../platform/record-policies.ts';
 import { put, recordType, type Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
-import { Button } from './channel.ts';
+import { Button, type Incoming } from './channel.ts';
 import type { Link } from './links.ts';
 
 const ANSWERABLE_MS = 30 * DAY;
@@ -19,12 +20,16 @@ export const Origin = z.object({
   runId: z.string().optional(),
   /** Set for a message of the owner's. It is the `order` of its latest text. */
   order: z.number().optional(),
+  /** A digest of that text. A service may report an edit that changes nothing, such as a reaction. */
+  digest: z.string().optional(),
   trust: Trust.optional(),
   buttons: z.array(z.array(Button)).optional(),
 });
 export type Origin = z.infer<typeof Origin>;
 
 export const OriginRecord = recordType('relayed', Origin, BOOKKEEPING);
+
+export const digestOf = ({ id, text }: Incoming) => derivedId(id, text);
 
 type Chat = Pick<Link, 'channel' | 'address'>;
 const keyOf = ({ channel, address }: Chat, id: string) => `relayed/${channel}/${address}/${id}`;

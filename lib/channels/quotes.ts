@@ -1,10 +1,12 @@
 import { type Quote, wordsOf } from '../core/messages/message.ts';
 import { findRun } from '../core/runs/run.ts';
+import { MINUTE } from '../platform/clock.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { shortened } from '../text/text.ts';
 import type { Incoming } from './channel.ts';
-import type { Origin } from './origins.ts';
+import { digestOf, type Origin } from './origins.ts';
 
+const OVERTAKING_MS = 10 * MINUTE;
 const MAX_QUOTE_CHARS = 2000;
 const MAX_SHARED_CHARS = 20_000;
 
@@ -14,13 +16,15 @@ const MAX_SHARED_CHARS = 20_000;
  */
 export async function quoteOf(
   user: UserScope,
-  { text, order, edited, answers, shared }: Incoming,
+  message: Incoming,
   { before, answered }: Record<'before' | 'answered', Origin | undefined>,
 ): Promise<{ quote?: Quote; isNews: boolean }> {
+  const { order, edited, sentAt = user.clock.now(), answers, shared } = message;
   if (before && (!edited || (before.order ?? 0) >= order)) return { isNews: false };
   if (edited) {
-    const old = await textOf(user, before);
-    return { quote: quoteWith('edit', old, before?.trust ?? 'trusted'), isNews: old !== text };
+    // An edit of a message that we do not know is taken only if it may have overtaken that message.
+    const isNews = before ? before.digest !== digestOf(message) : user.clock.now() - sentAt < OVERTAKING_MS;
+    return { quote: quoteWith('edit', await textOf(user, before), before?.trust ?? 'trusted'), isNews };
   }
 
   const replied = answers?.text ?? (await textOf(user, answered));

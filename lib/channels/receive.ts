@@ -9,7 +9,7 @@ import type { Platform } from '../platform/platform.ts';
 import type { Write } from '../platform/record-type.ts';
 import type { UserScope } from '../platform/user-scope.ts';
 import { wordsIn } from '../text/words.ts';
-import { putArrival } from './arrivals.ts';
+import { dropDownloads, putArrival } from './arrivals.ts';
 import type { Incoming } from './channel.ts';
 import { carryOut, commandIn, waitsItsTurn } from './chat-commands.ts';
 import { type Link, ownerOf, pair } from './links.ts';
@@ -40,6 +40,11 @@ export async function receive(
   if (await isSuspended(user)) return (await wordsFor(user)).say('channel.suspended');
   await once(user, deliveryOf(channel, message), () => writesFor(user, link.value, message));
   return undefined;
+}
+
+/** As `receive`, for a message that was found in a chat's history after a time with no connection. */
+export async function receiveMissed(platform: Platform, channel: string, message: Incoming): Promise<void> {
+  if (!PAIRING.test(message.text.trim())) await receive(platform, channel, message);
 }
 
 /** Acts on the press of one of a message's `buttons`, under the same rules as `receive`. */
@@ -86,6 +91,7 @@ async function answerPairing(
 
 /** A reply or an edit goes to the conversation that has the earlier message. */
 async function writesFor(user: UserScope, link: Link, message: Incoming): Promise<Write[]> {
+  if (message.edited && commandIn({ ...message, edited: false })) return [];
   const origin =
     (await findOrigin(user, link, message.edited ? message.id : undefined)) ??
     (await findOrigin(user, link, message.answers?.id));
@@ -101,7 +107,11 @@ async function writesFor(user: UserScope, link: Link, message: Incoming): Promis
     if (command && !waitsItsTurn(command))
       return await carryOut(command, { user, via, ref, words: await wordsFor(user) });
     if (isGone) throw new Fault('not_found', 'The agent has been deleted.');
-    return [await putArrival(user, { ...ref, channel: link.channel, message })];
+    const arrival = { ...ref, channel: link.channel, message };
+    return [
+      await putArrival(user, arrival),
+      ...(command?.name === 'stop' ? await dropDownloads(user, arrival) : []),
+    ];
   } catch (error) {
     if (!(error instanceof Fault) || isOutage(error)) throw error;
     return [tell(user, via, ref, (await wordsFor(user)).say('channel.refused', { why: error.code }))];

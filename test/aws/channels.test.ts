@@ -4,9 +4,9 @@ import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { expect, inject, test } from 'vitest';
 import { pairIn, SERVICES, startService } from '../channels/services.ts';
 import { synthesize } from '../rehearsal/template.ts';
+import { folderWith } from '../support/command-client.ts';
 import { deploy } from '../support/deployment.ts';
 import { tempFolder } from '../support/folders.ts';
-import { folderWith } from '../support/command-client.ts';
 import { echo } from '../support/scripts.ts';
 import { recording } from '../support/speech.ts';
 

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { catchUp } from '../../lib/channels/slack/catch-up.ts';
 import { manifestOf } from '../../lib/channels/slack/manifest.ts';
+import { readSettings } from '../../lib/core/runs/settings.ts';
 import { MINUTE } from '../../lib/platform/clock.ts';
 import { serve } from '../support/loopback.ts';
 import { messagesOf, say } from '../support/scripts.ts';
@@ -81,4 +83,38 @@ test('the manifest uses Socket Mode, or points everything at the tenant', () => 
   expect(manifestOf({ name: 'Acme' }).settings.socket_mode_enabled).toBe(true);
   const manifest = JSON.stringify(manifestOf({ name: 'Acme', url: 'https://api.example/api/' }));
   expect(manifest.match(/"https:\/\/api.example\/api\/channels\/slack\/webhook"/g)).toHaveLength(3);
+});
+
+test("the bot's upload and a deleted message are not the owner's words, and nor is code with a backtick", async () => {
+  const { chat, alice } = await pairedOn('slack');
+
+  await chat.deliver({ ...chat.said('Mine', { user: 'UBOT' }), authorizations: [{ user_id: 'UBOT' }] });
+  await chat.say(undefined, {
+    subtype: 'message_changed',
+    message: { ts: '1.1', subtype: 'tombstone', text: 'Deleted' },
+  });
+  await chat.say('Run ```echo `id` now``` please');
+  await chat.deliver({ command: '/wakeful', text: 'stop it', channel_id: 'D1', trigger_id: '1' });
+
+  expect((await alice.history()).filter((line) => line.startsWith('user'))).toEqual([
+    'user: Run \n```\necho `id` now\n```\n please',
+  ]);
+  expect(chat.news().at(-1)).toContain('/wakeful stop – ');
+});
+
+test('what was sent while there was no connection is fetched, and answered once', async () => {
+  const { chat, platform, idle, clock } = await pairedOn('slack');
+  const at = (seconds, text) => chat.said(text, { ts: `${Math.floor(clock.now() / 1000) + seconds}.000001` });
+  const [answered, missed] = [at(1, 'Answered'), at(2, 'Missed')];
+  await chat.deliver(answered);
+  chat.api.history.push(
+    at(-60, 'Before pairing').event,
+    at(1, 'pair 0123456789abcdef0123').event,
+    answered.event,
+    missed.event,
+  );
+
+  for (const _ of [1, 2]) await catchUp(platform, readSettings(chat.env)).then(idle);
+
+  expect(chat.news()).toEqual(['Re: Answered', 'Re: Missed']);
 });

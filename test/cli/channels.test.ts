@@ -16,7 +16,7 @@ test('a chat service is listed, offered for pairing and unpaired', async () => {
   );
   const channels = await commandIn({ WAKEFUL_TELEGRAM_TOKEN: '1:sample', WAKEFUL_TELEGRAM_URL: telegram });
 
-  expect((await channels()).stdout).toMatch(/^telegram  not paired\n/);
+  expect((await channels()).stdout).toMatch(/^telegram {2}not paired\n/);
   expect((await channels('pair', 'telegram')).stdout).toMatch(/sample_bot\?start=(\S+)\n.*\/start \1\n/);
   expect(await channels('pair', 'telegram', '--agent', 'nobody')).toMatchObject({
     code: 1,
@@ -28,7 +28,7 @@ test('a chat service is listed, offered for pairing and unpaired', async () => {
 test('a server with no bot says so', async () => {
   const channels = await commandIn({});
 
-  expect((await channels()).stdout).toMatch(/^telegram  not set up on this server\n/);
+  expect((await channels()).stdout).toMatch(/^telegram {2}not set up on this server\n/);
   expect(await channels('pair', 'telegram')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('not set up'),

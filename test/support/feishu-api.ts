@@ -55,16 +55,8 @@ export async function startFeishuApi() {
       return response.writeHead(feishu.downloadTroubles.shift() ?? 200).end(feishu.files[key]);
     }
     if (/(images|files)$/.test(path)) {
-      const {
-        image,
-        file = image,
-        ...fields
-      } = Object.fromEntries(await new Response(body, { headers: request.headers }).formData());
-      const count = feishu.uploads.push({
-        ...fields,
-        name: fields.file_name,
-        bytes: Buffer.from(await file.arrayBuffer()),
-      });
+      const { image, file = image, file_name } = fieldsIn(body, request.headers['content-type']);
+      const count = feishu.uploads.push({ name: file_name?.toString(), bytes: file });
       return reply({ code: 0, data: image ? { image_key: `img_${count}` } : { file_key: `file_${count}` } });
     }
 
@@ -95,6 +87,16 @@ export async function startFeishuApi() {
   const secrets = { WAKEFUL_FEISHU_APP_SECRET: APP_SECRET, WAKEFUL_FEISHU_ENCRYPT_KEY: ENCRYPT_KEY };
   const variables = { WAKEFUL_FEISHU_APP_ID: APP_ID, WAKEFUL_FEISHU_URL: url };
   return Object.assign(feishu, { count: 0, secrets, variables, env: { ...secrets, ...variables } });
+}
+
+/** The SDK gives a file's part no name, so a standard parser of forms would read its bytes as text. */
+function fieldsIn(body, type) {
+  const parts = body
+    .toString('latin1')
+    .split(`--${/boundary=(.*)/.exec(type)[1]}`)
+    .slice(1, -1);
+  const fields = parts.map((part) => /name="(\w+)".*?\r\n\r\n(.*)\r\n$/s.exec(part));
+  return Object.fromEntries(fields.map(([, name, value]) => [name, Buffer.from(value, 'latin1')]));
 }
 
 function objectionsTo({ msg_type, content, uuid }, body) {

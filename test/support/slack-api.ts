@@ -12,6 +12,7 @@ export async function startSlackApi() {
   const slack = {
     sent: [],
     updates: [],
+    history: [],
     uploads: [],
     files: {},
     troubles: [],
@@ -24,6 +25,9 @@ export async function startSlackApi() {
     'auth.test': () => ({ user_id: 'UBOT', team_id: 'T1' }),
     'apps.connections.open': () => ({ url: sockets.replace('http', 'ws') }),
     'chat.postMessage': (message) => ({ ts: `2000.${String(slack.sent.push(message)).padStart(6, '0')}` }),
+    'conversations.history': ({ oldest }) => ({
+      messages: slack.history.filter(({ ts }) => ts > oldest).toReversed(),
+    }),
     'chat.update': (message) => ({ ts: String(slack.updates.push(message)) }),
     'files.info': ({ file }) => ({
       file: { url_private_download: slack.files[file]?.url ?? `${url}/files/${file}` },

@@ -72,12 +72,10 @@ async function upload(app: Credentials, to: Destination, file: Attachment, body:
     return { kind: 'refused', problem: 'Feishu takes no file that is empty or over 30 MB.' };
   const { im } = await clientOf(app);
   const isImage = isPhoto(file) && body.length <= MAX_IMAGE_BYTES;
-  // The SDK makes a file's part in the form only of bytes that have a name.
-  const named = Object.assign(body.subarray(), { name: nameOf(file) });
   const uploading = isImage
-    ? im.image.create({ data: { image_type: 'message', image: named } })
+    ? im.image.create({ data: { image_type: 'message', image: body } })
     : im.file.create({
-        data: { file_type: isOpus(file) ? 'opus' : 'stream', file_name: nameOf(file), file: named },
+        data: { file_type: isOpus(file) ? 'opus' : 'stream', file_name: nameOf(file), file: body },
       });
 
   return uploading.then(

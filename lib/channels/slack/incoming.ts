@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { fenced } from '../../text/text.ts';
 import type { Incoming } from '../index.ts';
 
 const Said = z.object({
   ts: z.string(),
   thread_ts: z.string().optional(),
   text: z.string().default(''),
+  user: z.string().optional(),
   bot_id: z.string().optional(),
   files: z
     .array(z.object({ id: z.string(), name: z.string().nullish(), subtype: z.string().optional() }))
@@ -27,7 +29,13 @@ export const MessageEvent = z.union([
   InDirect.extend({
     subtype: z.literal('message_changed'),
     ts: z.string(),
-    message: Said,
+    // A message that has a thread is not deleted, but changed into a tombstone.
+    message: Said.extend({
+      subtype: z
+        .string()
+        .refine((subtype) => subtype !== 'tombstone')
+        .optional(),
+    }),
     previous_message: Said.optional(),
   }),
   InDirect.extend({
@@ -37,10 +45,13 @@ export const MessageEvent = z.union([
 ]);
 
 /** Returns undefined for the bot's own messages, and for a change that leaves the text as it was, such as a preview. */
-export function incomingOf(event: z.infer<typeof MessageEvent>): Incoming | undefined {
+export function incomingOf(
+  event: z.infer<typeof MessageEvent>,
+  bot: string | undefined,
+): Incoming | undefined {
   const edited = event.subtype === 'message_changed';
-  const { ts, thread_ts, text, bot_id, files, attachments } = edited ? event.message : event;
-  if (bot_id || (edited && event.previous_message?.text === text)) return undefined;
+  const { ts, thread_ts, text, user, bot_id, files, attachments } = edited ? event.message : event;
+  if (bot_id || (bot && user === bot) || (edited && event.previous_message?.text === text)) return undefined;
 
   const thread = thread_ts === ts ? undefined : thread_ts;
   const shared = attachments
@@ -52,6 +63,7 @@ export function incomingOf(event: z.infer<typeof MessageEvent>): Incoming | unde
     order: orderOf(event.ts),
     text: toMarkdown(text),
     edited,
+    sentAt: Number(ts) * 1000,
     thread,
     answers: thread ? { id: thread } : undefined,
     shared: toMarkdown(shared.join('\n\n')) || undefined,
@@ -74,7 +86,7 @@ export function toMarkdown(text: string): string {
       const isLink = /^https?:/.test(target) && label && !target.endsWith(`//${label}`) && target !== label;
       return isLink ? `[${label}](${target})` : (label ?? target);
     })
-    .replace(/\n?```\n?([^`]+?)\n?```\n?/g, '\n```\n$1\n```\n')
+    .replace(/\n?```\n?([\s\S]+?)\n?```\n?/g, (_, code: string) => `\n${fenced(code)}\n`)
     .replaceAll('&lt;', '<')
     .replaceAll('&gt;', '>')
     .replaceAll('&amp;', '&')

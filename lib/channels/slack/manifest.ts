@@ -6,7 +6,7 @@ export function manifestOf({ name, url: apiUrl }: { name: string; url?: string }
   return {
     display_information: { name },
     features: {
-      bot_user: { display_name: name, always_online: true },
+      bot_user: { display_name: name, always_online: Boolean(url) },
       app_home: { messages_tab_enabled: true, messages_tab_read_only_enabled: false },
       slash_commands: [
         {

@@ -25,7 +25,7 @@ const Action = z.object({
 
 const Payload = z.union([
   Action,
-  z.object({ event: MessageEvent }),
+  z.object({ event: MessageEvent, authorizations: z.array(z.object({ user_id: z.string() })).optional() }),
   z.object({
     command: z.string(),
     text: z.string().default(''),
@@ -44,7 +44,9 @@ export async function takePayload(platform: Platform, settings: Settings, given:
   if ('actions' in payload) return answerPress(platform, settings, payload);
 
   const incoming =
-    'event' in payload ? incomingOf(payload.event) : fromCommand(payload, platform.clock.now());
+    'event' in payload
+      ? incomingOf(payload.event, payload.authorizations?.[0]?.user_id)
+      : fromCommand(payload, platform.clock.now());
   const answer = incoming && (await receive(platform, slack.name, incoming));
   const app = answer && (await openApp(platform.secrets, settings, QUICK_MS));
   if (app) await post(app, incoming, { text: answer, entities: [] });
@@ -60,7 +62,8 @@ function fromCommand(
     address: channel_id,
     id: trigger_id,
     order: now * 1000,
-    text: `/${/^(start\b|$)/i.test(words) ? 'help' : words}`,
+    text: `/${/^(start\b|(new|stop|here|help)\s|$)/i.test(words) ? 'help' : words}`,
+    commandPrefix: '/wakeful ',
     files: [],
   };
 }

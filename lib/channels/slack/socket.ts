@@ -5,6 +5,7 @@ import { errorFields } from '../../platform/log.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { stayConnected } from '../index.ts';
 import { APP_TOKEN, NO_LOG, SlackSettings } from './app.ts';
+import { catchUp } from './catch-up.ts';
 import { takePayload } from './payloads.ts';
 
 /** Takes payloads over Socket Mode, on a server that Slack cannot reach. One is acknowledged only once it is stored. */
@@ -41,6 +42,9 @@ export async function listenToSlack(
     signal.addEventListener('abort', () => void client.disconnect());
     const lost = new Promise((resolve) => client.once('disconnected', resolve));
     await client.start();
+    await catchUp(platform, settings).catch((error: unknown) =>
+      platform.log('warn', 'channel.not_caught_up', { channel: 'slack', ...errorFields(error) }),
+    );
     await lost;
   });
 }

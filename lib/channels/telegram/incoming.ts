@@ -31,6 +31,7 @@ const Text = z.object({
 export const Message = z.looseObject({
   ...Text.shape,
   message_id: z.number(),
+  date: z.number().optional(),
   chat: z.object({ id: z.number(), type: z.literal('private') }),
   from: z.object({ language_code: z.string().optional() }).optional(),
   media_group_id: z.string().optional(),
@@ -67,6 +68,7 @@ export function incomingOf(
     forwarded: ['forward_origin', 'via_bot'].some((field) => field in message),
     answers: quote && { id: replied && String(replied.message_id), text: textOf(quote) || undefined },
     shared: venue && `${venue.title}\n${venue.address}`,
+    sentAt: message.date ? message.date * 1000 : undefined,
     album: message.media_group_id,
     isCut: (message.text?.length ?? 0) >= LEAST_CUT_CHARS,
     language: message.from?.language_code,

@@ -80,12 +80,16 @@ export function withNamesScrubbed(files: Attachment[], scrub: (text: string) => 
 }
 
 /** Returns the message with its text, its quote and the names of its files scrubbed. */
-export function scrubbed<T extends Message>(message: T, scrub: (text: string) => string): T {
+export function scrubbed<T extends Message>(
+  message: T,
+  scrub: (text: string) => string,
+  scrubQuote = scrub,
+): T {
   const { quote } = message;
   return {
     ...message,
     parts: toParts(scrub(wordsOf(message)), withNamesScrubbed(filesOf(message), scrub)),
-    ...(quote && { quote: { ...quote, text: scrub(quote.text) } }),
+    ...(quote && { quote: { ...quote, text: scrubQuote(quote.text) } }),
   };
 }
 

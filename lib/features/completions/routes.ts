@@ -67,7 +67,13 @@ const complete = createRoute({
   path: '/v1/chat/completions',
   summary: "Send a message and get its answer, in OpenAI's form",
   request: {
-    headers: IdempotencyHeader.extend({ 'x-wakeful-session': SessionId.optional() }),
+    headers: IdempotencyHeader.extend({
+      'x-wakeful-session': SessionId.optional(),
+      'x-wakeful-forwarded': z
+        .enum(['true', 'false'])
+        .optional()
+        .describe("The text is somebody else's, and so is untrusted"),
+    }),
     body: jsonBody(CompletionRequest),
   },
   responses: {
@@ -126,14 +132,13 @@ export function addRoutes(api: Api): void {
     const [{ user }, request, headers] = [c.var, c.req.valid('json'), c.req.valid('header')];
     const { text, files } = newMessageIn(request);
     const [{ id: agent }, words] = await Promise.all([agentOf(user, request.model), wordsFor(user)]);
+    const forwarded = headers['x-wakeful-forwarded'] === 'true';
     const accepted = await acceptMessage(user, {
-      ...{ agent, text, steers: false },
+      ...{ agent, text, forwarded, steers: false },
       session: headers['x-wakeful-session'] ?? MAIN_SESSION,
       idempotencyKey: headers['idempotency-key'],
       attach:
-        files.length > 0
-          ? (id) => attach(new Workspace(user, agent), id, files, { forwarded: false })
-          : undefined,
+        files.length > 0 ? (id) => attach(new Workspace(user, agent), id, files, { forwarded }) : undefined,
     });
 
     // The message is stored, so from here on nothing may look like a failure: the client would send it again.

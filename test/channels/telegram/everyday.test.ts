@@ -161,3 +161,45 @@ test('/agent switches by name or by button, also after the paired agent is delet
     expect.stringContaining('now talking to'),
   ]);
 });
+
+test('a reaction, which Telegram reports as an edit, brings back nothing that was forgotten or is old', async () => {
+  const { deliver, alice, model, idle, clock } = await paired();
+  const [secret, old] = [
+    said(OWNER, 'My code word is Borealis'),
+    said(OWNER, 'Pay the rent', { date: clock.now() / 1000 - 3600 }),
+  ];
+  await deliver(secret);
+  await alice.post(`${A}/memory/forget`, { text: 'Borealis' });
+  await idle();
+
+  await deliver(editOf(secret, {}), editOf(old, {}), editOf(said(OWNER, '/new'), {}));
+
+  expect(model.requests).toHaveLength(1);
+});
+
+test("a quote of a file's line goes when that file is forgotten", async () => {
+  const { deliver, alice, model, idle } = await paired();
+  const line = 'The landlord lives at 14 Birch Lane in Leeds.';
+  await alice.write('memory/landlord.md', line);
+  model.will(say(line));
+  await deliver(said(OWNER, 'Where?'));
+  await deliver(said(OWNER, 'Thanks', { reply_to_message: { message_id: 1001, text: line } }));
+
+  await alice.post(`${A}/memory/forget`, { path: 'memory/landlord.md' });
+  await idle();
+
+  expect(JSON.stringify(await messages(alice))).not.toContain('Birch');
+});
+
+test('/stop does not wait for a file that will not come, and a long text takes in no later message', async () => {
+  const { deliver, post, bot, alice } = await paired();
+  bot.downloadTroubles.push(...Array(9).fill(503));
+
+  await deliver(said(OWNER, undefined, { document: { file_id: 'a' } }));
+  await deliver(said(OWNER, '/stop'));
+  await post(said(OWNER, 'a'.repeat(3000), { date: 1000 }));
+  await deliver(said(OWNER, 'Later', { date: 4600 }));
+
+  expect(bot.texts()[0]).toContain('wasn’t working');
+  expect((await alice.history()).filter((one) => one.startsWith('user'))).toHaveLength(2);
+});

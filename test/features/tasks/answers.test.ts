@@ -148,4 +148,5 @@ test('a reply answers a question that an earlier release asked', async () => {
   await world.alice.ask('Friday', { replyTo: await itemAsking(world.alice, 'Which day?') });
 
   expect(await world.alice.task('dentist')).toMatchObject({ status: 'ready', answer: 'Friday' });
+  await world.idle();
 });

@@ -95,6 +95,9 @@ export async function eraseSession(user: UserScope, ref: SessionRef, upTo: numbe
 
 type MessageScrub = (text: string, role: HistoryMessage['author']) => string;
 
+/** A quote may be of either side's words, so it loses whatever either would. */
+const quoteScrub = (scrub: MessageScrub) => (text: string) => scrub(scrub(text, 'user'), 'assistant');
+
 /** A background session only repeats its task or its schedule, so no preview lists it. */
 export function scrubbersIn(order: Order, session: string): Record<HistoryMessage['author'], Scrubber> {
   if (isBackground(session))
@@ -132,8 +135,10 @@ export async function scrubHistory(user: UserScope, ref: SessionRef, order: Orde
     if (differs && role === 'assistant' && !unasked)
       for (const id of unanswered) await scrubRun(user, id, scrub);
     const outcome = stored.value.outcome && scrubOutcome(stored.value.outcome);
-    if (differs || JSON.stringify(outcome) !== JSON.stringify(stored.value.outcome))
-      await rewrite(user, { ...stored, value: { ...stored.value, outcome } }, scrubOwn);
+    const { quote } = stored.value;
+    const isQuoted = quote !== undefined && quoteScrub(scrub)(quote.text) !== quote.text;
+    if (differs || isQuoted || JSON.stringify(outcome) !== JSON.stringify(stored.value.outcome))
+      await rewrite(user, { ...stored, value: { ...stored.value, outcome } }, scrubOwn, quoteScrub(scrub));
     else if (JSON.stringify(stored.value).includes(MARK)) await user.records.shred(stored.key);
     if (role === 'assistant' && !unasked) unanswered = [];
   }
@@ -143,8 +148,9 @@ async function rewrite(
   user: UserScope,
   { key, value }: Pick<Stored<HistoryMessage>, 'key' | 'value'>,
   scrub: (text: string) => string,
+  scrubQuote = scrub,
 ): Promise<void> {
-  await user.records.commit([put(HistoryRecord, key, scrubbed(value, scrub))]);
+  await user.records.commit([put(HistoryRecord, key, scrubbed(value, scrub, scrubQuote))]);
   await user.records.shred(key);
 }
 
@@ -156,7 +162,7 @@ async function scrubRun(user: UserScope, id: string, scrub: MessageScrub): Promi
     const scrubOurs = (text: string) => scrub(text, 'assistant');
     const value = {
       ...run.value,
-      message: scrubbed(message, (text) => scrub(text, 'user')),
+      message: scrubbed(message, (text) => scrub(text, 'user'), quoteScrub(scrub)),
       ...(sentFiles && { sentFiles: withNamesScrubbed(sentFiles, scrubOurs) }),
       reply: reply && scrubOurs(reply),
       notices: notices.map((notice) => scrubbedNotice(notice, scrubOurs)),
