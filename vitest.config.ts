@@ -86,6 +86,8 @@ export default defineConfig({
           name: 'package',
           include: ['test/package/*.test.ts'],
           testTimeout: 900_000,
+          // Each packs the project, which writes dist/ anew.
+          fileParallelism: false,
           hookTimeout: 300_000,
         },
       },

@@ -4,12 +4,13 @@ import {
   ComparisonOperator,
   type CreateAlarmOptions,
   type IMetric,
+  MathExpression,
   TreatMissingData,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
-import { MINUTE, SECOND } from '../lib/platform/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../lib/platform/clock.ts';
 import type { Watched } from './monitoring.ts';
 
 type Rule = [
@@ -37,6 +38,25 @@ export function addAlarms(
       1,
     ],
   );
+  const hour = Duration.hours(1);
+  const reachingNobody = new MathExpression({
+    expression: 'IF(FILL(sent, 0) == 0, none, 0)',
+    usingMetrics: {
+      sent: own('DeliveriesSent', 'Sum', hour),
+      none: own('DeliveriesWithNoDevice', 'Sum', hour),
+    },
+    period: hour,
+  });
+  // A throttle of any of these is felt by a user. The others are the same account's, and so are throttled with them.
+  const { api, turn, indexer } = functions;
+  const throttles = new MathExpression({
+    expression: 'api + turn + indexer',
+    usingMetrics: {
+      api: api.metricThrottles(),
+      turn: turn.metricThrottles(),
+      indexer: indexer.metricThrottles(),
+    },
+  });
   const rules: Rule[] = [
     [
       'heartbeat-stopped',
@@ -80,7 +100,45 @@ export function addAlarms(
       15 * MINUTE,
       lasting,
     ],
+    [
+      'deliveries-failing',
+      'Pushes or chat messages were refused or given up.',
+      own('DeliveriesLost', 'Sum'),
+      1,
+    ],
+    [
+      'deliveries-failing',
+      'Pushes or chat messages keep being tried again.',
+      own('DeliveriesRetried', 'Sum'),
+      5,
+      lasting,
+    ],
+    ['deliveries-failing', 'Many devices or chats are gone.', own('DeliveriesToGone', 'Sum', hour), 10],
+    ['deliveries-failing', 'Messages find no device, and none is reaching anybody.', reachingNobody, 20],
+    ['throttles', 'Lambda is refusing to run the functions.', throttles, 1],
+    // A message counts while its turn runs, and few turns take this long.
+    [
+      'throttles',
+      'A chat message has been in its queue for ten minutes.',
+      storage.chatQueue.metricApproximateAgeOfOldestMessage(),
+      10 * 60,
+    ],
+    [
+      'throttles',
+      'Background work has been in its queue for twenty minutes.',
+      storage.backgroundQueue.metricApproximateAgeOfOldestMessage(),
+      20 * 60,
+    ],
+    ['the-pause', 'Background work has been paused for two hours.', own('PausedTime', 'Maximum'), 2 * HOUR],
   ];
+  if (settings.webhookUrl)
+    rules.push([
+      'webhooks-failing',
+      'Your backend is not taking its webhooks.',
+      own('WebhookFailures', 'Sum'),
+      3,
+      lasting,
+    ]);
   if (dailyUsd)
     rules.push([
       'spending',

@@ -1,4 +1,4 @@
-// Bundles one function: node bundle.js ENTRY FOLDER [searches]
+// Bundles one function: node bundle.js ENTRY FOLDER SEARCHES [FEATURE…]
 // It is a program of its own because CDK bundles synchronously, and esbuild's plugins are asynchronous.
 import { isBuiltin } from 'node:module';
 import { fileURLToPath } from 'node:url';
@@ -6,9 +6,9 @@ import { build } from 'esbuild';
 import { CARRIED, carriedAs } from './carried-packages.js';
 import { featureParts } from './feature-parts.js';
 
-const [entry, outdir, searches] = process.argv.slice(2);
+const [entry, outdir, searches, ...own] = process.argv.slice(2);
 
-const NEVER_USED = ['@lancedb/lancedb-*', '*.node', 'openai', '@huggingface/transformers', 'canvas'];
+const NEVER_USED = ['@lancedb/lancedb-*', '*.node', '@huggingface/transformers', 'canvas'];
 const FOR_WORKERS = [
   '#lancedb',
   'apache-arrow',
@@ -29,6 +29,10 @@ const quickStart = {
     onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
       isBuiltin(path) && kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
     );
+    // LanceDB can embed with OpenAI, which we never ask of it. An operator's own feature may use that package.
+    onResolve({ filter: /^openai$/ }, ({ importer }) =>
+      importer.endsWith('lancedb.cjs') ? { external: true } : undefined,
+    );
     onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
       contents: `module.exports = require('${path}');`,
     }));
@@ -43,6 +47,7 @@ const external = [
   '@img/sharp-*',
   '@modelcontextprotocol/server',
   'piscina',
+  ...(['api', 'heartbeat'].includes(String(entry)) ? [] : ['@aws-sdk/client-cognito-identity-provider']),
   // Only a local server holds a connection to Slack.
   '@slack/socket-mode',
   ...(['api', 'indexer', 'turn'].includes(String(entry))
@@ -63,11 +68,14 @@ await build({
   target: 'node24',
   format: 'esm',
   external,
-  alias: Object.fromEntries(carried.map((name) => [name, `./dist/${carriedAs(name)}.js`])),
+  alias: {
+    ...Object.fromEntries(carried.map((name) => [name, `./dist/${carriedAs(name)}.js`])),
+    wakeful: './lib/index.ts',
+  },
   mainFields: ['module', 'main'],
   loader: { '.md': 'text' },
   plugins: [
-    featureParts({ withRoutes: ['api', 'chat', 'search', 'stream'].includes(String(entry)) }),
+    featureParts({ withRoutes: ['api', 'chat', 'search', 'stream'].includes(String(entry)), own }),
     quickStart,
   ],
   // Short names save a seventh of a cold start. The workers keep theirs, for the sake of stack traces.

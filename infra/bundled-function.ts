@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AssetHashType, DockerImage, type Duration, RemovalPolicy, Size, Validations } from 'aws-cdk-lib';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
@@ -12,6 +12,9 @@ import type { Storage } from './storage.ts';
 import type { TenantSettings } from './tenant-settings.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+/** Where a bundle has the operator's profile. */
+const PROFILE_FOLDER = 'profile';
 
 export type Functions = Record<
   'api' | 'stream' | 'chat' | 'search' | 'turn' | 'indexer' | 'heartbeat' | 'schedule',
@@ -37,7 +40,10 @@ export interface BundledFunctionProps {
 }
 
 export function bundledFunction(scope: Construct, id: string, props: BundledFunctionProps): LambdaFunction {
-  const { entry, timeout, memoryMb, variables, searches = false } = props;
+  const { entry, timeout, memoryMb, searches = false } = props;
+  const { WAKEFUL_FEATURES: features, WAKEFUL_PROFILE: profile, ...others } = props.variables;
+  const own = { features: features?.split(',') ?? [], profile };
+  const variables = { ...others, ...(profile && { WAKEFUL_PROFILE: PROFILE_FOLDER }) };
   const logGroup = new LogGroup(scope, `${id}Logs`, {
     retention: RetentionDays.ONE_MONTH,
     removalPolicy: RemovalPolicy.DESTROY,
@@ -53,7 +59,7 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
     architecture: searches || ['api', 'chat'].includes(entry) ? Architecture.X86_64 : Architecture.ARM_64,
     ephemeralStorageSize: searches ? Size.gibibytes(4) : undefined,
     handler: `${entry}.handler`,
-    code: bundle(entry, searches),
+    code: bundle(entry, searches, own),
     timeout,
     memorySize: memoryMb,
     environment: variables,
@@ -72,13 +78,23 @@ export function bundledFunction(scope: Construct, id: string, props: BundledFunc
 }
 
 /** It needs no install, and what is imported on first use is in files of its own. It carries the AWS SDK, so that the tested version is the one that runs. */
-function bundle(entry: string, searches: boolean): Code {
+function bundle(
+  entry: string,
+  searches: boolean,
+  { features, profile }: { features: string[]; profile?: string },
+): Code {
   const tryBundle = (folder: string) => {
     const program = join(ROOT, 'infra/bundle.js');
-    execFileSync(process.execPath, [program, entry, folder, searches ? 'searches' : ''], {
+    execFileSync(process.execPath, [program, entry, folder, searches ? 'searches' : '', ...features], {
       stdio: 'inherit',
     });
     addThreadPool(folder);
+    if (profile)
+      cpSync(profile, join(folder, PROFILE_FOLDER), {
+        recursive: true,
+        dereference: true,
+        filter: (path) => path === profile || !basename(path).startsWith('.'),
+      });
     if (searches) addLance(folder);
     if (['api', 'chat', 'turn', 'indexer'].includes(entry)) addSharp(folder);
     if (entry === 'api') {
@@ -89,6 +105,10 @@ function bundle(entry: string, searches: boolean): Code {
   return Code.fromAsset(join(ROOT, 'functions'), {
     assetHashType: AssetHashType.OUTPUT,
     // CDK requires an image, but uses it only if local bundling declines. Its cache tells bundles apart by the command.
-    bundling: { image: DockerImage.fromRegistry('unused'), command: [entry], local: { tryBundle } },
+    bundling: {
+      image: DockerImage.fromRegistry('unused'),
+      command: [entry, profile ?? '', ...features],
+      local: { tryBundle },
+    },
   });
 }

@@ -54,6 +54,11 @@ export function addDashboard(
         ),
       ],
       [
+        graph('Deliveries', ...sums('DeliveriesSent', 'DeliveriesWithNoDevice')),
+        graph('Deliveries that failed', ...sums('DeliveriesRetried', 'DeliveriesLost', 'DeliveriesToGone')),
+        graph('Tool time', ...spread('ToolTime')),
+      ],
+      [
         graph('Function errors', ...each('Errors', 'Sum')),
         graph('Throttles', ...each('Throttles', 'Sum')),
         graph('Concurrency', ...each('ConcurrentExecutions', 'Maximum')),

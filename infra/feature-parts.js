@@ -15,15 +15,28 @@ export const z = (extendZodWithOpenApi(plain), plain);`;
 
 /**
  * Bundles each program with the parts of the features that it needs, so that lib/app.ts can be the only list of them.
- * @param {{ withRoutes: boolean }} options
+ * With `own`, those modules are bundled too, and `WAKEFUL_FEATURES` is not read.
+ * @param {{ withRoutes: boolean, own?: string[] }} options
  * @returns {import('esbuild').Plugin}
  */
-export function featureParts({ withRoutes }) {
+export function featureParts({ withRoutes, own }) {
   return {
     name: 'feature-parts',
     setup({ onLoad, onResolve }) {
-      onResolve({ filter: /^@hono\/zod-openapi$/ }, ({ path, namespace }) => (namespace === 'extended' ? undefined : { path, namespace: 'extended' }));
-      onLoad({ filter: /./, namespace: 'extended' }, () => ({ contents: EXTENDED_ZOD, resolveDir: dirname(fileURLToPath(import.meta.url)) }));
+      onResolve({ filter: /^@hono\/zod-openapi$/ }, ({ path, namespace }) =>
+        namespace === 'extended' ? undefined : { path, namespace: 'extended' },
+      );
+      onLoad({ filter: /./, namespace: 'extended' }, () => ({
+        contents: EXTENDED_ZOD,
+        resolveDir: dirname(fileURLToPath(import.meta.url)),
+      }));
+      onLoad(
+        { filter: /[\\/]lib[\\/]own-features\.ts$/ },
+        () =>
+          own && {
+            contents: `export const OWN_FEATURES = [${own.map((_, number) => `part${number}`)}];\n${staticImports(own)}`,
+          },
+      );
       onLoad({ filter: /[\\/]lib[\\/]app\.ts$/ }, ({ path, with: { only } }) =>
         only ? oneFieldOf(path, only) : withStaticImports(path, LINE_START),
       );
@@ -43,7 +56,9 @@ export function featureParts({ withRoutes }) {
 function oneFieldOf(app, field) {
   const parts = importsIn(app, LINE_START).flatMap((index) => importsIn(index, fieldStart(field)));
   const features = parts.map((_, number) => `{ ${field}: async () => part${number} }`);
-  return { contents: `export const FEATURES = [${features.join(', ')}];\n${staticImports(parts)}` };
+  const own = '...(await Promise.all(OWN_FEATURES)).flatMap((module) => module.default ?? [])';
+  const imports = `import { OWN_FEATURES } from './own-features.ts';\n${staticImports(parts)}`;
+  return { contents: `export const FEATURES = [${[...features, own].join(', ')}];\n${imports}` };
 }
 
 /**

@@ -28,11 +28,15 @@ export interface Watched extends MonitoringProps {
 
 const QUERIES = {
   'One run':
-    'fields @timestamp, @log, event, status, code, ms, trace\n| filter run = "run_ID"\n| sort @timestamp asc',
+    'fields @timestamp, @log, event, tool, model, status, code, waitedMs, ms, trace\n| filter run = "run_ID"\n| sort @timestamp asc',
   'One user':
     'fields @timestamp, event, agent, run, status, code\n| filter user = "USER_ID"\n| sort @timestamp desc',
   Errors:
-    'fields @timestamp, event, user, run, error, cause\n| filter level = "error"\n| sort @timestamp desc',
+    'fields @timestamp, event, route, user, run, error, cause\n| filter level = "error"\n| sort @timestamp desc',
+  Deliveries:
+    'fields @timestamp, user, kind, via, outcome, why, message\n| filter event = "delivery" and outcome not in ["stored", "sent"]\n| sort @timestamp desc',
+  'Slowest tools':
+    'filter event = "tool.called"\n| stats count(*) as calls, max(ms) as longest by tool\n| sort longest desc',
   'Failed runs':
     'filter event = "run.ended" and status = "failed"\n| stats count(*) as runs by code, kind\n| sort runs desc',
   'Model failures':

@@ -1,7 +1,7 @@
 import { Stack, Validations } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
-import { readSettings } from '../lib/core/runs/settings.ts';
+import { modelsIn, readSettings } from '../lib/core/runs/settings.ts';
 import { JOB_PREFIX } from '../lib/platform/aws/amazon-transcriber.ts';
 import { DEFAULT_BEDROCK_MODEL } from '../lib/platform/aws/bedrock-embedder.ts';
 import { DEFAULT_BEDROCK_RERANKER } from '../lib/platform/aws/bedrock-reranker.ts';
@@ -17,6 +17,7 @@ interface Resources {
   variables: Record<string, string>;
   /** The ARNs in the `secrets` setting. */
   named?: string[];
+  poolArn?: string;
 }
 
 type Grant = [actions: string[], resources: (string | undefined)[]];
@@ -56,6 +57,8 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'disarm',
     'unseal',
     'addDevices',
+    'manageSignIns',
+    'removeSignIns',
     'useSecrets',
     'dropDevices',
     'endSandboxes',
@@ -77,6 +80,7 @@ const NEEDS: Record<keyof Functions, Ability[]> = {
     'ringBackground',
     'arm',
     'disarm',
+    'removeSignIns',
     'dropDevices',
     'endSandboxes',
   ],
@@ -99,7 +103,7 @@ export function grantPermissions(functions: Functions, resources: Resources): vo
   }
 }
 
-function abilitiesOn({ storage, timers, anthropicKey, variables, named = [] }: Resources) {
+function abilitiesOn({ storage, timers, anthropicKey, variables, named = [], poolArn }: Resources) {
   const { bucket, table, chatQueue, backgroundQueue, dataKey } = storage;
   const { partition, region, account } = Stack.of(storage);
   const under = (...prefixes: string[]) => prefixes.map((prefix) => bucket.arnForObjects(`${prefix}*`));
@@ -117,7 +121,7 @@ function abilitiesOn({ storage, timers, anthropicKey, variables, named = [] }: R
     WAKEFUL_MICROVM_IMAGE: image,
   } = variables;
   const isAmazon = variables.WAKEFUL_TRANSCRIBE === 'amazon';
-  const { model, fallbackModel, smallModel } = readSettings(variables);
+  const cognito = (...actions: string[]) => actions.map((action) => `cognito-idp:${action}`);
   const onBedrock = (id: string, where = region) => {
     const [, behind] = PROFILE.exec(id) ?? [];
     // A profile passes each call on to the model in one of several regions.
@@ -128,9 +132,7 @@ function abilitiesOn({ storage, timers, anthropicKey, variables, named = [] }: R
         ]
       : [`arn:${partition}:bedrock:${where}::foundation-model/${id}`];
   };
-  const claude = [model, fallbackModel, smallModel].flatMap((id) =>
-    id && prefix ? onBedrock(prefix + id) : [],
-  );
+  const claude = modelsIn(readSettings(variables)).flatMap((id) => (prefix ? onBedrock(prefix + id) : []));
   return {
     // A large record is in a blob. Without ListBucket, S3 answers 403 for a key that is missing.
     readRows: [
@@ -186,6 +188,8 @@ function abilitiesOn({ storage, timers, anthropicKey, variables, named = [] }: R
       secrets(variables.WAKEFUL_RERANK_KEY_SECRET),
     ],
     callModel: [[['bedrock:InvokeModelWithResponseStream'], claude], secrets(anthropicKey?.secretArn)],
+    manageSignIns: [[cognito('AdminCreateUser', 'AdminEnableUser', 'AdminDisableUser'), [poolArn]]],
+    removeSignIns: [[cognito('AdminGetUser', 'ListUsers', 'AdminDeleteUser'), [poolArn]]],
     addDevices: [[['sns:CreatePlatformEndpoint', 'sns:SetEndpointAttributes'], devices]],
     dropDevices: [[['sns:DeleteEndpoint'], devices]],
     push: [[['sns:Publish'], devices]],

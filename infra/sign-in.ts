@@ -1,16 +1,29 @@
-import { Fn, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
-import { FeaturePlan, Mfa, OAuthScope, UserPool, type UserPoolClient } from 'aws-cdk-lib/aws-cognito';
+import { Fn, RemovalPolicy, SecretValue, Stack, Validations } from 'aws-cdk-lib';
+import {
+  FeaturePlan,
+  Mfa,
+  OAuthScope,
+  ProviderAttribute,
+  UserPool,
+  type UserPoolClient,
+  UserPoolIdentityProviderApple,
+  UserPoolIdentityProviderGoogle,
+  UserPoolIdentityProviderOidc,
+} from 'aws-cdk-lib/aws-cognito';
 import { Construct } from 'constructs';
+import type { SignInSettings } from './tenant-settings.ts';
 
-/** A Cognito pool whose users the operator adds. The functions verify its tokens themselves. */
+/** A Cognito pool, whose users the operator adds unless they may sign up. The functions verify its tokens themselves. */
 export class SignIn extends Construct {
   readonly pool: UserPool;
   readonly client: UserPoolClient;
+  /** What Google, Apple or another provider must be told as the app's redirect address. */
+  readonly socialRedirectUri: string | undefined;
 
-  constructor(scope: Construct, id: string, appUrls: string[]) {
+  constructor(scope: Construct, id: string, appUrls: string[], settings?: SignInSettings) {
     super(scope, id);
     this.pool = new UserPool(this, 'Pool', {
-      selfSignUpEnabled: false,
+      selfSignUpEnabled: settings?.selfSignUp ?? false,
       signInAliases: { email: true },
       signInCaseSensitive: false,
       passwordPolicy: {
@@ -27,7 +40,10 @@ export class SignIn extends Construct {
     });
     // The sign-in page's name must be unique in the region, as the end of a stack's id is.
     const unique = Fn.select(2, Fn.split('/', Stack.of(this).stackId));
-    this.pool.addDomain('Domain', { cognitoDomain: { domainPrefix: `wakeful-${unique}` } });
+    const domain = this.pool.addDomain('Domain', { cognitoDomain: { domainPrefix: `wakeful-${unique}` } });
+    // A client offers the providers that its pool has when it is made.
+    const providers = settings ? this.#addProviders(settings) : [];
+    this.socialRedirectUri = settings && `${domain.baseUrl()}/oauth2/idpresponse`;
     this.client = this.pool.addClient('Client', {
       authFlows: { userSrp: true, userPassword: true },
       oAuth: {
@@ -38,6 +54,7 @@ export class SignIn extends Construct {
       },
       preventUserExistenceErrors: true,
     });
+    this.client.node.addDependency(...providers);
     Validations.of(this.pool).acknowledge(
       {
         id: 'AwsSolutions-COG2',
@@ -48,5 +65,40 @@ export class SignIn extends Construct {
         reason: 'Threat protection needs the Plus plan, which is billed for every active user.',
       },
     );
+  }
+
+  /** CloudFormation reads each secret as it deploys, so the template holds only its ARN. */
+  #addProviders({ google, apple, oidc }: SignInSettings): Construct[] {
+    const common = { userPool: this.pool, attributeMapping: { email: ProviderAttribute.other('email') } };
+    const scopes = ['openid', 'email'];
+    return [
+      google &&
+        new UserPoolIdentityProviderGoogle(this, 'Google', {
+          ...common,
+          scopes,
+          clientId: google.clientId,
+          clientSecretValue: SecretValue.secretsManager(google.clientSecret),
+        }),
+      apple &&
+        new UserPoolIdentityProviderApple(this, 'Apple', {
+          ...common,
+          scopes: ['email'],
+          clientId: apple.clientId,
+          teamId: apple.teamId,
+          keyId: apple.keyId,
+          privateKeyValue: SecretValue.secretsManager(apple.privateKeySecret),
+        }),
+      ...oidc.map(
+        ({ name, issuer, clientId, clientSecret }) =>
+          new UserPoolIdentityProviderOidc(this, `Oidc${name}`, {
+            ...common,
+            scopes,
+            name,
+            issuerUrl: issuer,
+            clientId,
+            clientSecret: SecretValue.secretsManager(clientSecret).unsafeUnwrap(),
+          }),
+      ),
+    ].filter((provider) => provider !== undefined);
   }
 }

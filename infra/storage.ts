@@ -66,13 +66,13 @@ export class Storage extends Construct {
     });
 
     this.dataKey = new Secret(this, 'DataKey', {
-      description: "Seals users' secrets. Never change it.",
+      description: "Seals users' secrets. Change it only as docs/upgrading.md says.",
       generateSecretString: { passwordLength: 64, excludePunctuation: true },
       removalPolicy: RemovalPolicy.RETAIN,
     });
     Validations.of(this.dataKey).acknowledge({
       id: 'AwsSolutions-SMG4',
-      reason: 'A new key could not open what the old one sealed.',
+      reason: 'A rotation must also seal every stored secret again, which `wakeful admin reseal` does.',
     });
     this.deadLetters = { chat: this.#deadLetters('Chat'), background: this.#deadLetters('Background') };
     this.chatQueue = this.#queue('Chat', TURN_TIMEOUT, this.deadLetters.chat);

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { resolve } from 'node:path';
 import JSON5 from 'json5';
 import { z } from 'zod';
+import { Plans } from '../lib/core/accounts/plans.ts';
 import { Origin, readSettings } from '../lib/core/runs/settings.ts';
 import { secretNamed } from '../lib/core/secrets/feature-secret.ts';
 import { Price } from '../lib/model/prices.ts';
@@ -10,6 +10,7 @@ import { describeIssues } from '../lib/platform/environment.ts';
 import { messageOf } from '../lib/platform/fault.ts';
 import { readSandboxSettings } from '../lib/platform/sandbox/settings.ts';
 import { decodeText } from '../lib/text/text.ts';
+import { checkWithFeatures } from './check-variables.ts';
 
 const arn = (service: string) =>
   z
@@ -39,6 +40,26 @@ const SandboxSettings = z.strictObject(
   },
 );
 export type SandboxSettings = z.output<typeof SandboxSettings>;
+
+const OAuthApp = z.strictObject({ clientId: z.string(), clientSecret: secret });
+
+const SignInSettings = z.strictObject({
+  selfSignUp: z.boolean().default(false),
+  google: OAuthApp.optional(),
+  apple: z
+    .strictObject({ clientId: z.string(), teamId: z.string(), keyId: z.string(), privateKeySecret: secret })
+    .optional(),
+  /** Any other OpenID Connect provider, such as Microsoft or LINE. */
+  oidc: z
+    .array(
+      OAuthApp.extend({
+        name: z.string().regex(/^[A-Za-z][A-Za-z0-9]{2,31}$/, 'must be 3 to 32 letters and digits'),
+        issuer: https,
+      }),
+    )
+    .default([]),
+});
+export type SignInSettings = z.output<typeof SignInSettings>;
 
 /** What an operator writes in tenants/NAME.json. Every field may be left out. */
 export const TenantSettings = z.strictObject({
@@ -125,6 +146,34 @@ export const TenantSettings = z.strictObject({
   identity: z
     .strictObject({ issuer: https, audiences: z.array(z.string().regex(/^[^,\s]+$/)).min(1) })
     .optional(),
+  /** Who may join the Cognito pool, and through which other accounts. */
+  signIn: SignInSettings.optional(),
+  /** A folder with your rules, templates, skills and brand. */
+  profile: z.string().min(1).optional(),
+  /** The modules of your own features. */
+  features: z.array(z.string().regex(/^[^,]+$/)).default([]),
+  plans: Plans.optional(),
+  planClaim: z.string().min(1).optional(),
+  /** MCP servers that every agent has. */
+  connectors: z
+    .array(
+      z.strictObject({
+        id: z.string(),
+        url: https,
+        tools: z
+          .record(
+            z.string(),
+            z.strictObject({
+              effect: z.enum(['read', 'draft', 'send']),
+              output: z.enum(['trusted', 'untrusted']).optional(),
+            }),
+          )
+          .optional(),
+      }),
+    )
+    .optional(),
+  /** Where events are sent. */
+  webhookUrl: https.optional(),
   /** Where Cognito may send a user after signing in, beside the web app: a mobile app's own address. */
   signInRedirects: z.array(z.url()).default([]),
   push: z
@@ -165,10 +214,8 @@ export function parseTenantSettings(given: unknown, source = 'The settings'): Te
     // Otherwise a bad value would be found only when a function starts.
     readSettings(variablesOf(parsed.data));
     checkSandboxDisk(parsed.data);
-    // These are the only ways in which a feature's variable can be given a wrong value.
-    const { push, sandbox, variables } = parsed.data;
-    if (push.contact || sandbox || Object.keys(variables).length > 0)
-      checkWithFeatures(variablesOf(parsed.data));
+    checkTogether(parsed.data);
+    checkWithFeatures(variablesOf(parsed.data));
   } catch (error) {
     throw new Error(`${source}: ${messageOf(error).replace('Check the environment. ', '')}`);
   }
@@ -194,6 +241,12 @@ export function variablesOf({
   reranker,
   transcriber,
   secrets,
+  profile,
+  features,
+  plans,
+  planClaim,
+  connectors,
+  webhookUrl,
   search,
   budgets,
   push,
@@ -221,6 +274,12 @@ export function variablesOf({
       TRANSCRIBE_MODEL: transcriber.model,
       TRANSCRIBE_KEY_SECRET: transcriber.keySecret,
     }),
+    PROFILE: profile && resolve(profile),
+    FEATURES: features.map((path) => resolve(path)).join() || undefined,
+    PLANS: plans && JSON.stringify(plans),
+    PLAN_CLAIM: planClaim,
+    CONNECTORS: connectors && JSON.stringify(connectors),
+    WEBHOOK_URL: webhookUrl,
     SEARCH: search?.provider,
     SEARCH_KEY_SECRET: search?.keySecret,
     MAX_RUN_USD: budgets.runUsd,
@@ -255,11 +314,25 @@ function checkSandboxDisk(settings: TenantSettings): void {
     throw new Error(`sandbox.diskMb: must be at most ${most}, which is twice sandbox.memoryMb`);
 }
 
-/** The features load asynchronously and CDK cannot wait, so another process checks their variables. */
-function checkWithFeatures(variables: Record<string, string>): void {
-  const program = fileURLToPath(new URL('../dist/check-settings.js', import.meta.url));
-  const problem = execFileSync(process.execPath, [program, JSON.stringify(variables)], { encoding: 'utf8' });
-  if (problem) throw new Error(problem.trim());
+function checkTogether({ identity, signIn, connectors = [], webhookUrl, secrets }: TenantSettings): void {
+  if (identity && signIn)
+    throw new Error('signIn: it sets up the Cognito pool, and with `identity` there is none');
+  if (webhookUrl && !secrets.WAKEFUL_WEBHOOK_KEY)
+    throw new Error('secrets.WAKEFUL_WEBHOOK_KEY: `webhookUrl` needs it');
+  if (connectors.length > 0 && !secrets.WAKEFUL_CONNECTOR_KEY)
+    throw new Error('secrets.WAKEFUL_CONNECTOR_KEY: `connectors` needs it');
+}
+
+/** What is allowed, and is probably a mistake. */
+export function warningsOn({ signIn, budgets }: TenantSettings, variables: Record<string, string>): string[] {
+  const isOpen = signIn && (signIn.selfSignUp || signIn.google || signIn.apple || signIn.oidc.length > 0);
+  const isUncapped = isOpen && budgets.tenantDailyUsd === undefined && budgets.tenantMonthlyUsd === undefined;
+  return [
+    ...checkWithFeatures(variables),
+    ...(isUncapped
+      ? ['Anyone can sign up, and nothing caps what they spend together. Set budgets.tenantDailyUsd.']
+      : []),
+  ];
 }
 
 function rerankerVariables(reranker: TenantSettings['reranker']) {

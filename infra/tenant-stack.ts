@@ -1,4 +1,4 @@
-import { CfnOutput, Lazy, Stack, type StackProps, Tags } from 'aws-cdk-lib';
+import { Annotations, CfnOutput, Lazy, Stack, type StackProps, Tags } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { Api } from './api.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -7,7 +7,7 @@ import { grantPermissions } from './permissions.ts';
 import { Sandbox } from './sandbox.ts';
 import { SignIn } from './sign-in.ts';
 import { Storage } from './storage.ts';
-import { parseTenantSettings, type TenantSettingsInput, variablesOf } from './tenant-settings.ts';
+import { parseTenantSettings, type TenantSettingsInput, variablesOf, warningsOn } from './tenant-settings.ts';
 import { Timers } from './timers.ts';
 import { Workers } from './workers.ts';
 
@@ -37,15 +37,19 @@ export class TenantStack extends Stack {
 
     const storage = new Storage(this, 'Storage');
     const appUrl: string = Lazy.string({ produce: () => api.url });
-    const signIn = identity ? undefined : new SignIn(this, 'SignIn', [appUrl, ...settings.signInRedirects]);
+    const signIn = identity
+      ? undefined
+      : new SignIn(this, 'SignIn', [appUrl, ...settings.signInRedirects], settings.signIn);
     const timers = new Timers(this, 'Timers');
     const own = { ...variablesOf(settings), ...more };
+    for (const warning of warningsOn(settings, own)) Annotations.of(this).addWarning(warning);
     const sandbox = settings.sandbox && new Sandbox(this, 'Sandbox', settings.sandbox, own);
     const shared = {
       WAKEFUL_TENANT: tenant,
       WAKEFUL_BACKGROUND_WORKERS: String(settings.backgroundWorkers),
       WAKEFUL_OIDC_ISSUER: identity?.issuer ?? signIn?.pool.userPoolProviderUrl ?? '',
       WAKEFUL_OIDC_AUDIENCE: identity?.audiences.join(',') ?? signIn?.client.userPoolClientId ?? '',
+      ...(signIn && { WAKEFUL_USER_POOL: signIn.pool.userPoolId }),
       ...storage.variables,
       ...timers.variables,
       ...sandbox?.variables,
@@ -66,6 +70,7 @@ export class TenantStack extends Stack {
       variables,
       anthropicKey: workers.anthropicKey,
       named: Object.values(settings.secrets),
+      poolArn: signIn?.pool.userPoolArn,
     });
     this.monitoring = new Monitoring(this, 'Monitoring', {
       tenant,
@@ -83,6 +88,8 @@ export class TenantStack extends Stack {
       UserPoolId: signIn?.pool.userPoolId,
       UserPoolClientId: signIn?.client.userPoolClientId,
       AnthropicKeySecret: workers.anthropicKey?.secretArn,
+      SocialRedirectUri: signIn?.socialRedirectUri,
+      Bucket: storage.bucket.bucketName,
       Table: storage.table.tableName,
       Dashboard: this.monitoring.dashboardName,
       AlarmTopic: this.monitoring.topic.topicArn,

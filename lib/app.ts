@@ -1,4 +1,5 @@
 import { loadFeatures } from './core/load-features.ts';
+import { OWN_FEATURES } from './own-features.ts';
 
 /** Each line is a feature or a channel. Their order is that of the tools, the briefing and the commands. */
 export const FEATURES = await loadFeatures([
@@ -28,6 +29,9 @@ export const FEATURES = await loadFeatures([
   import('./features/transfer/index.ts'),
   import('./features/transplant/index.ts'),
   import('./features/doctor/index.ts'),
+  import('./features/admin-api/index.ts'),
+  import('./features/webhooks/index.ts'),
   import('./features/admin-mcp/index.ts'),
   import('./features/smoke/index.ts'),
+  ...OWN_FEATURES,
 ]);

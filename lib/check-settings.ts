@@ -1,15 +1,19 @@
-// Prints what is wrong with the variables that it is given as JSON, if anything is.
+// Checks the variables that it is given as JSON, and prints what is wrong with them as JSON.
 import { FEATURES } from './app.ts';
+import { unknownVariables } from './core/health/unknown-variables.ts';
 import { readSettings } from './core/runs/settings.ts';
 import type { Environment } from './platform/environment.ts';
 import { messageOf } from './platform/fault.ts';
+import { readOperatorProfile } from './platform/operator-profile.ts';
 
+const variables: Environment = JSON.parse(process.argv[2] ?? '{}');
 try {
-  const variables: Environment = JSON.parse(process.argv[2] ?? '{}');
   readSettings(variables, FEATURES);
-  for (const { variable } of FEATURES.flatMap(({ secrets = [] }) => secrets))
-    if (variables[variable])
-      console.log(`${variable} is a secret. Put it in Secrets Manager, and name that in "secrets".`);
+  readOperatorProfile(variables);
+  const bare = FEATURES.flatMap(({ secrets = [] }) => secrets).find(({ variable }) => variables[variable]);
+  if (bare)
+    throw new Error(`${bare.variable} is a secret. Put it in Secrets Manager, and name that in "secrets".`);
+  console.log(JSON.stringify({ warnings: unknownVariables(Object.keys(variables), FEATURES) }));
 } catch (error) {
-  console.log(messageOf(error));
+  console.log(JSON.stringify({ problem: messageOf(error), warnings: [] }));
 }

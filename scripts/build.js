@@ -140,6 +140,8 @@ const results = await Promise.all([
     banner: { js: BANNER },
     entryPoints: {
       main: 'lib/main.ts',
+      // It shares its chunks with the server, so that a feature's `Fault` and `z` are the server's own.
+      index: 'lib/index.ts',
       'check-settings': 'lib/check-settings.ts',
       'worker-thread': 'lib/worker-thread.ts',
       'onnx-worker': 'lib/platform/local/onnx-worker.js',

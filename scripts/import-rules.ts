@@ -11,7 +11,7 @@ const LAYERS = [
   /^lib\/http\//,
   /^lib\/cli\//,
   /^lib\/(features|channels)\//,
-  /^lib\/app\.ts$/,
+  /^lib\/(app|own-features)\.ts$/,
   /^(lib|functions|infra)\//,
 ];
 

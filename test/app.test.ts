@@ -94,5 +94,7 @@ test('a chat service is named only in its own folder, in app.ts and among the sh
   );
 
   expect(services).toContain('telegram');
-  expect(new Set(strays.map(({ path }) => path))).toEqual(new Set(['lib/app.ts', 'lib/text/credential-shapes.ts']));
+  expect(new Set(strays.map(({ path }) => path))).toEqual(
+    new Set(['lib/app.ts', 'lib/text/credential-shapes.ts']),
+  );
 });

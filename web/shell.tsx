@@ -7,6 +7,7 @@ import { currentAgent, linkTo, place } from './core/place.ts';
 import { useProfile } from './core/profile.ts';
 import { say } from './core/say.ts';
 import { useShared } from './core/state.ts';
+import { APP_NAME } from './core/words.ts';
 import { Memory } from './memory/memory.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Sheets } from './parts/sheet.tsx';
@@ -37,7 +38,7 @@ export function Shell({ problem }: { problem: string | undefined }) {
   // A screen reader starts again from the top, as on a new page.
   useEffect(() => place.listen(() => title.current?.focus()), []);
   useEffect(() => {
-    document.title = `${unread > 0 ? `(${unread}) ` : ''}${say(`screen.${name}`)} · Wakeful`;
+    document.title = `${unread > 0 ? `(${unread}) ` : ''}${say(`screen.${name}`)} · ${APP_NAME}`;
   }, [name, unread]);
 
   return (

@@ -3,6 +3,7 @@ import { findIssuer, hasExpired, signInWithToken, startSignIn } from './core/aut
 import { useData } from './core/data.ts';
 import { say } from './core/say.ts';
 import { useShared } from './core/state.ts';
+import { APP_NAME } from './core/words.ts';
 import { Form } from './parts/form.tsx';
 import { Loaded, Outcome } from './parts/states.tsx';
 
@@ -12,7 +13,7 @@ export function SignIn({ problem }: { problem: string | undefined }) {
   return (
     <main class="sign-in">
       <img src="icon.svg" alt="" width="72" height="72" />
-      <h1>Wakeful</h1>
+      <h1>{APP_NAME}</h1>
       <p class="quiet">{say('signIn.tagline')}</p>
       {isExpired && (
         <p class="note" role="alert">

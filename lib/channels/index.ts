@@ -3,7 +3,7 @@ import { DELIVERIES } from '../core/outbox/deliver.ts';
 import { ArrivalRecord } from './arrivals.ts';
 import { intakeJob } from './intake.ts';
 import { keepTyping } from './lines.ts';
-import { LinkRecord, listLinks, OwnerRecord, PairingRecord, unlink } from './links.ts';
+import { chosenOf, LinkRecord, listLinks, OwnerRecord, PairingRecord, unlink } from './links.ts';
 import { OriginRecord } from './origins.ts';
 import { RelayRecord, relaysFor } from './relay.ts';
 import { answer, inPlaceOfReply, noticesFor, relayNotices, relayTranscript } from './replies.ts';
@@ -52,6 +52,18 @@ export default defineFeature({
       },
     },
   ],
+
+  async inspect(user) {
+    const links = (await listLinks(user)).map(({ value }) => value);
+    return {
+      channels: links.map(({ channel, agent, problem }) => ({
+        channel,
+        agent,
+        notify: chosenOf(links)?.channel === channel,
+        failing: problem !== null,
+      })),
+    };
+  },
 
   onWake: async (context) => ({ writes: relayTranscript(context) }),
   whileAnswering: keepTyping,

@@ -1,5 +1,6 @@
 import { whileFree } from '../core/accounts/agents.ts';
 import { wordsFor } from '../core/accounts/profile.ts';
+import { type DeliveryOutcome, noteDelivery } from '../core/outbox/outcomes.ts';
 import { defineJob, type JobContext } from '../core/runs/job.ts';
 import { HOUR, isWaiting, MINUTE, pause, SECOND } from '../platform/clock.ts';
 import { isFileFault } from '../platform/fault.ts';
@@ -49,14 +50,21 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   const { key, value: relay } = stored;
   const link = await findLink(user, relay.channel);
   const connection = await openLine(context, relay.channel);
-  if (!link || !connection) return void (await user.records.commit([remove(key)]));
+  const about = { agent, message: relay.message.id, via: relay.channel };
+  if (!link || !connection)
+    return void (await user.records.commit([
+      remove(key),
+      ...noteDelivery(user, { ...about, outcome: 'gone', why: link ? 'not_set_up' : 'unpaired' }),
+    ]));
   const to = { address: link.value.address, thread: relay.thread, key };
   const noticeOf = async (text: OwnText) =>
     connection.partsOf(to, ownMessage(relay.message.id, (await wordsFor(user)).say(text)))[0];
   const part = relay.unsure
     ? await noticeOf('channel.unsure')
     : connection.partsOf(to, await withButtons(user, relay.message))[relay.done];
-  if (!part) return void (await user.records.commit([remove(key)]));
+  // Only a delivery has a position. A reply that was sent is no news to an operator.
+  const done = () => (relay.position === undefined ? [] : noteDelivery(user, { ...about, outcome: 'sent' }));
+  if (!part) return void (await user.records.commit([remove(key), ...done()]));
 
   const send = await senderOf(context, part, noticeOf);
   const dueAt = user.clock.now() + MINUTE;
@@ -70,10 +78,20 @@ async function sendNext(context: JobContext, stored: Stored<Relay>): Promise<voi
   await user.records.commit([
     await whileFree(user, agent),
     next ? put(RelayRecord, key, { ...next.relay, notBefore }, { dueAt: notBefore || dueAt }) : remove(key),
+    ...troubleIn(relay, sent, next !== undefined).flatMap((trouble) =>
+      noteDelivery(user, { ...about, ...trouble }),
+    ),
     ...(sent.kind === 'sent' ? [putOrigin(user, link.value, sent.id, originOf(relay))] : []),
   ]);
   await noteHealth(context, link, sent);
   if (waitsInProcess) await pause(next.waitMs, context.signal);
+}
+
+/** What an operator is told of an attempt that did not simply work. */
+function troubleIn({ unsure }: Relay, sent: Sent, goesOn: boolean): Pick<DeliveryOutcome, 'outcome'>[] {
+  if (sent.kind === 'sent') return unsure ? [{ outcome: 'unsure' }] : [];
+  if (sent.kind === 'refused') return [{ outcome: 'refused' }];
+  return [{ outcome: goesOn ? 'retrying' : 'given_up' }];
 }
 
 function originOf({ agent, session, position, runId, message: { trust, buttons } }: Relay): Origin {

@@ -1,12 +1,10 @@
-import { timingSafeEqual } from 'node:crypto';
 import { Fault } from '../platform/fault.ts';
-import { derivedId } from '../platform/ids.ts';
+import { isSameSecret } from '../platform/ids.ts';
 
 export const notSigned = () =>
   new Fault('token_invalid', 'The signature or the secret token is missing, wrong or too old.');
 
 /** Throws unless a webhook's request has the secret or the signature that it should. */
 export function assertSame(given: string | undefined, expected: string): void {
-  const digest = (text = '') => Buffer.from(derivedId(text));
-  if (!timingSafeEqual(digest(given), digest(expected))) throw notSigned();
+  if (!isSameSecret(given ?? '', expected)) throw notSigned();
 }

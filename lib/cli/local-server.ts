@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { getRequestListener, RequestError } from '@hono/node-server';
 import { z } from 'zod';
+import { agentKey, MAIN_AGENT } from '../core/accounts/agents.ts';
+import { enrol, MEMBERS, MemberRecord } from '../core/accounts/directory.ts';
 import { createApp } from '../core/create-app.ts';
 import type { Api, Feature } from '../core/feature.ts';
 import { putChanged } from '../core/runs/changes.ts';
@@ -13,13 +15,13 @@ import { offlineModel } from '../model/offline.ts';
 import { HOUR, realClock, SECOND, SimulatedClock } from '../platform/clock.ts';
 import { commaList, type Environment, readEnvironment } from '../platform/environment.ts';
 import { Fault, systemCodeOf } from '../platform/fault.ts';
-import { openLocalPlatform } from '../platform/local/local-platform.ts';
+import { type LocalPlatform, openLocalPlatform } from '../platform/local/local-platform.ts';
 import { clockMover, repeat, tick } from '../platform/local/local-timers.ts';
 import { editedSinceLastLook } from '../platform/local/outside-edits.ts';
-import type { Log } from '../platform/log.ts';
+import { errorFields, type Log } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
 import type { SandboxOffer } from '../platform/sandbox/sandbox.ts';
-import { userScope } from '../platform/user-scope.ts';
+import { partitionOf, scopeOfPartition, tenantRecords, userScope } from '../platform/user-scope.ts';
 import { announce, DEFAULT_PORT, FOLDER_HEADER, folderId, homeOf } from './home.ts';
 import { serveNewcomersFirst } from './newcomers-first.ts';
 import { explainUnparsedRequests } from './unparsed-requests.ts';
@@ -111,6 +113,9 @@ export async function startLocalServer(
     .resume()
     .then(() =>
       Promise.all([
+        enrolEarlierUsers(platform).catch((error: unknown) =>
+          log('warn', 'users.unlisted', errorFields(error)),
+        ),
         tick(platform, app.sweep, closing.signal),
         ...features.map((feature) => feature.listen?.(platform, settings, closing.signal)),
         repeat(() => noticeEdits(platform, home, watched), EDIT_SCAN_MS, log, closing.signal),
@@ -125,6 +130,14 @@ export async function startLocalServer(
     await platform.close();
   };
   return { url, home, settings, offline: !key, issuer, sandbox, close };
+}
+
+/** A release before 0.2.0 kept no list of its users. */
+async function enrolEarlierUsers(platform: LocalPlatform): Promise<void> {
+  const listed = await tenantRecords(platform).list(MemberRecord, { prefix: MEMBERS });
+  const known = new Set(listed.map(({ value }) => partitionOf(value.id)));
+  for (const partition of platform.table.partitionsWith(agentKey(MAIN_AGENT)))
+    if (!known.has(partition)) await enrol(scopeOfPartition(platform, partition));
 }
 
 async function noticeEdits(platform: Platform, home: string, names: string[]): Promise<void> {

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import type { Feature } from '../core/feature.ts';
+import { unknownVariables } from '../core/health/unknown-variables.ts';
+import { modelsIn } from '../core/runs/settings.ts';
 import { OFFLINE_NOTICE } from '../model/offline.ts';
 import type { Environment } from '../platform/environment.ts';
 import { jsonLog } from '../platform/log.ts';
@@ -11,11 +13,13 @@ const LINK_DAYS = 30;
 
 export async function serve(environment: Environment, features: Feature[]): Promise<void> {
   const server = await startLocalServer(environment, features, jsonLog(process.stderr));
+  const warnings = unknownVariables(server.settings.variables, features);
   // A second signal ends the process at once, which is as safe: the next start resumes the work.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
   console.log(
     await banner(
       server,
+      warnings,
       server.issuer ? '' : `#token=${await localToken(environment, LOCAL_USER, LINK_DAYS)}`,
     ),
   );
@@ -23,12 +27,11 @@ export async function serve(environment: Environment, features: Feature[]): Prom
 
 async function banner(
   { url, home, settings, offline, issuer, sandbox }: LocalServer,
+  warnings: string[],
   signIn: string,
 ): Promise<string> {
   const offer = await sandbox;
-  const unpriced = [settings.model, settings.fallbackModel, settings.smallModel].filter(
-    (model) => model && !settings.prices[model],
-  );
+  const unpriced = modelsIn(settings).filter((model) => !settings.prices[model]);
   return [
     `Wakeful is serving on ${url}`,
     '',
@@ -40,6 +43,7 @@ async function banner(
     `  Workspace  ${join(home, userFolder(LOCAL_USER), 'agents/main/workspace')} (made on first use)`,
     `  Model      ${offline ? OFFLINE_NOTICE : settings.model}`,
     `  Programs   ${'toolset' in offer ? 'real ones, in a bubblewrap sandbox that has passed its self-test' : `only a simulated shell, with no Python or Node. ${offer.unavailable}`}`,
+    ...warnings.map((warning) => `  Warning    ${warning}`),
     ...unpriced.map(
       (model) => `  Warning    ${model} has no price, so it is charged as the dearest. Set WAKEFUL_PRICES.`,
     ),

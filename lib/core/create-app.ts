@@ -1,13 +1,13 @@
 import type { Model } from '../model/model.ts';
 import { pauseOf } from '../platform/pausing.ts';
-import { type Consumer, isBackground, type Platform, type Timer } from '../platform/platform.ts';
+import { type Consumer, isBackground, NO_AGENT, type Platform, type Timer } from '../platform/platform.ts';
 import { answerTimer, type DueHandler, sweep, sweepAfterRestart } from '../platform/sweep.ts';
 import { meterOf } from './budget/meter.ts';
 import type { Feature } from './feature.ts';
 import { gate as standardGate } from './gate/gate.ts';
 import { withCore } from './parts.ts';
 import { toolsIn } from './runs/behaviour.ts';
-import { type Job, runJob } from './runs/job.ts';
+import { type Job, runJob, runUserJob } from './runs/job.ts';
 import { answerRing } from './runs/loop.ts';
 import type { Settings } from './runs/settings.ts';
 import type { Gate } from './runs/tool.ts';
@@ -36,6 +36,8 @@ export function createApp(
   const features = withCore(given);
   const [all, inPause] = [workOf(features), workOf(features.filter(({ runsInPause }) => runsInPause))];
   inPause.due.push(...features.flatMap(({ dueInPause = [] }) => dueInPause));
+  const userJobs = features.flatMap((feature) => feature.userJobs ?? []);
+  for (const { due } of [all, inPause]) due.push(...userJobs.map((job) => job.due));
   const isPaused = pauseOf(platform);
 
   return {
@@ -66,6 +68,7 @@ export function createApp(
 
       return async (ring, deadline) => {
         if (!('session' in ring)) {
+          if (ring.agent === NO_AGENT) return runUserJob(platform, userJobs, ring, deadline);
           const { jobs } = (await isPaused()) ? inPause : all;
           return runJob(platform, { ...runtime, jobs }, ring, deadline);
         }

@@ -31,7 +31,7 @@ export interface RouteModule {
   /** Adds routes that need a user's token. `features` includes the core's own parts. */
   addRoutes?(api: Api, features: Feature[]): void;
   /** Adds routes that other services call. Each must prove its user by a secret before it opens their data. */
-  addPublicRoutes?(api: Api, platform: Platform, settings: Settings): void;
+  addPublicRoutes?(api: Api, platform: Platform, settings: Settings, features: Feature[]): void;
 }
 
 export interface CommandModule {

@@ -1,6 +1,10 @@
 import { AgentRecord, ClosingRecord } from './accounts/agents.ts';
+import { AnnouncementRecord } from './accounts/announcements.ts';
+import { MemberRecord } from './accounts/directory.ts';
+import { PlanRecord } from './accounts/plans.ts';
 import { ProfileRecord } from './accounts/profile.ts';
 import { SuspensionRecord } from './accounts/suspension.ts';
+import { TrailRecord } from './accounts/trail.ts';
 import { dropOldUploads, UploadRecord } from './attachments/uploads.ts';
 import { UsageRecord } from './budget/account.ts';
 import { budgetHealth } from './budget/caps.ts';
@@ -38,9 +42,19 @@ export function withCore(features: Feature[]): Feature[] {
   all.push(
     {
       name: 'accounts',
-      records: [ProfileRecord, AgentRecord, ClosingRecord, SuspensionRecord, RetimeRecord],
+      records: [
+        ProfileRecord,
+        AgentRecord,
+        ClosingRecord,
+        SuspensionRecord,
+        RetimeRecord,
+        PlanRecord,
+        MemberRecord,
+        TrailRecord,
+        AnnouncementRecord,
+      ],
       due: [finishRetiming(all)],
-      checks: setupChecks(features.flatMap(({ secrets = [] }) => secrets)),
+      checks: setupChecks(features),
     },
     ...features,
     outboxPart,

@@ -1,16 +1,26 @@
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { claimPlan } from '../core/accounts/plans.ts';
 import type { ApiEnv } from '../core/feature.ts';
+import type { Settings } from '../core/runs/settings.ts';
 import { MAX_FILE_BYTES } from '../core/workspace/workspace.ts';
 import { Fault } from '../platform/fault.ts';
 import type { Platform } from '../platform/platform.ts';
 import { userScope } from '../platform/user-scope.ts';
 
-export function authenticate(platform: Platform): MiddlewareHandler<ApiEnv> {
+export function bearerIn(c: Context): string {
+  const token = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+  if (token) return token;
+  throw new Fault('token_missing', 'Send a token as "Authorization: Bearer TOKEN".');
+}
+
+export function authenticate(platform: Platform, { plans, planClaim }: Settings): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
-    const token = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
-    if (!token) throw new Fault('token_missing', 'Send a token as "Authorization: Bearer TOKEN".');
-    c.set('user', userScope(platform, await platform.identity.verify(token)));
+    const claims = await platform.identity.verify(bearerIn(c));
+    c.set('user', userScope(platform, claims.sub));
+    // Only these requests can start work or show the plan, and some of the others are served with no right to write.
+    const mayMatter = c.req.method !== 'GET' || /^\/v1\/(me|usage)$/.test(c.req.path);
+    if (planClaim && mayMatter) await claimPlan(c.var.user, plans, claims[planClaim], claims.iat ?? 0);
     await next();
   };
 }

@@ -60,7 +60,7 @@ export async function takePage<T>(
  * the prefix.
  */
 export async function pageOfRecords<T>(
-  user: UserScope,
+  user: Pick<UserScope, 'records'>,
   type: RecordType<T>,
   under: string | string[],
   { limit, cursor, reverse }: PageQuery & { reverse?: boolean },

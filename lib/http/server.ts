@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { cors } from 'hono/cors';
+import { routePath } from 'hono/route';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Api, Feature } from '../core/feature.ts';
 import { withCore } from '../core/parts.ts';
@@ -9,6 +10,7 @@ import { errorFields } from '../platform/log.ts';
 import type { Platform } from '../platform/platform.ts';
 import { json, newApi } from './api.ts';
 import { authenticate, limitBody, refuseDotSegments } from './guards.ts';
+import { nameOperations } from './operation-names.ts';
 import { problemResponse, toFault } from './problem.ts';
 import { limitRate } from './rate-limit.ts';
 import { agentRoutes } from './routes/agents.ts';
@@ -82,7 +84,13 @@ export async function createServer(
     const fault = toFault(error);
     const response = problemResponse(fault);
     if (response.status >= 500)
-      platform.log('error', 'request.failed', { method: c.req.method, ...errorFields(error) });
+      platform.log('error', 'request.failed', {
+        method: c.req.method,
+        route: routePath(c, -1),
+        user: c.get('user')?.id,
+        code: fault.code,
+        ...errorFields(error),
+      });
     return response;
   });
   api.notFound((c) =>
@@ -95,11 +103,11 @@ export async function createServer(
   api.use(refuseDotSegments);
 
   publicRoutes(api);
-  webAppRoutes(api, platform.identity, webFolder);
-  for (const module of modules) module?.addPublicRoutes?.(api, platform, settings);
+  webAppRoutes(api, platform, webFolder);
+  for (const module of modules) module?.addPublicRoutes?.(api, platform, settings, features);
 
   // Every route that is added below needs a token.
-  api.use(authenticate(platform), limitBody, async (c, next) => {
+  api.use(authenticate(platform, settings), limitBody, async (c, next) => {
     c.set('maxHoldMs', maxHoldMs);
     c.set('maxResponseBytes', maxResponseBytes);
     c.set('settings', settings);
@@ -122,19 +130,22 @@ function publicRoutes(api: Api): void {
     path: '/healthz',
     summary: 'Check that the server is up',
     security: [],
-    responses: { 200: json('It is', z.object({ status: z.literal('ok') })) },
+    responses: { 200: json('It is', z.object({ status: z.literal('ok'), version: z.string() })) },
   });
-  api.openapi(health, (c) => c.json({ status: 'ok' as const }, 200));
+  api.openapi(health, (c) => c.json({ status: 'ok' as const, version: manifest.version }, 200));
 
   api.openAPIRegistry.registerComponent('securitySchemes', 'bearer', {
     type: 'http',
     scheme: 'bearer',
     bearerFormat: 'JWT',
   });
-  let document: object | undefined;
+  let document: ReturnType<Api['getOpenAPI31Document']> | undefined;
   api.get('/openapi.json', (c) => {
     const info = { title: 'Wakeful', version: manifest.version, description: manifest.description };
-    document ??= api.getOpenAPI31Document({ openapi: '3.1.0', info, security: [{ bearer: [] }] });
+    if (!document) {
+      document = api.getOpenAPI31Document({ openapi: '3.1.0', info, security: [{ bearer: [] }] });
+      nameOperations(document.paths);
+    }
     return c.json(document);
   });
 }

@@ -5,6 +5,15 @@ export type Environment = Record<string, string | undefined>;
 
 export const commaList = z.string().transform((list) => list.split(',').map((entry) => entry.trim()));
 
+export const jsonText = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue('must be JSON');
+    return z.NEVER;
+  }
+});
+
 /** Reads variables by a schema. An empty variable counts as unset. */
 export function readEnvironment<T>(schema: z.ZodType<T>, environment: Environment): T {
   return environmentReader(environment)(schema);

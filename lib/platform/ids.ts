@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, randomUUID, timingSafeEqual } from 'node:crypto';
 
 export function randomId(): string {
   return randomUUID().replaceAll('-', '');
@@ -7,6 +7,11 @@ export function randomId(): string {
 /** The same parts always give the same id, of the same shape as a random one. */
 export function derivedId(...parts: (string | number)[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+}
+
+/** Compares in a time that does not depend on where the two differ. */
+export function isSameSecret(given: string, expected: string): boolean {
+  return timingSafeEqual(Buffer.from(derivedId(given)), Buffer.from(derivedId(expected)));
 }
 
 /** A number as part of a key, so that keys sort as the numbers do. */

@@ -1,3 +1,5 @@
+import { VERSION } from './version.ts';
+
 export type LogFields = Record<string, string | number | boolean | undefined>;
 
 /** Fields hold ids, codes and figures: never a message's text or a secret. */
@@ -10,7 +12,14 @@ export function jsonLog(
   // A log on a full disk must not end the process.
   if (stream.listenerCount('error') === 0) stream.on('error', () => undefined);
   return (level, event, fields = {}) => {
-    const line = { time: new Date().toISOString(), level, event, ...fields, ...more?.(level, event, fields) };
+    const line = {
+      time: new Date().toISOString(),
+      level,
+      event,
+      version: VERSION,
+      ...fields,
+      ...more?.(level, event, fields),
+    };
     stream.write(`${JSON.stringify(line)}\n`);
   };
 }

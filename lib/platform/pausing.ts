@@ -27,6 +27,12 @@ export async function setPaused(platform: Platform, paused: boolean): Promise<vo
     await records.commit([remove(KEY), put(LastPauseRecord, LAST_KEY, { ...current.value, until: now })]);
 }
 
+/** How long the present pause has lasted. Undefined if there is none. */
+export async function pausedForMs(platform: Platform): Promise<number | undefined> {
+  const current = await tenantRecords(platform).get(PauseRecord, KEY);
+  return current && platform.clock.now() - current.value.since;
+}
+
 /** Whether an instant falls in the present pause or in the last one. */
 export async function wasPausedAt(user: UserScope, at: number): Promise<boolean> {
   const records = ports.tenant(user);

@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import type { Backend } from './backend.ts';
 import type { Blobs } from './blobs.ts';
 import type { Clock } from './clock.ts';
 import type { Embedder } from './embedder.ts';
 import type { IndexFolder } from './index-folder.ts';
 import type { Log } from './log.ts';
+import type { OperatorProfile } from './operator-profile.ts';
 import type { Outbound } from './outbound.ts';
 import type { Reranker } from './reranker.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
@@ -32,6 +34,9 @@ export const JobRing = z.object({
   hops: z.number().int(),
 });
 export type JobRing = z.infer<typeof JobRing>;
+
+/** The `agent` in the ring of a job that belongs to none. */
+export const NO_AGENT = '';
 
 /** The lane of jobs that wait on nothing but storage. */
 export const QUICK = 'quick';
@@ -115,9 +120,33 @@ export interface MobilePush {
   send(address: string, notification: Notification): Promise<'sent' | 'dead'>;
 }
 
+export interface Claims extends Record<string, unknown> {
+  sub: string;
+  iat?: number;
+  exp?: number;
+}
+
+export interface PoolUser {
+  /** The `sub` claim of the user's tokens. */
+  id: string;
+  email: string;
+}
+
+/** The sign-ins that the tenant keeps itself. A user is named by their email address or their id. */
+export interface Pool {
+  /** If no password is given, the user is mailed a temporary one. */
+  add(email: string, password?: string): Promise<PoolUser>;
+  find(name: string): Promise<PoolUser | undefined>;
+  /** These two do nothing for a user who is not there. */
+  setEnabled(name: string, enabled: boolean): Promise<void>;
+  remove(name: string): Promise<void>;
+}
+
 export interface Identity {
-  /** Returns the id of the user that a bearer token names. Throws a `token_*` fault for a bad token. */
-  verify(token: string): Promise<string>;
+  /** Returns a bearer token's claims, of which `sub` is the user's id. Throws a `token_*` fault for a bad token. */
+  verify(token: string): Promise<Claims>;
+  /** It is absent unless the stack has a pool of its own. */
+  pool?: Pool;
   /** Says where an app gets a token, with PKCE. It is absent where tokens are local. */
   signIn?(): Promise<SignIn>;
 }
@@ -170,6 +199,9 @@ export interface Platform {
   outbound: Outbound;
   sandbox: Sandbox;
   identity: Identity;
+  profile: OperatorProfile;
+  /** Undefined unless the operator has given an address for events. */
+  backend: Backend | undefined;
   secrets: Secrets;
   clock: Clock;
   log: Log;

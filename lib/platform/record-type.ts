@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Fault } from './fault.ts';
+import type { Log } from './log.ts';
 import type { Bell } from './platform.ts';
 import type { RecordPolicies } from './record-policies.ts';
 import type { Condition } from './table.ts';
@@ -54,6 +55,8 @@ export interface PutOptions {
   expiresAt?: number;
   /** The session or job to ring once the write is committed. If that ring is lost, `dueAt` makes up for it. */
   ring?: Bell;
+  /** The line to log once the write is committed. */
+  log?: Parameters<Log>;
 }
 
 export type Write =

@@ -3,6 +3,7 @@ import { pause } from './clock.ts';
 import { Fault } from './fault.ts';
 import { giveWay } from './give-way.ts';
 import { derivedId } from './ids.ts';
+import type { Log } from './log.ts';
 import type { Bell, Platform } from './platform.ts';
 import { combined, Envelope, openEnvelope, type RecordType, type Stored, type Write } from './record-type.ts';
 import {
@@ -20,15 +21,20 @@ const MAX_CONTENDED_ATTEMPTS = 40;
 
 export type CommitResult = { ok: true; version: string } | { ok: false; failedKeys: string[] };
 
+interface AfterCommit {
+  ring(bell: Bell): Promise<void>;
+  log: Log;
+}
+
 /** Typed records in one partition. */
 export class Records {
   readonly #platform: Platform;
   readonly #partition: string;
   readonly #bodies: Blobs;
-  readonly #ring: (bell: Bell) => Promise<void>;
+  readonly #after: AfterCommit;
 
-  constructor(platform: Platform, partition: string, bodies: Blobs, ring: (bell: Bell) => Promise<void>) {
-    this.#ring = ring;
+  constructor(platform: Platform, partition: string, bodies: Blobs, after: AfterCommit) {
+    this.#after = after;
     this.#platform = platform;
     this.#partition = partition;
     this.#bodies = bodies;
@@ -84,7 +90,9 @@ export class Records {
     const result = await this.#platform.table.transact(this.#partition, encoded, options);
     if (!result.ok) return result;
 
-    await Promise.all(writes.map((write) => write.kind === 'put' && write.ring && this.#ring(write.ring)));
+    const puts = writes.filter((write) => write.kind === 'put');
+    for (const { log } of puts) if (log) this.#after.log(...log);
+    await Promise.all(puts.map(({ ring }) => ring && this.#after.ring(ring)));
     return { ok: true, version };
   }
 
@@ -126,10 +134,13 @@ export class Records {
   async purgeAllBut(kept: string[]): Promise<void> {
     const { table } = this.#platform;
     for (;;) {
-      const rows = await table.range(this.#partition, { prefix: '', limit: MAX_TRANSACTION_WRITES });
-      const writes = rows.flatMap(({ key }): TableWrite[] =>
-        kept.includes(key) ? [] : [{ kind: 'delete', key }],
-      );
+      const rows = await table.range(this.#partition, {
+        prefix: '',
+        limit: MAX_TRANSACTION_WRITES + kept.length,
+      });
+      const writes = rows
+        .flatMap(({ key }): TableWrite[] => (kept.includes(key) ? [] : [{ kind: 'delete', key }]))
+        .slice(0, MAX_TRANSACTION_WRITES);
       if (writes.length === 0) return;
       await table.transact(this.#partition, writes);
     }

@@ -1,9 +1,9 @@
-import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { MINUTE, SECOND } from './clock.ts';
 import { Fault } from './fault.ts';
-import type { Identity } from './platform.ts';
+import type { Claims, Identity } from './platform.ts';
 
 /** A user id follows OpenID Connect's limit on `sub`. */
 export const UserId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 printable characters');
@@ -74,17 +74,15 @@ async function discover(issuer: string): Promise<Discovery> {
   return Discovery.parse(await response.json());
 }
 
-type Claims = JWTPayload & { sub: string };
-
 /** Checks a token's signature once a minute, and its expiry each time. */
 export function remembering(verify: (token: string) => Promise<Claims>): Identity['verify'] {
   const verified = new LRUCache<string, Claims>({ max: 1000, ttl: MINUTE });
   return async (token) => {
     const known = verified.get(token);
-    if (known?.exp && Date.now() < known.exp * SECOND) return known.sub;
+    if (known?.exp && Date.now() < known.exp * SECOND) return known;
     const claims = await verify(token);
     verified.set(token, claims);
-    return claims.sub;
+    return claims;
   };
 }
 

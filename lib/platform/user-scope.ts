@@ -43,7 +43,7 @@ export function userScope(platform: Platform, id: string, hops = 0): UserScope {
 
   return {
     id,
-    records: new Records(platform, partitionOf(id), blobs('bodies/'), ringIfPossible),
+    records: new Records(platform, partitionOf(id), blobs('bodies/'), { ring: ringIfPossible, log }),
     blobs,
     ring,
     cacheKey: (...parts) => JSON.stringify([id, ...parts]),
@@ -68,6 +68,12 @@ export const ports = {
   /** The times at which the user erased something. They outlive the account. */
   erasures: (user: UserScope): Pick<Blobs, 'put' | 'list'> =>
     user[PLATFORM].blobs(`erasures/${derivedId(user.id)}/`),
+  /** The operator's rules, templates, skills and brand. */
+  profile: (user: UserScope) => user[PLATFORM].profile,
+  /** The operator's backend, if it is told of events. */
+  backend: (user: UserScope) => user[PLATFORM].backend,
+  /** The tenant's own pool of sign-ins, if it has one. */
+  pool: (user: UserScope) => user[PLATFORM].identity.pool,
   outbound: (user: UserScope) => user[PLATFORM].outbound,
   mobilePush: (user: UserScope) => user[PLATFORM].mobilePush,
   sandbox: (user: UserScope) => ({
@@ -99,7 +105,10 @@ export function mayBeAtWork(user: UserScope, process?: string): boolean {
 }
 
 export function tenantRecords(platform: Platform): Records {
-  return new Records(platform, 'tenant', platform.blobs('tenant/'), async () => undefined);
+  return new Records(platform, 'tenant', platform.blobs('tenant/'), {
+    ring: async () => undefined,
+    log: platform.log,
+  });
 }
 
 export function partitionOf(id: string): string {

@@ -79,7 +79,7 @@ test.each([
       'stack.ts',
       ...RELEASES.map((release) => `${release}.ts`),
     );
-    expect(run('node', 'stack.js')).toContain('7 functions');
+    expect(run('node', 'stack.js')).toContain('8 functions');
 
     for (const [index, node] of nodes.entries()) {
       const env = {

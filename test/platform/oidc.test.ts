@@ -10,10 +10,10 @@ async function signIn() {
 
 test('an access token and an ID token both name their user', async () => {
   const { issuer, identity } = await signIn();
-  expect(await identity.verify(await issuer.token({ sub: 'one' }))).toBe('one');
+  expect(await identity.verify(await issuer.token({ sub: 'one' }))).toMatchObject({ sub: 'one' });
   expect(
     await identity.verify(await issuer.token({ sub: 'auth0|two', client_id: undefined, aud: ['web', 'x'] })),
-  ).toBe('auth0|two');
+  ).toMatchObject({ sub: 'auth0|two' });
 });
 
 test.each([
@@ -46,14 +46,14 @@ test('an issuer that is down is an outage, not a bad token, and is asked again',
   await expect(identity.verify(token)).rejects.toMatchObject({ code: 'unavailable' });
 
   issuer.down = false;
-  expect(await identity.verify(token)).toBe('a');
+  expect(await identity.verify(token)).toMatchObject({ sub: 'a' });
 });
 
 test('a token that has been accepted is still refused once it expires', async () => {
   const { issuer, identity } = await signIn();
   const exp = Math.floor(Date.now() / 1000) + 30;
   const token = await issuer.token({ sub: 'a', exp });
-  expect(await identity.verify(token)).toBe('a');
+  expect(await identity.verify(token)).toMatchObject({ sub: 'a' });
 
   vi.setSystemTime(exp * 1000);
   onTestFinished(() => void vi.useRealTimers());

@@ -35,6 +35,7 @@ const NEEDS = {
     return [[action, resource], ...(headers['if-match'] ? [['GetObject', resource]] : [])];
   },
   sqs: ({ operation, input }) => [[operation, arn('sqs', input.QueueUrl.split('/').at(-1))]],
+  'cognito-idp': ({ operation, input }) => [[operation, arn('cognito-idp', `userpool/${input.UserPoolId}`)]],
   secretsmanager: ({ operation, input }) => [[operation, input.SecretId]],
   scheduler({ method, url, input }) {
     const schedule = arn(

@@ -1,6 +1,6 @@
 import { execFileSync, fork } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
 
@@ -40,7 +40,7 @@ export function lambda({ file, Timeout }, { env, now, onLog, onEnd }) {
   const limit = pLimit(MAX_PROCESSES);
   const start = () => {
     const child = fork('test/rehearsal/lambda-host.mjs', [file], {
-      env,
+      env: { ...env, LAMBDA_TASK_ROOT: dirname(file) },
       execPath: node24(),
       execArgv: ['--require', './test/support/only-loopback.cjs'],
       stdio: ['ignore', 'pipe', 'inherit', 'ipc'],

@@ -48,10 +48,10 @@ const MAKERS = {
   'Lambda::MicrovmImage': () => ({ ImageArn: IMAGE_ARN, LatestActiveImageVersion: '1.0' }),
   'Lambda::NetworkConnector': () => ({ Arn: CONNECTOR_ARN }),
   async 'Cognito::UserPool'(PoolName, { UsernameAttributes, Policies }) {
-    return {
-      Ref: (await new CognitoIdentityProvider().createUserPool({ PoolName, UsernameAttributes, Policies }))
-        .UserPool.Id,
-    };
+    const { Id } = (
+      await new CognitoIdentityProvider().createUserPool({ PoolName, UsernameAttributes, Policies })
+    ).UserPool;
+    return { Ref: Id, Arn: `arn:aws:cognito-idp:us-east-1:123456789012:userpool/${Id}` };
   },
   async 'Cognito::UserPoolClient'(ClientName, { UserPoolId, ExplicitAuthFlows }) {
     const { UserPoolClient } = await new CognitoIdentityProvider().createUserPoolClient({

@@ -30,8 +30,14 @@ export function standIns({ stack, issuer, model, embedded, microvms }) {
       };
     },
 
+    /** The account has a new one's quota. */
     lambda: (call) =>
-      microvmOperation(call) ? microvms.answer(call) : json({ Environment: { Variables: stack.variables } }),
+      microvmOperation(call)
+        ? microvms.answer(call)
+        : json({
+            Environment: { Variables: stack.variables },
+            AccountLimit: { UnreservedConcurrentExecutions: 10 },
+          }),
 
     /** moto's tokens name Amazon as their issuer, so they are signed again. */
     async 'cognito-idp'({ operation }, forward) {

@@ -113,30 +113,33 @@ function operationsOf(document, ids) {
       return Object.fromEntries((schema.required ?? []).map((key) => [key, sample(schema.properties[key])]));
     return { string: 'sample', number: 1, integer: 1, boolean: true, array: [] }[[schema.type].flat()[0]];
   };
-  const operations = Object.entries(document.paths).flatMap(([template, methods]) =>
-    Object.entries(methods).map(([method, { security, requestBody, parameters = [] }]) => {
-      // A parameter called `id` is known by the collection before it.
-      const path = template.replace(/(\w+)\/\{(\w+)\}/g, (_, collection, name) => {
-        const id = ids[name === 'id' ? collection : name];
-        if (!id) throw new Error(`Make one for {${name}} of ${template} in furnish().`);
-        return `${collection}/${id}`;
-      });
-      const query = parameters
-        .filter((given) => given.in === 'query' && given.required)
-        .map(({ name }) => `${name}=${SECRET}`);
-      const schema = requestBody?.content['application/json']?.schema;
-      const input = schema
-        ? { json: (!template.includes('/import/') && BODIES[template.split('/').at(-1)]) || sample(schema) }
-        : { body: requestBody && 'sample' };
-      return {
-        method: method.toUpperCase(),
-        template,
-        path: [path, query.join('&')].filter(Boolean).join('?'),
-        input,
-        security,
-      };
-    }),
-  );
+  // The admin API takes no user's token, and has a test of its own.
+  const operations = Object.entries(document.paths)
+    .filter(([path]) => !path.startsWith('/admin'))
+    .flatMap(([template, methods]) =>
+      Object.entries(methods).map(([method, { security, requestBody, parameters = [] }]) => {
+        // A parameter called `id` is known by the collection before it.
+        const path = template.replace(/(\w+)\/\{(\w+)\}/g, (_, collection, name) => {
+          const id = ids[name === 'id' ? collection : name];
+          if (!id) throw new Error(`Make one for {${name}} of ${template} in furnish().`);
+          return `${collection}/${id}`;
+        });
+        const query = parameters
+          .filter((given) => given.in === 'query' && given.required)
+          .map(({ name }) => `${name}=${SECRET}`);
+        const schema = requestBody?.content['application/json']?.schema;
+        const input = schema
+          ? { json: (!template.includes('/import/') && BODIES[template.split('/').at(-1)]) || sample(schema) }
+          : { body: requestBody && 'sample' };
+        return {
+          method: method.toUpperCase(),
+          template,
+          path: [path, query.join('&')].filter(Boolean).join('?'),
+          input,
+          security,
+        };
+      }),
+    );
   // Deletions go last, the innermost first, so that each id still works when its turn comes. Deleting a session
   // is a forget, which also drops a pasted key.
   const order = ({ method, template }) =>

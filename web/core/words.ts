@@ -94,3 +94,6 @@ export function toLocalInput(instant: string | number): string {
 }
 
 export const fromLocalInput = (value: string) => new Date(value).toISOString();
+
+/** The operator's name for the app. */
+export const APP_NAME = document.querySelector('meta[name=application-name]')?.getAttribute('content') ?? '';

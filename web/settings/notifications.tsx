@@ -18,6 +18,8 @@ async function startPush(): Promise<void> {
     navigator.serviceWorker.ready,
     api.call('GET /v1/push'),
   ]);
+  // A browser refuses to subscribe while it has a subscription under another key.
+  await unsubscribe();
   const made = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: webPushKey });
   const { p256dh = '', auth = '' } = made.toJSON().keys ?? {};
   const subscription = { endpoint: made.endpoint, keys: { p256dh, auth } };

@@ -69,6 +69,14 @@ function addUserCommands(admin: Command, open: OpenOperator): void {
     .requiredOption(...PASSWORD)
     .action(async (name: string, { passwordFrom }) => (await open()).signIn(name, passwordFrom));
 
+  forUser('inspect', 'show their schedules, devices, deliveries and failed runs, without their words').action(
+    async (name: string) => (await open()).inspect(name),
+  );
+
+  forUser('plan', "set their plan; with none, their token's or the default holds")
+    .argument('[plan]')
+    .action(async (name: string, plan?: string) => (await open()).setPlan(name, plan ?? null));
+
   forUser('suspend', 'refuse their requests and model calls').action(async (name: string) =>
     (await open()).suspend(name, true),
   );
@@ -95,6 +103,11 @@ function addTenantCommands(admin: Command, open: OpenOperator): void {
   command('refresh', 'have every agent look at its files again, as after an upgrade').action(async () =>
     (await open()).refresh(),
   );
+
+  command(
+    'reseal',
+    'seal every stored secret with the first data key, and list those that no key opens',
+  ).action(async () => (await open()).reseal());
 
   command('dead-letters', 'list the rings that failed five times')
     .option('--redrive', 'ring each again, and remove it', false)

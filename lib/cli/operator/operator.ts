@@ -1,22 +1,28 @@
 import pMap from 'p-map';
-import { listAgents } from '../../core/accounts/agents.ts';
-import { isSuspended, setSuspended } from '../../core/accounts/suspension.ts';
+import { agentIdsOf } from '../../core/accounts/agents.ts';
+import { enrol } from '../../core/accounts/directory.ts';
+import { readPlan } from '../../core/accounts/plans.ts';
+import { isSuspended } from '../../core/accounts/suspension.ts';
 import { readAccount } from '../../core/budget/account.ts';
 import type { Feature, LoadApp } from '../../core/feature.ts';
-import { deleteAccount } from '../../core/lifecycle/delete-account.ts';
+import { inspectUser } from '../../core/health/inspect.ts';
+import { reseal } from '../../core/health/secrets-check.ts';
+import { administer, expel } from '../../core/lifecycle/administer.ts';
 import { restoreUser } from '../../core/lifecycle/restore.ts';
 import { withCore } from '../../core/parts.ts';
 import { putChanged } from '../../core/runs/changes.ts';
-import { readSettings } from '../../core/runs/settings.ts';
+import { readSettings, type Settings } from '../../core/runs/settings.ts';
 import { takeDeadLetters } from '../../platform/aws/operations/dead-letters.ts';
 import { type Deployment, openDeployment } from '../../platform/aws/operations/deployment.ts';
 import { openTable, usersIn } from '../../platform/aws/operations/table-scan.ts';
-import { type PoolUser, UserPool } from '../../platform/aws/operations/user-pool.ts';
+import { UserPool } from '../../platform/aws/user-pool.ts';
 import { iso } from '../../platform/clock.ts';
 import { setPaused } from '../../platform/pausing.ts';
-import { userScope } from '../../platform/user-scope.ts';
+import type { PoolUser } from '../../platform/platform.ts';
+import { type UserScope, userScope } from '../../platform/user-scope.ts';
 import { Refused } from '../client.ts';
 import { columns, print } from '../print.ts';
+import { tableOf } from './tables.ts';
 
 const CONCURRENCY = 16;
 
@@ -32,13 +38,15 @@ export class Operator {
   readonly deployment: Deployment;
   readonly pool: UserPool | undefined;
   readonly #options: OperatorOptions;
+  readonly #settings: Settings;
   readonly #features: Feature[];
 
   private constructor(deployment: Deployment, options: OperatorOptions, features: Feature[]) {
-    const { UserPoolId, UserPoolClientId } = deployment.outputs;
+    const { UserPoolId } = deployment.outputs;
     this.deployment = deployment;
-    this.pool = UserPoolId && UserPoolClientId ? new UserPool(UserPoolId, UserPoolClientId) : undefined;
+    this.pool = UserPoolId ? new UserPool(UserPoolId) : undefined;
     this.#options = options;
+    this.#settings = readSettings(deployment.variables);
     this.#features = withCore(features);
   }
 
@@ -55,17 +63,23 @@ export class Operator {
   }
 
   async signIn(email: string, password: string): Promise<void> {
-    console.log(await this.#requirePool().signIn(email, password));
+    console.log(await this.tokenFor(email, password));
+  }
+
+  tokenFor(email: string, password: string): Promise<string> {
+    return this.#requirePool().signIn(this.deployment.outputs.UserPoolClientId ?? '', email, password);
   }
 
   /** Lists the users with what each has spent, the highest monthly spend first. */
   async list(): Promise<void> {
     const { platform, variables } = this.deployment;
-    const settings = readSettings(variables);
     const describe = async (known: PoolUser) => {
       const user = userScope(platform, known.id);
-      const [{ tally }, suspended] = await Promise.all([readAccount(user, settings), isSuspended(user)]);
-      return { ...known, suspended, dayUsd: tally.day.usd, monthUsd: tally.month.usd };
+      const [{ tally, plan }, suspended] = await Promise.all([
+        readAccount(user, this.#settings),
+        isSuspended(user),
+      ]);
+      return { ...known, plan: plan?.name, suspended, dayUsd: tally.day.usd, monthUsd: tally.month.usd };
     };
 
     const all =
@@ -74,9 +88,10 @@ export class Operator {
       (a, b) => b.monthUsd - a.monthUsd,
     );
 
-    const rows = items.map(({ id, email, suspended, dayUsd, monthUsd }) => [
+    const rows = items.map(({ id, email, plan, suspended, dayUsd, monthUsd }) => [
       id,
       email,
+      ...(plan ? [plan] : []),
       `$${dayUsd.toFixed(2)} today`,
       `$${monthUsd.toFixed(2)} this month`,
       suspended ? 'suspended' : '',
@@ -85,28 +100,57 @@ export class Operator {
   }
 
   async suspend(name: string, suspended: boolean): Promise<void> {
-    const id = await this.#idOf(name);
-    await setSuspended(userScope(this.deployment.platform, id), suspended);
-    await this.pool?.setEnabled(name, !suspended);
-    print(this.#options, { id, suspended }, [
+    const user = await this.#scopeOf(name);
+    await administer(user, this.#settings.plans, { suspended });
+    print(this.#options, { id: user.id, suspended }, [
       `${name} is ${suspended ? 'suspended' : 'no longer suspended'}.`,
     ]);
   }
 
+  async setPlan(name: string, plan: string | null): Promise<void> {
+    const user = await this.#scopeOf(name);
+    await administer(user, this.#settings.plans, { plan });
+    const now = (await readPlan(user, this.#settings.plans))?.name ?? null;
+    print(this.#options, { id: user.id, plan: now }, [
+      now ? `${name} is on the plan ${now}.` : 'This tenant has no plans.',
+    ]);
+  }
+
+  async inspect(name: string): Promise<void> {
+    const user = await this.#scopeOf(name);
+    if ((await agentIdsOf(user)).length === 0)
+      throw new Refused(`${name} has no account yet, or has deleted it.`);
+    const tables = await inspectUser(user, this.#features, this.#settings);
+    print(
+      this.#options,
+      tables,
+      Object.entries(tables).flatMap(([title, rows]) => tableOf(title, rows)),
+    );
+  }
+
   async delete(name: string): Promise<void> {
     const id = await this.#idOf(name);
-    await this.erase(id, name);
+    await this.erase(id);
     print(this.#options, { id }, [
       `Erased ${name}.${this.pool ? '' : ' They stay suspended; remove them at your issuer too.'}`,
     ]);
   }
 
-  /** The suspension comes first and stays, because the user's tokens are valid for up to an hour more. */
-  async erase(id: string, name: string): Promise<void> {
-    const user = userScope(this.deployment.platform, id);
-    await setSuspended(user, true);
-    await deleteAccount(user, this.#features);
-    await this.pool?.remove(name);
+  erase(id: string): Promise<void> {
+    return expel(userScope(this.deployment.platform, id), this.#features);
+  }
+
+  async reseal(): Promise<void> {
+    const { platform, variables } = this.deployment;
+    const each = async (id: string) => ({ id, ...(await reseal(userScope(platform, id), this.#features)) });
+    const all = await pMap(await usersIn(variables.WAKEFUL_TABLE ?? ''), each, { concurrency: CONCURRENCY });
+    const resealed = all.reduce((sum, one) => sum + one.resealed, 0);
+    const lost = all.flatMap(({ id, lost }) => lost.map((what) => ({ id, what })));
+    print(this.#options, { resealed, lost }, [
+      `Secrets sealed again with the first key: ${resealed}`,
+      ...lost.map(({ id, what }) => `For ${id}, no key opens ${what}.`),
+    ]);
+    if (lost.length > 0) process.exitCode = 1;
   }
 
   async pause(paused: boolean): Promise<void> {
@@ -118,13 +162,15 @@ export class Operator {
     ]);
   }
 
-  /** The functions cannot list users, so only the operator can reach an agent that has nothing pending. */
+  /** The functions cannot scan the table, so only the operator can reach a user whom an earlier release made. */
   async refresh(): Promise<void> {
     const { platform, variables } = this.deployment;
     const refresh = async (id: string) => {
       const user = userScope(platform, id);
-      const agents = (await isSuspended(user)) ? [] : await listAgents(user);
-      for (const agent of agents) await user.records.commit([putChanged(user, agent.id)]);
+      const all = await agentIdsOf(user);
+      if (all.length > 0) await enrol(user);
+      const agents = (await isSuspended(user)) ? [] : all;
+      for (const agent of agents) await user.records.commit([putChanged(user, agent)]);
       return agents.length;
     };
     const counts = await pMap(await usersIn(variables.WAKEFUL_TABLE ?? ''), refresh, {
@@ -170,6 +216,10 @@ export class Operator {
       erasedAt ? `Left ${id} as they are: they erased something at ${iso(erasedAt)}.` : [],
     );
     print(this.#options, { items }, [`Restored users: ${items.length - skipped.length}`, ...skipped]);
+  }
+
+  async #scopeOf(name: string): Promise<UserScope> {
+    return userScope(this.deployment.platform, await this.#idOf(name));
   }
 
   async #idOf(name: string): Promise<string> {

@@ -6,6 +6,7 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { seedWorkspace } from '../workspace/templates.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { enrol } from './directory.ts';
 import { Level, ToolPolicy, toolPolicyOf } from './rights.ts';
 
 export const MAIN_AGENT = 'main';
@@ -43,7 +44,7 @@ export const AgentRecord = recordType('agent', Agent, {
   changes: { topic: 'agents', ofUser: [{ prefix: AGENTS }] },
 });
 
-const agentKey = (id: string) => AGENTS + id;
+export const agentKey = (id: string) => AGENTS + id;
 
 /** This record exists while the user's account is being erased. */
 export const ClosingRecord = recordType('closing', z.null(), BOOKKEEPING);
@@ -71,6 +72,11 @@ export async function whileFree(user: UserScope, id: string): Promise<Write> {
 
 export function findAgent(user: UserScope, id: string): Promise<Stored<Agent> | undefined> {
   return user.records.get(AgentRecord, agentKey(id));
+}
+
+/** Unlike `listAgents`, this makes no main agent for a user who has none. */
+export async function agentIdsOf(user: UserScope): Promise<string[]> {
+  return (await user.records.keys({ prefix: AGENTS })).map((key) => key.slice(AGENTS.length));
 }
 
 export async function listAgents(user: UserScope): Promise<Agent[]> {
@@ -124,7 +130,10 @@ async function create(user: UserScope, id: string, name: string): Promise<Stored
   // What the main agent is forgetting must not be copied.
   const main = id === MAIN_AGENT ? undefined : await findAgent(user, MAIN_AGENT);
   const mainWorkspace = main && !isHeld(main.value) ? new Workspace(user, MAIN_AGENT) : undefined;
-  await seedWorkspace(new Workspace(user, id), mainWorkspace);
+  await Promise.all([
+    seedWorkspace(new Workspace(user, id), mainWorkspace),
+    id === MAIN_AGENT && enrol(user),
+  ]);
 
   const key = agentKey(id);
   const value = {

@@ -28,12 +28,12 @@ export interface Profiled {
 }
 
 interface Rights {
-  tools?: ToolPolicy;
+  tools?: Partial<ToolPolicy>;
   levels?: Record<string, Level>;
 }
 
 export function toolPolicyOf({ tools }: Rights): ToolPolicy {
-  return tools ?? { profile: 'full', allow: [], deny: [] };
+  return { profile: 'full', allow: [], deny: [], ...tools };
 }
 
 const matches = (patterns: string[], name: string) =>

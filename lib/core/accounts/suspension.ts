@@ -17,9 +17,9 @@ export async function isSuspended(user: UserScope): Promise<boolean> {
   return Boolean(await user.records.get(SuspensionRecord, SUSPENSION_KEY));
 }
 
-export async function setSuspended(user: UserScope, suspended: boolean): Promise<void> {
+export async function setSuspended(user: UserScope, suspended: boolean, expiresAt?: number): Promise<void> {
   const since = user.clock.now();
   await user.records.commit([
-    suspended ? put(SuspensionRecord, SUSPENSION_KEY, { since }) : remove(SUSPENSION_KEY),
+    suspended ? put(SuspensionRecord, SUSPENSION_KEY, { since }, { expiresAt }) : remove(SUSPENSION_KEY),
   ]);
 }

@@ -3,6 +3,7 @@ import { addCall, NO_USAGE, type Tokens } from '../../model/usage.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put, type Write } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
+import { announceUsage } from '../accounts/announcements.ts';
 import type { SaveWithSpending, Spender } from '../runs/meter.ts';
 import type { Settings } from '../runs/settings.ts';
 import { type Account, readAccount, USAGE, UsageRecord } from './account.ts';
@@ -87,5 +88,6 @@ async function writesFor(
     save(charged(tally, id, usd)),
     put(UsageRecord, key, { date, agent, kind, ...usage }),
     ...forSchedule,
+    ...announceUsage(user, date),
   ];
 }

@@ -1,5 +1,6 @@
 import { NO_USAGE } from '../../model/usage.ts';
 import { put, type Write } from '../../platform/record-type.ts';
+import { announceUsage } from '../accounts/announcements.ts';
 import { isSuspended } from '../accounts/suspension.ts';
 import type { Spender } from '../runs/meter.ts';
 import type { Settings } from '../runs/settings.ts';
@@ -40,5 +41,6 @@ export async function fixedCharge(
   return [
     save({ ...charged(tally, user.newId(), usd), lastUsd: tally.lastUsd }),
     put(UsageRecord, key, { ...NO_USAGE, date, agent, kind, modelCalls, costUsd }),
+    ...announceUsage(user, date),
   ];
 }

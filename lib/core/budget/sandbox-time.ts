@@ -3,6 +3,7 @@ import { NO_USAGE } from '../../model/usage.ts';
 import { put, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
+import { announceUsage } from '../accounts/announcements.ts';
 import type { Settings } from '../runs/settings.ts';
 import { readAccount, USAGE, UsageRecord } from './account.ts';
 
@@ -36,7 +37,12 @@ export async function bookSandboxTime(
     const sandboxSeconds = rounded((stored?.value.sandboxSeconds ?? 0) + seconds);
     const row = { ...NO_USAGE, date, agent, kind: 'sandbox', sandboxSeconds };
     return (
-      (await user.records.commit([put(UsageRecord, key, row, { expect: unchanged(stored) })])).ok || CONTENDED
+      (
+        await user.records.commit([
+          put(UsageRecord, key, row, { expect: unchanged(stored) }),
+          ...announceUsage(user, date),
+        ])
+      ).ok || CONTENDED
     );
   });
 }

@@ -77,6 +77,9 @@ async function decideCall(call: CheckedCall, needs: Need[], context: ToolContext
   const inner = needs.flatMap((need) =>
     need.inner ? { name: need.inner.tool, through: call.tool.name } : [],
   );
+  const outside = [call.tool, ...inner].find((tool) => !mayUse(context.settings.plan ?? {}, tool));
+  if (outside)
+    return { decision: 'refuse', reason: `The user's plan does not include the tool ${outside.name}.` };
   const denied = [call.tool, ...inner].find((tool) => !agents.every((agent) => mayUse(agent, tool)));
   if (denied)
     return { decision: 'refuse', reason: `The owner has not given this agent the tool ${denied.name}.` };

@@ -4,6 +4,7 @@ import { Fault, isOutage } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { requireAgent } from '../accounts/agents.ts';
+import { readPlan } from '../accounts/plans.ts';
 import { wordsFor } from '../accounts/profile.ts';
 import { mayUse } from '../accounts/rights.ts';
 import { toolsIn } from '../runs/behaviour.ts';
@@ -45,6 +46,9 @@ export async function checkedWatch(place: Place, watched: WatchedCall): Promise<
   const name = watched.tool;
   if (!mayUse(agent, tool) || (name !== tool.name && !mayUse(agent, { name, through: tool.name })))
     throw new Fault('invalid_request', `watch.tool: the owner has not given this agent the tool ${name}.`);
+  const plan = (await readPlan(place.user, place.settings.plans)) ?? {};
+  if (!mayUse(plan, tool) || (name !== tool.name && !mayUse(plan, { name, through: tool.name })))
+    throw new Fault('invalid_request', `watch.tool: the user's plan does not include the tool ${name}.`);
   const objection = await tool.watchable?.whyNot?.(input, place);
   if (objection) throw new Fault('invalid_request', `watch: ${objection}`);
   return { tool, input };

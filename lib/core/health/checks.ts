@@ -1,17 +1,21 @@
 import { iso } from '../../platform/clock.ts';
 import type { HealthCheck } from '../runs/health-check.ts';
 import { readModelTrouble } from '../runs/model-health.ts';
-import type { FeatureSecret } from '../secrets/feature-secret.ts';
 import { readPromptFiles } from '../workspace/prompt-files.ts';
+import { secretsCheck } from './secrets-check.ts';
 import { checkConfiguration, checkModels, checkPrompt } from './setup-checks.ts';
 import { checkRuns } from './stuck-runs.ts';
+import type { Configurable } from './unknown-variables.ts';
 
 /** The checks on the server and the workspace, which come before those of the features. */
-export function setupChecks(secrets: FeatureSecret[]): HealthCheck[] {
+export function setupChecks(features: Configurable[]): HealthCheck[] {
   return [
     {
       name: 'configuration',
-      examine: { run: (context) => checkConfiguration(context, secrets), healthy: 'The settings are sound.' },
+      examine: {
+        run: (context) => checkConfiguration(context, features),
+        healthy: 'The settings are sound.',
+      },
     },
     {
       name: 'model',
@@ -21,6 +25,7 @@ export function setupChecks(secrets: FeatureSecret[]): HealthCheck[] {
         return trouble && `The last run, at ${iso(trouble.at)}, failed with ${trouble.code}.`;
       },
     },
+    secretsCheck,
     { name: 'prompt', examine: { run: checkPrompt, healthy: 'Every prompt file fits its budget.' } },
     {
       name: 'storage',

@@ -1,11 +1,14 @@
+import { z } from 'zod';
 import { type ModelError, STAND_IN } from '../../model/model.ts';
+import { replySchema } from '../../model/tool-schema.ts';
 import { SECOND, withDeadline } from '../../platform/clock.ts';
 import { ports } from '../../platform/user-scope.ts';
 import type { Diagnosis } from '../runs/health-check.ts';
 import type { JobContext } from '../runs/job.ts';
-import type { FeatureSecret } from '../secrets/feature-secret.ts';
+import { modelsIn } from '../runs/settings.ts';
 import { fitToBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles, withoutUntrusted } from '../workspace/prompt-files.ts';
+import { type Configurable, unknownVariables } from './unknown-variables.ts';
 
 const MODEL_MS = 15 * SECOND;
 
@@ -19,10 +22,9 @@ const ADVICE: Partial<Record<ModelError['kind'], string>> = {
 
 export async function checkConfiguration(
   { user, settings }: JobContext,
-  secrets: FeatureSecret[],
+  features: Configurable[],
 ): Promise<Diagnosis[]> {
-  const { prices, model, smallModel, fallbackModel } = settings;
-  const unpriced = [...new Set([model, smallModel, fallbackModel])].filter((name) => name && !prices[name]);
+  const unpriced = modelsIn(settings).filter((name) => !settings.prices[name]);
   const faults = unpriced.map(
     (name): Diagnosis => ({
       status: 'warning',
@@ -31,7 +33,10 @@ export async function checkConfiguration(
     }),
   );
 
-  for (const secret of secrets) {
+  for (const message of unknownVariables(settings.variables, features))
+    faults.push({ status: 'warning', message });
+
+  for (const secret of features.flatMap(({ secrets = [] }) => secrets)) {
     const message = secret.ifMissing?.(settings);
     if (message && !(await ports.secrets(user).get(secret)))
       faults.push({ status: 'error', message, advice: `Set ${secret.variable}.` });
@@ -44,7 +49,17 @@ export async function checkModels({ settings, model, signal }: JobContext): Prom
   const tried = [...new Set([settings.model, settings.smallModel])].map(
     async (name): Promise<Diagnosis[]> => {
       const messages = [{ role: 'user' as const, content: [{ type: 'text' as const, text: 'Say OK.' }] }];
-      const request = { model: name, maxTokens: 16, effort: undefined, system: [], tools: [], messages };
+      // The small model's calls have a schema, which some providers refuse.
+      const schema = name === settings.smallModel ? replySchema(z.object({ ok: z.boolean() })) : undefined;
+      const request = {
+        model: name,
+        maxTokens: 16,
+        effort: undefined,
+        system: [],
+        tools: [],
+        messages,
+        schema,
+      };
       const result = await withDeadline(signal, MODEL_MS, (limited) =>
         model(request, { signal: limited, purpose: 'doctor', onText: () => undefined }),
       );

@@ -5,6 +5,7 @@ import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { type DueHandler, whenDue } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { type Agent, AgentRecord, findAgent, requireAgent } from '../accounts/agents.ts';
+import { announce } from '../accounts/announcements.ts';
 import { noteErasure } from '../accounts/erasure-log.ts';
 import { HistoryRecord } from '../runs/history.ts';
 import { keys } from '../runs/keys.ts';
@@ -50,7 +51,10 @@ async function erase(user: UserScope, agent: Stored<Agent>, features: LifecycleH
   for (const feature of features) await feature.afterDeleteAgent?.({ user, agent: id });
 
   await user.records.shredTable();
-  await user.records.commit([remove(agent.key, unchanged(agent))]);
+  await user.records.commit([
+    remove(agent.key, unchanged(agent)),
+    ...announce(user, 'agent.deleted', { agent: id }),
+  ]);
 }
 
 /** Every run has its message in a history, which is removed as it is read so that a second try gets further. */

@@ -29,6 +29,7 @@ import {
   ReleaseRecord,
   releaseKey,
 } from './outbox.ts';
+import { noteDelivery } from './outcomes.ts';
 import { holdOn, isCapped } from './policy.ts';
 
 /**
@@ -39,7 +40,7 @@ export const DELIVERIES =
   extensionPoint<(user: UserScope, item: InboxItem, askedIn?: string) => Promise<Write[]>>();
 
 const BATCH = 20;
-const MAX_IN_A_DIGEST = 80;
+const MAX_IN_A_DIGEST = 75;
 
 /** How many capped messages the user's agents have sent on a local day. */
 export const DeliveredRecord = recordType(
@@ -89,6 +90,7 @@ async function dispatch(
   const release = await user.records.get(ReleaseRecord, releaseKey(agent));
   return [
     await whileFree(user, agent),
+    ...noteDelivery(user, { ...aboutOf(message), outcome: 'held', why: outcome.why }),
     put(HeldRecord, heldOf(agent) + id, { ...message, id, why: outcome.why, createdAt: user.clock.now() }),
     put(
       ReleaseRecord,
@@ -98,6 +100,13 @@ async function dispatch(
     ),
   ];
 }
+
+const aboutOf = ({ agent, kind, scheduleId }: OutboxMessage) => ({
+  agent,
+  kind,
+  schedule: scheduleId,
+  via: 'inbox',
+});
 
 /** Delivers held messages, as far as the settings now allow. */
 export const releaseJob = defineJob(
@@ -195,6 +204,7 @@ async function attemptDelivery(
   const writes = [
     free,
     put(InboxRecord, inboxOf(agent) + id, item),
+    ...noteDelivery(user, { ...aboutOf(message), message: id, outcome: 'stored' }),
     ...slot.take(),
     put(HistoryRecord, keys.message(message, position, 'assistant'), historyMessage),
     putChange(user, agent, conversationSource(session, position), id, true),

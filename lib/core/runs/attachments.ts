@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Block } from '../../model/model.ts';
 import { isFileFault } from '../../platform/fault.ts';
-import type { Attachment } from '../messages/message.ts';
+import { type Attachment, filesOf, type Message, toParts, wordsOf } from '../messages/message.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { notes } from './notes.ts';
 
@@ -24,12 +24,23 @@ export const isPhoto = ({ type }: Pick<Attachment, 'type'>) => type === 'image/j
 export const isOpus = ({ type }: Pick<Attachment, 'type'>) => /^audio\/.*opus$/.test(type);
 
 /** The limit that these files exceed together, if any. Only those that the model is shown count. */
-export function excessOf(attached: Pick<Attachment, 'size' | 'pages'>[]): string | undefined {
+export function excessOf(
+  attached: Pick<Attachment, 'size' | 'pages'>[],
+  bytes = ATTACHMENT_LIMITS.bytes,
+): string | undefined {
   const all = attached.filter(({ pages }) => pages > 0);
-  const { files, bytes, pages } = ATTACHMENT_LIMITS;
+  const { files, pages } = ATTACHMENT_LIMITS;
   if (all.length > files) return `${files} files`;
   if (all.reduce((sum, one) => sum + one.size, 0) > bytes) return `${bytes} bytes`;
   return all.reduce((sum, one) => sum + one.pages, 0) > pages ? `${pages} pages` : undefined;
+}
+
+/** The message as a provider with a lower limit is shown it. The model can still read a file that is left out. */
+export function withFilesThatFit(message: Message, bytes: number | undefined): Message {
+  const fitted: Attachment[] = [];
+  for (const file of filesOf(message))
+    fitted.push(excessOf([...fitted, file], bytes) ? { ...file, pages: 0 } : file);
+  return { ...message, parts: toParts(wordsOf(message), fitted) };
 }
 
 const cache = new LRUCache<string, string>({

@@ -3,6 +3,8 @@ import type { Write } from '../../platform/record-type.ts';
 import type { DueHandler } from '../../platform/sweep.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import type { Profile } from '../accounts/profile.ts';
+import type { Sealed } from '../accounts/sealed.ts';
+import type { Facts } from '../accounts/trail.ts';
 import type {
   AgentContext,
   CompactContext,
@@ -13,7 +15,7 @@ import type {
 } from './contexts.ts';
 import type { Provision } from './extension-point.ts';
 import type { HealthCheck } from './health-check.ts';
-import type { Job, JobContext } from './job.ts';
+import type { Job, JobContext, UserJob } from './job.ts';
 import type { SessionRef } from './keys.ts';
 import type { RunKind } from './kinds.ts';
 import type { Via } from './run.ts';
@@ -31,12 +33,18 @@ export interface Behaviour<Loaded = unknown> {
   addedTools?(context: AgentContext): Promise<string[]>;
   due?: DueHandler[];
   jobs?: Job[];
+  /** Jobs that belong to no agent. They go on in a pause. */
+  userJobs?: UserJob[];
   /** The feature's `due` handlers and `jobs` go on while the operator has paused background work. */
   runsInPause?: boolean;
   /** The handlers that go on in a pause, for a feature of which only a part calls no model. */
   dueInPause?: DueHandler[];
   kinds?: RunKind[];
   checks?: HealthCheck[];
+  /** Every secret of the user's that the feature has sealed, for the doctor and for a change of the data key. */
+  sealed?(user: UserScope, agents: string[]): Promise<Sealed[]>;
+  /** Tables for an operator who supports this user, by name. They hold none of the user's words. */
+  inspect?(user: UserScope, agents: string[]): Promise<Record<string, Facts[]>>;
   /** What the feature adds to the extension points of those that it depends on. */
   provides?: Provision[];
 

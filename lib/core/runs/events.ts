@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DAY } from '../../platform/clock.ts';
+import { DAY, iso } from '../../platform/clock.ts';
 import { sortable } from '../../platform/ids.ts';
 import { put, recordType, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
@@ -63,23 +63,27 @@ export function toolEvent(callId: string, name: string, input: unknown): RunEven
 }
 
 /** `done` is not stored: it is the run itself, once that has ended. */
-type DoneEvent = { id: number; type: 'done'; run: Run };
-export type NumberedEvent = ({ id: number } & RunEvent) | DoneEvent;
+type DoneEvent = { id: number; at?: string; type: 'done'; run: Run };
+export type NumberedEvent = ({ id: number; at?: string } & RunEvent) | DoneEvent;
 
 export const isDone = (event: NumberedEvent): event is DoneEvent => event.type === 'done';
 
-export const BatchRecord = recordType('events', z.object({ after: z.number(), events: z.array(RunEvent) }), {
-  // `scrubHistory` erases the events of every run that may hold the words.
-  forget: 'own-step',
-  restore: 'put-back',
-  export: 'none',
-  changes: 'none',
-});
+export const BatchRecord = recordType(
+  'events',
+  z.object({ after: z.number(), at: z.number().optional(), events: z.array(RunEvent) }),
+  {
+    // `scrubHistory` erases the events of every run that may hold the words.
+    forget: 'own-step',
+    restore: 'put-back',
+    export: 'none',
+    changes: 'none',
+  },
+);
 
 /** A batch is keyed by its last id, so the batches past a key hold all the events past that id. */
 export function putEvents(runId: string, after: number, events: RunEvent[], now: number): Write {
   const key = keys.events(runId) + sortable(after + events.length);
-  return put(BatchRecord, key, { after, events }, { expiresAt: now + KEPT_MS });
+  return put(BatchRecord, key, { after, at: now, events }, { expiresAt: now + KEPT_MS });
 }
 
 export interface EventPage {
@@ -98,10 +102,15 @@ export async function readEvents(user: UserScope, runId: string, after: number):
     limit: BATCHES_PER_READ,
   });
   const events: NumberedEvent[] = batches.flatMap(({ value }) =>
-    value.events.map((event, index) => ({ id: value.after + index + 1, ...event })),
+    value.events.map((event, index) => ({
+      id: value.after + index + 1,
+      at: value.at === undefined ? undefined : iso(value.at),
+      ...event,
+    })),
   );
   const ended = hasEnded(run) && batches.length < BATCHES_PER_READ;
-  if (ended) events.push({ id: run.eventCount + 1, type: 'done', run });
+  if (ended)
+    events.push({ id: run.eventCount + 1, at: iso(run.endedAt ?? run.createdAt), type: 'done', run });
   return { events: events.filter(({ id }) => id > after), ended };
 }
 

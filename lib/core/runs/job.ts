@@ -2,7 +2,13 @@ import type { Model } from '../../model/model.ts';
 import { HOUR, MINUTE, withDeadline } from '../../platform/clock.ts';
 import { isFault, isOutage } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
-import { type JobRing, type Platform, QUICK, type WorkerDeadline } from '../../platform/platform.ts';
+import {
+  type JobRing,
+  NO_AGENT,
+  type Platform,
+  QUICK,
+  type WorkerDeadline,
+} from '../../platform/platform.ts';
 import {
   put,
   type RecordType,
@@ -15,10 +21,11 @@ import {
 import { type DueHandler, whenDue } from '../../platform/sweep.ts';
 import { type UserScope, userScope } from '../../platform/user-scope.ts';
 import { type Agent, findAgent, isHeld } from '../accounts/agents.ts';
+import { readPlan } from '../accounts/plans.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Behaviour } from './behaviour.ts';
 import type { Meter } from './meter.ts';
-import type { Settings } from './settings.ts';
+import { onPlan, type Settings } from './settings.ts';
 import type { Gate } from './tool.ts';
 
 /** A job's time limit, which must be under the indexer's lease. A job with more to do is run again. */
@@ -96,6 +103,37 @@ export function defineJob<T extends { agent: string }>(
   };
 }
 
+/** A job that belongs to no agent, and so goes on when there is none. Its rings name `NO_AGENT`. */
+export interface UserJob {
+  due: DueHandler;
+  run(user: UserScope, key: string, signal: AbortSignal): Promise<void>;
+}
+
+export function defineUserJob<T>(
+  type: JobType<T>,
+  run: (user: UserScope, record: Stored<T>, signal: AbortSignal) => Promise<void>,
+): UserJob {
+  return {
+    due: whenDue(type, (user, { key }) => user.ring({ agent: NO_AGENT, key, lane: type.lane })),
+    async run(user, key, signal) {
+      const record = await user.records.get(type, key);
+      if (record) await run(user, record, signal);
+    },
+  };
+}
+
+export async function runUserJob(
+  platform: Platform,
+  jobs: UserJob[],
+  { user: id, hops, key }: JobRing,
+  deadline: WorkerDeadline,
+): Promise<void> {
+  const user = userScope(platform, id, hops + 1);
+  const type = await user.records.typeAt(key);
+  const job = jobs.find(({ due }) => due.type === type);
+  if (job) await withDeadline(deadline.signal, MAX_JOB_MS, (signal) => job.run(user, key, signal));
+}
+
 export async function runJob(
   platform: Platform,
   runtime: Pick<JobContext, 'features' | 'settings' | 'gate'> & { jobs: Job[]; meter: Meter },
@@ -112,7 +150,7 @@ export async function runJob(
 
   const context = {
     features: runtime.features,
-    settings: runtime.settings,
+    settings: onPlan(runtime.settings, await readPlan(user, runtime.settings.plans)),
     gate: runtime.gate,
     model: runtime.meter({ user, agent, kind: 'job', background: true }).model,
     user,

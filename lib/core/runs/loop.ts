@@ -4,6 +4,7 @@ import type { Platform, Ring, WorkerDeadline } from '../../platform/platform.ts'
 import { check, type Stored, unchanged } from '../../platform/record-type.ts';
 import { mayBeAtWork, type UserScope, userScope } from '../../platform/user-scope.ts';
 import { type Agent, findAgent, isHeld } from '../accounts/agents.ts';
+import { readPlan } from '../accounts/plans.ts';
 import { HeadRecord, NEW_HEAD } from './head.ts';
 import { readJournal } from './journal.ts';
 import { keys, type SessionRef } from './keys.ts';
@@ -12,6 +13,7 @@ import { type Mail, readMailbox } from './mailbox.ts';
 import type { Meter } from './meter.ts';
 import { keepsCrashing, nextStep, type Step } from './next-step.ts';
 import { presenceIn } from './presence.ts';
+import { onPlan } from './settings.ts';
 import { ask } from './steps/ask.ts';
 import { begin, steer } from './steps/begin.ts';
 import { compact } from './steps/compact.ts';
@@ -38,11 +40,15 @@ export async function answerRing(
 }
 
 async function workOnSession(
-  runtime: Runtime,
+  shared: Runtime,
   user: UserScope,
   ref: SessionRef,
   deadline: WorkerDeadline,
 ): Promise<void> {
+  const runtime = {
+    ...shared,
+    settings: onPlan(shared.settings, await readPlan(user, shared.settings.plans)),
+  };
   const claimed = await claim(runtime, user, ref);
   if (!claimed) return;
 
@@ -51,7 +57,7 @@ async function workOnSession(
     // An inner run spends as its outer run does, and fits in the time that was left for the tool.
     const meter: Meter = (spender) => runtime.meter({ ...spender, background: work.kind.background });
     const workInside = (inner: SessionRef) =>
-      workOnSession({ ...runtime, meter }, user, inner, {
+      workOnSession({ ...shared, meter }, user, inner, {
         signal,
         timeLeftMs: () => Number.POSITIVE_INFINITY,
       });

@@ -5,23 +5,19 @@ import {
   commaList,
   type Environment,
   environmentReader,
+  jsonText,
 } from '../../platform/environment.ts';
+import { type Plan, Plans } from '../accounts/plans.ts';
 
 /** A longer prompt costs five times as much on the default small model. */
 const SMALL_CONTEXT_TOKENS = 100_000;
 
+/** Bedrock takes a request of 20 MB. In base64, this and the tools' pictures leave 2 MB of that for text. */
+const BEDROCK_ATTACHMENT_BYTES = 9_500_000;
+
 const count = (fallback: number, least = 1) => z.coerce.number().int().min(least).default(fallback);
 
 const dollars = z.coerce.number().nonnegative().optional();
-
-const json = z.string().transform((text, context): unknown => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    context.addIssue('must be JSON');
-    return z.NEVER;
-  }
-});
 
 export const Origin = z
   .string()
@@ -29,7 +25,7 @@ export const Origin = z
 
 const unless = <T extends string>(value: T | 'off') => (value === 'off' ? undefined : value);
 
-const Variables = z
+export const Variables = z
   .object({
     WAKEFUL_MODEL: z.string().default('claude-sonnet-5-6'),
     WAKEFUL_FALLBACK_MODEL: z.string().default('claude-sonnet-5-5'),
@@ -39,6 +35,9 @@ const Variables = z
     WAKEFUL_USER_MONTHLY_USD: dollars,
     WAKEFUL_TENANT_DAILY_USD: dollars,
     WAKEFUL_TENANT_MONTHLY_USD: dollars,
+    WAKEFUL_PLANS: jsonText.pipe(Plans).default([]),
+    WAKEFUL_PLAN_CLAIM: z.string().optional(),
+    WAKEFUL_BEDROCK_PREFIX: z.string().optional(),
     WAKEFUL_RATE_LIMIT: z.union(
       [z.literal('off'), count(600)],
       'must be a number of requests a minute, or off',
@@ -46,7 +45,7 @@ const Variables = z
     WAKEFUL_ALLOWED_ORIGINS: commaList.pipe(z.array(Origin)).default([]),
 
     WAKEFUL_EFFORT: z.enum(['low', 'medium', 'high', 'xhigh', 'max', 'off']).default('medium'),
-    WAKEFUL_PRICES: json.pipe(z.record(z.string(), Price)).optional(),
+    WAKEFUL_PRICES: jsonText.pipe(z.record(z.string(), Price)).optional(),
     WAKEFUL_MAX_TOKENS: count(16_000),
     WAKEFUL_CONTEXT_TOKENS: count(100_000, 2000),
     WAKEFUL_SMALL_CONTEXT_TOKENS: z.coerce.number().int().min(2000).optional(),
@@ -63,11 +62,14 @@ const Variables = z
 
     ceilings: { day: variables.WAKEFUL_USER_DAILY_USD, month: variables.WAKEFUL_USER_MONTHLY_USD },
     tenantCaps: { day: variables.WAKEFUL_TENANT_DAILY_USD, month: variables.WAKEFUL_TENANT_MONTHLY_USD },
+    plans: variables.WAKEFUL_PLANS,
+    planClaim: variables.WAKEFUL_PLAN_CLAIM,
     requestsAMinute: variables.WAKEFUL_RATE_LIMIT === 'off' ? undefined : variables.WAKEFUL_RATE_LIMIT,
     allowedOrigins: variables.WAKEFUL_ALLOWED_ORIGINS,
 
     effort: unless(variables.WAKEFUL_EFFORT),
     prices: { ...DEFAULT_PRICES, ...variables.WAKEFUL_PRICES },
+    attachmentBytes: variables.WAKEFUL_BEDROCK_PREFIX ? BEDROCK_ATTACHMENT_BYTES : undefined,
     maxTokens: variables.WAKEFUL_MAX_TOKENS,
     contextTokens: variables.WAKEFUL_CONTEXT_TOKENS,
     smallContextTokens:
@@ -83,8 +85,25 @@ const Variables = z
   }));
 
 export interface Settings extends z.infer<typeof Variables> {
+  /** The plan of the user for whom the work is done. Only a run's and a job's settings have it. */
+  plan?: Plan;
+  /** The names of the variables that are set. */
+  variables: string[];
   /** Reads a feature's own variables, by the schema that is its `settings`. */
   of<T>(schema: z.ZodType<T>): T;
+}
+
+/** The settings of a user's work. A plan with a model has only its own fallback, because the tenant's may cost more. */
+export function onPlan(base: Settings, plan: Plan | undefined): Settings {
+  if (!plan) return base;
+  const fallbackModel = plan.fallbackModel ?? (plan.model ? undefined : base.fallbackModel);
+  return { ...base, plan, model: plan.model ?? base.model, fallbackModel };
+}
+
+/** Every model that these settings may call. */
+export function modelsIn({ model, fallbackModel, smallModel, plans }: Settings): string[] {
+  const ofPlans = plans.flatMap((plan) => [plan.model, plan.fallbackModel]);
+  return [...new Set([model, fallbackModel, smallModel, ...ofPlans].filter((one) => one !== undefined))];
 }
 
 /** The settings of a run on the small model. It has no fallback, which would cost many times as much unasked. */
@@ -102,5 +121,5 @@ export function onSmallModel(base: Settings): Settings {
 export function readSettings(environment: Environment, features: { settings?: z.ZodType }[] = []): Settings {
   assertEnvironment([Variables, ...features.flatMap(({ settings }) => settings ?? [])], environment);
   const of = environmentReader(environment);
-  return { ...of(Variables), of };
+  return { ...of(Variables), variables: Object.keys(environment), of };
 }

@@ -46,7 +46,12 @@ export interface Work extends Runtime, MeteredModel {
 
 export function isOffered(tool: Tool, kind: RunKind, agent: Agent, settings: Settings): boolean {
   const suitsKind = kind.offers?.(tool) ?? (!tool.chatOnly || !kind.background);
-  return suitsKind && mayUse(agent, tool) && (tool.available?.(settings) ?? true);
+  return (
+    suitsKind &&
+    mayUse(agent, tool) &&
+    mayUse(settings.plan ?? {}, tool) &&
+    (tool.available?.(settings) ?? true)
+  );
 }
 
 export function definitionOf(tool: Tool, offer: SandboxOffer, settings: Settings): ToolDefinition {

@@ -1,4 +1,6 @@
-import { findStandardFiles, readStandardFiles } from './prompt-files.ts';
+import pMap from 'p-map';
+import { ports } from '../../platform/user-scope.ts';
+import { findStandardFiles, readStandardFiles, standardName } from './prompt-files.ts';
 import { TEMPLATE_AUTHOR } from './provenance.ts';
 import { numberedLines } from './revise.ts';
 import agents from './templates/AGENTS.md';
@@ -24,18 +26,31 @@ const TEMPLATES = {
 const SEEDING: Change = { author: TEMPLATE_AUTHOR, operation: 'seed', trust: 'trusted' };
 
 /**
- * Adds the standard files that a new workspace lacks. It can be run again after a crash, or twice at once.
+ * Adds the standard files that a new workspace lacks, and the operator's own templates. It can be run again after a crash, or twice at once.
  * A folder that someone has filled already has had its first conversation, and gets no BOOTSTRAP.md.
  * USER.md starts as what `mainWorkspace` knows of the user. It counts as a template, so an import replaces it.
  */
 export async function seedWorkspace(workspace: Workspace, mainWorkspace?: Workspace): Promise<void> {
   const found = await findStandardFiles(workspace);
-  // BOOTSTRAP.md is written first, while it can still be told that the folder was empty.
-  if (found.size === 0) await workspace.write('BOOTSTRAP.md', Buffer.from(bootstrap), undefined, SEEDING);
-  const texts = { ...TEMPLATES, 'USER.md': (mainWorkspace && (await knownUser(mainWorkspace))) ?? user };
-  const missing = Object.entries(texts).filter(([name]) => !found.has(name));
-  await Promise.all(
-    missing.map(([name, text]) => workspace.write(name, Buffer.from(text), undefined, SEEDING)),
+  const own = [...ports.profile(workspace.user).templates].map(
+    ([path, body]) => [standardName(path) ?? path, body] as const,
+  );
+  const known = mainWorkspace && (await knownUser(mainWorkspace));
+  const texts = new Map<string, Buffer | string>([
+    ...Object.entries(TEMPLATES),
+    ['BOOTSTRAP.md', bootstrap],
+    ...own,
+    ...(known ? [['USER.md', known] as const] : []),
+  ]);
+  const write = (path: string) =>
+    workspace.write(path, Buffer.from(texts.get(path) ?? ''), undefined, SEEDING);
+
+  // BOOTSTRAP.md is written first, while it can still be told that the folder was empty. An empty one stands for none.
+  if (found.size === 0 && texts.get('BOOTSTRAP.md')?.length) await write('BOOTSTRAP.md');
+  await pMap(
+    [...texts.keys()].filter((path) => path !== 'BOOTSTRAP.md' && !found.has(path)),
+    write,
+    { concurrency: 16 },
   );
 }
 

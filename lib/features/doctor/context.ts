@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Agent, listAgents, requireAgent } from '../../core/accounts/agents.ts';
+import { readPlan } from '../../core/accounts/plans.ts';
 import { readProfile } from '../../core/accounts/profile.ts';
 import { permissionsBriefing } from '../../core/gate/briefing.ts';
 import { type Behaviour, toolsIn } from '../../core/runs/behaviour.ts';
@@ -11,11 +12,12 @@ import { type Briefed, type Opening, openingOf, readJournal } from '../../core/r
 import { keys, type SessionRef } from '../../core/runs/keys.ts';
 import { CHAT } from '../../core/runs/kinds.ts';
 import { notes } from '../../core/runs/notes.ts';
+import { hasOtherRules, operatorRules } from '../../core/runs/operator-rules.ts';
 import { ownOrigin } from '../../core/runs/origin.ts';
 import { renderOpening } from '../../core/runs/prompt.ts';
 import { chatLifetime, RhythmRecord, rhythmKey } from '../../core/runs/rhythm.ts';
 import { assertSession, lastPosition } from '../../core/runs/sessions.ts';
-import type { Settings } from '../../core/runs/settings.ts';
+import { onPlan, type Settings } from '../../core/runs/settings.ts';
 import { toMessages } from '../../core/runs/transcript.ts';
 import { isOffered } from '../../core/runs/work.ts';
 import { fitToBudget } from '../../core/workspace/prompt-budget.ts';
@@ -69,11 +71,13 @@ export async function describeContext(
   const workspace = new Workspace(user, ref.agent);
   const head = (await user.records.get(HeadRecord, keys.head(ref)))?.value ?? NEW_HEAD;
   const journal = await readJournal(user, ref, head.epoch);
+  const planned = onPlan(settings, await readPlan(user, settings.plans));
   const tools = toolsIn(features)
-    .filter((tool) => isOffered(tool, CHAT, agent, settings))
+    .filter((tool) => isOffered(tool, CHAT, agent, planned))
     .map(({ name, description, input }) => toolDefinition(name, description, input));
 
-  const opensEpoch = epochIsOver(head.epoch, journal, tools, user.clock.now());
+  const opensEpoch =
+    epochIsOver(head.epoch, journal, tools, user.clock.now()) || hasOtherRules(journal, user);
   const nextOpening = async (): Promise<Opening> => {
     const files = fitToBudget(
       (await readPromptFiles(workspace)).map(withoutUntrusted),
@@ -81,7 +85,7 @@ export async function describeContext(
     );
     const standing = await readStanding(user, ref, agent, features);
     const { past } = await pastBefore({ user, ref, head, journal }, (await lastPosition(user, ref)) + 1);
-    return renderOpening(CHAT.rules, files, standing, tools, past.trusted);
+    return renderOpening(operatorRules(user) + CHAT.rules, files, standing, tools, past.trusted);
   };
   const opening = opensEpoch ? await nextOpening() : openingOf(journal);
   const { timezone } = await readProfile(user);

@@ -5,12 +5,13 @@ import type {
   StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
+import type { Sealed } from '../../core/accounts/sealed.ts';
 import { vaultOf } from '../../core/secrets/vault.ts';
 import { Fault } from '../../platform/fault.ts';
 import { put, unchanged, type Write } from '../../platform/record-type.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { shortened } from '../../text/text.ts';
-import { AccessRecord, accessKey, type Connector } from './connector.ts';
+import { AccessRecord, accessesOf, accessKey, type Connector } from './connector.ts';
 
 /** A shorter secret is not redacted: it could match ordinary text, and hiding that would spoil results. */
 const MIN_SECRET_CHARS = 6;
@@ -39,6 +40,18 @@ async function readSecrets(user: UserScope, { agent, id }: ConnectorRef) {
     secrets: Secrets.parse(JSON.parse(await vaultOf(user).open(stored.value))),
     version: stored.version,
   };
+}
+
+export async function sealedAccess(user: UserScope, agents: string[]): Promise<Sealed[]> {
+  const lists = await Promise.all(
+    agents.map((agent) => user.records.list(AccessRecord, { prefix: accessesOf(agent) })),
+  );
+  return lists.flat().map((stored) => ({
+    what: `the address and keys of the connector "${stored.key.split('/').at(-2)}"`,
+    remedy: 'Remove the connector, and add it again.',
+    text: stored.value,
+    replace: (text) => put(AccessRecord, stored.key, text, { expect: unchanged(stored) }),
+  }));
 }
 
 /** A connector's secrets, open for the length of one session. */

@@ -42,6 +42,8 @@ export const Connector = z.object({
   problem: z.string().nullable(),
   /** The problem is that the owner has to sign in, or to give another key. */
   needsSignIn: z.boolean().optional(),
+  /** Set for a connector of the tenant's: a digest of its settings, and when its tools were last listed. */
+  managed: z.object({ digest: z.string(), listedAt: z.number() }).optional(),
   createdAt: z.number(),
 });
 export type Connector = z.infer<typeof Connector>;
@@ -58,7 +60,8 @@ export const toolsKey = (agent: string, id: string) => `${ownedBy(agent)}connect
 
 /** A connector's `Secrets`, sealed by the user's vault. */
 export const AccessRecord = recordType('connector-access', z.string(), BOOKKEEPING);
-export const accessKey = (agent: string, id: string) => `${ownedBy(agent)}connector-access/${id}/sealed`;
+export const accessesOf = (agent: string) => `${ownedBy(agent)}connector-access/`;
+export const accessKey = (agent: string, id: string) => `${accessesOf(agent)}${id}/sealed`;
 
 export function listConnectors(user: UserScope, agent: string): Promise<Stored<Connector>[]> {
   return user.records.list(ConnectorRecord, { prefix: connectorsOf(agent) });
@@ -73,6 +76,15 @@ export async function requireConnector(
     ConnectorId.safeParse(id).success && (await user.records.get(ConnectorRecord, connectorsOf(agent) + id));
   if (!found) throw new Fault('not_found', `There is no connector "${id.slice(0, 100)}".`);
   return found;
+}
+
+/** A user can switch a connector of the tenant's off, by its trust level, and cannot otherwise change it. */
+export async function assertOwn(user: UserScope, agent: string, id: string): Promise<void> {
+  if ((await requireConnector(user, agent, id)).value.managed)
+    throw new Fault(
+      'illegal_transition',
+      `The operator provides the connector "${id}". Only its trust level can be changed.`,
+    );
 }
 
 export async function toolsOf(user: UserScope, { agent, id }: Connector): Promise<RemoteTool[]> {

@@ -51,7 +51,7 @@ async function whyNone({ user, agent }: ToolContext): Promise<string> {
 }
 
 /** The tools that the agent may use. One list is read at a time, so that other work gets a turn between them. */
-async function candidates({ user, agent }: ToolContext): Promise<Candidate[]> {
+async function candidates({ user, agent, settings }: ToolContext): Promise<Candidate[]> {
   const [record, connectors] = await Promise.all([findAgent(user, agent), listConnectors(user, agent)]);
   const all: Candidate[] = [];
   for (const { value: connector } of connectors) {
@@ -61,7 +61,8 @@ async function candidates({ user, agent }: ToolContext): Promise<Candidate[]> {
       const usage = tool.problem
         ? `[This tool cannot be used. ${tool.problem}]`
         : shortened(JSON.stringify(inputSchema), SCHEMA_CHARS);
-      if (mayUse(record.value, { name, through: CALL_TOOL })) all.push({ ...tool, name, usage });
+      if ([record.value, settings.plan ?? {}].every((rights) => mayUse(rights, { name, through: CALL_TOOL })))
+        all.push({ ...tool, name, usage });
     }
     await setImmediate();
   }

@@ -1,5 +1,6 @@
 import { defineFeature } from '../../core/feature.ts';
 import { SHELVES } from '../skills/index.ts';
+import { sealedAccess } from './access.ts';
 import { callTool } from './call-tool.ts';
 import {
   AccessRecord,
@@ -10,8 +11,10 @@ import {
   toolsOf,
 } from './connector.ts';
 import { findTools } from './find-tools.ts';
+import { ConnectorSettings, syncManaged } from './managed.ts';
 import { closeSessions } from './run-sessions.ts';
 import { connectorShelves, pluginSkills } from './shelves.ts';
+import { CONNECTOR_KEY } from './user-header.ts';
 
 /**
  * Remote MCP servers, which users know as connectors. We make the calls, so that the gate and the journal see
@@ -20,7 +23,18 @@ import { connectorShelves, pluginSkills } from './shelves.ts';
 export default defineFeature({
   name: 'mcp',
   dependsOn: ['skills'],
-  uses: ['outbound'],
+  uses: ['outbound', 'secrets'],
+  settings: ConnectorSettings,
+  secrets: [
+    {
+      ...CONNECTOR_KEY,
+      ifMissing: (settings) =>
+        settings.of(ConnectorSettings).WAKEFUL_CONNECTORS.length > 0
+          ? "The tenant's connectors cannot be told which user calls."
+          : undefined,
+    },
+  ],
+  sealed: sealedAccess,
   // However many tools the connectors have, the prompt holds these two.
   tools: [findTools, callTool],
   records: [ConnectorRecord, ToolsRecord, AccessRecord],
@@ -43,7 +57,11 @@ export default defineFeature({
   load: async ({ user, agent, kind }) =>
     kind.offers?.(callTool) === false ? undefined : listConnectors(user, agent),
 
-  async onWake(_, connectors) {
+  async onWake(context, loaded) {
+    const connectors =
+      loaded && (await syncManaged(context, loaded))
+        ? await listConnectors(context.user, context.agent)
+        : loaded;
     const lines = connectors?.map(({ value }): [string, string] => [
       value.id,
       value.problem ? 'it was not working when last checked' : '',

@@ -1,13 +1,23 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import type { Context } from 'hono';
 import { AgentId, requireAgent } from '../../core/accounts/agents.ts';
 import { noteErasure } from '../../core/accounts/erasure-log.ts';
 import { wordsFor } from '../../core/accounts/profile.ts';
-import type { Api } from '../../core/feature.ts';
+import type { Api, ApiEnv } from '../../core/feature.ts';
 import { AgentParams, json, jsonBody, problems } from '../../http/api.ts';
 import { mapPage, pageOf, pageOfRecords, pageQuery } from '../../http/paging.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
-import { ConnectorId, ConnectorRecord, connectorsOf, Mark, requireConnector } from './connector.ts';
+import {
+  assertOwn,
+  ConnectorId,
+  ConnectorRecord,
+  connectorsOf,
+  listConnectors,
+  Mark,
+  requireConnector,
+} from './connector.ts';
 import { addConnector, copyConnector, NewConnector, removeConnector, setToken, Token } from './manage.ts';
+import { syncManaged } from './managed.ts';
 import { finishSignIn, startSignIn } from './sign-in.ts';
 import { addSkillRoutes } from './skill-routes.ts';
 import { markTools, refresh } from './tool-list.ts';
@@ -116,9 +126,13 @@ export function addRoutes(api: Api): void {
   const find = async (user: UserScope, { agent, id }: z.infer<typeof params>) =>
     (await requireConnector(user, agent, id)).value;
 
+  const sync = async ({ var: { user, settings }, req }: Context<ApiEnv>, agent: string) =>
+    syncManaged({ user, agent, settings, signal: req.raw.signal }, await listConnectors(user, agent));
+
   api.openapi(list, async (c) => {
     const { agent } = c.req.valid('param');
     await requireAgent(c.var.user, agent);
+    await sync(c, agent);
     const words = await wordsFor(c.var.user);
     return c.json(
       mapPage(
@@ -132,6 +146,7 @@ export function addRoutes(api: Api): void {
   api.openapi(add, async (c) => {
     const { agent } = c.req.valid('param');
     await requireAgent(c.var.user, agent);
+    await sync(c, agent);
     return c.json(
       await detail(c.var.user, await addConnector(c.var.user, agent, c.req.valid('json'), c.req.raw.signal)),
       201,
@@ -145,6 +160,7 @@ export function addRoutes(api: Api): void {
   api.openapi(mark, async (c) => {
     const [{ user }, { agent, id }] = [c.var, c.req.valid('param')];
     const { tools = {}, token } = c.req.valid('json');
+    await assertOwn(user, agent, id);
     const marked = await markTools(user, agent, id, tools);
     if (token === undefined) return c.json(await detail(user, marked), 200);
     await setToken(user, agent, id, token);
@@ -153,6 +169,7 @@ export function addRoutes(api: Api): void {
 
   api.openapi(remove, async (c) => {
     const { agent, id } = c.req.valid('param');
+    await assertOwn(c.var.user, agent, id);
     await noteErasure(c.var.user);
     await removeConnector(c.var.user, agent, id);
     return c.body(null, 204);
@@ -160,6 +177,7 @@ export function addRoutes(api: Api): void {
 
   api.openapi(copy, async (c) => {
     const { agent, id } = c.req.valid('param');
+    await assertOwn(c.var.user, agent, id);
     return c.json(
       await detail(c.var.user, await copyConnector(c.var.user, agent, id, c.req.valid('json').to)),
       201,

@@ -10,6 +10,7 @@ import { Access } from './access.ts';
 import type { Connector } from './connector.ts';
 import { failureOf, SignInNeeded, statusOf } from './failure.ts';
 import { guardedFetch } from './guarded-fetch.ts';
+import { namingUser } from './user-header.ts';
 
 const CONNECT_MS = 10 * SECOND;
 const GOODBYE_MS = SECOND;
@@ -140,6 +141,7 @@ export class Session {
 
   #options(access: Access): StreamableHTTPClientTransportOptions {
     const { bearer } = access.secrets;
+    const fetch = guardedFetch(this.#user, this.#closing.signal, (cause) => this.#interrupt?.(cause));
     return {
       authProvider:
         this.#connector.auth === 'oauth'
@@ -147,7 +149,7 @@ export class Session {
           : bearer
             ? { token: async () => bearer }
             : undefined,
-      fetch: guardedFetch(this.#user, this.#closing.signal, (cause) => this.#interrupt?.(cause)),
+      fetch: this.#connector.managed ? namingUser(this.#user, this.#connector, fetch) : fetch,
       reconnectionScheduler(reconnect, delayMs) {
         const timer = setTimeout(reconnect, Math.min(Math.max(delayMs, RECONNECT_MS), 2 ** 31 - 1)).unref();
         return () => clearTimeout(timer);

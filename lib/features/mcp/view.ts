@@ -10,6 +10,7 @@ import { adviceOn } from './health.ts';
 export const ConnectorView = z
   .object({
     ...Connector.shape,
+    managed: z.boolean().describe('The operator provides it. Only its trust level can be changed'),
     advice: z.string().nullable().describe("What `problem` means for the user, in the user's language"),
     createdAt: Instant,
   })
@@ -26,6 +27,7 @@ export const ConnectorDetail = z
 
 export const view = (connector: Connector, words: Words) => ({
   ...connector,
+  managed: connector.managed !== undefined,
   advice: adviceOn(connector, words),
   createdAt: iso(connector.createdAt),
 });

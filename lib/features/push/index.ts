@@ -1,10 +1,11 @@
 import { defineFeature } from '../../core/feature.ts';
 import { filesOf, wordsOf } from '../../core/messages/message.ts';
 import { DELIVERIES } from '../../core/outbox/deliver.ts';
+import { iso } from '../../platform/clock.ts';
 import { DeviceRecord, HolderRecord, listDevices, removeDevice } from './devices.ts';
 import { PushRecord, pushJob, pushOf } from './push.ts';
 import { PushSettings } from './settings.ts';
-import { KeysRecord } from './web-push.ts';
+import { KeysRecord, sealedPushKeys } from './web-push.ts';
 
 /** Notifications on the user's devices, for what enters the inbox and for replies. */
 export default defineFeature({
@@ -17,6 +18,15 @@ export default defineFeature({
   provides: [
     DELIVERIES.add((user, item) => pushOf(user, { ...item, text: wordsOf(item), files: filesOf(item) })),
   ],
+  sealed: sealedPushKeys,
+  inspect: async (user) => ({
+    devices: (await listDevices(user)).map(({ value: { id, platform, replies, createdAt } }) => ({
+      id,
+      platform,
+      replies,
+      since: iso(createdAt),
+    })),
+  }),
   routes: () => import('./routes.ts'),
 
   // A phone may have gone to sleep while it waited for the reply.

@@ -7,7 +7,7 @@ import { iso } from '../../platform/clock.ts';
 import { Fault } from '../../platform/fault.ts';
 import { ports } from '../../platform/user-scope.ts';
 import { DEVICES, Device, DeviceRecord, NewDevice, registerDevice, removeDevice } from './devices.ts';
-import { signingKeys } from './web-push.ts';
+import { publicKeyOf } from './web-push.ts';
 
 const DeviceView = z
   .object({ ...Device.omit({ address: true }).shape, createdAt: Instant })
@@ -58,7 +58,7 @@ export function addRoutes(api: Api): void {
     return c.json(
       {
         platforms: ['webpush' as const, ...(ports.mobilePush(user)?.platforms ?? [])],
-        webPushKey: (await signingKeys(user)).publicKey,
+        webPushKey: await publicKeyOf(user),
       },
       200,
     );

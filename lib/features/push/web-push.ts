@@ -1,16 +1,17 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { z } from 'zod';
+import type { Sealed } from '../../core/accounts/sealed.ts';
 import { vaultOf } from '../../core/secrets/vault.ts';
 import { DAY, SECOND } from '../../platform/clock.ts';
 import { isFault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { Notification } from '../../platform/platform.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
-import { put, recordType } from '../../platform/record-type.ts';
+import { put, recordType, remove, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { retryAfterMs } from '../../platform/retry-after.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
-import type { Subscription } from './devices.ts';
+import { listDevices, removeDevice, type Subscription } from './devices.ts';
 
 const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
 export const KeysRecord = recordType('push-keys', Keys, BOOKKEEPING);
@@ -39,14 +40,46 @@ export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
   });
 }
 
+/**
+ * The key with which a browser subscribes. If the private key can no longer be opened, the pair is replaced, and the
+ * browsers that knew the old one are removed.
+ */
+export async function publicKeyOf(user: UserScope): Promise<string> {
+  const stored = await user.records.get(KeysRecord, KEY);
+  if (stored && (await vaultOf(user).stateOf(stored.value.privateKey)) === 'lost') {
+    for (const device of await listDevices(user))
+      if (device.value.platform === 'webpush') await removeDevice(user, device);
+    await user.records.commit([remove(KEY, unchanged(stored))]);
+    user.log('warn', 'push.keys_replaced');
+  }
+  return (await signingKeys(user)).publicKey;
+}
+
+export async function sealedPushKeys(user: UserScope): Promise<Sealed[]> {
+  const stored = await user.records.get(KeysRecord, KEY);
+  if (!stored) return [];
+  const replace = (privateKey: string) =>
+    put(KeysRecord, KEY, { ...stored.value, privateKey }, { expect: unchanged(stored) });
+  return [
+    {
+      what: 'the key of web push',
+      remedy: 'Turn notifications on again in each browser.',
+      text: stored.value.privateKey,
+      replace,
+    },
+  ];
+}
+
 /** A push service did not accept a push. */
 export class PushRefused extends Error {
   /** How long the service asks us to wait before trying again. */
   readonly waitMs: number;
+  readonly status: number;
 
   constructor(status: number, waitMs: number) {
     super(`The push service answered ${status}.`);
     this.waitMs = waitMs;
+    this.status = status;
   }
 }
 

@@ -46,8 +46,12 @@ function fire(user: UserScope, { key }: Stored<Schedule>): Promise<void> {
       : draftFiring(user, stored, armed, profile));
     if (!(await user.records.commit(writes)).ok) return CONTENDED;
     // Only the delivery that claimed an occurrence reports it, because a metric counts these lines.
-    for (const { status, count, at, scheduledAt } of history)
-      user.log('info', 'schedule.fired', { status, count, lateMs: at - scheduledAt });
+    const { agent, id: schedule } = stored.value;
+    for (const { status, reason, count, at, scheduledAt } of history) {
+      // A reminder has only been posted. The `delivery` lines say whether it reached anybody.
+      const outcome = { status: status === 'delivered' ? 'posted' : status, why: reason ?? undefined };
+      user.log('info', 'schedule.fired', { agent, schedule, ...outcome, count, lateMs: at - scheduledAt });
+    }
     return undefined;
   });
 }

@@ -11,6 +11,7 @@ import { cronTool, ScheduleEvent } from './cron-tool.ts';
 import { changeSchedule } from './edit.ts';
 import { draftMove, fireReminder, fireSchedule } from './fire.ts';
 import { checkSchedules } from './health.ts';
+import { inspectSchedules } from './inspect.ts';
 import { describeLastRun, readLastRun } from './last-run.ts';
 import { SCHEDULED, settled } from './occurrences.ts';
 import { hasMoved, OccurrenceRecord, type Schedule, ScheduleRecord } from './schedule.ts';
@@ -56,6 +57,7 @@ export default defineFeature({
   records: [ScheduleRecord, OccurrenceRecord, SeriesNotesRecord, CheckRecord, ResultsRecord],
   checks: [{ name: 'schedules', examine: { run: checkSchedules, healthy: 'Every schedule is armed.' } }],
   events: [ScheduleEvent],
+  inspect: inspectSchedules,
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),
   threadTasks: () => import('./threads.ts'),

@@ -5,7 +5,7 @@ import { requestService } from './ask.ts';
 import { servicesBriefing, switchedOn } from './briefing.ts';
 import { forgetOffers, offerToStore, PastedRecord } from './pasted.ts';
 import { RequestRecord } from './requests.ts';
-import { SecretRecord } from './secrets.ts';
+import { SecretRecord, sealedServiceSecrets } from './secrets.ts';
 import { listServices, ServiceRecord, serviceCapability, variablesOf } from './service.ts';
 
 export { askForService } from './ask.ts';
@@ -47,6 +47,7 @@ export default defineFeature({
       ? undefined
       : switchedOn(await listServices(user, agent), agentRecord),
 
+  sealed: sealedServiceSecrets,
   onForget: forgetOffers,
 
   onWake: async (context, services) => ({

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import type { Sealed } from '../../core/accounts/sealed.ts';
 import { vaultOf } from '../../core/secrets/vault.ts';
 import { ownedBy } from '../../core/workspace/owned-by.ts';
 import { Fault } from '../../platform/fault.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
-import { put, recordType, type Write } from '../../platform/record-type.ts';
+import { put, recordType, unchanged, type Write } from '../../platform/record-type.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { placeholderOf, type Service } from './service.ts';
 
@@ -33,6 +34,19 @@ export async function putSecret(
 ): Promise<Write> {
   const sealed = await vaultOf(user).seal(secret.value);
   return put(SecretRecord, secretKey(agent, id), { id, origin, in: secret.in, sealed });
+}
+
+export async function sealedServiceSecrets(user: UserScope, agents: string[]): Promise<Sealed[]> {
+  const lists = await Promise.all(
+    agents.map((agent) => user.records.list(SecretRecord, { prefix: secretsOf(agent) })),
+  );
+  return lists.flat().map((stored) => ({
+    what: `the key of the service "${stored.value.id}"`,
+    remedy: 'Give the service its key again.',
+    text: stored.value.sealed,
+    replace: (sealed) =>
+      put(SecretRecord, stored.key, { ...stored.value, sealed }, { expect: unchanged(stored) }),
+  }));
 }
 
 /** Opens every secret that an agent has for one origin. */

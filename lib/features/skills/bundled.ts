@@ -6,7 +6,6 @@ import meetingPrep from './bundled/meeting-prep.md';
 import research from './bundled/research.md';
 import tidyMemory from './bundled/tidy-memory.md';
 import weeklyReport from './bundled/weekly-report.md';
-import type { Shelf } from './shelves.ts';
 
 const FILES = new Map([
   ['create-skill/SKILL.md', createSkill],
@@ -19,19 +18,4 @@ const FILES = new Map([
   ['weekly-report/SKILL.md', weeklyReport],
 ]);
 
-export const BUNDLED: Shelf = {
-  source: 'bundled',
-  root: '@bundled/',
-  list: async (folder) =>
-    [...FILES]
-      .filter(([path]) => path.startsWith(folder))
-      .map(([path, text]) => ({
-        key: folder ? path : path.replace('SKILL.md', ''),
-        size: text.length,
-        stamp: '',
-      })),
-  async read(path) {
-    const text = FILES.get(path);
-    return text === undefined ? undefined : { body: Buffer.from(text) };
-  },
-};
+export const BUNDLED = new Map([...FILES].map(([path, text]) => [path, Buffer.from(text)]));

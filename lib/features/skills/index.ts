@@ -18,7 +18,7 @@ export { inBlobs, personalSkills, SHELVES, type Shelf } from './shelves.ts';
 export default defineFeature({
   name: 'skills',
   dependsOn: ['files', 'requirements'],
-  uses: ['managedSkills'],
+  uses: ['profile', 'managedSkills'],
   provides: [MOUNTS.add(mountsOf), INSTRUCTIONS.add(skillTexts)],
   routes: () => import('./routes.ts'),
   commands: () => import('./commands.ts'),

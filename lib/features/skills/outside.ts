@@ -5,7 +5,7 @@ import { refusal, type ToolContext, type ToolResult } from '../../core/runs/tool
 import { listing, type Mount, showLines } from '../files/index.ts';
 import { type ShelfContext, shelvesOf } from './shelves.ts';
 
-export const OUTSIDE = /^@(plugin|bundled|managed|personal)(\/|$)/;
+export const OUTSIDE = /^@(plugin|bundled|profile|managed|personal)(\/|$)/;
 
 export const Located = z.object({
   path: z.string(),

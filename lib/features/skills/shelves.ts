@@ -6,6 +6,7 @@ import type { LineRange } from '../../core/workspace/labels.ts';
 import { assertPath } from '../../core/workspace/paths.ts';
 import { Workspace } from '../../core/workspace/workspace.ts';
 import { type BlobEntry, type Blobs, collected } from '../../platform/blobs.ts';
+import { derivedId } from '../../platform/ids.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
 import { BUNDLED } from './bundled.ts';
 
@@ -43,12 +44,45 @@ export async function shelvesOf({ user, features }: ShelfContext, agent: Agent):
   const workspace = new Workspace(user, agent.id);
   return [
     ...added.flat(),
-    BUNDLED,
+    // These have no scripts.
+    { ...inMemory('bundled', '@bundled/', BUNDLED), listAll: undefined },
+    inMemory('managed', '@profile/', ports.profile(user).skills),
     inBlobs('managed', '@managed/', ports.managedSkills(user)),
     inBlobs('personal', '@personal/', personalSkills(user)),
     inWorkspace('project', '.agents/skills/', workspace),
     inWorkspace('workspace', 'skills/', workspace),
   ];
+}
+
+const stamps = new WeakMap<Buffer, string>();
+
+function stampOf(body: Buffer): string {
+  const stamp = stamps.get(body) ?? derivedId(body.toString('base64'));
+  stamps.set(body, stamp);
+  return stamp;
+}
+
+function inMemory(source: SkillSource, root: string, files: Map<string, Buffer>): Shelf {
+  const listAll = async (folder: string) =>
+    [...files]
+      .filter(([path]) => path.startsWith(folder))
+      .map(([key, body]) => ({ key, size: body.length, stamp: stampOf(body) }));
+  return {
+    source,
+    root,
+    listAll,
+    async list(folder) {
+      const level = (await listAll(folder)).map((entry) => ({
+        ...entry,
+        key: folder + entry.key.slice(folder.length).replace(/\/.*/s, '/'),
+      }));
+      return [...new Map(level.map((entry) => [entry.key, entry])).values()];
+    },
+    async read(path) {
+      const body = files.get(path);
+      return body && { body };
+    },
+  };
 }
 
 export function inBlobs(source: SkillSource, root: string, blobs: Pick<Blobs, 'get' | 'list'>): Shelf {

@@ -19,6 +19,8 @@ export interface Check {
   problem?: string;
   /** What the deployment lacks by its operator's choice. It is no failure. */
   warning?: string;
+  /** The warning is of something that the operator did not choose. */
+  isRisk?: boolean;
 }
 
 /**
@@ -127,7 +129,7 @@ export async function reportSmoke(checks: AsyncIterable<Check>, options: { json:
   const all: Check[] = [];
   for await (const one of checks) {
     all.push(one);
-    const status = one.problem ? 'FAILED' : one.warning ? 'off' : 'ok';
+    const status = one.problem ? 'FAILED' : one.isRisk ? 'WARN' : one.warning ? 'off' : 'ok';
     const line = `${status.padEnd(6)}  ${one.name.padEnd(8)}  ${one.problem ?? one.warning ?? `${one.ms} ms`}`;
     if (!options.json) print(options, one, [line]);
   }

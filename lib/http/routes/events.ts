@@ -5,8 +5,9 @@ import type { Api, ApiEnv, Feature } from '../../core/feature.ts';
 import { followEvents, isDone, LoopEvent, type NumberedEvent, readEvents } from '../../core/runs/events.ts';
 import { requireRun } from '../../core/runs/run.ts';
 import { SECOND, withDeadline } from '../../platform/clock.ts';
+import { Fault } from '../../platform/fault.ts';
 import { errorFields } from '../../platform/log.ts';
-import { problems } from '../api.ts';
+import { Instant, problems } from '../api.ts';
 import { pageOf } from '../paging.ts';
 import { RunParams, RunView, viewRun } from '../run-view.ts';
 import { holdOpen, WaitQuery } from '../waiting.ts';
@@ -20,9 +21,20 @@ const EventId = z.coerce.number().int().min(0).max(999_999_999).optional();
 function eventView(features: Feature[]): z.ZodType {
   const added = features.flatMap(({ events = [] }) => events.map(({ schema }) => schema));
   const done = z.object({ type: z.literal('done'), run: RunView });
-  return z
-    .intersection(z.object({ id: z.number() }), z.union([...LoopEvent.options, ...added, done]))
-    .openapi('Event');
+  const common = {
+    id: z.number(),
+    at: Instant.optional().describe('When it was stored. An event of release 0.1.0 has no time'),
+  };
+  const [first = done, ...rest] = [...LoopEvent.options, ...added, done].map((one: z.ZodObject) =>
+    z.object({ ...common, ...one.shape }).openapi(nameOf(one)),
+  );
+  return z.discriminatedUnion('type', [first, ...rest]).openapi('Event');
+}
+
+/** The schema of the events of the type `tool_result` is called `ToolResultEvent`. */
+function nameOf({ shape }: z.ZodObject): string {
+  const type = shape.type instanceof z.ZodLiteral ? String(shape.type.value) : '';
+  return `${type.replace(/(?:^|[\W_])(\w)/g, (_, letter: string) => letter.toUpperCase())}Event`;
 }
 
 const SentEvent = z.object({
@@ -44,14 +56,18 @@ const routeFor = (features: Feature[]) =>
         cursor: EventId,
         limit: z.coerce.number().int().min(1).max(1000).default(1000),
       }),
-      headers: z.object({ 'last-event-id': EventId }),
+      headers: z.object({
+        'last-event-id': z.string().optional().describe('The id of the last event that was received'),
+        // A generated client sends no `Accept` of its own unless it is a parameter.
+        accept: z.string().optional().openapi({ default: 'application/json' }),
+      }),
     },
     responses: {
       200: {
         description: 'The events past the cursor or `Last-Event-ID`. The last is `done`',
         content: {
-          'text/event-stream': { schema: SentEvent },
           'application/json': { schema: pageOf(eventView(features)) },
+          'text/event-stream': { schema: SentEvent },
         },
       },
       ...problems,
@@ -63,7 +79,7 @@ export function eventRoutes(api: Api, features: Feature[]): void {
     const { user } = c.var;
     const { id } = c.req.valid('param');
     const { cursor, limit, wait } = c.req.valid('query');
-    const after = c.req.valid('header')['last-event-id'] ?? cursor ?? 0;
+    const after = lastEventId(c.req.valid('header')['last-event-id']) ?? cursor ?? 0;
 
     const accept = c.req.header('accept') ?? '';
     if (accept.includes('text/event-stream') || !accept.includes('application/json')) {
@@ -81,6 +97,12 @@ export function eventRoutes(api: Api, features: Feature[]): void {
     const complete = page.ended && page.events.length <= limit;
     return c.json({ items, nextCursor: complete ? null : String(items.at(-1)?.id ?? after) }, 200);
   });
+}
+
+function lastEventId(header: string | undefined): number | undefined {
+  const { success, data } = EventId.safeParse(header);
+  if (success) return data;
+  throw new Fault('invalid_request', 'last-event-id: must be the id of an event, which is a whole number.');
 }
 
 function stream(c: Context<ApiEnv>, runId: string, after: number): Response {

@@ -1,5 +1,5 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { readAccount, USAGE, UsageRecord, UsageRow } from '../../core/budget/account.ts';
+import { readAccount, spendingOf, USAGE, UsageRecord, UsageRow } from '../../core/budget/account.ts';
 import { readSandboxTime } from '../../core/budget/sandbox-time.ts';
 import type { Api } from '../../core/feature.ts';
 import { json, problems } from '../api.ts';
@@ -27,16 +27,11 @@ const get = createRoute({
 export function usageRoutes(api: Api): void {
   api.openapi(get, async (c) => {
     const { user, settings } = c.var;
-    const [page, { tally, caps }, sandbox] = await Promise.all([
+    const [page, account, sandbox] = await Promise.all([
       pageOfRecords(user, UsageRecord, USAGE, { ...c.req.valid('query'), reverse: true }),
       readAccount(user, settings),
       readSandboxTime(user, settings),
     ]);
-    const total = (span: 'day' | 'month') => ({
-      period: tally[span].period,
-      costUsd: Number(tally[span].usd.toFixed(9)),
-      capUsd: caps[span] ?? null,
-    });
-    return c.json({ ...page, day: total('day'), month: total('month'), sandbox }, 200);
+    return c.json({ ...page, ...spendingOf(account), sandbox }, 200);
   });
 }

@@ -3,8 +3,9 @@ import { gzipSync } from 'node:zlib';
 import { createRoute, z } from '@hono/zod-openapi';
 import type { Api } from '../../core/feature.ts';
 import { derivedId } from '../../platform/ids.ts';
-import type { Identity } from '../../platform/platform.ts';
+import type { Platform } from '../../platform/platform.ts';
 import { json, problems } from '../api.ts';
+import { branded } from '../brand.ts';
 
 /** Nothing else is ever served as a page or a script. */
 const FILES = {
@@ -57,7 +58,11 @@ const signIn = createRoute({
   },
 });
 
-export function webAppRoutes(api: Api, identity: Identity, folder: URL | undefined): void {
+export function webAppRoutes(
+  api: Api,
+  { identity, profile: { brand } }: Platform,
+  folder: URL | undefined,
+): void {
   api.openapi(signIn, async (c) => c.json({ oidc: await identity.signIn?.() }, 200));
   if (!folder) return;
 
@@ -68,11 +73,11 @@ export function webAppRoutes(api: Api, identity: Identity, folder: URL | undefin
       const [stage] = (name === '' && c.env?.event?.requestContext?.path?.match(/[\w-]+$/)) || [];
       if (stage) return c.redirect(`${stage}/`);
 
-      file ??= await load(new URL(name || 'index.html', folder));
+      file ??= await load(name || 'index.html', folder, brand);
       const { tokenEndpoint } = (name === '' && (await identity.signIn?.())) || {};
       const isZipped = /\bgzip\b/.test(c.req.header('accept-encoding') ?? '');
       const headers = {
-        'content-type': type,
+        'content-type': brand.icon && name === 'icon.svg' ? 'image/png' : type,
         'content-security-policy': tokenEndpoint ? `${POLICY} ${new URL(tokenEndpoint).origin}` : POLICY,
         'x-content-type-options': 'nosniff',
         'referrer-policy': 'no-referrer',
@@ -89,7 +94,7 @@ export function webAppRoutes(api: Api, identity: Identity, folder: URL | undefin
   }
 }
 
-async function load(url: URL) {
-  const body = await readFile(url);
-  return { body, zipped: gzipSync(body), etag: `W/"${derivedId(body.toString('base64'))}"` };
+async function load(name: string, folder: URL, brand: Platform['profile']['brand']) {
+  const body = new Uint8Array(await branded(name, await readFile(new URL(name, folder)), brand));
+  return { body, zipped: gzipSync(body), etag: `W/"${derivedId(Buffer.from(body).toString('base64'))}"` };
 }

@@ -3,12 +3,14 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { SchedulerClient } from '@aws-sdk/client-scheduler';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { z } from 'zod';
+import { backendOf } from '../backend.ts';
 import { chooseEmbedder } from '../choose-embedder.ts';
 import { chooseReranker } from '../choose-reranker.ts';
 import { chooseTranscriber } from '../choose-transcriber.ts';
 import { realClock, SECOND } from '../clock.ts';
 import { commaList, type Environment, readEnvironment } from '../environment.ts';
 import { randomId } from '../ids.ts';
+import { readOperatorProfile } from '../operator-profile.ts';
 import { guardedOutbound } from '../outbound.ts';
 import type { Consumer, Platform } from '../platform.ts';
 import { oidcIdentity } from '../tokens.ts';
@@ -25,6 +27,7 @@ import { S3Bucket } from './s3-bucket.ts';
 import { SchedulerTimers } from './scheduler-timers.ts';
 import { snsPush } from './sns-push.ts';
 import { SqsQueue } from './sqs-queue.ts';
+import { UserPool } from './user-pool.ts';
 import { withinShare } from './worker-slots.ts';
 
 /** The environment variables that the stack sets on its functions. */
@@ -40,6 +43,7 @@ const Variables = z.object({
   WAKEFUL_PUSH_APNS_ARN: z.string().optional(),
   WAKEFUL_PUSH_APNS_SANDBOX_ARN: z.string().optional(),
   WAKEFUL_PUSH_FCM_ARN: z.string().optional(),
+  WAKEFUL_USER_POOL: z.string().optional(),
   WAKEFUL_OIDC_ISSUER: z.url(),
   WAKEFUL_OIDC_AUDIENCE: commaList,
 });
@@ -95,10 +99,12 @@ export function openAwsPlatform(
     ),
     outbound: guardedOutbound(environment),
     sandbox: microvmSandbox(environment, { table, clock, log, config: { requestHandler } }),
-    identity: oidcIdentity({
-      issuer: variables.WAKEFUL_OIDC_ISSUER,
-      audiences: variables.WAKEFUL_OIDC_AUDIENCE,
-    }),
+    identity: {
+      ...oidcIdentity({ issuer: variables.WAKEFUL_OIDC_ISSUER, audiences: variables.WAKEFUL_OIDC_AUDIENCE }),
+      pool: variables.WAKEFUL_USER_POOL ? new UserPool(variables.WAKEFUL_USER_POOL) : undefined,
+    },
+    profile: readOperatorProfile(environment),
+    backend: backendOf(environment, secrets),
     secrets,
     clock,
     log,

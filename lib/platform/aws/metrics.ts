@@ -20,6 +20,9 @@ const metric = (event: string, unit: Metric['unit'], value: Metric['value']): Me
 
 const once = (happened: unknown) => (happened ? 1 : undefined);
 
+const deliveries = (...outcomes: string[]) =>
+  metric('delivery', 'Count', ({ outcome }) => once(outcomes.includes(String(outcome))));
+
 /** Failures that are the provider's or the operator's, as against those of one request. */
 const MODEL_FAULTS = ['passing', 'rate_limited', 'key_refused', 'billing', 'unknown_model'];
 
@@ -45,6 +48,14 @@ export const METRICS = {
   GateRefusals: metric('gate.stopped', 'Count', () => 1),
   IndexLag: metric('index.caught_up', 'Milliseconds', ({ lagMs }) => lagMs),
   Sweeps: metric('sweep.ended', 'Count', () => 1),
+  PausedTime: metric('sweep.ended', 'Milliseconds', ({ pausedMs }) => pausedMs),
+  ToolTime: metric('tool.called', 'Milliseconds', ({ ms }) => ms),
+  DeliveriesSent: deliveries('sent'),
+  DeliveriesRetried: deliveries('retrying'),
+  DeliveriesLost: deliveries('refused', 'unsure', 'given_up'),
+  DeliveriesToGone: deliveries('gone'),
+  DeliveriesWithNoDevice: deliveries('no_device'),
+  WebhookFailures: metric('webhook.failed', 'Count', () => 1),
   Errors: metric('error', 'Count', () => 1),
 };
 export type MetricName = keyof typeof METRICS;

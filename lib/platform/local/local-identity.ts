@@ -14,11 +14,16 @@ export function localIdentity(home: string): Identity {
   };
 }
 
-export async function signLocalToken(home: string, user: string, days: number): Promise<string> {
+export async function signLocalToken(
+  home: string,
+  user: string,
+  days: number,
+  claims: Record<string, unknown> = {},
+): Promise<string> {
   if (!UserId.safeParse(user).success) {
     throw new Fault('invalid_request', 'A user id takes 1 to 255 printable characters.');
   }
-  return new SignJWT({})
+  return new SignJWT(claims)
     .setProtectedHeader({ alg: 'HS256' })
     .setIssuer(ISSUER)
     .setSubject(user)

@@ -1,10 +1,12 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { backendOf } from '../backend.ts';
 import { chooseTranscriber } from '../choose-transcriber.ts';
 import type { Clock } from '../clock.ts';
 import type { Environment } from '../environment.ts';
 import { randomId } from '../ids.ts';
 import type { Log } from '../log.ts';
+import { readOperatorProfile } from '../operator-profile.ts';
 import { guardedOutbound } from '../outbound.ts';
 import { DATA_KEY, type Platform, type Secrets } from '../platform.ts';
 import { type OidcSettings, oidcIdentity } from '../tokens.ts';
@@ -48,11 +50,16 @@ export function openLocalPlatform({
 }: LocalOptions): LocalPlatform {
   const dataKey = () => keyFile(home, 'data.key', 'connectors must be set up again').toString('hex');
   const secrets: Secrets = {
-    get: async (secret) =>
-      environment[secret.variable]?.trim() || (secret === DATA_KEY ? dataKey() : undefined),
+    async get(secret) {
+      const given = environment[secret.variable]?.trim() || undefined;
+      if (secret !== DATA_KEY) return given;
+      // What the folder's own key has sealed still opens after an operator has set one.
+      return given && !existsSync(join(home, 'data.key')) ? given : [given ?? [], dataKey()].flat().join();
+    },
   };
   const { embedder, reranker } = localModels(environment, secrets, report);
   const transcriber = chooseTranscriber(environment, secrets);
+  const [profile, backend] = [readOperatorProfile(environment), backendOf(environment, secrets)];
   const outbound = guardedOutbound(environment);
   const sandbox = localSandbox(environment, home);
 
@@ -85,6 +92,8 @@ export function openLocalPlatform({
     embedder,
     reranker,
     transcriber,
+    profile,
+    backend,
     editable: true,
     clock,
     log,

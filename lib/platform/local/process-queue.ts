@@ -98,7 +98,8 @@ export class ProcessQueue implements Queue {
           consumer(ring, { signal, timeLeftMs: () => Number.POSITIVE_INFINITY }),
         );
       } catch (error) {
-        this.#log('error', 'ring.failed', { ...ring, ...errorFields(error) });
+        // Closing cuts work short, and the next start takes it up.
+        if (!signal.aborted) this.#log('error', 'ring.failed', { ...ring, ...errorFields(error) });
       }
     }
   }

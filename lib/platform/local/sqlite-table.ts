@@ -57,6 +57,13 @@ export class SqliteTable implements Table {
     return this.#read(partition, key);
   }
 
+  /** The partitions that have a row with this key. */
+  partitionsWith(key: string): string[] {
+    return this.#db
+      .all(z.object({ part: z.string() }), 'SELECT part FROM rows WHERE key = ?', key)
+      .map(({ part }) => part);
+  }
+
   async range(partition: string, range: Range): Promise<Row[]> {
     return this.#cache.range(partition, range, () => {
       const { prefix, after, reverse, limit = -1 } = range;

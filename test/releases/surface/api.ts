@@ -39,9 +39,16 @@ function securityLosses(was, now, { at, documents }) {
 function parameterLosses(was, now, context) {
   const asObject = ({ parameters = [] }) => {
     const nameOf = (one) => `${one.in}.${one.name}`;
+    // Every header is sent as text, so one that takes any string takes whatever it took before.
+    const takesAll = (one) =>
+      one.in === 'header' &&
+      Object.keys(one.schema).join() === 'type,description' &&
+      one.schema.type === 'string';
     return {
       type: 'object',
-      properties: Object.fromEntries(parameters.map((one) => [nameOf(one), one.schema])),
+      properties: Object.fromEntries(
+        parameters.map((one) => [nameOf(one), takesAll(one) ? true : one.schema]),
+      ),
       required: parameters.filter((one) => one.required).map(nameOf),
     };
   };

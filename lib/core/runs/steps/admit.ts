@@ -6,7 +6,7 @@ import { leastTrusted, type Trust } from '../../workspace/labels.ts';
 import { type FittedFile, fitToBudget, isPromptPath } from '../../workspace/prompt-budget.ts';
 import { type PromptFile, readPromptFiles, withoutUntrusted } from '../../workspace/prompt-files.ts';
 import { Workspace } from '../../workspace/workspace.ts';
-import { excessOf, isPhoto } from '../attachments.ts';
+import { excessOf, isPhoto, withFilesThatFit } from '../attachments.ts';
 import { briefingNews, standingIn } from '../briefing.ts';
 import type { ApprovedCall, WakeContext } from '../contexts.ts';
 import { epochIsOver, pastBefore, withoutRetellings } from '../epochs.ts';
@@ -17,6 +17,7 @@ import { attachmentsIn, type Entry, trustOf } from '../journal.ts';
 import type { RunKind } from '../kinds.ts';
 import { addressesIn } from '../known-urls.ts';
 import { notes } from '../notes.ts';
+import { hasOtherRules, operatorRules } from '../operator-rules.ts';
 import { fileNews, renderOpening } from '../prompt.ts';
 import { type Notice, received, viaOf } from '../run.ts';
 import type { TurnInputs } from '../turn-inputs.ts';
@@ -31,7 +32,8 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const { run, delivered: all, locale, standardFiles } = await inputs.core;
   if (run.value.status !== 'queued') return undefined;
 
-  const { message, position } = run.value;
+  const { position } = run.value;
+  const message = withFilesThatFit(run.value.message, settings.attachmentBytes);
   const opened = !steering && opensEpoch(work, message) ? await pastBefore(lease, position) : undefined;
   const bare = opened?.restarted !== undefined;
   const delivered = opened ? all : withoutRetellings(all, lease.journal);
@@ -58,7 +60,15 @@ export async function admit(work: Work, inputs: TurnInputs, { steering }: { stee
   const unshown = standardFiles.filter(({ name }) => !shown.some((file) => file.name === name));
   const sections = [...(kind.sealed ? [] : [introduction(locale.language, unshown)]), ...added.briefing];
   const opening = opened
-    ? [renderOpening(kind.rules, files, standingIn(sections), work.toolDefinitions, opened.past[trust])]
+    ? [
+        renderOpening(
+          operatorRules(lease.user) + kind.rules,
+          files,
+          standingIn(sections),
+          work.toolDefinitions,
+          opened.past[trust],
+        ),
+      ]
     : [];
   const epoch = opened ? opening : lease.journal;
   const news = fileNews(epoch, files);
@@ -113,12 +123,17 @@ function notesOnQuote({ quote }: Message): { text: string; trust: Trust }[] {
     : [];
 }
 
-function opensEpoch({ lease, toolDefinitions }: Work, message: Message): boolean {
-  const isFull = excessOf([...attachmentsIn(lease.journal), ...filesOf(message)]) !== undefined;
+function opensEpoch({ lease, toolDefinitions, settings }: Work, message: Message): boolean {
+  const isFull =
+    excessOf([...attachmentsIn(lease.journal), ...filesOf(message)], settings.attachmentBytes) !== undefined;
   const { epoch } = lease.head;
   // However long the owner took to approve, the work goes on in the epoch that holds its context.
   const now = message.automatic && epoch ? epoch.activeAt : lease.user.clock.now();
-  return isFull || epochIsOver(epoch, lease.journal, toolDefinitions, now);
+  return (
+    isFull ||
+    epochIsOver(epoch, lease.journal, toolDefinitions, now) ||
+    hasOtherRules(lease.journal, lease.user)
+  );
 }
 
 async function wakeContext(

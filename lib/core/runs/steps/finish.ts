@@ -4,6 +4,7 @@ import { put, remove, type Write } from '../../../platform/record-type.ts';
 import { withoutSilence } from '../../../text/silence.ts';
 import { type NoticeCode, type Params, wordsIn } from '../../../text/words.ts';
 import { readProfile } from '../../accounts/profile.ts';
+import { putOnTrail } from '../../accounts/trail.ts';
 import { type Attachment, withWords } from '../../messages/message.ts';
 import type { Received } from '../contexts.ts';
 import { noticeEvent, type RunEvent } from '../events.ts';
@@ -184,6 +185,17 @@ async function end(
         }),
       ),
       ...added.writes,
+      ...(shared.error
+        ? [
+            putOnTrail(user, 'failedRuns', {
+              agent: ref.agent,
+              run: turn.runs[0].id,
+              kind: kindOf(ref.session),
+              schedule: turn.origin?.schedule,
+              code: shared.error.code,
+            }),
+          ]
+        : []),
     ],
   });
 

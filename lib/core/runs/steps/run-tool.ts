@@ -44,7 +44,15 @@ export async function runTool(work: Work, step: ToolStep): Promise<void> {
     model: work.model,
     seen: (path) => lastSeen(work.lease.journal, path),
   };
+  const startedAt = performance.now();
   const result = await resultOf(work, step, context).catch((error: unknown) => failed(error, name, context));
+  // A name that the model made up may hold anything.
+  const about = { run: runId, agent: context.agent, tool: work.allTools.has(name) ? name : 'unknown' };
+  context.user.log('info', 'tool.called', {
+    ...about,
+    isError: result.isError ?? false,
+    ms: Math.round(performance.now() - startedAt),
+  });
   await saveResult(work, step, result, context);
 }
 

@@ -1,5 +1,9 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import { GetFunctionConfigurationCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import {
+  GetAccountSettingsCommand,
+  GetFunctionConfigurationCommand,
+  LambdaClient,
+} from '@aws-sdk/client-lambda';
 import { z } from 'zod';
 import type { Environment } from '../../environment.ts';
 import { Fault, messageOf } from '../../fault.ts';
@@ -19,6 +23,8 @@ export interface Deployment {
   outputs: z.infer<typeof Outputs>;
   variables: Environment;
   platform: AwsPlatform;
+  /** How many functions the account may run at once in this region, beside those that are reserved. */
+  concurrencyQuota(): Promise<number | undefined>;
 }
 
 export async function openDeployment(StackName: string): Promise<Deployment> {
@@ -42,5 +48,16 @@ export async function openDeployment(StackName: string): Promise<Deployment> {
     new GetFunctionConfigurationCommand({ FunctionName: outputs.HeartbeatFunction }),
   );
   const variables = settings.Environment?.Variables ?? {};
-  return { outputs, variables, platform: openAwsPlatform(variables, () => undefined) };
+  // The profile is a folder in the functions' bundles.
+  return {
+    outputs,
+    variables,
+    concurrencyQuota,
+    platform: openAwsPlatform({ ...variables, WAKEFUL_PROFILE: undefined }, () => undefined),
+  };
+}
+
+async function concurrencyQuota(): Promise<number | undefined> {
+  return (await new LambdaClient().send(new GetAccountSettingsCommand())).AccountLimit
+    ?.UnreservedConcurrentExecutions;
 }

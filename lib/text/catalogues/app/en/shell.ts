@@ -85,7 +85,7 @@ export const shell = {
   'who.run': 'The agent',
   'who.dream': 'A dream',
   'who.flush': 'The agent’s notes',
-  'who.system': 'Wakeful',
+  'who.system': 'The app',
   'who.template': 'The template',
   'who.import': 'An import',
   'who.outside': 'Another program',

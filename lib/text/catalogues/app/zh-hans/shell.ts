@@ -86,7 +86,7 @@ export const shell: typeof en = {
   'who.run': '助手',
   'who.dream': '夜间整理',
   'who.flush': '助手的笔记',
-  'who.system': 'Wakeful',
+  'who.system': '应用',
   'who.template': '模板',
   'who.import': '导入',
   'who.outside': '其他程序',

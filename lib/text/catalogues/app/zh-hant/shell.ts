@@ -86,7 +86,7 @@ export const shell: typeof en = {
   'who.run': '助理',
   'who.dream': '夜間整理',
   'who.flush': '助理的筆記',
-  'who.system': 'Wakeful',
+  'who.system': '應用程式',
   'who.template': '範本',
   'who.import': '匯入',
   'who.outside': '其他程式',
