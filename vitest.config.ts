@@ -98,6 +98,10 @@ export default defineConfig({
       },
       {
         extends: true,
+        test: { name: 'pictures', include: ['test/pictures/*.pictures.ts'], testTimeout: 120_000 },
+      },
+      {
+        extends: true,
         test: { name: 'soak', include: ['test/soak/*.soak.ts'], testTimeout: 3_600_000, hookTimeout: 60_000 },
       },
     ],
