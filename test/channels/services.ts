@@ -10,12 +10,13 @@ let count = 0;
 
 /**
  * Each chat service behind one set of verbs. `said(text, how)` makes a delivery, where `how` may have `from: 'stranger'`,
- * `inGroup`, `file: {kind, bytes}` and `replyTo`, the id of a sent message.
+ * `inGroup`, `file: {kind, bytes}` and `replyTo`, the id of a sent message. A number as `from` is one of many
+ * people, each with a chat of their own, and `envelopeOf` says which of them a message is `to`.
  */
 export const SERVICES = {
   async telegram() {
     const api = await startBotApi();
-    const chatOf = (from) => (from === 'stranger' ? 222 : 111);
+    const chatOf = (from) => (from === 'stranger' ? 222 : (from ?? 111));
     const secret = createHmac('sha256', api.token).update('webhook').digest('hex');
     const messageOf = ({ text, reply_markup }, index) => ({
       text,
@@ -45,6 +46,7 @@ export const SERVICES = {
         headers: { 'x-telegram-bot-api-secret-token': key },
       }),
       messages: () => api.sent.map(messageOf),
+      envelopeOf: ({ chat_id, text }) => ({ to: Number(chat_id), text }),
       rateLimit: (seconds) => ({ status: 429, parameters: { retry_after: seconds } }),
       isConnected: () => api.calls.some(({ name }) => name === 'getUpdates'),
       push: (update) => api.waiting.push(update),
@@ -55,7 +57,7 @@ export const SERVICES = {
 
   async slack() {
     const api = await startSlackApi();
-    const chatOf = (from) => (from === 'stranger' ? 'D2' : 'D1');
+    const chatOf = (from) => (from === 'stranger' ? 'D2' : `D${from ?? 1}`);
     let pushed = 0;
     const messageOf = (message, index) => ({
       ...message,
@@ -92,6 +94,7 @@ export const SERVICES = {
       }),
       signed: signedBySlack,
       messages: () => api.sent.map(messageOf),
+      envelopeOf: (message) => ({ to: Number(message.channel.slice(1)), text: messageOf(message, 0).text }),
       rateLimit: (seconds) => ({ status: 429, headers: { 'retry-after': seconds } }),
       isConnected: () => api.sockets.length > 0,
       push: (payload) =>
@@ -103,7 +106,7 @@ export const SERVICES = {
 
   async feishu() {
     const api = await startFeishuApi();
-    const userOf = (from) => ({ open_id: from === 'stranger' ? 'ou_2' : 'ou_1' });
+    const userOf = (from) => ({ open_id: from === 'stranger' ? 'ou_2' : `ou_${from ?? 1}` });
     const eventOf = (event_type, event) => ({ schema: '2.0', header: { event_type }, event });
     let pushed = 0;
     const messageOf = ({ id, content: { zh_cn, elements } }) => ({
@@ -147,6 +150,7 @@ export const SERVICES = {
         }),
       signed: signedByFeishu,
       messages: () => api.sent.map(messageOf),
+      envelopeOf: (message) => ({ to: Number(message.receive_id.slice(3)), text: messageOf(message).text }),
       rateLimit: (seconds) => ({
         status: 400,
         code: 99991400,

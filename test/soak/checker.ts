@@ -1,7 +1,10 @@
+import { checkChatDeliveries, checkChatIsolation, checkChatRuns } from './checks/channels.ts';
 import { checkGrowth } from './checks/growth.ts';
 import { checkCaps, checkIsolation, checkMemoryBudget } from './checks/limits.ts';
 import { checkMessages } from './checks/messages.ts';
+import { checkCommands } from './checks/programs.ts';
 import { checkSchedules } from './checks/schedules.ts';
+import { checkWatches } from './checks/watches.ts';
 import { checkFiles, checkTasks } from './checks/writes.ts';
 
 const CHECKS = [
@@ -9,6 +12,11 @@ const CHECKS = [
   checkSchedules,
   checkFiles,
   checkTasks,
+  checkCommands,
+  checkWatches,
+  checkChatRuns,
+  checkChatDeliveries,
+  checkChatIsolation,
   checkIsolation,
   checkCaps,
   checkMemoryBudget,

@@ -1,6 +1,7 @@
-import { askedIn, byKind, httpError, plan, say, use } from '../support/scripts.ts';
+import { allOf, askedIn, byKind, httpError, plan, say, use } from '../support/scripts.ts';
 import { fact, readAs, smallModel } from '../support/small-model.ts';
-import { PRICE } from './forms.ts';
+import { addedIn } from '../support/watching.ts';
+import { COMMAND_LOGS, PRICE } from './forms.ts';
 import { count, marksIn } from './record.ts';
 
 const CHARS_PER_TOKEN = 2.5;
@@ -14,6 +15,9 @@ const PASSING = [
   say('Half a', { breakWith: 'overloaded_error' }),
 ];
 const FINAL = [httpError(400, 'invalid_request_error'), say('No', { stop: 'refusal' })];
+
+/** For each call of a watch's run, so that some runs fail before they speak and some after. */
+const WATCH_FAILURE_CHANCE = 0.12;
 
 /** The line before which the agent adds its own, in each file that it shares with others. */
 export const ANCHORS = { 'list.md': 'END OF LIST', 'MEMORY.md': '## Durable Facts' };
@@ -37,14 +41,17 @@ export function scriptModel(model, record, dice, hazards) {
   };
   const speak = (words) => (request) =>
     plan(use('message', { message: words(request) }), say('NO_REPLY'))(request);
+  const report = speak((request) => {
+    const asked = askedIn(request);
+    return `${/Report zq\S+/.exec(asked)} for ${/\d{4}-\S+ \d\d:\d\d/.exec(asked)}`;
+  });
+  const watch = (request) =>
+    hazards.active && dice.chance(WATCH_FAILURE_CHANCE) ? FINAL[0] : tellChanges(request);
   model.otherwise = witnessed(
     byKind({
       chat,
       task: (request) => say(`Result of ${/zq\d\dx-t\d+/.exec(askedIn(request))}`),
-      wake: speak((request) => {
-        const asked = askedIn(request);
-        return `${/Report zq\S+/.exec(asked)} for ${/\d{4}-\S+ \d\d:\d\d/.exec(asked)}`;
-      }),
+      wake: (request) => (askedIn(request).includes('Watch my page') ? watch : report)(request),
       beat: speak((request) => `Alert ${marksIn(JSON.stringify(request))} level ${dice.below(1e9)}`),
     }),
   );
@@ -64,13 +71,26 @@ export function scriptModel(model, record, dice, hazards) {
 
 function chat(request) {
   const last = request.messages.at(-1).content.at(-1);
-  const [, tag, verb, path, rest] = /^\[(\S+)\] (add|track) (\S+) ?(.*)/s.exec(last.text ?? '') ?? [];
+  const [, tag, verb, path, rest] = /^\[(\S+)\] (add|track|run) (\S+) ?(.*)/s.exec(last.text ?? '') ?? [];
   if (!verb) return say(`Answer to ${unanswered(request).join(' ')}.`);
   const id = `toolu_${tag}_${request.messages.length}`;
   if (verb === 'track')
     return { tools: [{ id, name: 'task', input: { action: 'create', title: tag, status: 'succeeded' } }] };
+  if (verb === 'run') {
+    const appends = COMMAND_LOGS.map((log) => `echo '<${tag}>' >> ${log}`);
+    return { tools: [{ id, name: 'bash', input: { command: ['mkdir -p logs', ...appends].join(' && ') } }] };
+  }
   const edits = [{ oldText: ANCHORS[path], newText: `<${tag}> ${rest}\n${ANCHORS[path]}` }];
   return { tools: [{ id, name: 'edit', input: { path, edits } }] };
+}
+
+/** Tells the page's new lines, but for those that the prompt says were told by a run that then failed. */
+function tellChanges(request) {
+  const prompt = allOf({ ...request, messages: request.messages.slice(0, 1) });
+  const added = addedIn(request).flatMap((line) => line.match(/zq\d\dx-c\d+/g) ?? []);
+  const news = added.map((tag) => `Saw ${tag}.`).filter((words) => !prompt.includes(words));
+  const steps = news.length > 0 ? [use('message', { message: news.join(' ') })] : [];
+  return plan(...steps, say('NO_REPLY'))(request);
 }
 
 /** The tags of the user's messages since the last full answer. */
@@ -88,7 +108,8 @@ function noteResults({ messages }, diary) {
     if (type !== 'tool_result' || failed) continue;
     const tag = id.split('_')[1];
     const asked =
-      diary.lines.find((line) => line.tag === tag) ?? diary.tasks.find(({ title }) => title === tag);
+      [...diary.lines, ...diary.commands].find((one) => one.tag === tag) ??
+      diary.tasks.find(({ title }) => title === tag);
     if (asked) asked.acknowledged = true;
   }
 }

@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { DAY, HOUR, iso, MINUTE } from '../../lib/platform/clock.ts';
 import { A } from '../support/client.ts';
+import { Caller, MAX_TRIES } from './caller.ts';
 import { ANCHORS } from './model.ts';
-import { count } from './record.ts';
 
-const MAX_TRIES = 20;
 const NOUNS = 'bees maps clocks ferns stamps kites drums boats seeds lamps coins tiles'.split(' ');
 
 /** Sunday's small hours are when clocks change. Santiago's change at Saturday's midnight. */
@@ -14,17 +13,20 @@ const CRONS = ['30 2 * * 0', '30 1 * * 0', '0 2 * * 0', '30 23 * * 6', '0 9 1,15
 export class Person {
   #tags = 0;
 
-  constructor({ diary, client, server, record, dice }) {
-    Object.assign(this, { diary, client, server, record, dice });
+  constructor({ diary, client, server, record, dice, chats, pages }) {
+    Object.assign(this, { diary, server, record, dice, chats, pages });
+    this.api = new Caller({ client, server, record, dice });
   }
 
   async setUp({ pace }) {
-    const { habit, settings, mark, index } = this.diary;
-    await this.#insist('PATCH', '/v1/me', { json: settings });
+    const { habit, settings, mark, index, channel, watches } = this.diary;
+    await this.api.insist('PATCH', '/v1/me', { json: settings });
     await this.#put('USER.md', `# User\n\nKnown as ${mark}.\n`);
     await this.#put('SOUL.md', `# Soul\n\nServe ${mark}.\n`);
-    await this.#insist('PUT', `${A}/files/list.md`, { body: `${ANCHORS['list.md']}\n` });
+    await this.api.insist('PUT', `${A}/files/list.md`, { body: `${ANCHORS['list.md']}\n` });
     if (habit === 'idle') return;
+    if (channel) await this.chats.pair(this.diary, this.api);
+    if (watches) await this.#watch((48 * HOUR) / pace);
     const cron = (expr) => ({ kind: 'cron', expr });
     await this.#schedule(cron(CRONS[index % 4]), 'reminder');
     if (habit === 'busy') await this.#schedule({ kind: 'every', everyMs: (61 * HOUR) / pace }, 'reminder');
@@ -38,14 +40,13 @@ export class Person {
     const session = dice.pick(['main', 'main', 'side']);
     for (let left = 1 + dice.below(diary.habit === 'thrifty' ? 5 : 3); left > 0; left--) {
       const tag = this.#tag('m');
-      const message = { tag, session, text: `[${tag}] ${this.#words(tag)}` };
+      const via = session === 'main' && dice.chance(0.6) ? diary.channel : undefined;
+      const message = { tag, session, via, text: `[${tag}] ${this.#words(tag, via)}` };
       diary.messages.push(message);
-      const json = { text: message.text, session, whenBusy: dice.pick(['steer', 'follow']) };
-      const tries = dice.chance(0.3) ? 1 : MAX_TRIES;
-      message.runId = (await this.#create(`${A}/messages`, tag, json, tries))?.id;
+      await (via ? this.chats.say(diary, message.text) : this.#send(message));
     }
     if (dice.chance(0.05) && diary.messages.at(-1).runId)
-      await this.#insist('POST', `${A}/sessions/${session}/reset`);
+      await this.api.insist('POST', `${A}/sessions/${session}/reset`);
   }
 
   async note() {
@@ -53,7 +54,7 @@ export class Person {
     if (!this.diary.files[path]?.at(-1) || this.dice.chance(0.8))
       return this.#put(path, `${this.#tag('n')} ${this.#sentence()}\r\n日本語\n`);
     // A try that seemed to fail may have deleted it.
-    await this.#insist('DELETE', `${A}/files/${path}`, {}, { also: 404 });
+    await this.api.insist('DELETE', `${A}/files/${path}`, {}, { also: 404 });
     this.diary.files[path].push(null);
   }
 
@@ -62,11 +63,11 @@ export class Person {
     const line = { path: 'list.md', tag: this.#tag('l'), acknowledged: false };
     this.diary.lines.push(line);
     while (!line.acknowledged) {
-      const { text, headers } = await this.#insist('GET', `${A}/files/list.md`);
+      const { text, headers } = await this.api.insist('GET', `${A}/files/list.md`);
       const change = { body: `<${line.tag}>\n${text}`, headers: { 'if-match': headers.get('etag') } };
       line.acknowledged =
         text.includes(`<${line.tag}>`) ||
-        (await this.#insist('PUT', `${A}/files/list.md`, change, { also: 412 })).status === 200;
+        (await this.api.insist('PUT', `${A}/files/list.md`, change, { also: 412 })).status === 200;
     }
   }
 
@@ -74,14 +75,14 @@ export class Person {
     const assigned = this.dice.chance(0.5);
     const task = { title: this.#tag('t'), assigned, acknowledged: true, fields: {} };
     const json = { title: task.title, assignee: assigned ? 'main' : null };
-    const { id } = await this.#create(`${A}/tasks`, task.title, json);
+    const { id } = await this.api.create(`${A}/tasks`, task.title, json);
     this.diary.tasks.push(Object.assign(task, { id }));
     if (assigned) return;
     for (const change of [
       { progress: this.#sentence() },
       { status: this.dice.pick(['succeeded', 'cancelled']) },
     ]) {
-      await this.#insist('PATCH', `${A}/tasks/${id}`, { json: change });
+      await this.api.insist('PATCH', `${A}/tasks/${id}`, { json: change });
       Object.assign(task.fields, change);
     }
   }
@@ -99,7 +100,7 @@ export class Person {
       sha256: createHash('sha256').update(text).digest('hex'),
       content: Buffer.from(text).toString('base64'),
     }));
-    const { body } = await this.#insist('POST', `${A}/import/files`, { json: { files, source: 'old' } });
+    const { body } = await this.api.insist('POST', `${A}/import/files`, { json: { files, source: 'old' } });
     for (const [index, { path }] of files.entries()) {
       const { status } = body.outcomes[index];
       if (['kept', 'refused'].includes(status))
@@ -117,60 +118,65 @@ export class Person {
   async rename() {
     const schedule = this.dice.pick(this.diary.schedules.filter(({ schedule }) => schedule.kind !== 'at'));
     const name = this.#tag('s');
-    await this.#insist('PATCH', `${A}/schedules/${schedule.id}`, { json: { name } });
+    await this.api.insist('PATCH', `${A}/schedules/${schedule.id}`, { json: { name } });
     schedule.name = name;
   }
 
-  #words(tag) {
+  async #send(message) {
+    const { tag, text, session } = message;
+    const json = { text, session, whenBusy: this.dice.pick(['steer', 'follow']) };
+    const tries = this.dice.chance(0.3) ? 1 : MAX_TRIES;
+    message.runId = (await this.api.create(`${A}/messages`, tag, json, tries))?.id;
+  }
+
+  #words(tag, via) {
     const { diary, dice } = this;
-    const wish = dice.pick(['talk', 'talk', 'talk', 'list.md', 'list.md', 'MEMORY.md', 'track']);
+    const wish = dice.pick([
+      'talk',
+      'talk',
+      'talk',
+      'list.md',
+      'list.md',
+      'MEMORY.md',
+      'track',
+      'run',
+      'run',
+    ]);
     if (wish === 'talk') return this.#sentence();
     if (wish === 'track') {
       diary.tasks.push({ title: tag, acknowledged: false, fields: {} });
       return 'track this';
     }
+    if (wish === 'run') {
+      diary.commands.push({ tag, acknowledged: false });
+      return 'run this';
+    }
     diary.lines.push({ path: wish, tag, acknowledged: false });
-    return `add ${wish} ${this.#padding(wish === 'MEMORY.md' ? 4000 : 20)}`;
+    // A text near Telegram's limit would be taken for the first piece of a longer one.
+    const longest = via ? 2000 : 4000;
+    return `add ${wish} ${this.#padding(wish === 'MEMORY.md' ? longest : 20)}`;
   }
 
-  async #schedule(schedule, kind) {
+  async #watch(everyMs) {
+    const watch = { tool: 'web_fetch', input: { url: this.pages.urlOf(this.diary) } };
+    await this.#schedule({ kind: 'every', everyMs }, 'message', { watch, message: 'Watch my page' });
+    this.pages.planChanges(this.diary, everyMs);
+  }
+
+  async #schedule(schedule, kind, more = {}) {
     const name = this.#tag('s');
-    const json = { name, schedule, [kind]: `${kind === 'message' ? 'Report' : 'Reminder'} ${name}` };
-    const { id, createdAt } = await this.#create(`${A}/schedules`, name, json);
+    const json = { name, schedule, [kind]: `${kind === 'message' ? 'Report' : 'Reminder'} ${name}`, ...more };
+    const { id, createdAt } = await this.api.create(`${A}/schedules`, name, json);
     this.diary.schedules.push({ ...json, id, createdAt: Date.parse(createdAt) });
   }
 
   async #put(path, body) {
-    await this.#insist('PUT', `${A}/files/${path}`, { body });
+    await this.api.insist('PUT', `${A}/files/${path}`, { body });
     this.#wrote(path, body);
   }
 
   #wrote(path, body) {
     this.diary.files[path] = [...(this.diary.files[path] ?? []), body];
-  }
-
-  /** Under an idempotency key, and sometimes twice at once. */
-  async #create(path, key, json, tries = MAX_TRIES) {
-    const send = () => this.#insist('POST', path, { json, headers: { 'idempotency-key': key } }, { tries });
-    const twice = this.dice.chance(0.15);
-    if (twice) count(this.record, 'repeatedRequest');
-    const made = (await Promise.all([send(), twice && send()])).flatMap((answer) => answer?.body ?? []);
-    if (new Set(made.map(({ id }) => id)).size > 1) this.record.surprises.push(`${key} was made twice`);
-    return made[0];
-  }
-
-  /** Tries again after an outage. Undefined if the user gives up. */
-  async #insist(method, path, options, { tries = MAX_TRIES, also = 200 } = {}) {
-    for (let tried = 0; tried < tries; tried++) {
-      const answer = await this.server.run(() => this.client.request(method, path, options));
-      if ([503, 507].includes(answer.status)) continue;
-      if (answer.status >= 300 && answer.status !== also)
-        this.record.surprises.push(`${method} ${path}: ${answer.text}`);
-      else if (method !== 'GET') count(this.record, 'acknowledged');
-      return answer;
-    }
-    if (tries === MAX_TRIES) throw new Error(`${method} ${path} never got through.`);
-    return undefined;
   }
 
   #tag(kind) {

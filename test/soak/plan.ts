@@ -26,6 +26,12 @@ const HABITS = [
   'casual',
   'idle',
 ];
+
+/** Of each ten users, those who pair a chat and those who watch a page. Two share each service. */
+const PAIRED = [0, 1, 3, 5, 6, 8];
+const WATCHING = [0, 3];
+const CHANNELS = ['telegram', 'slack', 'feishu'];
+
 const DEEDS = { chat: 8, note: 3, list: 3, task: 3, importNotes: 2, oneOff: 2, rename: 1 };
 
 /** Visits share these with each other and with the schedules, so that they collide. */
@@ -34,7 +40,7 @@ const SLOT_MS = 30 * MINUTE;
 /** Nobody acts this near the end, so that all work can finish. */
 export const CALM_MS = 12 * HOUR;
 
-export function profilesOf({ users }) {
+export function profilesOf({ users, connected }) {
   return Array.from({ length: users }, (_, index) => {
     const habit = HABITS[index % HABITS.length];
     const settings = {
@@ -43,7 +49,10 @@ export function profilesOf({ users }) {
       maxMessagesPerDay: habit === 'watchful' ? 1 : 20,
       quietHours: habit === 'watchful' ? { start: '22:00', end: '07:00' } : null,
     };
-    return { index, mark: markOf(index), habit, settings };
+    const place = index < connected ? index % HABITS.length : undefined;
+    const turn = PAIRED.indexOf(place) + Math.floor(index / HABITS.length);
+    const channel = PAIRED.includes(place) ? CHANNELS[turn % CHANNELS.length] : undefined;
+    return { index, mark: markOf(index), habit, settings, channel, watches: WATCHING.includes(place) };
   });
 }
 

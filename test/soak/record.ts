@@ -7,15 +7,21 @@ export const marksIn = (text) => [...new Set(text.match(/zq\d\dx/g))];
 export function newDiary(profile) {
   return {
     ...profile,
-    /** In the order of sending: `{tag, session, text, runId}`. With no `runId`, it was never acknowledged. */
+    /** In the order of sending: `{tag, session, text, via, runId}`. With neither `via` nor `runId`, it was never acknowledged. */
     messages: [],
     /** By path: each content in turn, with null for a deletion. */
     files: {},
     /** Lines added to files that the agent also writes: `{path, tag, acknowledged}`. */
     lines: [],
+    /** Shell commands that the agent was asked to run: `{tag, acknowledged}`. */
+    commands: [],
+    /** When the watched page gains each line: `{tag, at}`. */
+    changes: [],
+    /** Each attempt to send to the user's chat: `{text, at, arrived, trouble}`. */
+    chat: [],
     /** `{title, acknowledged, id, assigned, fields}` */
     tasks: [],
-    /** `{id, name, schedule, reminder, message, createdAt}` */
+    /** `{id, name, schedule, reminder, message, watch, createdAt}` */
     schedules: [],
     /** The tags of the messages that the model would not answer. */
     refused: [],

@@ -5,10 +5,12 @@ import { runInNewContext } from 'node:vm';
 import { readSettings } from '../../lib/core/runs/settings.ts';
 import { DAY, MINUTE } from '../../lib/platform/clock.ts';
 import { newWorld } from '../support/world.ts';
+import { Chats, startServices } from './chats.ts';
 import { diceOf } from './dice.ts';
 import { PRICE } from './forms.ts';
 import { Hazards } from './hazards.ts';
 import { scriptModel } from './model.ts';
+import { startPages } from './pages.ts';
 import { Person } from './person.ts';
 import { planOf, profilesOf } from './plan.ts';
 import { newRecord } from './record.ts';
@@ -21,14 +23,19 @@ const MORTAL_SHARE = 0.8;
 export async function simulate(form, seed) {
   const record = newRecord(profilesOf(form));
   const hazards = new Hazards(record, diceOf(seed, 1), form.hazard);
-  const prices = Object.fromEntries(Object.keys(readSettings({}).prices).map((model) => [model, PRICE]));
-  const world = await newWorld({ around: hazards.around, env: { WAKEFUL_PRICES: JSON.stringify(prices) } });
-  const server = new Server(world, hazards, record, diceOf(seed, 2), form.hazard);
-  scriptModel(world.model, record, diceOf(seed, 3), hazards);
+  const { world, server, chats, pages } = await startWorld(form, seed, record, hazards);
   const clients = await Promise.all(record.diaries.map(({ index }) => world.user(`user${index}`)));
   const people = record.diaries.map(
     (diary, index) =>
-      new Person({ diary, client: clients[index], server, record, dice: diceOf(seed, 4 + index) }),
+      new Person({
+        diary,
+        client: clients[index],
+        server,
+        record,
+        dice: diceOf(seed, 6 + index),
+        chats,
+        pages,
+      }),
   );
   const start = Date.parse(form.start);
   world.clock.moveTo(start);
@@ -43,6 +50,7 @@ export async function simulate(form, seed) {
       server.mortal = at - start < form.days * DAY * MORTAL_SHARE;
       if (!server.mortal) server.doom();
     }
+    await chats.repeatDeliveries();
     const visit = async ({ index, deeds }) => {
       for (const deed of deeds) await people[index][deed]();
     };
@@ -58,6 +66,24 @@ export async function simulate(form, seed) {
   await closeDay(world, hazards, record);
   record.endedAt = world.clock.now();
   return { record, clients };
+}
+
+/** The product, and the stand-ins for all that it talks to. */
+async function startWorld(form, seed, record, hazards) {
+  const services = await startServices();
+  const endsAt = Date.parse(form.start) + form.days * DAY;
+  const pages = await startPages({ record, dice: diceOf(seed, 4), now: () => world.clock.now(), endsAt });
+  const prices = Object.fromEntries(Object.keys(readSettings({}).prices).map((model) => [model, PRICE]));
+  const env = Object.assign(
+    { WAKEFUL_PRICES: JSON.stringify(prices) },
+    pages.env,
+    ...services.map((one) => one.env),
+  );
+  const world = await newWorld({ around: hazards.around, env });
+  const server = new Server(world, hazards, record, diceOf(seed, 2), form.hazard);
+  scriptModel(world.model, record, diceOf(seed, 3), hazards);
+  const chats = new Chats({ services, server, record, dice: diceOf(seed, 5), scale: form.hazard });
+  return { world, server, chats, pages };
 }
 
 async function closeDay(world, hazards, record) {

@@ -18,6 +18,7 @@ export async function startBotApi() {
     waiting: [],
     /** For the next messages: an error's status and parameters, or `drop` to take one and cut the connection. */
     troubles: [],
+    troubleFor: (_message) => bot.troubles.shift(),
     uploadTroubles: [],
     downloadTroubles: [],
     texts: () => bot.sent.map(({ text }) => text),
@@ -54,7 +55,7 @@ export async function startBotApi() {
       return trouble === 'drop' ? response.destroy() : reply(200, { ok: true, result });
     }
     const input = JSON.parse((await readBody(request).catch(() => '')) || '{}');
-    const trouble = name === 'sendMessage' ? bot.troubles.shift() : undefined;
+    const trouble = name === 'sendMessage' ? bot.troubleFor(input) : undefined;
     if (name === 'sendMessage') objections.push(...objectionsTo(input));
     else bot.calls.push({ name, ...input });
     if (trouble?.status) return refuse(trouble.status, `Error ${trouble.status}`, trouble.parameters);

@@ -24,6 +24,7 @@ export async function startFeishuApi() {
     uploads: [],
     files: {},
     troubles: [],
+    troubleFor: (_message) => feishu.troubles.shift(),
     downloadTroubles: [],
     acked: [],
     sockets: [],
@@ -69,7 +70,7 @@ export async function startFeishuApi() {
     }
 
     objections.push(...objectionsTo(input, body));
-    const trouble = feishu.troubles.shift();
+    const trouble = feishu.troubleFor({ ...input, content: JSON.parse(input.content) });
     if (trouble?.status)
       return reply({ code: trouble.code, msg: `Error ${trouble.status}` }, trouble.status, trouble.headers);
     const earlier = feishu.sent.find(({ uuid }) => uuid === input.uuid);

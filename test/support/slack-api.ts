@@ -15,6 +15,7 @@ export async function startSlackApi() {
     uploads: [],
     files: {},
     troubles: [],
+    troubleFor: (_message) => slack.troubles.shift(),
     downloadTroubles: [],
     acked: [],
     sockets: [],
@@ -57,10 +58,11 @@ export async function startSlackApi() {
 
     const input = Object.fromEntries(new URLSearchParams(body.toString()));
     if (input.blocks) objections.push(...objectionsTo(name, input));
-    const trouble = name === 'chat.postMessage' ? slack.troubles.shift() : undefined;
+    const parsed = { ...input, ...(input.blocks && { blocks: JSON.parse(input.blocks) }) };
+    const trouble = name === 'chat.postMessage' ? slack.troubleFor(parsed) : undefined;
     if (trouble?.status) return response.writeHead(trouble.status, trouble.headers).end();
     if (trouble?.error) return reply({ ok: false, ...trouble });
-    const result = methods[name]({ ...input, ...(input.blocks && { blocks: JSON.parse(input.blocks) }) });
+    const result = methods[name](parsed);
     return trouble === 'drop' ? response.destroy() : reply({ ok: true, ...result });
   });
   const sockets = await serveSockets((socket) => {

@@ -6,18 +6,27 @@ export function* checkMessages(diary, { sessions, runs }) {
     const sent = diary.messages.filter(
       (one) => one.session === session && (one.runId || asked.some(({ text }) => text === one.text)),
     );
-    if (asked.map(({ text }) => text).join() !== sent.map(({ text }) => text).join()) {
+    if (!holdsInOrder(asked, sent)) {
       yield `${session} does not hold what was sent, once and in order`;
       continue;
     }
     const ended = asked.map(({ runId }) => runs[runId]);
-    for (const [index, message] of sent.entries()) yield* checkRun(diary, message, ended[index], answers);
+    for (const message of sent)
+      yield* checkRun(diary, message, ended[asked.findIndex(({ text }) => text === message.text)], answers);
     const replies = ended.filter(({ reply, joined }) => reply && !joined).map(({ reply }) => reply);
     if (answers.map(({ text }) => text).join() !== replies.join())
       yield `${session} does not hold each reply once and in order`;
     const times = ended.map(({ endedAt }) => endedAt);
     if (times.join() !== times.toSorted().join()) yield `the runs of ${session} ended out of order`;
   }
+}
+
+/** A chat's message is acknowledged before it enters the conversation, so one from the app may overtake it. */
+function holdsInOrder(asked, sent) {
+  const fromChat = new Set(sent.filter(({ via }) => via).map(({ text }) => text));
+  const byRoute = (list) =>
+    list.map(({ text }) => text).toSorted((a, b) => Number(fromChat.has(a)) - Number(fromChat.has(b)));
+  return byRoute(asked).join() === byRoute(sent).join();
 }
 
 function* checkRun({ habit, refused }, { tag, runId }, { id, status, reply, error }, answers) {

@@ -3,11 +3,11 @@ import { watchedTimes } from '../../support/cron-oracle.ts';
 const MINUTE = 60_000;
 
 /** How long faults may put an occurrence off, beyond an outage. */
-const GRACE_MS = 15 * MINUTE;
+export const GRACE_MS = 15 * MINUTE;
 
 const known = new Map();
 
-function timesOf({ schedule: { kind, expr, at, everyMs }, createdAt }, zone, endedAt) {
+export function timesOf({ schedule: { kind, expr, at, everyMs }, createdAt }, zone, endedAt) {
   if (kind === 'at') return Date.parse(at) <= endedAt ? [Date.parse(at)] : [];
   if (kind === 'every')
     return Array.from({ length: (endedAt - createdAt) / everyMs }, (_, n) => createdAt + (n + 1) * everyMs);
@@ -15,15 +15,17 @@ function timesOf({ schedule: { kind, expr, at, everyMs }, createdAt }, zone, end
   return known.get(expr + zone).filter((time) => time > createdAt && time <= endedAt);
 }
 
+/** When the server could first do what fell due at this time. */
+export const backAt = (time, outages) =>
+  outages.reduce((up, { from, to }) => (from <= up + GRACE_MS && to > up ? to : up), time);
+
 /** Each occurrence is delivered once and on time, or marked as missed with a cause. */
 export function* checkSchedules(diary, { schedules, occurrences, inbox }, { endedAt, outages }) {
   const names = (list) => list.map(({ id, name }) => `${id} ${name}`).sort();
   if (names(schedules).join() !== names(diary.schedules).join())
     return yield 'the schedules are not those that were acknowledged';
-  const backAt = (time) =>
-    outages.reduce((up, { from, to }) => (from <= up + GRACE_MS && to > up ? to : up), time);
 
-  for (const schedule of diary.schedules) {
+  for (const schedule of diary.schedules.filter(({ watch }) => !watch)) {
     const { id, name, reminder, message } = schedule;
     const { lateMinutes } = schedules.find((one) => one.id === id);
     const times = timesOf(schedule, diary.settings.timezone, endedAt);
@@ -33,7 +35,8 @@ export function* checkSchedules(diary, { schedules, occurrences, inbox }, { ende
       const [due, came] = [Date.parse(scheduledAt), Date.parse(at)];
       if (due !== times[next]) yield `${name} has an occurrence out of turn, at ${scheduledAt}`;
       next += count;
-      if (came < due || came > backAt(due) + GRACE_MS) yield `${name} ran at ${at} for ${scheduledAt}`;
+      if (came < due || came > backAt(due, outages) + GRACE_MS)
+        yield `${name} ran at ${at} for ${scheduledAt}`;
       if (status === 'missed' && (reason !== 'late' || came - due <= lateMinutes * MINUTE))
         yield `${name} missed ${scheduledAt} for no cause`;
       if (status === 'running' || status === 'cancelled') yield `${name} is ${status} for ${scheduledAt}`;
