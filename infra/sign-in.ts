@@ -42,7 +42,7 @@ export class SignIn extends Construct {
     const unique = Fn.select(2, Fn.split('/', Stack.of(this).stackId));
     const domain = this.pool.addDomain('Domain', { cognitoDomain: { domainPrefix: `wakeful-${unique}` } });
     // A client offers the providers that its pool has when it is made.
-    const providers = settings ? this.#addProviders(settings) : [];
+    if (settings) this.#addProviders(settings);
     this.socialRedirectUri = settings && `${domain.baseUrl()}/oauth2/idpresponse`;
     this.client = this.pool.addClient('Client', {
       authFlows: { userSrp: true, userPassword: true },
@@ -54,7 +54,6 @@ export class SignIn extends Construct {
       },
       preventUserExistenceErrors: true,
     });
-    this.client.node.addDependency(...providers);
     Validations.of(this.pool).acknowledge(
       {
         id: 'AwsSolutions-COG2',
@@ -68,37 +67,33 @@ export class SignIn extends Construct {
   }
 
   /** CloudFormation reads each secret as it deploys, so the template holds only its ARN. */
-  #addProviders({ google, apple, oidc }: SignInSettings): Construct[] {
+  #addProviders({ google, apple, oidc }: SignInSettings): void {
     const common = { userPool: this.pool, attributeMapping: { email: ProviderAttribute.other('email') } };
     const scopes = ['openid', 'email'];
-    return [
-      google &&
-        new UserPoolIdentityProviderGoogle(this, 'Google', {
-          ...common,
-          scopes,
-          clientId: google.clientId,
-          clientSecretValue: SecretValue.secretsManager(google.clientSecret),
-        }),
-      apple &&
-        new UserPoolIdentityProviderApple(this, 'Apple', {
-          ...common,
-          scopes: ['email'],
-          clientId: apple.clientId,
-          teamId: apple.teamId,
-          keyId: apple.keyId,
-          privateKeyValue: SecretValue.secretsManager(apple.privateKeySecret),
-        }),
-      ...oidc.map(
-        ({ name, issuer, clientId, clientSecret }) =>
-          new UserPoolIdentityProviderOidc(this, `Oidc${name}`, {
-            ...common,
-            scopes,
-            name,
-            issuerUrl: issuer,
-            clientId,
-            clientSecret: SecretValue.secretsManager(clientSecret).unsafeUnwrap(),
-          }),
-      ),
-    ].filter((provider) => provider !== undefined);
+    if (google)
+      new UserPoolIdentityProviderGoogle(this, 'Google', {
+        ...common,
+        scopes,
+        clientId: google.clientId,
+        clientSecretValue: SecretValue.secretsManager(google.clientSecret),
+      });
+    if (apple)
+      new UserPoolIdentityProviderApple(this, 'Apple', {
+        ...common,
+        scopes: ['email'],
+        clientId: apple.clientId,
+        teamId: apple.teamId,
+        keyId: apple.keyId,
+        privateKeyValue: SecretValue.secretsManager(apple.privateKeySecret),
+      });
+    for (const { name, issuer, clientId, clientSecret } of oidc)
+      new UserPoolIdentityProviderOidc(this, `Oidc${name}`, {
+        ...common,
+        scopes,
+        name,
+        issuerUrl: issuer,
+        clientId,
+        clientSecret: SecretValue.secretsManager(clientSecret).unsafeUnwrap(),
+      });
   }
 }

@@ -90,6 +90,8 @@ export class TenantStack extends Stack {
       AnthropicKeySecret: workers.anthropicKey?.secretArn,
       SocialRedirectUri: signIn?.socialRedirectUri,
       Bucket: storage.bucket.bucketName,
+      DataKeySecret: storage.dataKey.secretArn,
+      OwnFeatures: settings.features.join() || undefined,
       Table: storage.table.tableName,
       Dashboard: this.monitoring.dashboardName,
       AlarmTopic: this.monitoring.topic.topicArn,

@@ -58,7 +58,7 @@ test("a lost push and a slow tool are each explained by the runbook's steps", as
     schedule: { kind: 'at', at: iso(clock.now() + MINUTE) },
     reminder: 'zanzibar',
   });
-  clock.moveTo(clock.now() + MINUTE);
+  clock.moveTo(clock.now() + 2 * MINUTE);
   await stack.fireTimers();
   await stack.poller.idle();
   stack.model.will(use('web_fetch', { url: `${site}/page` }), say('Read'));

@@ -63,7 +63,7 @@ test('a poll can wait for the next event', async () => {
   const polling = world.alice.get(`${path}?wait=20`);
   world.startWorking();
 
-  expect((await polling).items[0]).toEqual({ id: 1, type: 'started' });
+  expect((await polling).items[0]).toEqual({ id: 1, at: '2026-03-02T09:00:00.000Z', type: 'started' });
 });
 
 test('once the events have expired, a stream still ends with the result', async () => {

@@ -96,14 +96,12 @@ test('the example project installs the packed package, serves it, and runs its s
     settings,
   });
   onTestFinished(stack.stop);
-  const operate = async (...words) =>
-    (
-      await wakeful(['admin', '--tenant', 'garden', ...words], {
-        ...stack.operatorEnv,
-        PASSWORD: 'Long-enough-1!',
-      }).ended
-    ).stdout;
-  await operate('add', 'ann@example.com', '--password-from', 'PASSWORD');
+  const operate = async (...words) => {
+    const env = { ...stack.operatorEnv, PASSWORD: 'Long-enough-1!' };
+    const { stdout, stderr } = await wakeful(['admin', '--tenant', 'garden', ...words], env).ended;
+    return stdout + stderr;
+  };
+  expect(await operate('add', 'ann@example.com', '--password-from', 'PASSWORD')).toMatch(/^Added/);
   const user = clientOf(
     stack.fetcher,
     (await operate('sign-in', 'ann@example.com', '--password-from', 'PASSWORD')).trim(),
@@ -114,6 +112,7 @@ test('the example project installs the packed package, serves it, and runs its s
     user,
     upgrade: () => operate('plan', 'ann@example.com', 'grower'),
   });
+  expect(await operate('delete', 'ann@example.com', '--yes')).toContain('WAKEFUL_FEATURES=dist/sowing.js');
   expect(stack.services.denied).toEqual([]);
 });
 

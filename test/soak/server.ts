@@ -11,9 +11,6 @@ const DOWN_MS = [0, SECOND, 0, 9 * HOUR, 0, MINUTE, 0, 20 * MINUTE, 0, 0, 3 * HO
 const STALL_MS = 1500;
 const STALL_STEP_MS = 12 * MINUTE;
 
-/** A kill closes the queue, which cuts short a read or a command. At any other time, this error is a surprise. */
-const CUT_SHORT = /The worker stopped during a (read|command)/;
-
 /** Keeps the product running: moves its clock, sweeps, and starts it again when it is killed. */
 export class Server {
   mortal = true;
@@ -117,10 +114,8 @@ export class Server {
     await Promise.allSettled(this.#underWay);
     await setImmediate();
     hazards.active = false;
-    const logged = world.logs.length;
     await world.restart({
       beforeStart: () => {
-        world.logs.push(...world.logs.splice(logged).filter(({ error }) => !CUT_SHORT.test(error)));
         hazards.fuse.mend();
         this.#skip(DOWN_MS[this.record.counts.kill % DOWN_MS.length]);
       },

@@ -19,7 +19,7 @@ function assertWorking({ problem, advice }: Connector): void {
 }
 
 export function ConnectorEntry({
-  connector: { agent, id, origin, auth, problem, advice },
+  connector: { agent, id, origin, auth, problem, advice, managed },
 }: {
   connector: Connector;
 }) {
@@ -61,14 +61,18 @@ export function ConnectorEntry({
       )}
       {data.value?.tools.map(({ name, description, mark }) => (
         <div key={name}>
-          <SavedSelect
-            label={<code>{name}</code>}
-            value={mark?.effect ?? 'send'}
-            choices={EFFECTS.map((effect) => [effect, say(`effect.${effect}`)])}
-            save={(effect) =>
-              action.queue(() => change({ tools: { [name]: { ...mark, effect } } }), say('common.saved'))
-            }
-          />
+          {managed ? (
+            <code>{name}</code>
+          ) : (
+            <SavedSelect
+              label={<code>{name}</code>}
+              value={mark?.effect ?? 'send'}
+              choices={EFFECTS.map((effect) => [effect, say(`effect.${effect}`)])}
+              save={(effect) =>
+                action.queue(() => change({ tools: { [name]: { ...mark, effect } } }), say('common.saved'))
+              }
+            />
+          )}
           <small class="description" dir="auto">
             {visible(description)}
           </small>
@@ -79,20 +83,22 @@ export function ConnectorEntry({
           {say('connectors.unusable', { name })} {reason}
         </p>
       ))}
-      <div class="row tight">
-        <button
-          type="button"
-          onClick={() => (auth === 'oauth' ? action.run(() => startConnecting(agent, id)) : replaceToken())}
-        >
-          {say(auth === 'oauth' ? 'signIn.verb' : 'connectors.token')}
-        </button>
-        <button type="button" onClick={() => action.run(check, say('connectors.answers'))}>
-          {say('connectors.check')}
-        </button>
-        <button type="button" class="danger" onClick={() => action.run(remove)}>
-          {say('common.remove')}
-        </button>
-      </div>
+      {!managed && (
+        <div class="row tight">
+          <button
+            type="button"
+            onClick={() => (auth === 'oauth' ? action.run(() => startConnecting(agent, id)) : replaceToken())}
+          >
+            {say(auth === 'oauth' ? 'signIn.verb' : 'connectors.token')}
+          </button>
+          <button type="button" onClick={() => action.run(check, say('connectors.answers'))}>
+            {say('connectors.check')}
+          </button>
+          <button type="button" class="danger" onClick={() => action.run(remove)}>
+            {say('common.remove')}
+          </button>
+        </div>
+      )}
       <Outcome of={action} />
     </details>
   );

@@ -129,6 +129,7 @@ export class Operator {
   }
 
   async delete(name: string): Promise<void> {
+    this.#assertAllFeatures();
     const id = await this.#idOf(name);
     await this.erase(id);
     print(this.#options, { id }, [
@@ -141,6 +142,7 @@ export class Operator {
   }
 
   async reseal(): Promise<void> {
+    this.#assertAllFeatures();
     const { platform, variables } = this.deployment;
     const each = async (id: string) => ({ id, ...(await reseal(userScope(platform, id), this.#features)) });
     const all = await pMap(await usersIn(variables.WAKEFUL_TABLE ?? ''), each, { concurrency: CONCURRENCY });
@@ -200,6 +202,7 @@ export class Operator {
   }
 
   async restore(table: string, takenAt: number, name: string | undefined): Promise<void> {
+    this.#assertAllFeatures();
     const { platform, variables } = this.deployment;
     if (table === variables.WAKEFUL_TABLE)
       throw new Refused('--from: that is the live table. Give the one that the backup was restored to.');
@@ -226,6 +229,15 @@ export class Operator {
     const id = this.pool ? (await this.pool.find(name))?.id : name;
     if (!id) throw new Refused(`There is no user ${name}.`);
     return id;
+  }
+
+  /** Without the tenant's own features, their records and secrets would be passed over. */
+  #assertAllFeatures(): void {
+    const { OwnFeatures } = this.deployment.outputs;
+    if (OwnFeatures && !process.env.WAKEFUL_FEATURES)
+      throw new Refused(
+        `This tenant has features of its own. Run this in its project, with WAKEFUL_FEATURES=${OwnFeatures}.`,
+      );
   }
 
   #requirePool(): UserPool {

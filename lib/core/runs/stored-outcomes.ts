@@ -32,7 +32,7 @@ async function doneInEvents(user: UserScope, runId: string): Promise<Done> {
     const call = own.find((one) => one.type === 'tool' && one.callId === callId);
     return { type: 'call', name, isError, text, summary: call?.type === 'tool' ? call.summary : undefined };
   });
-  const published = events.flatMap(({ id: _, ...event }) =>
+  const published = events.flatMap(({ id: _, at: _at, ...event }) =>
     event.type === 'done' ? [] : RunEvent.parse(event),
   );
   return doneAfter(undefined, published, calls);

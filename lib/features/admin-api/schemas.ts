@@ -13,7 +13,9 @@ export const User = z
   .object({ id: z.string(), plan: z.string().nullable(), suspended: z.boolean(), day: Period, month: Period })
   .openapi('AdminUser');
 
-const params = z.object({ user: UserId.describe("The `sub` claim of the user's tokens") });
+const params = z.object({
+  user: UserId.openapi({ type: 'string', description: "The `sub` claim of the user's tokens" }),
+});
 const month = z
   .string()
   .regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'must be a month such as 2026-03')

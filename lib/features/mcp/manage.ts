@@ -47,13 +47,14 @@ export const NewConnector = z.strictObject({
         scope: z.string().max(2000).optional(),
       }),
     ])
-    .default({ kind: 'none' }),
+    .optional()
+    .describe('The default is `none`'),
 });
 
 export async function addConnector(
   user: UserScope,
   agent: string,
-  { id, url, auth }: z.infer<typeof NewConnector>,
+  { id, url, auth = { kind: 'none' } }: z.infer<typeof NewConnector>,
   signal: AbortSignal,
 ): Promise<Connector> {
   const address = new URL(url);

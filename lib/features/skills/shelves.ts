@@ -42,11 +42,12 @@ export interface ShelfContext {
 export async function shelvesOf({ user, features }: ShelfContext, agent: Agent): Promise<Shelf[]> {
   const added = await Promise.all(SHELVES.in(features).map((shelvesFor) => shelvesFor(user, agent)));
   const workspace = new Workspace(user, agent.id);
+  const { skills: ofProfile } = ports.profile(user);
   return [
     ...added.flat(),
     // These have no scripts.
     { ...inMemory('bundled', '@bundled/', BUNDLED), listAll: undefined },
-    inMemory('managed', '@profile/', ports.profile(user).skills),
+    ...(ofProfile.size > 0 ? [inMemory('managed', '@profile/', ofProfile)] : []),
     inBlobs('managed', '@managed/', ports.managedSkills(user)),
     inBlobs('personal', '@personal/', personalSkills(user)),
     inWorkspace('project', '.agents/skills/', workspace),

@@ -145,6 +145,6 @@ test('an occurrence whose timer comes three times at once is logged once', async
   await Promise.all([timer, timer, timer].map(world.deliverTimer));
 
   expect(logs.filter(({ event }) => event === 'schedule.fired')).toMatchObject([
-    { status: 'delivered', count: 1, lateMs: 0 },
+    { status: 'posted', count: 1, lateMs: 0 },
   ]);
 });

@@ -16,6 +16,7 @@ const Outputs = z.object({
   BackgroundDeadLetters: z.string(),
   UserPoolId: z.string().optional(),
   UserPoolClientId: z.string().optional(),
+  OwnFeatures: z.string().optional(),
 });
 
 /** A deployed tenant, as the operator's own AWS credentials reach it. */
