@@ -66,9 +66,8 @@ test("a lost push and a slow tool are each explained by the runbook's steps", as
 
   // "A reminder never came"
   const report = await admin('inspect', 'ann@example.com');
-  console.log(report);
   expect(report).toMatch(
-    /DEVICES: none.*SCHEDULE RUNS.*posted.*DELIVERIES.*reminder +webpush +\w+ +gone +unsubscribed/s,
+    /DEVICES: none.*SCHEDULE RUNS.*posted.*DELIVERIES.*gone +main +\w+ +reminder +webpush +\w+ +unsubscribed/s,
   );
   expect(report).not.toContain('zanzibar');
   expect(stack.logs.filter((line) => line.DeliveriesToGone === 1)).toHaveLength(1);

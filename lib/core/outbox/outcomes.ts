@@ -31,8 +31,9 @@ export type DeliveryOutcome = {
 };
 
 /** The writes that record, log and announce an outcome. */
-export function noteDelivery(user: UserScope, facts: DeliveryOutcome): Write[] {
-  const isUsual = ['held', 'stored', 'sent', 'no_device'].includes(facts.outcome);
+export function noteDelivery(user: UserScope, { outcome, ...more }: DeliveryOutcome): Write[] {
+  const facts = { outcome, ...more };
+  const isUsual = ['held', 'stored', 'sent', 'no_device'].includes(outcome);
   return [
     putOnTrail(user, 'deliveries', facts, [isUsual ? 'info' : 'warn', 'delivery']),
     ...announce(user, 'delivery.updated', facts),

@@ -14,7 +14,7 @@ export const User = z
   .openapi('AdminUser');
 
 const params = z.object({
-  user: UserId.openapi({ type: 'string', description: "The `sub` claim of the user's tokens" }),
+  user: z.string().pipe(UserId).describe("The `sub` claim of the user's tokens"),
 });
 const month = z
   .string()
