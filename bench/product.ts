@@ -66,8 +66,6 @@ export async function startProduct(environment: Environment, wrap = (embedder?: 
   };
 }
 
-export type Product = Awaited<ReturnType<typeof startProduct>>;
-
 /** Embeds each query once, however often it is asked. */
 export function rememberingQueries(embedder?: Embedder): Embedder | undefined {
   const known = new Map<string, Float32Array[]>();

@@ -17,7 +17,7 @@ const RUNNER_FILES = ['runner.js', 'runner-preload.cjs', 'runner-fallback.js', '
 /** Matplotlib tries each font of this list for a character, and DejaVu has no Chinese. */
 const CHART_FONTS = 'DejaVu Sans, WenQuanYi Micro Hei';
 
-export function dockerfile(): string {
+function dockerfile(): string {
   const { programs, pythonModules } = IMAGE_TOOLSET;
   return `FROM ${BASE_IMAGE}
 RUN apt-get update \\

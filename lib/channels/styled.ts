@@ -27,7 +27,7 @@ function styled(style: Style, { text, entities }: Styled): Styled {
 export const verbatim = (text: string) => styled({ type: 'pre' }, plain(text));
 
 /** A chat app makes a link of a word that looks like an address, a name or a command, unless the word is set as code. */
-export function unlinked(text: string): Styled {
+function unlinked(text: string): Styled {
   const linkable = [...text.matchAll(/\S+/g)].filter(([word]) => /[/@]|\.[\p{L}\p{N}]/u.test(word));
   return {
     text,

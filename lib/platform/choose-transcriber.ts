@@ -5,7 +5,7 @@ import { Fault } from './fault.ts';
 import type { Secrets } from './platform.ts';
 import type { Transcriber } from './transcriber.ts';
 
-export const TranscriberVariables = z.object({
+const TranscriberVariables = z.object({
   WAKEFUL_TRANSCRIBE: z.enum(['endpoint', 'amazon', 'off']).optional(),
   WAKEFUL_TRANSCRIBE_URL: z.url().optional(),
   WAKEFUL_TRANSCRIBE_MODEL: z.string().default('whisper-1'),

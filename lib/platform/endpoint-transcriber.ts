@@ -3,7 +3,7 @@ import { isOnThisMachine } from './addresses.ts';
 import type { Secret, Secrets } from './platform.ts';
 import type { Transcriber } from './transcriber.ts';
 
-export const TRANSCRIBE_KEY: Secret = {
+const TRANSCRIBE_KEY: Secret = {
   variable: 'WAKEFUL_TRANSCRIBE_API_KEY',
   idVariable: 'WAKEFUL_TRANSCRIBE_KEY_SECRET',
 };

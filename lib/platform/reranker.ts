@@ -2,10 +2,10 @@ import type { EmbedderState } from './embedder.ts';
 import { mayBeEnglish } from './english.ts';
 
 /** One search scores no more texts than this, which is also what the paid services count as one query. */
-export const MAX_RERANKED = 100;
+const MAX_RERANKED = 100;
 
 /** A query or a text is scored on its first characters. A pair then fits the 512 tokens of a small model. */
-export const MAX_RERANKED_CHARS = 800;
+const MAX_RERANKED_CHARS = 800;
 
 /** For each text, from 0 (it has nothing to do with the query) to 1. Undefined for a text that was not scored. */
 export type Scores = (number | undefined)[];

@@ -77,8 +77,8 @@ export const CONTEXT: Mutation[] = [
   {
     failure: 'The system prompt is rendered afresh for each turn, and loses the cache',
     file: 'lib/core/runs/steps/admit.ts',
-    text: 'isFull || epochIsOver(',
-    replacement: 'true || epochIsOver(',
+    text: 'epochIsOver(epoch',
+    replacement: 'true || epochIsOver(epoch',
     testFile: 'test/scenarios/write-back.test.ts',
     testName: 'each request extends the last',
   },

@@ -12,7 +12,7 @@ export const SEARCH_MODELS: Mutation[] = [
   {
     failure: 'Paid reranking goes on past a cap',
     file: 'lib/core/budget/reranking.ts',
-    text: 'if (calls > 0 && !mayPay) return false;',
+    text: 'if (calls > 0 && (await obstacleTo(payer, account))) return false;',
     replacement: '',
     testFile: 'test/features/memory/paid-reranking.test.ts',
     testName: 'stop at WAKEFUL_USER_DAILY_USD',

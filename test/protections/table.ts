@@ -3,6 +3,7 @@ import { BRIEF } from './brief.ts';
 import { CONTEXT } from './context.ts';
 import { HEARTBEAT } from './heartbeat.ts';
 import { MEMORY } from './memory.ts';
+import { OPERATOR } from './operator.ts';
 import { OWN_WORDS } from './own-words.ts';
 import { PERMISSIONS } from './permissions.ts';
 import { READER } from './reader.ts';
@@ -36,4 +37,5 @@ export const MUTATIONS = [
   ...STORAGE,
   ...WATCH,
   ...WORK,
+  ...OPERATOR,
 ];

@@ -1,5 +1,5 @@
 /** The longest chain of these calls in which each began after the one before had ended. */
-export function longestSeries(calls) {
+function longestSeries(calls) {
   const chains = [];
   for (const call of calls.toSorted((a, b) => a.startedAt - b.startedAt)) {
     const before = chains.filter((chain) => chain.at(-1).endedAt <= call.startedAt);

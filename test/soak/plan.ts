@@ -38,7 +38,7 @@ const DEEDS = { chat: 8, note: 3, list: 3, task: 3, importNotes: 2, oneOff: 2, r
 const SLOT_MS = 30 * MINUTE;
 
 /** Nobody acts this near the end, so that all work can finish. */
-export const CALM_MS = 12 * HOUR;
+const CALM_MS = 12 * HOUR;
 
 export function profilesOf({ users, connected }) {
   return Array.from({ length: users }, (_, index) => {

@@ -4,7 +4,7 @@ export const markOf = (index) => `zq${String(index).padStart(2, '0')}x`;
 export const marksIn = (text) => [...new Set(text.match(/zq\d\dx/g))];
 
 /** What one user knows to have happened. Nothing in it is read back from storage. */
-export function newDiary(profile) {
+function newDiary(profile) {
   return {
     ...profile,
     /** In the order of sending: `{tag, session, text, via, runId}`. With neither `via` nor `runId`, it was never acknowledged. */

@@ -2,7 +2,7 @@ import { CronExpressionParser } from 'cron-parser';
 import { nextOccurrence, readTiming } from '../../lib/features/schedules/timing.ts';
 import { DAY, HOUR, MINUTE } from '../../lib/platform/clock.ts';
 
-export const YEAR = { from: Date.parse('2026-01-01T00:00:30Z'), to: Date.parse('2027-01-01T00:00:00Z') };
+const YEAR = { from: Date.parse('2026-01-01T00:00:30Z'), to: Date.parse('2027-01-01T00:00:00Z') };
 
 const changes = new Map<string, number[]>();
 
@@ -18,14 +18,14 @@ function changesIn(timeZone: string): number[] {
 }
 
 /** Leaves out the hours around a change, where Wakeful has a rule of its own. */
-export function awayFromChanges(instants: number[], tz: string): number[] {
+function awayFromChanges(instants: number[], tz: string): number[] {
   const near = changes.get(tz) ?? changesIn(tz);
   changes.set(tz, near);
   return instants.filter((at) => near.every((change) => at < change - 61 * MINUTE || at > change + 2 * HOUR));
 }
 
 /** By cron-parser, which shares no code with the product. */
-export function independentTimes(expr: string, tz: string): number[] {
+function independentTimes(expr: string, tz: string): number[] {
   const times = CronExpressionParser.parse(expr, { tz, currentDate: YEAR.from, endDate: YEAR.to });
   return Array.from(times, (time) => time.getTime());
 }

@@ -1,4 +1,3 @@
-import { createServer as createHttp2Server } from 'node:http2';
 import { json } from 'node:stream/consumers';
 import { vectorOf } from './bag-of-words.ts';
 import { serve } from './loopback.ts';
@@ -30,18 +29,4 @@ export async function startEmbeddings() {
       WAKEFUL_EMBEDDINGS_MODEL: 'bag',
     },
   });
-}
-
-/** Bedrock's InvokeModel, over HTTP/2 as its SDK client speaks it. */
-export async function startBedrock() {
-  const calls = [];
-  const url = await serve(async (request, response) => {
-    const body = await json(request);
-    calls.push({ path: decodeURIComponent(request.url), ...body });
-    const answer = body.texts
-      ? { embeddings: { float: body.texts.map((text) => vectorOf(text, body.output_dimension)) } }
-      : { embedding: vectorOf(body.inputText, body.dimensions) };
-    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
-  }, createHttp2Server);
-  return { url, calls };
 }

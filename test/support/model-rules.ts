@@ -171,7 +171,7 @@ export function mediaIn(parts: unknown[]): { media_type: keyof typeof SIGNATURES
     .flatMap(({ source, content }) => source ?? (Array.isArray(content) ? mediaIn(content) : []));
 }
 
-export const pagesIn = (parts: unknown[]) =>
+const pagesIn = (parts: unknown[]) =>
   mediaIn(parts).reduce((sum, { data }) => sum + (atob(data).match(/\/Type \/Page\b/g)?.length ?? 1), 0);
 
 const CHARS_PER_TOKEN = 2.5;

@@ -15,7 +15,7 @@ export const addedIn = (request) =>
   );
 
 /** A model that tells the user each new line, and says nothing if there is none. */
-export function tellingWhatIsNew(request) {
+function tellingWhatIsNew(request) {
   const added = addedIn(request).join('\n');
   return added ? plan(use('message', { message: added }), say('Told'))(request) : say('NO_REPLY');
 }

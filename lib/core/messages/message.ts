@@ -105,7 +105,7 @@ export function wouldChange(message: Message, scrub: (text: string) => string): 
 }
 
 /** A message's parts as exports give them. */
-export const FlatParts = z.object({ text: z.string(), attachments: z.array(Attachment).optional() });
+const FlatParts = z.object({ text: z.string(), attachments: z.array(Attachment).optional() });
 
 export function flatten(message: Pick<Message, 'parts'>): z.infer<typeof FlatParts> {
   const files = filesOf(message);

@@ -8,7 +8,7 @@ import { type Heartbeat, stateOf } from './state.ts';
 import { DAY_MINUTES } from './timing.ts';
 
 /** The most model calls that prose may cause in any 24 hours, unless the owner has chosen more. */
-export const DAILY_LIMIT = 48;
+const DAILY_LIMIT = 48;
 /** How many of them can be set aside for clock times that code has read. */
 const MAX_EXACT = 36;
 /** How many of them no clock time can take, so that readings and intervals get a turn. */

@@ -18,7 +18,7 @@ export const KeysRecord = recordType('push-keys', Keys, BOOKKEEPING);
 const KEY = 'push-keys';
 
 /** The key pair that signs a user's pushes (RFC 8292). It is made on first use, so the operator manages no keys. */
-export function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
+function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
   return untilUncontended(async () => {
     const stored = await user.records.get(KeysRecord, KEY);
     if (stored) return { ...stored.value, privateKey: await vaultOf(user).open(stored.value.privateKey) };

@@ -9,7 +9,7 @@ import { oneAtATime } from '../one-at-a-time.ts';
 import { type Download, modelCache, Unobtainable } from './model-files.ts';
 import { downloadPackages, type PinnedPackage, verifiedTarball } from './npm-packages.ts';
 
-export const RUNTIME_VERSION = '1.31.1';
+const RUNTIME_VERSION = '1.31.1';
 
 /** Microsoft's own packages. The first holds the binaries of every system, so it is not a dependency. */
 export const RUNTIME_PACKAGES: PinnedPackage[] = [
