@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { pressed, said, startBotApi } from '../support/bot-api.ts';
 import { frameOf, signedByFeishu, startFeishuApi } from '../support/feishu-api.ts';
 import { echo } from '../support/scripts.ts';
@@ -157,8 +157,15 @@ export const SERVICES = {
         headers: { 'x-ogw-ratelimit-reset': seconds },
       }),
       isConnected: () => api.sockets.length > 0,
-      push: (event) => api.sockets[0].send(frameOf(String(++pushed), event)),
-      unacknowledged: () => pushed - api.acked.length,
+      // The SDK misses a frame that arrives with the handshake. Feishu sends again what is not acknowledged.
+      push(event) {
+        const id = String(++pushed);
+        const send = () => api.acked.includes(id) || api.sockets[0]?.send(frameOf(id, event));
+        const again = setInterval(send, 3000);
+        onTestFinished(() => clearInterval(again));
+        send();
+      },
+      unacknowledged: () => pushed - new Set(api.acked).size,
       disconnect: () => api.sockets.pop().terminate(),
     };
   },

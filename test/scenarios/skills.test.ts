@@ -149,7 +149,7 @@ test('the bundled skills are flawless, and name only tools that there are', asyn
     'data-and-documents: It needs a program that cannot run here: python3.',
   ]);
   for (const { path } of skills) {
-    const text = (await BUNDLED.read(path.replace('@bundled/', ''))).body.toString();
+    const text = BUNDLED.get(path.replace('@bundled/', '')).toString();
     expect(tools).toEqual(
       expect.arrayContaining([...text.matchAll(/`([a-z]+_[a-z]+)`/g)].map(([, name]) => name)),
     );
