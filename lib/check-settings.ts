@@ -1,6 +1,6 @@
 // Checks the variables that it is given as JSON, and prints what is wrong with them as JSON.
 import { FEATURES } from './app.ts';
-import { unknownVariables } from './core/health/unknown-variables.ts';
+import { doubtsAbout } from './core/health/unknown-names.ts';
 import { readSettings } from './core/runs/settings.ts';
 import type { Environment } from './platform/environment.ts';
 import { messageOf } from './platform/fault.ts';
@@ -8,12 +8,12 @@ import { readOperatorProfile } from './platform/operator-profile.ts';
 
 const variables: Environment = JSON.parse(process.argv[2] ?? '{}');
 try {
-  readSettings(variables, FEATURES);
+  const settings = readSettings(variables, FEATURES);
   readOperatorProfile(variables);
   const bare = FEATURES.flatMap(({ secrets = [] }) => secrets).find(({ variable }) => variables[variable]);
   if (bare)
     throw new Error(`${bare.variable} is a secret. Put it in Secrets Manager, and name that in "secrets".`);
-  console.log(JSON.stringify({ warnings: unknownVariables(Object.keys(variables), FEATURES) }));
+  console.log(JSON.stringify({ warnings: doubtsAbout(settings, FEATURES) }));
 } catch (error) {
   console.log(JSON.stringify({ problem: messageOf(error), warnings: [] }));
 }

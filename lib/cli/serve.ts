@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Feature } from '../core/feature.ts';
-import { unknownVariables } from '../core/health/unknown-variables.ts';
+import { doubtsAbout } from '../core/health/unknown-names.ts';
 import { modelsIn } from '../core/runs/settings.ts';
 import { OFFLINE_NOTICE } from '../model/offline.ts';
 import type { Environment } from '../platform/environment.ts';
@@ -12,8 +12,16 @@ import { type LocalServer, startLocalServer } from './local-server.ts';
 const LINK_DAYS = 30;
 
 export async function serve(environment: Environment, features: Feature[]): Promise<void> {
+  const secrets = features
+    .flatMap(({ secrets = [] }) => secrets)
+    .map((one) => ({ ...one, value: environment[one.variable] }));
+  for (const { value, assertValid } of secrets) if (value) assertValid?.(value);
   const server = await startLocalServer(environment, features, jsonLog(process.stderr));
-  const warnings = unknownVariables(server.settings.variables, features);
+  const missing = secrets.flatMap(({ value, variable, ifMissing }) => {
+    const message = value ? undefined : ifMissing?.(server.settings);
+    return message ? `${message} Set ${variable}.` : [];
+  });
+  const warnings = [...doubtsAbout(server.settings, features), ...missing];
   // A second signal ends the process at once, which is as safe: the next start resumes the work.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
   console.log(

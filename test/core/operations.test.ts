@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { FEATURES } from '../../lib/app.ts';
 import { inspectUser } from '../../lib/core/health/inspect.ts';
 import { reseal } from '../../lib/core/health/secrets-check.ts';
-import { knownVariables, unknownVariables } from '../../lib/core/health/unknown-variables.ts';
+import { knownVariables, unknownVariables } from '../../lib/core/health/unknown-names.ts';
 import { withFilesThatFit } from '../../lib/core/runs/attachments.ts';
 import { PICTURE_LIMITS } from '../../lib/core/runs/pictures.ts';
 import { readSettings } from '../../lib/core/runs/settings.ts';
@@ -64,9 +64,14 @@ test('the data key is rotated with nothing lost, and what a lost key sealed is r
   ]);
   expect((await alice.get('/v1/push')).webPushKey).not.toBe(webPushKey);
   expect(await inspectUser(world.scope(), FEATURES, readSettings({}))).toMatchObject({
-    devices: [],
     secretsInNeed: [{ state: 'lost' }],
   });
+
+  await useKeys('second');
+  expect([(await alice.get('/v1/push')).webPushKey, (await alice.get('/v1/devices')).items.length]).toEqual([
+    webPushKey,
+    1,
+  ]);
 });
 
 test('a tool call is logged with its time, events have times, and a failed request names its route and user', async () => {

@@ -12,8 +12,8 @@ export const OPERATOR: Mutation[] = [
   {
     failure: "A user's token opens the admin API",
     file: 'lib/features/admin-api/key.ts',
-    text: ' && isSameSecret(given, key)',
-    replacement: '',
+    text: 'isSameSecret(given, key)',
+    replacement: 'true',
     testFile: 'test/features/admin-api/admin-api.test.ts',
     testName: 'nothing else opens one',
   },

@@ -7,6 +7,7 @@ import type { UserScope } from '../../platform/user-scope.ts';
 import { seedWorkspace } from '../workspace/templates.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { enrol } from './directory.ts';
+import { keepPlan } from './plans.ts';
 import { Level, ToolPolicy, toolPolicyOf } from './rights.ts';
 
 export const MAIN_AGENT = 'main';
@@ -132,7 +133,7 @@ async function create(user: UserScope, id: string, name: string): Promise<Stored
   const mainWorkspace = main && !isHeld(main.value) ? new Workspace(user, MAIN_AGENT) : undefined;
   await Promise.all([
     seedWorkspace(new Workspace(user, id), mainWorkspace),
-    id === MAIN_AGENT && enrol(user),
+    ...(id === MAIN_AGENT ? [enrol(user), keepPlan(user)] : []),
   ]);
 
   const key = agentKey(id);

@@ -57,10 +57,15 @@ export function claimPlan(user: UserScope, plans: Plan[], claim: unknown, issued
   const claimed = plans.findLast(({ name }) => [claim].flat().includes(name))?.name ?? null;
   // An older token, as on another device, does not take the user back to the plan that they had.
   return choose(user, (choice) =>
-    issuedAt < choice.claimedAt || claimed === choice.claimed
+    issuedAt < choice.claimedAt || (issuedAt === choice.claimedAt && claimed === choice.claimed)
       ? choice
       : { ...choice, claimed, claimedAt: issuedAt },
   );
+}
+
+/** A deleted account's plan is kept only for a while. This keeps it for good, for a user who has come back. */
+export function keepPlan(user: UserScope): Promise<void> {
+  return choose(user, (choice) => (choice === NO_CHOICE ? choice : { ...choice }));
 }
 
 async function choose(user: UserScope, change: (choice: Choice) => Choice): Promise<void> {

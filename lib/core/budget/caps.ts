@@ -6,7 +6,7 @@ import { tenantStanding } from './tenant.ts';
 /** The parameters of the `budget_reached` notice. `own` is the user's cap, and undefined stands for the server's. */
 export function capParams(span: Span, own: number | undefined, background: boolean) {
   const cap = own === undefined ? 'server' : 'own';
-  return { cap, span, usd: own ?? 0, stops: background ? 'background' : 'all' };
+  return { cap, span, usd: own ?? 0, stops: background && own !== 0 ? 'background' : 'all' };
 }
 
 /** The cap as the doctor reports it. */

@@ -15,7 +15,7 @@ export async function usageIn(user: UserScope, period: string): Promise<Row[]> {
   return rows;
 }
 
-export function totalsOf(rows: Row[]): Totals {
+export function totalsOf(rows: Partial<Totals>[]): Totals {
   const sum = (field: keyof Totals) =>
     Number(rows.reduce((total, row) => total + (row[field] ?? 0), 0).toFixed(9));
   return {

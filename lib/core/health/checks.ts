@@ -5,7 +5,7 @@ import { readPromptFiles } from '../workspace/prompt-files.ts';
 import { secretsCheck } from './secrets-check.ts';
 import { checkConfiguration, checkModels, checkPrompt } from './setup-checks.ts';
 import { checkRuns } from './stuck-runs.ts';
-import type { Configurable } from './unknown-variables.ts';
+import type { Configurable } from './unknown-names.ts';
 
 /** The checks on the server and the workspace, which come before those of the features. */
 export function setupChecks(features: Configurable[]): HealthCheck[] {

@@ -2,13 +2,14 @@ import { z } from 'zod';
 import { type ModelError, STAND_IN } from '../../model/model.ts';
 import { replySchema } from '../../model/tool-schema.ts';
 import { SECOND, withDeadline } from '../../platform/clock.ts';
+import { messageOf } from '../../platform/fault.ts';
 import { ports } from '../../platform/user-scope.ts';
 import type { Diagnosis } from '../runs/health-check.ts';
 import type { JobContext } from '../runs/job.ts';
 import { modelsIn } from '../runs/settings.ts';
 import { fitToBudget } from '../workspace/prompt-budget.ts';
 import { readPromptFiles, withoutUntrusted } from '../workspace/prompt-files.ts';
-import { type Configurable, unknownVariables } from './unknown-variables.ts';
+import { type Configurable, doubtsAbout } from './unknown-names.ts';
 
 const MODEL_MS = 15 * SECOND;
 
@@ -33,13 +34,17 @@ export async function checkConfiguration(
     }),
   );
 
-  for (const message of unknownVariables(settings.variables, features))
-    faults.push({ status: 'warning', message });
+  for (const message of doubtsAbout(settings, features)) faults.push({ status: 'warning', message });
 
   for (const secret of features.flatMap(({ secrets = [] }) => secrets)) {
     const message = secret.ifMissing?.(settings);
-    if (message && !(await ports.secrets(user).get(secret)))
-      faults.push({ status: 'error', message, advice: `Set ${secret.variable}.` });
+    const value = message || secret.assertValid ? await ports.secrets(user).get(secret) : undefined;
+    if (message && !value) faults.push({ status: 'error', message, advice: `Set ${secret.variable}.` });
+    try {
+      if (value) secret.assertValid?.(value);
+    } catch (error) {
+      faults.push({ status: 'error', message: messageOf(error) });
+    }
   }
   return faults;
 }

@@ -91,7 +91,12 @@ async function takeSteps(
     if (step.kind === 'rest') return mailbox;
     const reserveMs = step.kind === 'tool' ? TOOL_RESERVE_MS : STEP_RESERVE_MS;
     const isShortOfTime = taken > 0 && step.kind !== 'finish' && deadline.timeLeftMs() < reserveMs;
-    if (signal.aborted || isShortOfTime) return 'unfinished';
+    // The next claim takes up a plan that has changed.
+    const isOnOldPlan =
+      taken > 0 &&
+      step.kind === 'begin' &&
+      (await readPlan(lease.user, work.settings.plans)) !== work.settings.plan;
+    if (signal.aborted || isShortOfTime || isOnOldPlan) return 'unfinished';
     await take(step, work, taken === 0 ? claimed.inputs : undefined);
     // The model is asked straight after a turn begins, and that step watches the mailbox itself.
     if (step.kind !== 'begin' || !lease.head.turn) mailbox = await readMailbox(lease.user, lease.ref);

@@ -96,13 +96,13 @@ export interface Settings extends z.infer<typeof Variables> {
 /** The settings of a user's work. A plan with a model has only its own fallback, because the tenant's may cost more. */
 export function onPlan(base: Settings, plan: Plan | undefined): Settings {
   if (!plan) return base;
-  const fallbackModel = plan.fallbackModel ?? (plan.model ? undefined : base.fallbackModel);
+  const fallbackModel = unless(plan.fallbackModel ?? (plan.model ? 'off' : (base.fallbackModel ?? 'off')));
   return { ...base, plan, model: plan.model ?? base.model, fallbackModel };
 }
 
 /** Every model that these settings may call. */
 export function modelsIn({ model, fallbackModel, smallModel, plans }: Settings): string[] {
-  const ofPlans = plans.flatMap((plan) => [plan.model, plan.fallbackModel]);
+  const ofPlans = plans.flatMap((plan) => [plan.model, unless(plan.fallbackModel ?? 'off')]);
   return [...new Set([model, fallbackModel, smallModel, ...ofPlans].filter((one) => one !== undefined))];
 }
 

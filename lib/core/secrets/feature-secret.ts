@@ -11,4 +11,6 @@ export const secretNamed = (variable: string): FeatureSecret => ({
 export interface FeatureSecret extends Secret {
   /** What the doctor reports if the secret is not set. Undefined if these settings do not need it. */
   ifMissing?(settings: Settings): string | undefined;
+  /** Throws a fault that says what is wrong with a value. A local server then does not start, and the doctor reports it. */
+  assertValid?(value: string): unknown;
 }

@@ -7,64 +7,72 @@ import { isFault } from '../../platform/fault.ts';
 import { derivedId } from '../../platform/ids.ts';
 import type { Notification } from '../../platform/platform.ts';
 import { BOOKKEEPING } from '../../platform/record-policies.ts';
-import { put, recordType, remove, unchanged } from '../../platform/record-type.ts';
+import { put, recordType, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { retryAfterMs } from '../../platform/retry-after.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
-import { listDevices, removeDevice, type Subscription } from './devices.ts';
+import type { Subscription } from './devices.ts';
 
 const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
-export const KeysRecord = recordType('push-keys', Keys, BOOKKEEPING);
+type Keys = z.infer<typeof Keys>;
+
+/** `later` has the pairs that were made while no data key opened an earlier one. */
+export const KeysRecord = recordType(
+  'push-keys',
+  Keys.extend({ later: z.array(Keys).optional() }),
+  BOOKKEEPING,
+);
 const KEY = 'push-keys';
+const MAX_LATER = 5;
 
-/** The key pair that signs a user's pushes (RFC 8292). It is made on first use, so the operator manages no keys. */
-function signingKeys(user: UserScope): Promise<z.infer<typeof Keys>> {
+/** The stored pairs, and the first that can be opened. None is thrown away, because a missing data key may come back. */
+async function readKeys(user: UserScope) {
+  const stored = await user.records.get(KeysRecord, KEY);
+  const pairs = stored ? [Keys.parse(stored.value), ...(stored.value.later ?? [])] : [];
+  const states = await Promise.all(pairs.map(({ privateKey }) => vaultOf(user).stateOf(privateKey)));
+  const save = (first: Keys, later: Keys[]) =>
+    put(KeysRecord, KEY, { ...first, later: later.slice(-MAX_LATER) }, { expect: unchanged(stored) });
+  return { pairs, usable: pairs.find((_, index) => states[index] !== 'lost'), save };
+}
+
+/** The key with which a browser subscribes (RFC 8292). A pair is made when there is none to use, so the operator manages no keys. */
+export function publicKeyOf(user: UserScope): Promise<string> {
   return untilUncontended(async () => {
-    const stored = await user.records.get(KeysRecord, KEY);
-    if (stored) return { ...stored.value, privateKey: await vaultOf(user).open(stored.value.privateKey) };
-
-    const {
-      x = '',
-      y = '',
-      d = '',
-    } = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' });
-    const point = Buffer.concat([Buffer.of(4), Buffer.from(x, 'base64url'), Buffer.from(y, 'base64url')]);
-    const keys = { publicKey: point.toString('base64url'), privateKey: d };
-    return (
-      await user.records.commit([
-        put(KeysRecord, KEY, { ...keys, privateKey: await vaultOf(user).seal(d) }, { expect: 'absent' }),
-      ])
-    ).ok
-      ? keys
-      : CONTENDED;
+    const { pairs, usable, save } = await readKeys(user);
+    if (usable) return usable.publicKey;
+    const made = await newKeys(user);
+    const [first = made, ...later] = [...pairs, made];
+    return (await user.records.commit([save(first, later)])).ok ? made.publicKey : CONTENDED;
   });
 }
 
-/**
- * The key with which a browser subscribes. If the private key can no longer be opened, the pair is replaced, and the
- * browsers that knew the old one are removed.
- */
-export async function publicKeyOf(user: UserScope): Promise<string> {
-  const stored = await user.records.get(KeysRecord, KEY);
-  if (stored && (await vaultOf(user).stateOf(stored.value.privateKey)) === 'lost') {
-    for (const device of await listDevices(user))
-      if (device.value.platform === 'webpush') await removeDevice(user, device);
-    await user.records.commit([remove(KEY, unchanged(stored))]);
-    user.log('warn', 'push.keys_replaced');
-  }
-  return (await signingKeys(user)).publicKey;
+async function newKeys(user: UserScope): Promise<Keys> {
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const { x = '', y = '', d = '' } = privateKey.export({ format: 'jwk' });
+  const point = Buffer.concat([Buffer.of(4), Buffer.from(x, 'base64url'), Buffer.from(y, 'base64url')]);
+  return { publicKey: point.toString('base64url'), privateKey: await vaultOf(user).seal(d) };
+}
+
+/** Throws if the user has keys and none can be opened. */
+async function signingKeys(user: UserScope): Promise<Keys> {
+  const { pairs, usable = pairs[0] } = await readKeys(user);
+  if (usable) return { ...usable, privateKey: await vaultOf(user).open(usable.privateKey) };
+  await publicKeyOf(user);
+  return signingKeys(user);
 }
 
 export async function sealedPushKeys(user: UserScope): Promise<Sealed[]> {
-  const stored = await user.records.get(KeysRecord, KEY);
-  if (!stored) return [];
-  const replace = (privateKey: string) =>
-    put(KeysRecord, KEY, { ...stored.value, privateKey }, { expect: unchanged(stored) });
+  const { pairs, usable = pairs[0], save } = await readKeys(user);
+  if (!usable) return [];
+  const replace = (privateKey: string) => {
+    const [first = usable, ...later] = pairs.map((one) => (one === usable ? { ...one, privateKey } : one));
+    return save(first, later);
+  };
   return [
     {
       what: 'the key of web push',
       remedy: 'Turn notifications on again in each browser.',
-      text: stored.value.privateKey,
+      text: usable.privateKey,
       replace,
     },
   ];

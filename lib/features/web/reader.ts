@@ -47,7 +47,14 @@ export const isReader = ({ kind }: ToolContext) => kind.name === READER.name;
  * Whether a reader could work for this run. It can ask the owner nothing, so it cannot where the owner confirms each
  * use of the web.
  */
-export async function canStartReader({ user, agent, origin, kind, features }: ToolContext): Promise<boolean> {
+export async function canStartReader({
+  user,
+  agent,
+  origin,
+  kind,
+  features,
+  settings,
+}: ToolContext): Promise<boolean> {
   const agents = await Promise.all([...new Set([agent, ...origin.agents])].map((id) => findAgent(user, id)));
   return (
     toolsIn(features).some((tool) => tool.name === RESEARCH && (kind.offers?.(tool) ?? true)) &&
@@ -56,7 +63,7 @@ export async function canStartReader({ user, agent, origin, kind, features }: To
       .every(
         (one) =>
           ['auto', 'read'].includes(levelOf(one, 'web')) &&
-          [FETCH, RESEARCH].every((name) => mayUse(one, { name })),
+          [FETCH, RESEARCH].every((name) => mayUse(one, { name }) && mayUse(settings.plan ?? {}, { name })),
       )
   );
 }

@@ -1,11 +1,11 @@
-import { ANNOUNCEMENTS, type Announcement, AnnouncementRecord } from '../../core/accounts/announcements.ts';
-import { totalsOf, usageIn } from '../../core/budget/totals.ts';
+import { type Announcement, AnnouncementRecord } from '../../core/accounts/announcements.ts';
 import { defineUserJob } from '../../core/runs/job.ts';
 import { HOUR, iso, MINUTE } from '../../platform/clock.ts';
 import { errorFields } from '../../platform/log.ts';
 import { put, remove, unchanged } from '../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../platform/records.ts';
 import { ports, type UserScope } from '../../platform/user-scope.ts';
+import { totalsOn } from './usage.ts';
 
 /** An event is given up after the last of these retries, which is three days after it happened. */
 const RETRY_DELAYS_MS = [
@@ -47,13 +47,5 @@ export const sendJob = defineUserJob(AnnouncementRecord, async (user, { key, val
 async function withFigures(user: UserScope, announcement: Announcement): Promise<Announcement> {
   const { type, data } = announcement;
   if (type !== 'usage.updated' || 'costUsd' in data) return announcement;
-  return { ...announcement, data: { ...data, ...totalsOf(await usageIn(user, String(data.date))) } };
-}
-
-/** A deletion erases the rows from which the figures would be read. */
-export async function keepUsageFigures(user: UserScope): Promise<void> {
-  for (const { key, value, dueAt } of await user.records.list(AnnouncementRecord, {
-    prefix: `${ANNOUNCEMENTS}usage/`,
-  }))
-    await user.records.commit([put(AnnouncementRecord, key, await withFigures(user, value), { dueAt })]);
+  return { ...announcement, data: { ...data, ...(await totalsOn(user, String(data.date))) } };
 }

@@ -1,4 +1,9 @@
 import { expect, test } from 'vitest';
+import { FEATURES } from '../../../lib/app.ts';
+import { serve as serveLocally } from '../../../lib/cli/serve.ts';
+import { claimPlan } from '../../../lib/core/accounts/plans.ts';
+import { doubtsAbout } from '../../../lib/core/health/unknown-names.ts';
+import { readSettings } from '../../../lib/core/runs/settings.ts';
 import { DAY, iso, MINUTE } from '../../../lib/platform/clock.ts';
 import { signLocalToken } from '../../../lib/platform/local/local-identity.ts';
 import { newBrowser } from '../../support/browser.ts';
@@ -19,7 +24,7 @@ async function withAdmin(env = {}) {
     WAKEFUL_PLAN_CLAIM: 'groups',
     WAKEFUL_USER_DAILY_USD: '2',
   };
-  const world = await newWorld({ env: { WAKEFUL_ADMIN_KEY: `short, ${KEY}`, ...plans, ...env } });
+  const world = await newWorld({ env: { WAKEFUL_ADMIN_KEY: `${'o'.repeat(32)}, ${KEY}`, ...plans, ...env } });
   return Object.assign(world, { admin: clientOf(world.fetch, KEY) });
 }
 
@@ -82,6 +87,49 @@ test("a token's claim picks the plan, an older token does not undo it, and the o
   expect(await planOf(paying)).toBe('free');
   await admin.patch('/admin/v1/users/alice', { plan: null });
   expect(await planOf(paying)).toBe('pro');
+});
+
+test('a token with the same plan still counts as newer, and a plan outlasts a deleted account', async () => {
+  const { alice, scope, live } = await withAdmin({ WAKEFUL_PLAN_CLAIM: '' });
+  for (const [claim, issuedAt] of [
+    ['pro', 1],
+    ['pro', 3],
+    ['free', 2],
+  ])
+    await claimPlan(scope(), PLANS, claim, issuedAt);
+
+  await alice.request('DELETE', '/v1/me');
+  await alice.ask('I am back');
+  await live(40 * DAY);
+
+  expect((await alice.get('/v1/me')).plan).toBe('pro');
+});
+
+test('a change of plan reaches a message that waits behind a turn', async () => {
+  const { admin, alice, model } = await withAdmin();
+  const waiting = [];
+  model.will(async () => {
+    await admin.patch('/admin/v1/users/alice', { plan: 'pro' });
+    waiting.push(await alice.post(`${A}/messages`, { text: 'Second', whenBusy: 'follow' }));
+    return say('First');
+  });
+
+  await alice.ask('First');
+  await alice.get(`/v1/runs/${waiting[0].id}?wait=30`);
+
+  expect(model.requests.map((request) => request.model)).toEqual(['claude-haiku-5-5', 'claude-sonnet-5-6']);
+});
+
+test('a mistyped tool is named, and a short key stops a local server', async () => {
+  const settings = readSettings({
+    WAKEFUL_PLANS: '[{"name": "free", "tools": {"deny": ["Bash", "read", "web_*"]}}]',
+  });
+
+  expect(doubtsAbout(settings, FEATURES)).toEqual([
+    'The plan "free" names "Bash", which is not a tool. The nearest is bash.',
+  ]);
+  for (const name of ['WAKEFUL_ADMIN_KEY', 'WAKEFUL_WEBHOOK_KEY'])
+    await expect(serveLocally({ [name]: 'short' }, FEATURES)).rejects.toThrow(name);
 });
 
 test('a backend lists users, reads past months, suspends and erases', async () => {

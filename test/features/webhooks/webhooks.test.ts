@@ -63,6 +63,18 @@ test('usage, deliveries and deletions reach the backend as Standard Webhooks, wi
   expect(JSON.stringify(backend.events)).not.toContain('zanzibar');
 });
 
+test("a day's usage does not fall when a user deletes their account and comes back", async () => {
+  const { alice, live, ofType } = await withBackend();
+
+  for (const text of ['One', 'Two', 'Three']) {
+    await alice.ask(text);
+    if (text !== 'Three') await alice.request('DELETE', '/v1/me');
+  }
+  await live(5 * MINUTE);
+
+  expect(ofType('usage.updated').at(-1).modelCalls).toBe(3);
+});
+
 test('an event is tried again under one id for three days, and then given up aloud', async () => {
   const { alice, live, backend, logs, nextDue } = await withBackend();
   backend.statuses.push(302, ...Array(20).fill(500));
