@@ -15,6 +15,7 @@ const propertiesOf = (type) =>
 test('the stack synthesizes with no account or Docker, and CDK finds nothing wrong with it', () => {
   expect(Object.keys(stack().functions).sort()).toEqual([
     'api',
+    'chat',
     'heartbeat',
     'indexer',
     'schedule',
@@ -35,7 +36,7 @@ test('no bundle holds the offline stand-in or SQLite, and only the workers call 
     const code = chunks
       .map((one) => readFileSync(join(dirname(file), one), 'utf8').replaceAll('\\\n', ''))
       .join('');
-    expect([name, code.includes(OFFLINE_NOTICE), code.includes('journal_mode')]).toEqual([
+    expect([name, code.includes(OFFLINE_NOTICE), code.includes('secure_delete')]).toEqual([
       name,
       false,
       false,
@@ -62,15 +63,18 @@ test('turns come from a FIFO queue one at a time, and the heartbeat ticks every 
   expect(propertiesOf('Scheduler::Schedule')).toMatchObject([{ ScheduleExpression: 'rate(1 minute)' }]);
 });
 
-test('one route is streamed, by the stream function, from a regional endpoint', () => {
+test('two routes are streamed, each by its own function, from a regional endpoint', () => {
   const streamed = propertiesOf('ApiGateway::Method').filter(
     ({ Integration }) => Integration.ResponseTransferMode === 'STREAM',
   );
 
   expect(streamed).toMatchObject([
+    { HttpMethod: 'POST', ResourceId: { Ref: expect.stringContaining('chatcompletions') } },
     { HttpMethod: 'GET', ResourceId: { Ref: expect.stringContaining('runsidevents') } },
   ]);
-  expect(JSON.stringify(streamed[0].Integration.Uri)).toMatch(/ApiStream.*response-streaming-invocations/);
+  expect(JSON.stringify(streamed.map(({ Integration }) => Integration.Uri))).toMatch(
+    /ApiChat.*response-streaming-invocations.*ApiStream.*response-streaming-invocations/,
+  );
   expect(propertiesOf('ApiGateway::RestApi')).toMatchObject([
     { EndpointConfiguration: { Types: ['REGIONAL'] } },
   ]);

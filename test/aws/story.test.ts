@@ -67,6 +67,13 @@ test('one story through every bundle: files, a stream, attachments, tools, a rem
   expect(await alice.get(`${A}/memory/forget/${id}`)).toMatchObject({ status: 'done' });
   expect(await alice.read('garage.md')).toBe('It needs new tyres.\n');
 
+  model.will(say('Hello'));
+  const completion = await alice.post('/v1/chat/completions', {
+    model: 'main',
+    messages: [{ role: 'user', content: 'Hi' }],
+  });
+  expect(completion.choices[0].message.content).toBe('Hello');
+
   const invoked = new Set(stack.invocations.map((one) => one.function));
   expect(invoked).toEqual(new Set(Object.keys(stack.lambdas)));
 });
