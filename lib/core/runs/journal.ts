@@ -209,3 +209,7 @@ export function rememberJournal(user: UserScope, epoch: Epoch, journal: Journal)
     chars: known.chars + JSON.stringify(journal.slice(known.journal.length)).length,
   });
 }
+
+export function releaseJournal(user: UserScope, epoch: Epoch): void {
+  cache.delete(user.cacheKey(epoch.id));
+}

@@ -6,7 +6,15 @@ import type { TransactionOptions } from '../../platform/table.ts';
 import type { UserScope } from '../../platform/user-scope.ts';
 import { putEvents, type RunEvent } from './events.ts';
 import { type Epoch, type Head, HeadRecord, NEW_HEAD, type Turn } from './head.ts';
-import { type Entry, EntryRecord, type Journal, readJournal, rememberJournal, trustOf } from './journal.ts';
+import {
+  type Entry,
+  EntryRecord,
+  type Journal,
+  readJournal,
+  releaseJournal,
+  rememberJournal,
+  trustOf,
+} from './journal.ts';
 import { keys, type SessionRef } from './keys.ts';
 import { expiryIn } from './origin.ts';
 
@@ -98,11 +106,12 @@ export class Lease {
       const progress = this.#staged ? joined(this.#staged.progress, step) : step;
       const { entries = [], events = [], writes = [] } = progress;
       const { changes, journal } = this.#after(progress);
-      const { epoch } = changes;
+      const [{ epoch }, before] = [changes, this.#head.epoch];
+      const expiresAt = expiryIn(this.ref, this.user);
       const appended = epoch
         ? entries.map((entry, index) => {
             const key = keys.entry(this.ref, epoch.id, epoch.length - entries.length + index);
-            return put(EntryRecord, key, entry, { expiresAt: expiryIn(this.ref, this.user) });
+            return put(EntryRecord, key, entry, { expiresAt });
           })
         : [];
 
@@ -110,6 +119,9 @@ export class Lease {
       this.#staged = undefined;
       this.#journal = journal;
       if (epoch?.length === journal.length) rememberJournal(this.user, epoch, journal);
+      // An epoch that has ended, or a background run's, is seldom read again, and would push the chats' out of the cache.
+      const isRunOver = expiresAt !== undefined && !this.#head.turn;
+      if (before && (isRunOver || before.id !== this.#head.epoch?.id)) releaseJournal(this.user, before);
       return true;
     });
   }
