@@ -59,6 +59,7 @@ async function expectSmokeToPass(stack) {
       .trim()
       .split('\n'),
   ).toEqual([
+    expect.stringMatching(/^WARN +quota .*at most 10 functions.*ask for 300 or more/),
     ...['sign-in', 'turn', 'stream', 'search', 'schedule'].map((name) => `ok      ${name}`),
     expect.stringMatching(/^off +sandbox .*add `"sandbox": \{\}` to the tenant's settings/),
     'ok      delete',
