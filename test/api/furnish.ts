@@ -39,6 +39,8 @@ export async function furnish(client, token, mockUrl) {
   const ids = {
     agent,
     to: 'other',
+    // The admin API suspends and erases, so it has a user of its own.
+    user: 'administered',
     session: 'main',
     path: PATH,
     part: '0',

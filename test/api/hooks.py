@@ -59,6 +59,8 @@ def meet_rules(label, body):
         body.setdefault("text", "Hello")
         body.pop("replyTo", None)
         body.pop("attachments", None)
+    if label == "POST /v1/chat/completions":
+        body.update(model="main", messages=[{"role": "user", "content": "Hello"}])
     if "origin" in body and "/services" in label and sent[label] % 2:
         body["origin"] = FIXTURES["mock"]
     if label == "POST /v1/agents/{agent}/schedules":
@@ -90,6 +92,8 @@ def before_call(context, case, kwargs):
     if label == ERASURES[2]:
         case.query["wait"] = 20
     secret = user["hookSecret"] if label == "POST /hooks/{address}" else user["token"]
+    if " /admin/" in label:
+        secret = FIXTURES["adminKey"]
     case.headers["Authorization"] = f"Bearer {secret}"
 
 

@@ -12,7 +12,8 @@ import { startOutside } from '../support/outside.ts';
 import { pythonWith } from '../support/python.ts';
 import { furnish } from './furnish.ts';
 
-const USERS = ['keeps', 'deletes', 'erases-0', 'erases-1', 'erases-2'];
+const USERS = ['keeps', 'deletes', 'erases-0', 'erases-1', 'erases-2', 'administered'];
+const ADMIN_KEY = 'k'.repeat(32);
 
 const OPTIONS = {
   checks: 'not_a_server_error,response_schema_conformance,status_code_conformance,content_type_conformance',
@@ -47,6 +48,7 @@ const server = spawn(
       WAKEFUL_HOME: home,
       WAKEFUL_EMBEDDINGS: 'off',
       WAKEFUL_RATE_LIMIT: 'off',
+      WAKEFUL_ADMIN_KEY: ADMIN_KEY,
       WAKEFUL_FETCH_ALLOW: new URL(mock.url).host,
     },
   },
@@ -78,7 +80,7 @@ try {
         PYTHONUTF8: '1',
         PYTHONHASHSEED: '0',
         SCHEMATHESIS_HOOKS: resolve('test/api/hooks.py'),
-        FIXTURES: JSON.stringify({ mock: mock.url, users }),
+        FIXTURES: JSON.stringify({ mock: mock.url, users, adminKey: ADMIN_KEY }),
       },
     },
   );
