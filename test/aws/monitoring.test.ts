@@ -7,13 +7,15 @@ import { PRIVATE, tellTenantStory } from '../support/tenant-story.ts';
 
 /** Each of our own metrics that an alarm or the dashboard names, with its dimensions. */
 function watchedMetrics({ resources }) {
-  const alarms = resources('CloudWatch::Alarm').map(
-    ({ Properties: { Namespace, MetricName, Dimensions } }) => [
+  const alarms = resources('CloudWatch::Alarm')
+    .flatMap(
+      ({ Properties }) => Properties.Metrics?.flatMap((one) => one.MetricStat?.Metric ?? []) ?? Properties,
+    )
+    .map(({ Namespace, MetricName, Dimensions }) => [
       Namespace,
       MetricName,
       ...Dimensions.flatMap(({ Name, Value }) => [Name, Value]),
-    ],
-  );
+    ]);
   const { widgets } = JSON.parse(
     resolved(resources('CloudWatch::Dashboard')[0].Properties.DashboardBody, {}),
   );

@@ -89,7 +89,8 @@ async function onAws({ home, clock, log, environment }) {
       if (!closing.signal.aborted) poller?.look();
     };
     const secrets = {
-      get: async ({ variable }) => (/TELEGRAM|SLACK|FEISHU/.test(variable) ? environment[variable] : API_KEY),
+      get: async ({ variable }) =>
+        /TELEGRAM|SLACK|FEISHU|ADMIN|WEBHOOK/.test(variable) ? environment[variable] : API_KEY,
     };
     return {
       platform: {

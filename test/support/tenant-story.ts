@@ -1,6 +1,8 @@
 import { HOUR, iso, MINUTE } from '../../lib/platform/clock.ts';
+import { setPaused } from '../../lib/platform/pausing.ts';
 import { newBrowser } from './browser.ts';
 import { A } from './client.ts';
+import { serve } from './loopback.ts';
 import { startOutside } from './outside.ts';
 import { byKind, httpError, say, use } from './scripts.ts';
 import { fact, smallModel } from './small-model.ts';
@@ -12,14 +14,22 @@ export const PRIVATE = 'zanzibar';
 /** A day on which a user does a little of everything, in the rehearsal. */
 export async function tellTenantStory() {
   const outside = Object.assign(await startOutside(), { token: PRIVATE, pages: { '/a': PRIVATE } });
-  const world = await newWorld({ env: { ...outside.env, WAKEFUL_EMBEDDINGS: 'bedrock' } });
+  const pushes = await serve(({ url }, response) => response.writeHead(Number(url.slice(1))).end());
+  const WAKEFUL_FETCH_ALLOW = [outside.url, pushes].map((url) => new URL(url).host).join();
+  const world = await newWorld({
+    env: { ...outside.env, WAKEFUL_FETCH_ALLOW, WAKEFUL_EMBEDDINGS: 'bedrock' },
+  });
   const { alice, model, clock, live } = world;
   model.otherwise = byKind({ chat: say(PRIVATE), task: say(PRIVATE), beat: say('HEARTBEAT_OK') });
   model.small = smallModel({ facts: [fact('fact', 'home', `Lives in ${PRIVATE}.`)], actions: [] });
   const soon = (minutes) => ({ kind: 'at', at: iso(clock.now() + minutes * MINUTE) });
 
-  await (await world.user('bob')).search(PRIVATE);
-  await alice.post('/v1/devices', newBrowser(`${outside.url}/push`).device);
+  const bob = await world.user('bob');
+  await bob.search(PRIVATE);
+  await bob.addSchedule({ schedule: soon(5), reminder: PRIVATE });
+  await bob.post('/v1/chat/completions', { model: 'main', messages: [{ role: 'user', content: PRIVATE }] });
+  for (const status of [201, 410, 503])
+    await alice.post('/v1/devices', newBrowser(`${pushes}/${status}`).device);
   await alice.post(`${A}/connectors`, {
     id: 'mail',
     url: `${outside.url}/mcp`,
@@ -51,5 +61,7 @@ export async function tellTenantStory() {
   await alice.post(`${A}/memory/forget?wait=20`, { text: PRIVATE });
   await live(5 * MINUTE);
   await alice.request('DELETE', A);
+  await setPaused(world.platform, true);
+  await world.pass(MINUTE);
   return { ...world, run };
 }
