@@ -72,8 +72,9 @@ test("a day's logs give every metric that is watched, follow a run, and hold no 
   });
   expect(Object.fromEntries(unused)).toMatchInlineSnapshot(`
     {
-      "api": "s3:DeleteObject s3:GetObjectVersion",
-      "heartbeat": "dynamodb:ConditionCheckItem dynamodb:DeleteItem iam:PassRole s3:DeleteObjectVersion s3:GetObject s3:ListBucket s3:ListBucketVersions s3:PutObject scheduler:CreateSchedule scheduler:DeleteSchedule",
+      "api": "cognito-idp:AdminCreateUser cognito-idp:AdminDeleteUser cognito-idp:AdminDisableUser cognito-idp:AdminEnableUser cognito-idp:AdminGetUser cognito-idp:ListUsers s3:DeleteObject s3:GetObjectVersion",
+      "chat": "dynamodb:DeleteItem s3:DeleteObject s3:GetObject s3:GetObjectVersion s3:ListBucket s3:ListBucketVersions s3:PutObject",
+      "heartbeat": "cognito-idp:AdminDeleteUser cognito-idp:AdminGetUser cognito-idp:ListUsers dynamodb:ConditionCheckItem dynamodb:DeleteItem iam:PassRole s3:DeleteObjectVersion s3:GetObject s3:ListBucket s3:ListBucketVersions s3:PutObject scheduler:CreateSchedule scheduler:DeleteSchedule",
       "indexer": "iam:PassRole s3:DeleteObject scheduler:CreateSchedule sqs:DeleteMessage sqs:GetQueueAttributes sqs:GetQueueUrl sqs:ReceiveMessage",
       "schedule": "dynamodb:Query s3:GetObject s3:ListBucket s3:PutObject",
       "search": "dynamodb:ConditionCheckItem dynamodb:DeleteItem sqs:SendMessage",
