@@ -16,6 +16,7 @@ export function figuresOf({ counts, samples, diaries }, outcomes) {
     ...counts,
     messages: runs.length,
     steered: runs.filter(({ joined }) => joined).length,
+    tainted: runs.filter(({ trust }) => trust === 'untrusted').length,
     failed: runs.filter(({ error }) => error).length,
     overBudget: runs.filter(({ error }) => error?.code === 'budget_reached').length,
     occurrences: occurrences.reduce((sum, { count }) => sum + count, 0),

@@ -93,10 +93,11 @@ function tellChanges(request) {
   return plan(...steps, say('NO_REPLY'))(request);
 }
 
-/** The tags of the user's messages since the last full answer. */
+/** The tags of the user's messages since the last full answer. A clean context has a pointer for a tainted one. */
 function unanswered({ messages }) {
   const answered = messages.findLastIndex(
-    ({ role, content }) => role === 'assistant' && content.at(-1).text?.startsWith('Answer to'),
+    ({ role, content }) =>
+      role === 'assistant' && /^Answer to|drew on outside text/.test(content.at(-1).text),
   );
   const blocks = messages.slice(answered + 1).flatMap(({ content }) => content);
   return blocks.flatMap(({ text = '' }) => /^\[(zq\S+)\]/.exec(text)?.[1] ?? []);

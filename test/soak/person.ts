@@ -47,6 +47,7 @@ export class Person {
     }
     if (dice.chance(0.05) && diary.messages.at(-1).runId)
       await this.api.insist('POST', `${A}/sessions/${session}/reset`);
+    if (diary.watches && dice.chance(0.2)) await this.#answerReport();
   }
 
   async note() {
@@ -122,9 +123,20 @@ export class Person {
     schedule.name = name;
   }
 
+  /** Brings the watched page's text into the conversation, so that later epochs carry pointers in the place of replies. */
+  async #answerReport() {
+    const { body } = await this.api.insist('GET', '/v1/inbox?limit=50');
+    const report = body.items.find(({ text }) => text.startsWith('Saw'));
+    if (!report) return;
+    const tag = this.#tag('m');
+    const message = { tag, session: 'main', text: `[${tag}] ${this.#sentence()}`, replyTo: report.id };
+    this.diary.messages.push(message);
+    await this.#send(message);
+  }
+
   async #send(message) {
-    const { tag, text, session } = message;
-    const json = { text, session, whenBusy: this.dice.pick(['steer', 'follow']) };
+    const { tag, text, session, replyTo } = message;
+    const json = { text, session, replyTo, whenBusy: this.dice.pick(['steer', 'follow']) };
     const tries = this.dice.chance(0.3) ? 1 : MAX_TRIES;
     message.runId = (await this.api.create(`${A}/messages`, tag, json, tries))?.id;
   }

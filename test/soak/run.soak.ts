@@ -13,7 +13,7 @@ const [form, seed] = [FORMS[SOAK_FORM], Number(SOAK_SEED)];
 /** A soak in which one of these never happened has proved too little. */
 const NEEDED =
   `kill modelError failedRead failedWrite lostReceipt lostRing repeatedRing repeatedTimer repeatedRequest
-  staleDueRow steered overBudget missed tasks alerts commands changesReported telegram slack feishu
+  staleDueRow steered tainted overBudget missed tasks alerts commands changesReported telegram slack feishu
   repeatedDelivery rateLimit serviceDown unsureNotices`.split(/\s+/);
 
 test(`seed ${seed}: ${form.users} users over ${form.days} days`, async () => {

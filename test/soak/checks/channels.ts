@@ -41,13 +41,16 @@ export function* checkChatDeliveries(diary, outcome) {
   const excuses = excusesIn(diary.chat);
   for (const message of missing) {
     const inTime = excuses.filter(({ at }) => at >= message.at && at <= message.at + NOTICE_WITHIN_MS);
-    const excuse = inTime.find((one) => isSame(one, message)) ?? inTime.find(isNotice);
+    const excuse = inTime.find((one) => isSame(one, message) || isNotice(one));
     if (excuse) excuses.splice(excuses.indexOf(excuse), 1);
     else yield `the chat never got "${message.text}", and nothing excuses that`;
   }
 }
 
-/** The reply or the failure of each turn that had a message from the chat, and all of the inbox, oldest first. */
+/**
+ * The reply or the failure of each turn that had a message from the chat, and the inbox, oldest first. Requests for
+ * approval are left out, as a chat gets those in other words.
+ */
 function owedTo({ messages }, { sessions, runs, inbox }) {
   const turns = new Set();
   let turn;
@@ -60,25 +63,22 @@ function owedTo({ messages }, { sessions, runs, inbox }) {
       text: [reply, error?.message].join(' ').trim(),
       at: Date.parse(endedAt),
     })),
-    ...inbox.map(({ text, createdAt }) => ({ text, at: Date.parse(createdAt) })),
+    ...inbox
+      .filter(({ kind }) => kind !== 'approval')
+      .map(({ text, createdAt }) => ({ text, at: Date.parse(createdAt) })),
   ].toSorted((a, b) => a.at - b.at);
 }
 
-/** The notices that arrived, and the last attempt of each message or notice whose retries were used up. */
+/**
+ * The notices that arrived, and the last attempt of each message whose retries were used up. A chat is sent one message
+ * at a time, and a notice has only the retries that are left of the message that it stands for.
+ */
 export function excusesIn(chat) {
-  const excuses = [];
-  const refusals = new Map();
-  let inARow = 0;
-  for (const attempt of chat) {
-    const { text, arrived, trouble } = attempt;
-    inARow = arrived ? 0 : inARow + 1;
-    refusals.set(text, arrived ? 0 : (refusals.get(text) ?? 0) + 1);
-    // A notice has only the retries that are left of the message that it stands for.
-    const attempts = isNotice(attempt) ? inARow : refusals.get(text);
-    if (arrived ? isNotice(attempt) : trouble === 'serviceDown' && attempts >= MAX_ATTEMPTS) {
-      excuses.push(attempt);
-      refusals.delete(text);
-    }
-  }
-  return excuses;
+  let refused = 0;
+  return chat.filter((attempt) => {
+    refused = attempt.arrived ? 0 : refused + 1;
+    const isGivenUp = attempt.trouble === 'serviceDown' && refused >= MAX_ATTEMPTS;
+    if (isGivenUp) refused = 0;
+    return isGivenUp || (attempt.arrived && isNotice(attempt));
+  });
 }
