@@ -60,6 +60,7 @@ export async function measureTurns(model: InstantModel, peer: string | undefined
     'A new agent, recall off': async () => sample(model, await serve(model), noRecall),
     'A new agent': async () => sample(model, await serve(model)),
     'With notes': async () => sample(model, await serve(model), month),
+    'The same, no reranker': async () => sample(model, await serve(model, { WAKEFUL_RERANK: 'off' }), month),
     'The same, embedder outside': async () =>
       sample(model, await serve(model, outsideEmbedder(model)), month),
     ...(peer && { OpenClaw: async () => sample(model, await servePeer(peer, model)) }),

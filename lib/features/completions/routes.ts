@@ -44,6 +44,8 @@ const Completion = z
   })
   .openapi('Completion');
 
+const SentChunk = z.object({ data: z.string().describe('A `chat.completion.chunk` as JSON, or `[DONE]`') });
+
 const list = createRoute({
   method: 'get',
   path: '/v1/models',
@@ -79,7 +81,7 @@ const complete = createRoute({
   responses: {
     200: {
       description: 'The answer, or with `stream` its chunks and then `[DONE]`',
-      content: { 'application/json': { schema: Completion }, 'text/event-stream': { schema: z.string() } },
+      content: { 'application/json': { schema: Completion }, 'text/event-stream': { schema: SentChunk } },
     },
     ...problems,
   },
