@@ -19,6 +19,8 @@ export interface ChatOptions {
 type Attachment = NonNullable<NewMessage['files']>[number];
 
 const LISTEN_MS = 2 * SECOND;
+/** What a shell reports for a program that SIGPIPE has ended. Node ignores that signal. */
+const BROKEN_PIPE = 141;
 const HINT = 'Type a message. /reset starts afresh; Ctrl-C stops a reply, or leaves.';
 
 export async function chat(
@@ -28,6 +30,10 @@ export async function chat(
 ): Promise<void> {
   const conversation = new Conversation(connect(environment), options);
   process.on('SIGINT', () => conversation.interrupt());
+  process.stdout.on('error', (error) => {
+    if (systemCodeOf(error) === 'EPIPE') process.exit(BROKEN_PIPE);
+    throw error;
+  });
   if (message !== undefined) return conversation.say(message);
 
   await conversation.check();

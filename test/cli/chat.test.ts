@@ -44,6 +44,16 @@ test('a reply is printed as it comes, cannot drive the terminal, and is stopped 
   expect(await chat.kill('SIGINT')).toMatchObject({ code: 1, stderr: expect.stringContaining('cancelled') });
 });
 
+test('a chat whose output is no longer read, as after `| head`, ends without a word', async () => {
+  const { model, env } = await withModel();
+  model.will(say('Nobody reads this.'));
+
+  const chat = wakeful(['chat', 'Hi'], env);
+  chat.child.stdout.destroy();
+
+  expect(await chat.ended).toMatchObject({ code: 141, stderr: '' });
+});
+
 test('a chat outlasts a restart of the server', async () => {
   const { model, env, server, start } = await withModel();
   model.will(say('First try', { hold: NEVER }), say('Second try.'));

@@ -11,6 +11,7 @@ import { tempFolder } from '../support/folders.ts';
 import { startMoto } from '../support/moto.ts';
 import { usingModel, wakeful } from '../support/processes.ts';
 import { resultsOf, say, startModel, systemOf, use } from '../support/scripts.ts';
+import { TYPE_CHECK } from './type-check.ts';
 
 function runnerIn(cwd) {
   const env = { ...process.env, NODE_ENV: '' };
@@ -127,18 +128,7 @@ test('the TypeScript client packs alone, in under 1 MiB with what it needs, and 
   );
 
   run('npm', 'install', '--no-audit', '--no-fund', `./${tarball}`);
-  run(
-    resolve('node_modules/.bin/tsc'),
-    '--strict',
-    '--skipLibCheck',
-    '--module',
-    'nodenext',
-    '--types',
-    'node',
-    '--typeRoots',
-    resolve('node_modules/@types'),
-    'app.ts',
-  );
+  run(...TYPE_CHECK, '--typeRoots', resolve('node_modules/@types'), 'app.ts');
 
   const kib = Number.parseInt(run('du', '-sk', 'node_modules'), 10);
   console.log(`The client: ${statSync(join(folder, tarball)).size} bytes packed, ${kib} KiB installed`);

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { node24 } from '../rehearsal/lambdas.ts';
 import { pinned, RELEASES } from '../releases/pinned.ts';
 import { importOfTypes } from '../releases/surface/exports.ts';
+import { TYPE_CHECK } from './type-check.ts';
 
 const { devDependencies, optionalDependencies, peerDependencies } = JSON.parse(
   readFileSync('package.json', 'utf8'),
@@ -67,18 +68,7 @@ test.each([
     cpSync('test/package/consumer', folder, { recursive: true });
     for (const release of RELEASES)
       writeFileSync(join(folder, `${release}.ts`), importOfTypes(pinned(release, 'types')));
-    run(
-      resolve('node_modules/.bin/tsc'),
-      '--strict',
-      '--skipLibCheck',
-      '--module',
-      'nodenext',
-      '--types',
-      'node',
-      'app.ts',
-      'stack.ts',
-      ...RELEASES.map((release) => `${release}.ts`),
-    );
+    run(...TYPE_CHECK, 'app.ts', 'stack.ts', ...RELEASES.map((release) => `${release}.ts`));
     expect(run('node', 'stack.js')).toContain('8 functions');
 
     for (const [index, node] of nodes.entries()) {
