@@ -1,4 +1,4 @@
-import { shortened } from '../../text/text.ts';
+import { clipped } from '../../text/text.ts';
 import type { Words } from '../../text/words.ts';
 import { type Approval, summaryOf } from './approvals.ts';
 
@@ -25,20 +25,25 @@ export function isDecidedByChat(calls: Approval[], words: Words): boolean {
 export function questionAbout(calls: Approval[], words: Words): string {
   const shown = calls.slice(0, MAX_SHOWN);
   const count = calls.length;
-  const items = shown.map(
-    (call) => `- ${shortened(summaryOf(call, words), SUMMARY_CHARS).replaceAll('\n', '\n  ')}`,
-  );
+  const items = shown.map((call) => `- ${summaryToAsk(call, words).replaceAll('\n', '\n  ')}`);
   const answers = { yes: words.say('approval.yes'), no: words.say('approval.no') };
   return [
     [words.say('approval.question', { count }), ...items].join('\n'),
     count > shown.length ? words.say('approval.more', { count: count - shown.length }) : '',
-    shortened([...new Set(shown.map(({ reason }) => reason))].join('\n'), REASONS_CHARS),
+    clipped([...new Set(shown.map(({ reason }) => reason))].join('\n'), REASONS_CHARS),
     isDecidedByChat(calls, words)
       ? words.say('approval.answerHere', answers)
       : words.say('approval.answerInApp', { count }),
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+function summaryToAsk(call: Approval, words: Words): string {
+  const summary = summaryOf(call, words);
+  return summary.length <= SUMMARY_CHARS
+    ? summary
+    : `${clipped(summary, SUMMARY_CHARS)}\n${words.say('call.cut')}`;
 }
 
 /** Says what became of approved calls. It shows nothing of their results. */
@@ -55,6 +60,6 @@ export function receiptFor(calls: Approval[], words: Words): string {
 export function headlines(calls: Approval[], words: Words): string {
   return calls
     .map((call) => summaryOf(call, words).split('\n').slice(0, HEADLINE_LINES).join('\n  '))
-    .map((text) => `- ${shortened(text, HEADLINE_CHARS)}`)
+    .map((text) => `- ${clipped(text, HEADLINE_CHARS)}`)
     .join('\n');
 }

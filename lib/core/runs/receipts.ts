@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ToolCall } from '../../model/model.ts';
 import { withoutCredentials } from '../../text/credentials.ts';
 import { unlessSilence } from '../../text/silence.ts';
-import { shortened } from '../../text/text.ts';
+import { clipped, shortened } from '../../text/text.ts';
 
 /** The limit is for each type, so that a turn's calls never crowd out the schedule that it made. */
 const MAX_OF_A_TYPE = 20;
@@ -72,7 +72,7 @@ export function receiptsOfCall(
     type: 'call',
     name,
     isError,
-    text: line && shortened(withoutCredentials(line), SUMMARY_CHARS),
+    text: line && clipped(withoutCredentials(line), SUMMARY_CHARS),
     summary: summaryOf(input, (text) => withoutCredentials(text.slice(0, 50 * SUMMARY_CHARS))),
   };
   return changed === undefined ? [call] : [call, { type: 'file', path: changed }];

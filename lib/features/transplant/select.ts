@@ -8,7 +8,7 @@ import { isSkillFile } from '../../core/workspace/skill-paths.ts';
 import { MINUTE } from '../../platform/clock.ts';
 import type { ThreadTask } from '../../platform/threads.ts';
 import { keyTermsOf, termsOf } from '../../text/terms.ts';
-import { shortened } from '../../text/text.ts';
+import { clipped } from '../../text/text.ts';
 import type { Item } from './transplant.ts';
 
 const PREVIEW_CHARS = 200;
@@ -70,7 +70,7 @@ function selectFrom(path: string, lines: Line[], matches: (text: string) => bool
   const isTitled =
     /^# /.test(first.text) && matches(first.text) && !nonBlank.slice(1).some(({ text }) => /^# /.test(text));
   if (!standardName(path) && (matches(name) || isTitled)) {
-    const text = shortened(nonBlank.map((line) => line.text).join('\n'), PREVIEW_CHARS);
+    const text = clipped(nonBlank.map((line) => line.text).join('\n'), PREVIEW_CHARS);
     return [
       {
         path,

@@ -7,7 +7,8 @@ const MAX_ATTEMPTS = 7;
 const NOTICE_WITHIN_MS = 24 * 3_600_000;
 
 /** Each service lays a text out in its own way, so only letters and digits are compared. */
-const isSame = (a, b) => a.text.replace(/[\W_]/g, '') === b.text.replace(/[\W_]/g, '');
+const isSame = (a, b) => lettersOf(a) === lettersOf(b);
+const lettersOf = ({ text }) => text.replace(/&lt;|[\W_]/g, '');
 
 export const isNotice = ({ text }) => text.includes('may not have reached you');
 

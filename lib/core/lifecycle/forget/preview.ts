@@ -1,7 +1,7 @@
 import { isFileFault } from '../../../platform/fault.ts';
 import { isBackground } from '../../../platform/platform.ts';
 import { isInName } from '../../../text/phrase.ts';
-import { decodeText, shortened } from '../../../text/text.ts';
+import { clipped, decodeText } from '../../../text/text.ts';
 import { wordsFor } from '../../accounts/profile.ts';
 import { wordsOf, wouldChange } from '../../messages/message.ts';
 import { catchUpHandoff } from '../../runs/handoff-requests.ts';
@@ -72,7 +72,7 @@ async function surveySession(
     const text = wordsOf(value);
     if (whole)
       survey.add({ kind: 'session', where: session, whole: true }, [
-        { ...whole, text: shortened(text, EXCERPT_CHARS) },
+        { ...whole, text: clipped(text, EXCERPT_CHARS) },
       ]);
     if ((whole?.goes && position <= order.through) || wouldChange(value, scrubbers[author].marked))
       survey.messages++;
@@ -91,5 +91,5 @@ async function startOf(workspace: Workspace, path: string): Promise<string> {
   const file = await workspace
     .read(path)
     .catch((error: unknown) => (isFileFault(error) ? undefined : Promise.reject(error)));
-  return shortened((file && decodeText(file.body)?.text) ?? '', EXCERPT_CHARS);
+  return clipped((file && decodeText(file.body)?.text) ?? '', EXCERPT_CHARS);
 }

@@ -3,7 +3,7 @@ import type { ListedForget } from '../../../platform/record-policies.ts';
 import { put, type RecordType, remove, unchanged } from '../../../platform/record-type.ts';
 import { CONTENDED, untilUncontended } from '../../../platform/records.ts';
 import type { UserScope } from '../../../platform/user-scope.ts';
-import { shortened } from '../../../text/text.ts';
+import { clipped } from '../../../text/text.ts';
 import type { AgentContext } from '../../runs/contexts.ts';
 import type { Order } from './order.ts';
 import { Scrubber, type Search } from './scrub.ts';
@@ -69,7 +69,7 @@ export async function surveyRecords(
     if (survey.isOutOfTime()) return;
     const { where, title } = policy.identify(value, key);
     if (isOfSession(order, policy, value)) {
-      const text = shortened(title ?? '', TITLE_CHARS);
+      const text = clipped(title ?? '', TITLE_CHARS);
       survey.add({ kind, where, whole: true }, [{ ...order.whole(kind, where), text }]);
       if (order.whole(kind, where).goes) continue;
     }
@@ -82,7 +82,7 @@ export async function surveyRecords(
 
     // A result is stored, so it must not keep what is forgotten in a title.
     const isSafe = title !== undefined && !goesWhole && new Scrubber(search).marked(title) === title;
-    const place = { kind, where, ...(isSafe && { title: shortened(title, TITLE_CHARS) }) };
+    const place = { kind, where, ...(isSafe && { title: clipped(title, TITLE_CHARS) }) };
     survey.add(
       { ...place, whole: goesWhole },
       found.filter(({ goes }) => goes),

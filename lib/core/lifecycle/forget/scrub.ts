@@ -5,7 +5,7 @@ import { fold, phrasePattern } from '../../../text/phrase.ts';
 import { type Block, type Format, rowsOf, splitLine } from '../../../text/pieces.ts';
 import { scrubData, unescaped } from '../../../text/scrub-data.ts';
 import { formsOf, searchKeysOf, sharedTerms } from '../../../text/search-terms.ts';
-import { shortened } from '../../../text/text.ts';
+import { clipped } from '../../../text/text.ts';
 import { linePrint } from './prints.ts';
 
 const SHOWN_CHARS = 2000;
@@ -91,7 +91,7 @@ export class Scrubber {
       place === undefined ? [...ids].some((one) => one.endsWith(own)) : ids.has(id);
     const goes = only ? isChosen(only) : !near;
     if (this.found.get(id)?.near !== false)
-      this.found.set(id, { id, text: shortened(text.trim(), SHOWN_CHARS), near, goes });
+      this.found.set(id, { id, text: clipped(text.trim(), SHOWN_CHARS), near, goes });
     return goes;
   }
 
