@@ -47,7 +47,8 @@ export class Person {
     }
     if (dice.chance(0.05) && diary.messages.at(-1).runId)
       await this.api.insist('POST', `${A}/sessions/${session}/reset`);
-    if (diary.watches && dice.chance(0.2)) await this.#answerReport();
+    const hasAnswered = diary.messages.some(({ replyTo }) => replyTo);
+    if (diary.watches && dice.chance(hasAnswered ? 0.2 : 1)) await this.#answerReport();
   }
 
   async note() {
