@@ -1,13 +1,12 @@
 // npm run bench [-- --peer DIR] [-- --only turns|programs|growth|crowd|stalls]
 
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpus, networkInterfaces } from 'node:os';
 import { parseArgs } from 'node:util';
 import { measureCrowd } from './crowd.ts';
 import { measureGrowth } from './growth.ts';
 import { startInstantModel } from './instant-model.ts';
 import { measurePrograms } from './programs.ts';
-import { serve } from './served.ts';
 import { measureStalls } from './stalls.ts';
 import { measureTurns } from './turns.ts';
 
@@ -23,10 +22,10 @@ const parts = Object.entries({
 if (only && !parts.some(([name]) => name === only))
   throw new Error('--only takes turns, programs, growth, crowd or stalls.');
 
-// The embedding model is fetched first, so that no figure holds its download.
-const first = await serve(model);
-await first.addNotes(1, 1);
-await first.stop();
+// The local models are fetched first, so that no figure holds a download or is taken without one of them.
+execFileSync(process.execPath, ['bin/wakeful.js', 'fetch-models'], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
 
 const hasNetwork = Object.values(networkInterfaces()).some((addresses) =>
   addresses?.some(({ internal }) => !internal),

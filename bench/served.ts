@@ -10,6 +10,7 @@ import { API_KEY } from '../test/support/model-server.ts';
 import { timedPost } from './post.ts';
 
 const Answered = z.object({ status: z.literal('succeeded'), reply: z.literal('OK') });
+const Status = z.object({ pending: z.number(), reranker: z.object({ state: z.string() }).nullish() });
 
 export type Served = Awaited<ReturnType<typeof serve>>;
 
@@ -31,7 +32,8 @@ export async function serve(model: { url: string }, more: Record<string, string>
       ...init,
       headers: { authorization: `Bearer ${as}`, 'content-type': 'application/json' },
     });
-  const Status = z.object({ pending: z.number() });
+  const status = async (agent: string) =>
+    Status.parse(await (await call(`/v1/agents/${agent}/memory/status`)).json());
   return {
     home,
     env,
@@ -67,9 +69,19 @@ export async function serve(model: { url: string }, more: Record<string, string>
     },
 
     async indexed(agent = 'main'): Promise<void> {
-      while (Status.parse(await (await call(`/v1/agents/${agent}/memory/status`)).json()).pending > 0)
-        await pause(500);
+      while ((await status(agent)).pending > 0) await pause(500);
       await pause(1000);
+    },
+
+    /** The first search starts the reranker, if there is one, and turns would go on without it meanwhile. */
+    async loadReranker(): Promise<void> {
+      await call('/v1/agents/main/memory/search?q=errand');
+      for (;;) {
+        const { state = 'ready' } = (await status('main')).reranker ?? {};
+        if (state === 'ready') return;
+        if (state !== 'loading') throw new Error(`The reranker is ${state}.`);
+        await pause(200);
+      }
     },
 
     async stop(): Promise<void> {

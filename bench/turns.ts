@@ -54,7 +54,10 @@ export const outsideEmbedder = ({ url }: InstantModel) => ({
 });
 
 export async function measureTurns(model: InstantModel, peer: string | undefined): Promise<void> {
-  const month = (server: Served) => server.addNotes(30, 30);
+  const month = async (server: Served) => {
+    await server.addNotes(30, 30);
+    await server.loadReranker();
+  };
   const noRecall = (server: Served) => server.setRecall(false);
   const contenders = Object.entries({
     'A new agent, recall off': async () => sample(model, await serve(model), noRecall),

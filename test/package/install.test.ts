@@ -42,7 +42,6 @@ test.each([
       NODE_ENV: '',
       PATH: dirname(node) + delimiter + process.env.PATH,
       WAKEFUL_MODEL_CACHE: join(folder, 'models'),
-      WAKEFUL_RERANK: 'off',
     });
     const runWith =
       (env) =>
@@ -56,11 +55,10 @@ test.each([
 
     const seconds = Math.round((performance.now() - started) / 1000);
     expect(run('npx', 'wakeful', 'fetch-models')).toContain('is ready');
-    const [installed, runtime, model] = ['node_modules', 'models/.runtime', 'models/Xenova'].map((path) =>
-      Number.parseInt(run('du', '-sm', path), 10),
-    );
+    const parts = ['node_modules', 'models/.runtime', 'models/Xenova', 'models/cross-encoder'];
+    const [installed, runtime, ...models] = parts.map((path) => Number.parseInt(run('du', '-sm', path), 10));
     console.log(
-      `From ${source}: ${installed} MiB in ${seconds} s, then ${runtime} of runtime and ${model} of model`,
+      `From ${source}: ${installed} MiB in ${seconds} s, then ${runtime} of runtime and ${models.join(' and ')} of models`,
     );
     expect(installed + runtime).toBeLessThan(MAX_MIB);
     const tools = Object.entries({ ...peerDependencies, '@types/node': devDependencies['@types/node'] });
