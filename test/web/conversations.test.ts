@@ -29,6 +29,32 @@ test('an error and a receipt stay with their messages, and a failed message is t
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('Re: This fails');
 });
 
+test('a toast gets its full time, even as the one before it is about to go', async () => {
+  const { link, me } = await startApp();
+  await me.ask('Hello');
+  const page = await openPage('about:blank', { permissions: ['clipboard-write'] });
+  await page.clock.install();
+  await page.goto(link);
+  await page.button('Copy').first().waitFor();
+  // No answer may come, as drawing it would hide a timer that is cancelled too late.
+  await page.route('**/v1/**', () => undefined);
+  await page.clock.pauseAt(Date.now() + MINUTE);
+  const copy = async () => {
+    await page.button('Copy').first().click();
+    // The clipboard answers in order, so the toast has been set once this has returned.
+    await page.evaluate(() => navigator.clipboard.writeText(''));
+  };
+  await copy();
+  await page.clock.runFor(3900);
+
+  await copy();
+
+  await page.clock.fastForward(3900);
+  expect(await page.getByText('Copied.').count()).toBe(1);
+  await page.clock.runFor(200);
+  expect(await page.getByText('Copied.').count()).toBe(0);
+});
+
 test('earlier messages load without moving the view, and a search opens at its message', async () => {
   const { link, me, pass } = await startApp({
     WAKEFUL_RATE_LIMIT: 'off',

@@ -7,9 +7,12 @@ import { State, useShared } from '../core/state.ts';
 const SHOWN_MS = { plain: 4000, withUndo: 10_000 };
 
 const shown = new State<{ text: string; undo?: () => Promise<unknown> } | undefined>(undefined);
+let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Says for a moment what has happened, on whichever screen the user then is. */
 export function toast(text: string, undo?: () => Promise<unknown>): void {
+  clearTimeout(timer);
+  timer = setTimeout(() => shown.set(undefined), SHOWN_MS[undo ? 'withUndo' : 'plain']);
   shown.set({ text, undo });
 }
 
@@ -25,10 +28,6 @@ export async function attempt(work: () => Promise<unknown>): Promise<void> {
 
 export function Toasts() {
   const current = useShared(shown);
-  useEffect(() => {
-    const timer = setTimeout(() => shown.set(undefined), SHOWN_MS[current?.undo ? 'withUndo' : 'plain']);
-    return () => clearTimeout(timer);
-  }, [current]);
   useEffect(() => () => shown.set(undefined), []);
   const undo = () => {
     shown.set(undefined);
