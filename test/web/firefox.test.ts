@@ -72,6 +72,6 @@ test('in Firefox: a chat with a photo, an approval, a task with its undo, a note
   await page.press('Settings');
   await (await page.waitForSelector('::-p-xpath(//label[contains(., "Use the web")]/select)')).select('off');
   await expect.poll(async () => (await me.get(`${A}/trust`)).levels.web).toBe('off');
-  await page.press('Sign out');
+  await Promise.all([page.waitForNavigation(), page.press('Sign out')]);
   await page.waitForSelector('[name=token]');
 });
