@@ -6,7 +6,10 @@ import { inspect, startApp, useBrowser } from '../support/phone.ts';
 import { echo, latch, NEVER, say, use } from '../support/scripts.ts';
 
 const openPage = useBrowser();
-const repliesOn = (page) => page.locator('.theirs .prose').allInnerTexts();
+/** Finds and reads in one step: a live reply can give way to the stored one between a locator's two. */
+const repliesOn = (page) =>
+  // biome-ignore lint/performance/useDomNodeTextContent: the breaks between paragraphs are checked
+  page.evaluate(() => [...document.querySelectorAll('.theirs .prose')].map((one) => one.innerText));
 
 test("the printed link signs in, sets the device's zone, and leads to a first conversation", async () => {
   const { link, model, me } = await startApp();

@@ -40,6 +40,8 @@ test("a turn's calls are shown in words, with their arguments one tap away", asy
   const page = await openPage(link);
   await page.say('When is the ferry?');
   await page.sees('It sails at ten.');
+  // The stored reply, which has a time, takes the live one's place.
+  await page.locator('.theirs time').waitFor();
 
   await page.getByText('Took 3 steps').click();
 
