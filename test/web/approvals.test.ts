@@ -31,6 +31,11 @@ test("a turn's calls are one card, whose standing offer is taken after its warni
   await inspect(page, 'approval-details');
   await toAda.getByRole('button', { name: 'Deny' }).click();
   await page.sees('May I do these 2 things?');
+  // The card takes a tap only once each of its calls has lain still on the screen.
+  for (const call of await page.locator('.to-see').all()) {
+    await call.scrollIntoViewIfNeeded();
+    await page.waitForTimeout(1200);
+  }
   await page.getByText('Don’t ask me each time').last().click();
   await page.sees('It could then send anything to anyone');
   await page.button('Approve all, and allow this schedule').scrollIntoViewIfNeeded();
